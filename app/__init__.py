@@ -1,0 +1,1 @@
+"""What a person touches: the command line, play sessions, experiments and the window."""

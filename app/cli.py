@@ -1,0 +1,41 @@
+"""The `rollscope` command."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from ..engine.errors import RollscopeError
+
+COMMANDS = {
+    "play": "open the workbench on a game (the default)",
+    "check": "list a VGDL game's problems",
+    "replay": "open, verify or export a recording",
+    "train": "train DQN or FVI without a window",
+    "eval": "compare controllers over many games",
+    "reproduce": "make a paper's tables and figures",
+    "compile": "compile the kernels now instead of at first use",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["play"]
+    parser = argparse.ArgumentParser(prog="rollscope", description="A workbench for game AI.")
+    parser.add_argument("--version", action="version", version=f"rollscope {version('rollscope')}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary)
+        if name == words[0]:
+            command = importlib.import_module(f".commands.{name}", __package__)
+            subparser.description = command.__doc__
+            subparser.set_defaults(run=command.run)
+            command.configure(subparser)
+    arguments = parser.parse_args(words)
+    try:
+        return arguments.run(arguments)
+    except (RollscopeError, OSError) as error:
+        print(f"rollscope: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,8 @@
+"""Data that ships with Rollscope: games, levels, art and trained weights."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+GAMES = FOLDER / "games"
+SPRITES = FOLDER / "sprites"
+WEIGHTS = FOLDER / "weights"

@@ -1,0 +1,45 @@
+"""How compiled code is written here: structs, spans and three decorators. See docs/architecture.md."""
+
+from .intrinsics import (
+    call_at,
+    clear,
+    clock_ns,
+    copy,
+    lowest_bit,
+    part,
+    shift_right,
+    view_like,
+    wrapping_add,
+    wrapping_multiply,
+)
+from .jit import Entry, entry, inline, kernel
+from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8
+
+__all__ = [
+    "Const",
+    "Entry",
+    "Span",
+    "Struct",
+    "array_of",
+    "call_at",
+    "clear",
+    "clock_ns",
+    "copy",
+    "entry",
+    "f32",
+    "f64",
+    "flag",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "inline",
+    "kernel",
+    "lowest_bit",
+    "part",
+    "shift_right",
+    "u8",
+    "view_like",
+    "wrapping_add",
+    "wrapping_multiply",
+]

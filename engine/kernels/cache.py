@@ -1,0 +1,95 @@
+"""Compiled entries on disk, in the user's cache folder.
+
+numba's own cache misses edits to a callee in another file. Here an entry is keyed on the text of its module and of
+every module that this imports relatively, at any depth, and on the compiler, the processor and bounds checking.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from platformdirs import user_cache_path
+
+from ..files import replacing
+
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def folder() -> Path:
+    return Path(os.environ.get("ROLLSCOPE_CACHE") or user_cache_path("rollscope")) / "kernels"
+
+
+@functools.cache
+def path_for(function: Callable[..., Any]) -> Path:
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    settings = (sys.version, numba.__version__, machine, bool(numba.config.BOUNDSCHECK))  # pyright: ignore
+    sources = sorted(_source(file) for file in _closure(Path(function.__code__.co_filename)))
+    key = hashlib.sha256(repr((settings, sources)).encode()).hexdigest()[:20]
+    return folder() / f"{function.__module__}.{function.__name__}-{key}.bin"
+
+
+def fetch(function: Callable[..., Any], compile_it: Callable[[], Any]) -> Any:
+    """The compiled `function`. Processes that need the same entry at once wait for the first to compile it."""
+    path = path_for(function)
+    if compiled := _read(path):
+        return compiled
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(path.with_suffix(".lock")))
+        if compiled := _read(path):
+            return compiled
+        compiled = compile_it()
+        with contextlib.suppress(OSError), global_compiler_lock, replacing(path) as temporary:
+            payload = serialize.dumps(compiled._reduce())
+            temporary.write_bytes(hashlib.sha256(payload).digest() + payload)
+        return compiled
+
+
+def _read(path: Path) -> Any:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    digest, payload = content[:32], content[32:]
+    if digest != hashlib.sha256(payload).digest():
+        return None
+    with global_compiler_lock:
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+
+
+@functools.cache
+def _source(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+def _closure(start: Path) -> set[Path]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = _imports(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return found
+
+
+@functools.cache
+def _imports(file: Path) -> frozenset[Path]:
+    candidates = []
+    for dots, module, names in _RELATIVE_IMPORT.findall(_source(file)):
+        target = file.parents[len(dots) - 1].joinpath(*module.split("."))
+        candidates += [target.with_suffix(".py"), target / "__init__.py"]
+        candidates += [target / f"{name}.py" for name in re.findall(r"\w+", names)]
+    return frozenset(candidate for candidate in candidates if candidate.is_file())

@@ -1,0 +1,142 @@
+"""The decorators that compile kernels. Every signature comes from the function's annotations.
+
+`@kernel` and `@inline` mark functions that only other kernels call. `@entry` marks one that Python calls: it runs
+without the GIL, and is optimised as one unit with all that it calls, then kept on disk. Kernels allocate nothing and
+cannot recurse; they get their memory as structs and spans.
+"""
+
+import functools
+import inspect
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from llvmlite import binding
+from numba import config
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+
+from . import cache
+from .lowering import value_type
+from .structs import describe_span, is_struct, span_item
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class _InnerLibrary(JITCodeLibrary):
+    """Code that is only ever linked into an entry. numba would optimise and assemble it again at each call depth."""
+
+    def _optimize_functions(self, ll_module: Any) -> None:
+        ll_module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _EntryLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = "internal"  # lets LLVM change how kernels call each other
+        super()._optimize_final_module()
+
+
+def _compile(function: Callable[..., Any], *, is_entry: bool, always_inline: bool = False) -> Any:
+    hints = inspect.get_annotations(function, eval_str=True)
+    result = value_type(hints.pop("return"))
+    flags: Any = compiler.Flags()
+    flags.nrt = False
+    flags.error_model = "numpy"
+    flags.no_cfunc_wrapper = True
+    flags.no_cpython_wrapper = flags.no_compile = not is_entry
+    flags.release_gil = is_entry
+    flags.forceinline = always_inline
+    flags.boundscheck = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
+    target = cpu_target.target_context
+    library = (_EntryLibrary if is_entry else _InnerLibrary)(target.codegen(), function.__qualname__)
+    library.enable_object_caching()
+    arguments = tuple(value_type(hint) for hint in hints.values())
+    return compiler.compile_extra(cpu_target.typing_context, target, function, arguments, result, flags, {}, library)
+
+
+def _inner(function: Callable[P, R], always_inline: bool) -> Callable[P, R]:
+    compiled = functools.cache(lambda: _compile(function, is_entry=False, always_inline=always_inline))
+
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        context.add_linking_libs([compiled().library])
+        return context.call_internal(builder, compiled().fndesc, signature, args)
+
+    @functools.wraps(function)
+    def typer(typingctx: Any, *args: Any, **keywords: Any) -> Any:
+        return compiled().signature, call
+
+    context = inspect.Parameter("typingctx", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    parameters = [context, *inspect.signature(function).parameters.values()]
+    typer.__signature__ = inspect.Signature(parameters)  # pyright: ignore[reportAttributeAccessIssue]
+    return intrinsic(typer)  # pyright: ignore[reportReturnType]
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` for other kernels to call."""
+    return _inner(function, always_inline=False)
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that is always inlined: for small helpers on the hot path."""
+    return _inner(function, always_inline=True)
+
+
+class Entry(Generic[P, R]):
+    """A kernel that Python calls, with structs as their Python objects and spans as numpy arrays."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        self.name = f"{function.__module__}.{function.__name__}"
+        self._hints = list(inspect.get_annotations(function, eval_str=True).values())[:-1]
+        self._lock = threading.Lock()
+        self._compiled: Any = None
+
+    def __call__(self, *args: Any) -> R:
+        return self.native(*(_unwrap(value, hint) for value, hint in zip(args, self._hints, strict=True)))
+
+    @functools.cached_property
+    def native(self) -> Callable[..., R]:
+        """The unchecked fast way in. It takes a struct as its address, and a span as (address, length)."""
+        return self.load().entry_point
+
+    @property
+    def address(self) -> int:
+        """Where the machine code lies, for `call_at`."""
+        compiled = self.load()
+        return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+    def is_cached(self) -> bool:
+        return self._compiled is not None or cache.path_for(self.function).exists()
+
+    def load(self) -> Any:
+        """Read the machine code from the cache, compiling it first if it is not there."""
+        with self._lock:
+            if self._compiled is None:
+                self._compiled = cache.fetch(self.function, lambda: _compile(self.function, is_entry=True))
+            return self._compiled
+
+
+def entry(function: Callable[P, R]) -> Entry[P, R]:
+    """Compile `function` for Python to call. It may return a number, a tuple of numbers or nothing."""
+    return Entry(function)
+
+
+def _unwrap(value: Any, hint: Any) -> Any:
+    if item := span_item(hint):
+        return describe_span(value, item)
+    if is_struct(hint):
+        if not isinstance(value, hint):
+            raise TypeError(f"expected a {hint.__name__}, not {type(value).__name__}")
+        return value.address
+    return value

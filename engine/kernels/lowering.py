@@ -1,0 +1,217 @@
+"""Teaches numba structs and spans.
+
+numba's own arrays and records carry shapes, strides and reference counts through every call, and tell LLVM nothing
+about aliasing. These types are bare pointers, and each access names its field, so a write to one field does not
+force the others to be read again.
+"""
+
+import operator
+import typing
+from typing import Any
+
+from llvmlite import ir
+from numba import config, from_dtype, types
+from numba.core import cgutils
+from numba.core.imputils import lower_cast, lower_getattr_generic, lower_setattr_generic
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+
+from .structs import Struct, is_struct, item_dtype, span_item
+
+INT = ir.IntType(64)
+BYTES = cgutils.voidptr_t
+
+
+class StructType(types.Type):
+    def __init__(self, struct: type[Struct]) -> None:
+        self.struct = struct
+        super().__init__(f"{struct.__module__}.{struct.__name__}")
+
+    def can_convert_to(self, typingctx: Any, other: Any) -> Any:
+        return Conversion.safe if isinstance(other, StructType) and issubclass(self.struct, other.struct) else None
+
+
+class SpanType(types.Type):
+    def __init__(self, item: Any) -> None:
+        self.item = item  # a StructType, or the number as it is stored
+        super().__init__(f"Span[{item}]")
+
+    @property
+    def item_bytes(self) -> int:
+        if isinstance(self.item, StructType):
+            return self.item.struct.dtype.itemsize
+        return getattr(self.item, "bitwidth", 8) // 8
+
+
+def stored_type(hint: Any) -> Any:
+    """The numba type of an annotation, as it lies in memory."""
+    if item := span_item(hint):
+        return SpanType(stored_type(item))
+    return StructType(hint) if is_struct(hint) else from_dtype(item_dtype(hint))
+
+
+def widened(stored: Any) -> Any:
+    if isinstance(stored, types.Integer):
+        return types.int64
+    return types.float64 if isinstance(stored, types.Float) else stored
+
+
+def value_type(hint: Any) -> Any:
+    """The numba type of an annotated argument or result."""
+    if hint is None:
+        return types.none
+    if typing.get_origin(hint) is tuple:
+        return types.BaseTuple.from_types([value_type(part) for part in typing.get_args(hint)])
+    return widened(stored_type(hint))
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, struct_type: StructType) -> None:
+        super().__init__(manager, struct_type, BYTES)
+
+
+@register_model(SpanType)
+class _SpanModel(models.StructModel):
+    def __init__(self, manager: Any, span_type: SpanType) -> None:
+        super().__init__(manager, span_type, [("data", types.voidptr), ("length", types.int64)])
+
+
+def make_span(builder: Any, data: Any, length: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [data, length])
+
+
+def span_parts(builder: Any, span: Any) -> tuple[Any, Any]:
+    return builder.extract_value(span, 0), builder.extract_value(span, 1)
+
+
+def require(context: Any, builder: Any, value: Any, comparison: str, limit: Any) -> None:
+    """Under NUMBA_BOUNDSCHECK=1, raise IndexError unless the comparison holds. Negative values never pass."""
+    if config.BOUNDSCHECK:  # pyright: ignore[reportAttributeAccessIssue]
+        with cgutils.if_unlikely(builder, builder.not_(builder.icmp_unsigned(comparison, value, limit))):
+            context.call_conv.return_user_exc(builder, IndexError, (f"out of bounds in {builder.function.name}",))
+
+
+def _pointer(builder: Any, base: Any, offset: Any, pointee: Any) -> Any:
+    return builder.bitcast(builder.gep(base, [offset], inbounds=True), pointee.as_pointer())
+
+
+def _annotate(builder: Any, access: Any, alias_class: str, constant: bool = False) -> Any:
+    """Accesses of different alias classes never touch the same memory. A constant never changes within a call."""
+    add = builder.module.add_metadata
+    node = add([alias_class, add(["rollscope"]), INT(0)])
+    access.set_metadata("tbaa", add([node, node, INT(0)]))
+    if constant:
+        access.set_metadata("invariant.load", add([]))
+    return access
+
+
+def _read(context: Any, builder: Any, base: Any, offset: Any, stored: Any, alias_class: str, constant: bool) -> Any:
+    def load(pointee: Any, at: Any) -> Any:
+        return _annotate(builder, builder.load(_pointer(builder, base, at, pointee)), alias_class, constant)
+
+    if isinstance(stored, SpanType):
+        return make_span(builder, load(BYTES, offset), load(INT, builder.add(offset, INT(8))))
+    if isinstance(stored, types.Boolean):
+        return builder.icmp_unsigned("!=", load(cgutils.int8_t, offset), cgutils.int8_t(0))
+    return context.cast(builder, load(context.get_data_type(stored), offset), stored, widened(stored))
+
+
+def _write(context: Any, builder: Any, base: Any, offset: Any, stored: Any, alias_class: str, value: Any) -> None:
+    data = context.get_value_as_data(builder, stored, context.cast(builder, value, widened(stored), stored))
+    _annotate(builder, builder.store(data, _pointer(builder, base, offset, data.type)), alias_class)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, struct_type: StructType, name: str) -> Any:
+        field = struct_type.struct.fields.get(name)
+        return field and widened(stored_type(field.hint))
+
+
+@lower_getattr_generic(StructType)
+def _get_field(context: Any, builder: Any, struct_type: StructType, struct: Any, name: str) -> Any:
+    field = struct_type.struct.fields[name]
+    stored = stored_type(field.hint)
+    return _read(context, builder, struct, INT(field.offset), stored, f"{field.owner}.{name}", field.constant)
+
+
+@lower_setattr_generic(StructType)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    field = signature.args[0].struct.fields[name]
+    if field.constant:
+        raise TypeError(f"a kernel cannot assign {field.owner}.{name}")
+    _write(context, builder, args[0], INT(field.offset), stored_type(field.hint), f"{field.owner}.{name}", args[1])
+
+
+@lower_cast(StructType, StructType)
+def _upcast(context: Any, builder: Any, source: Any, target: Any, struct: Any) -> Any:
+    return struct
+
+
+def _locate(context: Any, builder: Any, span_type: SpanType, span: Any, index: Any) -> tuple[Any, Any]:
+    data, length = span_parts(builder, span)
+    require(context, builder, index, "<", length)
+    return data, builder.mul(index, INT(span_type.item_bytes), flags=["nsw"])
+
+
+@type_callable(operator.getitem)
+def _type_get_item(context: Any) -> Any:
+    return lambda span, index: widened(span.item) if _is_indexing(span, index) else None
+
+
+@type_callable(operator.setitem)
+def _type_set_item(context: Any) -> Any:
+    def typer(span: Any, index: Any, value: Any) -> Any:
+        return types.none(span, types.int64, widened(span.item)) if _is_indexing(span, index) else None
+
+    return typer
+
+
+@type_callable(len)
+def _type_length(context: Any) -> Any:
+    return lambda span: types.int64 if isinstance(span, SpanType) else None
+
+
+def _is_indexing(span: Any, index: Any) -> bool:
+    return isinstance(span, SpanType) and types.unliteral(index) == types.int64
+
+
+@lower_builtin(operator.getitem, SpanType, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    span = signature.args[0]
+    data, offset = _locate(context, builder, span, *args)
+    if isinstance(span.item, StructType):
+        return builder.gep(data, [offset], inbounds=True)
+    return _read(context, builder, data, offset, span.item, span.name, False)
+
+
+@lower_builtin(operator.setitem, SpanType, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    span = signature.args[0]
+    data, offset = _locate(context, builder, span, args[0], args[1])
+    if isinstance(span.item, StructType):
+        cgutils.raw_memmove(builder, builder.gep(data, [offset]), args[2], INT(span.item_bytes), 1)
+    else:
+        _write(context, builder, data, offset, span.item, span.name, args[2])
+    return context.get_dummy_value()
+
+
+@lower_builtin(len, SpanType)
+def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return span_parts(builder, args[0])[1]
+
+
+@unbox(StructType)
+def _unbox_struct(struct_type: StructType, address: Any, c: Any) -> NativeValue:
+    return NativeValue(c.pyapi.long_as_voidptr(address), is_error=c.pyapi.c_api_error())
+
+
+@unbox(SpanType)
+def _unbox_span(span_type: SpanType, pair: Any, c: Any) -> NativeValue:
+    data = c.pyapi.long_as_voidptr(c.pyapi.tuple_getitem(pair, 0))
+    length = c.pyapi.long_as_longlong(c.pyapi.tuple_getitem(pair, 1))
+    return NativeValue(make_span(c.builder, data, length), is_error=c.pyapi.c_api_error())

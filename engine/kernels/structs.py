@@ -1,0 +1,167 @@
+"""Structs: the named memory that kernels work on, declared as annotated classes.
+
+    class Sprite(Struct):
+        x: i32
+        speed: f64
+
+    class World(Struct):
+        sprites: Span[Sprite]       # a view of an array
+        avatar: Sprite              # a reference to another struct
+        block: Const[i32]           # no kernel writes it, so the compiler may keep it in a register
+
+In a kernel a struct is one pointer, and every integer field reads as a 64-bit integer. In Python, `World(...)` owns
+its memory and keeps the arrays behind its spans alive; `Sprite.array(n)` is a numpy record array for a span.
+Kernels cannot repoint a span or a reference.
+"""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+flag = Annotated[bool, "?"]
+u8 = Annotated[int, "u1"]
+i8 = Annotated[int, "i1"]
+i16 = Annotated[int, "i2"]
+i32 = Annotated[int, "i4"]
+i64 = Annotated[int, "i8"]
+f32 = Annotated[float, "f4"]
+f64 = Annotated[float, "f8"]
+Const = Annotated[T, "const"]
+
+_PLAIN = {int: "i8", float: "f8", bool: "?"}
+_SPAN = np.dtype([("address", "i8"), ("length", "i8")], align=True)
+
+
+class Span(Generic[T]):
+    """A run of numbers or structs: `span[i]` and `len(span)` in a kernel, a contiguous numpy array in Python.
+
+    Indices are never negative, and are checked only under NUMBA_BOUNDSCHECK=1.
+    """
+
+    if typing.TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> T: ...
+        def __setitem__(self, index: int, value: T) -> None: ...
+        def __len__(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Field:
+    """Where a field lies and what it holds. `owner` is the struct that declared it."""
+
+    owner: str
+    offset: int
+    hint: Any
+    constant: bool
+
+
+def is_struct(hint: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Struct)
+
+
+def span_item(hint: Any) -> Any:
+    """What a `Span[...]` annotation holds, or None for any other annotation."""
+    return typing.get_args(hint)[0] if typing.get_origin(hint) is Span else None
+
+
+def item_dtype(hint: Any) -> np.dtype:
+    """The dtype of an array of `hint`, a number or a struct."""
+    if is_struct(hint):
+        return hint.dtype
+    return np.dtype(_PLAIN.get(hint) or hint.__metadata__[0])
+
+
+def describe_span(array: np.ndarray, item: Any) -> tuple[int, int]:
+    """The address and length by which a kernel sees `array`, flattened."""
+    if array.dtype != item_dtype(item) or not array.flags.c_contiguous:
+        raise TypeError(f"a span needs a contiguous array of {item_dtype(item)}, not of {array.dtype}")
+    return array.ctypes.data, array.size
+
+
+class Struct:
+    """Base of all structs. A subclass adds fields after its parent's, and may narrow a reference to a subclass."""
+
+    fields: ClassVar[dict[str, Field]] = {}
+    dtype: ClassVar[np.dtype] = np.dtype([])
+    if typing.TYPE_CHECKING:
+        address: int
+
+    def __init_subclass__(cls) -> None:
+        declared = {name: (field.owner, field.hint) for name, field in cls.fields.items()}
+        for name, hint in inspect.get_annotations(cls, eval_str=True).items():
+            declared[name] = (cls.__name__, hint)
+        cls.dtype = np.dtype([(name, _storage(hint)) for name, (_, hint) in declared.items()], align=True)
+        cls.fields = {
+            name: Field(owner, _offset(cls.dtype, name), hint, _is_constant(hint))
+            for name, (owner, hint) in declared.items()
+        }
+
+    def __init__(self, **values: Any) -> None:
+        self._attach(np.zeros(1, self.dtype))
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    @classmethod
+    def array(cls, length: int) -> np.ndarray:
+        """`length` zeroed records."""
+        return np.zeros(length, cls.dtype)
+
+    @classmethod
+    def over(cls, memory: np.ndarray) -> Self:
+        """The struct that lies at the start of the contiguous array `memory`."""
+        struct = cls.__new__(cls)
+        struct._attach(memory.reshape(-1).view(np.uint8)[: cls.dtype.itemsize].view(cls.dtype))
+        return struct
+
+    def _attach(self, row: np.ndarray) -> None:
+        self.__dict__.update(_row=row, address=row.ctypes.data)
+
+    if not typing.TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self.fields:
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+            return self._row[name].item()
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name not in self.fields:
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+            hint = self.fields[name].hint
+            if item := span_item(hint):
+                self._row[name] = describe_span(value, item)
+                self.__dict__[name] = value
+            elif is_struct(hint):
+                self._row[name] = value.address
+                self.__dict__[name] = value
+            else:
+                self._row[name] = value
+
+        def __reduce__(self) -> Any:
+            raise TypeError("a struct holds addresses, and cannot be copied or pickled")
+
+
+def array_of(span: Span[Any]) -> np.ndarray:
+    """A struct's span as the numpy array that it is in Python. It only informs the type checker."""
+    return typing.cast(np.ndarray, span)
+
+
+def _storage(hint: Any) -> np.dtype:
+    if span_item(hint):
+        return _SPAN
+    return np.dtype("i8") if is_struct(hint) else item_dtype(hint)
+
+
+def _offset(dtype: np.dtype, name: str) -> int:
+    assert dtype.fields is not None
+    return dtype.fields[name][1]
+
+
+def _is_constant(hint: Any) -> bool:
+    return bool(span_item(hint)) or is_struct(hint) or "const" in getattr(hint, "__metadata__", ())

@@ -1,0 +1,75 @@
+"""Finding a game by name or path."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import assets
+from .errors import RollscopeError, unknown
+from .game import Game, GameSource
+from .vgdl import VgdlGame, read_game
+from .vgdl import files as vgdl_files
+
+VGDL_GAMES = (
+    "aliens",
+    "boulderdash",
+    "butterflies",
+    "chase",
+    "frogs",
+    "missilecommand",
+    "portals",
+    "sokoban",
+    "survivezombies",
+    "zelda",
+)
+RAPID_ROLL_GAMES = ("rapid-roll-easy", "rapid-roll-hard")
+BUNDLED_GAMES = VGDL_GAMES + RAPID_ROLL_GAMES
+
+Location = str | os.PathLike[str]
+
+
+def load_game(game: Location, level: int | Location = 0) -> Game:
+    """A bundled game by its name, or a VGDL game by its path.
+
+    `level` is a number, which means `<name>_lvl<N>.txt` beside the game, or the path of a level file.
+    """
+    if game in RAPID_ROLL_GAMES:
+        if str(level) != "0":
+            raise RollscopeError(f"{game} has only level 0. Its layout comes from the seed.")
+        return _rapid_roll(str(game))
+    return read_game(game_file(game), level, bundled=game in VGDL_GAMES)
+
+
+def load_source(source: GameSource) -> Game:
+    """The game that `source` describes, without reading any file."""
+    if source.kind == "vgdl":
+        return VgdlGame(source)
+    if source.kind != "rapid-roll" or source.name not in RAPID_ROLL_GAMES:
+        raise RollscopeError(f"This version of Rollscope does not know the game '{source.name}' ({source.kind}).")
+    game = _rapid_roll(source.name)
+    if source.rules != game.source.rules:
+        raise RollscopeError(f"This needs rules version {source.rules} of {source.name}, not {game.source.rules}.")
+    return game
+
+
+def game_file(game: Location) -> Path:
+    """The VGDL file of a bundled name or of a path."""
+    if game in VGDL_GAMES:
+        return assets.GAMES / f"{game}.txt"
+    if not isinstance(game, str | os.PathLike):
+        raise RollscopeError(f"A game is a bundled name or the path of a VGDL file, not {game!r}.")
+    path = Path(game)
+    if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:  # noqa: PTH110 - it never raises
+        raise unknown("game", str(game), BUNDLED_GAMES)
+    return path
+
+
+def list_levels(game: Location) -> Sequence[int]:
+    """The level numbers that `load_game` accepts for this game."""
+    return (0,) if game in RAPID_ROLL_GAMES else vgdl_files.level_numbers(game_file(game))
+
+
+def _rapid_roll(name: str) -> Game:
+    from .rapid_roll import RapidRoll
+
+    return RapidRoll(name)

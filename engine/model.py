@@ -1,0 +1,172 @@
+"""The forward model: all that compiled code may ask of a game, whichever game it is.
+
+A `Model` is one thread's machine for one level. It holds the level's tables, scratch space and one *current* state.
+A state is plain bytes that start with a `Head`; `save` and `load` move it out of and into the machine with one copy.
+A game fills in the addresses of its own entries, so code that uses a model is compiled once for all games.
+"""
+
+from .kernels import Const, Span, Struct, call_at, copy, f32, f64, flag, i16, i32, i64, inline, part, u8, view_like
+
+RUNNING, WIN, LOSS = range(3)
+
+# GVGAI's categories of sprite.
+AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)
+
+# What `look` leaves out. Combine them with `|`.
+EVERYTHING = 0
+NO_HIDDEN = 1  # what the game hides from agents
+NO_UNDRAWN = 2  # what is not in the picture
+NO_PERMANENT = 4  # what no rule can move, change or remove: most walls and floors
+NO_FIXED = 8  # what the level placed and no rule can move, whether or not it can be removed: dirt, honey, walls
+
+
+class Head(Struct):
+    """The start of every state. A game's `advance` keeps it current."""
+
+    size: i32  # of the whole state in bytes, a multiple of 8; the last tick's events are its end
+    tick: i32  # ticks played, which is also the number of the next one
+    score: i64
+    reward: f64  # of the last tick, for learners: the change of score, unless the game has its own
+    status: i16
+    ending: i16  # which rule ended the game, for Game.describe_ending
+    event_count: i16
+    avatar_type: i16
+    avatar_x: i32  # the top-left corner, in pixels
+    avatar_y: i32
+    avatar_dx: f32  # its orientation
+    avatar_dy: f32
+    avatar_speed: f32
+    health: i32
+    max_health: i32
+    last_action: u8
+    avatar_alive: flag
+    overflowed: flag  # a sprite or timer was refused because a limit was reached
+
+
+class Event(Struct):
+    """A collision of the avatar, or of a sprite that it made (the *active* side), with another sprite."""
+
+    active_type: i16
+    passive_type: i16
+    from_avatar: i32  # 1 if the active side is not the avatar itself
+    active_id: i32
+    passive_id: i32
+    x: i32  # of the active side, after the effect
+    y: i32
+
+
+class Seen(Struct):
+    """One live sprite, as `look` lists it."""
+
+    type: i16
+    category: i16
+    id: i32
+    x: i32
+    y: i32
+    width: i32
+    height: i32
+    dx: f32  # its orientation, or (0, 0)
+    dy: f32
+
+
+class Nearest(Struct):
+    """The sprite of one type that is nearest to the avatar, between top-left corners, in pixels."""
+
+    present: i32  # 0 if the type has no sprite; the offsets then mean nothing
+    dx: i32
+    dy: i32
+
+
+class Model(Struct):
+    advance_at: Const[i64]  # addresses of entries of the form (model, int) -> int; see the functions below
+    reseed_at: Const[i64]
+    look_at: Const[i64]
+    survey_at: Const[i64]
+    take_stock_at: Const[i64]
+    fingerprint_at: Const[i64]
+
+    width: Const[i32]  # in cells
+    height: Const[i32]
+    block: Const[i32]  # pixels in a cell's side
+    max_ticks: Const[i32]
+    actions: Span[u8]  # codes of Game.actions
+    categories: Span[u8]  # for each type, the category that its sprites usually have
+
+    memory: Span[u8]  # the current state, with room for the largest that the level can reach
+    state: Head  # the start of `memory`
+
+    raised: Span[Event]  # scratch for the game's `advance`; others call `events`
+    seen: Span[Seen]  # filled by `look`
+    nearest: Span[Nearest]  # for each type, filled by `survey`
+    stock: Span[i32]  # for each type, filled by `take_stock`
+
+
+@inline
+def advance(model: Model, action: int) -> int:
+    """Play one tick with this action code, and return the status. A finished game stays as it is."""
+    return call_at(model.advance_at, model, action)
+
+
+@inline
+def reseed(model: Model, seed: int) -> None:
+    """Give the current state other dice. A planner must do this before it simulates."""
+    call_at(model.reseed_at, model, seed)
+
+
+@inline
+def look(model: Model, leave_out: int) -> Span[Seen]:
+    """The live sprites, in drawing order. The list lasts until the next `look`."""
+    return part(model.seen, 0, call_at(model.look_at, model, leave_out))
+
+
+@inline
+def survey(model: Model, categories: int) -> Span[Nearest]:
+    """The nearest sprite of each type whose category has its bit set. Other types, and hidden ones, are absent."""
+    call_at(model.survey_at, model, categories)
+    return model.nearest
+
+
+@inline
+def take_stock(model: Model) -> Span[i32]:
+    """How much of each type the avatar holds as a resource."""
+    call_at(model.take_stock_at, model, 0)
+    return model.stock
+
+
+@inline
+def fingerprint(model: Model) -> int:
+    """A hash of the current state that leaves out the tick, the score, the dice and the sprites' ids."""
+    return call_at(model.fingerprint_at, model, 0)
+
+
+@inline
+def events(model: Model) -> Span[Event]:
+    """The last tick's events: the first of each combination of types and side."""
+    size = model.state.event_count * EVENT_BYTES
+    return view_like(part(model.memory, model.state.size - size, size), model.raised)
+
+
+@inline
+def publish_events(model: Model, state_bytes: int, count: int) -> None:
+    """For a game's `advance`: end a state of `state_bytes` with the first `count` of `model.raised`."""
+    model.state.event_count = count
+    model.state.size = state_bytes + count * EVENT_BYTES
+    if count:
+        copy(events(model), part(model.raised, 0, count))
+
+
+@inline
+def save(model: Model, target: Span[u8]) -> Span[u8]:
+    """Copy the current state to the start of `target`, which needs `model.state.size` bytes, and return that part."""
+    size = model.state.size
+    copy(target, part(model.memory, 0, size))
+    return part(target, 0, size)
+
+
+@inline
+def load(model: Model, saved: Span[u8]) -> None:
+    """Make a saved state of the same level the current one."""
+    copy(model.memory, saved)
+
+
+EVENT_BYTES = Event.dtype.itemsize

@@ -1,0 +1,51 @@
+"""The model's questions, as entries that Python can call."""
+
+from .kernels import Span, clear, entry, flag, kernel
+from .model import NO_HIDDEN, Model, Seen, advance, fingerprint, look, reseed, take_stock
+
+
+@entry
+def step_model(model: Model, action: int) -> int:
+    """Advance, and return the size of the new state."""
+    advance(model, action)
+    return model.state.size
+
+
+@entry
+def reseed_model(model: Model, seed: int) -> None:
+    reseed(model, seed)
+
+
+@entry
+def list_sprites(model: Model, leave_out: int) -> int:
+    return len(look(model, leave_out))
+
+
+@entry
+def list_stock(model: Model) -> None:
+    take_stock(model)
+
+
+@entry
+def hash_state(model: Model) -> int:
+    return fingerprint(model)
+
+
+@entry
+def list_occupancy(model: Model, grid: Span[flag]) -> None:
+    clear(grid)
+    mark_occupancy(model, look(model, NO_HIDDEN), grid)
+
+
+@kernel
+def mark_occupancy(model: Model, sprites: Span[Seen], grid: Span[flag]) -> None:
+    """Set `grid[type, row, column]` wherever one of `sprites` is, as in GVGAI's observation grid.
+
+    A sprite is in the cell of its top-left corner and, if it is not aligned, in those to the right and below.
+    """
+    block = model.block
+    for index in range(len(sprites)):
+        sprite = sprites[index]
+        for row in range(max(0, sprite.y // block), min(model.height, (sprite.y + block - 1) // block + 1)):
+            for column in range(max(0, sprite.x // block), min(model.width, (sprite.x + block - 1) // block + 1)):
+                grid[(sprite.type * model.height + row) * model.width + column] = True

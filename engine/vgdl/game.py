@@ -1,0 +1,1 @@
+VgdlGame = read_game = None

@@ -1,0 +1,1 @@
+"""What changes weights: rollout-bias learners, fitted value iteration, DQN and demonstrations."""
