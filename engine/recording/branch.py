@@ -1,0 +1,138 @@
+"""One line of play from tick 0, as it stood at some moment. Any thread may read it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import itemgetter
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from ..actions import ACTIONS
+from ..decision import Decision
+from ..errors import RollscopeError
+from ..game import Game
+from ..state import State, Status
+from .packing import unpack
+from .track import Track, before
+
+MarkKind = Literal["score", "death", "win", "loss"]
+
+
+class Span(NamedTuple):
+    """`controller` chose the moves of ticks `start` to `end - 1`."""
+
+    start: int
+    end: int
+    controller: str
+
+
+class Mark(NamedTuple):
+    """Something that first shows in the state at `tick`."""
+
+    tick: int
+    kind: MarkKind
+    change: int  # of the score, in the move that led to it
+
+
+class WeightHistory(NamedTuple):
+    ticks: np.ndarray  # [n]
+    columns: tuple[str, ...]
+    values: np.ndarray  # [n, columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """States are numbered 0 to `ticks`. The move of tick t is made on state t and leads to state t + 1."""
+
+    game: Game
+    seed: int
+    number: int  # its position among the recording's branches
+    parent: int | None  # the branch whose first `fork_tick` moves it shares
+    fork_tick: int
+    ticks: int
+    score: int
+    status: Status
+    _track: Track = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return "Original" if self.parent is None else f"Branch {self.number}"
+
+    @property
+    def actions(self) -> np.ndarray:
+        """[ticks] the code of each move."""
+        return self._track.actions.first(self.ticks)
+
+    @property
+    def scores(self) -> np.ndarray:
+        """[ticks + 1] the score of each state."""
+        return self._track.scores.first(self.ticks + 1)
+
+    def state_at(self, tick: int) -> State:
+        """The state after `tick` moves, which is the caller's to change."""
+        self.check_tick(tick)
+        end = self._track.end
+        return end.copy() if end.tick == tick else self._track.state_at(tick)
+
+    def decision_at(self, tick: int) -> Decision | None:
+        """The decision that was made on `state_at(tick)`, if there was one."""
+        if not 0 <= tick < self.ticks:
+            return None
+        return unpack(self._track.summaries[tick], ACTIONS[self.actions[tick]], self.game)
+
+    def packed_decisions(self, start: int) -> list[bytes]:
+        """The decisions from tick `start` on, as they are stored."""
+        return self._track.summaries[start : self.ticks]
+
+    def controller_at(self, tick: int) -> str | None:
+        """Who chose the move of this tick, if there was one."""
+        if not 0 <= tick < self.ticks:
+            return None
+        return self._track.turns[bisect_right(self._track.turns, tick, key=itemgetter(0)) - 1][1]
+
+    @cached_property
+    def spans(self) -> tuple[Span, ...]:
+        turns = before(self._track.turns, self.ticks)
+        ends = [start for start, _ in turns[1:]] + [self.ticks]
+        return tuple(Span(start, end, controller) for (start, controller), end in zip(turns, ends, strict=False))
+
+    def mark_ticks(self, kind: MarkKind | None = None) -> np.ndarray:
+        """The ticks of the marks of one kind, or of any, in order."""
+        if kind is None:
+            return np.unique(np.concatenate([self.mark_ticks(each) for each in get_args(MarkKind)]))
+        if kind == "score":
+            return np.flatnonzero(np.diff(self.scores)) + 1
+        if kind == "death":
+            return np.array([tick + 1 for tick, alive in before(self._track.lives, self.ticks) if not alive], np.int64)
+        return np.array([self.ticks] if self.status == kind else [], np.int64)
+
+    @cached_property
+    def marks(self) -> tuple[Mark, ...]:
+        changes = np.diff(self.scores, prepend=self.scores[0]).tolist()
+        found = (Mark(t, kind, changes[t]) for kind in get_args(MarkKind) for t in self.mark_ticks(kind).tolist())
+        return tuple(sorted(found, key=itemgetter(0)))
+
+    def next_mark(self, tick: int) -> int | None:
+        ticks = self.mark_ticks()
+        return next(iter(ticks[ticks > tick][:1].tolist()), None)
+
+    def previous_mark(self, tick: int) -> int | None:
+        ticks = self.mark_ticks()
+        return next(iter(ticks[ticks < tick][-1:].tolist()), None)
+
+    def weight_history(self, controller: str, feature: str, until: int | None = None) -> WeightHistory:
+        """One row of a controller's weights, in each of its decisions up to and including tick `until`."""
+        end = self.ticks if until is None else min(until + 1, self.ticks)
+        runs = ((run, *run.before(end)) for run in tuple(self._track.weights.get(controller, ())))
+        parts = [(run, ticks, values) for run, ticks, values in runs if len(ticks) and feature in run.rows]
+        if not parts:
+            return WeightHistory(np.empty(0, np.int64), (), np.empty((0, 0)))
+        columns = parts[-1][0].columns
+        parts = [(ticks, values[:, run.rows.index(feature)]) for run, ticks, values in parts if run.columns == columns]
+        ticks, values = zip(*parts, strict=True)
+        return WeightHistory(np.concatenate(ticks), columns, np.concatenate(values))
+
+    def check_tick(self, tick: int) -> None:
+        if not 0 <= tick <= self.ticks:
+            raise RollscopeError(f"There is no tick {tick}. This game runs from tick 0 to tick {self.ticks}.")

@@ -1,0 +1,92 @@
+"""A game as it is played, with every future that has been tried."""
+
+from dataclasses import dataclass
+
+from ..actions import Action, as_action
+from ..decision import Decision
+from ..errors import RollscopeError
+from ..game import Game
+from ..state import State
+from .branch import Branch
+from .packing import pack
+from .track import Track
+
+
+@dataclass(frozen=True)
+class History:
+    """A whole recording as it stood at some moment. Any thread may read it."""
+
+    game: Game
+    seed: int
+    branches: tuple[Branch, ...]
+    current: int
+
+    @property
+    def branch(self) -> Branch:
+        return self.branches[self.current]
+
+    def ranked(self) -> list[Branch]:
+        """The branches by score, best first. Of equal scores a win comes first, and a loss last."""
+        return sorted(self.branches, key=lambda b: (-b.score, ("win", "running", "loss").index(b.status)))
+
+
+class Recording:
+    """Plays the moves that it is given, and forgets none. One thread changes it; others read its snapshots."""
+
+    def __init__(self, game: Game, seed: int) -> None:
+        self.game = game
+        self.seed = int(seed)
+        self._tracks = [Track(game.start(self.seed))]
+        self._history = History(game, self.seed, (), 0)
+        self._publish(0, None, 0)
+
+    def snapshot(self) -> History:
+        return self._history
+
+    @property
+    def branch(self) -> Branch:
+        """The current branch, as it stands now."""
+        return self._history.branch
+
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        return self._history.branches
+
+    def play(self, tick: int, move: Decision | Action | str, controller: str, packed: bytes | None = None) -> State:
+        """Make a move on the current branch's state at `tick`, and return the state that follows.
+
+        A move in the past starts a new branch, which becomes the current one. `packed` saves packing a decision again.
+        """
+        branch = self.branch
+        branch.check_tick(tick)
+        if tick == branch.ticks and branch.status != "running":
+            raise RollscopeError(f"The game ended at tick {tick}. Go back to play on from an earlier tick.")
+        decision = move if isinstance(move, Decision) else Decision(as_action(move))
+        action, packed = as_action(decision.action), pack(decision) if packed is None else packed
+        if tick < branch.ticks:
+            branch = self.fork(tick)
+        track = self._tracks[branch.number]
+        track.append(action, controller, packed, decision.weights)
+        self._publish(branch.number, branch.parent, branch.fork_tick)
+        return track.end.copy()
+
+    def fork(self, tick: int) -> Branch:
+        """Start a branch that shares the current one's first `tick` moves, and make it the current one."""
+        parent = self.branch
+        parent.check_tick(tick)
+        self._tracks.append(self._tracks[parent.number].fork(tick))
+        self._publish(len(self._tracks) - 1, parent.number, tick)
+        return self.branch
+
+    def switch(self, number: int) -> Branch:
+        if not 0 <= number < len(self._tracks):
+            raise RollscopeError(f"There is no branch {number}. They are numbered 0 to {len(self._tracks) - 1}.")
+        self._history = History(self.game, self.seed, self.branches, number)
+        return self.branch
+
+    def _publish(self, number: int, parent: int | None, fork_tick: int) -> None:
+        track = self._tracks[number]
+        end = track.end
+        branch = Branch(self.game, self.seed, number, parent, fork_tick, end.tick, end.score, end.status, track)
+        branches = (*self.branches[:number], branch, *self.branches[number + 1 :])
+        self._history = History(self.game, self.seed, branches, number)

@@ -1,0 +1,43 @@
+"""The project's CSV writer. Users' text stays text in a spreadsheet, and numbers stay numbers."""
+
+import csv
+import io
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from .files import replacing
+
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_FORMULA = re.compile(r"'*([\t\r\n]|\s*[-=+@＝＋－＠])")  # apostrophes count, so that the escape can be undone
+
+
+def cell(value: object) -> str:
+    """`value` as a cell. Text that a spreadsheet would run gets an apostrophe first; None and NaN are empty."""
+    if value is None:
+        return ""
+    if isinstance(value, numbers.Real):
+        return "" if not isinstance(value, numbers.Integral) and math.isnan(value) else str(value)
+    text = str(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def original_text(text: str) -> str:
+    """The text that `cell` was given."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)
+    return text.getvalue()
+
+
+def write_csv(path: Path, header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    """Write UTF-8 CSV. An earlier file stays until the new one is whole."""
+    with replacing(path) as temporary:
+        temporary.write_text(csv_text(header, rows), encoding="utf-8", errors="replace", newline="")
