@@ -27,6 +27,7 @@ BUILT_IN = {
     "mcts-q": Listing("Q", "MCTS with rollouts biased by Q-learning, as the paper prints it.", "mcts:MctsQ"),
     "mcts-linear-q": Listing("Linear Q", "MCTS with rollouts biased by linear Q-learning.", "mcts:MctsLinearQ"),
     "planner": Listing("Planner", "A general planner that learns what is worth reaching.", "planner:Planner"),
+    "scripted": Listing("Scripted", "A scripted Rapid Roll player with a 200 ms reaction time.", "scripted:Scripted"),
     "fvi": Listing("FVI", "A greedy step on values from fitted value iteration.", "fvi:Fvi"),
     "dqn": Listing("DQN", "A deep Q-network that sees only pixels.", "dqn:Dqn"),
 }

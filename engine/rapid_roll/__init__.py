@@ -1,0 +1,5 @@
+"""Rapid Roll: steer a falling ball from one rising platform to the next. See docs/rapid-roll.md."""
+
+from .game import RapidRoll
+
+__all__ = ["RapidRoll"]

@@ -1,0 +1,75 @@
+"""Rapid Roll's answers to the questions in `engine.model`."""
+
+from ..kernels import clear, entry, inline
+from ..kernels.dice import mix, scramble
+from ..model import NO_FIXED, NO_HIDDEN, NO_PERMANENT
+from .world import BACKDROP, BACKDROP_ID, BALL, BALL_ID, CEILING, CEILING_ID, HEART, PLATFORM, World, size_of
+
+
+@entry
+def reseed_world(world: World, seed: int) -> int:
+    """Nothing below the screen has been drawn yet, so new dice are all that a fork needs."""
+    world.dice.state = mix(scramble(seed), world.state.tick)
+    return 0
+
+
+@inline
+def show(world: World, count: int, kind: int, number: int, x: int, y: int) -> int:
+    seen = world.seen[count]
+    seen.type, seen.category, seen.id, seen.x, seen.y = kind, world.categories[kind], number, x, y
+    seen.width, seen.height = size_of(kind)
+    seen.dx = world.state.avatar_dx if kind == BALL else 0.0
+    seen.dy = world.state.avatar_dy if kind == BALL else -1.0 if PLATFORM <= kind <= HEART else 0.0
+    return count + 1
+
+
+@entry
+def look_at_world(world: World, leave_out: int) -> int:
+    """The ball is listed even when it is dead, so that the last picture shows what happened."""
+    scene = world.state
+    count = 0
+    if not leave_out & (NO_HIDDEN | NO_PERMANENT | NO_FIXED):
+        count = show(world, count, BACKDROP, BACKDROP_ID, 0, 0)
+    for index in range(scene.thing_count):
+        thing = world.things[index]
+        count = show(world, count, thing.type, thing.id, thing.x, thing.y)
+    if not leave_out & (NO_PERMANENT | NO_FIXED):
+        count = show(world, count, CEILING, CEILING_ID, 0, 0)
+    return show(world, count, BALL, BALL_ID, scene.avatar_x, scene.avatar_y)
+
+
+@inline
+def consider(world: World, categories: int, kind: int, x: int, y: int) -> None:
+    if (categories >> world.categories[kind]) & 1:
+        nearest = world.nearest[kind]
+        dx, dy = x - world.state.avatar_x, y - world.state.avatar_y
+        if not nearest.present or dx * dx + dy * dy < nearest.dx * nearest.dx + nearest.dy * nearest.dy:
+            nearest.present, nearest.dx, nearest.dy = 1, dx, dy
+
+
+@entry
+def survey_world(world: World, categories: int) -> int:
+    clear(world.nearest)
+    for index in range(world.state.thing_count):
+        thing = world.things[index]
+        consider(world, categories, thing.type, thing.x, thing.y)
+    consider(world, categories, CEILING, 0, 0)
+    consider(world, categories, BALL, world.state.avatar_x, world.state.avatar_y)
+    return 0
+
+
+@entry
+def count_hearts(world: World, unused: int) -> int:
+    world.stock[HEART] = world.state.hearts
+    return 0
+
+
+@entry
+def hash_world(world: World, unused: int) -> int:
+    """Collected hearts are left out with the score: they change nothing that follows."""
+    scene = world.state
+    digest = mix(scene.status, (scene.avatar_x << 16) + scene.avatar_y)
+    for index in range(scene.thing_count):
+        thing = world.things[index]
+        digest = mix(digest, (thing.type << 32) + (thing.x << 16) + thing.y)
+    return digest

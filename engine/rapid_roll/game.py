@@ -1,0 +1,99 @@
+"""Rapid Roll as a `Game`."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..actions import CODES, Action
+from ..errors import unknown
+from ..game import Category, Game, GameSource, SpriteType
+from ..kernels.dice import Dice, as_int64
+from ..model import EVENT_BYTES, Event, Nearest, Seen
+from ..state import State
+from . import answers, layout, rules, world
+from .world import Scene, Thing, World
+
+
+@dataclass(frozen=True)
+class Level:
+    rise_speed: int  # pixels a tick
+    spikes_percent: int  # of rows
+    heart_percent: int
+
+
+LEVELS = {
+    "rapid-roll-easy": Level(rise_speed=2, spikes_percent=22, heart_percent=10),
+    "rapid-roll-hard": Level(rise_speed=4, spikes_percent=37, heart_percent=10),
+}
+
+# In the order of their numbers. The colours are well apart in brightness, for learners that see in grey.
+TYPES = (
+    SpriteType("backdrop", Category.IMMOVABLE, hidden=True, image="rapid-roll/backdrop", color=(18, 22, 48)),
+    SpriteType("platform", Category.MOVABLE, image="rapid-roll/platform", color=(56, 182, 190)),
+    SpriteType("spikes", Category.MOVABLE, image="rapid-roll/spikes", color=(190, 40, 48)),
+    SpriteType("heart", Category.RESOURCE, image="rapid-roll/heart", color=(255, 168, 196)),
+    SpriteType("ceiling", Category.IMMOVABLE, image="rapid-roll/ceiling", color=(190, 40, 48)),
+    SpriteType("ball", Category.AVATAR, image="rapid-roll/ball", color=(255, 255, 240)),
+)
+
+ENDINGS = {
+    world.REACHED_CAP: f"The ball lasted all {world.MAX_TICKS:,} ticks.",
+    world.HIT_CEILING: "The ball was carried into the ceiling.",
+    world.HIT_SPIKES: "The ball landed on spikes.",
+    world.FELL: "The ball fell off the screen.",
+}
+
+
+class RapidRoll(Game):
+    actions = (Action.LEFT, Action.RIGHT, Action.NIL)
+    types = TYPES
+    width, height, block = world.WIDTH // world.BLOCK, world.HEIGHT // world.BLOCK, world.BLOCK
+    max_ticks = world.MAX_TICKS
+    ticks_per_second = 30.0
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        if name not in LEVELS:
+            raise unknown("game", name, LEVELS)
+        self.difficulty = LEVELS[name]
+        self.source = GameSource("rapid-roll", name, "0", rules=world.RULES_VERSION, bundled=True)
+        self.identity = hashlib.sha256(f"{name} {world.RULES_VERSION}".encode()).hexdigest()
+
+    def start(self, seed: int = 0) -> State:
+        model = self.workspace().model
+        rules.start_world.native(model.address, as_int64(int(seed)))
+        return State.from_model(self, model)
+
+    def new_model(self) -> World:
+        things_end = world.THINGS_OFFSET + world.MAX_THINGS * world.THING_BYTES
+        memory = np.zeros((things_end + world.MAX_EVENTS * EVENT_BYTES) // 8, np.int64).view(np.uint8)
+        spikes_columns, safe_columns = layout.column_tables()
+        return World(
+            advance_at=rules.advance_world.address,
+            reseed_at=answers.reseed_world.address,
+            look_at=answers.look_at_world.address,
+            survey_at=answers.survey_world.address,
+            take_stock_at=answers.count_hearts.address,
+            fingerprint_at=answers.hash_world.address,
+            width=self.width,
+            height=self.height,
+            block=self.block,
+            max_ticks=self.max_ticks,
+            actions=np.array([CODES[action] for action in self.actions], np.uint8),
+            categories=np.array([kind.category for kind in TYPES], np.uint8),
+            memory=memory,
+            state=Scene.over(memory),
+            dice=Dice.over(memory[world.SCENE_BYTES :]),
+            things=memory[world.THINGS_OFFSET : things_end].view(Thing.dtype),
+            raised=Event.array(world.MAX_EVENTS),
+            seen=Seen.array(world.MAX_THINGS + world.FIRST_THING_ID),
+            nearest=Nearest.array(len(TYPES)),
+            stock=np.zeros(len(TYPES), np.int32),
+            spikes_columns=spikes_columns,
+            safe_columns=safe_columns,
+            **vars(self.difficulty),
+        )
+
+    def describe_ending(self, ending: int) -> str:
+        return ENDINGS[ending]
