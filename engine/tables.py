@@ -7,6 +7,7 @@ import numbers
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
 
 from .files import replacing
 
@@ -31,13 +32,17 @@ def original_text(text: str) -> str:
 
 def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    _write(text, header, rows)
     return text.getvalue()
 
 
 def write_csv(path: Path, header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
-    """Write UTF-8 CSV. An earlier file stays until the new one is whole."""
-    with replacing(path) as temporary:
-        temporary.write_text(csv_text(header, rows), encoding="utf-8", errors="replace", newline="")
+    """Write UTF-8 CSV, a row at a time. An earlier file stays until the new one is whole."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        _write(file, header, rows)
+
+
+def _write(file: TextIO, header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(file)
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)

@@ -1,6 +1,23 @@
 """A game's history: a seed, the moves, who chose each and why. Frames are derived from it."""
 
+from .action_files import ActionFile, is_action_file, read_action_file, write_action_file
 from .branch import Branch, Mark, Span, WeightHistory
+from .storage import SUFFIX, load_recording, recordings_folder, save_recording
 from .timeline import History, Recording
 
-__all__ = ["Branch", "History", "Mark", "Recording", "Span", "WeightHistory"]
+__all__ = [
+    "SUFFIX",
+    "ActionFile",
+    "Branch",
+    "History",
+    "Mark",
+    "Recording",
+    "Span",
+    "WeightHistory",
+    "is_action_file",
+    "load_recording",
+    "read_action_file",
+    "recordings_folder",
+    "save_recording",
+    "write_action_file",
+]

@@ -1,8 +1,9 @@
 """A game as it is played, with every future that has been tried."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..actions import Action, as_action
+from ..actions import ACTIONS, Action, as_action
 from ..decision import Decision
 from ..errors import RollscopeError
 from ..game import Game
@@ -39,6 +40,14 @@ class Recording:
         self._tracks = [Track(game.start(self.seed))]
         self._history = History(game, self.seed, (), 0)
         self._publish(0, None, 0)
+
+    @classmethod
+    def of_actions(cls, game: Game, seed: int, codes: Iterable[int], controller: str) -> "Recording":
+        """The game that these action codes play."""
+        recording = cls(game, seed)
+        for tick, code in enumerate(codes):
+            recording.play(tick, ACTIONS[code], controller)
+        return recording
 
     def snapshot(self) -> History:
         return self._history

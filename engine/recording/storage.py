@@ -1,0 +1,211 @@
+"""Recording files: a ZIP archive of `recording.json` and `decisions.bin`. docs/recordings.md describes both.
+
+No state is stored. Opening a file plays its moves again and checks that every branch ends as it did.
+"""
+
+import dataclasses
+import hashlib
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PureWindowsPath
+
+from ..actions import ACTIONS, Action
+from ..errors import RollscopeError
+from ..files import data_folder, replacing
+from ..game import Game, GameSource
+from ..loading import load_source
+from .branch import Branch
+from .manifest import FORMAT, LETTERS, VERSION, Damaged, StoredBranch, check_size, parse
+from .packing import unpack
+from .timeline import History, Recording
+
+SUFFIX = ".rollscope"
+MAX_FILE_BYTES = 1_000_000_000
+MAX_MANIFEST_BYTES = 64_000_000
+MAX_WEIGHTS = 100_000_000  # numbers in all decisions' tables of weights, which are kept unpacked
+
+_MANIFEST, _DECISIONS = "recording.json", "decisions.bin"
+_LENGTH_BYTES = 4
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError, ValueError)
+
+
+def recordings_folder() -> Path:
+    folder = data_folder() / "recordings"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def save_recording(history: History, path: str | os.PathLike[str]) -> None:
+    """Write every branch and decision. An earlier file stays until the new one is whole."""
+    path = Path(path)
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": dataclasses.asdict(history.game.source),
+        "identity": history.game.identity,
+        "seed": history.seed,
+        "current": history.current,
+        "branches": [dataclasses.asdict(_stored(branch)) for branch in history.branches],
+    }
+    try:
+        check_size(len(history.branches), sum(branch.ticks for branch in history.branches))
+        with replacing(path) as temporary:
+            with zipfile.ZipFile(temporary, "w") as archive:
+                archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
+                with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
+                    for branch in history.branches:
+                        for packed in branch.packed_decisions(branch.fork_tick):
+                            decisions.write(len(packed).to_bytes(_LENGTH_BYTES, "little") + packed)
+            _check_bytes(temporary.stat().st_size, MAX_FILE_BYTES)
+    except RollscopeError as error:
+        raise RollscopeError(f"{path} was not saved: {error}") from None
+    except OSError as error:
+        raise RollscopeError(f"{path} was not saved: {error.strerror}.") from None
+
+
+def load_recording(path: str | os.PathLike[str], progress: Callable[[float], None] | None = None) -> Recording:
+    """Open and verify a recording. `progress` is told the share that is done, and may raise to cancel."""
+    path = Path(path)
+    try:
+        text, decisions = _read_archive(path)
+        manifest = parse(text)
+        recording = Recording(_game(manifest.game), manifest.seed)
+        moves = sum(len(branch.actions) for branch in manifest.branches)
+        for done, _ in enumerate(_replay(recording, manifest.branches, io.BytesIO(decisions))):
+            if progress and done % 64 == 0:
+                progress(done / moves)
+        recording.switch(manifest.current)
+        return recording
+    except Damaged as error:
+        raise RollscopeError(f"{path}: this recording is damaged: {error}. Try another copy of it.") from None
+    except RollscopeError as error:
+        raise RollscopeError(f"{path}: {error}") from None
+
+
+def _stored(branch: Branch) -> StoredBranch:
+    start = branch.fork_tick
+    return StoredBranch(
+        parent=branch.parent,
+        fork_tick=start,
+        actions="".join(LETTERS[code] for code in branch.actions[start:].tolist()),
+        # An agent's folders would tell whoever gets the file about the user's machine.
+        controllers=[
+            (PureWindowsPath(span.controller).name, span.end - max(span.start, start))
+            for span in branch.spans
+            if span.end > start
+        ],
+        status=branch.status,
+        score=branch.score,
+        check=_check(branch),
+    )
+
+
+def _check(branch: Branch) -> str:
+    """A hash of every tick's score and of the last frame, which does not depend on how a state is laid out."""
+    sprites = sorted((sprite.type, sprite.x, sprite.y) for sprite in branch.state_at(branch.ticks).sprites())
+    return hashlib.sha256(branch.scores.astype("<i8").tobytes() + json.dumps(sprites).encode()).hexdigest()[:16]
+
+
+def _read_archive(path: Path) -> tuple[bytes, bytes]:
+    try:
+        if not path.is_file():
+            raise RollscopeError("this is not a file." if path.exists() else "there is no such file.")
+        _check_bytes(path.stat().st_size, MAX_FILE_BYTES)
+        file = path.open("rb")
+    except OSError as error:
+        raise RollscopeError(f"{error.strerror}.") from None
+    with file:
+        if not b"PK".startswith(file.read(2)):
+            raise RollscopeError("this is not a Rollscope recording, or its start is damaged.")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if _MANIFEST not in archive.namelist():
+                    raise RollscopeError("this is not a Rollscope recording, or it is damaged.")
+                text = _member(archive, _MANIFEST, MAX_MANIFEST_BYTES)
+                return text, _member(archive, _DECISIONS, MAX_FILE_BYTES) if _DECISIONS in archive.namelist() else b""
+        except RollscopeError:
+            raise
+        except (*_ZIP_ERRORS, OSError, OverflowError):
+            raise Damaged("it is cut short, or some of its bytes have changed") from None
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit_bytes: int) -> bytes:
+    info = archive.getinfo(name)
+    _check_bytes(info.file_size, limit_bytes)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
+        raise zipfile.BadZipFile
+    with archive.open(info) as member:
+        return member.read(info.file_size + 1)
+
+
+def _check_bytes(size: int, limit_bytes: int) -> None:
+    if size > limit_bytes:
+        raise RollscopeError(f"it holds {size:,} bytes, and the limit is {limit_bytes:,}.")
+
+
+def _game(source: GameSource) -> Game:
+    try:
+        return load_source(source)
+    except RollscopeError as error:
+        raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
+
+
+def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.BytesIO) -> Iterator[None]:
+    """Rebuild the branches, yielding after each move."""
+    weights = 0
+    for stored in branches:
+        if stored.parent is not None:
+            recording.switch(stored.parent)
+            recording.fork(stored.fork_tick)
+        for tick, (action, controller) in enumerate(_moves(stored), stored.fork_tick):
+            if recording.branch.status != "running":
+                raise _differs(recording.branch, stored)
+            packed = _take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little"))
+            try:
+                decision = unpack(packed, action, recording.game)
+            except ValueError as error:
+                raise Damaged(f"the decision of tick {tick} cannot be read, since {error}") from None
+            weights += decision.weights.values.size if decision.weights else 0
+            if weights > MAX_WEIGHTS:
+                raise RollscopeError(f"it holds more than the limit of {MAX_WEIGHTS:,} weights.")
+            recording.play(tick, decision, controller, packed)
+            yield
+        branch = recording.branch
+        if (branch.status, branch.score, _check(branch)) != (stored.status, stored.score, stored.check):
+            raise _differs(branch, stored)
+    if decisions.read(1):
+        raise Damaged("it has more decisions than moves")
+
+
+def _moves(stored: StoredBranch) -> Iterator[tuple[Action, str]]:
+    controllers = (name for name, count in stored.controllers for _ in range(count))
+    return zip((ACTIONS[LETTERS.index(letter)] for letter in stored.actions), controllers, strict=True)
+
+
+def _take(decisions: io.BytesIO, count: int) -> bytes:
+    data = decisions.read(count)
+    if len(data) < count:
+        raise Damaged("it has fewer decisions than moves")
+    return data
+
+
+def _differs(branch: Branch, stored: StoredBranch) -> RollscopeError:
+    claimed, found = (
+        outcome(stored.status, stored.score, stored.ticks),
+        outcome(branch.status, branch.score, branch.ticks),
+    )
+    found = found if found != claimed else "that result by another course"
+    return RollscopeError(
+        f"this recording does not replay as it was played. {branch.name} should be {claimed}, but its moves give "
+        f"{found}. The file was edited, or made by a version of Rollscope that plays this game differently."
+    )
+
+
+def outcome(status: str, score: float, tick: int) -> str:
+    """Such as "a win with 72 points at tick 608"."""
+    result = "an unfinished game" if status == "running" else f"a {status}"
+    return f"{result} with {score} point{'' if score == 1 else 's'} at tick {tick}"
