@@ -1,6 +1,15 @@
 """What picks actions: searches, learned policies, people and users' own agents."""
 
 from .base import Controller
-from .registry import make_controller
+from .own.errors import RUNS_CODE, AgentError, AgentTimeout
+from .registry import available_controllers, listing, make_controller
 
-__all__ = ["Controller", "make_controller"]
+__all__ = [
+    "RUNS_CODE",
+    "AgentError",
+    "AgentTimeout",
+    "Controller",
+    "available_controllers",
+    "listing",
+    "make_controller",
+]

@@ -2,7 +2,10 @@
 
 import importlib
 import numbers
+import os
 from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any
 
 from ..engine import Game, RollscopeError
@@ -10,12 +13,16 @@ from ..engine.errors import unknown
 from ..engine.settings import changed
 from .base import Controller
 
+ENTRY_POINTS = "rollscope.controllers"
+
+Name = str | os.PathLike[str]
+
 
 @dataclass(frozen=True)
 class Listing:
     label: str
     summary: str
-    location: str  # "module:Class", within this package
+    location: str  # "module:Class", within this package if it is built in; or a file
 
 
 BUILT_IN = {
@@ -33,15 +40,47 @@ BUILT_IN = {
 }
 
 
-def controller_class(name: str) -> type[Controller[Any]]:
-    if name not in BUILT_IN:
-        raise unknown("controller", name, BUILT_IN)
-    module, _, class_name = BUILT_IN[name].location.partition(":")
-    return getattr(importlib.import_module(f".{module}", __package__), class_name)
+def available_controllers() -> dict[str, Listing]:
+    """The built-in controllers, then those that installed packages register. None of them is imported."""
+    listings = dict(BUILT_IN)
+    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        package = f"the package {point.dist.name}" if point.dist else "an installed package"
+        listings.setdefault(point.name, Listing(point.name, f"An agent from {package}.", point.value))
+    return listings
 
 
-def make_controller(name: str, game: Game, seed: int = 0, **settings: Any) -> Controller[Any]:
-    """The controller called `name`, ready to play `game`. Keywords are its settings."""
+def is_agent_file(name: Name) -> bool:
+    return isinstance(name, str | os.PathLike) and os.fspath(name).lower().endswith(".py")
+
+
+def listing(name: Name) -> Listing:
+    """What to call a controller, given its name or the path of its `.py` file."""
+    if is_agent_file(name):
+        return Listing(Path(name).name, f"Your own agent, from {name}.", os.fspath(name))
+    listings = BUILT_IN if str(name) in BUILT_IN else available_controllers()
+    if str(name) not in listings:
+        raise RollscopeError(f"{unknown('controller', str(name), listings)} Your own agent is the path of a .py file.")
+    return listings[str(name)]
+
+
+def controller_class(name: Name) -> type[Controller[Any]]:
+    """The class of a controller, with its `Settings`. This runs no code of a user's or of another package's."""
+    listed = listing(name)
+    if name in BUILT_IN:
+        module, _, class_name = listed.location.partition(":")
+        return getattr(importlib.import_module(f".{module}", __package__), class_name)
+    from .own.controller import agent_class
+
+    if is_agent_file(name):
+        return agent_class(listed.label, file=Path(name))
+    return agent_class(listed.label, entry_point=listed.location.partition("[")[0].replace(" ", ""))
+
+
+def make_controller(name: Name, game: Game, seed: int = 0, **settings: Any) -> Controller[Any]:
+    """The controller called `name`, ready to play `game`. Keywords are its settings.
+
+    The path of a `.py` file names a user's own agent. Making one **runs that file's code**, in a child process.
+    """
     if not isinstance(seed, numbers.Integral):
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.")
     kind = controller_class(name)

@@ -1,0 +1,100 @@
+"""What an agent may return: an action, a `Decision`, or a dict of a decision's fields with plain dicts for tables."""
+
+import dataclasses
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...engine import Decision, Game
+from ...engine.actions import as_action
+from ...engine.decision import ActionValues, Table
+from ...engine.errors import unknown
+from ...engine.recording.packing import pack, unpack
+
+MAX_TABLE_SIDE = 1_000
+MAX_NOTES = 50
+
+_FIELDS = [field.name for field in dataclasses.fields(Decision)]
+
+
+class Nonsense(Exception):
+    """Its text follows the agent's name. `place` is the agent's line, in the form of a traceback."""
+
+    def __init__(self, problem: str, place: str = "") -> None:
+        super().__init__(problem)
+        self.place = place
+
+
+def as_decision(answer: Any, game: Game) -> Decision:
+    if isinstance(answer, Decision):
+        answer = vars(answer)
+    parts = dict(answer) if isinstance(answer, Mapping) else {"action": answer}
+    try:
+        action = as_action(parts.get("action"))
+    except ValueError:
+        hint = " Is a 'return' missing?" if answer is None else ""
+        shown = reprlib.repr(parts.get("action", answer))
+        raise Nonsense(
+            f"returned {shown}, which is not an action. Choose from: {', '.join(game.actions)}.{hint}"
+        ) from None
+
+    decision = Decision(action)
+    for name, part in parts.items():
+        if name not in _FIELDS:
+            raise Nonsense(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
+        if name == "action" or part is None:
+            continue
+        try:
+            part = {name: _CONVERSIONS.get(name, lambda given: given)(part)}
+            unpack(pack(Decision(action, **part)), action, game)
+            decision = dataclasses.replace(decision, **part)
+        except Exception as error:  # the part may be any object at all
+            raise Nonsense(f"returned '{name}' that cannot be shown: {reprlib.repr(parts[name])}. {error}") from None
+    return decision
+
+
+def _values(given: Any) -> ActionValues:
+    if isinstance(given, ActionValues):
+        return dataclasses.replace(given, values=_numbers(given.values))
+    if not isinstance(given, Mapping):
+        raise ValueError("Use a dict from actions to numbers.")
+    by_action = {as_action(action): float(value) for action, value in given.items()}
+    return ActionValues(tuple(by_action), _numbers(list(by_action.values())))
+
+
+def _table(given: Any) -> Table:
+    """From {row: {column: number}}, or from {row: number} for a single column."""
+    if isinstance(given, Mapping):
+        rows = [row if isinstance(row, Mapping) else {"value": row} for row in given.values()]
+        columns = list(dict.fromkeys(column for row in rows for column in row))[: MAX_TABLE_SIDE + 1]
+        cells = [[float(row.get(column, np.nan)) for column in columns] for row in rows[: MAX_TABLE_SIDE + 1]]
+        given = Table(tuple(given), tuple(columns), np.array(cells).reshape(len(cells), len(columns)))
+    if not isinstance(given, Table):
+        raise ValueError("Use a dict from features to numbers, or to dicts from actions to numbers.")
+    if max(len(given.rows), len(given.columns)) > MAX_TABLE_SIDE:
+        raise ValueError(f"A table may have {MAX_TABLE_SIDE:,} rows and as many columns.")
+    return Table(tuple(map(str, given.rows)), tuple(map(str, given.columns)), _numbers(given.values))
+
+
+def _numbers(given: Any) -> np.ndarray:
+    """An infinity has no place on an axis, so it is shown as unknown."""
+    numbers = np.array(given, np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _notes(given: Any) -> dict[str, str]:
+    if not isinstance(given, Mapping) or len(given) > MAX_NOTES:
+        raise ValueError(f"Use a dict of at most {MAX_NOTES} labelled facts.")
+    return {str(label)[:100]: str(note)[:1000] for label, note in given.items()}
+
+
+_CONVERSIONS = {
+    "values": _values,
+    "weights": _table,
+    "knowledge": _table,
+    "notes": _notes,
+    "line": lambda given: tuple(map(as_action, given)),
+    "path": lambda given: np.array(given, np.float64).reshape(len(given), 2),
+}
