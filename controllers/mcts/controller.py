@@ -1,0 +1,144 @@
+"""The five search controllers. They share one search, and differ in what guides and judges its rollouts."""
+
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+
+from ...engine import Decision, Game, RollscopeError, State
+from ..base import Controller
+from .settings import EsSettings, LinearQSettings, QSettings, SearchSettings
+from .workers import EsWorker, QWorker, Worker
+
+MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
+NO_DEADLINE_NS = 2**63 - 1
+WRAP_UP_NS = 100_000  # of a time budget, kept for each thread's summary and for making the decision
+
+
+class Mcts(Controller[SearchSettings]):
+    """Open-loop UCT with uniformly random rollouts, judged by the score."""
+
+    Settings = SearchSettings
+
+    def __init__(self, game: Game, seed: int, settings: SearchSettings) -> None:
+        super().__init__(game, seed, settings)
+        self._interrupted = np.zeros(1, np.bool_)
+        self._workers: list[Worker] = []  # the first runs on the caller's thread, and keeps what is learned
+        self._helpers: ThreadPoolExecutor | None = None
+        self._apply_settings()
+
+    def decide(self, state: State) -> Decision:
+        return self._search(state, 1.0)
+
+    def analyse(self, state: State, effort: float = 1.0) -> Decision:
+        if not 0 < effort < math.inf:
+            raise RollscopeError(f"The effort must be a positive number, not {effort}.")
+        learned = [array.copy() for array in self._workers[0].learned()]
+        try:
+            return self._search(state, effort)
+        finally:
+            self._workers[0].recall(learned)
+
+    def configure(self, **changes: Any) -> None:
+        super().configure(**changes)
+        self._apply_settings()
+
+    def interrupt(self) -> None:
+        self._interrupted[0] = True
+
+    def close(self) -> None:
+        if self._helpers:
+            self._helpers.shutdown()
+            self._helpers = None
+
+    def _new_worker(self) -> Worker:
+        return Worker(self.game)
+
+    def _apply_settings(self) -> None:
+        if len(self._workers) != self.settings.threads:
+            self.close()
+            del self._workers[self.settings.threads :]
+            for stream in range(len(self._workers), self.settings.threads):
+                self._workers.append(self._new_worker())
+                self._workers[stream].enlist(self.seed, stream, self._interrupted)
+        for worker in self._workers:
+            worker.configure(self.settings)
+
+    def _search(self, state: State, effort: float) -> Decision:
+        self._interrupted[0] = False
+        began_ns = time.perf_counter_ns()
+        if state.game is not self.game and state.game.source != self.game.source:
+            raise RollscopeError(f"This controller was made for {self.game}, and cannot play a state of {state.game}.")
+        iterations, deadline_ns = self._limits(began_ns, effort)
+        if len(self._workers) == 1 or iterations == 1 or state.status != "running":
+            done, ticks = self._workers[0].think(state, iterations, deadline_ns, self.explain)
+        else:
+            done, ticks = self._think_together(state, iterations, deadline_ns)
+        return self._workers[0].decision(done, ticks, (time.perf_counter_ns() - began_ns) / 1e6)
+
+    def _limits(self, began_ns: int, effort: float) -> tuple[int, int]:
+        """The most iterations, and the deadline."""
+        if self.settings.iterations is not None:
+            return max(1, round(min(self.settings.iterations * effort, MAX_ITERATIONS))), NO_DEADLINE_NS
+        budget_ns = self.settings.budget_ms * effort * 1e6
+        budget_ns -= min(WRAP_UP_NS * len(self._workers), budget_ns / 4)
+        return MAX_ITERATIONS, min(began_ns + int(min(budget_ns, NO_DEADLINE_NS)), NO_DEADLINE_NS)
+
+    def _think_together(self, state: State, iterations: int, deadline_ns: int) -> tuple[int, int]:
+        """Root parallelism: nothing is shared, so no timing can matter."""
+        first, *helpers = self._workers[:iterations]
+        threads, explain = 1 + len(helpers), self.explain
+        shares = [(iterations + place) // threads for place in reversed(range(threads))]
+        self._helpers = self._helpers or ThreadPoolExecutor(len(self._workers) - 1, "search")
+        running = []
+        try:
+            for helper, share in zip(helpers, shares[1:], strict=True):
+                helper.recall(first.learned())
+                running.append(self._helpers.submit(helper.think, state, share, deadline_ns, explain))
+            counts = [first.think(state, shares[0], deadline_ns, explain)]
+            counts += [future.result() for future in running]
+        except BaseException:  # Ctrl-C too: no thread may still be searching when the next move begins
+            self.interrupt()
+            wait(running)
+            raise
+        for helper in helpers:
+            first.pool(helper)
+        return sum(done for done, _ in counts), sum(ticks for _, ticks in counts)
+
+
+class MctsEs(Mcts):
+    """KB Fast-Evo MCTS: a (1+1) ES evolves the rollout policy, and a knowledge base judges what the score cannot."""
+
+    Settings = EsSettings
+    learns = True
+
+    def _new_worker(self) -> Worker:
+        return EsWorker(self.game, parents=1)
+
+
+class MctsEs4(MctsEs):
+    """KB Fast-Evo MCTS with a (4+1) ES."""
+
+    def _new_worker(self) -> Worker:
+        return EsWorker(self.game, parents=4)
+
+
+class MctsQ(Mcts):
+    """KB Fast-Evo MCTS with Algorithm 1 of Chu, Harada and Thawonmas, as printed, in place of the ES."""
+
+    Settings = QSettings
+    learns = True
+
+    def _new_worker(self) -> Worker:
+        return QWorker(self.game, linear=False)
+
+
+class MctsLinearQ(MctsQ):
+    """The same with true linear Q-learning on signed offsets."""
+
+    Settings = LinearQSettings
+
+    def _new_worker(self) -> Worker:
+        return QWorker(self.game, linear=True)

@@ -1,0 +1,40 @@
+"""The settings of each search controller."""
+
+import math
+from dataclasses import dataclass
+
+from ...engine.settings import setting
+from ...learners.bias import EvolutionSettings, KnowledgeSettings, QLearningSettings
+from ..base import Budget
+
+MAX_DEPTH = 1_000
+_ENDING_HELP = (
+    "What a win adds to a play-out's reward, and a loss takes from it, once rewards are scaled to 0 to 1. "
+    "With none, they count ±10,000,000 before scaling, as in GVGAI's sample agent, which flattens all other rewards."
+)
+
+
+@dataclass(frozen=True)
+class SearchSettings(Budget):
+    depth: int = setting(10, "Ticks in a play-out, in the tree and the rollout together.", 1, MAX_DEPTH)
+    exploration: float = setting(math.sqrt(2), "C in UCB1: how much a seldom tried action is favoured.", 0, 100)
+    ending_weight: float | None = setting(2.0, _ENDING_HELP, 0, 1_000)
+    threads: int = setting(1, "Threads that search. Each grows its own tree, and the trees are added up.", 1, 16)
+    max_nodes: int = setting(
+        1_000_000, "The size at which a thread's tree stops growing. A node takes 32 bytes.", 10, 30_000_000
+    )
+
+
+@dataclass(frozen=True)
+class EsSettings(KnowledgeSettings, EvolutionSettings, SearchSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class QSettings(KnowledgeSettings, QLearningSettings, SearchSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class LinearQSettings(QSettings):
+    discount: float = setting(0.9, "γ: the worth of the next move's value.", 0, 1)

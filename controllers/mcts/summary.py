@@ -1,0 +1,149 @@
+"""What is kept of a tree: the root's actions, the expected line and the most visited nodes."""
+
+import math
+
+from ...engine.kernels import Span, Struct, f64, i32, i64, inline, kernel, u8
+from ...engine.kernels.dice import Dice, random_below
+from .tree import NO_CHILDREN, ROOT, Node, Tree, branch, credit, most_visited, value_of, widen
+
+MAX_NODES = 256
+LEFT_OUT = -1
+
+# A candidate is one number that sorts by visits, then by its parent's place in the summary, then by its choice.
+CHOICE_BITS = 3
+RANK_BITS = 16
+LAST_RANK = (1 << RANK_BITS) - 1
+
+
+class Summary(Struct):
+    codes: Span[u8]  # [actions] the action code of each choice
+    action_visits: Span[i64]  # [actions]
+    action_values: Span[f64]  # [actions]
+    line: Span[u8]  # [depth] action codes
+    line_length: i64
+
+    size: i64
+    node: Span[i32]  # [MAX_NODES] where each lies in the tree
+    choice: Span[u8]  # [MAX_NODES]
+    parent: Span[i32]  # [MAX_NODES] these four are those of decision.Tree
+    action: Span[u8]
+    visits: Span[i32]
+    value: Span[f64]
+
+    heap: Span[i64]  # [MAX_NODES · actions] candidates, the largest first
+    heap_size: i64
+
+
+@kernel
+def summarise(summary: Summary, tree: Tree, dice: Dice) -> None:
+    for choice in range(tree.actions):
+        child = tree.nodes[tree.nodes[ROOT].children + choice]
+        summary.action_visits[choice] = child.visits
+        summary.action_values[choice] = _known_value(tree, child)
+    _find_line(summary, tree, random_below(dice, tree.actions))
+    _list_nodes(summary, tree)
+
+
+@kernel
+def absorb(tree: Tree, other: Tree, summary: Summary) -> None:
+    """Add to `tree` the statistics of the nodes in `other`'s summary. That uses the summary up, and ends the search."""
+    widen(tree, other.lowest, other.highest)
+    tree.depth = max(tree.depth, other.depth)
+    for place in range(summary.size):
+        source = other.nodes[summary.node[place]]
+        twin = ROOT
+        if place > 0:
+            parent = summary.node[summary.parent[place]]
+            fits = parent != LEFT_OUT and branch(tree, tree.nodes[parent])
+            twin = tree.nodes[parent].children + summary.choice[place] if fits else LEFT_OUT
+        summary.node[place] = twin
+        if twin != LEFT_OUT:
+            credit(tree.nodes[twin], source.visits, source.total, source.endings)
+
+
+@inline
+def _known_value(tree: Tree, node: Node) -> float:
+    return value_of(tree, node) if node.visits else math.nan
+
+
+@kernel
+def _find_line(summary: Summary, tree: Tree, first: int) -> None:
+    """Follow the most visited children. The first is the move to play."""
+    node = tree.nodes[ROOT]
+    summary.line_length = 0
+    while node.children != NO_CHILDREN:
+        choice = most_visited(tree, node, first)
+        summary.line[summary.line_length] = summary.codes[choice]
+        summary.line_length += 1
+        node = tree.nodes[node.children + choice]
+
+
+@kernel
+def _list_nodes(summary: Summary, tree: Tree) -> None:
+    """The root, its children, and then always the most visited child of a node that is listed."""
+    summary.size = summary.heap_size = 0
+    _list_node(summary, tree, ROOT, -1, 0)
+    _offer_children(summary, tree, 0)
+    for _ in range(summary.heap_size):
+        _list_best_candidate(summary, tree)
+    offered = 1
+    while summary.size < len(summary.node):
+        while offered < summary.size:
+            _offer_children(summary, tree, offered)
+            offered += 1
+        if summary.heap_size == 0:
+            break
+        _list_best_candidate(summary, tree)
+
+
+@kernel
+def _list_best_candidate(summary: Summary, tree: Tree) -> None:
+    rank = LAST_RANK - (_pop(summary) & LAST_RANK)
+    parent, choice = rank >> CHOICE_BITS, rank & (1 << CHOICE_BITS) - 1
+    _list_node(summary, tree, tree.nodes[summary.node[parent]].children + choice, parent, choice)
+
+
+@inline
+def _list_node(summary: Summary, tree: Tree, node: int, parent: int, choice: int) -> None:
+    place = summary.size
+    summary.size += 1
+    summary.node[place], summary.parent[place] = node, parent
+    summary.choice[place], summary.action[place] = choice, summary.codes[choice]
+    summary.visits[place], summary.value[place] = tree.nodes[node].visits, _known_value(tree, tree.nodes[node])
+
+
+@kernel
+def _offer_children(summary: Summary, tree: Tree, place: int) -> None:
+    children = tree.nodes[summary.node[place]].children
+    if children != NO_CHILDREN:
+        for choice in range(tree.actions):
+            visits = tree.nodes[children + choice].visits
+            if visits:
+                _push(summary, visits << RANK_BITS | LAST_RANK - (place << CHOICE_BITS | choice))
+
+
+@inline
+def _push(summary: Summary, candidate: int) -> None:
+    heap, hole = summary.heap, summary.heap_size
+    summary.heap_size += 1
+    while hole > 0 and heap[(hole - 1) >> 1] < candidate:
+        heap[hole] = heap[(hole - 1) >> 1]
+        hole = (hole - 1) >> 1
+    heap[hole] = candidate
+
+
+@inline
+def _pop(summary: Summary) -> int:
+    summary.heap_size -= 1
+    heap, size = summary.heap, summary.heap_size
+    largest, last = heap[0], heap[size]
+    hole = 0
+    while 2 * hole + 1 < size:
+        child = 2 * hole + 1
+        child += heap[child + 1] > heap[child]
+        if heap[child] <= last:
+            break
+        heap[hole] = heap[child]
+        hole = child
+    heap[hole] = last
+    return largest

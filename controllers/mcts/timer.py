@@ -1,0 +1,40 @@
+"""When a search must stop. Ticks cost from nanoseconds to milliseconds, so the clock is read at a pace of its own."""
+
+from ...engine.kernels import Span, Struct, clock_ns, flag, i64, inline, kernel
+
+READING_GAP_NS = 20_000
+MAX_STRIDE = 64
+
+
+class Timer(Struct):
+    interrupted: Span[flag]  # [1] set by another thread, and shared by all of a controller's searches
+    deadline_ns: i64
+    expired: flag
+    read_ns: i64  # when the clock was last read
+    stride: i64  # ticks between readings
+    countdown: i64
+
+
+@kernel
+def wind(timer: Timer, deadline_ns: int) -> None:
+    timer.deadline_ns, timer.expired = deadline_ns, False
+    timer.read_ns = clock_ns()
+    timer.stride = timer.countdown = 1
+
+
+@inline
+def has_time(timer: Timer) -> bool:
+    """Call this once after each simulated tick."""
+    timer.countdown -= 1
+    return timer.countdown > 0 or _read_clock(timer)
+
+
+@kernel
+def _read_clock(timer: Timer) -> bool:
+    now = clock_ns()
+    timer.stride = (
+        min(2 * timer.stride, MAX_STRIDE) if now - timer.read_ns < READING_GAP_NS else (timer.stride + 1) // 2
+    )
+    timer.read_ns, timer.countdown = now, timer.stride
+    timer.expired = now >= timer.deadline_ns or timer.interrupted[0]
+    return not timer.expired

@@ -1,0 +1,58 @@
+"""Where the avatar went in simulation, for drawing over the game."""
+
+from ...engine.kernels import Span, Struct, clear, i32, i64, inline, kernel, u8
+from ...engine.model import AVATAR, LOSS, NO_FIXED, NO_PERMANENT, RUNNING, Model, advance, look
+
+FRACTION_BITS = 32  # a multiplication stands in for the division by the cell's side
+
+
+class Tracker(Struct):
+    visits: Span[i32]  # [height, width]
+    deaths: Span[i32]  # [height, width]
+    path: Span[i32]  # [depth + 1, 2]
+    path_length: i64
+    centre_x: i64  # from the avatar's corner
+    centre_y: i64
+    cells_per_pixel: i64
+
+
+@kernel
+def begin_tracking(tracker: Tracker, model: Model) -> None:
+    clear(tracker.visits)
+    clear(tracker.deaths)
+    tracker.cells_per_pixel = (1 << FRACTION_BITS) // model.block + 1
+    tracker.centre_x = tracker.centre_y = model.block // 2
+    sprites = look(model, NO_FIXED | NO_PERMANENT)
+    for index in range(len(sprites)):
+        if sprites[index].category == AVATAR and sprites[index].type == model.state.avatar_type:
+            tracker.centre_x, tracker.centre_y = sprites[index].width // 2, sprites[index].height // 2
+
+
+@inline
+def track(tracker: Tracker, model: Model) -> None:
+    """Count the tick just played, in the cell nearest to the avatar's centre."""
+    column = (model.state.avatar_x + tracker.centre_x) * tracker.cells_per_pixel >> FRACTION_BITS
+    row = (model.state.avatar_y + tracker.centre_y) * tracker.cells_per_pixel >> FRACTION_BITS
+    cell = min(max(row, 0), model.height - 1) * model.width + min(max(column, 0), model.width - 1)
+    tracker.visits[cell] += 1
+    if model.state.status == LOSS:
+        tracker.deaths[cell] += 1
+
+
+@kernel
+def trace_line(tracker: Tracker, model: Model, line: Span[u8]) -> None:
+    """Play `line` from the model's state, and keep the avatar's centre before it and after each move."""
+    tracker.path_length = 0
+    _add_point(tracker, model)
+    for index in range(len(line)):
+        if model.state.status != RUNNING:
+            break
+        advance(model, line[index])
+        _add_point(tracker, model)
+
+
+@inline
+def _add_point(tracker: Tracker, model: Model) -> None:
+    tracker.path[2 * tracker.path_length] = model.state.avatar_x + tracker.centre_x
+    tracker.path[2 * tracker.path_length + 1] = model.state.avatar_y + tracker.centre_y
+    tracker.path_length += 1

@@ -1,0 +1,132 @@
+"""An open-loop search tree: a node stands for a sequence of actions, and holds no state.
+
+An action is here a *choice*: a position in `Game.actions`, and so among a node's children.
+"""
+
+import math
+
+from ...engine.kernels import Const, Span, Struct, clear, f64, i32, i64, inline, kernel, part, shift_right
+from ...engine.kernels.dice import Dice, random_below, random_bits
+
+ROOT = 0
+NO_CHILDREN = 0  # the root is nobody's child
+
+NOISE_BITS = 10  # of each child's tie-breaker; six actions fit in one draw
+NOISE_STEP = 2.0**-48
+
+
+class Node(Struct):
+    total: f64  # of the play-outs' rewards
+    rarity: f64  # 1 / √visits
+    visits: i32
+    endings: i32  # wins less losses
+    children: i32  # the first of one node for each action, or NO_CHILDREN
+    untried: i32  # children with no visit
+
+
+class Tree(Struct):
+    nodes: Span[Node]
+    actions: Const[i64]
+    exploration: Const[f64]
+    ending_weight: Const[f64]
+    size: i64
+    depth: i64
+    lowest: f64  # of all rewards
+    highest: f64
+    scale: f64  # reward · scale + offset maps those two to 0 and 1
+    offset: f64
+
+
+@kernel
+def plant(tree: Tree) -> None:
+    """Start again from a root with untried children."""
+    clear(tree.nodes[ROOT])
+    tree.size, tree.depth = 1, 0
+    tree.lowest, tree.highest = math.inf, -math.inf
+    tree.scale, tree.offset = 0.0, 0.5
+    branch(tree, tree.nodes[ROOT])
+
+
+@inline
+def branch(tree: Tree, node: Node) -> bool:
+    """Make sure that `node` has children. False if it has none and the tree is full."""
+    if node.children != NO_CHILDREN:
+        return True
+    if tree.size + tree.actions > len(tree.nodes):
+        return False
+    clear(part(tree.nodes, tree.size, tree.actions))
+    node.children, node.untried = tree.size, tree.actions
+    tree.size += tree.actions
+    return True
+
+
+@inline
+def expand(tree: Tree, node: Node, dice: Dice) -> int:
+    """Take one of the untried children at random."""
+    skip = random_below(dice, node.untried)
+    node.untried -= 1
+    chosen = 0
+    for choice in range(tree.actions):
+        skip -= tree.nodes[node.children + choice].visits == 0
+        chosen += skip >= 0
+    return chosen
+
+
+@inline
+def select(tree: Tree, node: Node, dice: Dice) -> int:
+    """UCB1: the child with the largest Q + C·√(ln N / n). A trace of noise breaks ties."""
+    reach = tree.exploration * math.sqrt(math.log(node.visits))
+    noise = random_bits(dice)
+    chosen, largest = 0, -math.inf
+    for choice in range(tree.actions):
+        child = tree.nodes[node.children + choice]
+        bound = value_of(tree, child) + reach * child.rarity + (noise & (1 << NOISE_BITS) - 1) * NOISE_STEP
+        noise = shift_right(noise, NOISE_BITS)
+        chosen = choice if bound > largest else chosen
+        largest = max(largest, bound)
+    return chosen
+
+
+@inline
+def value_of(tree: Tree, node: Node) -> float:
+    """Q: the mean of a visited node's scaled rewards, with each win and loss counted on top."""
+    return (node.total * tree.scale + node.endings * tree.ending_weight) * (node.rarity * node.rarity) + tree.offset
+
+
+@inline
+def back_up(tree: Tree, path: Span[i32], reward: float, ending: int) -> None:
+    """Credit a play-out to the nodes that it passed. `ending` is 1 for a win, −1 for a loss and otherwise 0."""
+    if not tree.lowest <= reward <= tree.highest:
+        widen(tree, reward, reward)
+    tree.depth = max(tree.depth, len(path) - 1)
+    for index in range(len(path)):
+        credit(tree.nodes[path[index]], 1, reward, ending)
+
+
+@inline
+def credit(node: Node, visits: int, total: float, endings: int) -> None:
+    node.visits += visits
+    node.total += total
+    node.endings += endings
+    node.rarity = 1.0 / math.sqrt(node.visits)
+
+
+@kernel
+def widen(tree: Tree, lowest: float, highest: float) -> None:
+    """Stretch the scale over these rewards too."""
+    tree.lowest, tree.highest = min(tree.lowest, lowest), max(tree.highest, highest)
+    if tree.highest > tree.lowest:
+        tree.scale = 1.0 / (tree.highest - tree.lowest)
+        tree.offset = -tree.lowest * tree.scale
+
+
+@kernel
+def most_visited(tree: Tree, node: Node, first: int) -> int:
+    """The most visited child and, of equals, the most valuable. Full ties go to the nearest from `first` on."""
+    chosen = first
+    for step in range(1, tree.actions):
+        choice = (first + step) % tree.actions
+        child, best = tree.nodes[node.children + choice], tree.nodes[node.children + chosen]
+        if child.visits > best.visits or (child.visits == best.visits and value_of(tree, child) > value_of(tree, best)):
+            chosen = choice
+    return chosen
