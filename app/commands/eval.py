@@ -1,0 +1,104 @@
+"""Play games × levels × controllers × repeats on the same seeds, and compare the controllers.
+
+The same command resumes a run that was stopped.
+"""
+
+import argparse
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+
+from ...engine import RollscopeError
+from ..experiments import Request, Results, parse_choice, prepare, read_request, terminal
+from ..experiments import run as run_episodes
+from ..experiments.report import make_report, write_report
+from ..experiments.results import CRASH
+from .compile import compile_with_progress
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE.toml", help="an experiment file; options override what it says")
+    add("--games", nargs="+", action="extend", metavar="G", help="bundled names or paths of VGDL files")
+    add("--gvgai", metavar="DIR", help="look the games' names up in this GVGAI folder")
+    add(
+        "--controllers",
+        nargs="+",
+        action="extend",
+        metavar="C",
+        help="names or .py files (which are run), with any settings: mcts:depth=5,10,20 plays all three",
+    )
+    add("--levels", nargs="+", action="extend", metavar="N", help="numbers, level files or 'all' (default: 0)")
+    add("--repeats", type=int, metavar="N", help="games on each level for each controller (default: 10)")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--budget-ms", type=float, metavar="MS", help="time for each move (default: 40)")
+    budget.add_argument("--iterations", type=int, metavar="N", help="iterations for each move; results then repeat")
+    add("--disqualify", action="store_true", default=None, help="end a game at its first overrun, as GVGAI does")
+    add("--seed", type=int, metavar="S", help="the seed from which the episodes' seeds are made (default: 0)")
+    terminal.add_pool_options(parser)
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--show", action="store_true", help="only print the tables of what DIR holds so far")
+    instead.add_argument("--recording", type=int, metavar="EPISODE", help="only save an episode in DIR as a recording")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.show:
+        report = make_report(Results.read(arguments.out))
+        terminal.show(report.lead, report.tables)
+        return 0
+    request = _request(arguments) if arguments.recording is None else None
+    compile_with_progress()
+    if request is None:
+        return _save_recording(arguments.out, arguments.recording)
+    experiment = prepare(request)
+    if experiment.is_timed:
+        terminal.warn_if_crowded(arguments.jobs)
+    with terminal.open_pool(arguments) as pool, Results.claim(arguments.out, experiment, request) as results:
+        if 0 < results.played < experiment.size:
+            terminal.tell(f"Resuming after {results.played:,} of {experiment.size:,} episodes.")
+        terminal.follow(run_episodes(results, pool))
+        report = write_report(results)
+    terminal.show(report.lead, report.tables)
+    _tell_first_crash(results)
+    terminal.tell(f"The report is {arguments.out / 'report.md'}")
+    return 0
+
+
+def _request(arguments: argparse.Namespace) -> Request:
+    request = read_request(arguments.file) if arguments.file else Request()
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    conditions = {name: given[name] for name in dataclasses.asdict(request.conditions) if name in given}
+    if conditions.keys() & {"budget_ms", "iterations"}:
+        conditions = {"budget_ms": None, "iterations": None} | conditions
+    request = Request(
+        tuple(given.get("games", request.games)),
+        tuple(map(parse_choice, given["controllers"])) if "controllers" in given else request.controllers,
+        tuple(given.get("levels", request.levels)),
+        given.get("gvgai", request.gvgai),
+        dataclasses.replace(request.conditions, **conditions),
+    )
+    if not request.games or not request.controllers:
+        raise RollscopeError("Name the games and the controllers: with --games and --controllers, or in a TOML file.")
+    return request
+
+
+def _save_recording(folder: Path, episode: int) -> int:
+    from ...engine.recording import SUFFIX, save_recording
+
+    path = folder / f"episode-{episode}{SUFFIX}"
+    save_recording(Results.read(folder).recording(episode).snapshot(), path)
+    print(path)
+    return 0
+
+
+def _tell_first_crash(results: Results) -> None:
+    crashes = np.flatnonzero(results.figures["status"] == CRASH)
+    if len(crashes):
+        outcome = results.outcome(int(crashes[0]))
+        level, entrant, _, _ = results.experiment.episode(outcome.episode)
+        terminal.tell(
+            f"Crashes: {len(crashes):,}. The first was {entrant.label} at tick {outcome.ticks} of {level.game} "
+            f"(episode {outcome.episode}):\n{outcome.error}"
+        )

@@ -1,0 +1,121 @@
+"""Work on a Dask cluster."""
+
+import contextlib
+import functools
+import itertools
+import queue
+import threading
+import uuid
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+from ...engine import RollscopeError
+from .. import warmup
+from .machine import VERSION, describe_machine
+from .pools import HEARTBEAT_S, Lost
+
+S = TypeVar("S")
+R = TypeVar("R")
+
+CONNECT_TIMEOUT_S = 10
+TASKS_PER_THREAD = 4  # submitted at a time, which bounds the memory here and in the scheduler
+RECOUNT_EVERY = 50  # results or heartbeats between looks at the number of workers
+
+_compiling = threading.Lock()
+
+
+class DaskPool:
+    is_remote = True
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise RollscopeError("--scheduler needs Dask. Install it with: pip install 'rollscope[cluster]'") from None
+        try:
+            self._client: Any = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise RollscopeError(f"No Dask scheduler answers at {address}. {error}") from None
+        self._address = address
+
+    def close(self) -> None:
+        self._client.close()
+
+    def describe(self) -> dict[str, Any]:
+        try:
+            machines = self._client.run(describe_machine, on_error="ignore")
+        except OSError as error:
+            raise self._cut_off(error) from None
+        return {"kind": "dask", "dask": version("distributed"), "workers": list(machines.values())}
+
+    def map(
+        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
+    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+        from distributed import KilledWorker
+
+        client, waiting, name = self._client, iter(items), f"rollscope-{uuid.uuid4().hex}"
+        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        running: dict[str, tuple[int, Any]] = {}
+        # A task, unlike scattered data, is made again when the worker that holds its result dies.
+        payload = client.submit(_keep, _Sealed(shared, VERSION), key=f"{name}-shared")
+        window = 0
+        try:
+            for turn in itertools.count():
+                if turn % RECOUNT_EVERY == 0:
+                    window = TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
+                for item in itertools.islice(waiting, max(0, window - len(running))):
+                    future = client.submit(_work, work, payload, item, key=(name, item), priority=-item)
+                    running[future.key] = item, future
+                    future.add_done_callback(ended.put)
+                if not running:
+                    return
+                try:
+                    future = ended.get(timeout=HEARTBEAT_S)
+                except queue.Empty:
+                    yield None
+                    continue
+                item, _ = running.pop(future.key)
+                try:
+                    result = future.result()
+                except KilledWorker as error:
+                    if error.task != future.key:
+                        raise RollscopeError(f"The workers die on loading the work. {error}") from None
+                    result = Lost("It took down every worker that tried it.")
+                future.release()
+                yield item, result
+        except (CancelledError, OSError) as error:
+            raise self._cut_off(error) from None
+        finally:
+            with contextlib.suppress(Exception):  # the scheduler may be gone
+                client.cancel([payload, *(future for _, future in running.values())])
+
+    def _cut_off(self, error: BaseException) -> RollscopeError:
+        return RollscopeError(f"The work at {self._address} was cut off. The same command resumes it. ({error})")
+
+
+class _Sealed:
+    """Keeps Dask from searching a value for tasks, or taking it apart."""
+
+    def __init__(self, value: Any, sender_version: str) -> None:
+        self.value = value
+        self.sender_version = sender_version
+
+
+def _keep(sealed: _Sealed) -> _Sealed:
+    return sealed
+
+
+def _work(work: Callable[[Any, int], R], sealed: _Sealed, item: int) -> R:
+    if sealed.sender_version != VERSION:
+        raise RollscopeError(f"A worker has Rollscope {VERSION}, and this machine has {sealed.sender_version}.")
+    with _compiling:  # before any thread's clock starts, since compiling holds the GIL
+        _compile_once()
+    return work(sealed.value, item)
+
+
+@functools.cache
+def _compile_once() -> None:
+    for _ in warmup.compile_missing():
+        pass

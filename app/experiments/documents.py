@@ -1,0 +1,103 @@
+"""One table, set for the terminal, Markdown and LaTeX. Whatever is in it stays text in each."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import rich.box
+import rich.table
+from rich.text import Text
+
+from .statistics import Interval
+
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.")
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {mark: f"{{{mark}}}" for mark in "[]*"}  # after \\ they would be read as its arguments
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
+    | {"±": r"$\pm$", "–": "--", "×": r"$\times$"}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1  # how many of the first columns hold names, and so are set to the left
+    note: str = ""
+
+    def for_terminal(self) -> rich.table.Table:
+        table = rich.table.Table(
+            title=Text(printable(self.title), "bold"),
+            title_justify="left",
+            box=rich.box.SIMPLE_HEAD,
+            collapse_padding=True,
+            min_width=len(self.title),
+        )
+        for column, name in enumerate(self.header):
+            table.add_column(Text(printable(name)), justify="left" if column < self.names else "right", overflow="fold")
+        for row in self.rows:
+            table.add_row(*(Text(printable(text)) for text in row))
+        return table
+
+    def as_markdown(self) -> str:
+        def line(cells: Iterable[str]) -> str:
+            return f"| {' | '.join(cells)} |\n"
+
+        rule = line("---" if column < self.names else "---:" for column in range(len(self.header)))
+        head, *body = (line(map(markdown, row)) for row in (self.header, *self.rows))
+        note = f"\n{markdown(self.note)}\n" if self.note else ""
+        return f"## {markdown(self.title)}\n\n{head}{rule}{''.join(body)}{note}"
+
+    def as_latex(self) -> str:
+        head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (self.header, *self.rows))
+        columns = "l" * self.names + "r" * (len(self.header) - self.names)
+        caption = latex(f"{self.title}. {self.note}".strip())
+        lines = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
+        lines += [r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table*}"]
+        return "\n".join(lines) + "\n"
+
+
+def markdown_page(title: str, lead: str, tables: Iterable[Table], figures: Iterable[tuple[str, str]]) -> str:
+    """`figures` are captions with their files."""
+    parts = [f"# {markdown(title)}\n", f"{markdown(lead)}\n", *(table.as_markdown() for table in tables)]
+    parts += [f"![{markdown(caption)}]({file})\n" for caption, file in figures]
+    return "\n".join(parts)
+
+
+def latex_page(tables: Iterable[Table]) -> str:
+    preamble = "% Needs \\usepackage{booktabs} and \\usepackage[T1]{fontenc}.\n"
+    return "\n".join([preamble, *(table.as_latex() for table in tables)])
+
+
+def printable(text: str) -> str:
+    """Without line breaks, terminal escapes or other control characters."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def markdown(text: str) -> str:
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(text))
+
+
+def latex(text: str) -> str:
+    return re.sub("-(?=-)", "-\0", printable(text)).translate(_LATEX).replace("\0", "{}")
+
+
+def number(value: float, decimals: int = 1, sign: str = "") -> str:
+    return "" if math.isnan(value) else f"{value:{sign}z,.{decimals}f}"
+
+
+def with_error(mean: float, error: float, decimals: int = 1) -> str:
+    return number(mean, decimals) + ("" if math.isnan(error) else f" ± {number(error, decimals)}")
+
+
+def with_interval(interval: Interval, scale: float = 1.0, decimals: int = 1, sign: str = "") -> str:
+    value, low, high = (number(scale * each, decimals, sign) for each in interval)
+    return f"{value} ({low}{' to ' if interval.low < 0 or sign else '–'}{high})" if low else value
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,84 @@
+"""Playing one episode. This is all that a worker does."""
+
+import functools
+import time
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from ...controllers import Controller
+from ...engine import RollscopeError, State, load_source
+from ...engine.actions import CODES
+from .experiment import Experiment
+
+STATUSES = ("win", "loss", "crash", "overrun")
+OVERRUN_SHARE = 1.25  # GVGAI allows 50 ms for a budget of 40
+OVERRUN_SLACK_MS = 2.0  # so that a tiny budget is not overrun by the cost of the call
+MAX_ERROR_CHARACTERS = 4000
+
+_load = functools.lru_cache(maxsize=1024)(load_source)
+
+
+@dataclass
+class Outcome:
+    """How an episode went. One that crashed or was disqualified has no score."""
+
+    episode: int
+    status: str = "crash"
+    score: int | None = None
+    ticks: int = 0
+    iterations: int = 0  # over the whole game
+    simulated_ticks: int = 0
+    overruns: int = 0  # moves that took too long
+    slowest_ms: float = 0.0
+    seconds: float = 0.0
+    error: str = ""
+    actions: str = ""  # the code of each tick's action, one digit each
+
+
+def play_episode(experiment: Experiment, number: int) -> Outcome:
+    level, entrant, _, seed = experiment.episode(number)
+    game = _load(level.source)
+    state = game.start(seed)
+    outcome = Outcome(number)
+    codes: list[int] = []
+    began = time.perf_counter()
+    try:
+        with experiment.controller(entrant, game, seed) as controller:
+            _play(controller, state, allowance_ms(entrant.budget_ms), experiment.conditions.disqualify, outcome, codes)
+    except Exception as error:  # a controller's fault costs it one episode
+        text = str(error) if isinstance(error, RollscopeError) else traceback.format_exc()
+        outcome.error = text.strip()[-MAX_ERROR_CHARACTERS:]
+    outcome.ticks = state.tick
+    outcome.actions = "".join(map(str, codes))
+    outcome.slowest_ms = round(outcome.slowest_ms, 2)
+    outcome.seconds = round(time.perf_counter() - began, 4)
+    return outcome
+
+
+def allowance_ms(budget_ms: float | None) -> float:
+    """The longest that a move may take without being an overrun."""
+    return float("inf") if budget_ms is None else max(budget_ms * OVERRUN_SHARE, budget_ms + OVERRUN_SLACK_MS)
+
+
+def _play(
+    controller: Controller[Any], state: State, allowed_ms: float, disqualify: bool, outcome: Outcome, codes: list[int]
+) -> None:
+    clock = time.perf_counter
+    while state.status == "running":
+        began = clock()
+        decision = controller.decide(state)
+        elapsed_ms = (clock() - began) * 1000
+        if elapsed_ms > outcome.slowest_ms:
+            outcome.slowest_ms = elapsed_ms
+        if elapsed_ms > allowed_ms:
+            outcome.overruns += 1
+            if disqualify:
+                outcome.status = "overrun"
+                outcome.error = f"The move at tick {state.tick} took {elapsed_ms:.1f} ms; {allowed_ms:g} are allowed."
+                return
+        outcome.iterations += int(decision.iterations)
+        outcome.simulated_ticks += int(decision.simulated_ticks)
+        state.step(decision.action)
+        codes.append(CODES[decision.action])
+    outcome.status, outcome.score = state.status, state.score

@@ -1,0 +1,60 @@
+"""What every resumable output folder has: a lock, and a record that says whose it is."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ...engine import RollscopeError
+from ...engine.files import read_text, replacing
+
+FORMAT = 1
+MAX_RECORD_BYTES = 256_000_000
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Create `folder` and keep other runs out of it. The system frees the lock if this process is killed."""
+    if folder.exists() and not folder.is_dir():
+        raise RollscopeError(f"{folder} is a file, and results need a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise RollscopeError(f"Another run is writing to {folder}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_RECORD_BYTES)
+    try:
+        record = json.loads(text)
+        if record["format"] > FORMAT:
+            raise RollscopeError(f"{path} was written by a later version of Rollscope.")
+        return record
+    except (json.JSONDecodeError, KeyError, TypeError, RecursionError):
+        raise damaged(path) from None
+
+
+def damaged(path: Path) -> RollscopeError:
+    return RollscopeError(f"{path} is damaged, or is not Rollscope's.")
+
+
+def refusal(folder: Path, difference: str) -> RollscopeError:
+    return RollscopeError(f"{folder} holds a different experiment: {difference}. Choose another folder.")

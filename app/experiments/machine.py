@@ -1,0 +1,32 @@
+"""The versions and hardware that a result came from. It names no host, user or path, since results get published."""
+
+import contextlib
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from .pools import usable_cores
+
+VERSION = version("rollscope")
+LIBRARIES = ("numba", "numpy", "scipy", "torch")
+
+
+def describe_machine() -> dict[str, Any]:
+    return {
+        "versions": {"rollscope": VERSION, "python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        "system": f"{platform.system()} {platform.machine()}",
+        "processor": _processor(),
+        "cores": usable_cores(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+    }
+
+
+def _processor() -> str:
+    with contextlib.suppress(OSError):
+        if match := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(encoding="utf-8"), re.MULTILINE):
+            return match[1]
+    return platform.processor()

@@ -1,0 +1,184 @@
+"""Where work runs: the interface, and processes on this machine."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from typing import Any, Generic, Protocol, TypeVar
+
+import psutil
+
+from ...engine import RollscopeError
+
+S = TypeVar("S")
+R = TypeVar("R")
+
+HEARTBEAT_S = 0.2
+ATTEMPTS = 3  # an item that takes down this many workers is given up
+MAX_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Lost:
+    """In place of the result of an item that kept killing its worker."""
+
+    reason: str
+
+
+class Pool(Protocol):
+    def map(
+        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
+    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+        """Yield `(item, work(shared, item))` as each ends, and None after each HEARTBEAT_S of quiet.
+
+        Items are drawn as workers come free. An item whose worker dies is run again, and an exception is raised here.
+        Closing the generator abandons what is under way.
+        """
+        ...
+
+    def describe(self) -> dict[str, Any]:
+        """What the record of a run says about the workers."""
+        ...
+
+    @property
+    def is_remote(self) -> bool: ...
+
+
+def usable_cores() -> int:
+    """The cores that this process may use. Two threads of one core count once: they would halve each other's search."""
+    process = psutil.Process()
+    allowed = len(process.cpu_affinity() or ()) if hasattr(process, "cpu_affinity") else None
+    return min(filter(None, (allowed, psutil.cpu_count(logical=False), os.cpu_count())), default=1)
+
+
+class LocalPool:
+    """Spawned processes that die with this one, however it ends. The standard library's pools outlive a kill."""
+
+    is_remote = False
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self.jobs = usable_cores() if jobs is None else jobs
+        if not 1 <= self.jobs <= MAX_JOBS:
+            raise RollscopeError(f"The number of jobs must be from 1 to {MAX_JOBS:,}, not {jobs}.")
+
+    def describe(self) -> dict[str, Any]:
+        return {"kind": "local", "jobs": self.jobs}
+
+    def map(
+        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
+    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+        waiting = iter(items)
+        workers: list[_Worker[S, R]] = []
+        try:
+            while len(workers) < self.jobs and (item := next(waiting, None)) is not None:
+                workers.append(_Worker(work, shared, item))
+            while workers:
+                ready = wait([worker.pipe for worker in workers], HEARTBEAT_S)
+                if not ready:
+                    yield None
+                for worker in [worker for worker in workers if worker.pipe in ready]:
+                    item, result = worker.item, worker.receive()
+                    if result is None:
+                        continue
+                    if (following := next(waiting, None)) is not None:
+                        worker.give(following)
+                    else:
+                        workers.remove(worker)
+                        worker.stop()
+                    yield item, result
+        finally:
+            for worker in workers:
+                worker.stop()
+
+
+class _Worker(Generic[S, R]):
+    """A process that always has one item."""
+
+    def __init__(self, work: Callable[[S, int], R], shared: S, item: int) -> None:
+        self._job = work, shared
+        self._start()
+        self.give(item)
+
+    def give(self, item: int, deaths: int = 0) -> None:
+        self.item, self._deaths = item, deaths
+        if self._is_ready:
+            self._send(item)
+
+    def receive(self) -> R | Lost | None:
+        """The result of its item, or None if that is still to come."""
+        try:
+            kind, value = self.pipe.recv()
+        except (EOFError, OSError):
+            return self._replace()
+        if kind == "error":
+            raise value
+        if kind == "ready":
+            self._is_ready = True
+            self._send(self._job)
+            self._send(self.item)
+        return value
+
+    def stop(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            if self._process.is_alive():
+                _kill_children(psutil.Process(self._process.pid))
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        self._is_ready = False
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def _send(self, message: Any) -> None:
+        with contextlib.suppress(OSError):  # a death shows at the next `receive`
+            self.pipe.send(message)
+
+    def _replace(self) -> Lost | None:
+        self.stop()
+        self._deaths += 1
+        code = self._process.exitcode
+        if self._deaths >= ATTEMPTS and not self._is_ready:
+            raise RollscopeError(f"Worker processes cannot start (exit code {code}).")
+        self._start()
+        return Lost(f"Its process died {ATTEMPTS} times (exit code {code}).") if self._deaths >= ATTEMPTS else None
+
+
+def _serve(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # for torch: one job is one core
+    with contextlib.suppress(EOFError, ConnectionError):
+        pipe.send(("ready", None))
+        work, shared = pipe.recv()
+        while True:
+            item = pipe.recv()
+            try:
+                message = "result", work(shared, item)
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                message = "error", error
+            pipe.send(message)
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_children(psutil.Process())
+    os._exit(1)
+
+
+def _kill_children(process: psutil.Process) -> None:
+    for child in process.children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.kill()

@@ -1,0 +1,183 @@
+"""An experiment as the user gives it: on the command line, in the window or in a TOML file."""
+
+import dataclasses
+import json
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...engine import BUNDLED_GAMES, RollscopeError
+from ...engine.errors import unknown
+from ...engine.files import read_text
+from ...engine.settings import changed, describe, setting
+
+MAX_TOML_BYTES = 1_000_000
+ALL_LEVELS = "all"
+WEIGHTS = "weights"  # the one controller setting that names a file
+
+_BEFORE_A_SETTING = re.compile(r"[:,]\s*(?=[A-Za-z_][\w-]*\s*=)")
+_LEVEL_NUMBER = re.compile(r"-?[0-9]{1,9}")
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What all the controllers of an experiment share."""
+
+    repeats: int = setting(10, "Games on each level for each controller.", 1, 1_000_000)
+    budget_ms: float | None = setting(None, "Milliseconds for each move: 40 unless iterations are set.", 0.1, 600_000)
+    iterations: int | None = setting(
+        None, "Iterations for each move, in place of a time budget. Results then repeat exactly.", 1, 100_000_000
+    )
+    seed: int = setting(0, "The seed from which each episode's seed is made.", -(2**63), 2**63 - 1)
+    disqualify: bool = setting(False, "End a game at its first move that overruns the time budget, as GVGAI does.")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A controller with settings. Every combination of the values is played."""
+
+    name: str
+    sweep: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    label: str | None = None
+
+    def __str__(self) -> str:
+        """The form that `parse_choice` reads."""
+        parts = [f"{key}={','.join(map(spelled, values))}" for key, values in self.sweep.items()]
+        return ":".join([self.name, *parts, *([f"label={self.label}"] if self.label else [])])
+
+
+@dataclass(frozen=True)
+class Request:
+    games: tuple[str, ...] = ()  # bundled names, paths, or names under `gvgai`
+    controllers: tuple[Choice, ...] = ()
+    levels: tuple[str, ...] = ("0",)  # numbers, paths, or ALL_LEVELS
+    gvgai: str | None = None  # a folder in which to look the games' names up
+    conditions: Conditions = field(default_factory=Conditions)
+
+    def as_data(self) -> dict[str, Any]:
+        """The keys and values of its TOML file."""
+        controllers = [
+            {"name": choice.name}
+            | ({"label": choice.label} if choice.label else {})
+            | {key: ["none" if value is None else value for value in values] for key, values in choice.sweep.items()}
+            for choice in self.controllers
+        ]
+        levels = [int(level) if _LEVEL_NUMBER.fullmatch(level) else level for level in self.levels]
+        data = {"games": list(self.games), "levels": levels, "gvgai": self.gvgai}
+        data |= dataclasses.asdict(self.conditions) | {"controllers": controllers}
+        return {key: value for key, value in data.items() if value is not None}
+
+    def as_toml(self) -> str:
+        data = self.as_data()
+        tables = data.pop("controllers")
+        return "\n[[controllers]]\n".join(
+            "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
+            for table in (data, *tables)
+        )
+
+    def within(self, folder: Path) -> "Request":
+        """The same request with its relative paths taken from `folder`."""
+
+        def placed(path: Any) -> str:
+            return str(folder / os.path.expanduser(str(path)))  # noqa: PTH111 - it never raises
+
+        def choice_within(choice: Choice) -> Choice:
+            sweep = dict(choice.sweep)
+            if WEIGHTS in sweep:
+                sweep[WEIGHTS] = tuple(v if spelled(v) in ("", "none") else placed(v) for v in sweep[WEIGHTS])
+            return Choice(placed(choice.name) if is_agent_file(choice.name) else choice.name, sweep, choice.label)
+
+        return dataclasses.replace(
+            self,
+            games=tuple(game if is_game_name(game) else placed(game) for game in self.games),
+            controllers=tuple(map(choice_within, self.controllers)),
+            levels=tuple(v if v == ALL_LEVELS or _LEVEL_NUMBER.fullmatch(v) else placed(v) for v in self.levels),
+            gvgai=self.gvgai and placed(self.gvgai),
+        )
+
+
+def is_agent_file(controller: str) -> bool:
+    return controller.lower().endswith(".py")
+
+
+def is_game_name(game: str) -> bool:
+    """Whether this is a bare name, as opposed to a path."""
+    return game in BUNDLED_GAMES or not re.search(r"[./\\]", game)
+
+
+def spelled(value: Any) -> str:
+    """A setting's value as it is typed."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def parse_choice(text: str) -> Choice:
+    """Read `mcts`, `mcts:depth=5,10,20` or `mcts-es:knowledge=false:label=Fast-Evo`."""
+    name, *assignments = (part.strip() for part in _BEFORE_A_SETTING.split(text))
+    sweep: dict[str, tuple[Any, ...]] = {}
+    label = None
+    for assignment in assignments:
+        key, _, value = (part.strip() for part in assignment.partition("="))
+        key = key.replace("-", "_")
+        if key in sweep:
+            raise RollscopeError(f"'{text}' sets '{key}' twice. To try two values, write {key}=A,B.")
+        if key == "label":
+            label = value
+        elif key == WEIGHTS and os.path.isfile(value):  # noqa: PTH113 - it never raises
+            sweep[key] = (value,)
+        else:
+            sweep[key] = tuple(part.strip() for part in value.split(","))
+    return Choice(name, sweep, label)
+
+
+def read_request(path: Path) -> Request:
+    """The experiment in a TOML file. Its paths are relative to the file."""
+    text = read_text(path, MAX_TOML_BYTES)
+    try:
+        return request_from(tomllib.loads(text)).within(path.parent)
+    except RollscopeError as error:
+        raise RollscopeError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise RollscopeError(f"{path}: this is not valid TOML. {error}.") from None
+
+
+def request_from(data: Mapping[str, Any]) -> Request:
+    """The inverse of `Request.as_data`, for data that nobody has checked."""
+    conditions = [condition.name for condition in describe(Conditions)]
+    keys = ["games", "levels", "controllers", "gvgai", *conditions]
+    for key in data:
+        if key not in keys:
+            raise unknown("key", key, keys)
+    if not isinstance(data.get("gvgai", ""), str):
+        raise RollscopeError("'gvgai' must be the path of a folder, in quotes.")
+    return Request(
+        games=_each(data, "games", (str,), "names or paths in quotes"),
+        controllers=tuple(map(_choice_from, _each(data, "controllers", (str, dict), "names in quotes, or tables"))),
+        levels=tuple(map(str, _each({"levels": 0, **data}, "levels", (int, str), 'numbers, paths or "all"'))),
+        gvgai=data.get("gvgai"),
+        conditions=changed(Conditions(), {key: data[key] for key in conditions if key in data}),
+    )
+
+
+def _choice_from(entry: str | dict[str, Any]) -> Choice:
+    if isinstance(entry, str):
+        return parse_choice(entry)
+    if not isinstance(entry.get("name"), str) or not isinstance(entry.get("label", ""), str):
+        raise RollscopeError('A table of controllers needs a name, as in name = "mcts", and any label in quotes.')
+    keys = (key for key in entry if key not in ("name", "label"))
+    sweep = {key: _each(entry, key, (str, int, float, bool), "numbers, text, true or false") for key in keys}
+    return Choice(entry["name"], sweep, entry.get("label"))
+
+
+def _each(data: Mapping[str, Any], key: str, kinds: tuple[type, ...], wanted: str) -> tuple[Any, ...]:
+    """The values under a key, where one value stands for a list of one."""
+    values = data.get(key, [])
+    values = values if isinstance(values, list) else [values]
+    if key in data and (not values or any(type(value) not in kinds for value in values)):
+        raise RollscopeError(f"'{key}' must hold one or more {wanted}.")
+    return tuple(values)

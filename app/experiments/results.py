@@ -1,0 +1,223 @@
+"""A folder of results.
+
+`journal.jsonl` is the truth: one line for each episode, appended as it ends. `episodes.csv` follows it and is made
+again from it, so a kill between the two, or a spreadsheet that saves over the CSV, loses nothing.
+"""
+
+import contextlib
+import csv
+import dataclasses
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, TextIO
+
+import numpy as np
+
+from ...engine import RollscopeError, load_source
+from ...engine.actions import ACTIONS
+from ...engine.files import replacing
+from ...engine.recording import Recording
+from ...engine.tables import cell
+from .episodes import STATUSES, Outcome
+from .experiment import Experiment
+from .folders import damaged, locked, read_record, refusal, write_record
+from .machine import VERSION, describe_machine
+from .plans import experiment_from, first_difference, plan_of
+from .request import Request
+
+RECORD, JOURNAL, EPISODES = "experiment.json", "journal.jsonl", "episodes.csv"
+COLUMNS = (
+    *("game", "level", "controller", "seed", "status", "score", "ticks"),
+    *("iterations", "simulated_ticks", "crashed", "overruns", "slowest_ms", "error", "repeat", "episode"),
+)
+SYNC_EVERY_S = 2.0
+WIN, LOSS, CRASH, OVERRUN = range(1, 1 + len(STATUSES))  # 0 is an episode that has not been played
+FIGURES = np.dtype(
+    [("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8"), ("offset", "i8")]
+)
+
+_KINDS = {field.name: field.type for field in dataclasses.fields(Outcome)} | {"slowest_ms": float, "seconds": float}
+
+
+class Results:
+    """What has been played so far. In memory it takes 33 bytes an episode; the rest is read when it is wanted."""
+
+    def __init__(self, folder: Path, experiment: Experiment, record: dict[str, Any]) -> None:
+        self.folder = folder
+        self.experiment = experiment
+        self.record = record
+        self.figures = np.zeros(experiment.size, FIGURES)
+        self.played = 0
+        self._read_journal()
+
+    @classmethod
+    def read(cls, folder: Path) -> "Results":
+        """The results in a folder, which another process may be adding to. This changes nothing and runs no agent."""
+        if not (folder / RECORD).is_file():
+            raise RollscopeError(f"{folder} holds no experiment: it has no {RECORD}.")
+        record = read_record(folder / RECORD)
+        return cls(folder, experiment_from(record, folder / RECORD), record)
+
+    @classmethod
+    @contextlib.contextmanager
+    def claim(cls, folder: Path, experiment: Experiment, request: Request) -> Iterator["Results"]:
+        """Start `experiment` in a folder or take it up again, and hold the folder meanwhile."""
+        with locked(folder):
+            if (folder / RECORD).exists():
+                record = read_record(folder / RECORD)
+                stored = experiment_from(record, folder / RECORD)
+                if difference := first_difference(stored, experiment):
+                    raise refusal(folder, difference)
+            elif any((folder / name).exists() for name in (JOURNAL, EPISODES)):
+                raise refusal(folder, f"it has results and no {RECORD}")
+            else:
+                record = {"rollscope": VERSION, **plan_of(experiment), "request": request.as_data(), "sittings": []}
+            results = cls(folder, experiment, record)
+            if record["rollscope"] != VERSION and not results.is_complete:
+                raise refusal(folder, f"Rollscope {record['rollscope']} began it, and this is {VERSION}")
+            yield results
+
+    @property
+    def is_complete(self) -> bool:
+        return self.played == self.experiment.size
+
+    @property
+    def cube(self) -> np.ndarray:
+        """`figures` as [repeat, level, controller]."""
+        return self.figures.reshape(self.experiment.shape)
+
+    def missing(self) -> Iterator[int]:
+        status = self.figures["status"]
+        return (number for number in range(len(status)) if not status[number])
+
+    def outcome(self, number: int) -> Outcome:
+        if not 0 <= number < len(self.figures) or not self.figures["status"][number]:
+            raise RollscopeError(f"Episode {number} has not been played in {self.folder}.")
+        with (self.folder / JOURNAL).open("rb") as journal:
+            return self._outcome_at(journal, number)
+
+    def recording(self, number: int) -> Recording:
+        """An episode played again from its seed and actions, and checked against its result."""
+        outcome = self.outcome(number)
+        level, entrant, _, seed = self.experiment.episode(number)
+        recording = Recording(load_source(level.source), seed)
+        for tick, code in enumerate(outcome.actions):
+            if recording.branch.status == "running":
+                recording.play(tick, ACTIONS[int(code)], entrant.label)
+        end = recording.branch
+        is_exact = outcome.score is None or (end.status, end.score) == (outcome.status, outcome.score)
+        if not is_exact or end.ticks != outcome.ticks:
+            raise RollscopeError(f"Episode {number} does not replay to its result. {JOURNAL} or {RECORD} was changed.")
+        return recording
+
+    @contextlib.contextmanager
+    def adding(self, workers: dict[str, Any]) -> Iterator[Callable[[Outcome], None]]:
+        """Yield a function that stores an outcome. The sitting goes into the record."""
+        began = datetime.now(UTC).isoformat(timespec="seconds")
+        self.record["sittings"].append({"began": began, "from": self.played, "pool": workers} | describe_machine())
+        write_record(self.folder / RECORD, self.record)
+        self.write_episodes()
+        with (self.folder / JOURNAL).open("ab") as journal, _open_csv(self.folder / EPISODES, "a") as table:
+            rows = csv.writer(table)
+            journal.truncate(self._journal_bytes)  # a line that a kill cut short
+            synced = time.monotonic()
+
+            def add(outcome: Outcome) -> None:
+                nonlocal synced
+                line = json.dumps(vars(outcome), separators=(",", ":")).encode() + b"\n"
+                journal.write(line)
+                journal.flush()
+                self._note(outcome, len(line))
+                rows.writerow(map(cell, self._row(outcome)))
+                table.flush()
+                if time.monotonic() - synced > SYNC_EVERY_S:
+                    os.fsync(journal.fileno())
+                    synced = time.monotonic()
+
+            try:
+                yield add
+            finally:
+                os.fsync(journal.fileno())
+
+    def write_episodes(self) -> None:
+        """Make `episodes.csv` afresh, in the order of the episodes' numbers."""
+        (self.folder / JOURNAL).touch()
+        with (
+            replacing(self.folder / EPISODES) as temporary,
+            _open_csv(temporary, "w") as table,
+            (self.folder / JOURNAL).open("rb") as journal,
+        ):
+            rows = csv.writer(table)
+            rows.writerow(COLUMNS)
+            for number in np.flatnonzero(self.figures["status"]):
+                rows.writerow(map(cell, self._row(self._outcome_at(journal, number))))
+
+    def _row(self, outcome: Outcome) -> tuple[Any, ...]:
+        """Times are left out under an iteration budget, so that the rows are the same on every machine."""
+        level, entrant, repeat, seed = self.experiment.episode(outcome.episode)
+        moves = max(1, outcome.ticks)
+        return (
+            *(level.game, level.source.level, entrant.label, seed, outcome.status, outcome.score, outcome.ticks),
+            round(outcome.iterations / moves, 1),
+            round(outcome.simulated_ticks / moves, 1),
+            int(outcome.status == "crash"),
+            outcome.overruns,
+            None if entrant.budget_ms is None else outcome.slowest_ms,
+            outcome.error.rpartition("\n")[2],
+            repeat,
+            outcome.episode,
+        )
+
+    def _read_journal(self) -> None:
+        """A line that cannot be read counts as not played, so its episode is played again."""
+        self._journal_bytes = 0
+        with contextlib.suppress(FileNotFoundError), (self.folder / JOURNAL).open("rb") as journal:
+            for line in journal:
+                if not line.endswith(b"\n"):
+                    break
+                outcome = self._parse(line)
+                if outcome is None or self.figures["status"][outcome.episode]:
+                    self._journal_bytes += len(line)
+                else:
+                    self._note(outcome, len(line))
+
+    def _note(self, outcome: Outcome, size: int) -> None:
+        score = np.nan if outcome.score is None else outcome.score
+        status = 1 + STATUSES.index(outcome.status)
+        figures = (status, outcome.ticks, outcome.overruns, score, outcome.iterations, self._journal_bytes)
+        self.figures[outcome.episode] = figures
+        self._journal_bytes += size
+        self.played += 1
+
+    def _outcome_at(self, journal: BinaryIO, number: int) -> Outcome:
+        journal.seek(self.figures["offset"][number])
+        outcome = self._parse(journal.readline())
+        if outcome is None or outcome.episode != number:
+            raise damaged(self.folder / JOURNAL)
+        return outcome
+
+    def _parse(self, line: bytes) -> Outcome | None:
+        try:
+            data = json.loads(line)
+            if not all(isinstance(data[name], kind) for name, kind in _KINDS.items()):
+                return None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return None
+        outcome = Outcome(**{name: data[name] for name in _KINDS})
+        is_sound = (
+            0 <= outcome.episode < len(self.figures)
+            and outcome.status in STATUSES
+            and (outcome.score is not None) == (outcome.status in ("win", "loss"))
+            and max(abs(outcome.score or 0), abs(outcome.iterations), abs(outcome.simulated_ticks)) < 2**63
+            and 0 <= outcome.overruns <= outcome.ticks + 1 == len(outcome.actions) + 1
+            and not outcome.actions.strip("012345")
+        )
+        return outcome if is_sound else None
+
+
+def _open_csv(path: Path, mode: Literal["a", "w"]) -> TextIO:
+    return path.open(mode, encoding="utf-8", errors="replace", newline="")

@@ -1,0 +1,27 @@
+"""Playing what an experiment still lacks."""
+
+import contextlib
+from collections.abc import Generator
+
+from .episodes import Outcome, play_episode
+from .pace import Pace, Progress
+from .pools import Lost, Pool
+from .results import Results
+
+
+def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progress, None, None]:
+    """Store each episode as it ends. This yields several times a second; close it to stop."""
+    experiment = results.experiment
+    if not results.is_complete:
+        experiment.try_controllers()
+        pace = Pace(stage, results.played, experiment.size)
+        with (
+            results.adding(pool.describe()) as add,
+            contextlib.closing(pool.map(play_episode, experiment, results.missing())) as arrivals,
+        ):
+            for arrival in arrivals:
+                if arrival is not None:
+                    number, result = arrival
+                    add(Outcome(number, error=result.reason) if isinstance(result, Lost) else result)
+                yield pace.at(results.played)
+    results.write_episodes()

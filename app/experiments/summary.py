@@ -1,0 +1,131 @@
+"""What the episodes add up to: cells, a ranking and paired comparisons."""
+
+import dataclasses
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import statistics
+from .experiment import Experiment
+from .results import CRASH, LOSS, OVERRUN, WIN
+from .statistics import Interval
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One controller on one game, or on all of them. A crash is not a win, and is left out of the score."""
+
+    episodes: int
+    wins: int
+    win_rate: Interval
+    score: float
+    score_error: float
+    ticks: float
+    iterations: float  # a move
+    crashes: int
+    overruns: int  # moves
+    disqualified: int  # episodes that an overrun ended
+
+    @classmethod
+    def of(cls, figures: np.ndarray) -> "Cell":
+        played = figures[figures["status"] > 0]
+        counts = np.bincount(played["status"], minlength=OVERRUN + 1).tolist()
+        finished = played[played["status"] <= LOSS]
+        moves = int(played["ticks"].sum())
+        return cls(
+            len(played),
+            counts[WIN],
+            statistics.wilson(counts[WIN], len(played)),
+            *statistics.mean_and_error(finished["score"]),
+            statistics.mean_and_error(finished["ticks"])[0],
+            float(played["iterations"].sum(dtype=float)) / moves if moves else math.nan,
+            counts[CRASH],
+            int(played["overruns"].sum()),
+            counts[OVERRUN],
+        )
+
+    @property
+    def merit(self) -> tuple[float, float, float]:
+        """GVGAI's order: more wins, then a higher score, then less time."""
+        rate, score, ticks = (-math.inf if math.isnan(v) else v for v in (self.win_rate.value, self.score, -self.ticks))
+        return rate, score, ticks
+
+
+@dataclass(frozen=True)
+class Summary:
+    controllers: tuple[str, ...]
+    cells: dict[str, list[Cell]]  # by game, in the order of the controllers
+    totals: list[Cell]
+    points: dict[str, list[int]]  # Formula 1, by game
+
+    @property
+    def total_points(self) -> list[int]:
+        return [sum(column) for column in zip(*self.points.values(), strict=True)]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two controllers on the seeds that both have played."""
+
+    game: str | None  # None for all the games together
+    first: str
+    second: str
+    measure: str  # "wins" or "score"
+    pairs: int
+    difference: Interval  # first less second; not corrected
+    p: float
+    corrected_p: float = math.nan
+
+    @property
+    def is_clear(self) -> bool:
+        return self.corrected_p < statistics.LEVEL
+
+
+def summarise(experiment: Experiment, cube: np.ndarray) -> Summary:
+    columns = range(len(experiment.entrants))
+    cells = {game: [Cell.of(cube[:, levels, c]) for c in columns] for game, levels in experiment.games.items()}
+    points = {}
+    for game, row in cells.items():
+        earned = statistics.formula_1_points([cell.merit for cell in row])
+        points[game] = [0 if math.isnan(cell.score) else n for cell, n in zip(row, earned, strict=True)]
+    labels = tuple(entrant.label for entrant in experiment.entrants)
+    return Summary(labels, cells, [Cell.of(cube[:, :, c]) for c in columns], points)
+
+
+def compare(experiment: Experiment, cube: np.ndarray) -> list[Comparison]:
+    """Every pair of controllers. The tests over all games are one family for Holm's correction, and the rest another.
+
+    Scores are compared only within a game, since their units differ.
+    """
+    pairs = list(itertools.combinations(enumerate(entrant.label for entrant in experiment.entrants), 2))
+    overall, by_game = [], []
+    if len(experiment.games) > 1:
+        overall = [_wins(None, first, second, cube[:, :, a], cube[:, :, b]) for (a, first), (b, second) in pairs]
+    for game, levels in experiment.games.items():
+        part = cube[:, levels]
+        for ((a, first), (b, second)), test in itertools.product(pairs, (_wins, _scores)):
+            by_game.append(test(game, first, second, part[:, :, a], part[:, :, b]))
+    return _corrected(overall) + _corrected(by_game)
+
+
+def _wins(game: str | None, first: str, second: str, a: np.ndarray, b: np.ndarray) -> Comparison:
+    both = (a["status"] > 0) & (b["status"] > 0)
+    a_won, b_won = a["status"][both] == WIN, b["status"][both] == WIN
+    only = int((a_won & ~b_won).sum()), int((b_won & ~a_won).sum())
+    difference = statistics.paired_rate_difference(*only, len(a_won))
+    return Comparison(game, first, second, "wins", len(a_won), difference, statistics.mcnemar(*only))
+
+
+def _scores(game: str, first: str, second: str, a: np.ndarray, b: np.ndarray) -> Comparison:
+    both = np.isin(a["status"], (WIN, LOSS)) & np.isin(b["status"], (WIN, LOSS))
+    gaps = (a["score"] - b["score"])[both]
+    p = statistics.signed_rank(gaps)
+    return Comparison(game, first, second, "score", len(gaps), statistics.mean_interval(gaps), p)
+
+
+def _corrected(family: list[Comparison]) -> list[Comparison]:
+    family = [comparison for comparison in family if comparison.pairs]
+    corrected = statistics.holm([comparison.p for comparison in family])
+    return [dataclasses.replace(c, corrected_p=p) for c, p in zip(family, corrected, strict=True)]
