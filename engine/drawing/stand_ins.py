@@ -1,21 +1,146 @@
-"""Pictures for the types that have no image."""
+"""Pictures for the types that have no image: one of our motifs each, tinted so that no two look alike."""
 
+import colorsys
+import dataclasses
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 from PIL import Image, ImageDraw
 
-from ..game import Category, Game
-from .colors import type_colors
+from ...assets.art.tints import SOFT, ramp
+from ..game import Category, Game, SpriteType
+from ..model import NO_UNDRAWN
+from .images import our_picture
+from .motifs import COLOR_WORDS, GROUNDS, MOTIFS, PLAIN, USUAL, WALL, Form, Motif
 from .pictures import Picture
+
+_BY_WORD = {word: motif for motif in MOTIFS for word in motif.words}
+_GROUND_SHARE = 0.3  # an immovable type that covers this much of the level is its floor
+_APART, _TWINS_APART = 22, 70  # the least distance between two tints, and between two tints of one motif
+_INK = "#1c1626"
 
 
 def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
-    """A picture for each of these types, no two alike."""
-    colors = type_colors(game).tolist()
+    """A picture for each of these types."""
+    if not numbers:
+        return {}
+    counts = np.bincount(game.start().look(NO_UNDRAWN)["type"], minlength=len(game.types))
+    covers = counts >= _GROUND_SHARE * game.width * game.height
+    suggested = {number: _suggested_motif(game.types[number]) for number in numbers}
+    uses = Counter(motif for motif in suggested.values() if motif)
+    given: list[tuple[Motif, bytes]] = []
     pictures = {}
-    for number in numbers:
-        kind, image = game.types[number], Image.new("RGBA", (64, 64))
-        if kind.category == Category.IMMOVABLE:
-            image.paste(tuple(colors[number]), (0, 0, 64, 64))
-        else:
-            ImageDraw.Draw(image).regular_polygon((32, 32, 30), 3 + number % 6, fill=tuple(colors[number]))
-        pictures[number] = Picture((image,), pointer=kind.category == Category.AVATAR)
+    for number in sorted(numbers, key=lambda number: not game.types[number].occurs):
+        kind, motif = game.types[number], suggested[number]
+        if motif is None:
+            is_ground = kind.category == Category.IMMOVABLE and (kind.hidden or covers[number])
+            spare = () if kind.category == Category.AVATAR else PLAIN
+            motif = min(GROUNDS if is_ground else USUAL[kind.category] + spare, key=lambda motif: uses[motif])
+            uses[motif] += 1
+        tint = _free_tint(_tints(kind, motif), motif, given)
+        twins = sum(other is motif for other, _ in given)
+        given.append((motif, tint))
+        pictures[number] = _picture(kind, motif, tint, twins)
     return pictures
+
+
+def _words(kind: SpriteType) -> list[str]:
+    """The words of a type's name and then of its image's, each with the last word, usually the noun, first."""
+    names = (kind.name, (kind.image or "").rpartition("/")[2])
+    return [word.lower() for name in names for word in reversed(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))]
+
+
+def _suggested_motif(kind: SpriteType) -> Motif | None:
+    if kind.name == "wall":
+        return WALL
+    for word in _words(kind):
+        motif = _BY_WORD.get(word) or _BY_WORD.get(word.removesuffix("s"))
+        if motif and _suits(motif, kind.category):
+            return motif
+    return None
+
+
+def _suits(motif: Motif, category: Category) -> bool:
+    if category == Category.AVATAR:
+        return motif.form in (Form.FIGURE, Form.VEHICLE)
+    return motif.form != Form.GROUND or category in (Category.IMMOVABLE, Category.PORTAL)
+
+
+def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
+    """The colours that a type could have, the most fitting first."""
+    asked = [bytes.fromhex(COLOR_WORDS[word]) for word in _words(kind) if word in COLOR_WORDS][:1]
+    declared = [_mix(bytes(kind.color), b"\xc0\xc0\xd0", 0.2)] if kind.color else []
+    spare = [bytes.fromhex(color) for color in COLOR_WORDS.values()]
+    spare += [bytes(round(255 * part) for part in _spread_color(step)) for step in range(300)]
+
+    def toned(colors: Iterable[bytes]) -> Iterator[bytes]:
+        return (_mix(color, b"\x24\x26\x3a", 0.68) if motif.form == Form.GROUND else color for color in colors)
+
+    # Where a game names an image, its `color` was never shown, and is often arbitrary.
+    yield from toned(asked if kind.image else declared + asked)
+    yield bytes.fromhex(motif.tint)
+    yield from toned(declared + spare)
+
+
+def _spread_color(step: int) -> tuple[float, float, float]:
+    return colorsys.hsv_to_rgb(step * 0.618 % 1, 0.4 + step * 0.414 % 0.45, 1 - step * 0.259 % 0.4)
+
+
+def _mix(color: bytes, other: bytes, share: float) -> bytes:
+    return bytes(round(part + (goal - part) * share) for part, goal in zip(color, other, strict=True))
+
+
+def _free_tint(tints: Iterator[bytes], motif: Motif, given: list[tuple[Motif, bytes]]) -> bytes:
+    """The first tint that is far enough from those given out, or else the one that comes nearest to being so."""
+    colors = np.array([list(color) for _, color in given], float).reshape(-1, 3)
+    twins_apart = _APART if motif.form == Form.GROUND else _TWINS_APART
+    needed = np.array([twins_apart if other is motif else _APART for other, _ in given])
+    best, best_room = b"", -math.inf
+    for tint in tints:
+        room = (np.linalg.norm(colors - list(tint), axis=1) / needed).min(initial=1)
+        if room >= 1:
+            return tint
+        if room > best_room:
+            best, best_room = tint, room
+    return best
+
+
+def _picture(kind: SpriteType, motif: Motif, tint: bytes, twins: int) -> Picture:
+    picture = our_picture(motif.image, ramp(tint.hex(), SOFT if motif.form == Form.GROUND else 1.0))
+    assert picture is not None, motif.image
+    is_avatar, rotates = kind.category == Category.AVATAR, motif.form in (Form.SHOT, Form.VEHICLE)
+
+    def finish(image: Image.Image) -> Image.Image:
+        image = _with_halo(image) if is_avatar else image
+        return _with_pips(image, twins, quiet=motif.form == Form.GROUND) if twins else image
+
+    return dataclasses.replace(
+        picture,
+        variants=tuple(map(finish, picture.variants)),
+        joined=picture.joined and finish(picture.joined),
+        sides={} if rotates else {side: finish(image) for side, image in picture.sides.items()},
+        rotates=rotates,
+        pointer=is_avatar and not rotates,
+    )
+
+
+def _with_halo(image: Image.Image) -> Image.Image:
+    """A bright disc behind the avatar, so that it is found at a glance."""
+    halo = Image.new("RGBA", image.size)
+    ImageDraw.Draw(halo).ellipse((0, 0, 15, 15), fill=(255, 244, 170, 90), outline=(255, 244, 170, 255))
+    return Image.alpha_composite(halo, image)
+
+
+def _with_pips(image: Image.Image, count: int, quiet: bool) -> Image.Image:
+    """Dots that tell types of one motif apart without relying on colour."""
+    pips = Image.new("RGBA", image.size)
+    draw = ImageDraw.Draw(pips)
+    for index in range(min(count, 14)):
+        x, y = 1 + index % 7 * 2, 14 - index // 7 * 2
+        if not quiet:
+            draw.rectangle((x - 1, y - 1, x + 1, y + 1), fill=_INK)
+        draw.point((x, y), fill=(255, 255, 255, 50 if quiet else 255))
+    return Image.alpha_composite(image, pips)
