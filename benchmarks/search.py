@@ -79,9 +79,7 @@ def print_figures(label: str, rollouts: float, *figures: float) -> None:
 def main() -> None:
     reference.require_gvgai()
     yardstick = reference.yardstick_s()
-    print(
-        f"Iterations in 40 ms. The yardstick took {yardstick:.2f} s, and {reference.RECORDED_YARDSTICK_S} s beside GVGAI.\n"
-    )
+    print(f"Iterations in 40 ms. Yardstick: {yardstick:.2f} s here, {reference.RECORDED_YARDSTICK_S} s for GVGAI.\n")
     print_row("Game", "GVGAI's rollouts", *(f"`{name}`" for name in CONTROLLERS), "Two threads", "Explaining")
     print_row("---", *["---:"] * (len(CONTROLLERS) + 3))
     rows = []
