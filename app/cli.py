@@ -13,6 +13,7 @@ COMMANDS = {
     "check": "list a VGDL game's problems",
     "replay": "open, verify or export a recording",
     "train": "train DQN or FVI without a window",
+    "record": "record scripted or planner play as demonstrations",
     "eval": "compare controllers over many games",
     "reproduce": "make a paper's tables and figures",
     "compile": "compile the kernels now instead of at first use",

@@ -1,0 +1,35 @@
+"""Record the scripted player or the planner as demonstrations, labelled as its own. People record in the window."""
+
+import argparse
+import contextlib
+from pathlib import Path
+
+from ...controllers import make_controller
+from ...engine import RollscopeError, load_game
+from ...learners.demonstrations import PROGRAMS, demonstrations_folder, record_game
+from .compile import compile_with_progress
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", help="a bundled name, or the path of a VGDL file")
+    parser.add_argument("--level", default="0", help="its number, or the path of a level file (default: 0)")
+    parser.add_argument("--controller", choices=PROGRAMS, help="default: scripted for Rapid Roll, or else planner")
+    parser.add_argument("--games", type=int, default=1, help="how many to play (default: 1)")
+    parser.add_argument("--seed", type=int, default=0, help="of the first game; the others count up (default: 0)")
+    parser.add_argument("--max-ticks", type=int, help="cut each game short after this many ticks")
+    parser.add_argument("--out", type=Path, help="the folder to add them to (default: the Demonstrations tab's)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.games < 1:
+        raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
+    game = load_game(arguments.game, int(arguments.level) if arguments.level.isdecimal() else arguments.level)
+    player = arguments.controller or ("scripted" if game.source.kind == "rapid-roll" else "planner")
+    folder = arguments.out or demonstrations_folder()
+    compile_with_progress()
+    for seed in range(arguments.seed, arguments.seed + arguments.games):
+        with contextlib.closing(make_controller(player, game, seed)) as controller:
+            made = record_game(game, seed, controller.decide, player, folder, arguments.max_ticks)
+        print(f"{made.name}: seed {seed}, {made.ticks:,} ticks, score {made.score:,}, {made.outcome}", flush=True)
+    print(f"Saved in {folder}")
+    return 0

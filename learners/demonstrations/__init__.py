@@ -1,0 +1,23 @@
+"""Play that is kept for learners: recorded, stored and turned into transitions. See docs/demonstrations.md."""
+
+from .demonstration import DEMONSTRATORS, PROGRAMS, Demonstration, Passage, Stretch
+from .library import Collection, Entry, Library, collect, demonstrations_folder
+from .recorder import Recorder, record_game
+from .storage import SUFFIX, read_demonstration
+
+__all__ = [
+    "DEMONSTRATORS",
+    "PROGRAMS",
+    "SUFFIX",
+    "Collection",
+    "Demonstration",
+    "Entry",
+    "Library",
+    "Passage",
+    "Recorder",
+    "Stretch",
+    "collect",
+    "demonstrations_folder",
+    "read_demonstration",
+    "record_game",
+]

@@ -1,0 +1,128 @@
+"""A demonstration: one unbroken line of play from tick 0, of which some moves are shown to learners."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
+from ...engine.recording import Recording
+from ...engine.state import Status
+
+PROGRAMS = ("scripted", "planner")
+DEMONSTRATORS = ("human", *PROGRAMS)
+"""The controllers whose moves are recorded for learners, each under its own name."""
+
+ACTION_OF_LETTER = dict(zip("UDLRX.", Action, strict=True))
+LETTER_OF_ACTION = {action: letter for letter, action in ACTION_OF_LETTER.items()}
+
+
+class Passage(NamedTuple):
+    """Moves in a row by one player, and how the game stood after them."""
+
+    player: str
+    shown: bool  # to learners; other passages are kept only because they lead to one that is
+    moves: str  # a letter for each tick
+    score: int
+    status: Status
+
+    @property
+    def actions(self) -> list[Action]:
+        return [ACTION_OF_LETTER[letter] for letter in self.moves]
+
+
+class Stretch(NamedTuple):
+    """One player's unbroken play from `state` on. If the game is not over after it, it was cut short."""
+
+    name: str  # of the demonstration and the player; with a tick, it identifies a transition
+    state: State
+    actions: list[Action]
+
+
+def stretch_name(demonstration: str, player: str) -> str:
+    return f"{demonstration}:{player}"
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    name: str  # given when it was recorded, so a copy of its file has the same
+    created: datetime
+    source: GameSource
+    identity: str
+    seed: int
+    passages: tuple[Passage, ...]
+
+    @property
+    def ticks(self) -> int:
+        return sum(len(passage.moves) for passage in self.passages)
+
+    @property
+    def score(self) -> int:
+        return self.passages[-1].score if self.passages else 0
+
+    @property
+    def status(self) -> Status:
+        """Still "running" if it was cut short."""
+        return self.passages[-1].status if self.passages else "running"
+
+    @property
+    def outcome(self) -> str:
+        return "cut short" if self.status == "running" else self.status
+
+    @property
+    def players(self) -> dict[str, int]:
+        """How many ticks each player showed."""
+        ticks: Counter[str] = Counter()
+        for passage in self.passages:
+            if passage.shown:
+                ticks[passage.player] += len(passage.moves)
+        return dict(ticks)
+
+    def is_whole_game_by(self, player: str) -> bool:
+        """Whether `player` played it alone, from its first tick to its end, with no rewinding."""
+        return self.status != "running" and self.players == {player: self.ticks}
+
+    def load_game(self, like: Game | None = None) -> Game:
+        """The game that it was played on. `like` saves making that again, if it is the same."""
+        game = like if like is not None and like.source == self.source else load_source(self.source)
+        if game.identity != self.identity:
+            raise RollscopeError("Its rules are not the ones that it was recorded with.")
+        return game
+
+    def stretches(self, like: Game | None = None) -> list[Stretch]:
+        """What it shows to learners, checked by playing it again."""
+        played = list(self._play(self.load_game(like)))
+        found = []
+        for (player, shown), group in itertools.groupby(played, key=lambda pair: (pair[1].player, pair[1].shown)):
+            states, passages = zip(*group, strict=True)
+            if shown:
+                actions = [action for passage in passages for action in passage.actions]
+                found.append(Stretch(stretch_name(self.name, player), states[0], actions))
+        return found
+
+    def recording(self) -> Recording:
+        """The same play on a timeline, to watch, rewind and branch from."""
+        recording = Recording(self.load_game(), self.seed)
+        for state, passage in list(self._play(recording.game)):
+            for tick, action in enumerate(passage.actions, state.tick):
+                recording.play(tick, action, passage.player)
+        return recording
+
+    def _play(self, game: Game) -> Iterator[tuple[State, Passage]]:
+        """Each passage with the state that it starts from."""
+        state = game.start(self.seed)
+        for passage in self.passages:
+            start = state.copy()
+            for action in passage.actions:
+                state.step(action)
+                if state.status != "running":
+                    break
+            if (state.tick - start.tick, state.score, state.status) != (
+                len(passage.moves),
+                passage.score,
+                passage.status,
+            ):
+                raise RollscopeError(f"From tick {start.tick:,} on, it does not play out as it was recorded.")
+            yield start, passage

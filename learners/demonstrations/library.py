@@ -1,0 +1,162 @@
+"""A folder of demonstrations: listing, choosing and deleting them, and collecting them for a learner."""
+
+import contextlib
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ...engine import Game, RollscopeError
+from ...engine.files import data_folder
+from .demonstration import Demonstration, Stretch
+from .storage import SUFFIX, read_demonstration
+
+BIN = "deleted"
+BIN_DAYS = 30
+
+
+def demonstrations_folder() -> Path:
+    return data_folder() / "demonstrations"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file. It has either a demonstration or a problem."""
+
+    path: Path
+    included: bool
+    demonstration: Demonstration | None
+    problem: str | None = None
+
+
+class Library:
+    """An empty `<name>.excluded` beside a file keeps it from learners. Deleted files wait in a bin for 30 days."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self._read: dict[Path, tuple[tuple[int, int], Demonstration | str]] = {}
+
+    def entries(self) -> list[Entry]:
+        """Oldest first, with unreadable files before them. Only files that have changed are read again."""
+        self._read = dict(self._read_files())
+        entries = [_entry(path, found) for path, (_, found) in self._read.items()]
+        return sorted(entries, key=lambda e: (e.demonstration.created.timestamp() if e.demonstration else 0, e.path))
+
+    def include(self, path: Path, included: bool) -> None:
+        with _explained(path):
+            if included:
+                _marker(path).unlink(missing_ok=True)
+            else:
+                _marker(path).touch()
+
+    def delete(self, path: Path) -> Path:
+        """Move a file to the bin, and return what `restore` needs."""
+        binned = self.folder / BIN / uuid.uuid4().hex[:12] / path.name
+        with _explained(path):
+            self._empty_old_bins()
+            binned.parent.mkdir(parents=True)
+            _move(path, binned)
+        return binned
+
+    def restore(self, binned: Path) -> Path:
+        path = self.folder / binned.name
+        with _explained(path):
+            if path.exists():
+                raise RollscopeError(f"{path}: another file has taken this name. The deleted one is {binned}.")
+            _move(binned, path)
+            binned.parent.rmdir()
+        return path
+
+    def _read_files(self) -> Iterator[tuple[Path, tuple[tuple[int, int], Demonstration | str]]]:
+        for path in self.folder.glob(f"[!.]*{SUFFIX}"):
+            try:
+                status = path.stat()
+            except OSError:  # it has just been deleted
+                continue
+            stamp, known = (status.st_mtime_ns, status.st_size), self._read.get(path)
+            yield path, known if known and known[0] == stamp else (stamp, _read_or_explain(path))
+
+    def _empty_old_bins(self) -> None:
+        for binned in list((self.folder / BIN).glob(f"{'[0-9a-f]' * 12}/*{SUFFIX}")):
+            if time.time() - binned.parent.stat().st_mtime > BIN_DAYS * 86_400:
+                shutil.rmtree(binned.parent)
+
+
+@dataclass(frozen=True)
+class Collection:
+    """What a learner can take from some files. Each message names a file that was left out."""
+
+    location: Path
+    demonstrations: tuple[Demonstration, ...]
+    stretches: tuple[Stretch, ...]
+    foreign: tuple[str, ...]  # for another game
+    damaged: tuple[str, ...]
+
+    def required(self) -> Self:
+        """The same, unless a file is damaged or there is nothing to learn from."""
+        if self.damaged:
+            raise RollscopeError("\n".join(self.damaged))
+        if not self.stretches:
+            nothing = f"{self.location}: there is no included demonstration of this game here."
+            raise RollscopeError("\n".join([nothing, *self.foreign[:10]]))
+        return self
+
+
+def collect(location: Path | str, game: Game) -> Collection:
+    """The demonstration in a file, or the included ones in a folder, checked by playing them. Copies count once."""
+    location = Path(location)
+    with _explained(location):
+        entries = [_entry(location, _read_or_explain(location))] if location.is_file() else Library(location).entries()
+    usable: dict[str, tuple[Demonstration, list[Stretch]]] = {}
+    foreign, damaged, like = [], [], game
+    for entry in entries:
+        found = entry.demonstration
+        if not entry.included and entry.path != location:
+            continue
+        if found is None:
+            damaged.append(entry.problem)
+        elif found.identity != game.identity:
+            other = "other rules of this game" if found.source.name == game.name else found.source.name
+            foreign.append(f"{entry.path}: this is a demonstration of {other}, not of {game.name} as it is here.")
+        elif found.name not in usable or found.ticks > usable[found.name][0].ticks:
+            try:
+                like = found.load_game(game if found.source == game.source else like)
+                usable[found.name] = (found, found.stretches(like))
+            except RollscopeError as error:
+                damaged.append(f"{entry.path}: this demonstration is damaged. {error}")
+    demonstrations = tuple(found for found, _ in usable.values())
+    stretches = tuple(stretch for _, each in usable.values() for stretch in each)
+    return Collection(location, demonstrations, stretches, tuple(foreign), tuple(damaged))
+
+
+def _read_or_explain(path: Path) -> Demonstration | str:
+    try:
+        return read_demonstration(path)
+    except RollscopeError as error:
+        return str(error)
+
+
+def _entry(path: Path, found: Demonstration | str) -> Entry:
+    included = not _marker(path).exists()
+    return Entry(path, included, None, found) if isinstance(found, str) else Entry(path, included, found)
+
+
+def _marker(path: Path) -> Path:
+    return path.with_suffix(".excluded")
+
+
+def _move(source: Path, target: Path) -> None:
+    source.rename(target)
+    if _marker(source).exists():
+        _marker(source).replace(_marker(target))
+
+
+@contextlib.contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RollscopeError(f"{path}: {error.strerror}.") from None

@@ -1,0 +1,156 @@
+"""Turning play on a timeline into demonstrations, as it happens."""
+
+import threading
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ...engine import Action, Decision, Game, RollscopeError, State
+from ...engine.actions import ACTIONS
+from ...engine.errors import unknown
+from ...engine.recording import Branch, Recording
+from .demonstration import DEMONSTRATORS, LETTER_OF_ACTION, PROGRAMS, Demonstration, Passage, stretch_name
+from .storage import Writer, read_demonstration
+
+Listener = Callable[[str, State, Sequence[Action]], object]
+"""Takes a `Stretch` of one tick, as it is played."""
+
+SAVE_EVERY_S = 0.5
+
+
+class Recorder:
+    """Records the moves of `players`. Others' moves are stored only as far as they lead to a recorded one.
+
+    A file follows one branch of a timeline, so nothing is ever spliced: playing on from the past leaves the file as it
+    is, and starts another. A move that this timeline has already shown after the very same moves is not shown again.
+    """
+
+    def __init__(self, folder: Path, listener: Listener | None = None, players: Sequence[str] = DEMONSTRATORS) -> None:
+        self.folder = Path(folder)
+        self.listener = listener
+        self.players = tuple(players)
+        self.path: Path | None = None  # of the newest file
+        self.shown_ticks = 0  # in all its files
+        self._lock = threading.RLock()
+        self._timeline: Callable[[], Recording | None] = lambda: None
+        self._shown: set[int] = set()  # for each move shown on the timeline, a hash of the moves up to it
+        self._branch_number = -1
+        self._line, self._line_ticks = 0, 0  # that hash, for the start of the branch
+        self._writer: Writer | None = None
+        self._stored_ticks = 0  # in the file or waiting for it
+        self._waiting: list[Passage] = []
+        self._saved_at = 0.0
+
+    def note(self, recording: Recording) -> None:
+        """Consider the move that has just been played. Moves that are not noted are never shown."""
+        branch = recording.branch
+        tick = branch.ticks - 1
+        player = branch.controller_at(tick)
+        with self._lock:
+            self._follow(recording)
+            if player not in self.players or self._line in self._shown:
+                self.flush()
+                return
+            self._shown.add(self._line)
+            action = ACTIONS[branch.actions[tick]]
+            name = self._store(branch, Passage(player, True, LETTER_OF_ACTION[action], branch.score, branch.status))
+            self.shown_ticks += 1
+        if listener := self.listener:
+            listener(stretch_name(name, player), branch.state_at(tick), [action])
+
+    def flush(self) -> None:
+        """Save what is waiting, which is at most half a second of play. Any thread may call it."""
+        with self._lock:
+            if self._waiting:
+                self._save(sync=False)
+
+    def close(self) -> None:
+        """Finish the present file. A later move starts another."""
+        with self._lock:
+            try:
+                self._save(sync=True)
+            finally:
+                self._writer = None
+
+    def _follow(self, recording: Recording) -> None:
+        branch = recording.branch
+        if recording is not self._timeline():
+            self._timeline, self._shown, self._branch_number = weakref.ref(recording), set(), -1
+        if branch.number != self._branch_number:
+            self._branch_number, self._line, self._line_ticks = branch.number, 0, 0
+            self.close()
+        for code in branch.actions[self._line_ticks :].tolist():
+            self._line = hash((self._line, code))
+        self._line_ticks = branch.ticks
+
+    def _store(self, branch: Branch, move: Passage) -> str:
+        """Add the branch's last move to its file, and return the demonstration's name."""
+        tick = branch.ticks - 1
+        if self._writer is None:
+            try:
+                self._writer = Writer(self.folder, branch.game, branch.seed, [*_leading_up(branch, 0, tick), move])
+            except OSError as error:
+                raise _cannot_save(self.folder, error) from None
+            self.path, self._saved_at = self._writer.path, time.monotonic()
+        else:
+            self._waiting += _leading_up(branch, self._stored_ticks, tick)
+            if self._waiting and self._waiting[-1][:2] == move[:2]:
+                move = move._replace(moves=self._waiting.pop().moves + move.moves)
+            self._waiting.append(move)
+        name, self._stored_ticks = self._writer.name, branch.ticks
+        if branch.status != "running":
+            self.close()
+        elif time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+            self.flush()
+        return name
+
+    def _save(self, sync: bool) -> None:
+        waiting, self._waiting, self._saved_at = self._waiting, [], time.monotonic()
+        if self._writer is None:
+            return
+        try:
+            self._writer.append(waiting, sync)
+        except FileNotFoundError:  # it was deleted while it was being played
+            self._writer = None
+        except OSError as error:
+            self._writer = None
+            raise _cannot_save(self.folder, error) from None
+
+
+def record_game(
+    game: Game, seed: int, decide: Callable[[State], Decision], player: str, folder: Path, max_ticks: int | None = None
+) -> Demonstration:
+    """Have a program play one game into a new file in `folder`. `max_ticks` cuts it short."""
+    if player not in PROGRAMS:
+        raise unknown("demonstrator", player, PROGRAMS)
+    if max_ticks is not None and max_ticks < 1:
+        raise RollscopeError(f"A demonstration needs at least one tick, not {max_ticks}.")
+    recorder, recording = Recorder(folder), Recording(game, seed)
+    state = recording.branch.state_at(0)
+    try:
+        while state.status == "running" and state.tick != max_ticks:
+            state = recording.play(state.tick, decide(state).action, player)
+            recorder.note(recording)
+    finally:
+        recorder.close()
+    assert recorder.path is not None
+    return read_demonstration(recorder.path)
+
+
+def _leading_up(branch: Branch, start: int, end: int) -> list[Passage]:
+    """The moves of ticks `start` to `end - 1`, not to be shown."""
+    if start == end:
+        return []
+    passages = []
+    for span in branch.spans:
+        first, last = max(span.start, start), min(span.end, end)
+        if first < last:
+            moves = "".join(LETTER_OF_ACTION[ACTIONS[code]] for code in branch.actions[first:last].tolist())
+            player = Path(span.controller).name  # a user's agent is called by its path, which is not for sharing
+            passages.append(Passage(player, False, moves, int(branch.scores[last]), "running"))
+    return passages
+
+
+def _cannot_save(folder: Path, error: OSError) -> RollscopeError:
+    return RollscopeError(f"The demonstration cannot be saved in {folder}: {error.strerror}.")
