@@ -1,0 +1,88 @@
+"""The compiled part of FVI: one step of the model for each action, and games played on that."""
+
+from ...engine.kernels import Span, Struct, call_at, clear, copy, entry, f64, i64, kernel, part, u8
+from ...engine.kernels.dice import Dice, random_below, random_bits, random_unit
+from ...engine.model import LOSS, RUNNING, advance, load, reseed, save
+from ...engine.rapid_roll.world import World
+from .features import FEATURE_COUNT, describe
+
+SAMPLING_TICKS = 300  # the most that are taken from one game
+LONGEST_SLIP = 12  # ticks for which a random action is held
+
+
+class Lookahead(Struct):
+    world: World
+    start_at: i64  # the address of Rapid Roll's `start_world`
+    saved: Span[u8]
+    theta: Span[f64]  # [features]
+    discount: f64
+    # Filled by `choose`:
+    rewards: Span[f64]  # [actions]
+    successors: Span[f64]  # [actions, features] φ(next(s, a)), or zeros after a death
+    values: Span[f64]  # [actions] r + γ·θᵀφ(next(s, a))
+
+
+class Samples(Struct):
+    features: Span[f64]  # [states, features]
+    rewards: Span[f64]  # [states, actions]
+    successors: Span[f64]  # [states, actions, features]
+    dice: Dice
+
+
+@kernel
+def choose(ahead: Lookahead) -> int:
+    """The index of the best action in the current state, which is left as it is. A tie goes to the last: NIL."""
+    world = ahead.world
+    now = save(world, ahead.saved)
+    best = 0
+    for index in range(len(world.actions)):
+        reseed(world, 0)
+        features = part(ahead.successors, index * FEATURE_COUNT, FEATURE_COUNT)
+        if advance(world, world.actions[index]) == LOSS:
+            clear(features)
+        else:
+            describe(world, features)
+        value = 0.0
+        for feature in range(FEATURE_COUNT):
+            value += ahead.theta[feature] * features[feature]
+        ahead.rewards[index] = world.state.reward
+        ahead.values[index] = world.state.reward + ahead.discount * value
+        if ahead.values[index] >= ahead.values[best]:
+            best = index
+        load(world, now)
+    return best
+
+
+@entry
+def choose_action(ahead: Lookahead, features: Span[f64]) -> int:
+    describe(ahead.world, features)
+    return choose(ahead)
+
+
+@entry
+def play_greedily(ahead: Lookahead, seed: int) -> None:
+    """Play a whole game, and leave its last state in the model."""
+    world = ahead.world
+    call_at(ahead.start_at, world, seed)
+    while world.state.status == RUNNING:
+        advance(world, world.actions[choose(ahead)])
+
+
+@entry
+def sample_states(ahead: Lookahead, samples: Samples, exploration: float) -> None:
+    """Fill `samples` from greedy games with slips: held random actions, whose rate differs from game to game."""
+    world, dice, actions = ahead.world, samples.dice, len(ahead.rewards)
+    slip_chance, slip_ticks, slip = 0.0, 0, 0
+    for index in range(len(samples.rewards) // actions):
+        if index == 0 or world.state.status != RUNNING or world.state.tick >= SAMPLING_TICKS:
+            call_at(ahead.start_at, world, random_bits(dice))
+            slip_chance, slip_ticks = exploration * random_unit(dice), 0
+        describe(world, part(samples.features, index * FEATURE_COUNT, FEATURE_COUNT))
+        action = choose(ahead)
+        copy(part(samples.rewards, index * actions, actions), ahead.rewards)
+        copy(part(samples.successors, index * len(ahead.successors), len(ahead.successors)), ahead.successors)
+        if slip_ticks == 0 and random_unit(dice) < slip_chance:
+            slip_ticks, slip = 1 + random_below(dice, LONGEST_SLIP), random_below(dice, actions)
+        if slip_ticks > 0:
+            slip_ticks, action = slip_ticks - 1, slip
+        advance(world, world.actions[action])
