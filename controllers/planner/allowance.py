@@ -1,0 +1,48 @@
+"""One move's budget, of time or of work, handed out to the planner's parts in shares."""
+
+import time
+
+from .settings import TICKS_IN_AN_ITERATION, PlannerSettings
+from .simulator import Simulator
+
+UNLIMITED = 2**62
+USABLE = 0.97  # of the time; the rest is for writing the decision
+PACE_MEMORY = 0.9
+
+
+class Allowance:
+    def __init__(self, sim: Simulator) -> None:
+        self._sim = sim
+        self._recent_work, self._recent_ms = 500.0, 1.0
+        self._started_ns = self._time_ns = self._work = 0
+
+    def open(self, settings: PlannerSettings, effort: float) -> None:
+        self._started_ns = time.perf_counter_ns()
+        self._sim.work = self._sim.ticks = 0
+        if settings.iterations is None:
+            self._time_ns, self._work = int(settings.budget_ms * effort * USABLE * 1e6), 0
+        else:
+            self._time_ns, self._work = 0, max(1, int(settings.iterations * effort * TICKS_IN_AN_ITERATION))
+
+    def close(self) -> None:
+        self._recent_work = PACE_MEMORY * self._recent_work + self._sim.work
+        self._recent_ms = PACE_MEMORY * self._recent_ms + self.elapsed_ms
+
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.perf_counter_ns() - self._started_ns) / 1e6
+
+    @property
+    def ticks(self) -> float:
+        """How many ticks the whole budget is likely to buy."""
+        return self._work or self._time_ns / 1e6 * self._recent_work / self._recent_ms
+
+    def grant(self, share: float) -> None:
+        """Let the kernels use this share of what is left."""
+        sim = self._sim
+        sim.next_clock = 0
+        if self._work:
+            sim.work_limit, sim.deadline_ns = sim.work + int(share * (self._work - sim.work)), UNLIMITED
+        else:
+            now = time.perf_counter_ns()
+            sim.work_limit, sim.deadline_ns = UNLIMITED, now + int(share * (self._started_ns + self._time_ns - now))

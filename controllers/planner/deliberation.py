@@ -1,0 +1,88 @@
+"""Standing still for a while, to carry one search over many ticks.
+
+The search starts from the state that the wait will end in, so it stays valid in a world that moves meanwhile.
+"""
+
+import numpy as np
+
+from ...engine import State
+from ...engine.actions import NIL
+from ...engine.kernels import array_of
+from ...engine.model import WIN
+from .allowance import Allowance
+from .climate import Climate, idle
+from .explorer import SEARCHING, SOLVED, Explorer, explore
+from .plans import LONGEST_PLAN, Plan
+
+FIRST_WAIT, GROWTH = 10, 4  # each attempt that fails makes the next this many times as long
+SHORTEST_WAIT = 4
+SHARE_OF_LIFE = 0.15  # the most that one attempt may use of the time that waiting leaves
+ATTEMPTS_BEFORE_SETTLING = 4  # for a line that gains but does not win
+STALL = 60  # ticks without progress after which a moving world is thought over too
+STYLES = ((False, 1.0), (True, 2.0), (False, 0.3), (True, 0.7), (False, 3.0))  # by census, and greed
+SMALL_TABLES = 1 << 17  # slots for a search of one tick: few enough to stay in the processor's cache
+
+
+def restart(explorer: Explorer, start: State, seed: int, most_depth: int, style: int, lasting: bool) -> None:
+    """Make the explorer's next call begin a new search."""
+    explorer.start = np.frombuffer(start.data, np.uint8)
+    explorer.seed, explorer.node_count, explorer.most_depth = seed, 0, most_depth
+    explorer.novelty.by_census, explorer.greed = STYLES[style % len(STYLES)]
+    for tally in (explorer.seen, explorer.novelty.counts):
+        tally.mask = (len(tally.slots) if lasting else SMALL_TABLES) - 1
+
+
+class Deliberation:
+    def __init__(self, explorer: Explorer, climate: Climate, allowance: Allowance) -> None:
+        self._explorer, self._climate, self._allowance = explorer, climate, allowance
+        self.anchor: State | None = None  # where the wait ends; None while there is none
+        self._attempts = 0
+        self._not_before = 0
+
+    def reset(self) -> None:
+        self.anchor, self._attempts, self._not_before = None, 0, 0
+
+    def break_off(self, tick: int) -> None:
+        self.anchor, self._not_before = None, tick + STALL
+
+    def consider(self, state: State, chancy: bool, stalled: int, seed: int) -> None:
+        """Begin to wait, if the world is a puzzle or nothing else has worked, and if waiting does no harm."""
+        climate, sim = self._climate, self._explorer.sim
+        puzzle = not chancy and (climate.still or self._attempts == 0)
+        if state.tick < self._not_before or not (puzzle or stalled >= STALL):
+            return
+        self._allowance.grant(0.6)
+        idle(climate, sim, seed, LONGEST_PLAN)
+        wait = min(FIRST_WAIT * GROWTH ** min(self._attempts, 8), int(SHARE_OF_LIFE * climate.idle_ticks))
+        if wait < SHORTEST_WAIT or climate.idle_status == WIN or (climate.idle_gain < 0 and not climate.still):
+            self.break_off(state.tick)
+            return
+        self._allowance.grant(1.0)
+        idle(climate, sim, seed, wait)
+        self.anchor = State.from_model(state.game, sim.model)
+        restart(self._explorer, self.anchor, seed, LONGEST_PLAN - wait, self._attempts, lasting=True)
+        self._attempts += 1
+
+    def ponder(self, state: State, line: Plan, chancy: bool) -> bool:
+        """Search on. Return whether that ended with a `line` to be followed from `state`."""
+        assert self.anchor is not None
+        explorer, wait = self._explorer, self.anchor.tick - state.tick
+        self._allowance.grant(0.9 if wait <= 0 else 1.0)
+        status = explore(explorer, line)
+        if status == SEARCHING and wait > 0:
+            return False
+        if wait > 0 and state.fingerprint() != self.anchor.fingerprint():
+            moves = array_of(line.moves)
+            moves[: wait + line.length] = [NIL] * wait + moves[: line.length].tolist()
+            line.length += wait
+        self.anchor = None
+        if status == SOLVED:
+            return True
+        puzzle = self._climate.still and not chancy
+        if puzzle and self._attempts < ATTEMPTS_BEFORE_SETTLING:
+            return False
+        if array_of(explorer.nodes)["gain"][explorer.best] > 0:
+            self._not_before = state.tick + line.length + (0 if puzzle else STALL)
+            return True
+        self._not_before = state.tick + STALL * (1 if puzzle else self._attempts)
+        return False

@@ -1,0 +1,228 @@
+"""One move of the planner: which of its parts run, in what order, and on what share of the budget."""
+
+import math
+import random
+
+import numpy as np
+
+from ...engine import Game, State
+from ...engine.actions import ACTIONS, NIL
+from ...engine.kernels import array_of
+from . import memory
+from .allowance import Allowance
+from .climate import idle, sense
+from .contest import IMPROVE, OFFER, REVIEW, hold
+from .deliberation import Deliberation, restart
+from .explorer import explore
+from .guard import DEPTH, assess
+from .plans import LONGEST_PLAN, MOST_SAMPLES, Plan
+from .settings import PlannerSettings
+from .targets import take_bearings
+
+SENSE_EVERY = 12  # ticks
+CHANCE_MEMORY = 100  # ticks for which a game is taken to throw dice after it was seen to
+MOST_ROUNDS = 128  # of the guard's samples
+TOLERANCE = 0.005  # by how much a move may be riskier than the safest, while the planner is making progress
+LONGEST_REST = 16  # ticks between explorations that bring nothing
+PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
+FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
+
+
+class Mind:
+    """All that the planner knows and intends. After `think`, its parts hold the reasons for the move."""
+
+    def __init__(self, game: Game) -> None:
+        for entry in (sense, idle, take_bearings, assess, hold, explore):
+            entry.load()
+        self.game = game
+        self.sim = memory.new_simulator(game)
+        self.compass = memory.new_compass(game)
+        self.climate = memory.new_climate(game)
+        self.guard = memory.new_guard()
+        self.contest = memory.new_contest(self.sim, self.compass)
+        self.explorer = memory.new_explorer(self.sim, self.compass, self.climate)
+        self.allowance = Allowance(self.sim)
+        self.deliberation = Deliberation(self.explorer, self.climate, self.allowance)
+        self.mode = ""
+        self.risks: dict[int, float] = {}  # by action code
+        self.unsafe: list[int] = []
+        self.chancy = False
+        self._dice = random.Random()
+        self._expected: State | None = None  # a fork of the last state, after the last move
+        self._start_afresh(0)
+
+    def think(self, state: State, settings: PlannerSettings, seed: int) -> int:
+        """The code of the move for `state`, within the allowance that has been opened."""
+        self._dice.seed(f"{seed} {state.tick}")
+        self.sim.dice.state = self._new_seed()
+        self.sim.root = np.frombuffer(state.data, np.uint8)
+        self.contest.checked = False
+        self._catch_up(state, settings)
+        if self.deliberation.anchor is None:
+            self._look_around(state, settings)
+        self._set_terms(state, settings)
+        self._rule_out(state, settings)
+        self._plan(state, settings)
+        action = int(array_of(self.contest.best.moves)[0]) if self.contest.best.length else NIL
+        self._expected = state.fork(self._new_seed())
+        self._expected.step(ACTIONS[action])
+        return action
+
+    def take_after(self, other: "Mind") -> None:
+        """Know and intend what `other` does, apart from a search that it has under way."""
+        self._start_afresh(0)
+        mine, theirs = self.sim.knowledge, other.sim.knowledge
+        for name in ("lessons", "links", "worn"):
+            getattr(mine, name)[:] = getattr(theirs, name)
+        mine.link_count = theirs.link_count
+        for name in ("footprints", "shunned"):
+            getattr(self.compass, name)[:] = getattr(other.compass, name)
+        array_of(self.guard.escapes)[:] = array_of(other.guard.escapes)
+        self._follow(other.contest.best)
+        self._expected, self._chance_until, self.committed = other._expected, other._chance_until, other.committed
+        self._progress_tick, self._best_so_far, self._stock = other._progress_tick, other._best_so_far, other._stock
+
+    def _start_afresh(self, tick: int) -> None:
+        self.contest.best.length = 0
+        self.compass.aiming = False
+        array_of(self.compass.footprints)[:] = array_of(self.compass.shunned)[:] = 0
+        array_of(self.sim.knowledge.worn)[:] = False
+        self.deliberation.reset()
+        self.committed = 0  # moves of the plan that are to be played whatever drafts promise
+        self._next_sense = self._next_exploration = self._chance_until = self._progress_tick = tick
+        self._rest = 1
+        self._best_so_far = (-math.inf, 0, 0)  # score, resources, forms
+        self._stock: dict[str, int] = {}
+
+    def _catch_up(self, state: State, settings: PlannerSettings) -> None:
+        """Move the plan on by a tick, or drop it if `state` is not what the last move led to."""
+        expected, plan = self._expected, self.contest.best
+        if expected is None or (state.tick, state.last_action) != (expected.tick, expected.last_action):
+            self._start_afresh(state.tick)
+        else:
+            if state.fingerprint() != expected.fingerprint():
+                self._chance_until, self.committed = state.tick + CHANCE_MEMORY, 0
+            self.committed = max(0, self.committed - 1)
+            plan.length = max(0, plan.length - 1) if settings.plan_reuse or self.committed else 0
+            array_of(plan.moves)[: plan.length] = array_of(plan.moves)[1 : plan.length + 1]
+        self._note_progress(state)
+
+    def _note_progress(self, state: State) -> None:
+        knowledge, stock = self.sim.knowledge, state.resources
+        state.load_into(self.sim.model)
+        array_of(knowledge.worn)[self.sim.model.state.avatar_type] = True
+        now = (state.score, sum(stock.values()), int(array_of(knowledge.worn).sum()))
+        best = (max(now[0], self._best_so_far[0]), max(now[1], self._best_so_far[1]), now[2])
+        if best != self._best_so_far:
+            self._best_so_far, self._progress_tick = best, state.tick
+        tries = array_of(knowledge.lessons)["tries"]
+        if stock != self._stock:  # what did nothing before may answer to it
+            self._stock, tries[:] = stock, 0
+        if state.tick % FORGET_EVERY == 0:
+            tries //= 2
+            array_of(self.compass.shunned)[:] *= 0.8
+
+    def _look_around(self, state: State, settings: PlannerSettings) -> None:
+        if state.tick >= self._next_sense:
+            self._next_sense = state.tick + SENSE_EVERY
+            self.allowance.grant(0.3)
+            sense(self.climate, self.sim, _within(self.allowance.ticks / 30, 3, 40))
+            if self.climate.chance:
+                self._chance_until = state.tick + CHANCE_MEMORY
+        self.allowance.grant(0.5)
+        take_bearings(self.compass, self.sim, settings.targets)
+
+    def _set_terms(self, state: State, settings: PlannerSettings) -> None:
+        """Split the budget between looking far, sampling often and trying many plans."""
+        judge, size = self.contest.judge, math.sqrt(self.allowance.ticks)
+        self.chancy = state.tick < self._chance_until
+        judge.horizon = settings.horizon or _within(0.45 * size, 4, 100)
+        judge.samples = _within(size / 16, 2, MOST_SAMPLES) if self.chancy else 1
+        judge.caution = max(0.1, 1 / (1 + (state.tick - self._progress_tick) / 100))
+        self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
+
+    def _rule_out(self, state: State, settings: PlannerSettings) -> None:
+        guard, plan, actions = self.guard, self.contest.best, array_of(self.sim.actions)
+        self.risks, self.unsafe = {}, []
+        if settings.safety:
+            if plan.length:  # the plan is the likeliest escape after its own first move
+                onward = array_of(plan.moves)[1 : min(plan.length, DEPTH + 1)]
+                array_of(guard.escapes)[plan.moves[0], : len(onward)] = np.searchsorted(actions, onward)
+            self.allowance.grant(0.3)
+            assess(guard, self.sim, MOST_ROUNDS if self.chancy else 1)
+            harm, samples = array_of(guard.harm).tolist(), array_of(guard.samples).tolist()
+            self.risks = {action: harm[action] / samples[action] for action in actions.tolist()}
+            least = min(self.risks.values())
+            noise = 0.5 * math.sqrt(least * (1 - least) / max(samples)) if self.chancy else 0.0
+            boldness = 1 + max(0, state.tick - self._progress_tick - 200) / 100
+            self.unsafe = [action for action, risk in self.risks.items() if risk > least + noise + TOLERANCE * boldness]
+        self.contest.judge.allowed = sum(1 << action for action in actions.tolist() if action not in self.unsafe)
+
+    def _plan(self, state: State, settings: PlannerSettings) -> None:
+        contest, deliberation = self.contest, self.deliberation
+        may_wait = settings.deliberation and settings.exploration and NIL not in self.unsafe
+        if deliberation.anchor is not None:
+            if not may_wait:
+                deliberation.break_off(state.tick)
+            elif self._deliberate(state):
+                return
+        self.allowance.grant(1.0)
+        hold(contest, REVIEW, 0)
+        if self.committed or not contest.checked:
+            self.mode = "following a plan"
+            return
+        if not self._is_winning():
+            if settings.exploration and state.tick >= self._next_exploration:
+                self._explore(state)
+            if may_wait and contest.wins == 0:
+                deliberation.consider(state, self.chancy, state.tick - self._progress_tick, self._new_seed())
+                if deliberation.anchor is not None and self._deliberate(state):
+                    return
+        self.allowance.grant(1.0)
+        if contest.checked:
+            hold(contest, IMPROVE, PATIENCE_WHEN_WINNING if self._is_winning() else PATIENCE)
+        self.mode = self._describe_mode()
+
+    def _is_winning(self) -> bool:
+        return self.contest.wins == self.contest.judge.samples
+
+    def _explore(self, state: State) -> None:
+        """Search from the present, and offer the best line. The more often that is turned down, the rarer it gets."""
+        depth = _within(self.allowance.ticks / (25 * self.contest.judge.samples), 10, LONGEST_PLAN)
+        restart(self.explorer, state, self._new_seed(), depth, 0, lasting=False)
+        self.allowance.grant(0.6)
+        explore(self.explorer, self.contest.draft)
+        self.allowance.grant(1.0)
+        self._rest = 2 if hold(self.contest, OFFER, 0) else min(2 * self._rest, LONGEST_REST)
+        self._next_exploration = state.tick + self._rest
+
+    def _deliberate(self, state: State) -> bool:
+        """Carry the long search on, and return whether that settles this move."""
+        line = self.contest.draft
+        self.contest.checked = False
+        if self.deliberation.ponder(state, line, self.chancy):
+            self._follow(line)
+            self.committed = 0 if self.chancy else line.length
+            self.mode = "following a plan"
+            return True
+        self.contest.best.length = 0
+        self.mode = "waiting to think"
+        return True
+
+    def _follow(self, line: Plan) -> None:
+        array_of(self.contest.best.moves)[: line.length] = array_of(line.moves)[: line.length]
+        self.contest.best.length = line.length
+
+    def _describe_mode(self) -> str:
+        if self.contest.wins:
+            return "going for the win"
+        if self.contest.losses:
+            return "getting out of danger"
+        return "heading for a target" if self.compass.aiming else "looking for gains"
+
+    def _new_seed(self) -> int:
+        return self._dice.getrandbits(63)
+
+
+def _within(value: float, low: int, high: int) -> int:
+    return min(max(int(value), low), high)

@@ -1,0 +1,141 @@
+"""The planner's only way to the future: ticks on its own dice, counted against its budget and learned from."""
+
+import math
+
+from ...engine.actions import DOWN, LEFT, RIGHT, UP
+from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
+from ...engine.kernels.dice import Dice, mix
+from ...engine.model import LOSS, RUNNING, WIN, Model, advance, events, load, reseed, take_stock
+from .knowledge import Knowledge, learn, learn_link
+
+TICKS_BETWEEN_CLOCKS = 4
+HEALTH_GAIN, HEALTH_LOSS = 0.3, 1.5  # these are all in points
+STOCK_GAIN, STOCK_LOSS = 0.6, 0.1
+NEW_FORM = 0.6
+
+
+class Simulator(Struct):
+    model: Model
+    dice: Dice
+    knowledge: Knowledge
+    actions: Span[u8]  # the game's, and NIL
+    root: Span[u8]  # the state to be decided
+
+    work: i64  # ticks simulated for this move, plus other effort in the same unit
+    ticks: i64
+    work_limit: i64
+    deadline_ns: i64
+    next_clock: i64  # the amount of work at which to read the clock again
+    interrupted: flag
+
+    gain: f64  # of the last step: score, resources, health and new forms, in points
+    held: i64  # the avatar's resources, added up
+
+    tracing: flag
+    visits: Span[i32]  # [cells]
+    deaths: Span[i32]  # [cells]
+
+
+@kernel
+def spent(sim: Simulator) -> bool:
+    """Whether the present share of the budget is used up."""
+    if sim.work >= sim.next_clock:
+        sim.next_clock = sim.work + TICKS_BETWEEN_CLOCKS
+        if sim.interrupted or clock_ns() >= sim.deadline_ns:
+            sim.work_limit = 0
+    return sim.work >= sim.work_limit
+
+
+@inline
+def cell_at(model: Model, x: int, y: int) -> int:
+    """The cell that most of a block at (x, y) lies in, or the nearest one on the screen."""
+    block = model.block
+    column = min(max(x + block // 2, 0) // block, model.width - 1)
+    return min(max(y + block // 2, 0) // block, model.height - 1) * model.width + column
+
+
+@kernel
+def avatar_cell(model: Model) -> int:
+    return cell_at(model, model.state.avatar_x, model.state.avatar_y)
+
+
+@kernel
+def pose(model: Model, grain: int) -> int:
+    """A hash of the avatar's type, facing and position, which is rounded down to `grain` pixels."""
+    state = model.state
+    facing = int(state.avatar_dx * 2.0) * 64 + int(state.avatar_dy * 2.0)
+    return mix(mix((state.avatar_x // grain) * 65536 + state.avatar_y // grain, facing), state.avatar_type)
+
+
+@inline
+def offset(action: int) -> tuple[int, int]:
+    return int(action == RIGHT) - int(action == LEFT), int(action == DOWN) - int(action == UP)
+
+
+@kernel
+def restore(sim: Simulator, saved: Span[u8]) -> None:
+    load(sim.model, saved)
+    sim.held = _held(sim.model)
+
+
+@kernel
+def step(sim: Simulator, action: int, seed: int) -> int:
+    """Play one tick and return its status, in which a dead avatar has lost.
+
+    The dice are drawn afresh from `seed` and the tick. So the game's own are never used, and two plans that are
+    played with one seed meet nearly the same luck, however many draws each of them causes.
+    """
+    model, state = sim.model, sim.model.state
+    score, health, form, x, y = state.score, state.health, state.avatar_type, state.avatar_x, state.avatar_y
+    reseed(model, mix(seed, state.tick))
+    status = advance(model, action)
+    if status == RUNNING and not state.avatar_alive:
+        status = LOSS
+    sim.work += 1
+    sim.ticks += 1
+    sim.gain = 0.0
+    if state.event_count or sim.held or state.score != score or state.health != health:
+        _take_note(sim, status, action, score, health, form, x, y)
+    if sim.tracing:
+        sim.visits[avatar_cell(model)] += 1
+        sim.deaths[avatar_cell(model)] += status == LOSS
+    return status
+
+
+@kernel
+def _take_note(sim: Simulator, status: int, action: int, score: int, health: int, form: int, x: int, y: int) -> None:
+    """Set the gain of a tick that began with this score, health, form and position, and learn from its events."""
+    model, state, knowledge = sim.model, sim.model.state, sim.knowledge
+    if status != LOSS:
+        held = _held(model)
+        sim.gain = _weigh(held - sim.held, STOCK_GAIN, STOCK_LOSS)
+        sim.gain += _weigh(state.health - health, HEALTH_GAIN, HEALTH_LOSS)
+        sim.gain += NEW_FORM * (knowledge.worn[form] and not knowledge.worn[state.avatar_type])
+        sim.held = held
+    sim.gain += _weigh(state.score - score, 1.0, 1.0)
+
+    dx, dy = offset(action)
+    jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)
+    blocked = jump == 0 and dx + dy != 0 and status == RUNNING
+    happened = events(model)
+    for index in range(len(happened)):
+        learn(knowledge, model, happened[index], sim.gain, status == WIN, status == LOSS, blocked)
+    if jump > 2 * model.block and len(happened) and dx + dy != 0 and status == RUNNING:
+        learn_link(knowledge, cell_at(model, x + dx * model.block, y + dy * model.block), avatar_cell(model))
+
+
+@kernel
+def _weigh(change: int, rise: float, fall: float) -> float:
+    """A change on a logarithmic scale, so that games which count in hundreds are valued like the others."""
+    if change == 0:
+        return 0.0
+    return (rise if change > 0 else -fall) * math.log2(1.0 + abs(change))
+
+
+@kernel
+def _held(model: Model) -> int:
+    stock = take_stock(model)
+    total = 0
+    for index in range(len(stock)):
+        total += stock[index]
+    return total
