@@ -1,0 +1,116 @@
+"""A deep Q-network's greedy play, from pixels alone."""
+
+import dataclasses
+import time
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .. import assets
+from ..engine import Decision, Game, RollscopeError, State
+from ..engine.decision import ActionValues
+from ..engine.frames import Camera
+from ..engine.settings import changed, setting
+from ..learners.dqn.network import torch_threads
+from ..learners.dqn.policy import Policy
+from ..learners.dqn.saliency import saliency
+from .base import Controller
+
+
+@dataclass(frozen=True)
+class DqnPlay:
+    weights: str | None = setting(None, "A weights.safetensors from a training run. None uses the shipped weights.")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A choice, which is held for the policy's `repeat` ticks."""
+
+    tick: int
+    stack: np.ndarray  # [stack, rows, columns]
+    decision: Decision
+
+
+class Dqn(Controller[DqnPlay]):
+    """After a rewind or another player's move it chooses afresh, as at the start of a game."""
+
+    Settings = DqnPlay
+
+    def __init__(self, game: Game, seed: int, settings: DqnPlay, policy: Policy | None = None) -> None:
+        super().__init__(game, seed, settings)
+        self._use(policy or _load(game, settings))
+
+    @classmethod
+    def playing(cls, game: Game, policy: Policy) -> Self:
+        """The controller for a policy that is in no file, such as a trainer's newest."""
+        return cls(game, 0, DqnPlay(), policy)
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    @policy.setter
+    def policy(self, policy: Policy) -> None:
+        if policy.network is self._policy.network:
+            self._policy = policy
+        else:
+            self._use(policy)
+
+    def configure(self, **changes: Any) -> None:
+        settings = changed(self.settings, changes)
+        if settings != self.settings:
+            self._use(_load(self.game, settings))
+        self.settings = settings
+
+    def decide(self, state: State) -> Decision:
+        began = time.perf_counter()
+        step = self._step if self._follows_on(state) else None
+        if step is None or state.tick >= step.tick + self._policy.design.repeat:
+            step = self._choose(state, step)
+        self._step, self._tick = step, state.tick
+        return dataclasses.replace(step.decision, elapsed_ms=1000 * (time.perf_counter() - began))
+
+    def analyse(self, state: State, effort: float = 1.0) -> Decision:
+        return self._choose(state, None).decision
+
+    def _use(self, policy: Policy) -> None:
+        self._policy = policy
+        self._camera = Camera(self.game, policy.design.frame_view())
+        self._step: Step | None = None
+        self._tick = 0  # of the last decision
+        self.analyse(self.game.start())  # loads the kernels
+
+    def _follows_on(self, state: State) -> bool:
+        """Whether `state` came of this controller's last move."""
+        return self._step is not None and (state.tick - 1, state.last_action) == (
+            self._tick,
+            self._step.decision.action,
+        )
+
+    def _choose(self, state: State, before: Step | None) -> Step:
+        policy, frame = self._policy, self._camera.draw(state)
+        earlier = [frame] * (policy.design.stack - 1) if before is None else before.stack[1:]
+        stack = np.stack([*earlier, frame])
+        with torch_threads(1):
+            values = policy.values(stack[None])[0]
+            pixels = saliency(policy, stack, values) if self.explain else None
+        decision = Decision(
+            policy.actions[values.argmax()],
+            values=ActionValues(policy.actions, values.astype(float)),
+            view=self._camera.picture(frame),
+            saliency=None if pixels is None else self._camera.onto_screen(pixels, state),
+        )
+        return Step(state.tick, stack, decision)
+
+
+def _load(game: Game, settings: DqnPlay) -> Policy:
+    if settings.weights is not None:
+        return Policy.load(settings.weights, game)
+    shipped = assets.WEIGHTS / f"dqn-{game.name}.safetensors"
+    if not (game.source.bundled and shipped.is_file()):
+        raise RollscopeError(
+            f"No DQN weights ship for {game.name}. Train some in the Train tab or with `rollscope train dqn`, "
+            "and give their file as the setting 'weights'."
+        )
+    return Policy.load(shipped, game)

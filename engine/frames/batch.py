@@ -1,0 +1,48 @@
+"""Many games at once, from Python."""
+
+import math
+
+import numpy as np
+
+from ..kernels import array_of
+from ..state import State
+from .camera import Camera
+from .playing import Batch, Standing, adopt_state, step_games
+
+
+class GameBatch:
+    """`count` games of one level that step together, each holding its action for `repeat` ticks.
+
+    `frames` [count, rows, columns] and `standings` (`Standing` records) are overwritten by every step.
+    """
+
+    def __init__(self, camera: Camera, count: int, repeat: int = 1, reward_limit: float = math.inf) -> None:
+        self.game = camera.game
+        self.frames = np.zeros((count, camera.view.rows, camera.view.columns), np.uint8)
+        self.standings = Standing.array(count)
+        self._model = self.game.new_model()
+        self._states = np.zeros((count, len(self._model.memory)), np.uint8)
+        self._batch = Batch(
+            model=self._model,
+            lens=camera.lens,
+            repeat=repeat,
+            reward_limit=reward_limit,
+            states=self._states,
+            frames=self.frames,
+            standings=self.standings,
+        )
+        self._memory = array_of(self._model.memory).data
+
+    def put(self, index: int, state: State) -> None:
+        """Make `state` that of one game. Every game needs one before it steps."""
+        self._memory[: len(state.data)] = state.data
+        adopt_state.native(self._batch.address, range(len(self.frames))[index])
+
+    def state(self, index: int) -> State:
+        return State(self.game, self._states[index, : self.standings["size"][index]].tobytes())
+
+    def step(self, codes: np.ndarray) -> None:
+        """Play an action code, or REST, in each game. A finished game stays as it is."""
+        if len(codes) != len(self.frames) or not self.standings["size"].all():
+            raise ValueError("every game of a batch needs a state and an action")
+        step_games(self._batch, codes)

@@ -1,0 +1,81 @@
+"""Many games of one level, each stepped and drawn in turn by one model."""
+
+from ..kernels import Const, Span, Struct, entry, f32, f64, i32, i64, inline, part, u8
+from ..model import RUNNING, WIN, Model, advance, load, save
+from .painting import Lens, paint
+
+REST = 255  # in place of an action code: leave this game as it is
+
+# How a game stands. One that was CUT by the limit on ticks could have gone on, so a learner bootstraps from it.
+GOING_ON, WON, LOST, CUT = range(4)
+
+
+class Standing(Struct):
+    """One game of a batch, after its latest step."""
+
+    size: i32  # of its state
+    tick: i32
+    score: i64
+    reward: f32  # the step's ticks together
+    status: u8
+    outcome: u8
+
+
+class Batch(Struct):
+    model: Model
+    lens: Lens
+    repeat: Const[i32]  # ticks in a step
+    reward_limit: Const[f64]  # a tick's reward is clipped to this size
+    states: Span[u8]  # [game, the size of the model's memory]
+    frames: Span[u8]  # [game, rows, columns]
+    standings: Span[Standing]
+
+
+@inline
+def outcome_of(model: Model) -> int:
+    state = model.state
+    if state.status == RUNNING:
+        return GOING_ON
+    if state.tick >= model.max_ticks and state.avatar_alive:
+        return CUT
+    return WON if state.status == WIN else LOST
+
+
+@inline
+def hold(model: Model, action: int, ticks: int, reward_limit: float) -> float:
+    """Play one action for some ticks, or until the game ends, and return the sum of the clipped rewards."""
+    reward = 0.0
+    for _ in range(ticks):
+        if model.state.status == RUNNING:
+            advance(model, action)
+            reward += min(max(model.state.reward, -reward_limit), reward_limit)
+    return reward
+
+
+@inline
+def room_of(batch: Batch, game: int) -> Span[u8]:
+    return part(batch.states, game * len(batch.model.memory), len(batch.model.memory))
+
+
+@inline
+def keep(batch: Batch, game: int, reward: float) -> None:
+    """Make the model's current state that of `game`."""
+    model, standing = batch.model, batch.standings[game]
+    standing.size = len(save(model, room_of(batch, game)))
+    standing.tick, standing.score, standing.status = model.state.tick, model.state.score, model.state.status
+    standing.reward, standing.outcome = reward, outcome_of(model)
+    pixels = batch.lens.across.pixels * batch.lens.down.pixels
+    paint(batch.lens, model, part(batch.frames, game * pixels, pixels))
+
+
+@entry
+def adopt_state(batch: Batch, game: int) -> None:
+    keep(batch, game, 0.0)
+
+
+@entry
+def step_games(batch: Batch, actions: Span[u8]) -> None:
+    for game in range(len(actions)):
+        if actions[game] != REST:
+            load(batch.model, part(room_of(batch, game), 0, batch.standings[game].size))
+            keep(batch, game, hold(batch.model, actions[game], batch.repeat, batch.reward_limit))

@@ -1,0 +1,155 @@
+"""A run's folder: its checkpoint, the frames of its replay memory, and its best weights.
+
+Frames never change once they are drawn, so each save writes only the new ones, in files that `checkpoint.safetensors`
+lists. That file is replaced last, in one step, and only then are frames that it no longer lists deleted. So a kill at
+any moment leaves a whole checkpoint.
+"""
+
+import os
+import uuid
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from ...engine import Game, RollscopeError
+from ...engine.settings import changed
+from ..tensor_files import blaming, read_facts, read_tensors, write_tensors
+from .layout import Layout
+from .memory import Memory
+from .reports import Evaluation, Sample, best_of
+from .settings import DqnSettings
+
+CHECKPOINT, WEIGHTS, FRAMES = "checkpoint.safetensors", "weights.safetensors", "frames"
+KIND, FRAMES_KIND, VERSION = "a DQN checkpoint", "DQN frames", 1
+_PIECE_BYTES = 16_000_000
+
+Memories = Mapping[str, Memory]
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    game: str
+    level: str
+    seed: int
+    settings: DqnSettings
+    history: tuple[Sample, ...]
+    evaluations: tuple[Evaluation, ...]
+
+    @property
+    def best(self) -> Evaluation | None:
+        return best_of(self.evaluations)
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> Self:
+        return cls(
+            facts["game"],
+            facts["source"]["level"],
+            int(facts["seed"]),
+            changed(DqnSettings(), facts["settings"]),
+            tuple(Sample(**sample) for sample in facts["history"]),
+            tuple(Evaluation(**evaluation) for evaluation in facts["evaluations"]),
+        )
+
+
+def read_run(folder: str | os.PathLike[str]) -> RunSummary:
+    """The settings and curves of a stored run, without its networks or memory."""
+    path = Path(folder) / CHECKPOINT
+    facts = read_facts(path, KIND, VERSION)
+    with blaming(path, KIND):
+        return RunSummary.from_facts(facts)
+
+
+class Piece(NamedTuple):
+    """A file with the frames of slots [start, end) of one memory."""
+
+    name: str  # letters and digits, so that no checkpoint can point outside its folder
+    start: int
+    end: int
+
+    def slots(self, memory: Memory) -> np.ndarray:
+        return np.arange(self.start, self.end) % len(memory.frames)
+
+
+class RunFolder:
+    """One trainer at a time may hold a folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._pieces: dict[str, list[Piece]] = {}
+        self._lock = FileLock(path / ".lock", timeout=0, thread_local=False)
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+        except Timeout:
+            raise RollscopeError(f"{path} is in use by a run that is still training.") from None
+        except OSError as error:
+            raise RollscopeError(f"{path}: a run cannot be kept here ({error.strerror}).") from None
+
+    def release(self) -> None:
+        self._lock.release()
+
+    @classmethod
+    def for_new_run(cls, path: Path) -> Self:
+        folder = cls(path)
+        if (path / CHECKPOINT).exists() or (path / WEIGHTS).exists():
+            folder.release()
+            raise RollscopeError(f"{path} already holds a run. Resume it, or choose another folder.")
+        return folder
+
+    def unsaved_bytes(self, memories: Memories) -> int:
+        return sum((m.written - self._first_unsaved(key, m)) * m.frames[0].size for key, m in memories.items())
+
+    def save(self, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], memories: Memories) -> None:
+        (self.path / FRAMES).mkdir(parents=True, exist_ok=True)
+        pieces = {key: self._write_frames(game, key, memory) for key, memory in memories.items()}
+        steps = {f"steps/{key}": memory.steps[: len(memory)].view(np.uint8) for key, memory in memories.items()}
+        write_tensors(self.path / CHECKPOINT, KIND, VERSION, game, {**arrays, **steps}, {**facts, "frames": pieces})
+        self._pieces = pieces
+        listed = {self._file(piece) for some in pieces.values() for piece in some}
+        ours = (f"{FRAMES}/*.replay.safetensors", f"{FRAMES}/.*.tmp.safetensors", ".*.tmp.safetensors")
+        for file in {file for pattern in ours for file in self.path.glob(pattern)} - listed:
+            file.unlink()
+
+    def restore(
+        self, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], memories: Memories, layout: Layout
+    ) -> None:
+        """Fill the memories from a checkpoint and the frames that it lists."""
+        for key, memory in memories.items():
+            with blaming(self.path / CHECKPOINT, KIND):
+                self._pieces[key] = pieces = [Piece(*piece) for piece in facts["frames"][key]]
+                if not all(piece.name.isalnum() and 0 <= piece.start < piece.end < 2**62 for piece in pieces):
+                    raise ValueError("its list of frames is wrong")
+                steps = arrays[f"steps/{key}"].view(memory.steps.dtype)
+                memory.restore(pieces[-1].end if pieces else 0, steps, len(layout.actions))
+            for piece in pieces:
+                self._read_frames(game, piece, memory, layout.inks)
+
+    def _file(self, piece: Piece) -> Path:
+        return self.path / FRAMES / f"{piece.name}.replay.safetensors"
+
+    def _first_unsaved(self, key: str, memory: Memory) -> int:
+        return max([memory.written - len(memory), *(piece.end for piece in self._pieces.get(key, []))])
+
+    def _write_frames(self, game: Game, key: str, memory: Memory) -> list[Piece]:
+        pieces = [piece for piece in self._pieces.get(key, []) if piece.end > memory.written - len(memory)]
+        count = _PIECE_BYTES // memory.frames[0].size
+        for start in range(self._first_unsaved(key, memory), memory.written, count):
+            piece = Piece(uuid.uuid4().hex[:16], start, min(start + count, memory.written))
+            packed = np.frombuffer(zlib.compress(memory.frames[piece.slots(memory)].data, level=1), np.uint8)
+            write_tensors(self._file(piece), FRAMES_KIND, VERSION, game, {"frames": packed}, {})
+            pieces.append(piece)
+        return pieces
+
+    def _read_frames(self, game: Game, piece: Piece, memory: Memory, inks: int) -> None:
+        arrays, _ = read_tensors(self._file(piece), FRAMES_KIND, VERSION, game)
+        with blaming(self._file(piece), FRAMES_KIND):
+            unpacked = zlib.decompressobj().decompress(arrays["frames"].data, _PIECE_BYTES)
+            frames = np.frombuffer(unpacked, np.uint8).reshape(piece.end - piece.start, *memory.frames.shape[1:])
+            if frames.max() >= inks:
+                raise ValueError("it has an ink that the game lacks")
+            memory.frames[piece.slots(memory)] = frames

@@ -1,0 +1,59 @@
+"""The measurements behind a run's plots."""
+
+import collections
+import math
+from typing import NamedTuple
+
+from .reports import Sample
+from .training import Training
+
+MAX_POINTS = 1_000
+_WINDOW_S = 1.0
+
+
+class Reading(NamedTuple):
+    seconds: float
+    steps: int
+    updates: int
+    loss_sum: float
+
+
+class Curves:
+    """Keeps the run's clock, and a history that is thinned by half whenever it fills."""
+
+    def __init__(self, history: tuple[Sample, ...] = ()) -> None:
+        self.history = history
+        self.seconds = history[-1].seconds if history else 0.0
+        self._newest = history[-1] if history else None
+        self._readings: collections.deque[Reading] = collections.deque()
+
+    def to_now(self) -> tuple[Sample, ...]:
+        """The history, ending with the newest sample."""
+        return (
+            self.history if self._newest is None or self._newest is self.history[-1] else (*self.history, self._newest)
+        )
+
+    def measure(self, training: Training, elapsed_s: float) -> Sample:
+        self.seconds += elapsed_s
+        counts, readings = training.counts, self._readings
+        now = Reading(self.seconds, counts.steps, training.learner.updates, counts.loss_sum)
+        if not readings or now.steps > readings[-1].steps or now.updates > readings[-1].updates:
+            readings.append(now)
+        while len(readings) > 2 and readings[-1].seconds - readings[1].seconds >= _WINDOW_S:
+            readings.popleft()
+        then, demonstrated = readings[0], training.demonstrations.steps
+        last_loss = self._newest.loss if self._newest else math.nan
+        self._newest = sample = Sample(
+            now.steps,
+            now.updates,
+            now.seconds,
+            (now.loss_sum - then.loss_sum) / (now.updates - then.updates) if now.updates > then.updates else last_loss,
+            training.epsilon,
+            (now.steps - then.steps) / max(now.seconds - then.seconds, 1e-9),
+            demonstrated / (demonstrated + len(training.actors.memory)),
+            counts.batch_share,
+            training.learner.layer_sizes(),
+        )
+        if not self.history or sample.seconds - self.history[-1].seconds >= sample.seconds / MAX_POINTS:
+            self.history = (*(self.history if len(self.history) < MAX_POINTS - 1 else self.history[::2]), sample)
+        return sample

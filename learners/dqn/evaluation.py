@@ -1,0 +1,68 @@
+"""A policy's greedy play in many games at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ...engine import Action, Game
+from ...engine.actions import CODES
+from ...engine.frames import GOING_ON, REST, Camera, GameBatch
+from ...engine.model import WIN
+from .network import torch_threads
+from .settings import Design
+
+
+class Player(Protocol):
+    """A `Policy`, or anything else that values actions from frames."""
+
+    design: Design
+    actions: tuple[Action, ...]
+
+    def values(self, stacks: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Results:
+    """One number for each game."""
+
+    scores: np.ndarray
+    ticks: np.ndarray
+    wins: np.ndarray  # bool
+
+
+class Trial:
+    """One game for each seed, played as the `dqn` controller plays. Iterating plays a step at a time."""
+
+    def __init__(self, game: Game, policy: Player, seeds: Sequence[int]) -> None:
+        design = policy.design
+        self._policy = policy
+        self._codes = np.array([CODES[action] for action in policy.actions], np.uint8)
+        self._games = GameBatch(Camera(game, design.frame_view()), len(seeds), design.repeat)
+        for index, seed in enumerate(seeds):
+            self._games.put(index, game.start(seed))
+        self._stacks = np.repeat(self._games.frames[:, None], design.stack, axis=1)
+
+    def __iter__(self) -> Iterator[None]:
+        games, stacks = self._games, self._stacks
+        while len(playing := (games.standings["outcome"] == GOING_ON).nonzero()[0]):
+            codes = np.full(len(stacks), REST, np.uint8)
+            codes[playing] = self._codes[self._policy.values(stacks[playing]).argmax(1)]
+            games.step(codes)
+            stacks[:, :-1] = stacks[:, 1:]
+            stacks[:, -1] = games.frames
+            yield
+
+    def results(self) -> Results:
+        standings = self._games.standings
+        return Results(standings["score"].copy(), standings["tick"].copy(), standings["status"] == WIN)
+
+
+def play_games(game: Game, policy: Player, seeds: Sequence[int]) -> Results:
+    """Play one game to its end for each seed."""
+    trial = Trial(game, policy, seeds)
+    with torch_threads(1):
+        for _ in trial:
+            pass
+    return trial.results()

@@ -1,0 +1,99 @@
+"""The replay memory: each frame once, as bytes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...engine.frames import LOST
+from ...engine.kernels.dice import Dice
+from .sampling import NO_ACTION, Recipe, Ring, Step, Transitions, copy_newest, draw_transitions
+from .settings import Design
+
+SLOT_BYTES = Step.dtype.itemsize + 8  # besides its frame: the step, and room in the list of deaths
+
+
+class Batch:
+    """Room for the transitions of one update."""
+
+    def __init__(self, design: Design, size: int) -> None:
+        self.frames = np.zeros((size, design.stack, design.view_rows, design.view_columns), np.uint8)
+        self.next_frames = np.zeros_like(self.frames)
+        self.actions = np.zeros(size, np.int64)
+        self.returns = np.zeros(size, np.float32)
+        self.discounts = np.zeros(size, np.float32)
+        self.struct = Transitions(**vars(self))
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+
+class Memory:
+    """The latest `rows` frames of each of `games` games. Calls to `see` and `record` alternate, `see` first."""
+
+    def __init__(self, design: Design, games: int, rows: int) -> None:
+        self.games = games
+        self.frames = np.zeros((rows * games, design.view_rows, design.view_columns), np.uint8)
+        self.steps = Step.array(rows * games)
+        self.written = 0  # slots, ever
+        self._stack = design.stack
+        self._deaths = np.zeros(rows * games, np.int64)
+        self._ring = Ring(
+            pixels=design.view_rows * design.view_columns,
+            stride=games,
+            stack=design.stack,
+            frames=self.frames,
+            steps=self.steps,
+            deaths=self._deaths,
+        )
+
+    def __len__(self) -> int:
+        return min(self.written, len(self.steps))
+
+    def see(self, frames: np.ndarray, fresh: ArrayLike) -> None:
+        """Add each game's next frame. A `fresh` one begins a stretch of play: no stack or return reaches across."""
+        ages = np.where(fresh, 0, np.minimum(self.steps[self._newest]["age"], 254) + 1)
+        self._ring.written = self.written = self.written + self.games
+        self.frames[self._newest] = frames
+        steps = self.steps[self._newest]
+        steps["action"], steps["outcome"], steps["age"] = NO_ACTION, 0, ages
+
+    def record(self, actions: ArrayLike, explored: ArrayLike, rewards: ArrayLike, outcomes: ArrayLike) -> None:
+        """Say what was played from the newest frames, and what came of it."""
+        steps = self.steps[self._newest]
+        steps["action"], steps["explored"], steps["reward"], steps["outcome"] = actions, explored, rewards, outcomes
+        self._note_deaths(steps, self.written - self.games)
+
+    def stacks(self) -> np.ndarray:
+        """What each game's network sees now: [games, stack, rows, columns]."""
+        stacks = np.empty((self.games, self._stack, *self.frames.shape[1:]), np.uint8)
+        copy_newest(self._ring, stacks)
+        return stacks
+
+    def draw(self, batch: Batch, start: int, end: int, recipe: Recipe, dice: Dice, deaths: int = 0) -> None:
+        """Fill part of a batch at random, `deaths` of it from just before lost games. A step must be in the memory."""
+        draw_transitions(self._ring, recipe, dice, batch.struct, start, end, deaths)
+
+    def restore(self, written: int, steps: np.ndarray, action_count: int) -> None:
+        """Take stored `steps[: len(self)]`, after checking all that the kernels rely on. The frames are set apart."""
+        self._ring.written = self.written = written
+        self.steps[: len(self)] = steps
+        oldest = written - len(self)
+        rows = np.roll(self.steps[: len(self)], -oldest).reshape(-1, self.games)
+        played = rows["action"] != NO_ACTION
+        sound = (rows["action"] >= NO_ACTION) & (rows["action"] < action_count) & (played | (rows["outcome"] == 0))
+        sound[1:] &= played[:-1] == (rows["age"][1:] > 0)
+        can_draw = len(rows) <= 1 or played[self._stack - 1 if oldest else 0 :].any()
+        if written % self.games or not sound.all() or played[-1:].any() or not can_draw:
+            raise ValueError("its replay memory is not one that play could give")
+        self._note_deaths(rows.reshape(-1), oldest)
+
+    @property
+    def _newest(self) -> slice:
+        start = (self.written - self.games) % len(self.steps)
+        return slice(start, start + self.games)
+
+    def _note_deaths(self, steps: np.ndarray, first_slot: int) -> None:
+        slots = (steps["outcome"] == LOST).nonzero()[0]
+        if len(slots):
+            count = self._ring.deaths_written
+            self._deaths[np.arange(count, count + len(slots)) % len(self._deaths)] = first_slot + slots
+            self._ring.deaths_written = count + len(slots)

@@ -1,0 +1,137 @@
+"""Drawing stacks and n-step returns from a replay memory.
+
+A memory is a ring of slots, filled a row at a time with one slot for each game. A slot holds a frame and the step that
+was taken from it. Slots are numbered from the first ever written, so `slot + stride` is the same game's next.
+"""
+
+from ...engine.frames.playing import LOST, WON
+from ...engine.kernels import Const, Span, Struct, copy, entry, f32, f64, flag, i8, i32, i64, inline, kernel, part, u8
+from ...engine.kernels.dice import Dice, random_below
+
+NO_ACTION = -1  # nothing was played from this frame: it is the newest, or the last of a stretch of play
+BEFORE_DEATH = 8  # how many steps count as just before a lost game
+
+
+class Step(Struct):
+    reward: f32
+    action: i8  # its position among the network's outputs
+    outcome: u8
+    explored: flag  # the action was not the policy's
+    age: u8  # how many earlier frames belong to the same stretch of play, up to 255
+
+
+class Ring(Struct):
+    pixels: Const[i32]
+    stride: Const[i32]
+    stack: Const[i32]
+    frames: Span[u8]  # [slots, pixels]
+    steps: Span[Step]
+    deaths: Span[i64]  # a ring of the slots whose step lost a game, oldest first
+    written: i64
+    deaths_written: i64
+    deaths_expired: i64
+
+
+class Recipe(Struct):
+    """How rewards become returns."""
+
+    discount: Const[f64]
+    n_step: Const[i32]
+    reward_scale: Const[f64]
+    ending_reward: Const[f64]
+
+
+class Transitions(Struct):
+    frames: Span[u8]  # [batch, stack, pixels], the newest frame last
+    next_frames: Span[u8]
+    actions: Span[i64]
+    returns: Span[f32]
+    discounts: Span[f32]  # of the value of `next_frames`; 0 if the game ended
+
+
+@inline
+def step_at(ring: Ring, slot: int) -> Step:
+    return ring.steps[slot % len(ring.steps)]
+
+
+@inline
+def oldest_usable(ring: Ring) -> int:
+    """Once the ring has wrapped, its oldest rows serve only as the stacks of later ones."""
+    overwritten = ring.written - len(ring.steps)
+    return overwritten + (ring.stack - 1) * ring.stride if overwritten > 0 else 0
+
+
+@kernel
+def copy_stack(ring: Ring, slot: int, target: Span[u8]) -> None:
+    """A stretch's first frame stands in for any before it."""
+    age = step_at(ring, slot).age
+    for layer in range(ring.stack):
+        source = (slot - min(ring.stack - 1 - layer, age) * ring.stride) % len(ring.steps)
+        copy(part(target, layer * ring.pixels, ring.pixels), part(ring.frames, source * ring.pixels, ring.pixels))
+
+
+@inline
+def follow(ring: Ring, recipe: Recipe, slot: int) -> tuple[float, float, int]:
+    """The n-step return from a slot, the discount on what follows it, and the slot to bootstrap from."""
+    total, discount = 0.0, 1.0
+    for taken in range(recipe.n_step):
+        step = step_at(ring, slot)
+        if step.action == NO_ACTION or (taken > 0 and step.explored):
+            break
+        ending = int(step.outcome == WON) - int(step.outcome == LOST)
+        total += discount * (recipe.reward_scale * step.reward + recipe.ending_reward * ending)
+        if ending:
+            return total, 0.0, slot
+        discount *= recipe.discount
+        slot += ring.stride
+    return total, discount, slot
+
+
+@inline
+def any_slot(ring: Ring, dice: Dice) -> int:
+    oldest = oldest_usable(ring)
+    while True:
+        slot = oldest + random_below(dice, ring.written - oldest)
+        if step_at(ring, slot).action != NO_ACTION:
+            return slot
+
+
+@inline
+def slot_before_death(ring: Ring, dice: Dice) -> int:
+    death = ring.deaths_expired + random_below(dice, ring.deaths_written - ring.deaths_expired)
+    slot = ring.deaths[death % len(ring.deaths)]
+    room = min(BEFORE_DEATH - 1, step_at(ring, slot).age, (slot - oldest_usable(ring)) // ring.stride)
+    return slot - random_below(dice, room + 1) * ring.stride
+
+
+@inline
+def expire_deaths(ring: Ring) -> None:
+    ring.deaths_expired = max(ring.deaths_expired, ring.deaths_written - len(ring.deaths))
+    while ring.deaths_expired < ring.deaths_written:
+        if ring.deaths[ring.deaths_expired % len(ring.deaths)] >= oldest_usable(ring):
+            break
+        ring.deaths_expired += 1
+
+
+@entry
+def draw_transitions(
+    ring: Ring, recipe: Recipe, dice: Dice, batch: Transitions, start: int, end: int, deaths: int
+) -> None:
+    """Fill [start, end) of the batch, the first `deaths` from just before a lost game. The ring must hold a step."""
+    expire_deaths(ring)
+    size = ring.stack * ring.pixels
+    for index in range(start, end):
+        near_death = index - start < deaths and ring.deaths_expired < ring.deaths_written
+        slot = slot_before_death(ring, dice) if near_death else any_slot(ring, dice)
+        batch.actions[index] = step_at(ring, slot).action
+        batch.returns[index], batch.discounts[index], later = follow(ring, recipe, slot)
+        copy_stack(ring, slot, part(batch.frames, index * size, size))
+        copy_stack(ring, later, part(batch.next_frames, index * size, size))
+
+
+@entry
+def copy_newest(ring: Ring, stacks: Span[u8]) -> None:
+    """Each game's present stack: [games, stack, pixels]."""
+    size = ring.stack * ring.pixels
+    for game in range(ring.stride):
+        copy_stack(ring, ring.written - ring.stride + game, part(stacks, game * size, size))

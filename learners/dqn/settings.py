@@ -1,0 +1,154 @@
+"""DQN's settings and presets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine import Game
+from ...engine.errors import unknown
+from ...engine.frames.view import MAX_SIDE, View
+from ...engine.settings import changed, setting
+
+_MANY = 10**12
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a network sees and how it is built. Its weights file holds these."""
+
+    view: str = setting(
+        "follow", "Centre the frame on the avatar, or show the whole screen.", choices=("follow", "screen"), live=False
+    )
+    view_columns: int = setting(20, "The frame's width in pixels.", 1, MAX_SIDE, live=False)
+    view_rows: int = setting(20, "The frame's height in pixels.", 1, MAX_SIDE, live=False)
+    view_pixel: float = setting(0.5, "When following: cells in a pixel next to the avatar.", 0.01, 100, live=False)
+    view_growth: float = setting(1.17, "When following: how much wider each pixel further out is.", 1, 2, live=False)
+    stack: int = setting(1, "Frames that the network sees at once.", 1, 8, live=False)
+    repeat: int = setting(2, "Ticks for which an action is held. They make one step.", 1, 30, live=False)
+    network: str = setting("mlp", "Fully connected layers, or convolutions.", choices=("mlp", "conv"), live=False)
+    width: int = setting(64, "Units in each fully connected layer.", 1, 4096, live=False)
+    dueling: bool = setting(True, "Learn a state's value apart from each action's advantage.", live=False)
+    mirror: bool = setting(True, "Treat left and right alike. Only for a game that is symmetric.", live=False)
+
+    def frame_view(self) -> View:
+        return View(self.view_columns, self.view_rows, self.view == "follow", self.view_pixel, self.view_growth)
+
+
+@dataclass(frozen=True)
+class DqnSettings(Design):
+    """The defaults are the default preset on Rapid Roll."""
+
+    games: int = setting(128, "Games that are played at once.", 1, 4096, live=False)
+    memory: int = setting(200_000, "Steps of the agent's own play in the replay memory.", 100, 2 * 10**9, live=False)
+    observe_steps: int = setting(2_000, "Steps before learning begins.", 0, _MANY, live=False)
+    explore_steps: int = setting(30_000, "Steps after that over which ε falls from start to end.", 0, _MANY)
+    epsilon_start: float = setting(1.0, "The first chance of a random action.", 0, 1)
+    epsilon_end: float = setting(0.05, "The last chance of a random action.", 0, 1)
+
+    batch: int = setting(128, "Transitions in each update.", 1, 4096)
+    replay_ratio: float = setting(2.0, "Transitions trained on for each step played.", 0.01, 1024)
+    learning_rate: float = setting(2e-3, "Adam's step size at the start.", 0, 1)
+    rate_halving_steps: int | None = setting(
+        1_000_000, "The learning rate is divided by 1 + steps / this. None keeps it constant.", 1, _MANY
+    )
+    discount: float = setting(0.95, "γ, for each step.", 0, 1)
+    n_step: int = setting(4, "The most steps in a return. It stops before an exploratory action.", 1, 50)
+    double: bool = setting(True, "Choose the next action by the online network and value it by the target.")
+    loss: str = setting("huber", "The loss on the temporal difference.", choices=("huber", "squared"))
+    gap: float = setting(0.0, "Advantage learning: how much of an action's shortfall is taken off its target.", 0, 0.99)
+    target_every: int = setting(16, "Updates between copies to the target network.", 1, _MANY)
+    averaging: float = setting(
+        0.05, "The policy is an average of the weights over this latest share of the run. 0 uses the newest.", 0, 1
+    )
+    death_share: float = setting(0.1, "The share of each batch drawn from just before a lost game.", 0, 0.9)
+
+    reward_limit: float = setting(1.0, "A tick's reward is clipped to this size.", 0, 1e9, live=False)
+    reward_scale: float = setting(0.1, "What the clipped reward is multiplied by.", 0, 1e6)
+    ending_reward: float = setting(1.0, "Added for a win and taken off for a loss. The cap is neither.", 0, 1e6)
+
+    demonstration_method: str = setting(
+        "dqfd",
+        "Injection only replays demonstrations. DQfD also pre-trains on them and imitates them.",
+        choices=("injection", "dqfd"),
+    )
+    demonstration_share: float = setting(0.125, "The share of each batch drawn from demonstrations, if any.", 0, 1)
+    demonstration_limit: int = setting(500_000, "The most steps of demonstrations that are held.", 0, 10**9, live=False)
+    pretraining_updates: int = setting(300, "DQfD: updates on demonstrations alone, before play.", 0, _MANY, live=False)
+    margin: float = setting(0.1, "DQfD: by how much a demonstrated action should lead the others.", 0, 1e6)
+    imitation_steps: int = setting(
+        200_000, "DQfD: steps after the newest demonstration over which imitation fades out.", 1, _MANY
+    )
+
+    evaluate_every: int = setting(16_384, "Steps between evaluations.", 1, _MANY)
+    evaluation_games: int = setting(64, "Games in an evaluation, always on the same seeds.", 1, 4096, live=False)
+    evaluation_share: float | None = setting(
+        0.5, "Skip evaluations so that they play at most this many steps for each one trained, or none.", 0.001, 1000
+    )
+    device: str = setting("auto", "auto takes CUDA if it is there.", choices=("auto", "cpu", "cuda"), live=False)
+    threads: int = setting(1, "Threads for torch. Small networks gain nothing from more.", 1, 256, live=False)
+
+
+# VGDL games move by cells, and are seldom symmetric.
+_ON_A_GRID = {
+    "view_columns": 15,
+    "view_rows": 15,
+    "view_pixel": 1.0,
+    "view_growth": 1.25,
+    "mirror": False,
+    "width": 128,
+    "games": 64,
+    "explore_steps": 200_000,
+    "learning_rate": 1e-3,
+    "discount": 0.97,
+    "target_every": 64,
+    "evaluation_games": 32,
+    "evaluation_share": 0.25,
+}
+
+# The poster gives the batch, the memory, both phases, Adam and the squared loss. The rest is from Mnih et al. (2015).
+_POSTER = {
+    "view": "screen",
+    "view_columns": 64,
+    "view_rows": 80,
+    "stack": 4,
+    "repeat": 1,
+    "network": "conv",
+    "width": 512,
+    "dueling": False,
+    "mirror": False,
+    "games": 1,
+    "memory": 200_000,
+    "observe_steps": 50_000,
+    "explore_steps": 2_000_000,
+    "epsilon_start": 1.0,
+    "epsilon_end": 0.1,
+    "batch": 32,
+    "replay_ratio": 8.0,
+    "learning_rate": 1e-4,
+    "rate_halving_steps": None,
+    "discount": 0.99,
+    "n_step": 1,
+    "double": False,
+    "loss": "squared",
+    "gap": 0.0,
+    "target_every": 2_500,
+    "averaging": 0.0,
+    "death_share": 0.0,
+    "reward_limit": 10.0,
+    "reward_scale": 1.0,
+    "ending_reward": 0.0,
+    "demonstration_method": "injection",
+    "demonstration_limit": 54_000,
+    "margin": 0.8,
+    "evaluate_every": 10_000,
+    "evaluation_games": 16,
+}
+
+PRESETS = ("default", "poster")
+
+
+def preset_settings(game: Game, preset: str = "default", **changes: Any) -> DqnSettings:
+    """A preset's settings for this kind of game, with checked changes."""
+    if preset not in PRESETS:
+        raise unknown("preset", preset, PRESETS)
+    values = _POSTER if preset == "poster" else _ON_A_GRID if game.source.kind == "vgdl" else {}
+    return changed(DqnSettings(), values | changes)

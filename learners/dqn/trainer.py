@@ -1,0 +1,236 @@
+"""A run of DQN: training, evaluations, reports and checkpoints."""
+
+import collections
+import dataclasses
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
+from ...engine.actions import as_action
+from ...engine.settings import changed, describe
+from ..tensor_files import blaming, read_facts, read_tensors
+from .actors import EVALUATION_SEEDS
+from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummary
+from .curves import Curves
+from .evaluation import Trial
+from .footprint import require_room
+from .network import Network, torch_threads
+from .policy import Policy, as_arrays, as_weights
+from .reports import Evaluation, Report, Sample, best_of
+from .settings import DqnSettings, preset_settings
+from .training import Training
+
+REPORT_EVERY_S = 0.1
+SAVE_EVERY_S = 60.0
+SAVE_EVERY_BYTES = 200_000_000  # of new frames, so that the save on closing is always short
+
+Folder = str | os.PathLike[str]
+
+
+class Trainer:
+    """One thread runs, saves and closes it. Any thread may configure it, demonstrate to it and take its policies."""
+
+    def __init__(
+        self, game: Game, settings: DqnSettings | None = None, seed: int = 0, folder: Folder | None = None
+    ) -> None:
+        settings = changed(DqnSettings(), vars(settings)) if settings else preset_settings(game)
+        require_room(game, settings)
+        self.game = game
+        self.settings = settings
+        self.seed = int(seed)
+        self.evaluations: tuple[Evaluation, ...] = ()
+        self._training = Training(game, settings, self.seed)
+        self._network = Network(self._training.layout)
+        self._curves = Curves()
+        self._offered: collections.deque[tuple[str, State, list[Action]]] = collections.deque()
+        self._evaluating: Iterator[None] | None = None
+        self._is_whole = True  # false while in the middle of an update, and so after a failure in one
+        self._saved_at = 0.0
+        self.policy = self.best_policy = self._snapshot()
+        self._folder = None if folder is None else RunFolder.for_new_run(Path(folder))
+
+    @classmethod
+    def resume(cls, folder: Folder, game: Game | None = None) -> Self:
+        """Go on from a run's last checkpoint. The run holds its own game; one that is given must be the same."""
+        path = Path(folder) / CHECKPOINT
+        read_facts(path, KIND, VERSION, game)
+        held = RunFolder(Path(folder))
+        try:
+            arrays, facts = read_tensors(path, KIND, VERSION, game)
+            with blaming(path, KIND):
+                run, source = RunSummary.from_facts(facts), GameSource(**facts["source"])
+                if game is not None and game.source.layout != source.layout:
+                    raise RollscopeError(f"this run is on level {source.level} as it was then, not on this level.")
+                trainer = cls(game or load_source(source), run.settings, run.seed)
+            training = trainer._training
+            held.restore(trainer.game, arrays, facts, training.memories, training.layout)
+            with blaming(path, KIND):
+                trainer._restore(arrays, facts, run)
+        except BaseException:
+            held.release()
+            raise
+        trainer._folder = held
+        return trainer
+
+    @property
+    def steps(self) -> int:
+        return self._training.counts.steps
+
+    @property
+    def history(self) -> tuple[Sample, ...]:
+        return self._curves.history
+
+    def configure(self, **changes: Any) -> None:
+        """Change live settings."""
+        settings = changed(self.settings, changes)
+        for field in describe(settings):
+            if not field.live and getattr(settings, field.name) != getattr(self.settings, field.name):
+                raise RollscopeError(f"The setting '{field.name}' is locked once a run has started.")
+        require_room(self.game, settings)
+        self.settings = settings
+
+    def demonstrate(self, name: str, state: State, actions: Iterable[Action | str]) -> None:
+        """Offer play that began at `state`, an action for each tick. Ticks of `name` that it has are left out."""
+        if state.game.identity != self.game.identity:
+            raise RollscopeError(f"The demonstration {name} is of other rules than this run's {self.game.name}.")
+        self._offered.append((name, state.copy(), [as_action(action) for action in actions]))
+
+    def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[Report]:
+        """Train until the run has `steps` in all, or for `minutes`, or for ever. The clock stops between reports."""
+        deadline = math.inf if minutes is None else self._curves.seconds + 60 * minutes
+        going = True
+        while going:
+            began = time.perf_counter()
+            until = began + min(REPORT_EVERY_S, deadline - self._curves.seconds)
+            self._is_whole = False
+            with torch_threads(self.settings.threads):
+                going = self._work(math.inf if steps is None else steps, until, began)
+                self.policy = self._snapshot()
+                sample = self._curves.measure(self._training, time.perf_counter() - began)
+            self._is_whole = True
+            going &= sample.seconds < deadline
+            self._save_if_due()
+            yield self._report(sample)
+
+    def save(self) -> None:
+        """Write a checkpoint, then the best weights. An evaluation that is under way begins again after a resume."""
+        if self._folder is None or not self._is_whole:
+            return
+        while self._offered:
+            self._take_demonstration()
+        arrays, facts = self._training.stored()
+        origin = {"seed": self.seed, "settings": vars(self.settings)}
+        curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
+        facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
+        self._folder.save(
+            self.game, arrays | as_arrays(self.best_policy.weights, "best/"), facts, self._training.memories
+        )
+        best = best_of(self.evaluations)
+        self.best_policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": best.steps if best else 0})
+        self._saved_at = self._curves.seconds
+
+    def close(self) -> None:
+        """Save, and let go of the folder."""
+        try:
+            self.save()
+        finally:
+            if self._folder is not None:
+                self._folder.release()
+            self._folder = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _work(self, steps: float, until: float, began: float) -> bool:
+        """Work until a report is due. Return whether there is more to do."""
+        training, evaluations = self._training, len(self.evaluations)
+        while True:
+            if (settings := self.settings) is not training.settings:
+                training.apply(settings)
+            if self._offered:
+                self._take_demonstration()
+            elif self._evaluating:
+                next(self._evaluating, None)
+            elif training.owes_update:
+                training.advance()
+            elif self._is_evaluation_due():
+                self._evaluating = self._evaluate()
+            elif self.steps < steps:
+                training.advance()
+            else:
+                return False
+            if len(self.evaluations) > evaluations:
+                seconds = self._curves.seconds + time.perf_counter() - began
+                self.evaluations = (*self.evaluations[:-1], dataclasses.replace(self.evaluations[-1], seconds=seconds))
+                return True
+            if time.perf_counter() >= until:
+                return True
+
+    def _take_demonstration(self) -> None:
+        training = self._training
+        before = training.demonstrations.steps
+        training.demonstrations.add(*self._offered.popleft())
+        if training.demonstrations.steps > before:
+            training.counts.demonstrated_at = self.steps
+
+    def _is_evaluation_due(self) -> bool:
+        """Evaluations fall on multiples of `evaluate_every`, and wait until training has paid for the last one."""
+        if not self.evaluations:
+            return True
+        last, settings = self.evaluations[-1], self.settings
+        cost = last.games * last.ticks / settings.repeat / (settings.evaluation_share or math.inf)
+        at_multiple = self.steps % settings.evaluate_every < settings.games
+        return at_multiple and self.steps > last.steps and self.steps - last.steps >= cost
+
+    def _evaluate(self) -> Iterator[None]:
+        policy, count = self._snapshot(), self.settings.evaluation_games
+        trial = Trial(self.game, policy, range(EVALUATION_SEEDS, EVALUATION_SEEDS + count))
+        yield from trial
+        results = trial.results()
+        score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
+        self.evaluations += (Evaluation(self.steps, self._curves.seconds, score, wins, count, ticks),)
+        if best_of(self.evaluations) is self.evaluations[-1]:
+            self.best_policy = policy
+        self._evaluating = None
+
+    def _snapshot(self) -> Policy:
+        average = self._training.learner.average
+        return Policy(self._network, {name: tensor.to("cpu", copy=True) for name, tensor in average.items()})
+
+    def _save_if_due(self) -> None:
+        if self._folder is not None and (
+            self._curves.seconds - self._saved_at >= SAVE_EVERY_S
+            or self._folder.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES
+        ):
+            self.save()
+
+    def _report(self, sample: Sample) -> Report:
+        training, limit = self._training, self.settings.demonstration_limit
+        full = f"The room for {limit:,} steps of demonstrations is full, so this run learns from no more of them."
+        return Report(
+            "evaluating" if self._evaluating else training.phase,
+            sample,
+            self.evaluations,
+            best_of(self.evaluations),
+            len(training.actors.memory),
+            training.demonstrations.steps,
+            training.counts.demonstrations_sampled,
+            full if training.demonstrations.is_full else None,
+        )
+
+    def _restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], run: RunSummary) -> None:
+        self._training.restore(arrays, facts)
+        self._curves = Curves(run.history)
+        self._saved_at = self._curves.seconds
+        self.evaluations = run.evaluations
+        self.policy = self._snapshot()
+        self.best_policy = Policy(self._network, as_weights(arrays, self._training.layout, "best/"))

@@ -1,0 +1,135 @@
+"""The algorithm: play, remember, update. It knows no clock, thread or file, so its course depends only on the seed."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...engine import Game, RollscopeError
+from ...engine.kernels.dice import Dice
+from .actors import Actors
+from .demonstrations import Demonstrations
+from .layout import Layout
+from .learner import Learner
+from .memory import Batch, Memory
+from .network import Network
+from .reports import Phase
+from .sampling import Recipe
+from .settings import DqnSettings
+
+
+@dataclass
+class Counts:
+    steps: int = 0
+    owed: float = 0.0  # transitions that the steps played have earned, and that are not yet trained on
+    pretrained: int = 0  # updates
+    demonstrations_sampled: int = 0
+    demonstrated_at: int = 0  # the step at which a demonstration last entered
+    loss_sum: float = 0.0
+    batch_share: float = 0.0
+
+
+class Training:
+    def __init__(self, game: Game, settings: DqnSettings, seed: int) -> None:
+        self.layout = Layout(game, settings)
+        self.counts = Counts()
+        self._generator = np.random.default_rng(seed % 2**64)
+        self._dice = Dice(state=int(self._generator.integers(2**63)))
+        self.learner = Learner(Network(self.layout, _device(settings.device)), self._generator)
+        self.actors = Actors(game, self.layout, settings, self._generator)
+        self.demonstrations = Demonstrations(self.layout, settings)
+        self.apply(settings)
+
+    def apply(self, settings: DqnSettings) -> None:
+        """Use these live settings from the next update on."""
+        self.settings = settings
+        self._batch = Batch(settings, settings.batch)
+        self._recipe = Recipe(**{name: getattr(settings, name) for name in Recipe.fields})
+
+    @property
+    def memories(self) -> dict[str, Memory]:
+        return {"agent": self.actors.memory, "demonstrations": self.demonstrations.memory}
+
+    @property
+    def phase(self) -> Phase:
+        settings, counts = self.settings, self.counts
+        imitates = settings.demonstration_method == "dqfd" and self.demonstrations.steps
+        if imitates and not counts.steps and counts.pretrained < settings.pretraining_updates:
+            return "pre-training"
+        return "observing" if counts.steps < settings.observe_steps else "training"
+
+    @property
+    def epsilon(self) -> float:
+        settings = self.settings
+        explored = min(1.0, max(0, self.counts.steps - settings.observe_steps) / max(1, settings.explore_steps))
+        return settings.epsilon_start + explored * (settings.epsilon_end - settings.epsilon_start)
+
+    @property
+    def owes_update(self) -> bool:
+        return self.counts.owed >= self.settings.batch or self.phase == "pre-training"
+
+    def advance(self) -> None:
+        """Do the next small thing: one update if one is owed, or else one step of every game."""
+        settings, counts, learner = self.settings, self.counts, self.learner
+        if self.phase == "pre-training":
+            self._update(settings.batch)
+            counts.pretrained += 1
+        elif self.owes_update:
+            share = settings.demonstration_share if self.demonstrations.steps else 0
+            self._update(max(share > 0, round(share * settings.batch)))
+            counts.owed -= settings.batch
+        else:
+            counts.owed += settings.games * settings.replay_ratio * (self.phase == "training")
+            self.actors.step(lambda stacks: learner.network.judge(learner.online, stacks), self.epsilon)
+            counts.steps += settings.games
+
+    def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """All but the memories, as arrays and JSON."""
+        return self.learner.arrays() | self.actors.arrays(), {
+            "counts": dataclasses.asdict(self.counts),
+            "updates": self.learner.updates,
+            "generator": self._generator.bit_generator.state,
+            "dice": self._dice.state,
+            "demonstrations": self.demonstrations.taken,
+        }
+
+    def restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any]) -> None:
+        """The memories must have been restored first."""
+        self.counts = Counts(**{name: type(zero)(facts["counts"][name]) for name, zero in vars(Counts()).items()})
+        if self.actors.memory.written != self.counts.steps + self.settings.games or (
+            self.counts.owed and not self.counts.steps
+        ):
+            raise ValueError("its replay memory does not match its steps")
+        self.learner.restore(arrays, int(facts["updates"]))
+        self.actors.restore(arrays)
+        self.demonstrations.restore(facts["demonstrations"])
+        self._generator.bit_generator.state = facts["generator"]
+        self._dice.state = facts["dice"]
+
+    def _update(self, demonstrated: int) -> None:
+        """Train on a batch whose first `demonstrated` transitions come from demonstrations."""
+        settings, counts, batch = self.settings, self.counts, self._batch
+        if demonstrated:
+            self.demonstrations.memory.draw(batch, 0, demonstrated, self._recipe, self._dice)
+        deaths = round(settings.death_share * (len(batch) - demonstrated))
+        self.actors.memory.draw(batch, demonstrated, len(batch), self._recipe, self._dice, deaths)
+        rate = settings.learning_rate / (1 + counts.steps / (settings.rate_halving_steps or math.inf))
+        faded = (counts.steps - counts.demonstrated_at) / settings.imitation_steps
+        imitation = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0
+        loss = self.learner.update(batch, settings, rate, demonstrated, imitation)
+        if not math.isfinite(loss):
+            raise RollscopeError("Training diverged: the loss is no longer a number. Try a lower learning rate.")
+        counts.loss_sum += loss
+        counts.demonstrations_sampled += demonstrated
+        counts.batch_share = demonstrated / len(batch)
+
+
+def _device(name: str) -> torch.device:
+    has_cuda = name != "cpu" and torch.cuda.is_available()
+    if name == "cuda" and not has_cuda:
+        raise RollscopeError("torch finds no CUDA device here. Set 'device' to auto or cpu.")
+    return torch.device("cuda" if has_cuda else "cpu")
