@@ -51,6 +51,7 @@ class RapidRoll(Game):
     width, height, block = world.WIDTH // world.BLOCK, world.HEIGHT // world.BLOCK, world.BLOCK
     max_ticks = world.MAX_TICKS
     ticks_per_second = 30.0
+    horizon = 60  # a fall that misses every platform takes about this long to end
 
     def __init__(self, name: str) -> None:
         super().__init__()

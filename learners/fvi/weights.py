@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from ... import assets
 from ...engine import Game, RollscopeError
-from ...engine.files import replacing
+from ..tensor_files import blaming, read_tensors, write_tensors
 from .features import FEATURES
 
-FORMAT, VERSION = "rollscope-fvi", "1"
+KIND, VERSION = "FVI weights", 1
 WEIGHTS_FILE = "weights.safetensors"
 
 
@@ -27,39 +25,23 @@ class Weights:
         return dict(zip(FEATURES, self.theta.tolist(), strict=True))
 
     def save(self, path: Path, game: Game) -> None:
-        metadata = {"format": FORMAT, "version": VERSION, "game": game.name, "identity": game.identity}
-        tensors = {"theta": self.theta, "discount": np.array([self.discount])}
-        with replacing(path) as temporary:
-            temporary.write_bytes(safetensors.numpy.save(tensors, {**metadata, "features": ",".join(FEATURES)}))
+        write_tensors(
+            path, KIND, VERSION, game, {"theta": self.theta}, {"discount": self.discount, "features": FEATURES}
+        )
 
     @classmethod
     def load(cls, path: Path | str, game: Game) -> Self:
         """The weights in a file, or in a run's folder."""
-        path = Path(path)
-        try:
-            path = path / WEIGHTS_FILE if path.is_dir() else path
-            if not path.is_file():
-                raise RollscopeError(f"{path}: there is no such file.")
-            with safetensors.safe_open(path, "numpy") as file:
-                _check(path, file.metadata() or {}, game)
-                theta, discount = file.get_tensor("theta").astype(float), file.get_tensor("discount").astype(float)
-        except (safetensors.SafetensorError, OSError, TypeError) as error:
-            raise RollscopeError(f"{path}: this weights file is damaged or cannot be read ({error}).") from None
-        fits = theta.shape == (len(FEATURES),) and discount.shape == (1,)
-        if not fits or not np.isfinite(theta).all() or not 0 <= discount[0] <= 1:
-            raise RollscopeError(f"{path}: this weights file is damaged.")
-        return cls(theta, float(discount[0]))
+        path = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
+        arrays, facts = read_tensors(path, KIND, VERSION, game)
+        with blaming(path, KIND):
+            theta, discount = arrays["theta"].astype(float).reshape(len(FEATURES)), float(facts["discount"])
+            if tuple(facts["features"]) != FEATURES:
+                raise RollscopeError("these weights are for other features than this version of Rollscope has.")
+            if not np.isfinite(theta).all() or not 0 <= discount <= 1:
+                raise ValueError("a number is out of range")
+            return cls(theta, discount)
 
 
 def shipped_weights(game: Game) -> Path:
     return assets.WEIGHTS / f"fvi-{game.name}.safetensors"
-
-
-def _check(path: Path, metadata: dict[str, str], game: Game) -> None:
-    if metadata.get("format") != FORMAT:
-        raise RollscopeError(f"{path}: these are not FVI weights.")
-    if metadata.get("version") != VERSION or metadata.get("features") != ",".join(FEATURES):
-        raise RollscopeError(f"{path}: these FVI weights need a later version of Rollscope.")
-    if metadata.get("identity") != game.identity:
-        other = "other rules of this game" if metadata.get("game") == game.name else metadata.get("game")
-        raise RollscopeError(f"{path}: these weights are for {other}, not for {game.name}.")

@@ -4,7 +4,10 @@ import random
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from rollscope import assets
+from rollscope.assets.art import rapid_roll as art
 from rollscope.controllers import make_controller
 from rollscope.engine import Category, load_game, load_source
 from rollscope.engine.kernels import entry
@@ -219,3 +222,12 @@ def test_the_fingerprint_tells_screens_apart(game):
     states = play(game, seed=8, ticks=300)
     screens = {tuple((s.type, s.x, s.y) for s in state.sprites()) for state in states}
     assert len({state.fingerprint() for state in states}) == len(screens)
+
+
+def test_the_art_is_what_its_source_makes_and_fits_each_box(game):
+    boxes = {sprite.type: (sprite.width, sprite.height) for seed in range(9) for sprite in game.start(seed).sprites()}
+    made = art.make_images()
+    for kind in game.types:
+        with Image.open(assets.SPRITES / f"{kind.image}.png") as image:
+            assert image.size == boxes[kind.name]
+            assert image.tobytes() == made[kind.image].tobytes()
