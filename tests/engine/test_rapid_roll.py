@@ -225,7 +225,7 @@ def test_the_fingerprint_tells_screens_apart(game):
 
 
 def test_the_art_is_what_its_source_makes_and_fits_each_box(game):
-    boxes = {sprite.type: (sprite.width, sprite.height) for seed in range(9) for sprite in game.start(seed).sprites()}
+    boxes = {sprite.type: (sprite.width, sprite.height) for seed in range(99) for sprite in game.start(seed).sprites()}
     made = art.make_images()
     for kind in game.types:
         with Image.open(assets.SPRITES / f"{kind.image}.png") as image:
