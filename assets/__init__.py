@@ -4,5 +4,6 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 GAMES = FOLDER / "games"
+ICONS = FOLDER / "icons"
 SPRITES = FOLDER / "sprites"
 WEIGHTS = FOLDER / "weights"

@@ -1,0 +1,7 @@
+"""The Play tab."""
+
+from ..tabs import Tab
+
+
+class PlayTab(Tab):
+    pass

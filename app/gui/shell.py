@@ -1,0 +1,261 @@
+"""The main window: a header, a banner and the tabs."""
+
+import importlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QByteArray, QEventLoop, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
+
+from ...engine import Game
+from ...engine.loading import Location
+from ...engine.recording import Recording
+from ..problems import Problem
+from ..session import Session
+from . import icons, theme
+from .keyboard import Keyboard
+from .preferences import Preferences
+from .tabs import TABS, Tab
+from .widgets.banner import Banner, Level
+from .widgets.basics import STRETCH, IconButton, Label, boxed, column, row
+
+if TYPE_CHECKING:
+    from .play.tab import PlayTab
+
+FRAME_MS = 16
+SHUT_DOWN_S = 10.0
+
+
+class Workbench(QMainWindow):
+    """It starts with no tab, so that it can be on the screen before one is imported. `show_tab` makes them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        theme.apply(theme.THEMES.get(self.preferences.get("theme", "dark"), theme.DARK))
+        self.session = Session()
+        self.banner = Banner()
+        self.keyboard = Keyboard(self, self.current_tab)
+        self._tabs: dict[str, Tab] = {}
+        self._splitters: dict[str, QSplitter] = {}
+        self._closing = False
+        self._asks = True
+        self._pages = QStackedWidget()
+        self._pages.addWidget(QWidget())
+        self._bar = QTabBar(expanding=False, documentMode=True)
+        self._menu_bar = QMenuBar()
+        self.menus: dict[str, QMenu] = {
+            title: self._menu_bar.addMenu(f"&{title}") for title in ("File", "Game", "View", "Help")
+        }
+        body = column(self.banner, self._pages, spacing=8, margin=8)
+        body.setStretch(1, 1)
+        self.setCentralWidget(boxed(column(self._header(), body, spacing=0)))
+        self._fill_menus()
+        self.setWindowTitle("Rollscope")
+        self.setWindowIcon(icons.icon("logo"))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.restoreGeometry(_decoded(self.preferences.get("geometry", "")))
+        theme.changed.connect(self._theme_changed)
+        self._frames = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._frames.timeout.connect(self._refresh)
+        self._frames.start()
+
+    @property
+    def play(self) -> "PlayTab":
+        return cast("PlayTab", self.tab("Play"))
+
+    def tab(self, title: str) -> Tab:
+        """A tab by its title. It is made if it has not been shown yet."""
+        if title not in self._tabs:
+            module, _, name = TABS[title].partition(":")
+            self._tabs[title] = getattr(importlib.import_module(f".{module}", __package__), name)(self)
+            self._pages.addWidget(self._tabs[title])
+        return self._tabs[title]
+
+    def current_tab(self) -> Tab | None:
+        page = self._pages.currentWidget()
+        return page if isinstance(page, Tab) else None
+
+    def show_tab(self, title: str) -> Tab:
+        old = self.current_tab()
+        try:
+            new = self.tab(title)
+            if new is not old:
+                if old is not None:
+                    self.keyboard.release_all()
+                    old.left()
+                self._pages.setCurrentWidget(new)
+                new.entered()
+        finally:
+            self._mark_current_tab()
+        return new
+
+    def show_waiting(self, page: QWidget) -> None:
+        """Show this in place of the tabs, which cannot be reached until `show_tab` is called."""
+        self._pages.setCurrentIndex(self._pages.addWidget(page))
+        self._mark_current_tab()
+
+    def open_game(
+        self, game: Game | Location, level: int | Location = 0, seed: int | None = None, controller: str | None = None
+    ) -> None:
+        """Play a game in the Play tab. The seed and the controller stay as they are, unless they are given."""
+        self.show_tab("Play")
+        self.play.files.open_game(game, level, seed, controller)
+
+    def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:
+        """Replay a recording in the Play tab, which takes it over. A file is read in the background."""
+        self.show_tab("Play")
+        self.play.files.open_recording(recording, message)
+
+    def open_path(self, path: Path) -> None:
+        """Open whatever this is: a game, a level, a folder, a recording, an action file or an agent."""
+        self.show_tab("Play")
+        self.play.files.open_path(path)
+
+    def report(self, problem: BaseException | Problem | str, level: Level = "error") -> None:
+        self.banner.report(problem, level)
+
+    def splitter(self, name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+        """A splitter of (widget, share) that is remembered between runs under `name`."""
+        splitter = self._splitters[name] = QSplitter(orientation)
+        for index, (widget, _) in enumerate(parts):
+            splitter.addWidget(widget)
+            splitter.setStretchFactor(index, 1)
+        splitter.setSizes([share * 1000 for _, share in parts])
+        splitter.setHandleWidth(8)
+        splitter.setChildrenCollapsible(False)
+        splitter.setProperty("defaults", splitter.saveState())
+        splitter.restoreState(_decoded(self.preferences.get(f"splitter {name}", "")))
+        return splitter
+
+    def add_action(self, menu: str, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
+        """Add to a menu. A shortcut here needs Ctrl or a function key; single keys belong in `Tab.hotkeys`."""
+        action = self.menus[menu].addAction(text)
+        action.setShortcut(shortcut)
+        action.triggered.connect(lambda: act())
+        if menu == "File":
+            self.menus[menu].insertAction(self._quit, action)
+        return action
+
+    def add_separator(self, menu: str) -> None:
+        self.menus[menu].insertSeparator(self._quit) if menu == "File" else self.menus[menu].addSeparator()
+
+    def toggle_theme(self) -> None:
+        theme.apply(theme.LIGHT if theme.current() is theme.DARK else theme.DARK)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.current_tab() is not None and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
+            event.acceptProposedAction()
+            QTimer.singleShot(0, self, lambda: self.open_path(paths[0]))  # a dialog here would hold up the dragger
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closing:
+            return
+        if self._asks and not all(tab.may_close() for tab in list(self._tabs.values())):
+            event.ignore()
+            return
+        self._closing = True
+        self._frames.stop()
+        geometry = self.saveGeometry()
+        self.session.close()
+        for tab in self._tabs.values():
+            tab.shut_down()
+        self.preferences.set("geometry", _encoded(geometry))
+        self.preferences.set("theme", theme.current().name)
+        for name, splitter in self._splitters.items():
+            self.preferences.set(f"splitter {name}", _encoded(splitter.saveState()))
+        self.preferences.save()
+
+    def close_without_asking(self) -> None:
+        """As for Ctrl-C in the terminal. Workers still save."""
+        self._asks = False
+        self.close()
+
+    def has_shut_down(self) -> bool:
+        return self.session.is_closed and all(tab.has_shut_down() for tab in self._tabs.values())
+
+    def wait_for_shut_down(self) -> None:
+        """Once the window has gone from the screen, give its workers time to save."""
+        deadline = time.monotonic() + SHUT_DOWN_S
+        while not self.has_shut_down() and time.monotonic() < deadline:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            time.sleep(0.01)
+
+    def _header(self) -> QFrame:
+        logo = Label()
+        logo.setPixmap(icons.icon("logo").pixmap(22, 22))
+        self._bar.setProperty("role", "main")
+        self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in TABS:
+            self._bar.addTab(title)
+        self._bar.currentChanged.connect(self._tab_clicked)
+        dimmer = IconButton("theme", "Light or dark (Ctrl+T)", self.toggle_theme, "flat")
+        layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, dimmer, spacing=8)
+        layout.insertSpacing(2, 12)
+        layout.setAlignment(self._menu_bar, Qt.AlignmentFlag.AlignVCenter)
+        layout.setContentsMargins(10, 0, 10, 0)
+        header = QFrame()
+        header.setProperty("role", "header")
+        header.setLayout(layout)
+        return header
+
+    def _fill_menus(self) -> None:
+        self._quit = self.menus["File"].addAction("Quit", "Ctrl+Q", self.close)
+        self.add_action("View", "Light or dark", self.toggle_theme, "Ctrl+T")
+        self.add_action("View", "Reset the layout", self._reset_layout)
+        self.add_separator("View")
+        for number, title in enumerate(TABS, 1):
+            self.add_action("View", title, lambda title=title: self._go_to(title), f"Ctrl+{number}")
+
+    def _tab_clicked(self, index: int) -> None:
+        self.show_tab(list(TABS)[index])
+
+    def _go_to(self, title: str) -> None:
+        if self._bar.isEnabled():
+            self.show_tab(title)
+
+    def _mark_current_tab(self) -> None:
+        current = self.current_tab()
+        self._bar.setEnabled(current is not None)
+        self._bar.blockSignals(True)
+        self._bar.setCurrentIndex(next((i for i, title in enumerate(TABS) if self._tabs.get(title) is current), 0))
+        self._bar.blockSignals(False)
+
+    def _reset_layout(self) -> None:
+        for splitter in self._splitters.values():
+            splitter.restoreState(splitter.property("defaults"))
+
+    def _refresh(self) -> None:
+        if (tab := self.current_tab()) is not None:
+            tab.refresh()
+
+    def _theme_changed(self) -> None:
+        for tab in self._tabs.values():
+            tab.theme_changed()
+
+
+def _encoded(state: QByteArray) -> str:
+    return bytes(state.toBase64().data()).decode()
+
+
+def _decoded(text: str) -> QByteArray:
+    return QByteArray.fromBase64(text.encode(errors="replace"))

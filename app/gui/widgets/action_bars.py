@@ -1,0 +1,85 @@
+"""A bar for each action: its visits, or else its value."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from ....engine import Decision
+from .. import icons, theme
+from .basics import number
+from .export import Rows
+from .overlays import action_shares
+
+_HEADER_PX, _NAME_PX, _VALUE_PX = 16, 62, 48
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class ActionBars(QWidget):
+    """The chosen action is in bold. One that was ruled out is struck through, and says "unsafe"."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.decision: Decision | None = None
+        self._controller = ""
+        self.setMinimumSize(190, 96)
+
+    def sizeHint(self) -> QSize:
+        return QSize(220, 150)
+
+    def show_decision(self, decision: Decision | None, controller: str = "") -> None:
+        self.decision, self._controller = decision, controller
+        self.update()
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"actions": self.rows}
+
+    def rows(self) -> Rows:
+        header = ("action", "visits", "value", "chosen", "unsafe")
+        if self.decision is None or (values := self.decision.values) is None:
+            return header, []
+        visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()
+        return header, [
+            (action, count, value, action == self.decision.action, action in values.unsafe)
+            for action, count, value in zip(values.actions, visits, values.values.tolist(), strict=True)
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.decision is None or not (rows := self.rows()[1]):
+            return
+        colors, color = theme.current(), theme.controller_color(self._controller)
+        pitch = min(30.0, (self.height() - _HEADER_PX) / len(rows))
+        track_px = self.width() - _NAME_PX - _VALUE_PX
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.font(10))
+            painter.setPen(colors.muted)
+            header = QRectF(0, 0, self.width(), _HEADER_PX)
+            painter.drawText(header, _LEFT, "action")
+            painter.drawText(header.adjusted(_NAME_PX, 0, 0, 0), _LEFT, "" if rows[0][1] is None else "visits")
+            painter.drawText(header, _RIGHT, "value")
+            shares = action_shares(self.decision).tolist()
+            for index, (action, visits, value, chosen, unsafe) in enumerate(rows):
+                line = QRectF(0, _HEADER_PX + index * pitch, self.width(), pitch)
+                ink = colors.text if chosen else colors.muted
+                icons.draw_action(painter, action, QPointF(6, line.center().y()), 5, ink)
+                thickness = min(16.0, pitch - 2)
+                track = QRectF(_NAME_PX, line.center().y() - thickness / 2, track_px, thickness)
+                fill = color if chosen else theme.blend(colors.field, color, 0.3)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colors.field))
+                painter.drawRoundedRect(track, 3, 3)
+                painter.setBrush(fill)
+                painter.drawRoundedRect(track.adjusted(0, 0, (shares[index] - 1) * track_px, 0), 3, 3)
+                font = theme.font(11, bold=chosen)
+                painter.setFont(font)
+                painter.setPen(theme.ink_on(fill) if chosen and shares[index] > 0.3 else QColor(colors.text))
+                count = "unsafe" if unsafe else "" if visits is None else f"{visits:,}"
+                painter.drawText(track.adjusted(5, 0, 0, 0), _LEFT, count)
+                painter.setPen(ink)
+                painter.drawText(line, _RIGHT, number(value))
+                font.setStrikeOut(unsafe)
+                painter.setFont(font)
+                painter.drawText(line.adjusted(16, 0, 0, 0), _LEFT, action.capitalize())

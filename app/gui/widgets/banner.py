@@ -1,0 +1,71 @@
+"""Errors, warnings and news, in a strip that never blocks the window."""
+
+from typing import Literal
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QSizePolicy
+
+from ...problems import Problem
+from .. import icons, theme
+from .basics import Button, IconButton, Label, column, row
+
+Level = Literal["error", "warning", "info"]
+_INFO_MS = 6000
+_HEADLINE_LETTERS = 400
+_DETAIL_LINES = 9
+
+
+class Banner(QFrame):
+    """Shows a message's first line, and under it the rest, such as a traceback or a list of problems."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.level: Level = "info"
+        self.text = ""
+        self._icon = Label()
+        self._headline = Label(wrap=True)
+        self._headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._details = QPlainTextEdit(readOnly=True)
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        fixed.setPixelSize(11)
+        self._details.setFont(fixed)
+        self._details.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._copy = Button("Copy", lambda: QApplication.clipboard().setText(self.text), role="small")
+        top = row(self._icon, self._headline, self._copy, IconButton("close", "Dismiss", self.dismiss, "flat"))
+        top.setStretch(1, 1)
+        self.setLayout(column(top, self._details, spacing=2, margin=7))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._timer = QTimer(self, singleShot=True, interval=_INFO_MS)
+        self._timer.timeout.connect(self.dismiss)
+        theme.changed.connect(self._restyle)
+        self.hide()
+
+    def report(self, problem: BaseException | Problem | str, level: Level = "error") -> None:
+        """News ("info") goes away by itself; errors and warnings stay until they are dismissed."""
+        if isinstance(problem, BaseException):
+            problem = Problem.of(problem)
+        self.level, self.text = level, str(problem)
+        headline, _, details = self.text.strip().partition("\n")
+        if len(headline) > _HEADLINE_LETTERS:
+            headline, details = headline[:_HEADLINE_LETTERS] + "…", self.text
+        self._headline.setText(headline)
+        self._details.setPlainText(details.strip("\n"))
+        lines = min(_DETAIL_LINES, sum(1 + len(line) // 140 for line in details.strip("\n").split("\n")))
+        self._details.setFixedHeight(lines * self._details.fontMetrics().lineSpacing() + 14)
+        self._details.setVisible(bool(details))
+        self._copy.setVisible(level != "info")
+        self._restyle()
+        self.show()
+        self._timer.start() if level == "info" else self._timer.stop()
+
+    def dismiss(self) -> None:
+        self.text = ""
+        self.hide()
+
+    def _restyle(self) -> None:
+        colors = theme.current()
+        color = {"error": colors.danger, "warning": colors.warning, "info": colors.accent}[self.level]
+        self._icon.setPixmap(icons.icon(self.level, color).pixmap(18, 18))
+        self.setProperty("role", self.level)
+        self.style().polish(self)

@@ -1,0 +1,189 @@
+"""Labels, buttons and layouts. Qt reads anything that looks like HTML as HTML, so all text goes through these."""
+
+import html
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .. import icons, theme
+
+STRETCH = None
+"""In `row` and `column`: the space that is left over."""
+
+
+def tooltip(text: str) -> str:
+    """`text` as a tooltip that wraps and shows it letter for letter."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def literal(text: str) -> str:
+    """`text` for a button, menu or tab, which would take an ampersand for a shortcut."""
+    return text.replace("&", "&&")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A short form for a narrow cell: 0.123, 45.6, 7.89k, 1.2M."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value) or abs(value) >= 1e12:
+        return f"{value:.0e}"
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size * 0.9995:
+            return f"{value / size:.3g}{suffix}"
+    if abs(value) >= 100:
+        return f"{value:.0f}"
+    if abs(value) >= 1:
+        return f"{value:.{digits}g}" if abs(value) < 99 else f"{value:.0f}"
+    if value and abs(value) < 10**-digits:
+        return f"{value:.0e}".replace("e-0", "e-")
+    return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
+def image_of(pixels: np.ndarray) -> QImage:
+    """A copy of grey [h, w], RGB [h, w, 3] or RGBA [h, w, 4] bytes."""
+    pixels = np.ascontiguousarray(pixels, np.uint8)
+    formats = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
+    height, width = pixels.shape[:2]
+    channels = pixels.shape[2] if pixels.ndim == 3 else 1
+    return QImage(pixels.data, width, height, width * channels, formats[channels]).copy()
+
+
+class Label(QLabel):
+    """Plain text. Roles: muted, caption, title, heading, danger, key."""
+
+    def __init__(self, text: str = "", role: str = "", *, wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+
+class ShortLabel(Label):
+    """One line that ends in an ellipsis instead of widening its window."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        self.setToolTip("" if text == self.text() else tooltip(self.text()))
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Button(QPushButton):
+    """A button that a click does not give the focus to. Roles: primary, flat, small, chip."""
+
+    def __init__(self, text: str, act: Callable[[], object] | None = None, tip: str = "", role: str = "") -> None:
+        super().__init__(literal(text))
+        self.setProperty("role", role)
+        self.setToolTip(tooltip(tip))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if act is not None:
+            self.clicked.connect(lambda: act())
+
+
+class IconButton(QToolButton):
+    """A button with a picture from `assets/icons`, which follows the theme. Roles: primary, flat."""
+
+    def __init__(self, name: str, tip: str, act: Callable[[], object] | None = None, role: str = "") -> None:
+        super().__init__()
+        self._name = ""
+        self.setProperty("role", role)
+        self.setIconSize(QSize(16, 16))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.show_as(name, tip)
+        theme.changed.connect(self._recolor)
+        if act is not None:
+            self.clicked.connect(lambda: act())
+
+    def show_as(self, name: str, tip: str) -> None:
+        self.setToolTip(tooltip(tip))
+        self.setAccessibleName(tip)
+        if name != self._name:
+            self._name = name
+            self._recolor()
+
+    def _recolor(self) -> None:
+        self.setIcon(icons.icon(self._name, "#ffffff" if self.property("role") == "primary" else None))
+
+
+class Card(QFrame):
+    """A rounded surface."""
+
+    def __init__(self, layout: QLayout | None = None) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        if layout is not None:
+            self.setLayout(layout)
+
+
+def divider() -> QFrame:
+    """A short upright line between groups of controls."""
+    line = QFrame()
+    line.setProperty("role", "rule")
+    line.setFixedSize(1, 18)
+    return line
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, spacing, margin)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margin)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def confirm(parent: QWidget, title: str, text: str, yes: str) -> bool:
+    """Ask before doing something. `yes` names the deed, and Cancel is the default."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    accept = box.addButton(literal(yes), QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is accept
+
+
+def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item)
+        else:
+            layout.addLayout(item)
+    return layout

@@ -1,0 +1,46 @@
+"""A row of labelled figures that change many times a second."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from .. import theme
+from .basics import tooltip
+
+_GAP_PX = 18
+
+
+class Facts(QWidget):
+    """Painted as one widget, so that a new figure never lays out the window again. Columns only ever widen."""
+
+    def __init__(self, value_px: int = 14) -> None:
+        super().__init__()
+        self.facts: dict[str, str] = {}
+        self._widths: dict[str, int] = {}
+        self._value_px = value_px
+        self.setFixedHeight(value_px + 19)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_facts(self, facts: dict[str, str]) -> None:
+        if facts == self.facts:
+            return
+        if facts.keys() != self.facts.keys():
+            self._widths = {}
+        self.facts = facts
+        self.setToolTip(tooltip("\n".join(f"{name}: {value}" for name, value in facts.items())))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, small, large = theme.current(), theme.font(10), theme.font(self._value_px, bold=True)
+        left = 0
+        with QPainter(self) as painter:
+            for name, value in self.facts.items():
+                lines = ((name, small, colors.muted, 0), (value, large, colors.text, 13))
+                width = max(QFontMetrics(font).horizontalAdvance(text) for text, font, _, _ in lines)
+                self._widths[name] = max(width, self._widths.get(name, 0))
+                for text, font, color, top in lines:
+                    painter.setFont(font)
+                    painter.setPen(color)
+                    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - left)
+                    painter.drawText(QRectF(left, top, self.width(), self.height()), Qt.TextFlag.TextSingleLine, text)
+                left += self._widths[name] + _GAP_PX

@@ -1,0 +1,167 @@
+"""A game's picture, as large as fits and never blurred, with what explains a move drawn over it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ....engine import Decision, State
+from ....engine.drawing import Renderer
+from .. import theme
+from .basics import image_of
+from .overlays import Layer, draw_layers
+
+_LARGEST_CELL_PX = 128
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+
+
+class GameView(QWidget):
+    """`clicked` gives a point, and `overlays` paint, in the game's own pixels: the units of a sprite's x and y."""
+
+    clicked = Signal(int, int)
+
+    def __init__(self, placeholder: str = "No game is open.") -> None:
+        super().__init__()
+        self.state: State | None = None
+        self.decision: Decision | None = None
+        self.layers: frozenset[Layer] = frozenset()
+        self.overlays: list[Callable[[QPainter, State], None]] = []
+        self.message = ("", "")
+        self._placeholder = placeholder
+        self._tag = ""
+        self._renderer: Renderer | None = None
+        self._renderer_key: tuple[object, int] | None = None
+        self._frame: QImage | None = None
+        self.setMinimumSize(160, 120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("The game")
+
+    def show_state(self, state: State | None, decision: Decision | None = None) -> None:
+        """Show a state and the decision that was made in it. Nothing is drawn until the next paint."""
+        old = self.state
+        if state is None or old is None or state.game is not old.game or state.data is not old.data:
+            self.state, self._frame = state and state.copy(), None
+            self.update()
+        if decision is not self.decision:
+            self.decision = decision
+            self.update()
+
+    def set_layers(self, layers: frozenset[Layer]) -> None:
+        self.layers = layers
+        self.update()
+
+    def set_message(self, title: str = "", detail: str = "") -> None:
+        """Large text in the middle, such as a countdown or the outcome."""
+        if (title, detail) != self.message:
+            self.message = (title, detail)
+            self.update()
+
+    def set_tag(self, text: str = "") -> None:
+        """A small note at the top, which hides little of the game."""
+        if text != self._tag:
+            self._tag = text
+            self.update()
+
+    def set_placeholder(self, text: str) -> None:
+        """What to say while there is no state."""
+        self._placeholder = text
+        self.update()
+
+    def board(self) -> QRectF:
+        """Where the game lies in the widget."""
+        if self.state is None:
+            return QRectF()
+        game, ratio = self.state.game, self.devicePixelRatioF()
+        fit = min(self.width() / game.width, self.height() / game.height) * ratio
+        cell = min(int(fit), _LARGEST_CELL_PX) if fit >= 1 else fit
+        left = (self.width() * ratio - cell * game.width) // 2
+        top = (self.height() * ratio - cell * game.height) // 2
+        return QRectF(left / ratio, top / ratio, cell * game.width / ratio, cell * game.height / ratio)
+
+    def point_of(self, x: float, y: float) -> QPoint:
+        """Where a point of the game is in the widget."""
+        return (self.board().topLeft() + QPointF(x, y) * self._scale()).toPoint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.board().contains(event.position()):
+            point = (event.position() - self.board().topLeft()) / self._scale()
+            self.clicked.emit(int(point.x()), int(point.y()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._frame = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.current().stage))
+            if self.state is None:
+                painter.setPen(theme.current().muted)
+                painter.drawText(self.rect().adjusted(16, 0, -16, 0), _CENTRED, self._placeholder)
+                return
+            board = self.board()
+            painter.drawImage(board, self._picture(self.state))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.save()
+            painter.setClipRect(board)
+            painter.translate(board.topLeft())
+            painter.scale(self._scale(), self._scale())
+            if self.decision is not None:
+                draw_layers(painter, self.state, self.decision, self.layers)
+            for overlay in self.overlays:
+                overlay(painter, self.state)
+            painter.restore()
+            if self.message[0]:
+                self._paint_message(painter, *self.message)
+            if self._tag:
+                self._paint_tag(painter)
+
+    def _scale(self) -> float:
+        assert self.state is not None
+        return self.board().width() / (self.state.game.width * self.state.game.block)
+
+    def _picture(self, state: State) -> QImage:
+        cell_px = max(1, round(self.board().width() * self.devicePixelRatioF() / state.game.width))
+        if self._renderer is None or self._renderer_key != (state.game, cell_px):
+            self._renderer, self._renderer_key, self._frame = Renderer(state.game, cell_px), (state.game, cell_px), None
+        if self._frame is None:
+            self._frame = image_of(self._renderer.draw(state))
+        return self._frame
+
+    def _paint_message(self, painter: QPainter, title: str, detail: str) -> None:
+        large, small = theme.font(26 if self.width() > 360 else 17, bold=True), theme.font(12)
+        room = self.rect().adjusted(30, 0, -30, 0)
+        top = QFontMetrics(large).boundingRect(room, _CENTRED, title)
+        bottom = (
+            QFontMetrics(small).boundingRect(room, _CENTRED, detail) if detail else top.adjusted(0, 0, 0, -top.height())
+        )
+        box = QRectF(0, 0, max(top.width(), bottom.width()) + 44, top.height() + bottom.height() + 24)
+        box.moveCenter(self.board().center())
+        if self.state is not None and box.adjusted(-20, -20, 20, 20).contains(self._avatar_point(self.state)):
+            clear_of_avatar = self._avatar_point(self.state).y() > box.center().y()
+            box.moveTop(8) if clear_of_avatar else box.moveBottom(self.height() - 8)
+        _plate(painter, box, 10)
+        painter.setFont(large)
+        painter.drawText(QRectF(box.left(), box.top() + 10, box.width(), top.height()), _CENTRED, title)
+        painter.setFont(small)
+        painter.drawText(box.adjusted(20, top.height() + 12, -20, -10), _CENTRED, detail)
+
+    def _avatar_point(self, state: State) -> QPoint:
+        return self.point_of(state.avatar.x + state.game.block / 2, state.avatar.y + state.game.block / 2)
+
+    def _paint_tag(self, painter: QPainter) -> None:
+        painter.setFont(theme.font(11))
+        text = painter.fontMetrics().elidedText(self._tag, Qt.TextElideMode.ElideRight, self.width() - 32)
+        width = painter.fontMetrics().horizontalAdvance(text) + 20
+        box = QRectF((self.width() - width) / 2, 5, width, 21)
+        _plate(painter, box, 10)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _plate(painter: QPainter, box: QRectF, radius: float) -> None:
+    """A dark ground for white text, which the painter is left ready to write."""
+    painter.setPen(QColor(255, 255, 255, 60))
+    painter.setBrush(QColor(12, 15, 22, 225))
+    painter.drawRoundedRect(box, radius, radius)
+    painter.setPen(QColor("#ffffff"))

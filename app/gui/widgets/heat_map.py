@@ -1,0 +1,135 @@
+"""A table of numbers, each on a colour: orange above zero and blue below."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from ....engine import Action
+from ....engine.actions import CODES
+from ....engine.decision import Table
+from .. import icons, theme
+from .basics import number, tooltip
+from .export import Rows
+
+_HEADER_PX, _LOWEST_PX, _HIGHEST_PX, _WIDEST_PX = 18, 16, 30, 130
+_CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class HeatMap(QWidget):
+    """With `by_column`, each column has its own scale, for tables whose columns have different units."""
+
+    chosen = Signal(str)  # a row's name
+
+    def __init__(self, row_title: str, *, by_column: bool = False) -> None:
+        super().__init__()
+        self.table = Table((), (), np.empty((0, 0)))
+        self._row_title, self._by_column = row_title, by_column
+        self._selected = ""
+        self._name_px = 0
+        self.setFont(theme.font(11))
+
+    def show_table(self, table: Table, selected: str = "") -> None:
+        if table.rows != self.table.rows or table.columns != self.table.columns:
+            widest = max(self.fontMetrics().horizontalAdvance(name) for name in (self._row_title, *table.rows))
+            self._name_px = min(widest, 150) + 12
+            self.setMinimumSize(
+                min(self._name_px, 70) + 16 * len(table.columns), _HEADER_PX + _LOWEST_PX * len(table.rows)
+            )
+        self.table, self._selected = table, selected
+        self.update()
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"table": self.rows}
+
+    def rows(self) -> Rows:
+        listed = zip(self.table.rows, self.table.values.tolist(), strict=True)
+        return (self._row_title, *self.table.columns), [(name, *values) for name, values in listed]
+
+    def cell(self, row: int, column: int) -> QRectF:
+        """Row -1 is the header, and column -1 the names."""
+        count = max(1, len(self.table.columns))
+        left = max(min(self._name_px, 70), min(self._name_px, self.width() - 32 * count))
+        width = min(_WIDEST_PX, (self.width() - left) // count)
+        height = min(_HIGHEST_PX, (self.height() - _HEADER_PX) // max(1, len(self.table.rows)))
+        x, width = (0, left) if column < 0 else (left + column * width, width)
+        return QRectF(x, 0, width, _HEADER_PX) if row < 0 else QRectF(x, _HEADER_PX + row * height, width, height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.table.values.size:
+            return
+        colors = theme.current()
+        sizes = np.abs(np.nan_to_num(self.table.values, posinf=0, neginf=0))
+        scale = np.maximum(sizes.max(axis=0) if self._by_column else sizes.max(), 1e-300)
+        strengths, values = (sizes / scale).tolist(), self.table.values.tolist()
+        with QPainter(self) as painter:
+            self._paint_header(painter)
+            for row, name in enumerate(self.table.rows):
+                label, box = self.cell(row, -1), self.cell(row, 0).adjusted(0, 0, -1, -1)
+                if label.bottom() < event.rect().top() or label.top() > event.rect().bottom():
+                    continue
+                if name == self._selected:
+                    painter.fillRect(label.adjusted(0, 0, -1, -1), QColor(colors.selected))
+                painter.setFont(self.font())
+                painter.setPen(colors.text)
+                painter.drawText(label.adjusted(4, 0, 0, 0), _LEFT, _fitted(painter, name, label.width() - 7))
+                painter.setFont(theme.font(10 if box.width() >= 38 else 9))
+                for value, strength in zip(values[row], strengths[row], strict=True):
+                    fill = theme.blend(colors.field, colors.positive if value > 0 else colors.negative, strength)
+                    painter.fillRect(box, fill)
+                    painter.setPen(theme.ink_on(fill))
+                    painter.drawText(box, _CENTRE, _figure(painter, value, box.width()))
+                    box.translate(box.width() + 1, 0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (row := self._row_at(event.position().y())) is not None:
+            self.chosen.emit(self.table.rows[row])
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        text = ""
+        if (row := self._row_at(event.pos().y())) is not None:
+            figures = zip(self.table.columns, self.table.values[row].tolist(), strict=True)
+            text = "\n".join([self.table.rows[row], *(f"{name}: {value:.6g}" for name, value in figures)])
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
+
+    def _row_at(self, y: float) -> int | None:
+        row = int((y - _HEADER_PX) // max(1, self.cell(0, -1).height()))
+        return row if 0 <= row < len(self.table.rows) else None
+
+    def _paint_header(self, painter: QPainter) -> None:
+        muted = theme.current().muted
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme.font(10))
+        painter.setPen(muted)
+        painter.drawText(self.cell(-1, -1).adjusted(4, 0, 0, 0), _LEFT, self._row_title)
+        for column, name in enumerate(self.table.columns):
+            box = self.cell(-1, column)
+            if name in CODES and name not in (Action.USE, Action.NIL):
+                icons.draw_action(painter, Action(name), box.center(), 5, muted)
+            else:
+                painter.setPen(muted)
+                painter.drawText(
+                    box, _CENTRE, _fitted(painter, name.capitalize() if name in CODES else name, box.width())
+                )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def _fitted(painter: QPainter, text: str, width: float) -> str:
+    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+
+
+def _figure(painter: QPainter, value: float, width: float) -> str:
+    """The most exact form that fits, down to the bare sign."""
+    for digits in (3, 2, 1) if width >= 38 else (2, 1):
+        text = number(value, digits)
+        text = text if width >= 38 or not 0 < abs(value) < 1 else text.replace("0.", ".")
+        if painter.fontMetrics().horizontalAdvance(text) <= width - 2:
+            return text
+    return "" if math.isnan(value) or value == 0 else "+" if value > 0 else "−"

@@ -1,0 +1,103 @@
+"""Why a move was chosen: the effort, each action's visits and value, and the tree."""
+
+from collections.abc import Callable
+from pathlib import PureWindowsPath
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ....controllers.registry import BUILT_IN
+from ....engine import Decision
+from .action_bars import ActionBars
+from .basics import Label, boxed, column, number, row
+from .export import Rows
+from .facts import Facts
+from .panel import Page, Panel
+from .trees import Moves, TreeDiagram, TreeOutline
+
+_TREE_NEEDS_PX = 330
+_MOST_NOTE_LETTERS = 400
+
+
+def label_of(controller: str) -> str:
+    """What to call a controller. A name from a recording can be any text, so nothing is looked up on the disk."""
+    return BUILT_IN[controller].label if controller in BUILT_IN else PureWindowsPath(controller).name or "The player"
+
+
+def effort_facts(decision: Decision) -> dict[str, str]:
+    facts = {"move": decision.action.capitalize()}
+    if decision.iterations:
+        facts |= {"iterations": f"{decision.iterations:,}", "depth": str(decision.depth)}
+    if decision.simulated_ticks and decision.elapsed_ms:
+        facts["simulated ticks/s"] = number(decision.simulated_ticks / decision.elapsed_ms * 1000)
+    if decision.elapsed_ms:
+        facts["time"] = f"{number(decision.elapsed_ms, 2)} ms"
+    return facts
+
+
+class SearchView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.facts, self.bars, self.diagram = Facts(), ActionBars(), TreeDiagram()
+        self.notes = Label(wrap=True)
+        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        middle = row(self.bars, self.diagram, spacing=14)
+        middle.setStretch(0, 1)
+        middle.setStretch(1, 1)
+        self.values = Page(boxed(middle))
+        layout = column(self.facts, self.notes, self.values, spacing=4)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def show_decision(self, decision: Decision, controller: str) -> None:
+        self.facts.set_facts(effort_facts(decision))
+        notes = "  ·  ".join(f"{name}: {text}" for name, text in decision.notes.items())
+        self.notes.setText(notes[:_MOST_NOTE_LETTERS])
+        self.notes.setVisible(bool(notes))
+        self.bars.show_decision(decision, controller)
+        self.diagram.show_decision(decision, controller)
+        self.bars.setVisible(decision.values is not None)
+        self._fit_diagram()
+        explained = decision.values is not None or decision.tree is not None
+        self.values.set_reason("" if explained else f"{label_of(controller)} gives no values for its moves.")
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return self.bars.tables() | ({"tree": self.diagram.nodes.rows} if self.diagram.nodes else {})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_diagram()
+
+    def _fit_diagram(self) -> None:
+        has_room = self.width() >= _TREE_NEEDS_PX or self.bars.isHidden()
+        self.diagram.setVisible(self.diagram.nodes is not None and has_room)
+
+
+class SearchPanel(Panel):
+    node_chosen = Signal(object)  # the moves that lead to it
+
+    def __init__(self) -> None:
+        self.view, self.outline = SearchView(), TreeOutline()
+        self.search_page, self.tree_page = Page(self.view), Page(self.outline)
+        super().__init__("Search", self.search_page)
+        self.add_page("Tree", self.tree_page)
+        self.decision: Decision | None = None
+        self.view.diagram.chosen.connect(self.node_chosen)
+        self.outline.chosen.connect(self.node_chosen)
+        self.show_decision(None)
+
+    def show_decision(self, decision: Decision | None, controller: str = "", why_none: str = "No move yet.") -> None:
+        self.decision = decision
+        self.outline.show_decision(decision)
+        if decision is None:
+            self.view.bars.show_decision(None)
+            self.view.diagram.show_decision(None)
+            self.search_page.set_reason(why_none)
+            self.tree_page.set_reason(why_none)
+        else:
+            self.view.show_decision(decision, controller)
+            self.search_page.set_reason("")
+            self.tree_page.set_reason("" if decision.tree else f"{label_of(controller)} gave no tree for this move.")
+
+    def select(self, moves: Moves | None) -> None:
+        self.view.diagram.select(moves)

@@ -1,0 +1,207 @@
+"""What a controller has learned: its weights now and over the game, its knowledge base, and a network's view."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QWidget
+
+from ....engine import Decision
+from ....engine.actions import CODES
+from ....engine.decision import Table
+from ....engine.recording import Branch
+from .basics import STRETCH, Label, boxed, column, row, scrolling, tooltip
+from .export import Rows
+from .heat_map import HeatMap
+from .panel import Page, Panel
+from .picture import Picture
+from .plot import StreamPlot
+from .search_panel import label_of
+
+FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
+_CURVES_MS = 100
+_MOST_CURVES = 10
+
+
+def normalised(values: np.ndarray) -> np.ndarray:
+    """Each row over the sum of its absolute values. A row of zeros stays zero."""
+    totals = np.nansum(np.abs(values), axis=-1, keepdims=True)
+    return values / np.where(totals > 0, totals, 1)
+
+
+class WeightsView(QWidget):
+    """The heat map shows the decision's own weights. The curves follow one feature along a branch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heat_map = HeatMap("feature")
+        self.plot = StreamPlot("tick", "weight")
+        self.features = QComboBox()
+        self.features.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.features.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.features.setMinimumContentsLength(9)
+        self.features.setMaxVisibleItems(20)
+        self.features.setToolTip(tooltip("The feature whose weights are plotted. A click on a row chooses it too."))
+        self.normalise = QCheckBox("Normalised")
+        self.normalise.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.normalise.setToolTip(tooltip("Divide a feature's weights by the sum of their absolute values."))
+        self._wanted = FAVOURITE_FEATURE
+        self._table: Table | None = None
+        self._source: tuple[Branch | None, str, int] = (None, "", 0)
+        self._timer = QTimer(self, singleShot=True, interval=_CURVES_MS)
+        self._timer.timeout.connect(self.draw_curves)
+        self._halves = row(
+            scrolling(self.heat_map),
+            boxed(column(row(self.features, self.normalise, STRETCH), self.plot, spacing=2)),
+            spacing=10,
+        )
+        self._halves.setStretch(0, 1)
+        self._halves.setStretch(1, 1)
+        self.setLayout(self._halves)
+        self.features.textActivated.connect(self.choose)
+        self.heat_map.chosen.connect(self.choose)
+        self.normalise.toggled.connect(self._redraw)
+
+    @property
+    def feature(self) -> str:
+        return self.features.currentText()
+
+    def show_weights(self, table: Table, controller: str, tick: int, branch: Branch | None) -> None:
+        if self._table is None or table.rows != self._table.rows:
+            shown = self.feature
+            self.features.clear()
+            self.features.addItems(table.rows)
+            self.features.setCurrentText(next((name for name in (self._wanted, shown) if name in table.rows), ""))
+        self._table, self._source = table, (branch, controller, tick)
+        self._draw_heat_map()
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def forget(self) -> None:
+        self._table, self._source = None, (None, "", 0)
+
+    def choose(self, feature: str) -> None:
+        self._wanted = feature
+        self.features.setCurrentText(feature)
+        self._redraw()
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"weights": self.heat_map.rows, "curves": self._curve_rows} if self._table else {}
+
+    def draw_curves(self) -> None:
+        branch, _, tick = self._source
+        curves = self._curves()
+        for name in set(self.plot.names()) - curves.keys():
+            self.plot.remove(name)
+        for index, (name, (ticks, values)) in enumerate(curves.items()):
+            gaps = np.flatnonzero(np.diff(ticks) > 1) + 1  # where another controller played
+            ticks, values = np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
+            self.plot.set_series(name, ticks, values, CODES.get(name.upper(), index))
+        self.plot.set_labels("tick", "normalised weight" if self.normalise.isChecked() else "weight")
+        self.plot.set_cursor(tick if branch is not None and tick < branch.ticks - 1 else None)
+        self.plot.redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._timer.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= 440 and self.width() >= 1.45 * self.height()
+        self._halves.setDirection(QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom)
+
+    def _redraw(self) -> None:
+        self._draw_heat_map()
+        self.draw_curves()
+
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        return normalised(values) if self.normalise.isChecked() and values.shape[-1] > 1 else values
+
+    def _draw_heat_map(self) -> None:
+        if table := self._table:
+            self.normalise.setVisible(len(table.columns) > 1)
+            self.heat_map.show_table(Table(table.rows, table.columns, self._scaled(table.values)), self.feature)
+
+    def _curves(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        branch, controller, tick = self._source
+        if (table := self._table) is None or self.feature not in table.rows:
+            return {}
+        ticks, values = np.array([tick]), table.values[[table.rows.index(self.feature)]].astype(float)
+        if branch is not None and (past := branch.weight_history(controller, self.feature)).columns == table.columns:
+            if tick == branch.ticks:
+                ticks, values = np.concatenate([past.ticks, ticks]), np.concatenate([past.values, values])
+            else:
+                ticks, values = past.ticks, past.values.astype(float)
+        names = [name.capitalize() if name in CODES else name for name in table.columns[:_MOST_CURVES]]
+        return {name: (ticks, curve) for name, curve in zip(names, self._scaled(values).T, strict=False)}
+
+    def _curve_rows(self) -> Rows:
+        curves = self._curves()
+        ticks = next((ticks.tolist() for ticks, _ in curves.values()), [])
+        columns = [values.tolist() for _, values in curves.values()]
+        return ("feature", "tick", *curves), [(self.feature, *line) for line in zip(ticks, *columns, strict=True)]
+
+
+class _Knowledge(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.heat_map = HeatMap("sprite", by_column=True)
+        self.setLayout(column(scrolling(self.heat_map)))
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"knowledge": self.heat_map.rows}
+
+
+class WeightsPanel(Panel):
+    def __init__(self) -> None:
+        self.weights, self.knowledge, self.picture = WeightsView(), _Knowledge(), Picture()
+        seen = column(self.picture, Label("What the network was shown for this move.", "caption", wrap=True))
+        seen.setStretch(0, 1)
+        self.weights_page, self.knowledge_page = Page(self.weights), Page(self.knowledge)
+        self.view_page = Page(boxed(seen))
+        super().__init__("Weights", self.weights_page)
+        self.add_page("Knowledge", self.knowledge_page)
+        self.add_page("Network's view", self.view_page)
+        self._offered: tuple[bool, ...] = ()
+        self.offer_page(self.view_page, False)
+        self.show_decision(None)
+
+    def show_decision(
+        self,
+        decision: Decision | None,
+        controller: str = "",
+        tick: int = 0,
+        branch: Branch | None = None,
+        why_none: str = "No move yet.",
+    ) -> None:
+        """Show the decision that `controller` made at `tick`. The curves are its weights along `branch`."""
+        pages = (self.weights_page, self.knowledge_page, self.view_page)
+        if decision is None:
+            self.weights.forget()
+            for page in pages:
+                page.set_reason(why_none)
+            return
+        label = label_of(controller)
+        weights, knowledge = decision.weights, decision.knowledge
+        self.weights_page.set_reason(_why_empty(weights, f"{label} has no weights to show. ES, Q and FVI do.", label))
+        self.knowledge_page.set_reason(_why_empty(knowledge, f"{label} keeps no knowledge base.", label))
+        self.view_page.set_reason("" if decision.view is not None else f"{label} does not look at pixels.")
+        if weights is not None and weights.values.size:
+            self.weights.show_weights(weights, controller, tick, branch)
+        else:
+            self.weights.forget()
+        if knowledge is not None:
+            self.knowledge.heat_map.show_table(knowledge)
+        self.picture.show_pixels(decision.view)
+        offered = (weights is not None, knowledge is not None, decision.view is not None)
+        if offered != self._offered:  # another kind of controller: turn to a page that it fills
+            self._offered = offered
+            self.offer_page(self.view_page, offered[2])
+            filled = [page for page, has in zip(pages, offered, strict=True) if has]
+            if filled and self.page() in pages and self.page() not in filled:
+                self.show_page(filled[0])
+
+
+def _why_empty(table: Table | None, none: str, label: str) -> str:
+    if table is None:
+        return none
+    return "" if table.values.size else f"{label} has not met any sprite yet."

@@ -1,0 +1,36 @@
+"""Following a session move by move, as a recorder of demonstrations does."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ...engine import Action, State
+from ...engine.recording import Recording
+
+
+@dataclass(frozen=True)
+class Played:
+    recording: Recording  # its current branch ends with this move; read it only during the call
+    before: State
+    action: Action
+    after: State
+    controller: str
+
+
+class Break(Enum):
+    """Why the next move may not follow from the last."""
+
+    NEW_GAME = auto()  # a load, a restart or an opened recording
+    REWIND = auto()  # a seek, a replay or another branch
+    SWITCH = auto()
+    PAUSE = auto()
+    CLOSE = auto()  # the session has closed, or this observer was removed
+
+
+class Observer:
+    """Called on the session's thread, which waits for it. An exception pauses the game and is shown."""
+
+    def played(self, move: Played) -> None:
+        """A move has been added to the recording. Pauses, countdowns and replays add none."""
+
+    def interrupted(self, reason: Break) -> None:
+        """Play has been broken off."""

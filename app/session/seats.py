@@ -1,0 +1,134 @@
+"""Each controller of a game has a thread of its own, so that a slow one never holds up a command or its successor."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...controllers import Controller
+from ...engine import Game
+from ..problems import Problem
+
+Factory = Callable[..., Controller[Any]]
+"""Called as `make_controller` is: (name, game, seed, **settings)."""
+
+
+@dataclass(eq=False)
+class Task:
+    work: Callable[[Controller[Any]], Any]
+    began: float = field(default_factory=time.monotonic)
+    hurried: bool = False  # to be interrupted
+    cancelled: bool = False  # and not to be started
+    done: bool = False
+    result: Any = None
+    problem: Problem | None = None
+
+    def cancel(self) -> None:
+        self.cancelled = self.hurried = True
+
+
+class Seat:
+    """Makes a controller, and then gives it tasks in order. `wake` is called after each."""
+
+    def __init__(self, make: Callable[[], Controller[Any]], wake: Callable[[], None]) -> None:
+        self.controller: Controller[Any] | None = None
+        self.refusal: Problem | None = None  # why it could not be made
+        self.began = time.monotonic()
+        self._wake = wake
+        self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._running: Task | None = None
+        self._closed = False
+        self.thread = threading.Thread(target=self._serve, args=(make,), name="controller", daemon=True)
+        self.thread.start()
+
+    def submit(self, work: Callable[[Controller[Any]], Any]) -> Task:
+        task = Task(work)
+        self._tasks.put(task)
+        return task
+
+    def nudge(self) -> bool:
+        """Interrupt a hurried task, and say if there is one. One that comes too early is lost, so repeat it."""
+        with self._lock:
+            if self.controller is None or self._running is None or not (self._running.hurried or self._closed):
+                return False
+            self.controller.interrupt()
+            return True
+
+    def close(self) -> None:
+        self._closed = True
+        self._tasks.put(None)
+
+    def _serve(self, make: Callable[[], Controller[Any]]) -> None:
+        try:
+            self.controller = make()
+        except Exception as error:
+            self.refusal = Problem.of(error)
+        self._wake()
+        while (task := self._tasks.get()) is not None:
+            if not (task.cancelled or self._closed):
+                self._perform(task)
+        if self.controller is not None:
+            self.controller.close()
+
+    def _perform(self, task: Task) -> None:
+        with self._lock:
+            self._running = task
+        if task.hurried:
+            self._wake()
+        try:
+            if self.controller is None:
+                task.problem = self.refusal
+            else:
+                task.result = task.work(self.controller)
+        except Exception as error:
+            task.problem = Problem.of(error)
+        with self._lock:
+            self._running = None
+        task.done = True
+        self._wake()
+
+
+class Bench:
+    """The seats of the present game, made when first needed. Settings outlast a game; what was learned does not."""
+
+    def __init__(self, factory: Factory, wake: Callable[[], None]) -> None:
+        self.changes: dict[str, dict[str, Any]] = {}  # from each controller's default settings
+        self._factory, self._wake = factory, wake
+        self._seats: dict[str, Seat] = {}
+        self._leaving: list[Seat] = []
+        self._game: Game | None = None
+        self._seed = 0
+
+    def begin(self, game: Game, seed: int) -> None:
+        self.dismiss_all()
+        if self._game is not None and game.identity != self._game.identity:
+            for changes in self.changes.values():
+                changes.pop("weights", None)  # they fit one set of rules
+        self._game, self._seed = game, seed
+
+    def seat(self, name: str) -> Seat:
+        if name not in self._seats:
+            factory, game, seed, changes = self._factory, self._game, self._seed, dict(self.changes.get(name, {}))
+            self._seats[name] = Seat(lambda: factory(name, game, seed, **changes), self._wake)
+        return self._seats[name]
+
+    def find(self, name: str) -> Seat | None:
+        return self._seats.get(name)
+
+    def dismiss(self, name: str) -> None:
+        if seat := self._seats.pop(name, None):
+            seat.close()
+            self._leaving.append(seat)
+
+    def dismiss_all(self) -> None:
+        for name in list(self._seats):
+            self.dismiss(name)
+
+    def nudge(self) -> bool:
+        """Interrupt what is no longer wanted, and say if this needs doing again."""
+        self._leaving = [seat for seat in self._leaving if seat.thread.is_alive()]
+        nudged = [seat.nudge() for seat in (*self._seats.values(), *self._leaving)]
+        return any(nudged) or bool(self._leaving)

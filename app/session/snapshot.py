@@ -1,0 +1,61 @@
+"""What a session looks like at one moment. Any thread may read it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from ...engine import Decision, State
+from ...engine.recording import History
+from ..problems import Problem
+
+
+class Phase(Enum):
+    EMPTY = auto()  # no game yet
+    PAUSED = auto()  # or finished
+    COUNTDOWN = auto()  # before a person's first move
+    PLAYING = auto()
+    STEPPING = auto()  # playing until the steps that were asked for are done
+    REPLAYING = auto()  # moving along the recording, which does not change
+    CLOSED = auto()
+
+    @property
+    def is_moving(self) -> bool:
+        return self in (Phase.COUNTDOWN, Phase.PLAYING, Phase.REPLAYING)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One controller's view of the state that is shown. With no decision and no refusal, it is still thinking."""
+
+    controller: str
+    decision: Decision | None = None
+    refusal: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    phase: Phase = Phase.EMPTY
+    controller: str = ""  # who would make the next move
+    settings: Any = None  # its settings, once it has been made
+    history: History | None = None
+    state: State | None = None  # a copy that the session never touches
+    decision: Decision | None = None  # made on `state`: the next move, or the one that was recorded there
+    decided_by: str = ""
+    effort: float = 1.0  # how many times its usual budget that decision had
+    thinking_since: float | None = None  # by `time.monotonic`, while the controller is starting or thinking
+    opinions: tuple[Opinion, ...] = ()
+    countdown: int = 0  # whole seconds left
+    waits_for_key: bool = False
+    watching: bool = False  # whether `toggle` would replay the recording instead of playing on
+    speed: float = 1.0
+    can_reopen: bool = False
+    problem: Problem | None = None  # the newest; each is a new object
+
+    @property
+    def tick(self) -> int:
+        return self.state.tick if self.state else 0
+
+    @property
+    def in_past(self) -> bool:
+        """Whether a move made now would start a branch."""
+        return self.history is not None and self.tick < self.history.branch.ticks

@@ -1,0 +1,113 @@
+"""A person at the keyboard."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from ..engine import Action, Decision, Game, State
+from ..engine.settings import setting
+from .base import Controller
+
+_TAPS_KEPT = 3  # enough for a quick turn; more would play on after the hands have stopped
+_PUZZLE_REPEAT_S = 0.12
+
+
+class Keys:
+    """The game keys, written by a window and read by a game's thread. A tap is kept until a tick has used it."""
+
+    def __init__(
+        self, on_press: Callable[[], None] = lambda: None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._on_press = on_press
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._held: dict[Action, float] = {}  # when each went down, oldest first
+        self._taps: deque[Action] = deque(maxlen=_TAPS_KEPT)
+        self._taken_at = 0.0
+
+    @property
+    def any_held(self) -> bool:
+        return bool(self._held)
+
+    def press(self, action: Action) -> None:
+        with self._lock:
+            self._held.pop(action, None)
+            self._held[action] = self._clock()
+            self._taps.append(action)
+        self._on_press()
+
+    def release(self, action: Action) -> None:
+        with self._lock:
+            self._held.pop(action, None)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._held.clear()
+            self._taps.clear()
+
+    def forget_taps(self) -> None:
+        with self._lock:
+            self._taps.clear()
+
+    def take(self, allowed: Collection[Action], delay_s: float = 0.0, interval_s: float = 0.0) -> Action | None:
+        """The oldest unused tap, or else the newest key that has been down for `delay_s`, once in `interval_s`."""
+        with self._lock:
+            now = self._clock()
+            while self._taps:
+                if (action := self._taps.popleft()) in allowed:
+                    self._taken_at = now
+                    return action
+            held = [action for action in self._held if action in allowed]
+            if not held or now - self._taken_at < interval_s:
+                return None
+            if now - self._held[held[0]] < delay_s:  # from the oldest key, so that turning a corner does not stall
+                return None
+            self._taken_at = now
+            return held[-1]
+
+
+@dataclass(frozen=True)
+class HumanSettings:
+    wait_for_key: str = setting(
+        "in puzzles", "Whether the game stands still until a key is pressed.", choices=("in puzzles", "always", "never")
+    )
+    countdown_s: float = setting(3.0, "Seconds to get ready on taking over or resuming.", 0, 10)
+    repeat_delay_ms: float = setting(
+        160.0, "How long a key is held before it repeats, where the avatar moves a whole cell in a tick.", 0, 2000
+    )
+
+
+class Human(Controller[HumanSettings]):
+    """Plays what `keys` holds. Without a window to press them, it plays NIL."""
+
+    Settings = HumanSettings
+
+    def __init__(self, game: Game, seed: int, settings: HumanSettings) -> None:
+        super().__init__(game, seed, settings)
+        self.keys = Keys()
+
+    @property
+    def waits(self) -> bool:
+        """Whether time passes only when a key is pressed."""
+        return self.settings.wait_for_key == "always" or (
+            self.settings.wait_for_key == "in puzzles" and self.game.turn_based
+        )
+
+    def poll(self, state: State) -> Decision | None:
+        """The move, or None while the game should wait for a key."""
+        delay_s = self.settings.repeat_delay_ms / 1000
+        if self.waits:
+            action = self.keys.take(tuple(Action), delay_s * 1.5, _PUZZLE_REPEAT_S)
+            return None if action is None else Decision(action)
+        moves_by_cells = self.game.source.kind == "vgdl" and state.avatar.speed >= 1
+        # An avatar may turn into one with more actions, so only Rapid Roll's unused keys can be left out.
+        allowed = tuple(Action) if self.game.source.kind == "vgdl" else self.game.actions
+        return Decision(self.keys.take(allowed, delay_s if moves_by_cells else 0.0) or Action.NIL)
+
+    def decide(self, state: State) -> Decision:
+        return self.poll(state) or Decision(Action.NIL)
+
+    def analyse(self, state: State, effort: float = 1.0) -> Decision:
+        return Decision(Action.NIL)
