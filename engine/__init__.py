@@ -1,5 +1,6 @@
 """What a game is: VGDL, Rapid Roll, drawing and recordings."""
 
+from . import gym as _gym  # noqa: F401 - it registers the Gymnasium environments
 from .actions import Action
 from .decision import Decision
 from .errors import RollscopeError

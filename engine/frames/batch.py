@@ -4,10 +4,17 @@ import math
 
 import numpy as np
 
+from ..actions import Action
+from ..game import Game
 from ..kernels import array_of
 from ..state import State
 from .camera import Camera
 from .playing import Batch, Standing, adopt_state, step_games
+
+
+def choices_of(game: Game) -> tuple[Action, ...]:
+    """What a learner chooses from: the avatar's actions, and doing nothing."""
+    return tuple(dict.fromkeys((*game.actions, Action.NIL)))
 
 
 class GameBatch:

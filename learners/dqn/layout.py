@@ -3,6 +3,7 @@
 import math
 
 from ...engine import Action, Game, RollscopeError
+from ...engine.frames import choices_of
 from ...engine.frames.camera import Palette
 from .settings import Design
 
@@ -14,7 +15,7 @@ class Layout:
     def __init__(self, game: Game, design: Design) -> None:
         palette = Palette(game)
         self.design = design
-        self.actions = tuple(dict.fromkeys((*game.actions, Action.NIL)))  # one output each
+        self.actions = choices_of(game)  # one output each
         self.inks = len(palette)
         self.stack_pixels = design.stack * design.view_rows * design.view_columns
         if design.mirror and (palette.shows_headings or not {Action.LEFT, Action.RIGHT} <= set(self.actions)):

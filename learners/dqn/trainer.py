@@ -57,7 +57,7 @@ class Trainer:
 
     @classmethod
     def resume(cls, folder: Folder, game: Game | None = None) -> Self:
-        """Go on from a run's last checkpoint. The run holds its own game; one that is given must be the same."""
+        """Go on from a run's last checkpoint. It holds its own game and level, which must have `game`'s rules."""
         path = Path(folder) / CHECKPOINT
         read_facts(path, KIND, VERSION, game)
         held = RunFolder(Path(folder))
@@ -65,9 +65,8 @@ class Trainer:
             arrays, facts = read_tensors(path, KIND, VERSION, game)
             with blaming(path, KIND):
                 run, source = RunSummary.from_facts(facts), GameSource(**facts["source"])
-                if game is not None and game.source.layout != source.layout:
-                    raise RollscopeError(f"this run is on level {source.level} as it was then, not on this level.")
-                trainer = cls(game or load_source(source), run.settings, run.seed)
+                same = game if game is not None and game.source.layout == source.layout else load_source(source)
+                trainer = cls(same, run.settings, run.seed)
             training = trainer._training
             held.restore(trainer.game, arrays, facts, training.memories, training.layout)
             with blaming(path, KIND):
@@ -81,6 +80,10 @@ class Trainer:
     @property
     def steps(self) -> int:
         return self._training.counts.steps
+
+    @property
+    def seconds(self) -> float:
+        return self._curves.seconds
 
     @property
     def history(self) -> tuple[Sample, ...]:
@@ -211,7 +214,9 @@ class Trainer:
             self._curves.seconds - self._saved_at >= SAVE_EVERY_S
             or self._folder.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES
         ):
+            began = time.perf_counter()
             self.save()
+            self._curves.seconds += time.perf_counter() - began
 
     def _report(self, sample: Sample) -> Report:
         training, limit = self._training, self.settings.demonstration_limit

@@ -1,0 +1,212 @@
+"""Train DQN or FVI. The best weights by evaluation go to DIR/weights.safetensors.
+
+Ctrl-C saves, and --resume goes on from there.
+"""
+
+import argparse
+import contextlib
+import gc
+import math
+import signal
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from ...engine import Game, RollscopeError, load_game
+from ...engine.settings import changed, describe
+from ...learners import dqn
+
+if TYPE_CHECKING:
+    from ...learners import fvi
+    from ...learners.dqn.trainer import Trainer
+
+DEFAULT_MINUTES = 5.0
+
+
+class Update(NamedTuple):
+    """A report of either learner, as the terminal shows it."""
+
+    share: float  # that is done
+    text: str
+    report: "dqn.Report | fvi.Report"
+
+
+class ListSettings(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from ...learners.fvi import FviSettings
+
+        for title, settings in (("dqn, in the default preset on Rapid Roll", dqn.DqnSettings), ("fvi", FviSettings)):
+            print(f"{title}:")
+            for field in describe(settings):
+                choices = f" One of {', '.join(field.choices)}." if field.choices else ""
+                print(f"  {field.name}={field.default}: {field.help}{choices}{'' if field.live else ' Locked.'}")
+        parser.exit()
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("learner", choices=("dqn", "fvi"))
+    add("game", metavar="GAME", help="a bundled name, or the path of a VGDL file")
+    add("--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never overwritten")
+    add("--level", metavar="N", help="its number, or the path of a level file (default: 0)")
+    add("--minutes", type=float, metavar="M", help=f"how long to train (dqn's default: {DEFAULT_MINUTES:g})")
+    add("--steps", type=int, metavar="N", help="dqn: train until the run has this many steps; results then repeat")
+    add("--seed", type=int, metavar="S", help="default: 0")
+    add("--resume", action="store_true", help="go on with the run in DIR")
+    add("--demos", type=Path, metavar="DIR", help="dqn: also learn from the demonstrations in this folder")
+    add("--preset", choices=dqn.PRESETS, help="dqn: the settings to start from")
+    add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="change settings")
+    add("--list-settings", action=ListSettings, nargs=0, help="describe every setting, and exit")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for name in ("minutes", "steps"):
+        if getattr(arguments, name) is not None and not 0 < getattr(arguments, name) < math.inf:
+            raise RollscopeError(f"--{name} must be more than 0, not {getattr(arguments, name)}.")
+    changes = dict(map(_parse_change, arguments.set))
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Starting. The first start also compiles.", total=1.0)
+        trainer, updates = (_start_dqn if arguments.learner == "dqn" else _start_fvi)(arguments, changes)
+        shown, best = None, None
+        with _stop_signal() as stop, trainer:
+            for share, text, report in updates:
+                progress.update(task, completed=share, description=text)
+                if report.evaluations and report.evaluations[-1] != shown:
+                    shown, best = report.evaluations[-1], report.best
+                    print(_in_words(shown), flush=True)
+                if stop.is_set():
+                    break
+            progress.update(task, description="Saving.")
+    if best is not None:
+        print(f"Best, at {_in_words(best)}")
+    print(f"Saved {arguments.out / 'weights.safetensors'}. Add --resume to go on.")
+    return 130 if stop.is_set() else 0
+
+
+def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple["Trainer", Iterator[Update]]:
+    game = _game(arguments)
+    settings = None if arguments.resume else dqn.preset_settings(game, arguments.preset or "default", **changes)
+    stretches = _demonstrations(arguments.demos, game)
+    with _without_collections():
+        from ...learners.dqn.trainer import Trainer
+
+    if settings is None:
+        trainer = Trainer.resume(arguments.out, game)
+        _continue(trainer, trainer.seed, game, arguments, changes)
+    else:
+        trainer = Trainer(game, settings, arguments.seed or 0, arguments.out)
+    print(f"This run needs up to {dqn.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
+    for stretch in stretches:
+        trainer.demonstrate(*stretch)
+    minutes = arguments.minutes or (None if arguments.steps else DEFAULT_MINUTES)
+    return trainer, _dqn_updates(trainer, arguments.steps, minutes)
+
+
+def _dqn_updates(trainer: "Trainer", steps: int | None, minutes: float | None) -> Iterator[Update]:
+    began, notice = trainer.seconds, None
+    for report in trainer.run(steps, minutes):
+        now = report.sample
+        if report.notice != notice:
+            print(notice := report.notice)
+        share = max(now.steps / (steps or math.inf), (now.seconds - began) / 60 / (minutes or math.inf))
+        text = f"{report.phase}, {now.steps:,} steps, {now.steps_per_second:,.0f} a second, ε {now.epsilon:.2f}"
+        yield Update(share, text, report)
+
+
+def _start_fvi(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple["fvi.FviTrainer", Iterator[Update]]:
+    from ...learners.fvi import FviSettings, FviTrainer
+
+    for name in ("steps", "demos", "preset"):
+        if getattr(arguments, name) is not None:
+            raise RollscopeError(f"--{name} is for dqn only.")
+    game = _game(arguments)
+    if arguments.resume:
+        trainer = FviTrainer.resume(arguments.out)
+        _continue(trainer, trainer.summary.seed, game, arguments, changes)
+    else:
+        trainer = FviTrainer(game, changed(FviSettings(), changes), arguments.seed or 0, arguments.out)
+    reports = trainer.run(arguments.minutes)
+    return trainer, (Update(r.share, f"iteration {r.iteration}, Bellman error {r.error:.3f}", r) for r in reports)
+
+
+def _continue(
+    trainer: "Trainer | fvi.FviTrainer", seed: int, game: Game, arguments: argparse.Namespace, changes: dict[str, str]
+) -> None:
+    """The command that began a run may be given again with --resume. It may change only live settings."""
+    try:
+        if trainer.game.identity != game.identity:
+            raise RollscopeError(f"The run in {arguments.out} is of {trainer.game.name}, not of {game.name}.")
+        if arguments.level and game.source.layout != trainer.game.source.layout:
+            raise RollscopeError(f"The run in {arguments.out} is on another level ({trainer.game.level}).")
+        if arguments.seed not in (None, seed):
+            raise RollscopeError(f"The run in {arguments.out} has seed {seed}, not {arguments.seed}.")
+        if arguments.preset:
+            changes = vars(dqn.preset_settings(trainer.game, arguments.preset, **changes))
+        trainer.configure(**{name: value for name, value in changes.items() if _differs(trainer.settings, name, value)})
+    except RollscopeError:
+        trainer.close()
+        raise
+
+
+def _differs(settings: object, name: str, value: object) -> bool:
+    return changed(settings, {name: value}) != settings
+
+
+def _game(arguments: argparse.Namespace) -> Game:
+    level = arguments.level or "0"
+    return load_game(arguments.game, int(level) if level.isdecimal() else level)
+
+
+def _demonstrations(folder: Path | None, game: Game) -> tuple[Any, ...]:
+    if folder is None:
+        return ()
+    from ...learners.demonstrations import collect
+
+    found = collect(folder, game).required()
+    ticks = sum(len(stretch.actions) for stretch in found.stretches)
+    print(*found.foreign, f"Demonstrations: {len(found.demonstrations):,}, with {ticks:,} ticks.", sep="\n")
+    return found.stretches
+
+
+def _parse_change(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or name in ("game", "preset"):
+        raise RollscopeError(f"--set takes a setting as NAME=VALUE, not '{text}'. See --list-settings.")
+    return name.strip(), value.strip()
+
+
+def _in_words(evaluation: "dqn.Evaluation | fvi.Evaluation") -> str:
+    return (
+        f"{evaluation.steps:,} steps, {evaluation.seconds:,.1f} s: "
+        f"mean score {evaluation.score:,.1f}, won {evaluation.wins} of {evaluation.games}"
+    )
+
+
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """Importing torch makes a million lasting objects. Searching them for garbage would take a quarter of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextlib.contextmanager
+def _stop_signal() -> Iterator[threading.Event]:
+    """Ctrl-C only sets the event, so that it lands neither in an update nor in the save that follows."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

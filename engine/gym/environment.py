@@ -1,0 +1,92 @@
+"""A game behind Gymnasium's interface."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ..errors import RollscopeError, unknown
+from ..frames import Camera, View, choices_of
+from ..game import Game
+from ..loading import Location, load_game
+from ..state import State
+
+OBSERVATIONS = ("pixels", "inks", "symbolic")
+
+
+class GameEnv(gymnasium.Env[np.ndarray, Any]):
+    """Action `i` is `actions[i]`, held for `repeat` ticks. The reward is the sum of those ticks' `State.reward`."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012 - each instance has its own
+
+    def __init__(
+        self,
+        game: Location | None = None,
+        level: int | Location = 0,
+        observation: str = "pixels",
+        view: View | None = None,
+        repeat: int = 1,
+        render_mode: str | None = None,
+    ) -> None:
+        if game is None:
+            raise RollscopeError("Give the path of a VGDL file: gymnasium.make('rollscope/vgdl-v0', game=PATH).")
+        if observation not in OBSERVATIONS:
+            raise unknown("observation", observation, OBSERVATIONS)
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render mode", str(render_mode), ["rgb_array"])
+        if not isinstance(repeat, int) or repeat < 1:
+            raise RollscopeError(f"'repeat' must be a whole number of ticks, at least 1, not {repeat!r}.")
+        self.game: Game = load_game(game, level)
+        self.actions = choices_of(self.game)
+        self.camera = Camera(self.game, view or View())
+        self.state: State = self.game.start()
+        self.render_mode = render_mode
+        self.metadata = {**self.metadata, "render_fps": self.game.ticks_per_second / repeat}
+        self._observation = observation
+        self._repeat = repeat
+        self._renderer = None
+        highest = {"pixels": 255, "inks": len(self.camera.palette) - 1, "symbolic": 1}[observation]
+        self.observation_space = spaces.Box(0, highest, self._observe().shape, np.uint8)
+        self.action_space = spaces.Discrete(len(self.actions))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """With a seed, the game is `game.start(seed)`."""
+        super().reset(seed=seed)
+        self.state = self.game.start(int(self.np_random.integers(2**63)) if seed is None else seed)
+        return self._observe(), self._info()
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if action not in range(len(self.actions)):
+            raise RollscopeError(f"An action is a number from 0 to {len(self.actions) - 1}, not {action!r}.")
+        state, reward = self.state, 0.0
+        for _ in range(self._repeat):
+            if state.status == "running":
+                state.step(self.actions[int(action)])
+                reward += state.reward
+        ended = state.status != "running"
+        truncated = ended and self._is_cut_short()
+        return self._observe(), reward, ended and not truncated, truncated, self._info()
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self._renderer is None:
+            from ..drawing import Renderer
+
+            self._renderer = Renderer(self.game)
+        return self._renderer.draw(self.state)
+
+    def _is_cut_short(self) -> bool:
+        return self.state.tick >= self.game.max_ticks and self.state.avatar.alive
+
+    def _observe(self) -> np.ndarray:
+        if self._observation == "symbolic":
+            return self.state.grid().astype(np.uint8)
+        frame = self.camera.draw(self.state)
+        return frame if self._observation == "inks" else self.camera.picture(frame)
+
+    def _info(self) -> dict[str, Any]:
+        return {"score": self.state.score, "tick": self.state.tick, "status": self.state.status}
