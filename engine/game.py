@@ -64,6 +64,7 @@ class Game(ABC):
     block: int  # pixels in a cell's side
     max_ticks: int
     ticks_per_second: float  # its natural pace
+    horizon: int = 10  # ticks that a search must look ahead to see what a move leads to
     turn_based: bool = False  # a puzzle, which should wait for a person's key
     warnings: tuple[Any, ...] = ()
 

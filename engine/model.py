@@ -27,8 +27,8 @@ class Head(Struct):
     tick: i32  # ticks played, which is also the number of the next one
     score: i64
     reward: f64  # of the last tick, for learners: the change of score, unless the game has its own
+    ending: i32  # which rule ended the game, for Game.describe_ending
     status: i16
-    ending: i16  # which rule ended the game, for Game.describe_ending
     event_count: i16
     avatar_type: i16
     avatar_x: i32  # the top-left corner, in pixels

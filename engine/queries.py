@@ -39,13 +39,12 @@ def list_occupancy(model: Model, grid: Span[flag]) -> None:
 
 @kernel
 def mark_occupancy(model: Model, sprites: Span[Seen], grid: Span[flag]) -> None:
-    """Set `grid[type, row, column]` wherever one of `sprites` is, as in GVGAI's observation grid.
-
-    A sprite is in the cell of its top-left corner and, if it is not aligned, in those to the right and below.
-    """
+    """Set `grid[type, row, column]` in each cell that the box of one of `sprites` covers."""
     block = model.block
     for index in range(len(sprites)):
         sprite = sprites[index]
-        for row in range(max(0, sprite.y // block), min(model.height, (sprite.y + block - 1) // block + 1)):
-            for column in range(max(0, sprite.x // block), min(model.width, (sprite.x + block - 1) // block + 1)):
+        for row in range(max(0, sprite.y // block), min(model.height, (sprite.y + sprite.height - 1) // block + 1)):
+            for column in range(
+                max(0, sprite.x // block), min(model.width, (sprite.x + sprite.width - 1) // block + 1)
+            ):
                 grid[(sprite.type * model.height + row) * model.width + column] = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import struct
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 
 from . import queries
 from .actions import ACTIONS, CODES, Action, as_action
+from .errors import RollscopeError
 from .kernels import array_of
 from .kernels.dice import as_int64
 from .model import EVENT_BYTES, EVERYTHING, NO_HIDDEN, Head, Model
@@ -68,6 +70,14 @@ class Workspace:
         self.step = queries.step_model.native
 
 
+def as_seed(seed: int) -> int:
+    """A user's seed as a kernel takes it."""
+    try:
+        return as_int64(operator.index(seed))
+    except TypeError:
+        raise RollscopeError(f"A seed is a whole number, not {seed!r}.") from None
+
+
 def _reader(field: str, code: str) -> Callable[[bytes], tuple[Any, ...]]:
     return struct.Struct(f"={Head.fields[field].offset}x{code}").unpack_from
 
@@ -114,7 +124,7 @@ class State:
     def fork(self, seed: int) -> State:
         """A copy with other dice: all that a planner may simulate on."""
         model = self._model()
-        queries.reseed_model.native(model.address, as_int64(int(seed)))
+        queries.reseed_model.native(model.address, as_seed(seed))
         return State(self.game, self.game.workspace().memory[: len(self.data)].tobytes())
 
     @property

@@ -107,6 +107,18 @@ def lowest_bit(typingctx: Any, value: Any) -> Any:
 
 
 @_builtin
+def trunc(typingctx: Any, value: Any) -> Any:
+    """trunc(value): round towards zero, within 32 bits, and NaN to 0. `int(value)` is undefined out of range."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shape = ir.FunctionType(ir.IntType(32), [ir.DoubleType()])
+        convert = cgutils.get_or_insert_function(builder.module, shape, "llvm.fptosi.sat.i32.f64")
+        return builder.sext(builder.call(convert, args), INT)
+
+    return types.int64(types.float64), generate
+
+
+@_builtin
 def call_at(typingctx: Any, address: Any, struct: Any, argument: Any) -> Any:
     """call_at(address, struct, argument): call an entry `(struct, int) -> int` by its `Entry.address`."""
 

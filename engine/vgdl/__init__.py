@@ -1,5 +1,6 @@
 """The Video Game Description Language, played as GVGAI plays it."""
 
-from .game import VgdlGame, read_game
+from .game import Firing, Reading, VgdlGame, read_game, read_vgdl
+from .problems import Problem, VgdlError
 
-__all__ = ["VgdlGame", "read_game"]
+__all__ = ["Firing", "Problem", "Reading", "VgdlError", "VgdlGame", "read_game", "read_vgdl"]

@@ -1,1 +1,197 @@
-VgdlGame = read_game = None
+"""A VGDL game on one level."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from ..actions import CODES, Action
+from ..errors import RollscopeError
+from ..files import read_text
+from ..game import Category, Game, GameSource, SpriteType
+from ..kernels import array_of
+from ..state import State, as_seed
+from .analysis import Analysis, analyse
+from .description import Description, TerminationRule, TypeRule
+from .files import MAX_FILE_BYTES, level_file
+from .level import Level, check_mapping, read_level
+from .machine import Blueprint
+from .parameters import COLORS
+from .parser import parse_game
+from .problems import Problem, Report, VgdlError
+from .rules import senses
+from .rules.codes import LAST_TICK, Termination
+from .rules.endings import TERMINATION_BITS
+from .rules.world import POCKET_SIZE, World
+from .tables import Tables, category_of
+
+TICKS_PER_SECOND = 12.0
+
+
+class Reading(NamedTuple):
+    """What could be made of a game's text and a level's. A part is None if an error stood in its way."""
+
+    problems: list[Problem]
+    description: Description | None
+    level: Level | None
+    analysis: Analysis | None
+
+
+class Firing(NamedTuple):
+    """A line of the InteractionSet that was applied in a tick."""
+
+    line: int
+    text: str
+    times: int
+
+
+def read_vgdl(rules: str, layout: str | None = None, game_file: str = "game", level_file: str = "level") -> Reading:
+    """Check a game, and a level if one is given, without raising. The file names are only for the problems."""
+    report, level_report = Report(game_file), Report(level_file)
+    description, level, analysis = parse_game(rules, report), None, None
+    if description and layout is None:
+        check_mapping(description, set(), report)
+    elif description and layout is not None:
+        level = read_level(layout, description, level_report, report)
+    if description and level and not report.failed:
+        analysis = analyse(description, level, report, level_report)
+    return Reading(report.problems + level_report.problems, description, level, analysis)
+
+
+def read_game(path: Path, level: int | str | os.PathLike[str], bundled: bool = False) -> "VgdlGame":
+    rules = read_text(path, MAX_FILE_BYTES)
+    try:
+        level_path, label = level_file(path, level)
+        layout = read_text(level_path, MAX_FILE_BYTES)
+    except RollscopeError:
+        problems = read_vgdl(rules, game_file=str(path)).problems
+        if any(problem.severity == "error" for problem in problems):
+            raise VgdlError(problems) from None
+        raise
+    return VgdlGame(GameSource("vgdl", path.stem, label, rules, layout, bundled), path, level_path)
+
+
+class VgdlGame(Game):
+    """Making one compiles nothing. The paths name the files in problems, and say where images may lie."""
+
+    def __init__(self, source: GameSource, path: Path | None = None, level_path: Path | None = None) -> None:
+        super().__init__()
+        self.source, self.path, self.level_path = source, path, level_path
+        names = str(path or source.name), str(level_path or f"{source.name}, level {source.level}")
+        problems, description, level, analysis = read_vgdl(source.rules, source.layout, *names)
+        if not (description and level and analysis):
+            raise VgdlError(problems)
+        self.description, self.warnings, self.identity = description, tuple(problems), description.identity()
+        self.width, self.height, self.block = level.width, level.height, level.block
+        self.max_ticks, self.ticks_per_second = LAST_TICK + 1, TICKS_PER_SECOND
+        self.turn_based = description.values["key_handler"] == "Pulse"
+        avatar_class = description.types[analysis.player.type].sprite_class
+        assert avatar_class is not None
+        self.actions = avatar_class.actions
+        shots = {name for kind in description.types.values() if kind.is_avatar for name in kind.products}
+        shots -= {placement.type for placement in level.placements}
+        self.types = tuple(self._sprite_type(kind, analysis, shots) for kind in description.types.values())
+        self._resources = analysis.resources
+        self._tables = Tables(description, level, analysis)
+        self._blueprint = Blueprint(description, level, analysis, self._tables)
+
+    def _sprite_type(self, kind: TypeRule, analysis: Analysis, shots: set[str]) -> SpriteType:
+        values, category = kind.values, category_of(kind)
+        return SpriteType(
+            kind.name,
+            Category.FROM_AVATAR if category is Category.MOVABLE and kind.name in shots else category,
+            hidden=values["hidden"],
+            drawn=kind.name in self.description.draw_order and not values["invisible"],
+            occurs=kind.name in analysis.occurs,
+            image=values["img"] or values["orientedImg"],
+            color=COLORS.get(values["color"]),
+            shrink=values["shrinkfactor"],
+            turns=values["is_oriented"] or values["orientation"] != "NONE",
+        )
+
+    def start(self, seed: int = 0) -> State:
+        world = self._load(self._blueprint.first_state())
+        senses.begin(world, as_seed(seed))
+        return State.from_model(self, world)
+
+    def new_model(self) -> World:
+        actions = np.array([CODES[action] for action in self.actions], np.uint8)
+        world = self._blueprint.build(actions, np.array([kind.category for kind in self.types], np.uint8))
+        senses.begin(world, 0)
+        return world
+
+    def describe_ending(self, ending: int) -> str:
+        fatal_rule, termination = divmod(ending, 1 << TERMINATION_BITS)
+        if not termination:
+            return f"The limit of {LAST_TICK:,} ticks was reached."
+        rule = self.description.terminations[termination - 1]
+        text = f"{_in_words(rule)} (line {rule.line}: {rule.kind.name})."
+        if fatal_rule:
+            cause = self._tables.rules[fatal_rule - 1]
+            text += f" The avatar died by line {cause.line}: {cause.subject} {cause.object} > {cause.effect.name}."
+        return text
+
+    def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
+        """The interaction lines that are applied when `action` is played from `before`, in file order."""
+        fired = array_of(self._load(before.data).fired)
+        fired[:] = 0
+        before.copy().step(action)
+        by_line: dict[int, Firing] = {}
+        for rule, times in zip(self._tables.rules, fired.tolist(), strict=True):
+            if times:
+                earlier = by_line[rule.line].times if rule.line in by_line else 0
+                by_line[rule.line] = Firing(rule.line, rule.text, earlier + times)
+        return sorted(by_line.values())
+
+    def inspect(self, state: State, sprite_id: int) -> dict[str, Any]:
+        """The state of the sprite with this id, by label. It is empty if there is no such sprite."""
+        world = self._load(state.data)
+        slot = senses.find_slot(world, sprite_id)
+        return self._describe(world, slot) if slot else {}
+
+    def inspect_player(self, state: State) -> dict[str, Any]:
+        """Likewise for the player's avatar, even if it is dead."""
+        world = self._load(state.data)
+        return self._describe(world, world.state.player)
+
+    def _describe(self, world: World, slot: int) -> dict[str, Any]:
+        sprite = array_of(world.sprites)[slot]
+        kind = self.description.types[self.types[sprite["type"]].name]
+        amounts = array_of(world.pockets)[sprite["pocket"] * POCKET_SIZE :][
+            : len(self._resources) * bool(sprite["pocket"])
+        ]
+        return {
+            "type": kind.name,
+            "class": kind.sprite_class.name if kind.sprite_class else "",
+            "line": kind.line,
+            "position": (int(sprite["x"]), int(sprite["y"])),
+            "size": (int(sprite["width"]), int(sprite["height"])),
+            "orientation": (float(sprite["dx"]) + 0.0, float(sprite["dy"]) + 0.0),
+            "speed": float(sprite["speed"]),
+            "cooldown": max(1, kind.values["cooldown"]),
+            "ticks until it can move": 0
+            if sprite["fixed"]
+            else max(0, kind.values["cooldown"] - int(sprite["wait"]) - 1),
+            "health": int(sprite["health"]),
+            "time to live": int(sprite["time_to_live"]),
+            "resources": {name: int(amount) for name, amount in zip(self._resources, amounts, strict=False) if amount},
+        }
+
+    def random_state(self, state: State) -> int:
+        """The 48 bits of GVGAI's generator, for comparing with the reference."""
+        return self._load(state.data).state.rng
+
+    def _load(self, data: bytes) -> World:
+        workspace = self.workspace()
+        workspace.memory[: len(data)] = data
+        return cast(World, workspace.model)
+
+
+def _in_words(rule: TerminationRule) -> str:
+    limit, names = rule.values["limit"], " and ".join(rule.counted)
+    if rule.kind.code is Termination.TIMEOUT:
+        return f"Tick {limit:,} was reached"
+    if limit == 0 and rule.kind.code is not Termination.SPRITE_COUNTER_MORE and not rule.values.get("min"):
+        return f"No {names.replace(' and ', ' or ') or 'sprite'} is left"
+    return f"The count of {names or 'nothing'} reached {limit:,}"

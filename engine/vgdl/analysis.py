@@ -1,0 +1,184 @@
+"""What the rules can do to each type on one level. This decides what stays out of the state."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .description import Description, Interaction, TypeRule, as_names
+from .language import EffectSpec, Trait
+from .level import Level, Placement, singleton_rivals
+from .parameters import REQUIRED, Form
+from .problems import Report, quoted
+from .rules.codes import Behaviour, Control, Effect
+from .rules.world import POCKET_SIZE
+
+MAX_RESOURCES = POCKET_SIZE
+PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.RANDOM_PATH_ALT_CHASER)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    player: Placement
+    occurs: set[str]  # placed or creatable
+    created: set[str]  # during play
+    inert: set[str]  # their update does nothing
+    fixed: set[str]  # the level's sprites of these types are fixtures
+    mortal: set[str]  # can be removed
+    pooled: set[str]  # can have sprites in the pool
+    scouts: set[str]  # have few sprites
+    aiming: set[str]  # their orientation can matter even if they are not oriented
+    resources: list[str]
+
+
+def analyse(game: Description, level: Level, report: Report, level_report: Report) -> Analysis | None:
+    """The analysis, or None after reporting what would crash GVGAI on this level."""
+    placed = {placement.type for placement in level.placements}
+    created = _creatable(game, placed)
+    occurs = placed | created
+    for name in game.types:
+        if name in occurs:
+            _check_type(game, game.types[name], level, report)
+    player = next((placement for placement in level.placements if game.types[placement.type].is_avatar), None)
+    if player is None:
+        characters = [
+            quoted(c) for c, rule in game.mapping.items() if any(_is_avatar(game, name) for name in rule.types)
+        ]
+        fix = (
+            f"Put {' or '.join(characters[:3])} in it."
+            if characters
+            else "Map a character to a type of an avatar class."
+        )
+        level_report.error(1, f"The level has no avatar{' within the sprite limit' * level.overflowed}. {fix}")
+    resources = _resources(game, occurs)
+    if len(resources) > MAX_RESOURCES:
+        report.error(game.types[resources[MAX_RESOURCES]].line, f"A game may use at most {MAX_RESOURCES} resources.")
+    if player is None or report.failed:
+        return None
+
+    def affected(subject: Trait, other: Trait, stype: Trait) -> set[str]:
+        return {name for rule in game.interactions for name in _affected(game, rule, subject, other, stype)}
+
+    changed = affected(Trait.CHANGES_SUBJECT, Trait.CHANGES_OBJECT, Trait.CHANGES_STYPE)
+    mortal = affected(Trait.REMOVES_SUBJECT, Trait.REMOVES_OBJECT, Trait.REMOVES_STYPE)
+    sped = {
+        name
+        for rule in game.interactions
+        if _effect(rule).code is Effect.SET_SPEED_FOR_ALL
+        for name in game.types[rule.values["stype"]].family
+    }
+    inert = {name for name in occurs if _is_inert(game.types[name], name in sped)}
+    fixed = {
+        name for name in (inert & placed) - changed if box_size(game.types[name], level.block) == (level.block,) * 2
+    }
+    scouts = {name for name in occurs if game.types[name].is_avatar or singleton_rivals(game, name)}
+    pooled = (placed - fixed) | created
+    return Analysis(player, occurs, created, inert, fixed, mortal, pooled, scouts, _aiming(game), resources)
+
+
+def box_size(kind: TypeRule, block: int) -> tuple[int, int]:
+    return int(block * kind.values["wMult"]), int(block * kind.values["hMult"])
+
+
+def resource_of(kind: TypeRule) -> str | None:
+    """The resource that a type of class Resource stands for."""
+    if kind.sprite_class and kind.sprite_class.name == "Resource":
+        return kind.values["resource_name"] or kind.name
+    return None
+
+
+def _is_avatar(game: Description, name: str) -> bool:
+    return name in game.types and game.types[name].is_avatar
+
+
+def _effect(rule: Interaction) -> EffectSpec:
+    return rule.delayed or rule.effect
+
+
+def _creatable(game: Description, placed: set[str]) -> set[str]:
+    created: set[str] = set()
+    while True:
+        occurs = placed | created
+        found = {product for name in occurs for product in _products(game.types[name])}
+        for rule in game.interactions:
+            found.update(_rule_products(game, rule, occurs))
+        if found <= created:
+            return created
+        created |= found
+
+
+def _products(kind: TypeRule) -> tuple[str, ...]:
+    lays_walls = kind.sprite_class and kind.sprite_class.control is Control.ONGOING_TURNING
+    return (*kind.products, "wall") if lays_walls else kind.products
+
+
+def _rule_products(game: Description, rule: Interaction, occurs: set[str]) -> Iterator[str]:
+    subjects = occurs.intersection(game.types[rule.subject].family)
+    if not subjects or (rule.is_collision and occurs.isdisjoint(game.types[rule.object].family)):
+        return
+    effect = _effect(rule)
+    for parameter in effect.makes:
+        yield from as_names(rule.values[parameter])
+    if effect.code is Effect.CLONE_SPRITE:
+        yield from subjects
+    if effect.code is Effect.TRANSFORM_TO_RANDOM_CHILD:
+        yield from (name for name in game.types[rule.values["stype"]].family if name != rule.values["stype"])
+
+
+def _check_type(game: Description, kind: TypeRule, level: Level, report: Report) -> None:
+    name = quoted(kind.name)
+    if kind.sprite_class is None:
+        report.error(
+            kind.line, f"{name} is placed or created, but has no class. Give it one, or use one of its children."
+        )
+        return
+    for parameter, value in kind.values.items():
+        if value is REQUIRED:
+            form = kind.sprite_class.parameters[parameter].form
+            report.error(
+                kind.line, f"{name} is a {kind.sprite_class.name}, so it needs {parameter}=..., which is {form}."
+            )
+    if min(box_size(kind, level.block)) < 1:
+        report.error(kind.line, f"The box of {name} is less than a pixel across. Raise its wMult or hMult.")
+    if kind.sprite_class.behaviour in PATH_BEHAVIOURS and not game.values["obs"]:
+        report.error(kind.line, f"{name} finds paths, so the first line must name the obstacles, as in obs=wall.")
+    if kind.name in kind.products and not kind.is_avatar:
+        report.warn(kind.line, f"{name} creates its own type. That plays here, but crashes GVGAI. Use a second type.")
+
+
+def _resources(game: Description, occurs: set[str]) -> list[str]:
+    names = {resource_of(game.types[name]) for name in occurs}
+    names.update(ammo for name in occurs for ammo in as_names(game.types[name].values.get("ammo")))
+    for rule in game.interactions:
+        names.update(rule.values[item.name] for item in _effect(rule).own if item.form is Form.RESOURCE)
+    return [name for name in game.types if name in names]
+
+
+def _affected(game: Description, rule: Interaction, subject: Trait, other: Trait, stype: Trait) -> Iterator[str]:
+    traits = _effect(rule).traits
+    if rule.values.get("killSecond") or (rule.effect.code is Effect.CHANGE_RESOURCE and rule.values["killResource"]):
+        traits |= Trait.REMOVES_OBJECT
+    if subject in traits:
+        yield from game.types[rule.subject].family
+    if other in traits and rule.is_collision:
+        yield from game.types[rule.object].family
+    if stype in traits and rule.values["stype"]:
+        yield from game.types[rule.values["stype"]].family
+
+
+def _is_inert(kind: TypeRule, can_gain_speed: bool) -> bool:
+    values = kind.values
+    if not kind.sprite_class or kind.sprite_class.behaviour is not Behaviour.PLAIN or values["timeToLive"] >= 0:
+        return False
+    at_rest = values["speed"] == 0 and not can_gain_speed and not values["physicstype"]
+    return values["is_static"] or values["only_active"] or at_rest
+
+
+def _aiming(game: Description) -> set[str]:
+    aiming = {name for name, kind in game.types.items() if kind.products or kind.values["physicstype"]}
+    for rule in game.interactions:
+        effect = _effect(rule)
+        if Trait.READS_ORIENTATION in effect.traits or rule.values.get("forceOrientation"):
+            if effect.code is not Effect.BOUNCE_FORWARD:  # which only overwrites its subject's
+                aiming.update(game.types[rule.subject].family)
+            aiming.update(game.types[rule.object].family if rule.is_collision else ())
+            aiming.update(as_names(rule.values.get("stype")))
+    return aiming

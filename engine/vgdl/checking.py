@@ -1,0 +1,69 @@
+"""Reading a line's keyword and parameters against the language's tables."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from .language import EFFECTS
+from .parameters import REQUIRED, BadValueError, Parameter, read_value
+from .problems import Report, quoted, suggestion
+from .syntax import Line
+
+T = TypeVar("T")
+
+
+@dataclass
+class Checker:
+    report: Report
+    types: Collection[str]
+
+    def keyword(
+        self, line: Line, words: list[str], kind: str, table: Mapping[str, T], unsupported: Collection[str] = ()
+    ) -> T | None:
+        """The class, effect or termination that the last of `words` names."""
+        for word in words:
+            if word in unsupported:
+                self.report.error(line.number, f"The {kind} {word} is unsupported: no GVGAI game uses it.")
+            elif word not in table:
+                self.report.unknown(
+                    line.number,
+                    kind,
+                    word,
+                    table,
+                    "A parameter is written name=value; docs/vgdl-reference.md lists the names.",
+                )
+        if len(words) > 1 and all(word in table for word in words):
+            self.report.warn(
+                line.number, f"Only the last {kind} on a line counts, here {words[-1]}. Remove the others."
+            )
+        return table.get(words[-1]) if words else None
+
+    def value(self, line: Line, parameter: Parameter, text: str) -> Any:
+        """The parameter's value, or None after an error."""
+        if self.report.is_full("error"):
+            return None
+        try:
+            return read_value(parameter, text, self.types, EFFECTS)
+        except BadValueError as error:
+            self.report.error(line.number, str(error))
+            return None
+
+    def stray(self, line: Line, name: str, owner: str, known: Collection[str]) -> None:
+        """Report a parameter that `owner` does not have."""
+        if any(name.lower() == other.lower() for other in known):
+            self.report.unknown(line.number, "parameter", name, known)
+        elif not self.report.is_full("warning"):
+            fix = suggestion(name, known) or "Remove it."
+            self.report.warn(line.number, f"{owner} has no parameter {quoted(name)}, so it is ignored. {fix}")
+
+    def values(self, line: Line, given: dict[str, str], owner: str, known: Mapping[str, Parameter]) -> dict[str, Any]:
+        """A value for every one of the `known` parameters."""
+        values = {name: parameter.default for name, parameter in known.items()}
+        for name, text in given.items():
+            if name in known:
+                values[name] = self.value(line, known[name], text)
+            else:
+                self.stray(line, name, owner, known)
+        for name in [name for name, value in values.items() if value is REQUIRED]:
+            self.report.error(line.number, f"{owner} needs {name}=..., which is {known[name].form}.")
+        return values

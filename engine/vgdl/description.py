@@ -1,0 +1,105 @@
+"""A game's rules, parsed and checked. Nothing here depends on a level."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from .language import EffectSpec, SpriteClass, TerminationSpec
+
+EDGE, TIME = "EOS", "TIME"
+
+
+@dataclass
+class TypeRule:
+    """One name in the SpriteSet."""
+
+    name: str
+    line: int  # 0 for an undeclared `wall` or `avatar`
+    sprite_class: SpriteClass | None
+    values: dict[str, Any]  # every parameter of its class: inherited, its own or the default
+    ancestors: list[str] = field(default_factory=list)  # outermost first
+    descendants: list[str] = field(default_factory=list)
+    singleton: bool = False  # marked on its own line
+
+    @property
+    def family(self) -> list[str]:
+        return list(dict.fromkeys([*self.ancestors, self.name, *self.descendants]))
+
+    @property
+    def is_avatar(self) -> bool:
+        return self.sprite_class is not None and self.sprite_class.is_avatar
+
+    @property
+    def products(self) -> tuple[str, ...]:
+        """The types that its class creates."""
+        return as_names(self.values.get(self.sprite_class.makes)) if self.sprite_class else ()
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """One subject and one object, EDGE or TIME, of a line in the InteractionSet."""
+
+    line: int
+    text: str  # the whole line, without comment or indentation
+    subject: str
+    object: str
+    effect: EffectSpec
+    values: dict[str, Any]
+    delayed: EffectSpec | None = None  # the effect that an addTimer starts
+
+    @property
+    def is_collision(self) -> bool:
+        return self.object not in (EDGE, TIME)
+
+
+@dataclass(frozen=True)
+class TerminationRule:
+    line: int
+    text: str
+    kind: TerminationSpec
+    values: dict[str, Any]
+
+    @property
+    def counted(self) -> list[str]:
+        return [name for key, name in self.values.items() if key.startswith("stype") and name]
+
+
+@dataclass(frozen=True)
+class MappingRule:
+    line: int  # 0 for the default `w` and `A`
+    types: tuple[str, ...]
+
+
+@dataclass
+class Description:
+    values: dict[str, Any]  # of the first line
+    types: dict[str, TypeRule]  # in order of number
+    draw_order: list[str]
+    mapping: dict[str, MappingRule]  # by level character
+    interactions: list[Interaction]
+    terminations: list[TerminationRule]
+
+    def identity(self) -> str:
+        """A hash that ignores comments, spacing and spelling, and the defaults that a later version may add."""
+
+        def given(values: dict[str, Any], defaults: dict[str, Any]) -> list[tuple[str, str]]:
+            return sorted((name, repr(value)) for name, value in values.items() if value != defaults.get(name))
+
+        def defaults(spec: EffectSpec | TerminationSpec) -> dict[str, Any]:
+            return {name: parameter.default for name, parameter in spec.parameters.items()}
+
+        parts: list[Any] = [self.values["square_size"], self.values["obs"], self.draw_order]
+        for kind in self.types.values():
+            parts += [kind.name, kind.family, kind.singleton]
+            if kind.sprite_class:
+                parts += [kind.sprite_class.name, given(kind.values, kind.sprite_class.defaults)]
+        for rule in self.interactions:
+            known = defaults(rule.effect) | (defaults(rule.delayed) if rule.delayed else {})
+            parts += [rule.subject, rule.object, rule.effect.name, given(rule.values, known)]
+        parts += [(rule.kind.name, given(rule.values, defaults(rule.kind))) for rule in self.terminations]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def as_names(value: Any) -> tuple[str, ...]:
+    """A parameter that names no type, one or several, as a tuple."""
+    return (value,) if isinstance(value, str) else value if isinstance(value, tuple) else ()

@@ -1,0 +1,23 @@
+"""Every word of VGDL, as tables. The parser, the editor's completion and the reference page all read them."""
+
+from .classes import CLASSES, SPRITE_PARAMETERS, UNSUPPORTED_CLASSES, SpriteClass
+from .effects import EFFECT_PARAMETERS, EFFECTS, TIMER_PARAMETERS, UNSUPPORTED_EFFECTS, EffectSpec, Trait
+from .terminations import GAME_PARAMETERS, SECTIONS, TERMINATION_PARAMETERS, TERMINATIONS, TerminationSpec
+
+__all__ = [
+    "CLASSES",
+    "EFFECTS",
+    "EFFECT_PARAMETERS",
+    "GAME_PARAMETERS",
+    "SECTIONS",
+    "SPRITE_PARAMETERS",
+    "TERMINATIONS",
+    "TERMINATION_PARAMETERS",
+    "TIMER_PARAMETERS",
+    "UNSUPPORTED_CLASSES",
+    "UNSUPPORTED_EFFECTS",
+    "EffectSpec",
+    "SpriteClass",
+    "TerminationSpec",
+    "Trait",
+]

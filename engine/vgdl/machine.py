@@ -1,0 +1,196 @@
+"""Laying a level out in memory, and making the machines that play it. `rules/world.py` draws the layout."""
+
+import numpy as np
+
+from ..actions import NIL
+from ..model import EVENT_BYTES, Event, Nearest, Seen
+from .analysis import Analysis
+from .description import Description
+from .level import Level
+from .rules import senses, tick
+from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS
+from .rules.world import SLOT_BYTES, Place, Roster, Sprite, Timer, World, WorldHead
+from .tables import Tables
+
+MAX_EVENTS = 256  # kinds of event in one tick
+PATH_CACHE_BYTES = 32_000_000
+_CACHE_LINE = 64
+
+
+def _round_up(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
+
+
+class Blueprint:
+    """Everything needed to make a machine: the tables, and the memory's first contents."""
+
+    def __init__(self, game: Description, level: Level, analysis: Analysis, tables: Tables) -> None:
+        self._level, self._tables = level, tables
+        sprites = self._level_sprites(game, analysis)
+        is_fixed = np.isin(sprites["type"], [tables.numbers[name] for name in analysis.fixed])
+        fixtures, pooled = sprites[is_fixed], sprites[~is_fixed]
+        is_permanent = tables.kinds["permanent"][fixtures["type"]]
+        fixtures = fixtures[np.lexsort((fixtures["type"], is_permanent))]
+        fixtures["fixed"] = True
+
+        self._mortal_end = 1 + int((~is_permanent).sum())
+        self._state_slot = 1 + len(fixtures)
+        self._rosters_at = WorldHead.dtype.itemsize
+        self._gone_at = _round_up(self._rosters_at + len(game.types) * Roster.dtype.itemsize, 8)
+        self._gone_end = self._gone_at + _round_up(self._mortal_end, 8)
+        pool_start = self._state_slot + _round_up(self._gone_end, SLOT_BYTES) // SLOT_BYTES
+
+        self._most_sprites = MAX_SPRITES + 1 if analysis.created else len(sprites)
+        slots_for_each = 1 + bool(analysis.resources) + bool(len(tables.spans["trackers"]))
+        has_timers = any("timer" in rule.values for rule in game.interactions)
+        self._slots = pool_start + self._most_sprites * slots_for_each + MAX_TIMERS * has_timers
+
+        self._image = Sprite.array(pool_start + len(pooled))
+        self._image[0]["doomed"] = True
+        self._image[1 : self._state_slot], self._image[pool_start:] = fixtures, pooled
+        self._link(pool_start, sprites)
+        self._spans = tables.spans | self._places(self._image[1 : self._state_slot]) | {"blocked": self._blocked(game)}
+
+    def _level_sprites(self, game: Description, analysis: Analysis) -> np.ndarray:
+        """In order of creation. Avatars after the first are made, and removed at once."""
+        level = self._level
+        names, columns, rows = zip(*level.placements, strict=True)
+        sprites = self._tables.prototypes[[self._tables.numbers[name] for name in names]]
+        sprites["id"] = range(len(sprites))
+        sprites["x"] = sprites["last_x"] = np.array(columns) * level.block
+        sprites["y"] = sprites["last_y"] = np.array(rows) * level.block
+        sprites["eldest"][np.unique(sprites["type"], return_index=True)[1]] = True
+        sprites["last_width"] = np.where(sprites["eldest"], level.block, sprites["width"])
+        sprites["last_height"] = np.where(sprites["eldest"], level.block, sprites["height"])
+        return np.delete(sprites, np.flatnonzero(sprites["is_avatar"])[1:])
+
+    def _link(self, pool_start: int, sprites: np.ndarray) -> None:
+        """Chain each type's sprites, and fill in the rosters and the head."""
+        image, tables = self._image, self._tables
+        state = image.view(np.uint8)[self._state_slot * SLOT_BYTES :]
+        rosters = self._rosters(state)
+        occupied = np.r_[1 : self._state_slot, pool_start : len(image)]
+        image["slot"][occupied] = occupied
+        for number in np.unique(sprites["type"]):
+            slots = occupied[image["type"][occupied] == number]
+            image["next"][slots[:-1]], image["previous"][slots[1:]] = slots[1:], slots[:-1]
+            rosters["count"][number] = len(slots)
+            if slots[0] < self._state_slot:
+                tables.kinds["first_fixture"][number] = slots[0]
+            else:
+                rosters["first"][number], rosters["last"][number], rosters["pooled"][number] = (
+                    slots[0],
+                    slots[-1],
+                    len(slots),
+                )
+        rosters["made_before"][list({tables.numbers[placement.type] for placement in self._level.placements})] = True
+        head = WorldHead.over(state)
+        head.player = int(occupied[image["is_avatar"][occupied]][0])
+        head.next_id, head.population, head.pool_end = len(self._level.placements), len(sprites), len(image)
+        head.last_action, head.overflowed = NIL, self._level.overflowed
+
+    def _rosters(self, state: np.ndarray) -> np.ndarray:
+        return state[self._rosters_at :][: len(self._tables.kinds) * Roster.dtype.itemsize].view(Roster.dtype)
+
+    def _places(self, fixtures: np.ndarray) -> dict[str, np.ndarray]:
+        level, tables = self._level, self._tables
+        fixtures = fixtures[tables.kinds["groups"][fixtures["type"]] != 0]
+        cells = fixtures["y"] // level.block * level.width + fixtures["x"] // level.block
+        order = np.argsort(cells, kind="stable")
+        fixtures, cells = fixtures[order], cells[order]
+        places = Place.array(level.width * level.height)
+        places["start"] = np.searchsorted(cells, range(len(places)))
+        places["end"] = np.searchsorted(cells, range(len(places)), side="right")
+        np.bitwise_or.at(places["mask"], cells, tables.kinds["bit"][fixtures["type"]])
+        stacked = [
+            cell
+            for cell in np.flatnonzero(places["end"] - places["start"] > 1)
+            if _have_rule(tables.triggers, fixtures["type"][places["start"][cell] : places["end"][cell]])
+        ]
+        return {"places": places, "placed": fixtures["slot"].copy(), "stacked": np.array(stacked, np.int32)}
+
+    def _blocked(self, game: Description) -> np.ndarray:
+        level = self._level
+        blocked = np.zeros((level.height, level.width) if self._tables.finds_paths else (0, 0), np.bool_)
+        for name, column, row in level.placements if blocked.size else ():
+            blocked[row, column] |= name in game.values["obs"] and not game.types[name].values["hidden"]
+        return blocked
+
+    def first_state(self) -> bytes:
+        """The loaded level, for `senses.begin` to finish."""
+        return self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :].tobytes()
+
+    def build(self, actions: np.ndarray, categories: np.ndarray) -> World:
+        """A new machine. Pages of memory that its games never reach are never touched."""
+        size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES
+        raw = np.zeros(size + _CACHE_LINE, np.uint8)
+        memory = raw[-raw.ctypes.data % _CACHE_LINE :][:size]
+        slots = memory[: self._slots * SLOT_BYTES]
+        slots[: self._image.nbytes] = self._image.view(np.uint8)
+        state = memory[self._state_slot * SLOT_BYTES :]
+        gone = state[self._gone_at : self._gone_end]
+        level = self._level
+        return World(
+            advance_at=tick.advance.address,
+            reseed_at=senses.reseed.address,
+            look_at=senses.look.address,
+            survey_at=senses.survey.address,
+            take_stock_at=senses.take_stock.address,
+            fingerprint_at=senses.fingerprint.address,
+            width=level.width,
+            height=level.height,
+            block=level.block,
+            screen_width=level.width * level.block,
+            screen_height=level.height * level.block,
+            cell_factor=2**32 // level.block + 1,
+            max_ticks=LAST_TICK + 1,
+            first_timeout=self._tables.first_timeout,
+            actions=actions,
+            categories=categories,
+            memory=state,
+            state=WorldHead.over(state),
+            rosters=self._rosters(state),
+            gone=gone.view(np.bool_),
+            gone_words=gone.view(np.int64),
+            sprites=slots.view(Sprite.dtype),
+            timers=slots.view(Timer.dtype),
+            pockets=slots.view(np.int32),
+            state_slot=self._state_slot,
+            mortal_end=self._mortal_end,
+            **self._spans,
+            **self._scratch(),
+        )
+
+    def _scratch(self) -> dict[str, np.ndarray]:
+        sprites, types, rules = self._most_sprites + 1, len(self._tables.kinds), len(self._tables.rules)
+        path_cells = self._spans["blocked"].size
+        path_rows = min(path_cells, PATH_CACHE_BYTES // max(path_cells, 1))
+        return {
+            "raised": Event.array(MAX_EVENTS + 1),
+            "seen": Seen.array(sprites),
+            "nearest": Nearest.array(types),
+            "stock": np.zeros(types, np.int32),
+            "doomed": np.zeros(sprites, np.int32),
+            "touched": np.zeros(sprites, np.int32),
+            "shifted": np.zeros(sprites, np.int32),
+            "queue": np.zeros(sprites, np.int64),
+            "contacts": np.zeros(sprites, np.int64),
+            "moves": np.zeros(4 * sprites, np.uint8),
+            "grid": np.zeros(self._level.width * self._level.height, np.int32),
+            "neighbour": np.zeros(self._slots, np.int32),
+            "cell": np.zeros(self._slots, np.int32),
+            "pulled": np.zeros(self._slots, np.int64),
+            "shielded": np.zeros(rules, np.int64),
+            "fired": np.zeros(rules, np.int64),
+            "paths": np.zeros(path_rows * path_cells, np.uint8),
+            "path_starts": np.zeros(path_rows, np.int32),
+            "frontier": np.zeros(path_cells, np.int64),
+        }
+
+
+def _have_rule(triggers: np.ndarray, types: np.ndarray) -> bool:
+    """Whether a collision rule joins two of the sprites that have these types."""
+    distinct, counts = np.unique(types, return_counts=True)
+    joined = triggers[np.ix_(distinct, distinct)] != 0
+    np.fill_diagonal(joined, joined.diagonal() & (counts > 1))
+    return bool(joined.any())

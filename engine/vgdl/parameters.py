@@ -1,0 +1,124 @@
+"""Parameters, and how their values are spelt."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from .problems import quoted, suggestion
+
+LARGEST = 1_000_000_000
+REQUIRED: Any = object()
+
+DIRECTIONS = {"UP": (0, -1), "LEFT": (-1, 0), "DOWN": (0, 1), "RIGHT": (1, 0), "NONE": (0, 0)}
+COLORS = {
+    "BLACK": (38, 42, 50),
+    "BLUE": (52, 120, 230),
+    "BROWN": (140, 98, 62),
+    "DARKBLUE": (36, 58, 140),
+    "DARKGRAY": (78, 84, 94),
+    "GOLD": (232, 184, 40),
+    "GRAY": (138, 144, 152),
+    "GREEN": (62, 168, 84),
+    "LIGHTBLUE": (128, 192, 248),
+    "LIGHTGRAY": (200, 204, 210),
+    "LIGHTGREEN": (150, 220, 140),
+    "LIGHTORANGE": (252, 196, 124),
+    "LIGHTRED": (248, 130, 124),
+    "LIGHTYELLOW": (252, 244, 160),
+    "ORANGE": (244, 144, 40),
+    "PINK": (244, 140, 190),
+    "RED": (222, 58, 52),
+    "WHITE": (246, 246, 246),
+    "YELLOW": (248, 222, 60),
+}
+_PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True}
+_INTEGER = re.compile(r"[+-]?[0-9]+")
+_REAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+class Form(StrEnum):
+    """The kinds of value. Each member's text completes "must be"."""
+
+    INTEGER = "a whole number"
+    REAL = "a number"
+    BOOLEAN = "True or False"
+    DIRECTION = "a direction"
+    COLOR = "a colour"
+    PHYSICS = "GRID or CONT"
+    TEXT = "text"
+    TYPE = "a type"
+    TYPES = "a list of types"
+    RESOURCE = "a resource"
+    RESOURCES = "a list of resources"
+    EFFECT = "an effect"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    form: Form
+    default: Any
+    help: str
+    field: str = ""  # of the table that kernels read, if that is not the name in snake case
+    low: float = -LARGEST
+    high: float = LARGEST
+    per_player: bool = False  # a list with an entry for each player, of which the first counts
+
+    @property
+    def column(self) -> str:
+        return self.field or re.sub(r"[A-Z]", lambda match: f"_{match[0].lower()}", self.name)
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The words that it takes, unless they depend on the game."""
+        words = {Form.BOOLEAN: ("True", "False"), Form.DIRECTION: DIRECTIONS, Form.COLOR: COLORS}
+        return tuple(words.get(self.form, ("GRID", "CONT") if self.form is Form.PHYSICS else ()))
+
+
+class BadValueError(Exception):
+    """Its text says what to write instead."""
+
+
+def read_value(parameter: Parameter, text: str, types: Collection[str], effects: Collection[str]) -> Any:
+    """The value that `text` spells. Types, resources, effects and directions stay names."""
+    form = parameter.form
+    if parameter.per_player:
+        text = text.partition(",")[0]
+    if form in (Form.INTEGER, Form.REAL):
+        return _number(parameter, text)
+    if form is Form.BOOLEAN and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if form is Form.DIRECTION and (text in DIRECTIONS or (text[:1] == "D" and text[1:] in list(DIRECTIONS)[:4])):
+        return text if text in DIRECTIONS else text[1:]
+    if (form is Form.COLOR and text in COLORS) or form is Form.TEXT:
+        return text
+    if form is Form.PHYSICS and text in _PHYSICS:
+        return _PHYSICS[text]
+    if form in (Form.TYPE, Form.RESOURCE):
+        return _name(parameter, text, "type", types)
+    if form in (Form.TYPES, Form.RESOURCES):
+        return tuple(_name(parameter, name, "type", types) for name in text.split(","))
+    if form is Form.EFFECT:
+        return _name(parameter, text, "effect", effects)
+    fix = suggestion(text, parameter.choices) or f"Choose from {', '.join(parameter.choices)}."
+    raise BadValueError(f"{parameter.name} must be {form}, not {quoted(text)}. {fix}")
+
+
+def _number(parameter: Parameter, text: str) -> float:
+    is_integer = parameter.form is Form.INTEGER
+    if not (_INTEGER if is_integer else _REAL).fullmatch(text):
+        fix = "Write it like 2, with no decimal point." if is_integer else "Write it like 2 or 0.5."
+        raise BadValueError(f"{parameter.name} must be {parameter.form}, not {quoted(text)}. {fix}")
+    number = float(text)
+    if not parameter.low <= number <= parameter.high:
+        raise BadValueError(f"{parameter.name} must be from {parameter.low:,} to {parameter.high:,}.")
+    return int(number) if is_integer else number
+
+
+def _name(parameter: Parameter, name: str, kind: str, known: Collection[str]) -> str:
+    if name not in known:
+        fix = suggestion(name, known) or ("Declare it in the SpriteSet." if kind == "type" else "")
+        raise BadValueError(f"Unknown {kind} {quoted(name)} in {parameter.name}. {fix}".strip())
+    return name

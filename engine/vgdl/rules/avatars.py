@@ -1,0 +1,198 @@
+"""What each class of avatar does with an action."""
+
+import math
+
+from ... import actions
+from ...kernels import inline, kernel, trunc
+from .codes import BUILD_PAUSE, Control
+from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
+from .movement import drift, jump, push, ready, walk
+from .population import create
+from .resources import held, set_held
+from .world import Kind, Sprite, World, items, kind_of
+
+WALL = 0  # its type number in every game
+CAR_SPEED = 5.0
+BUILD_REACH = 1.2  # of the wizard's width
+
+_DIRECTIONS = {actions.UP: UP, actions.DOWN: DOWN, actions.LEFT: LEFT, actions.RIGHT: RIGHT}
+_DIRECTION_NIBBLES = sum(_DIRECTIONS.get(code, NOWHERE) << 4 * code for code in range(len(actions.ACTIONS)))
+
+
+@inline
+def _move(world: World, kind: Kind, avatar: Sprite, direction: int) -> bool:
+    if kind.continuous:
+        drift(world, kind, avatar)
+    return walk(world, kind, avatar, direction)
+
+
+@kernel
+def _fire_flak(world: World, kind: Kind, avatar: Sprite) -> None:
+    ammo = items(world, kind.ammo)
+    if len(ammo) and held(world, avatar, ammo[0]) <= kind.min_ammo:
+        return
+    shot = create(world, kind.stype, avatar.x, avatar.y)
+    if shot.slot:
+        shot.from_avatar = True
+        if len(ammo):
+            set_held(world, avatar, ammo[0], held(world, avatar, ammo[0]) - kind.ammo_cost)
+
+
+@kernel
+def _fire(world: World, kind: Kind, avatar: Sprite, dx: float, dy: float) -> None:
+    """Shoot the first weapon that needs no ammunition or has some."""
+    weapons, ammo = items(world, kind.stypes), items(world, kind.ammo)
+    for index in range(len(weapons)):
+        if index < len(ammo) and held(world, avatar, ammo[index]) <= 0:
+            continue
+        x, y = trunc(avatar.x + dx * avatar.width), trunc(avatar.y + dy * avatar.height)
+        shot = create(world, weapons[index], x, y)
+        if shot.slot:
+            shot.from_avatar = True
+            if shot.oriented:
+                face(shot, dx, dy)
+            if index < len(ammo):
+                set_held(world, avatar, ammo[index], held(world, avatar, ammo[index]) - 1)
+        return
+
+
+@kernel
+def _fire_ahead(world: World, kind: Kind, avatar: Sprite) -> None:
+    dx, dy = unit(avatar.dx, avatar.dy)
+    _fire(world, kind, avatar, dx, dy)
+
+
+@kernel
+def _ongoing(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+    dx, dy = vector(direction)
+    is_turning = kind.control == Control.ONGOING_TURNING
+    if direction != NOWHERE and not (is_turning and dx * avatar.dx + dy * avatar.dy != 0.0):
+        face_towards(avatar, direction)
+    drift(world, kind, avatar)
+    if is_turning and has_left_its_box(avatar):
+        # Only the first avatar of its type knows what to lay.
+        create(world, kind.stype if avatar.eldest else WALL, avatar.last_x, avatar.last_y)
+
+
+@kernel
+def _platformer(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+    drift(world, kind, avatar)
+    if direction != NOWHERE:
+        dx, dy = vector(direction)
+        force = dx * kind.ground_speedup_factor if avatar.grounded else dx / kind.air_slowdown_factor
+        push(kind, avatar, force, dy, 0.0)
+    if use and avatar.grounded:
+        jump(kind, avatar)
+    avatar.grounded = False
+
+
+@kernel
+def _build(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+    if direction in (LEFT, RIGHT):
+        avatar.heading = direction
+    if direction == UP and world.state.tick - avatar.since >= BUILD_PAUSE:
+        avatar.since = world.state.tick
+        push(kind, avatar, 0.0, 1.0, 0.0)
+        side = -1 if avatar.heading == LEFT else 1
+        blocks = items(world, kind.stypes)
+        for index in range(len(blocks)):
+            create(world, blocks[index], trunc(avatar.x + (side * avatar.width) * BUILD_REACH), avatar.y)
+
+
+@kernel
+def _bird(world: World, kind: Kind, avatar: Sprite, use: bool) -> None:
+    drift(world, kind, avatar)
+    push(kind, avatar, 0.0, 0.0, 0.0)
+    is_steep = abs(avatar.dx) < 0.5
+    if use:
+        avatar.dy = 0.0
+        push(kind, avatar, 0.0, -kind.jump_strength, 0.0)
+    push(kind, avatar, 1.0 if is_steep else 0.0, 0.0, 0.0)
+    avatar.rotation = math.atan2(avatar.dy, avatar.dx)
+
+
+@inline
+def _turn(kind: Kind, avatar: Sprite, direction: int) -> None:
+    if direction == LEFT:
+        avatar.rotation -= kind.angle_diff
+    elif direction == RIGHT:
+        avatar.rotation += kind.angle_diff
+
+
+@kernel
+def _thrust(kind: Kind, avatar: Sprite, backwards: bool, base_speed: float) -> None:
+    angle = avatar.rotation + math.pi if backwards else avatar.rotation
+    push(kind, avatar, math.cos(angle), math.sin(angle), base_speed)
+
+
+@kernel
+def _car(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+    drift(world, kind, avatar)
+    _turn(kind, avatar, direction)
+    if direction in (UP, DOWN):
+        avatar.heading = direction
+    _thrust(kind, avatar, avatar.heading == DOWN, CAR_SPEED)
+
+
+@kernel
+def _craft(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+    """A lander, or a spaceship, which can also shoot and brake."""
+    drift(world, kind, avatar)
+    for _ in range(2 if use else 0):
+        _fire(world, kind, avatar, math.cos(avatar.rotation), math.sin(avatar.rotation))
+    _turn(kind, avatar, direction)
+    if direction == UP or (direction == DOWN and kind.control == Control.SPACESHIP):
+        _thrust(kind, avatar, direction == DOWN, 0.0)
+
+
+@kernel
+def _aimed(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+    for _ in range(2 if use else 0):
+        _fire_ahead(world, kind, avatar)
+    angle = vector(direction)[1] * kind.angle_diff
+    cos, sin = math.cos(angle), math.sin(angle)
+    face(avatar, avatar.dx * cos - avatar.dy * sin, avatar.dx * sin + avatar.dy * cos)
+    avatar.rotation = math.atan2(avatar.dy, avatar.dx)
+
+
+@kernel
+def _drive(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+    """The classes that keep moving by themselves."""
+    control = kind.control
+    if control == Control.MISSILE:
+        _ongoing(world, kind, avatar, NOWHERE)
+    elif control <= Control.ONGOING_TURNING:
+        _ongoing(world, kind, avatar, direction)
+        if use:
+            _fire_ahead(world, kind, avatar)
+    elif control <= Control.WIZARD:
+        _platformer(world, kind, avatar, direction, use)
+        if control == Control.WIZARD:
+            _build(world, kind, avatar, direction)
+    elif control == Control.BIRD:
+        _bird(world, kind, avatar, use)
+    elif control == Control.CAR:
+        _car(world, kind, avatar, direction)
+    elif control == Control.AIMED:
+        _aimed(world, kind, avatar, direction, use)
+    else:
+        _craft(world, kind, avatar, direction, use)
+
+
+@inline
+def act(world: World, avatar: Sprite, action: int) -> None:
+    kind = kind_of(world, avatar)
+    if not (kind.actions >> action) & 1:
+        action = actions.NIL
+    world.state.last_action = action
+    direction, use = (_DIRECTION_NIBBLES >> 4 * action) & 15, action == actions.USE
+    ready(kind, avatar)
+    if kind.control > Control.SHOOT:
+        _drive(world, kind, avatar, direction, use)
+        return
+    if _move(world, kind, avatar, direction) and kind.control >= Control.ORIENTED:
+        avatar.dx, avatar.dy = travel(avatar)
+    if use and kind.control == Control.FLAK:
+        _fire_flak(world, kind, avatar)
+    elif use:
+        _fire_ahead(world, kind, avatar)

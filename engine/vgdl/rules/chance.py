@@ -1,0 +1,47 @@
+"""GVGAI's random numbers: the linear congruential generator documented for java.util.Random."""
+
+from ...kernels import inline, shift_right, wrapping_add, wrapping_multiply
+from ...kernels.dice import GOLDEN_GAMMA, scramble
+from .world import World
+
+MULTIPLIER = 0x5DEECE66D
+MASK = 2**48 - 1
+
+
+@inline
+def take_bits(world: World, bits: int) -> int:
+    world.state.rng = wrapping_add(wrapping_multiply(world.state.rng, MULTIPLIER), 11) & MASK
+    return shift_right(world.state.rng, 48 - bits)
+
+
+@inline
+def pick(world: World, count: int) -> int:
+    bits = take_bits(world, 31)
+    if count & (count - 1) == 0:
+        return (count * bits) >> 31
+    while bits - bits % count + count - 1 >= 2**31:
+        bits = take_bits(world, 31)
+    return bits % count
+
+
+@inline
+def short_roll(world: World) -> float:
+    return take_bits(world, 24) / 2.0**24
+
+
+@inline
+def long_roll(world: World) -> float:
+    high = take_bits(world, 26)
+    return ((high << 27) + take_bits(world, 27)) / 2.0**53
+
+
+@inline
+def random_direction(world: World) -> int:
+    return take_bits(world, 2)
+
+
+@inline
+def spare_roll(world: World) -> float:
+    """For choices that GVGAI makes with an unseeded generator. It leaves the main one alone."""
+    world.state.spare_rng = wrapping_add(world.state.spare_rng, GOLDEN_GAMMA)
+    return shift_right(scramble(world.state.spare_rng), 11) / 2.0**53

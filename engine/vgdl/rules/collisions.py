@@ -1,0 +1,185 @@
+"""Running collision rules, in GVGAI's order, for the subjects that detection has marked."""
+
+from ...kernels import Span, i64, inline, kernel, lowest_bit, part
+from ...model import Event
+from .bouncing import rebound
+from .codes import Effect
+from .detection import covered, detect_again, detect_all, enqueue, forget_marks, grid_area
+from .effects import apply, note_firing
+from .geometry import overlap, overlaps_box
+from .killing import falls_onto
+from .population import is_gone
+from .world import Rule, Sprite, World, items, key_of, kind_of, rank_in, sprite_of
+
+FOOTING = 3  # pixels below a box within which it can stand on something
+
+
+@inline
+def _touches(world: World, subject: Sprite, other: Sprite, stands: bool) -> bool:
+    """The overlap test. For the platform classes it is also what makes them grounded."""
+    if stands and kind_of(world, other).solid and falls_onto(subject, other):
+        subject.grounded |= overlaps_box(other, subject.x, subject.y + FOOTING, subject.width, subject.height)
+    return overlap(subject, other)
+
+
+@inline
+def _consider(world: World, rule: Rule, subject: Sprite, other: Sprite, stands: bool, count: int) -> int:
+    """Add `other`, in order, to the `count` contacts if it is one."""
+    rank = rank_in(world, rule.object, other.type)
+    if rank < 0 or other.slot == subject.slot or other.id >= world.id_limit:
+        return count
+    if not _touches(world, subject, other, stands):
+        return count
+    key, at = key_of(rank, other), count
+    while at and world.contacts[at - 1] > key:
+        world.contacts[at] = world.contacts[at - 1]
+        at -= 1
+    world.contacts[at] = key
+    return count + 1
+
+
+@inline
+def _fixture_contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> int:
+    count = 0
+    left, right = covered(world, subject.x, subject.width, world.screen_width)
+    top, bottom = covered(world, subject.y, subject.height + FOOTING * int(stands), world.screen_height)
+    for row in range(top, bottom):
+        for cell in range(row * world.width + left, row * world.width + right):
+            place = world.places[cell]
+            for index in range(place.start, place.end if place.mask & rule.object_fixtures else 0):
+                if not is_gone(world, world.placed[index]):
+                    count = _consider(world, rule, subject, world.sprites[world.placed[index]], stands, count)
+    return count
+
+
+@kernel
+def _grid_contacts(world: World, rule: Rule, subject: Sprite, stands: bool, count: int) -> int:
+    left, right, top, bottom = grid_area(world, subject, FOOTING * int(stands))
+    for row in range(top, bottom):
+        for cell in range(row * world.width + left, row * world.width + right):
+            slot = world.grid[cell]
+            while slot:
+                count = _consider(world, rule, subject, world.sprites[slot], stands, count)
+                slot = world.neighbour[slot]
+    return count
+
+
+@inline
+def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i64]:
+    count = _fixture_contacts(world, rule, subject, stands) if rule.object_fixtures else 0
+    types = items(world, world.kinds[rule.object].pooled_family)
+    in_grid = False
+    for index in range(len(types)):
+        slot = world.rosters[types[index]].first
+        if slot and world.gridded and world.kinds[types[index]].crowd:
+            in_grid = True
+            continue
+        while slot:
+            if stands or overlap(subject, world.sprites[slot]):
+                count = _consider(world, rule, subject, world.sprites[slot], stands, count)
+            slot = world.sprites[slot].next
+    if in_grid:
+        count = _grid_contacts(world, rule, subject, stands, count)
+    return part(world.contacts, 0, count)
+
+
+@inline
+def _event_order(event: Event) -> int:
+    return -(event.from_avatar << 32) + (event.passive_type << 16) + event.active_type
+
+
+@kernel
+def _record(world: World, active: Sprite, passive: Sprite) -> None:
+    """Keep the first event of each kind, in GVGAI's order. The list's last item is working space."""
+    event = world.raised[len(world.raised) - 1]
+    event.active_type, event.passive_type, event.from_avatar = active.type, passive.type, int(not active.is_avatar)
+    event.active_id, event.passive_id, event.x, event.y = active.id, passive.id, active.x, active.y
+    at = world.event_count
+    while at and _event_order(world.raised[at - 1]) > _event_order(event):
+        at -= 1
+    is_known = at > 0 and _event_order(world.raised[at - 1]) == _event_order(event)
+    if is_known or world.event_count == len(world.raised) - 1:
+        return
+    for index in range(world.event_count, at, -1):
+        world.raised[index] = world.raised[index - 1]
+    world.raised[at] = event
+    world.event_count += 1
+
+
+@inline
+def _note_event(world: World, subject: Sprite, other: Sprite) -> None:
+    if subject.is_avatar or subject.from_avatar:
+        _record(world, subject, other)
+    elif other.is_avatar or other.from_avatar:
+        _record(world, other, subject)
+
+
+@inline
+def _follow_shifted(world: World) -> None:
+    for index in range(world.shifted_count):
+        detect_again(world, world.sprites[world.shifted[index]])
+    world.shifted_count = 0
+
+
+@kernel
+def _apply_to_all(world: World, rule: Rule, subject: Sprite, contacts: Span[i64]) -> None:
+    note_firing(world, rule)
+    world.state.score += rule.score_change * rebound(world, subject, contacts, rule.effect == Effect.WALL_BOUNCE)
+    for index in range(len(contacts)):
+        _note_event(world, subject, sprite_of(world, contacts[index]))
+    detect_again(world, subject)
+    _follow_shifted(world)
+
+
+@inline
+def _take_turn(world: World, rule: Rule, subject: Sprite) -> None:
+    stands = kind_of(world, subject).stands
+    contacts = _contacts(world, rule, subject, stands)
+    if rule.batch and len(contacts):
+        _apply_to_all(world, rule, subject, contacts)
+        return
+    for index in range(len(contacts)):
+        other = sprite_of(world, contacts[index])
+        if subject.doomed or not _touches(world, subject, other, stands):
+            continue
+        x, y, width, height = subject.x, subject.y, subject.width, subject.height
+        points = apply(world, rule, subject, other)
+        world.state.score += points
+        _note_event(world, subject, other)
+        if (x ^ subject.x) | (y ^ subject.y) | (width ^ subject.width) | (height ^ subject.height):
+            detect_again(world, subject)
+        _follow_shifted(world)
+
+
+@inline
+def _run(world: World, rule: Rule, group_bit: int) -> None:
+    world.running, world.running_subject, world.id_limit = group_bit, rule.subject, world.state.next_id
+    world.queue_next = world.queue_end = 0
+    for index in range(world.touched_count):
+        if world.sprites[world.touched[index]].touching & group_bit:
+            enqueue(world, world.sprites[world.touched[index]])
+    while world.queue_next < world.queue_end:
+        world.queue_next += 1
+        _take_turn(world, rule, sprite_of(world, world.queue[world.queue_next - 1]))
+
+
+@kernel
+def _run_pending(world: World) -> None:
+    world.colliding = True
+    while world.pending & world.remaining:
+        group = lowest_bit(world.pending & world.remaining)
+        world.remaining = -1 << group
+        for index in range(world.group_starts[group], world.group_starts[group + 1]):
+            for _ in range(world.rules[index].repeat):
+                if world.shielded[index] != world.serial:
+                    _run(world, world.rules[index], 1 << group)
+        world.remaining <<= 1
+    world.colliding = False
+
+
+@inline
+def resolve_collisions(world: World) -> None:
+    detect_all(world)
+    if world.pending:
+        _run_pending(world)
+    forget_marks(world)

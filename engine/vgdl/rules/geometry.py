@@ -1,0 +1,113 @@
+"""Boxes and directions."""
+
+import math
+
+from ...kernels import inline, kernel
+from .world import Sprite, World
+
+# Directions, in the order in which GVGAI picks among them.
+UP, LEFT, DOWN, RIGHT, NOWHERE = range(5)
+
+
+@inline
+def vector(direction: int) -> tuple[float, float]:
+    return float(int(direction == RIGHT) - int(direction == LEFT)), float(int(direction == DOWN) - int(direction == UP))
+
+
+@kernel
+def unit(x: float, y: float) -> tuple[float, float]:
+    length = math.sqrt(x * x + y * y)
+    return (x / length, y / length) if length > 0.0 else (0.0, 0.0)
+
+
+@inline
+def travel(sprite: Sprite) -> tuple[float, float]:
+    """The unit vector of the sprite's displacement in this tick."""
+    return unit(sprite.x - sprite.last_x, sprite.y - sprite.last_y)
+
+
+@inline
+def face(sprite: Sprite, dx: float, dy: float) -> None:
+    sprite.dx, sprite.dy = dx, dy
+
+
+@inline
+def face_towards(sprite: Sprite, direction: int) -> None:
+    sprite.dx, sprite.dy = vector(direction)
+
+
+@inline
+def faces_nowhere(sprite: Sprite) -> bool:
+    return sprite.dx == 0.0 and sprite.dy == 0.0
+
+
+@inline
+def overlaps_box(sprite: Sprite, x: int, y: int, width: int, height: int) -> bool:
+    """Whether they share a pixel. One sign test costs less than four branches that cannot be predicted."""
+    across = (sprite.x - x - width) & (x - sprite.x - sprite.width)
+    return (across & (sprite.y - y - height) & (y - sprite.y - sprite.height)) < 0
+
+
+@inline
+def overlap(first: Sprite, second: Sprite) -> bool:
+    return overlaps_box(first, second.x, second.y, second.width, second.height)
+
+
+@inline
+def has_left_its_box(sprite: Sprite) -> bool:
+    return not overlaps_box(sprite, sprite.last_x, sprite.last_y, sprite.last_width, sprite.last_height)
+
+
+@inline
+def at_edge(world: World, sprite: Sprite) -> bool:
+    room_right, room_below = (
+        world.screen_width - sprite.x - sprite.width,
+        world.screen_height - sprite.y - sprite.height,
+    )
+    return (sprite.x | sprite.y | room_right | room_below) < 0
+
+
+@inline
+def distance(first: Sprite, second: Sprite) -> int:
+    return abs(first.x - second.x) + abs(first.y - second.y)
+
+
+@inline
+def centre(sprite: Sprite) -> tuple[float, float]:
+    return sprite.x + sprite.width / 2.0, sprite.y + sprite.height / 2.0
+
+
+@inline
+def last_centre(sprite: Sprite) -> tuple[float, float]:
+    return sprite.last_x + sprite.last_width / 2.0, sprite.last_y + sprite.last_height / 2.0
+
+
+@inline
+def remember_box(sprite: Sprite) -> None:
+    sprite.last_x, sprite.last_y, sprite.last_width, sprite.last_height = (
+        sprite.x,
+        sprite.y,
+        sprite.width,
+        sprite.height,
+    )
+
+
+@inline
+def restore_box(sprite: Sprite) -> None:
+    sprite.x, sprite.y, sprite.width, sprite.height = (
+        sprite.last_x,
+        sprite.last_y,
+        sprite.last_width,
+        sprite.last_height,
+    )
+
+
+@inline
+def copy_box(sprite: Sprite, source: Sprite) -> None:
+    sprite.x, sprite.y, sprite.width, sprite.height = source.x, source.y, source.width, source.height
+
+
+@inline
+def cell_line(world: World, pixel: int) -> int:
+    """The column or row of a coordinate that is on the screen."""
+    return (pixel * world.cell_factor) >> 32

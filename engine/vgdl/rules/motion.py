@@ -1,0 +1,133 @@
+"""Effects that move or turn sprites."""
+
+from ...kernels import inline, kernel, trunc
+from .chance import long_roll, pick
+from .geometry import DOWN, centre, copy_box, face, last_centre, restore_box, travel
+from .movement import steer, step, walk
+from .population import kill, note_shifted, nth_oldest
+from .world import Rule, Sprite, World, items, kind_of
+
+CONTINUOUS_PULL = 10  # pixels for each unit of speed
+
+
+@kernel
+def step_back_flush(subject: Sprite, other: Sprite) -> None:
+    """stepBack with pixelPerfect: a sprite that came along one axis stops against the other's side."""
+    (x, y), (last_x, last_y) = centre(subject), last_centre(subject)
+    if x != last_x and y == last_y:
+        subject.x = other.x - subject.width if x > last_x else other.x + other.width
+    elif y != last_y and x == last_x:
+        subject.y = other.y - subject.height if y > last_y else other.y + other.height
+    else:
+        restore_box(subject)
+
+
+@kernel
+def put_back(world: World, sprite: Sprite) -> None:
+    """Restore the box of a sprite that need not be the subject."""
+    resized = sprite.width != sprite.last_width or sprite.height != sprite.last_height
+    if sprite.x != sprite.last_x or sprite.y != sprite.last_y or resized:
+        restore_box(sprite)
+        note_shifted(world, sprite)
+
+
+@kernel
+def undo_all(world: World, rule: Rule) -> None:
+    types = items(world, rule.undone)
+    for index in range(len(types)):
+        slot = world.rosters[types[index]].first
+        while slot:
+            put_back(world, world.sprites[slot])
+            slot = world.sprites[slot].next
+
+
+@inline
+def reverse_direction(subject: Sprite) -> None:
+    face(subject, -subject.dx, -subject.dy)
+
+
+@kernel
+def turn_around(world: World, subject: Sprite) -> None:
+    kind = kind_of(world, subject)
+    restore_box(subject)
+    for _ in range(2):
+        subject.wait = kind.cooldown
+        walk(world, kind, subject, DOWN)
+    reverse_direction(subject)
+
+
+@inline
+def _wrapped(forwards: bool, offset: float, size: int, screen: int) -> int:
+    return trunc(offset * size) if forwards else trunc(screen - size * (1.0 + offset))
+
+
+@kernel
+def wrap_around(world: World, rule: Rule, subject: Sprite) -> None:
+    if subject.dx != 0.0:
+        subject.x = _wrapped(subject.dx > 0.0, rule.amount, subject.width, world.screen_width)
+    elif subject.dy != 0.0:
+        subject.y = _wrapped(subject.dy > 0.0, rule.amount, subject.height, world.screen_height)
+    subject.wait = 0
+
+
+@kernel
+def bounce_forward(world: World, subject: Sprite, other: Sprite) -> None:
+    dx, dy = travel(other)
+    dx, dy = -dx if dx * other.dx < 0.0 else dx, -dy if dy * other.dy < 0.0 else dy
+    steer(world, kind_of(world, subject), subject, dx, dy, other.speed)
+    face(subject, dx, dy)
+
+
+@kernel
+def pull_with_it(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+    if world.pulled[subject.slot] & rule.pull_bit:
+        return
+    world.pulled[subject.slot] |= rule.pull_bit
+    kind = kind_of(world, subject)
+    dx, dy = travel(other)
+    step(kind, subject, dx, dy, other.speed * (CONTINUOUS_PULL if kind.continuous else world.block))
+    if kind.continuous:
+        subject.y, subject.dy = other.y - other.height, 0.0
+    if rule.pixel_perfect:
+        copy_box(subject, other)
+
+
+@kernel
+def teleport_to_exit(world: World, subject: Sprite, other: Sprite) -> None:
+    exit_type = kind_of(world, other).exit
+    if exit_type < 0 or not world.rosters[exit_type].count:
+        kill(world, subject)
+        return
+    way_out = nth_oldest(world, exit_type, pick(world, world.rosters[exit_type].count))
+    copy_box(subject, way_out)
+    subject.wait = 0
+    if way_out.oriented:
+        face(subject, way_out.dx, way_out.dy)
+
+
+@kernel
+def attract_gaze(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+    if not (subject.oriented and other.oriented and long_roll(world) < rule.prob):
+        return
+    face(subject, other.dx, other.dy)
+    if rule.align and abs(subject.dx) == 1.0 and subject.dy == 0.0:
+        subject.y = other.y
+    elif rule.align:
+        subject.x = other.x
+
+
+@kernel
+def align(rule: Rule, subject: Sprite, other: Sprite) -> None:
+    subject.x, subject.y = other.x, other.y
+    if rule.orient:
+        face(subject, other.dx, other.dy)
+
+
+@kernel
+def set_speed_for_all(world: World, rule: Rule) -> None:
+    types = items(world, world.kinds[rule.stype].pooled_family)
+    for index in range(len(types)):
+        slot = world.rosters[types[index]].first
+        while slot:
+            world.sprites[slot].speed = rule.amount
+            slot = world.sprites[slot].next

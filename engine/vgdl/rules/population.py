@@ -1,0 +1,180 @@
+"""Listing, creating and removing sprites."""
+
+from ...kernels import clear, inline, kernel
+from .codes import MAX_SPRITES
+from .geometry import remember_box
+from .world import Sprite, World, items
+
+
+@inline
+def is_gone(world: World, fixture_slot: int) -> bool:
+    return fixture_slot < world.mortal_end and world.gone[fixture_slot]
+
+
+@inline
+def _from_fixture(world: World, slot: int, exact_type: int) -> int:
+    while slot and is_gone(world, slot):
+        slot = world.sprites[slot].next
+    return slot or world.rosters[exact_type].first
+
+
+@inline
+def oldest(world: World, exact_type: int) -> int:
+    """The slot of a type's oldest sprite, or 0."""
+    return _from_fixture(world, world.kinds[exact_type].first_fixture, exact_type)
+
+
+@inline
+def following(world: World, sprite: Sprite) -> int:
+    """The slot of the next younger sprite of the same type, or 0."""
+    return _from_fixture(world, sprite.next, sprite.type) if sprite.fixed else sprite.next
+
+
+@kernel
+def nth_oldest(world: World, exact_type: int, position: int) -> Sprite:
+    slot = oldest(world, exact_type)
+    for _ in range(position):
+        slot = following(world, world.sprites[slot])
+    return world.sprites[slot]
+
+
+@kernel
+def count_sprites(world: World, type_list: int) -> int:
+    """Doomed sprites and dead avatars count."""
+    types = items(world, type_list)
+    total = 0
+    for index in range(len(types)):
+        total += world.rosters[types[index]].count
+    return total
+
+
+@kernel
+def allocate(world: World) -> int:
+    """A zeroed slot. The pool is sized for the sprite and timer limits, so there always is one."""
+    state = world.state
+    slot = state.free
+    if slot:
+        state.free = world.sprites[slot].next
+    else:
+        slot = state.pool_end
+        state.pool_end += 1
+    clear(world.sprites[slot])
+    return slot
+
+
+@kernel
+def release(world: World, slot: int) -> None:
+    clear(world.sprites[slot])
+    world.sprites[slot].next = world.state.free
+    world.state.free = slot
+
+
+@inline
+def note_shifted(world: World, sprite: Sprite) -> None:
+    """Tell the collision phase that an effect has moved or made a sprite other than its subject."""
+    if world.colliding:
+        world.shifted[world.shifted_count] = sprite.slot
+        world.shifted_count += 1
+
+
+@kernel
+def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
+    """Make a sprite even if it is a singleton. At the sprite limit the result is nobody, whose slot is 0."""
+    state = world.state
+    if state.population > MAX_SPRITES:
+        state.overflowed = True
+        return world.sprites[0]
+    slot = allocate(world)
+    world.sprites[slot] = world.prototypes[exact_type]
+    sprite, roster = world.sprites[slot], world.rosters[exact_type]
+    sprite.slot, sprite.id, sprite.x, sprite.y = slot, state.next_id, x, y
+    remember_box(sprite)
+    if not roster.made_before:
+        roster.made_before = sprite.eldest = True
+        sprite.last_width, sprite.last_height = world.block, world.block
+    _enlist(world, sprite)
+    state.next_id += 1
+    state.population += 1
+    world.census_changed = True
+    world.outside |= world.kinds[exact_type].bit
+    note_shifted(world, sprite)
+    return sprite
+
+
+@kernel
+def create(world: World, exact_type: int, x: int, y: int) -> Sprite:
+    """Make a sprite. If that is refused the result is nobody, whose slot is 0."""
+    if count_sprites(world, world.kinds[exact_type].singletons):
+        return world.sprites[0]
+    return create_regardless(world, exact_type, x, y)
+
+
+@inline
+def _enlist(world: World, sprite: Sprite) -> None:
+    roster = world.rosters[sprite.type]
+    sprite.previous = roster.last
+    if roster.last:
+        world.sprites[roster.last].next = sprite.slot
+    else:
+        roster.first = sprite.slot
+    roster.last = sprite.slot
+    roster.count += 1
+    roster.pooled += 1
+
+
+@kernel
+def discard(world: World, sprite: Sprite) -> None:
+    """Doom a sprite, even an avatar. Nobody is always doomed."""
+    if not sprite.doomed:
+        sprite.doomed = True
+        world.doomed[world.doomed_count] = sprite.slot
+        world.doomed_count += 1
+
+
+@kernel
+def kill(world: World, sprite: Sprite) -> None:
+    """Doom a sprite. An avatar becomes dead instead, and stays in its list."""
+    if not sprite.is_avatar:
+        discard(world, sprite)
+    elif not sprite.dead:
+        sprite.dead = True
+        world.rosters[sprite.type].dead += 1
+        world.census_changed = True
+        if sprite.slot == world.state.player:
+            world.state.fatal_rule = world.acting + 1
+
+
+@kernel
+def remove_doomed(world: World) -> None:
+    for index in range(world.doomed_count):
+        sprite = world.sprites[world.doomed[index]]
+        sprite.doomed = False
+        if sprite.slot == world.state.player:  # GVGAI has no result for this; here the player just dies
+            kill(world, sprite)
+            continue
+        world.rosters[sprite.type].count -= 1
+        world.state.population -= 1
+        if sprite.fixed:
+            world.gone[sprite.slot] = True
+        else:
+            _strike_off(world, sprite)
+    world.doomed_count = 0
+    world.census_changed = True
+
+
+@inline
+def _strike_off(world: World, sprite: Sprite) -> None:
+    roster = world.rosters[sprite.type]
+    roster.pooled -= 1
+    roster.dead -= int(sprite.dead)
+    if sprite.previous:
+        world.sprites[sprite.previous].next = sprite.next
+    else:
+        roster.first = sprite.next
+    if sprite.next:
+        world.sprites[sprite.next].previous = sprite.previous
+    else:
+        roster.last = sprite.previous
+    if sprite.pocket:
+        release(world, sprite.pocket)
+    release(world, sprite.slot)

@@ -1,0 +1,115 @@
+"""Effects that create sprites or replace them. One whose score is conditional says whether it scored."""
+
+from ...kernels import copy, inline, kernel, part
+from .chance import long_roll, pick
+from .geometry import face, faces_nowhere, has_left_its_box
+from .population import allocate, count_sprites, create, create_regardless, discard, following, kill, oldest
+from .resources import held, set_held
+from .world import POCKET_SIZE, Rule, Sprite, World, items, rank_in
+
+
+@kernel
+def spawn_if(world: World, rule: Rule, subject: Sprite, condition: bool) -> bool:
+    """The roll is taken whether or not the condition holds."""
+    happens = long_roll(world) < rule.prob and condition
+    if happens:
+        create(world, rule.stype, subject.x, subject.y)
+    return happens
+
+
+@kernel
+def spawn_if_has_more(world: World, rule: Rule, subject: Sprite) -> bool:
+    amount = held(world, subject, rule.resource)
+    happens = spawn_if(world, rule, subject, amount >= rule.limit)
+    if happens:
+        set_held(world, subject, rule.resource, max(amount - rule.spend, 0))
+    return happens
+
+
+@kernel
+def spawn_beside(world: World, rule: Rule, other: Sprite, columns: int, rows: int, behind: bool) -> None:
+    if long_roll(world) < rule.prob and (not behind or has_left_its_box(other)):
+        x, y = (other.last_x, other.last_y) if behind else (other.x, other.y)
+        create(world, rule.stype, x + columns * world.block, y + rows * world.block)
+
+
+@kernel
+def _succeed(world: World, old: Sprite, new: Sprite) -> None:
+    """Pass on the previous box, the resources and control of the avatar, and end the old sprite."""
+    new.last_x, new.last_y, new.last_width, new.last_height = old.last_x, old.last_y, old.last_width, old.last_height
+    if old.pocket:
+        new.pocket = allocate(world)
+        pocket = part(world.pockets, old.pocket * POCKET_SIZE, POCKET_SIZE)
+        copy(part(world.pockets, new.pocket * POCKET_SIZE, POCKET_SIZE), pocket)
+    if old.is_avatar and new.is_avatar:
+        world.state.player, world.state.fatal_rule = new.slot, 0
+        discard(world, old)
+    else:
+        kill(world, old)
+
+
+@kernel
+def _hand_over(world: World, rule: Rule, old: Sprite, new: Sprite, other: Sprite) -> None:
+    if not new.slot:
+        return
+    new.health = old.health
+    if rule.force_orientation or (old.oriented and new.oriented and faces_nowhere(new)):
+        face(new, old.dx, old.dy)
+    _succeed(world, old, new)
+    if rule.kill_second:
+        discard(world, other)
+
+
+@inline
+def transform_to(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+    if not subject.dead:
+        _hand_over(world, rule, subject, create(world, rule.stype, subject.x, subject.y), other)
+
+
+@kernel
+def transform_to_all(world: World, rule: Rule, other: Sprite) -> None:
+    slot = oldest(world, rule.stype)
+    for _ in range(world.rosters[rule.stype].count):
+        old = world.sprites[slot]
+        _hand_over(world, rule, old, create_regardless(world, rule.other_type, old.x, old.y), other)
+        slot = following(world, old)
+
+
+@kernel
+def transform_if_count(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+    in_range = rule.geq <= count_sprites(world, world.kinds[rule.stype_count].family) <= rule.leq
+    new_type = rule.stype if in_range else rule.other_type
+    if new_type >= 0:
+        _hand_over(world, rule, subject, create_regardless(world, new_type, subject.x, subject.y), other)
+    return in_range
+
+
+@kernel
+def transform_to_random_child(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+    family = items(world, world.kinds[rule.stype].family)
+    if len(family) > 1:
+        position = pick(world, len(family) - 1)
+        new_type = family[position + int(position >= rank_in(world, rule.stype, rule.stype))]
+        _hand_over(world, rule, subject, create(world, new_type, subject.x, subject.y), other)
+
+
+@kernel
+def _replace(world: World, old: Sprite, new_type: int) -> Sprite:
+    new = create(world, new_type, old.x, old.y)
+    if new.slot:
+        if old.oriented and new.oriented:
+            face(new, old.dx, old.dy)
+        _succeed(world, old, new)
+    return new
+
+
+@kernel
+def transform_to_singleton(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+    slot = oldest(world, rule.stype)
+    for _ in range(world.rosters[rule.stype].count):
+        _replace(world, world.sprites[slot], rule.other_type)
+        slot = following(world, world.sprites[slot])
+    new = _replace(world, subject, rule.stype)
+    if new.slot and rule.take_orientation:
+        new.oriented = True
+        face(new, -other.dx, -other.dy)

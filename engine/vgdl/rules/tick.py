@@ -1,0 +1,153 @@
+"""A tick, phase by phase."""
+
+from ...kernels import entry, inline, kernel
+from ...model import RUNNING
+from . import npcs, paths, spawners
+from .avatars import act
+from .codes import Behaviour, Effect
+from .collisions import resolve_collisions
+from .effects import apply, note_firing, run_effect
+from .endings import check_terminations
+from .geometry import at_edge
+from .movement import plain_update, ready
+from .population import following, oldest, remove_doomed
+from .senses import publish
+from .timers import is_due, schedule, take_due
+from .world import Kind, Rule, Sprite, World, items
+
+
+@kernel
+def _update_rarer(world: World, kind: Kind, sprite: Sprite) -> None:
+    behaviour = kind.behaviour
+    if behaviour == Behaviour.FLICKER:
+        spawners.flicker(world, kind, sprite)
+    elif behaviour == Behaviour.SPREADER:
+        spawners.spreader(world, kind, sprite)
+    elif behaviour == Behaviour.RANDOM_MISSILE:
+        spawners.random_missile(world, kind, sprite)
+    elif behaviour == Behaviour.RANDOM_BOMBER:
+        spawners.random_bomber(world, kind, sprite)
+    elif behaviour == Behaviour.BOMBER_RANDOM_MISSILE:
+        spawners.bomber_random_missile(world, kind, sprite)
+    elif behaviour == Behaviour.PATH_CHASER:
+        paths.path_chaser(world, kind, sprite)
+    elif behaviour == Behaviour.PATH_ALT_CHASER:
+        paths.path_alt_chaser(world, kind, sprite)
+    elif behaviour == Behaviour.RANDOM_PATH_ALT_CHASER:
+        paths.random_path_alt_chaser(world, kind, sprite)
+    elif behaviour == Behaviour.WALKER:
+        npcs.walker(world, kind, sprite)
+    elif behaviour == Behaviour.WALKER_JUMPER:
+        npcs.walker_jumper(world, kind, sprite)
+
+
+@inline
+def _update(world: World, kind: Kind, sprite: Sprite) -> None:
+    behaviour = kind.behaviour
+    if behaviour == Behaviour.ABSENT:
+        return
+    ready(kind, sprite)
+    if behaviour == Behaviour.PLAIN:
+        plain_update(world, kind, sprite)
+    elif behaviour == Behaviour.RANDOM_NPC:
+        npcs.random_npc(world, kind, sprite)
+    elif behaviour == Behaviour.SPAWNER:
+        spawners.spawner(world, kind, sprite)
+    elif behaviour == Behaviour.CHASER or behaviour == Behaviour.LOS_CHASER:
+        npcs.chaser(world, kind, sprite, behaviour == Behaviour.LOS_CHASER)
+    elif behaviour != Behaviour.INERT:
+        _update_rarer(world, kind, sprite)
+
+
+@inline
+def _update_sprites(world: World) -> None:
+    for index in range(len(world.update_order)):
+        kind, roster = world.kinds[world.update_order[index]], world.rosters[world.update_order[index]]
+        slot, outside = roster.first, False
+        for _ in range(roster.pooled):
+            sprite = world.sprites[slot]
+            _update(world, kind, sprite)
+            if kind.has_edge_rule:
+                outside |= at_edge(world, sprite)
+            slot = sprite.next
+        if outside:
+            world.outside |= kind.bit
+
+
+@kernel
+def _run_timed_rule(world: World, rule: Rule) -> None:
+    family = items(world, world.kinds[rule.subject].family)
+    for index in range(len(family)):
+        slot = oldest(world, family[index])
+        for _ in range(world.rosters[family[index]].count):
+            sprite = world.sprites[slot]
+            if not sprite.doomed and not sprite.dead:
+                apply(world, rule, sprite, world.sprites[0])
+                world.state.score += rule.score_change
+            slot = following(world, sprite)
+
+
+@kernel
+def _run_timers(world: World) -> None:
+    world.outside = -1
+    while is_due(world):
+        rule = world.rules[take_due(world)]
+        if rule.effect == Effect.ADD_TIMER:
+            note_firing(world, rule)
+            run_effect(world, rule, rule.ftype, world.sprites[0], world.sprites[0])
+            world.state.score += rule.score_change
+        else:
+            _run_timed_rule(world, rule)
+        if rule.repeating:
+            schedule(world, rule.index, world.state.tick + rule.timer)
+
+
+@inline
+def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
+    roster = world.rosters[exact_type]
+    slot, count = roster.first, roster.count
+    while slot and roster.count == count:  # making one of its own type ends the run
+        sprite = world.sprites[slot]
+        if at_edge(world, sprite) and not sprite.doomed and not sprite.dead:
+            points = apply(world, rule, sprite, world.sprites[0])
+            world.state.score += points
+            if rule.effect == Effect.UNDO_ALL:
+                world.outside = -1
+        slot = sprite.next
+
+
+@kernel
+def _run_edge_rules(world: World) -> None:
+    for run in range(len(world.edge_runs)):
+        rule = world.rules[world.edge_runs[run]]
+        types = items(world, world.kinds[rule.subject].pooled_family)
+        for index in range(len(types)):
+            if world.outside & world.kinds[types[index]].bit:
+                _run_edge_rule(world, rule, types[index])
+
+
+@entry
+def advance(world: World, action: int) -> int:
+    state = world.state
+    if state.status != RUNNING:
+        return state.status
+    world.serial += 1
+    world.outside, world.event_count, world.census_changed = 0, 0, False
+    score = state.score
+    if not world.sprites[state.player].dead:
+        act(world, world.sprites[state.player], action)
+    _update_sprites(world)
+    if is_due(world):
+        _run_timers(world)
+    if world.outside:
+        _run_edge_rules(world)
+    resolve_collisions(world)
+    if world.doomed_count:
+        paths.let_go_of_doomed(world)
+        remove_doomed(world)
+    if world.census_changed or state.tick == 0 or state.tick >= world.first_timeout:
+        check_terminations(world)
+    state.tick += 1
+    state.reward = state.score - score
+    publish(world)
+    return state.status

@@ -1,0 +1,332 @@
+"""The memory of a VGDL game: its tables, its state and its scratch space.
+
+Every sprite is a `Sprite` record in `World.sprites`, named by its *slot*:
+
+    slot 0      nobody: the end of a list, and the object of a rule that has none
+    fixtures    level sprites that no rule can move or change, those that can be removed first
+    -- the state starts here --
+    the head, a roster for each type, and a `gone` byte for each fixture that can be removed
+    the pool    every other sprite, and timers and pockets of resources
+    the last tick's events
+
+A state ends at the pool's high-water mark, so copying it costs only what the game is using. The machine has room for
+the sprite limit, so a state can always grow.
+
+A *list* field holds a handle into `World.lists`: the length, then the items. A type field holds -1 for none.
+"""
+
+from ...kernels import Const, Span, Struct, f64, flag, i16, i32, i64, inline, part, u8
+from ...model import Head, Model
+
+
+class Sprite(Struct):
+    x: i32
+    y: i32
+    width: i32
+    height: i32
+    last_x: i32  # the previous box
+    last_y: i32
+    last_width: i32
+    last_height: i32
+    dx: f64  # the orientation
+    dy: f64
+    speed: f64
+    wait: i32  # ticks since it moved, up to its cooldown
+    next: i32  # the next younger sprite of its type, or the next free slot
+
+    type: u8
+    heading: u8  # the direction that it is wandering in; a wizard's side; a car's gear
+    doomed: flag
+    dead: flag
+    fresh: flag
+    oriented: flag
+    from_avatar: flag
+    is_avatar: flag
+    fixed: flag
+    grounded: flag
+    eldest: flag  # the first ever made of its type
+    slot: i32
+    previous: i32
+    id: i32
+    count: i32  # a flicker's age, a walker's repeats, a spawner's products
+    since: i32  # the tick of a spawner's first update or a wizard's last build; the slot of a path chaser's memory
+    time_to_live: i32
+    health: i32
+    max_health: i32
+    pocket: i32  # the slot that holds its resources, or 0
+    rotation: f64
+    touching: i64  # during collisions: the groups of rules whose subject it may be
+
+
+SLOT_BYTES = Sprite.dtype.itemsize
+POCKET_SIZE = SLOT_BYTES // 4
+SLOT_BITS = 20
+
+
+class Timer(Struct):
+    """An entry in the queue of timed rules. It lies at the start of a slot."""
+
+    due: i32
+    rule: i32
+    next: i32
+    spare: i32
+
+
+TIMERS_PER_SLOT = SLOT_BYTES // Timer.dtype.itemsize
+
+
+class Roster(Struct):
+    """The sprites of one exact type."""
+
+    first: i32  # its oldest and youngest in the pool
+    last: i32
+    count: i16  # fixtures, doomed sprites and dead avatars included
+    pooled: i16
+    dead: i16
+    made_before: flag
+
+
+class WorldHead(Head):
+    rng: i64  # GVGAI's generator
+    spare_rng: i64  # for what GVGAI leaves unseeded
+    player: i32
+    next_id: i32
+    population: i32
+    pool_end: i32
+    free: i32
+    first_timer: i32
+    timer_count: i32
+    fatal_rule: i32  # the rule that killed the player, plus 1
+    counters_stopped: flag
+
+
+class Kind(Struct):
+    """What is fixed for all sprites of one exact type."""
+
+    behaviour: Const[u8]
+    control: Const[u8]
+    category: Const[u8]
+    actions: Const[u8]  # a bit for each action code
+    cooldown: Const[i32]
+    bit: Const[i64]  # its bit in masks of types; with over 64 types some share one, so masks only filter
+    drifts: Const[flag]
+    is_static: Const[flag]
+    continuous: Const[flag]
+    stationary: Const[flag]
+    rotate_in_place: Const[flag]
+    solid: Const[flag]
+    stands: Const[flag]  # whether it can become grounded
+    fleeing: Const[flag]
+    random_target: Const[flag]
+    airsteering: Const[flag]
+    hidden: Const[flag]
+    drawn: Const[flag]
+    permanent: Const[flag]  # whether its fixtures can never be removed
+    aims: Const[flag]  # whether a rule can read its orientation even when it is not oriented
+    crowd: Const[flag]  # whether it goes in the grid, when there is one
+    has_edge_rule: Const[flag]
+
+    family: Const[i32]  # list of types
+    pooled_family: Const[i32]  # list: those of them that can have sprites in the pool
+    singletons: Const[i32]  # list of the types whose sprites forbid creating one
+    first_fixture: Const[i32]
+    fixture_partners: Const[i64]  # mask of the fixture types that it has a collision rule with
+    partners: Const[i32]  # list of the pooled types that it has a collision rule with
+    subject_groups: Const[i64]  # the groups of rules whose subject it can be
+    groups: Const[i64]  # and whose subject or object
+
+    stype: Const[i32]
+    stypes: Const[i32]  # list
+    exit: Const[i32]
+    ammo: Const[i32]  # list of resources
+    min_ammo: Const[i32]
+    ammo_cost: Const[i32]
+    resource: Const[i32]  # what a Resource stands for, or -1
+    value: Const[i32]
+    limit: Const[i32]
+    total: Const[i32]
+    cons: Const[i32]
+    max_distance: Const[i32]
+    limit_health_points: Const[i32]
+    spawn_direction: Const[i32]
+    prob: Const[f64]
+
+    mass: Const[f64]
+    push_mass: Const[f64]  # the mass in single precision
+    gravity: Const[f64]
+    friction: Const[f64]
+    max_speed: Const[f64]
+    jump_strength: Const[f64]
+    angle_diff: Const[f64]
+    ground_speedup_factor: Const[f64]
+    air_slowdown_factor: Const[f64]
+
+
+class Rule(Struct):
+    """An effect with its parameters, for one subject and one object."""
+
+    index: Const[i32]
+    effect: Const[u8]
+    ftype: Const[u8]  # the effect that a shield stops or a timer starts
+    batch: Const[flag]  # whether it takes all contacts at once
+    pixel_perfect: Const[flag]
+    kill_second: Const[flag]
+    kill_resource: Const[flag]
+    force_orientation: Const[flag]
+    take_orientation: Const[flag]
+    subtract: Const[flag]
+    step_back: Const[flag]
+    align: Const[flag]
+    orient: Const[flag]
+    repeating: Const[flag]
+    is_timed: Const[flag]
+    subject: Const[i32]
+    object: Const[i32]  # -1 for edge and timed rules
+    object_fixtures: Const[i64]  # mask of the object's family
+    pull_bit: Const[i64]  # its line's bit in World.pulled
+    repeat: Const[i32]
+    score_change: Const[i32]
+    score_change_if_killed: Const[i32]
+    idle_score: Const[i32]  # what a rule scores when it lacks the object that its effect needs
+    stype: Const[i32]
+    other_type: Const[i32]
+    stype_count: Const[i32]
+    undone: Const[i32]  # list of the types that undoAll puts back
+    resource: Const[i32]
+    value: Const[i32]
+    limit: Const[i32]
+    spend: Const[i32]
+    geq: Const[i32]
+    leq: Const[i32]
+    timer: Const[i32]
+    first_due: Const[i32]
+    prob: Const[f64]
+    amount: Const[f64]  # its one real parameter: an offset, a speed or an angle
+
+
+class Ending(Struct):
+    kind: Const[u8]
+    win: Const[flag]
+    count_score: Const[flag]
+    min: Const[flag]
+    limit: Const[i32]
+    sub_types_num: Const[i32]
+    types: Const[i32]  # list of the exact types that it counts
+
+
+class Pair(Struct):
+    """Two pooled types with a collision rule between them."""
+
+    first: Const[i16]
+    second: Const[i16]
+
+
+class Place(Struct):
+    """A cell, and the fixtures in it that can collide."""
+
+    mask: Const[i64]
+    start: Const[i32]  # in World.placed
+    end: Const[i32]
+
+
+class World(Model):
+    state: WorldHead  # pyright: ignore[reportIncompatibleVariableOverride]
+    rosters: Span[Roster]
+    gone: Span[flag]  # for each slot below `mortal_end`
+    gone_words: Span[i64]  # the same memory, for hashing
+    sprites: Span[Sprite]
+    timers: Span[Timer]  # the same memory as `sprites`
+    pockets: Span[i32]  # likewise
+    state_slot: Const[i32]  # where the state starts
+    mortal_end: Const[i32]
+
+    # Tables, shared between machines.
+    screen_width: Const[i32]
+    screen_height: Const[i32]
+    cell_factor: Const[i64]  # (pixel * cell_factor) >> 32 is pixel // block
+    kinds: Span[Kind]
+    prototypes: Span[Sprite]
+    lists: Span[i32]
+    ranks: Span[i16]  # [type, member]: the member's position in the type's family, or -1
+    update_order: Span[i32]  # pooled types only
+    look_order: Span[i32]
+    surveyed: Span[i32]
+    caps: Span[i32]  # for each resource
+    resource_types: Span[i32]
+    rules: Span[Rule]  # collision rules in running order, then the others
+    group_starts: Span[i32]
+    edge_runs: Span[i32]
+    triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
+    colliders: Span[i32]  # pooled types that meet fixtures or can stand
+    crowd_types: Span[i32]
+    scout_pairs: Span[Pair]
+    crowd_pairs: Span[Pair]
+    places: Span[Place]
+    placed: Span[i32]
+    stacked: Span[i32]  # cells in which two fixtures have a rule
+    endings: Span[Ending]
+    first_timeout: Const[i32]  # before this tick, only a change of population can end the game
+    trackers: Span[i32]  # types that hold on to a target
+    blocked: Span[flag]  # for each cell: whether paths avoid it
+
+    # Scratch. None of it carries meaning from one tick to the next.
+    serial: i64  # counts ticks played on this machine
+    acting: i32  # the rule being applied
+    outside: i64  # mask of the types that may have a sprite at the edge
+    census_changed: flag
+    event_count: i32
+    doomed: Span[i32]
+    doomed_count: i32
+    colliding: flag
+    pending: i64  # groups that may have a contact
+    remaining: i64  # groups that have not finished
+    running: i64  # the bit of the group whose rule is going through `queue`
+    running_subject: i32
+    id_limit: i32  # sprites from this id on were made during the present run
+    touched: Span[i32]
+    touched_count: i32
+    shifted: Span[i32]  # sprites that the present effect has moved or made, besides its subject
+    shifted_count: i32
+    queue: Span[i64]
+    queue_next: i32
+    queue_end: i32
+    contacts: Span[i64]
+    gridded: flag
+    reach_x: i32  # the largest box in the grid
+    reach_y: i32
+    grid: Span[i32]  # for each cell, a slot whose top-left corner is there
+    neighbour: Span[i32]  # for each slot, the next in its cell
+    cell: Span[i32]  # for each slot, its cell plus 1, or 0
+    pulled: Span[i64]  # for each slot, the pullWithIt lines that have acted in this tick
+    shielded: Span[i64]  # for each rule, the `serial` in which it was last shielded
+    fired: Span[i64]  # for each rule, its applications
+    moves: Span[u8]
+    paths: Span[u8]  # a cache of rows of first moves
+    path_starts: Span[i32]  # for each row, its start cell plus 1
+    frontier: Span[i64]
+
+
+@inline
+def items(world: World, handle: int) -> Span[i32]:
+    return part(world.lists, handle + 1, world.lists[handle])
+
+
+@inline
+def kind_of(world: World, sprite: Sprite) -> Kind:
+    return world.kinds[sprite.type]
+
+
+@inline
+def rank_in(world: World, family: int, member: int) -> int:
+    return world.ranks[family * len(world.kinds) + member]
+
+
+@inline
+def key_of(rank: int, sprite: Sprite) -> int:
+    """A number that sorts sprites by their type's rank in a family, and then by age."""
+    return (rank << 52) | (sprite.id << SLOT_BITS) | sprite.slot
+
+
+@inline
+def sprite_of(world: World, key: int) -> Sprite:
+    return world.sprites[key & ((1 << SLOT_BITS) - 1)]

@@ -1,0 +1,291 @@
+"""A game and a level as the arrays that kernels read."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..actions import CODES
+from ..game import Category
+from .analysis import PATH_BEHAVIOURS, Analysis, box_size, resource_of
+from .description import EDGE, TIME, Description, Interaction, TypeRule, as_names
+from .language import EFFECTS, Trait
+from .level import Level, singleton_rivals
+from .parameters import DIRECTIONS, Form, Parameter
+from .rules.codes import GROUPS, LAST_TICK, Behaviour, Effect, Termination
+from .rules.geometry import NOWHERE
+from .rules.world import Ending, Kind, Pair, Rule, Sprite
+
+_LIST_COLUMNS = ("stypes", "ammo")
+_SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
+
+
+def category_of(kind: TypeRule) -> Category:
+    tests = (
+        (kind.is_avatar, Category.AVATAR),
+        (kind.values["is_resource"], Category.RESOURCE),
+        (kind.values["portal"], Category.PORTAL),
+        (kind.values["is_npc"], Category.NPC),
+        (kind.values["is_static"], Category.IMMOVABLE),
+    )
+    return next((category for holds, category in tests if holds), Category.MOVABLE)
+
+
+def bit(number: int) -> int:
+    """A bit of a signed 64-bit mask."""
+    return -(2**63) if number % 64 == 63 else 1 << number % 64
+
+
+class Tables:
+    """`spans` holds the arrays, by the names of World's fields."""
+
+    def __init__(self, game: Description, level: Level, analysis: Analysis) -> None:
+        self._game, self._level, self._analysis = game, level, analysis
+        self.numbers = {name: number for number, name in enumerate(game.types)}
+        self._lists = [0]  # handle 0 is the empty list
+        self._handles: dict[tuple[int, ...], int] = {(): 0}
+        self.ranks = np.full((len(game.types),) * 2, -1, np.int16)
+        for name, kind in game.types.items():
+            self.ranks[self.numbers[name], self._types(kind.family)] = range(len(kind.family))
+        collisions, groups = _running_order(game.interactions)
+        self.rules = collisions + [rule for rule in game.interactions if not rule.is_collision]
+        self.triggers = self._triggers(collisions, groups)
+        self._meets = (self.triggers != 0) | (self.triggers != 0).T
+        self._crowd = self._find_crowd()
+        parents = [name for name in game.types if name not in game.draw_order]
+        self.kinds = self._kinds()
+        self.prototypes = self._prototypes()
+        self.spans: dict[str, np.ndarray] = {
+            "kinds": self.kinds,
+            "prototypes": self.prototypes,
+            "ranks": self.ranks,
+            "triggers": self.triggers,
+            "rules": self._rules(),
+            "group_starts": np.searchsorted(groups, range(GROUPS + 1)).astype(np.int32),
+            "edge_runs": self._edge_runs(),
+            "endings": self._endings(),
+            "update_order": self._array(name for name in game.draw_order[::-1] + parents if name in analysis.pooled),
+            "look_order": self._array(name for name in game.draw_order + parents if name in analysis.occurs),
+            "surveyed": self._array(
+                n for n, kind in game.types.items() if n in analysis.occurs and not kind.values["hidden"]
+            ),
+            "trackers": self._array(self._with_behaviour(PATH_BEHAVIOURS[1:])),
+            "resource_types": self._array(analysis.resources),
+            "caps": self._caps(),
+            **self._detection(),
+            "lists": np.array(self._lists, np.int32),
+        }
+        self.finds_paths = bool(self._with_behaviour(PATH_BEHAVIOURS))
+        self.first_timeout = self._first_timeout()
+
+    def _types(self, names: Iterable[str]) -> list[int]:
+        return [self.numbers[name] for name in names]
+
+    def _array(self, names: Iterable[str]) -> np.ndarray:
+        return np.array(self._types(names), np.int32)
+
+    def _list(self, numbers: Iterable[int]) -> int:
+        items = tuple(numbers)
+        if items not in self._handles:
+            self._handles[items] = len(self._lists)
+            self._lists += [len(items), *items]
+        return self._handles[items]
+
+    def _mask(self, names: Iterable[str]) -> int:
+        return sum({bit(self.numbers[name]) for name in names})
+
+    def _pooled(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in self._analysis.pooled]
+
+    def _with_behaviour(self, behaviours: tuple[Behaviour, ...]) -> list[str]:
+        classes = {name: self._game.types[name].sprite_class for name in self._pooled(self._game.types)}
+        return [name for name, found in classes.items() if found and found.behaviour in behaviours]
+
+    def _fill(self, row: np.void, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:
+        """Copy each parameter into the column of its name, if there is one."""
+        for name, parameter in parameters.items():
+            if parameter.column in (row.dtype.names or ()):
+                row[parameter.column] = self._encode(parameter, values[name])
+
+    def _encode(self, parameter: Parameter, value: Any) -> Any:
+        if parameter.form is Form.DIRECTION:
+            return list(DIRECTIONS).index(value)
+        if parameter.form is Form.EFFECT:
+            return EFFECTS[value].code
+        if parameter.form in (Form.TYPE, Form.TYPES):
+            numbers = self._types(as_names(value))
+        elif parameter.form in (Form.RESOURCE, Form.RESOURCES):
+            numbers = [self._analysis.resources.index(name) for name in as_names(value)]
+        else:
+            return value
+        return self._list(numbers) if parameter.column in _LIST_COLUMNS else next(iter(numbers), -1)
+
+    def _triggers(self, collisions: list[Interaction], groups: list[int]) -> np.ndarray:
+        triggers = np.zeros(self.ranks.shape, np.int64)
+        for rule, group in zip(collisions, groups, strict=True):
+            families = (self._types(self._game.types[name].family) for name in (rule.subject, rule.object))
+            triggers[np.ix_(*families)] |= bit(group)
+        return triggers
+
+    def _find_crowd(self) -> list[str]:
+        """Pooled types that can be many, and that something else which can be many has to look for."""
+        many = [name for name in self._game.types if name in self._analysis.occurs - self._analysis.scouts]
+        pooled = self._pooled(many)
+        sought = (self.triggers[self._types(many)] != 0).any(axis=0) | self._meets[self._types(pooled)].any(axis=0)
+        return [name for name in pooled if sought[self.numbers[name]]]
+
+    def _kinds(self) -> np.ndarray:
+        game, analysis = self._game, self._analysis
+        kinds = Kind.array(len(game.types))
+        kinds["stype"] = kinds["exit"] = kinds["resource"] = -1
+        at_edges = {
+            name for rule in game.interactions if rule.object == EDGE for name in game.types[rule.subject].family
+        }
+        for row, (name, kind) in zip(kinds, game.types.items(), strict=True):
+            number = self.numbers[name]
+            partners = [other for other in game.types if self._meets[number, self.numbers[other]]]
+            row["bit"], row["category"] = bit(number), category_of(kind)
+            row["family"] = self._list(self._types(kind.family))
+            row["pooled_family"] = self._list(self._types(self._pooled(kind.family)))
+            row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
+            row["partners"] = self._list(self._types(self._pooled(partners)))
+            row["fixture_partners"] = self._mask(analysis.fixed.intersection(partners))
+            row["subject_groups"] = np.bitwise_or.reduce(self.triggers[number])
+            row["groups"] = row["subject_groups"] | np.bitwise_or.reduce(self.triggers[:, number])
+            row["drawn"] = name in game.draw_order and not kind.values["invisible"]
+            row["permanent"], row["aims"] = name not in analysis.mortal, name in analysis.aiming
+            row["crowd"], row["has_edge_rule"] = name in self._crowd, name in at_edges
+            if name in analysis.occurs:
+                self._fill_class(row, kind)
+        return kinds
+
+    def _fill_class(self, row: np.void, kind: TypeRule) -> None:
+        assert kind.sprite_class is not None
+        sprite_class, values = kind.sprite_class, kind.values
+        self._fill(row, sprite_class.parameters, values)
+        if kind.name in self._game.draw_order:
+            row["behaviour"] = Behaviour.INERT if kind.name in self._analysis.inert else sprite_class.behaviour
+        row["control"], row["stands"] = sprite_class.control, sprite_class.stands
+        row["actions"] = sum(1 << CODES[action] for action in sprite_class.actions)
+        row["cooldown"] = max(1, values["cooldown"])
+        row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
+        row["push_mass"] = np.float32(values["mass"])
+        if resource := resource_of(kind):
+            row["resource"] = self._analysis.resources.index(resource)
+
+    def _prototypes(self) -> np.ndarray:
+        prototypes = Sprite.array(len(self._game.types))
+        for row, (name, kind) in zip(prototypes, self._game.types.items(), strict=True):
+            values = kind.values
+            row["type"], row["is_avatar"], row["fresh"], row["heading"] = (
+                self.numbers[name],
+                kind.is_avatar,
+                True,
+                NOWHERE,
+            )
+            row["width"], row["height"] = box_size(kind, self._level.block)
+            row["dx"], row["dy"] = DIRECTIONS.get(values["orientation"], (-1, -1))  # a RandomMissile's marker
+            row["oriented"] = values["is_oriented"] or values["orientation"] != "NONE"
+            row["speed"], row["rotation"], row["time_to_live"] = (
+                values["speed"],
+                values["rotation"],
+                values["timeToLive"],
+            )
+            row["max_health"] = values["maxHealthPoints"] or values["healthPoints"]
+            row["health"] = min(values["healthPoints"], row["max_health"])
+            row["since"] = -1 if kind.sprite_class and kind.sprite_class.behaviour in _SPAWNERS else 0
+        return prototypes
+
+    def _rules(self) -> np.ndarray:
+        rules = Rule.array(len(self.rules))
+        rules["object"] = -1
+        pull_lines = list(dict.fromkeys(rule.line for rule in self.rules if rule.effect.code is Effect.PULL_WITH_IT))
+        for index, (row, rule) in enumerate(zip(rules, self.rules, strict=True)):
+            effect, values = rule.effect, rule.values
+            self._fill(row, (rule.delayed.parameters if rule.delayed else {}) | effect.parameters, values)
+            row["index"], row["effect"], row["subject"] = index, effect.code, self.numbers[rule.subject]
+            if effect.code is Effect.PULL_WITH_IT:
+                row["pull_bit"] = bit(pull_lines.index(rule.line))
+            if "notStype" in values:
+                undone = (name for name in self._game.draw_order if name not in values["notStype"])
+                row["undone"] = self._list(self._types(self._pooled(undone)))
+            if rule.is_collision:
+                row["object"], row["batch"] = (
+                    self.numbers[rule.object],
+                    effect.code in (Effect.WALL_BOUNCE, Effect.WALL_REVERSE),
+                )
+                row["object_fixtures"] = self._mask(
+                    self._analysis.fixed.intersection(self._game.types[rule.object].family)
+                )
+            else:
+                _fill_without_object(row, rule)
+        return rules
+
+    def _edge_runs(self) -> np.ndarray:
+        """Visiting an edge rule runs all those written for the same subject."""
+        by_subject: dict[str, list[int]] = {}
+        for index, rule in enumerate(self.rules):
+            if rule.object == EDGE:
+                by_subject.setdefault(rule.subject, []).append(index)
+        return np.array([i for rule in self.rules if rule.object == EDGE for i in by_subject[rule.subject]], np.int32)
+
+    def _endings(self) -> np.ndarray:
+        endings = Ending.array(len(self._game.terminations))
+        for row, rule in zip(endings, self._game.terminations, strict=True):
+            self._fill(row, rule.kind.parameters, rule.values)
+            members = (member for name in rule.counted for member in self._game.types[name].family)
+            row["kind"], row["types"] = (
+                rule.kind.code,
+                self._list(self._types(m for m in members if m in self._analysis.occurs)),
+            )
+        return endings
+
+    def _first_timeout(self) -> int:
+        rules = self._game.terminations
+        if any(rule.kind.code is Termination.STOP_COUNTER for rule in rules):
+            return 0  # what it does in one tick can change the next one's result
+        return min([LAST_TICK, *(rule.values["limit"] for rule in rules if rule.kind.code is Termination.TIMEOUT)])
+
+    def _caps(self) -> np.ndarray:
+        caps = {resource_of(kind): kind.values.get("limit") for kind in self._game.types.values()}
+        return np.array([caps.get(name, 0) for name in self._analysis.resources], np.int32)
+
+    def _detection(self) -> dict[str, np.ndarray]:
+        scouts = self._analysis.scouts
+        pooled = sorted(self._pooled(self._game.types), key=lambda name: name not in scouts)
+        pairs: dict[bool, list[tuple[int, int]]] = {True: [], False: []}
+        for position, first in enumerate(pooled):
+            for second in self._types(pooled[position:]):
+                if self._meets[self.numbers[first], second]:
+                    pairs[first in scouts].append((self.numbers[first], second))
+        kinds = self.kinds
+        colliders = [
+            number for number in self._types(pooled) if kinds[number]["fixture_partners"] or kinds[number]["stands"]
+        ]
+        return {
+            "scout_pairs": np.array(pairs[True], Pair.dtype),
+            "crowd_pairs": np.array(pairs[False], Pair.dtype),
+            "crowd_types": self._array(self._crowd),
+            "colliders": np.array(colliders, np.int32),
+        }
+
+
+def _running_order(interactions: list[Interaction]) -> tuple[list[Interaction], list[int]]:
+    """Collision rules, by the first appearance of their pair of names, and the group of each."""
+    by_pair: dict[tuple[str, str], list[Interaction]] = {}
+    for rule in interactions:
+        if rule.is_collision:
+            by_pair.setdefault((rule.subject, rule.object), []).append(rule)
+    spread = max(GROUPS, len(by_pair))
+    groups = [position * GROUPS // spread for position, rules in enumerate(by_pair.values()) for _ in rules]
+    return [rule for rules in by_pair.values() for rule in rules], groups
+
+
+def _fill_without_object(row: np.void, rule: Interaction) -> None:
+    row["pixel_perfect"] = False
+    if Trait.NEEDS_OBJECT in rule.effect.traits:
+        row["effect"] = Effect.NOTHING
+        row["idle_score"] = 0 if Trait.CONDITIONAL in rule.effect.traits else rule.values["scoreChange"]
+    if rule.object == TIME:
+        row["is_timed"], row["timer"], row["repeating"] = True, rule.values["timer"], rule.values["repeating"]
+        row["first_due"] = -1 if rule.values["nextExecution"] == -1 else rule.values["timer"]

@@ -1,0 +1,55 @@
+"""Games played by the reference, compared in every tick: sprites, score, status, the generator and the avatar."""
+
+import gzip
+import json
+from collections import Counter
+
+import pytest
+
+from rollscope.engine import load_game
+from support.games import GVGAI, needs_gvgai
+
+TRACED = sorted(path.name for path in GVGAI.glob("traces/*") if path.name != "invest")
+
+
+def describe_avatar(game, state):
+    avatar = state.avatar
+    described = {"type": avatar.type, "alive": avatar.alive, "x": avatar.x, "y": avatar.y, "health": avatar.health}
+    exact = game.inspect_player(state)
+    return described | {
+        "orientation": list(exact["orientation"]),
+        "speed": exact["speed"],
+        "resources": state.resources,
+    }
+
+
+def follow(trace):
+    with gzip.open(trace, "rt") as lines:
+        header, *rows = map(json.loads, lines)
+    game = load_game(GVGAI / "games" / header["folder"] / f"{header['game']}.txt", header["level"])
+    assert (game.block, game.width, game.height) == (header["block_size"], header["width"], header["height"])
+    assert list(game.actions) == header["actions"]
+    assert [kind.name for kind in game.types] == header["types"]
+    numbers = {name: number for number, name in enumerate(header["types"])}
+    state = game.start(header["seed"])
+    expected = Counter()
+    for row in rows:
+        where = f"{trace.name}, tick {row['tick']}"
+        if row["action"] is not None:
+            state.step(row["action"])
+        expected.subtract((numbers[name], x, y) for name, x, y in row["removed"])
+        expected.update((numbers[name], x, y) for name, x, y in row["added"])
+        assert game.random_state(state) == row["rng"], where
+        avatar = row["avatar"] | {
+            key: pytest.approx(row["avatar"][key], rel=1e-12, abs=1e-12) for key in ("orientation", "speed")
+        }
+        assert describe_avatar(game, state) == avatar, where
+        assert sorted(state.look()[["type", "x", "y"]].tolist()) == sorted(expected.elements()), where
+        assert (state.score, state.status, state.tick) == (row["score"], row["status"], row["tick"] + 1), where
+
+
+@needs_gvgai
+@pytest.mark.parametrize("name", TRACED)
+def test_game_plays_as_in_the_reference(name):
+    for trace in sorted(GVGAI.glob(f"traces/{name}/*.jsonl.gz")):
+        follow(trace)
