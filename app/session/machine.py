@@ -379,7 +379,7 @@ class Machine:
         problem = Problem(
             f"{BUILT_IN[name].label} cannot play this game. {refusal}" if name in BUILT_IN else refusal.text
         )
-        if name == self._stand_in:
+        if name == self._stand_in or name not in BUILT_IN:  # an agent stays chosen, to be mended and reloaded
             self.fail(problem)
         else:
             self.report(problem)

@@ -1,7 +1,231 @@
-"""The Play tab."""
+"""The Play tab: it sends the session commands, and shows its newest snapshot."""
 
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from ....controllers.human import Keys
+from ....controllers.registry import is_agent_file
+from ....engine import Game
+from ....engine.settings import describe
+from ...problems import Problem
+from ...session import Phase, Snapshot
+from ..shell import Workbench
 from ..tabs import Tab
+from ..widgets.basics import boxed, column, scrolling
+from ..widgets.panel import Page
+from ..widgets.search_panel import SearchPanel, label_of
+from ..widgets.settings_form import SettingsForm
+from ..widgets.stage import Stage
+from ..widgets.weights_panel import WeightsPanel
+from . import menus
+from .branches import Branches
+from .explain import ExplainBar
+from .files import PlayFiles
+from .opinions import Opinions
+from .players import Players
+from .timeline import Timeline
+from .toolbar import Toolbar
+from .transfers import Transfers
+
+_WATCHING_KEYS = (
+    ("Space", "pause"),
+    ("N", "step"),
+    ("R", "restart"),
+    ("H", "take over"),
+    ("1–0", "switch"),
+    ("Left, Right", "rewind"),
+    ("F1", "all keys"),
+)
+_PLAYING_KEYS = (("P", "pause"), ("R", "restart"), ("H", "hand back"), (",", "rewind"))
+_OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
 
 class PlayTab(Tab):
-    pass
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.session = session = workbench.session
+        self.snapshot = Snapshot()  # the one that is shown
+        self.shortcuts: dict[QAction, str] = {}
+        self.transfers = Transfers(workbench)
+        self.files = PlayFiles(workbench, self.transfers)
+        self.toolbar, self.players = Toolbar(workbench, self.files), Players(session)
+        self.stage, self.explain = Stage(), ExplainBar(session, workbench.preferences)
+        self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
+        self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
+        self.opinions_page, self.settings_page = Page(scrolling(self.opinions)), Page(scrolling(self.settings))
+        self._resume = False
+        self._game: Game | None = None
+        self._notice: str | None = None
+        self._problem: Problem | None = None
+        self._asking = QTimer(self, singleShot=True, interval=_OPINIONS_AFTER_MS)
+        self._lay_out()
+        self._connect()
+        self._hotkeys = menus.hotkeys(self)
+        menus.fill_menus(self)
+
+    def refresh(self) -> None:
+        if self.session.snapshot is not self.snapshot:
+            self._show(self.session.snapshot)
+        else:
+            self.stage.status.show_snapshot(self.snapshot)
+
+    def ask_opinions(self) -> None:
+        self.search.show_page(self.opinions_page)
+        self.session.ask_opinions(self.players.advisers())
+
+    def entered(self) -> None:
+        self.stage.view.setFocus()
+        for action, shortcut in self.shortcuts.items():
+            action.setShortcut(shortcut)
+        if self._resume and self.session.snapshot.phase is Phase.PAUSED:
+            self.session.toggle()
+
+    def left(self) -> None:
+        """Nothing searches unseen, and other tabs may use the same shortcuts."""
+        self._resume = self.snapshot.phase.is_moving and self.game_keys() is None
+        self.session.pause()
+        for action in self.shortcuts:
+            action.setShortcut("")
+
+    def game_keys(self) -> Keys | None:
+        snapshot = self.session.snapshot
+        return self.session.keys if snapshot.controller == "human" and not snapshot.watching else None
+
+    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        return self._hotkeys
+
+    def focus_lost(self) -> None:
+        self.session.pause_human()
+
+    def shut_down(self) -> None:
+        self.transfers.cancel_all()
+
+    def has_shut_down(self) -> bool:
+        return not self.transfers.is_busy
+
+    def _lay_out(self) -> None:
+        self.stage.footer.insertWidget(0, self.explain)
+        self.stage.outcome_hint = "R restarts. Drag the timeline to look back."
+        self.stage.resume_hint = "P goes on"
+        self.stage.view.set_layers(self.explain.layers())
+        self.search.add_page("Second opinion", self.opinions_page)
+        self.learned.add_page("Branches", self.branches)
+        self.learned.add_page("Settings", self.settings_page)
+        left = column(self.players, self.stage, self.timeline, self.transfers, spacing=8)
+        left.setStretch(1, 1)
+        splitter = self.workbench.splitter
+        right = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
+        halves: QWidget = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
+        layout = column(self.toolbar, halves, spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _connect(self) -> None:
+        self.toolbar.used.connect(self.stage.view.setFocus)
+        self.explain.changed.connect(self._explanation_changed)
+        self.search.node_chosen.connect(self.explain.visit)
+        self.search.page_changed.connect(self._show_opinions)
+        self.settings.edited.connect(self._setting_edited)
+        self._asking.timeout.connect(self._ask_if_wanted)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        before, self.snapshot = self.snapshot, snapshot
+        if is_agent_file(snapshot.controller):
+            self.files.agent = snapshot.controller
+        if snapshot.controller == "human" and before.controller != "human":
+            self.stage.view.setFocus()
+        self._show_problems()
+        for part in (self.toolbar, self.players, self.timeline, self.explain):
+            part.show_snapshot(snapshot)
+        self._show_stage()
+        if snapshot.decision is None or snapshot.decision is not before.decision:
+            self._show_decision()
+        if snapshot.settings is None or (snapshot.settings, snapshot.phase) != (before.settings, before.phase):
+            self._show_settings()
+        self.branches.show_history(snapshot.history, snapshot.tick)
+        self._show_opinions()
+
+    def _show_stage(self) -> None:
+        self.stage.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
+        self.stage.show_snapshot(self.snapshot, self.explain.imagined)
+        self.stage.view.set_tag(self.explain.tag())
+        self.search.select(self.explain.moves)
+
+    def _show_decision(self) -> None:
+        snapshot, why_none = self.snapshot, _why_no_decision(self.snapshot)
+        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none)
+        branch = snapshot.history.branch if snapshot.history else None
+        if branch is not None and snapshot.state is not None and snapshot.state.status != "running":
+            last = snapshot.tick - 1  # what was learned by the end is still worth seeing
+            self.learned.show_decision(branch.decision_at(last), branch.controller_at(last) or "", last, branch)
+        else:
+            self.learned.show_decision(snapshot.decision, snapshot.decided_by, snapshot.tick, branch, why_none)
+
+    def _show_settings(self) -> None:
+        snapshot, label = self.snapshot, label_of(self.snapshot.controller)
+        if snapshot.settings is None:
+            self.settings_page.set_reason(f"The settings of {label} appear once it has started.")
+            return
+        self.settings_page.set_reason("" if describe(snapshot.settings) else f"{label} has no settings.")
+        self.settings.set_settings(snapshot.settings)
+        self.settings.set_running(snapshot.phase.is_moving)
+
+    def _show_opinions(self) -> None:
+        snapshot = self.snapshot
+        if self.search.page() is not self.opinions_page:
+            return
+        self.opinions.show_opinions(snapshot.opinions, snapshot.state.game.actions if snapshot.state else ())
+        if snapshot.opinions:
+            self.opinions_page.set_reason("")
+        elif snapshot.state is None or snapshot.state.status != "running":
+            self.opinions_page.set_reason("There is no move to make here. Step back to ask about an earlier one.")
+        elif snapshot.phase is Phase.PAUSED:
+            self.opinions_page.set_reason("Asking each controller…")
+            self._asking.start()
+        else:
+            self.opinions_page.set_reason("Pause the game, and each controller says what it would do there.")
+
+    def _ask_if_wanted(self) -> None:
+        snapshot = self.session.snapshot
+        if self.opinions_page.isVisible() and snapshot.phase is Phase.PAUSED and not snapshot.opinions:
+            self.session.ask_opinions(self.players.advisers())
+
+    def _show_problems(self) -> None:
+        snapshot, banner = self.snapshot, self.workbench.banner
+        if snapshot.state is not None and (game := snapshot.state.game) is not self._game:
+            self._game = game
+            self.workbench.setWindowTitle(f"{game.name}, level {game.level} – Rollscope")
+            banner.dismiss_from(self)
+            if game.warnings:
+                count = f"{len(game.warnings)} warning{'s' * (len(game.warnings) != 1)}"
+                lines = (f"{game.name} has {count}, and plays as it does in GVGAI.", *map(str, game.warnings))
+                banner.report("\n".join(lines), "warning", source=self, folded=True)
+        notice = snapshot.state and snapshot.state.notice
+        if notice and notice != self._notice:
+            banner.report(notice, "warning", source=self)
+        if snapshot.problem is not None and snapshot.problem is not self._problem:
+            banner.report(snapshot.problem, source=self)
+        self._notice, self._problem = notice, snapshot.problem
+
+    def _explanation_changed(self) -> None:
+        self.stage.view.set_layers(self.explain.layers())
+        self._show(self.session.snapshot)
+
+    def _setting_edited(self, name: str, value: object) -> None:
+        self.session.configure(self.snapshot.controller, **{name: value})
+
+
+def _why_no_decision(snapshot: Snapshot) -> str:
+    label = label_of(snapshot.controller)
+    if snapshot.state is None:
+        return "No game is open."
+    if snapshot.state.status != "running":
+        return "The game is over, so there is no move to choose. Step back to see the last search."
+    if snapshot.controller == "human" and not snapshot.watching:
+        return "You are playing, so nothing is searching or learning. H hands the game back."
+    if snapshot.thinking_since is not None:
+        return f"{label} is thinking…" if snapshot.settings is not None else f"{label} is starting…"
+    return f"No move has been made here. Press N, and {label} plays one."

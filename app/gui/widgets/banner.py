@@ -23,6 +23,7 @@ class Banner(QFrame):
         super().__init__()
         self.level: Level = "info"
         self.text = ""
+        self._source: object = None
         self._icon = Label()
         self._headline = Label(wrap=True)
         self._headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -32,7 +33,10 @@ class Banner(QFrame):
         self._details.setFont(fixed)
         self._details.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._copy = Button("Copy", lambda: QApplication.clipboard().setText(self.text), role="small")
-        top = row(self._icon, self._headline, self._copy, IconButton("close", "Dismiss", self.dismiss, "flat"))
+        self._more = Button("Details", lambda: self._details.setVisible(self._details.isHidden()), role="small")
+        top = row(
+            self._icon, self._headline, self._more, self._copy, IconButton("close", "Dismiss", self.dismiss, "flat")
+        )
         top.setStretch(1, 1)
         self.setLayout(column(top, self._details, spacing=2, margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -41,8 +45,15 @@ class Banner(QFrame):
         theme.changed.connect(self._restyle)
         self.hide()
 
-    def report(self, problem: BaseException | Problem | str, level: Level = "error") -> None:
+    def report(
+        self,
+        problem: BaseException | Problem | str,
+        level: Level = "error",
+        source: object = None,
+        folded: bool = False,
+    ) -> None:
         """News ("info") goes away by itself; errors and warnings stay until they are dismissed."""
+        self._source = source
         if isinstance(problem, BaseException):
             problem = Problem.of(problem)
         self.level, self.text = level, str(problem)
@@ -53,7 +64,8 @@ class Banner(QFrame):
         self._details.setPlainText(details.strip("\n"))
         lines = min(_DETAIL_LINES, sum(1 + len(line) // 140 for line in details.strip("\n").split("\n")))
         self._details.setFixedHeight(lines * self._details.fontMetrics().lineSpacing() + 14)
-        self._details.setVisible(bool(details))
+        self._details.setVisible(bool(details) and not folded)
+        self._more.setVisible(bool(details))
         self._copy.setVisible(level != "info")
         self._restyle()
         self.show()
@@ -62,6 +74,11 @@ class Banner(QFrame):
     def dismiss(self) -> None:
         self.text = ""
         self.hide()
+
+    def dismiss_from(self, source: object) -> None:
+        """Take back what `source` reported, if that is still shown."""
+        if source is self._source:
+            self.dismiss()
 
     def _restyle(self) -> None:
         colors = theme.current()

@@ -35,13 +35,14 @@ def save_png(image: QImage, path: Path) -> None:
             raise RollscopeError(f"{path}: the picture could not be written there.")
 
 
+def export_picture(widget: QWidget, name: str) -> None:
+    image = picture_of(widget)
+    if path := dialogs.ask_save(widget, "Save picture", f"{name.lower()}.png", "PNG pictures (*.png)"):
+        save_png(image, path)
+
+
 def fill_export_menu(menu: QMenu, widget: QWidget, name: str, tables: dict[str, Callable[[], Rows]]) -> None:
     """Offer the picture and each of `tables`. Both are taken before the dialog opens, since a game plays on."""
-
-    def export_picture() -> None:
-        image = picture_of(widget)
-        if path := dialogs.ask_save(widget, "Save picture", f"{name.lower()}.png", "PNG pictures (*.png)"):
-            save_png(image, path)
 
     def export_table(title: str) -> None:
         header, rows = tables[title]()
@@ -49,6 +50,6 @@ def fill_export_menu(menu: QMenu, widget: QWidget, name: str, tables: dict[str, 
             write_csv(path, header, rows)
 
     menu.clear()
-    menu.addAction("Save picture as PNG…", export_picture)
+    menu.addAction("Save picture as PNG…", lambda: export_picture(widget, name))
     for title in tables:
         menu.addAction(f"Save {title.replace('&', '&&')} as CSV…", lambda title=title: export_table(title))

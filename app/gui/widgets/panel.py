@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QStackedLayout, QStackedWidget, QTabBar, QToolButton, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QScrollArea, QStackedLayout, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from .basics import STRETCH, Card, IconButton, Label, column, literal, row
 from .export import Rows, fill_export_menu
@@ -39,6 +39,8 @@ class Page(QWidget):
 class Panel(Card):
     """A widget with a `tables()` method, which names functions that give `Rows`, gets CSV export too."""
 
+    page_changed = Signal()
+
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
         self._bar = QTabBar(expanding=False, documentMode=True)
@@ -47,6 +49,7 @@ class Panel(Card):
         self._title.setContentsMargins(2, 4, 0, 4)
         self._pages = QStackedWidget()
         self._bar.currentChanged.connect(self._pages.setCurrentIndex)
+        self._pages.currentChanged.connect(self.page_changed)
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
         export = IconButton("export", "Save as a picture or as data", role="flat")
@@ -92,4 +95,4 @@ class Panel(Card):
 
 
 def _tables_of(widget: QWidget) -> dict[str, Callable[[], Rows]]:
-    return getattr(widget, "tables", dict)()
+    return getattr(widget.widget() if isinstance(widget, QScrollArea) else widget, "tables", dict)()

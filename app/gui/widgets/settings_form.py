@@ -92,7 +92,7 @@ class SettingsForm(QWidget):
             return choices
         line = QLineEdit(placeholderText="none" if field.optional else "")
         line.setMinimumWidth(60)
-        line.editingFinished.connect(lambda: self._accept(field, line, line.text().strip()))
+        line.editingFinished.connect(lambda: line.isModified() and self._accept(field, line, line.text().strip()))
         line.returnPressed.connect(line.clearFocus)
         return line
 
@@ -124,7 +124,7 @@ def _help(field: Setting) -> str:
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def _show(editor: QWidget, value: Any) -> None:

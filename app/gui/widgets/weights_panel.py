@@ -141,22 +141,12 @@ class WeightsView(QWidget):
         return ("feature", "tick", *curves), [(self.feature, *line) for line in zip(ticks, *columns, strict=True)]
 
 
-class _Knowledge(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.heat_map = HeatMap("sprite", by_column=True)
-        self.setLayout(column(scrolling(self.heat_map)))
-
-    def tables(self) -> dict[str, Callable[[], Rows]]:
-        return {"knowledge": self.heat_map.rows}
-
-
 class WeightsPanel(Panel):
     def __init__(self) -> None:
-        self.weights, self.knowledge, self.picture = WeightsView(), _Knowledge(), Picture()
+        self.weights, self.knowledge, self.picture = WeightsView(), HeatMap("sprite", by_column=True), Picture()
         seen = column(self.picture, Label("What the network was shown for this move.", "caption", wrap=True))
         seen.setStretch(0, 1)
-        self.weights_page, self.knowledge_page = Page(self.weights), Page(self.knowledge)
+        self.weights_page, self.knowledge_page = Page(self.weights), Page(scrolling(self.knowledge))
         self.view_page = Page(boxed(seen))
         super().__init__("Weights", self.weights_page)
         self.add_page("Knowledge", self.knowledge_page)
@@ -190,7 +180,7 @@ class WeightsPanel(Panel):
         else:
             self.weights.forget()
         if knowledge is not None:
-            self.knowledge.heat_map.show_table(knowledge)
+            self.knowledge.show_table(knowledge)
         self.picture.show_pixels(decision.view)
         offered = (weights is not None, knowledge is not None, decision.view is not None)
         if offered != self._offered:  # another kind of controller: turn to a page that it fills

@@ -1,0 +1,56 @@
+"""Open the workbench with a controller playing a game."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...controllers import RUNS_CODE
+from ...controllers.registry import controller_class, is_agent_file, listing
+from ...engine import BUNDLED_GAMES, load_game
+from ...engine.settings import changed
+from ..gui.launch import open_workbench
+from ..session.machine import DEFAULT_CONTROLLER
+
+if TYPE_CHECKING:
+    from ..gui.shell import Workbench
+
+DEFAULT_GAME = "survivezombies"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", nargs="?", default=DEFAULT_GAME, help="a bundled game, a VGDL file or a folder of them")
+    parser.add_argument("--level", default="0", help="a number, or a level file (default: 0)")
+    parser.add_argument(
+        "--controller", default=DEFAULT_CONTROLLER, help="a name, or a .py file, which is run (default: %(default)s)"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="for the game and its controllers (default: 0)")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--budget-ms", type=float, metavar="MS", help="time to think for each move")
+    budget.add_argument("--iterations", type=int, metavar="N", help="iterations for each move, so that a seed repeats")
+    parser.add_argument("--weights", metavar="FILE", help="trained weights for dqn or fvi")
+    parser.add_argument("--paused", action="store_true", help="wait at the first tick")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """A bad argument is reported in the terminal, before any window opens."""
+    is_folder = os.path.isdir(arguments.game) and arguments.game not in BUNDLED_GAMES  # noqa: PTH112 - it never raises
+    game = load_game(DEFAULT_GAME) if is_folder else load_game(arguments.game, arguments.level)
+    controller = arguments.controller
+    settings = {name: getattr(arguments, name) for name in ("budget_ms", "iterations", "weights")}
+    settings = {name: value for name, value in settings.items() if value is not None}
+    listing(controller)
+    if settings or is_agent_file(controller):
+        changed(controller_class(controller).Settings(), settings)
+    if is_agent_file(controller):
+        controller = str(Path(controller).absolute())
+
+    def opening(workbench: "Workbench") -> None:
+        workbench.session.configure(controller, **settings)
+        workbench.session.load(game, seed=arguments.seed, controller=controller, play=not arguments.paused)
+        if is_agent_file(controller):
+            workbench.report(RUNS_CODE, "info")
+        if is_folder:
+            workbench.open_path(Path(arguments.game))
+
+    return open_workbench(opening)

@@ -1,0 +1,129 @@
+"""The switches of the layers over the game, and looking into a paused position."""
+
+import contextlib
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from ....engine import State
+from ...session import Phase, Session, Snapshot
+from ..preferences import Preferences
+from ..widgets.basics import STRETCH, Button, IconButton, Label, row, tooltip
+from ..widgets.overlays import COSTLY, HELP, Layer, has_layer
+from ..widgets.search_panel import label_of
+from ..widgets.trees import Moves, spell
+
+_FIRST_EFFORT, _EFFORT_STEP, _MOST_EFFORT = 10.0, 5.0, 1250.0
+
+
+class ExplainBar(QWidget):
+    """Holds the imagined future that is being looked at, if any. The session never hears of it."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, preferences: Preferences) -> None:
+        super().__init__()
+        self._session, self._preferences = session, preferences
+        self._snapshot = Snapshot()
+        self.imagined: State | None = None
+        self._line: Moves = ()
+        self._depth = 0
+        self.switches = {layer: self._switch(layer) for layer in Layer}
+        self.back = IconButton("back", "One imagined move back ([)", lambda: self.walk(-1), "flat")
+        self.forward = IconButton("forward", "Imagine the next expected move (])", lambda: self.walk(1), "flat")
+        self.longer = Button("Think longer", self.think_longer, "Search this position for longer (T)", "small")
+        self.longer.setMinimumWidth(self.longer.sizeHint().width() + 4)
+        walking = row(self.back, Label("Walk the line", "caption"), self.forward, spacing=1)
+        self.setLayout(row(*self.switches.values(), STRETCH, walking, self.longer, spacing=10))
+        session.set_explain(bool(self.layers() & COSTLY))
+
+    @property
+    def moves(self) -> Moves:
+        """Those that lead to the imagined state."""
+        return self._line[: self._depth]
+
+    def layers(self) -> frozenset[Layer]:
+        return frozenset(layer for layer, switch in self.switches.items() if switch.isChecked())
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if snapshot.phase is not Phase.PAUSED or _place(snapshot) != _place(self._snapshot):
+            self.imagined, self._line, self._depth = None, (), 0
+        self._snapshot = snapshot
+        decision = snapshot.decision
+        self.back.setEnabled(self._depth > 0)
+        self.forward.setEnabled(self._depth < len(self._line or (decision.line if decision else ())))
+        is_running = snapshot.state is not None and snapshot.state.status == "running"
+        self.longer.setEnabled(is_running and snapshot.controller != "human")
+        self.longer.setText("Stop" if self._is_thinking_longer() else "Think longer")
+
+    def tag(self) -> str:
+        """What to say over the game, so that nobody takes an imagined or deeper view for the usual one."""
+        snapshot, decision = self._snapshot, self._snapshot.decision
+        if self.imagined is not None:
+            ending = "" if self.imagined.status == "running" else f" A {self.imagined.status}."
+            return f"One possible future: {spell(self.moves)}.{ending} Esc returns."
+        if decision is None or snapshot.phase is not Phase.PAUSED:
+            return ""
+        if snapshot.effort > 1:
+            return f"{label_of(snapshot.decided_by)} thought up to {snapshot.effort:g} times as long"
+        wanted = self.layers() & COSTLY - {Layer.SALIENCY}
+        if decision.tree is not None and wanted and not any(has_layer(decision, layer) for layer in wanted):
+            return "No rollouts were kept for this move. Think longer to see some."
+        return ""
+
+    def walk(self, moves: int) -> None:
+        """Go along the expected line, or back and forth on the way to a chosen node."""
+        self._pause()
+        decision = self._snapshot.decision
+        line = self._line or (decision.line if decision else ())
+        self._imagine(line, min(max(self._depth + moves, 0), len(line)))
+
+    def visit(self, moves: Moves) -> None:
+        self._pause()
+        line = self._snapshot.decision.line if self._snapshot.decision else ()
+        self._imagine(line if line[: len(moves)] == moves else moves, len(moves))
+
+    def come_back(self) -> None:
+        self._imagine((), 0)
+
+    def think_longer(self) -> None:
+        self.come_back()
+        if self._is_thinking_longer():
+            self._session.hurry()
+        else:
+            self._session.think_longer(min(max(self._snapshot.effort * _EFFORT_STEP, _FIRST_EFFORT), _MOST_EFFORT))
+
+    def _is_thinking_longer(self) -> bool:
+        return self._snapshot.effort > 1 and self._snapshot.decision is None
+
+    def _pause(self) -> None:
+        if self._snapshot.phase is not Phase.PAUSED:
+            self._session.seek(self._snapshot.tick)
+            with contextlib.suppress(TimeoutError):
+                self.show_snapshot(self._session.wait_until(lambda snapshot: True, timeout_s=0.5))
+
+    def _imagine(self, line: Moves, depth: int) -> None:
+        self.imagined, self._line, self._depth = None, line if depth else (), depth
+        if depth and self._snapshot.state is not None:
+            self.imagined = self._snapshot.state.fork(self._snapshot.tick)  # as a search sees it: with other dice
+            for move in self.moves:
+                self.imagined.step(move)
+        self.changed.emit()
+
+    def _switch(self, layer: Layer) -> QCheckBox:
+        switch = QCheckBox(layer.value)
+        switch.setChecked(self._preferences.get(f"layer {layer}", True))
+        switch.setToolTip(tooltip(HELP[layer]))
+        switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        switch.toggled.connect(self._switched)
+        return switch
+
+    def _switched(self) -> None:
+        for layer, switch in self.switches.items():
+            self._preferences.set(f"layer {layer}", switch.isChecked())
+        self._session.set_explain(bool(self.layers() & COSTLY))
+        self.changed.emit()
+
+
+def _place(snapshot: Snapshot) -> tuple[object, ...]:
+    return snapshot.history and snapshot.history.branch, snapshot.tick, snapshot.controller

@@ -1,0 +1,210 @@
+"""Everything that the Play tab opens and saves."""
+
+import contextlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QInputDialog
+
+from ....controllers import RUNS_CODE
+from ....controllers.registry import is_agent_file
+from ....engine import BUNDLED_GAMES, Game, RollscopeError, list_levels
+from ....engine import recording as records
+from ....engine.files import read_text
+from ....engine.loading import Location
+from ....engine.recording import History, Recording
+from ....engine.vgdl.files import MAX_FILE_BYTES, find_games
+from ..shell import Workbench
+from ..widgets import dialogs
+from ..widgets.basics import confirm
+from .transfers import Transfers
+
+_TEXT = "Text files (*.txt);;All files (*)"
+_RECORDINGS = f"Rollscope recordings (*{records.SUFFIX})"
+
+
+def location_of(game: Game) -> str | Path | None:
+    """What `load_game` takes for this game. One from a recording or the editor may have no file."""
+    if game.name in BUNDLED_GAMES and (game.source.bundled or game.source.kind != "vgdl"):
+        return game.name
+    return game.path and game.path.absolute()
+
+
+class PlayFiles:
+    """The `ask_` methods show a file dialog, and then call the method that takes its path."""
+
+    def __init__(self, workbench: Workbench, transfers: Transfers) -> None:
+        self.agent: str | None = None  # the path of the user's agent that played last
+        self._workbench, self._session, self._transfers = workbench, workbench.session, transfers
+
+    def open_path(self, path: Path) -> None:
+        """Open whatever this is."""
+        numbered = re.fullmatch(r"(.+)_lvl[0-9]+\.txt", path.name)
+        if path.is_dir():
+            self.open_folder(path)
+        elif path.suffix.lower() == records.SUFFIX:
+            self.open_recording(path)
+        elif is_agent_file(path):
+            self.open_agent(path)
+        elif path.suffix.lower() == ".safetensors":
+            self.open_weights("fvi" if self._session.snapshot.controller == "fvi" else "dqn", path)
+        elif records.is_action_file(path):
+            self.open_actions(path)
+        elif numbered and (rules := path.with_name(f"{numbered[1]}.txt")).is_file():
+            self.open_game(rules, path)
+        elif re.search("BasicGame|SpriteSet", read_text(path, MAX_FILE_BYTES)):
+            self.open_first_level(path)
+        else:
+            self.open_level(path)
+
+    def open_game(
+        self, game: Game | Location, level: int | Location = 0, seed: int | None = None, controller: str | None = None
+    ) -> None:
+        history = self._session.snapshot.history
+        self._session.load(game, level, (history.seed if history else 0) if seed is None else seed, controller)
+
+    def open_first_level(self, game: str | Path) -> None:
+        if levels := list_levels(game):
+            self.open_game(game, levels[0])
+        elif level := dialogs.ask_open(self._workbench, "Choose a level for this game", _TEXT, Path(game).parent):
+            self.open_game(game, level)
+
+    def open_level(self, level: int | Path) -> None:
+        game = self._history().game
+        if (location := location_of(game)) is None:
+            raise RollscopeError(f"This {game.name} has no file, so it has no other levels. Open its game file first.")
+        self.open_game(location, level)
+
+    def open_folder(self, folder: Path) -> None:
+        games = {f"{path.stem}  ({path.parent.name})": path for path in find_games(folder)}
+        if not games:
+            raise RollscopeError(f"There are no VGDL games in {folder}, or in the three levels of folders below it.")
+        name, accepted = QInputDialog.getItem(self._workbench, "Open a game", "Game", list(games), editable=False)
+        if accepted:
+            self.open_first_level(games[name])
+
+    def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:
+        if isinstance(recording, Recording):
+            self._session.open(recording)
+            if message:
+                self._workbench.report(message, "warning")
+        else:
+            self._transfers.start(
+                f"Opening {recording.name}",
+                lambda progress: records.load_recording(recording, progress),
+                lambda loaded: self._verified(loaded, recording, message),
+            )
+
+    def open_actions(self, path: Path) -> None:
+        """An action file names no game, so it is played on the one that is open."""
+        game = self._history().game
+
+        def show(read: records.ActionFile) -> None:
+            self._session.open(read.recording)
+            played = f"{path.name}, played on {game.name} level {game.level}, gives {read.result}."
+            self._workbench.report(f"{played} {read.message or ''}", "warning" if read.message else "info")
+
+        self._transfers.start(f"Opening {path.name}", lambda progress: records.read_action_file(path, game), show)
+
+    def open_agent(self, path: Path) -> None:
+        if confirm(self._workbench, "Load an agent", f"{RUNS_CODE}\n\n{path}", "Run this file"):
+            self.agent = str(path.absolute())
+            self.reload_agent()
+
+    def reload_agent(self) -> None:
+        if self.agent is not None:
+            self._workbench.banner.dismiss()
+            self._session.reload(self.agent)
+            self._session.switch(self.agent)
+
+    def open_weights(self, controller: str, path: Path) -> None:
+        self._session.switch(controller, weights=str(path))
+
+    def save_recording(self, path: Path) -> None:
+        history = self._history()
+        self._save(path, lambda progress: records.save_recording(history, path))
+
+    def save_actions(self, path: Path) -> None:
+        branch = self._history().branch
+        self._save(path, lambda progress: records.write_action_file(branch, path))
+
+    def save_moves(self, path: Path) -> None:
+        from ....engine.recording.export import export_moves
+
+        branch = self._history().branch
+        self._save(path, lambda progress: export_moves(branch, path))
+
+    def save_video(self, path: Path) -> None:
+        from ....engine.recording.export import export_video
+
+        def work(progress: Callable[[float], None]) -> None:
+            with contextlib.closing(export_video(branch, path)) as shares:
+                for share in shares:
+                    progress(share)
+
+        branch = self._history().branch
+        self._save(path, work)
+
+    def ask_game(self) -> None:
+        self._ask_open("Open a VGDL game", _TEXT, self.open_first_level)
+
+    def ask_level(self) -> None:
+        self._ask_open("Open a level for this game", "All files (*)", self.open_level)
+
+    def ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self._workbench, "Open a folder of VGDL games"):
+            self.open_folder(folder)
+
+    def ask_recording(self) -> None:
+        self._ask_open("Open a recording", _RECORDINGS, self.open_recording, _made(records.recordings_folder()))
+
+    def ask_actions(self) -> None:
+        self._ask_open("Open a GVGAI action file of this game and level", _TEXT, self.open_actions)
+
+    def ask_agent(self) -> None:
+        self._ask_open("Load an agent, which runs its code", "Python files (*.py)", self.open_agent)
+
+    def ask_weights(self, controller: str) -> None:
+        self._ask_open("Open weights", "Weights (*.safetensors)", lambda path: self.open_weights(controller, path))
+
+    def ask_save_recording(self) -> None:
+        self._ask_save(records.SUFFIX, _RECORDINGS, self.save_recording, _made(records.recordings_folder()))
+
+    def ask_save_actions(self) -> None:
+        self._ask_save("-actions.txt", _TEXT, self.save_actions)
+
+    def ask_save_moves(self) -> None:
+        self._ask_save("-moves.csv", "CSV tables (*.csv)", self.save_moves)
+
+    def ask_save_video(self, suffix: str) -> None:
+        self._ask_save(suffix, f"{suffix[1:].upper()} videos (*{suffix})", self.save_video)
+
+    def _ask_open(self, title: str, kinds: str, then: Callable[[Path], None], folder: Path | None = None) -> None:
+        if path := dialogs.ask_open(self._workbench, title, kinds, folder):
+            then(path)
+
+    def _ask_save(self, ending: str, kinds: str, then: Callable[[Path], None], folder: Path | None = None) -> None:
+        history = self._history()
+        self._session.pause()
+        name = f"{history.game.name}-level-{history.game.level}-seed-{history.seed}{ending}"
+        if path := dialogs.ask_save(self._workbench, "Save", name, kinds, folder):
+            then(path)
+
+    def _save(self, path: Path, work: Callable[[Callable[[float], None]], object]) -> None:
+        self._transfers.start(f"Saving {path.name}", work, lambda _: self._workbench.report(f"Saved {path}", "info"))
+
+    def _verified(self, recording: Recording, path: Path, message: str | None) -> None:
+        self._workbench.report(f"{path.name} replays to the result that it records.", "info")
+        self.open_recording(recording, message)
+
+    def _history(self) -> History:
+        if (history := self._session.snapshot.history) is None:
+            raise RollscopeError("Open a game first.")
+        return history
+
+
+def _made(folder: Path) -> Path:
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder

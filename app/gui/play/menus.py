@@ -1,0 +1,113 @@
+"""The Play tab's single keys and menus, from one table, which is also the list of keys under Help."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout
+
+from ..widgets.basics import Label
+from ..widgets.export import export_picture
+from .players import NUMBERED
+
+if TYPE_CHECKING:
+    from .tab import PlayTab
+
+Key = Qt.Key
+
+
+class Command(NamedTuple):
+    text: str
+    shown: str  # the key, as it is written
+    keys: tuple[Qt.Key, ...]
+    act: Callable[[], object]
+
+
+def commands(tab: PlayTab) -> list[Command]:
+    session, explain, toolbar = tab.session, tab.explain, tab.toolbar
+    return [
+        Command("Play or pause", "P", (Key.Key_P, Key.Key_Space), session.toggle),
+        Command("Play one tick", "N", (Key.Key_N,), session.step),
+        Command("Restart", "R", (Key.Key_R,), session.restart),
+        Command("Take over, or hand back", "H", (Key.Key_H,), tab.players.take_over_or_hand_back),
+        Command("Faster", "+", (Key.Key_Plus, Key.Key_Equal), lambda: toolbar.change_speed(1)),
+        Command("Slower", "-", (Key.Key_Minus,), lambda: toolbar.change_speed(-1)),
+        Command("One tick back", ",", (Key.Key_Comma, Key.Key_Left), lambda: session.seek_by(-1)),
+        Command("One tick forward", ".", (Key.Key_Period, Key.Key_Right), lambda: session.seek_by(1)),
+        Command("Previous mark", "Page Up", (Key.Key_PageUp,), lambda: session.seek_mark(False)),
+        Command("Next mark", "Page Down", (Key.Key_PageDown,), lambda: session.seek_mark(True)),
+        Command("First tick", "Home", (Key.Key_Home,), lambda: session.seek(0)),
+        Command("Last tick", "End", (Key.Key_End,), lambda: session.seek(2**31)),
+        Command("Replay what was recorded", "V", (Key.Key_V,), tab.timeline.replay_or_pause),
+        Command("Play on from here", "Enter", (Key.Key_Return, Key.Key_Enter), session.play),
+        Command("Next branch", "B", (Key.Key_B,), tab.timeline.next_branch),
+        Command("Imagine the next expected move", "]", (Key.Key_BracketRight,), lambda: explain.walk(1)),
+        Command("One imagined move back", "[", (Key.Key_BracketLeft,), lambda: explain.walk(-1)),
+        Command("Return to the real game", "Esc", (Key.Key_Escape,), explain.come_back),
+        Command("Think longer", "T", (Key.Key_T,), explain.think_longer),
+        Command("Second opinion", "O", (Key.Key_O,), tab.ask_opinions),
+    ]
+
+
+def hotkeys(tab: PlayTab) -> dict[Qt.Key, Callable[[], object]]:
+    digits = {Key(ord(digit)): lambda name=name: tab.session.switch(name) for digit, name in NUMBERED.items()}
+    return digits | {key: command.act for command in commands(tab) for key in command.keys}
+
+
+def fill_menus(tab: PlayTab) -> None:
+    """Each of these brings the Play tab to the front."""
+    workbench, files = tab.workbench, tab.files
+
+    def add(menu: str, text: str, act: Callable[[], object], shortcut: str = "") -> None:
+        action = workbench.add_action(menu, text, lambda: (workbench.show_tab("Play"), act()), shortcut)
+        tab.shortcuts[action] = shortcut
+
+    add("File", "Open a game…", files.ask_game, "Ctrl+O")
+    add("File", "Open a folder of games…", files.ask_folder, "Ctrl+Shift+O")
+    add("File", "Open a level…", files.ask_level, "Ctrl+L")
+    workbench.add_separator("File")
+    add("File", "Open a recording…", files.ask_recording, "Ctrl+R")
+    add("File", "Save the recording…", files.ask_save_recording, "Ctrl+S")
+    add("File", "Open a GVGAI action file…", files.ask_actions)
+    add("File", "Save a GVGAI action file…", files.ask_save_actions)
+    workbench.add_separator("File")
+    add("File", "Export a GIF…", lambda: files.ask_save_video(".gif"))
+    add("File", "Export an MP4…", lambda: files.ask_save_video(".mp4"))
+    add("File", "Export the moves as CSV…", files.ask_save_moves)
+    for name, widget in (("game", tab.stage), ("timeline", tab.timeline), ("window", workbench)):
+        add("File", f"Export the {name} as PNG…", lambda name=name, widget=widget: export_picture(widget, name))
+    workbench.add_separator("File")
+    add("File", "Load your agent…", files.ask_agent)
+    add("File", "Reload your agent", files.reload_agent, "F5")
+    add("File", "Load DQN weights…", lambda: files.ask_weights("dqn"))
+    add("File", "Load FVI weights…", lambda: files.ask_weights("fvi"))
+    workbench.add_separator("File")
+    for command in commands(tab):
+        if command.shown in (",", "]"):
+            workbench.add_separator("Game")
+        add("Game", f"{command.text}\t{command.shown}", command.act)
+    workbench.add_separator("Game")
+    add("Game", "Restart with a new seed", tab.toolbar.new_seed)
+    add("Game", "Reopen the previous game", tab.session.reopen)
+    workbench.add_action("Help", "Keys", lambda: _show_keys(tab), "F1")
+    workbench.add_action("Help", "About", lambda: workbench.report(f"Rollscope {version('rollscope')}", "info"))
+
+
+def _show_keys(tab: PlayTab) -> None:
+    lines = [("Arrows or WASD", "Move, when you play"), ("Space", "Use, when you play; otherwise play or pause")]
+    lines += [("Z", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller")]
+    lines += [(command.shown, command.text) for command in commands(tab)]
+    dialog = QDialog(tab)
+    dialog.setWindowTitle("Keys of the Play tab")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid = QGridLayout(dialog)
+    grid.setContentsMargins(18, 16, 18, 16)
+    grid.setHorizontalSpacing(12)
+    for index, (key, text) in enumerate(lines):
+        half, line = divmod(index, (len(lines) + 1) // 2)
+        grid.addWidget(Label(key, "key"), line, 2 * half, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(Label(text), line, 2 * half + 1)
+    dialog.show()

@@ -1,0 +1,116 @@
+"""Every controller's choice and values for the same state, side by side."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from ....engine import Action, Decision
+from ....engine.actions import ACTIONS
+from ...session import Opinion
+from .. import icons, theme
+from ..widgets.basics import number, tooltip
+from ..widgets.export import Rows
+from ..widgets.overlays import action_shares
+from ..widgets.search_panel import label_of
+
+_HEADER_PX, _ROW_PX, _NAME_PX, _CHOICE_PX = 18, 22, 82, 64
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class Opinions(QWidget):
+    """Values have each controller's own unit, so compare along a row. A bar shows how much an action is favoured."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.opinions: tuple[Opinion, ...] = ()
+        self._actions: list[Action] = []
+
+    def show_opinions(self, opinions: tuple[Opinion, ...], actions: tuple[Action, ...]) -> None:
+        if opinions is self.opinions:
+            return
+        valued = [each.decision.values.actions for each in opinions if each.decision and each.decision.values]
+        self.opinions = opinions
+        self._actions = [action for action in ACTIONS if any(action in listed for listed in (actions, *valued))]
+        self.setMinimumHeight(_HEADER_PX + _ROW_PX * len(opinions))
+        self.update()
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"opinions": self.rows}
+
+    def rows(self) -> Rows:
+        rows = []
+        for opinion in self.opinions:
+            if (decision := opinion.decision) is not None:
+                name = opinion.controller if opinion.controller.isidentifier() else label_of(opinion.controller)
+                rows += [(name, decision.action, *cells) for cells in _cells(decision) or [(None, None, None)]]
+        return ("controller", "choice", "action", "value", "visits"), rows
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        index = int((event.pos().y() - _HEADER_PX) // self._pitch())
+        refusal = self.opinions[index].refusal if 0 <= index < len(self.opinions) else ""
+        QToolTip.showText(event.globalPos(), tooltip(refusal or self.__doc__ or ""), self)
+        return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, pitch = theme.current(), self._pitch()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            header = QRectF(0, 0, self.width(), _HEADER_PX)
+            painter.setFont(theme.font(10))
+            painter.setPen(colors.muted)
+            painter.drawText(header, _LEFT, "controller")
+            painter.drawText(header.adjusted(_NAME_PX, 0, 0, 0), _LEFT, "choice")
+            for action in self._actions:
+                painter.drawText(self._cell(header, action), Qt.AlignmentFlag.AlignCenter, action.capitalize())
+            for index, opinion in enumerate(self.opinions):
+                self._paint_row(painter, QRectF(0, _HEADER_PX + index * pitch, self.width(), pitch), opinion)
+
+    def _pitch(self) -> int:
+        return min(36, max(_ROW_PX, (self.height() - _HEADER_PX) // max(1, len(self.opinions))))
+
+    def _cell(self, line: QRectF, action: Action) -> QRectF:
+        width = (line.width() - _NAME_PX - _CHOICE_PX) / len(self._actions)
+        left = _NAME_PX + _CHOICE_PX + self._actions.index(action) * width
+        return QRectF(left, line.top(), width, line.height()).adjusted(1.5, 1.5, -1.5, -1.5)
+
+    def _paint_row(self, painter: QPainter, line: QRectF, opinion: Opinion) -> None:
+        colors, color, decision = theme.current(), theme.controller_color(opinion.controller), opinion.decision
+
+        def write(left: float, right: float, text: str, ink: str) -> None:
+            painter.setPen(ink)
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
+            painter.drawText(line.adjusted(left, 0, 0, 0), _LEFT, text)
+
+        painter.setFont(theme.font(11))
+        painter.fillRect(QRectF(0, line.center().y() - 6, 4, 12), color)
+        write(10, _NAME_PX - 4, label_of(opinion.controller), colors.text)
+        if decision is None:
+            write(_NAME_PX, line.width(), opinion.refusal.partition("\n")[0] or "Thinking…", colors.muted)
+            return
+        icons.draw_action(painter, decision.action, QPointF(_NAME_PX + 5, line.center().y()), 5, colors.text)
+        write(_NAME_PX + 15, _NAME_PX + _CHOICE_PX, decision.action.capitalize(), colors.text)
+        if decision.values is None:
+            write(_NAME_PX + _CHOICE_PX + 4, line.width(), "It gives no values.", colors.muted)
+            return
+        for (action, value, _), share in zip(_cells(decision), action_shares(decision).tolist(), strict=True):
+            cell, chosen = self._cell(line, action), action == decision.action
+            painter.fillRect(cell, QColor(colors.field))
+            painter.fillRect(cell.adjusted(0, 0, (share - 1) * cell.width(), 0), theme.blend(colors.field, color, 0.35))
+            painter.setFont(theme.font(10, bold=chosen))
+            painter.setPen(QPen(QColor(colors.text), 1.2))
+            text = "unsafe" if action in decision.values.unsafe else number(value)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+            if chosen:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(cell)
+
+
+def _cells(decision: Decision) -> list[tuple[Action, float, int | None]]:
+    if (values := decision.values) is None:
+        return []
+    visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()
+    return list(zip(values.actions, values.values.tolist(), visits, strict=True))

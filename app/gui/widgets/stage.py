@@ -1,0 +1,156 @@
+"""A session's game with what surrounds it: score and status above, the legend and the keys below."""
+
+import math
+import time
+from collections import deque
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from ....engine import Action, Game, State
+from ....engine.drawing import Renderer
+from ...session import Phase, Snapshot
+from .. import theme
+from .basics import Card, Label, boxed, column, image_of, row, tooltip
+from .facts import Facts
+from .flow import Flow
+from .game_view import GameView
+from .search_panel import label_of
+
+Hints = tuple[tuple[str, str], ...]
+"""Keys, and what each does."""
+
+_LEGEND_PX = 16
+_LEGEND_TYPES = 24
+_SLOW_S = 0.5  # thinking for longer than this is worth saying
+
+
+class _Status(QWidget):
+    """A few words and a light in the player's colour, which pulses while the game runs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self._controller, self._busy = "", "", False
+        self._ticks: deque[tuple[float, int]] = deque()
+        self.setFixedSize(170, 24)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        now = time.monotonic()
+        thought_s = 0.0 if snapshot.thinking_since is None else now - snapshot.thinking_since
+        text = f"Thinking, {thought_s:.0f} s" if thought_s > _SLOW_S else self._describe(snapshot, now)
+        busy = snapshot.phase.is_moving or thought_s > _SLOW_S
+        if (text, snapshot.decided_by, busy) != (self.text, self._controller, self._busy):
+            self.text, self._controller, self._busy = text, snapshot.decided_by, busy
+            self.update()
+        elif busy:
+            self.update(self.width() - 14, 0, 14, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors = theme.current()
+        glow = 0.7 + 0.3 * math.sin(time.monotonic() * 5)
+        with QPainter(self) as painter:
+            painter.setPen(colors.muted)
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect().adjusted(0, 0, -17, 0), right, self.text)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            light = theme.blend(colors.card, theme.controller_color(self._controller), glow)
+            painter.setBrush(light if self._busy else QColor(colors.border))
+            painter.drawEllipse(QPointF(self.width() - 7, self.height() / 2), 4.5, 4.5)
+
+    def _describe(self, snapshot: Snapshot, now: float) -> str:
+        if snapshot.phase not in (Phase.PLAYING, Phase.REPLAYING):
+            self._ticks.clear()
+            if snapshot.state is None or snapshot.state.status != "running":
+                return "" if snapshot.state is None else "Game over"
+            return "Get ready" if snapshot.phase is Phase.COUNTDOWN else "Paused"
+        if snapshot.phase is Phase.PLAYING and snapshot.waits_for_key:
+            return "Waiting for your key"
+        if not self._ticks or now - self._ticks[-1][0] > 1:
+            self._ticks.append((now, snapshot.tick))
+            if len(self._ticks) > 3:
+                self._ticks.popleft()
+        (then, first), (latest, last) = self._ticks[0], self._ticks[-1]
+        verb = "Playing" if snapshot.phase is Phase.PLAYING else "Replaying"
+        return f"{verb}, {(last - first) / (latest - then):.0f} ticks/s" if last > first else verb
+
+
+class Stage(Card):
+    """`hints` are the owner's own keys. A person's game keys are added to them. `footer` takes more rows."""
+
+    def __init__(self, hints: Hints = ()) -> None:
+        super().__init__()
+        self.view, self.facts, self.status = GameView(), Facts(16), _Status()
+        self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
+        self._legend, self._keys = Flow(12, 2), Flow(12, 2)
+        self._game: Game | None = None
+        self._shown_hints: Hints | None = None
+        top = row(self.facts, self.status)
+        top.setStretch(0, 1)
+        self.footer = column(boxed(self._legend), boxed(self._keys), spacing=5)
+        layout = column(top, self.view, self.footer, spacing=5)
+        layout.setContentsMargins(9, 7, 9, 7)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
+        """Cheap enough for every frame. An `imagined` state is shown in place of the real one."""
+        state = imagined or snapshot.state
+        self.status.show_snapshot(snapshot)
+        self.view.show_state(state, None if imagined else snapshot.decision)
+        if state is None:
+            return
+        if state.game is not self._game:
+            self._game = state.game
+            self._legend.replace(_legend(state.game))
+        self.facts.set_facts(_facts(state, snapshot))
+        self.view.set_message(*(("", "") if imagined else self._message(state, snapshot)))
+        hints = (*_game_hints(state.game, snapshot), *self.hints)
+        if hints != self._shown_hints:
+            self._shown_hints = hints
+            self._keys.replace([boxed(row(Label(key, "key"), Label(use, "caption"), spacing=4)) for key, use in hints])
+
+    def _message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
+        if state.status != "running":
+            title = f"{'Win' if state.status == 'win' else 'Loss'} with {state.score:,} point{'s' * (state.score != 1)}"
+            return title, f"{state.ending}\n{self.outcome_hint}".strip()
+        if snapshot.phase is Phase.COUNTDOWN and snapshot.countdown:
+            return str(snapshot.countdown), "Your turn"
+        if snapshot.phase is Phase.PAUSED and _person_plays(snapshot) and not snapshot.in_past:
+            return "Paused", self.resume_hint
+        return "", ""
+
+
+def _person_plays(snapshot: Snapshot) -> bool:
+    return snapshot.controller == "human" and not snapshot.watching
+
+
+def _facts(state: State, snapshot: Snapshot) -> dict[str, str]:
+    facts = {"player": label_of(snapshot.decided_by), "score": f"{state.score:,}", "tick": f"{state.tick:,}"}
+    avatar = state.avatar
+    if avatar.max_health > 0 or avatar.health > 0:
+        facts["health"] = f"{avatar.health} / {max(avatar.health, avatar.max_health)}"
+    return facts | {f"{name} ": f"{amount:,}" for name, amount in state.resources.items()}
+
+
+def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
+    if not _person_plays(snapshot):
+        return ()
+    hints = [("Arrows or WASD" if Action.UP in game.actions else "Left, Right or A, D", "move")]
+    hints += [("Space", "use")] * (Action.USE in game.actions) + [("Z", "wait a tick")] * snapshot.waits_for_key
+    return tuple(hints)
+
+
+def _legend(game: Game) -> list[QWidget]:
+    items = Renderer(game, 1).legend(2 * _LEGEND_PX)
+    entries: list[QWidget] = []
+    for item in items[:_LEGEND_TYPES]:
+        picture, swatch = QPixmap.fromImage(image_of(item.image)), Label()
+        picture.setDevicePixelRatio(2)
+        swatch.setPixmap(picture)
+        entries.append(boxed(row(swatch, Label(item.name[:30], "caption"), spacing=4)))
+    if rest := items[_LEGEND_TYPES:]:
+        entries.append(Label(f"and {len(rest)} more", "caption"))
+        entries[-1].setToolTip(tooltip(", ".join(item.name for item in rest)))
+    return entries
