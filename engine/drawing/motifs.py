@@ -31,7 +31,7 @@ MOTIFS = (
     *_motifs(
         Form.GROUND,
         """
-        common/floor     343a52  floor ground background back base land
+        common/floor     282c40  floor ground background back land
         common/checks    4a4260  tile carpet
         common/stripes   2f5058  zone area
         common/dots      584a40  sand desert
@@ -48,7 +48,7 @@ MOTIFS = (
         Form.SOLID,
         """
         common/wall       6c7494  wall
-        common/block      5f9c9c  block brick barrier platform bunker table dock
+        common/block      5f9c9c  block brick barrier platform bunker base table dock
         butterflies/hedge 2a7048  bush hedge
         frogs/log         96603a  log bridge plank
         """,
@@ -149,7 +149,7 @@ def _named(names: str) -> tuple[Motif, ...]:
     return tuple(_BY_NAME[name] for name in names.split())
 
 
-WALL = _BY_NAME["wall"]
+WALL, HEDGE, TREE, FLOOR = _named("wall hedge tree floor")
 GROUNDS = _named("floor checks stripes dots")
 PLAIN = _named("frame lozenge triangle cross disc ring star orb")
 

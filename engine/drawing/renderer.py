@@ -1,5 +1,6 @@
 """Drawing states with pygame, on plain surfaces: no display is opened, and any thread may draw."""
 
+import copy
 import os
 from typing import NamedTuple
 
@@ -39,10 +40,19 @@ class Renderer:
         if not 1 <= cell_px <= MAX_SIDE_PX // longest:
             raise RollscopeError(f"A cell of {game.name} must be 1 to {MAX_SIDE_PX // longest} pixels, not {cell_px}.")
         self.game = game
-        self.cell_px = int(cell_px)
-        self.scale = self.cell_px / game.block  # picture pixels per game pixel
-        self.size = (game.width * self.cell_px, game.height * self.cell_px)
         self.pictures = _pictures(game)
+        self._set_size(int(cell_px), (game.width, game.height))
+
+    def resized(self, cell_px: int, cells: tuple[int, int]) -> "Renderer":
+        """One with the same pictures for another size of cell and of level, made without reading any file."""
+        other = copy.copy(self)
+        other._set_size(cell_px, cells)
+        return other
+
+    def _set_size(self, cell_px: int, cells: tuple[int, int]) -> None:
+        self.cell_px = cell_px
+        self.scale = cell_px / self.game.block  # picture pixels per game pixel
+        self.size = (cells[0] * cell_px, cells[1] * cell_px)
         self._surfaces: dict[tuple[int, int, int, int, int | None], pygame.Surface] = {}
         self._cached_pixels = 0
         self._ground: tuple[int, bytes, np.ndarray] | None = None
@@ -55,6 +65,13 @@ class Renderer:
             ground = self._ground = self._draw_ground(state, sprites)
         frame = ground[2].copy()
         self._paint(frame, sprites[ground[0] :])
+        return frame
+
+    def draw_sprites(self, sprites: np.ndarray) -> np.ndarray:
+        """The picture of any list of `model.Seen` records, the last on top."""
+        frame = np.empty((self.size[1], self.size[0], 3), np.uint8)
+        frame[:] = np.tile(np.array(BACKDROP, np.uint8), (self.size[0], 1))
+        self._paint(frame, sprites)
         return frame
 
     def icon(self, number: int, side_px: int = LEGEND_PX) -> np.ndarray:
@@ -72,10 +89,7 @@ class Renderer:
         """Paint the permanent sprites that start the draw list, which later frames can begin from."""
         changing = np.isin(sprites["type"], state.look(NO_UNDRAWN | NO_PERMANENT)["type"])
         count = int(changing.argmax()) if changing.any() else len(sprites)
-        frame = np.empty((self.size[1], self.size[0], 3), np.uint8)
-        frame[:] = np.tile(np.array(BACKDROP, np.uint8), (self.size[0], 1))
-        self._paint(frame, sprites[:count])
-        return count, sprites[:count].tobytes(), frame
+        return count, sprites[:count].tobytes(), self.draw_sprites(sprites[:count])
 
     def _paint(self, frame: np.ndarray, sprites: np.ndarray) -> None:
         canvas = pygame.image.frombuffer(frame.data, self.size, "RGB")

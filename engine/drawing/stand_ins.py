@@ -14,11 +14,12 @@ from ...assets.art.tints import SOFT, ramp
 from ..game import Category, Game, SpriteType
 from ..model import NO_UNDRAWN
 from .images import our_picture
-from .motifs import COLOR_WORDS, GROUNDS, MOTIFS, PLAIN, USUAL, WALL, Form, Motif
+from .motifs import COLOR_WORDS, FLOOR, GROUNDS, HEDGE, MOTIFS, PLAIN, TREE, USUAL, WALL, Form, Motif
 from .pictures import Picture
 
 _BY_WORD = {word: motif for motif in MOTIFS for word in motif.words}
-_GROUND_SHARE = 0.3  # an immovable type that covers this much of the level is its floor
+_FLOOR_SHARE = 0.4
+_WALL_TYPE = 0
 _APART, _TWINS_APART = 22, 70  # the least distance between two tints, and between two tints of one motif
 _INK = "#1c1626"
 
@@ -27,16 +28,15 @@ def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
     """A picture for each of these types."""
     if not numbers:
         return {}
-    counts = np.bincount(game.start().look(NO_UNDRAWN)["type"], minlength=len(game.types))
-    covers = counts >= _GROUND_SHARE * game.width * game.height
-    suggested = {number: _suggested_motif(game.types[number]) for number in numbers}
+    floor = _floor(game)
+    suggested = {number: _suggested_motif(game.types[number], number == floor) for number in numbers}
     uses = Counter(motif for motif in suggested.values() if motif)
     given: list[tuple[Motif, bytes]] = []
     pictures = {}
-    for number in sorted(numbers, key=lambda number: not game.types[number].occurs):
+    for number in numbers:
         kind, motif = game.types[number], suggested[number]
         if motif is None:
-            is_ground = kind.category == Category.IMMOVABLE and (kind.hidden or covers[number])
+            is_ground = kind.category == Category.IMMOVABLE and (kind.hidden or number == floor)
             spare = () if kind.category == Category.AVATAR else PLAIN
             motif = min(GROUNDS if is_ground else USUAL[kind.category] + spare, key=lambda motif: uses[motif])
             uses[motif] += 1
@@ -47,20 +47,29 @@ def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
     return pictures
 
 
+def _floor(game: Game) -> int | None:
+    """The type that is drawn first, if it is immovable and covers much of the level."""
+    drawn = game.start().look(NO_UNDRAWN)["type"]
+    drawn = drawn[drawn != _WALL_TYPE]
+    if len(drawn) and (drawn == drawn[0]).sum() >= _FLOOR_SHARE * game.width * game.height:
+        return int(drawn[0]) if game.types[drawn[0]].category == Category.IMMOVABLE else None
+    return None
+
+
 def _words(kind: SpriteType) -> list[str]:
     """The words of a type's name and then of its image's, each with the last word, usually the noun, first."""
     names = (kind.name, (kind.image or "").rpartition("/")[2])
     return [word.lower() for name in names for word in reversed(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))]
 
 
-def _suggested_motif(kind: SpriteType) -> Motif | None:
+def _suggested_motif(kind: SpriteType, is_floor: bool) -> Motif | None:
+    named = (_BY_WORD.get(word) or _BY_WORD.get(word.removesuffix("s")) for word in _words(kind))
+    motifs = [motif for motif in named if motif and _suits(motif, kind.category)]
     if kind.name == "wall":
-        return WALL
-    for word in _words(kind):
-        motif = _BY_WORD.get(word) or _BY_WORD.get(word.removesuffix("s"))
-        if motif and _suits(motif, kind.category):
-            return motif
-    return None
+        return HEDGE if TREE in motifs or HEDGE in motifs else WALL
+    if is_floor or motifs[:1] == [FLOOR]:  # a floor whose image is grass is grass
+        return next((motif for motif in motifs if motif.form == Form.GROUND and motif is not FLOOR), FLOOR)
+    return motifs[0] if motifs else None
 
 
 def _suits(motif: Motif, category: Category) -> bool:
@@ -82,6 +91,8 @@ def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
     # Where a game names an image, its `color` was never shown, and is often arbitrary.
     yield from toned(asked if kind.image else declared + asked)
     yield bytes.fromhex(motif.tint)
+    if motif.form == Form.GROUND:  # a second kind of water is still blue
+        yield from (_mix(bytes.fromhex(motif.tint), b"\xff\xff\xff", share) for share in (0.12, 0.24))
     yield from toned(declared + spare)
 
 
