@@ -8,9 +8,9 @@ import numpy as np
 from ..actions import CODES, Action
 from ..errors import unknown
 from ..game import Category, Game, GameSource, SpriteType
-from ..kernels.dice import Dice, as_int64
+from ..kernels.dice import Dice
 from ..model import EVENT_BYTES, Event, Nearest, Seen
-from ..state import State
+from ..state import State, as_seed
 from . import answers, layout, rules, world
 from .world import Scene, Thing, World
 
@@ -63,7 +63,7 @@ class RapidRoll(Game):
 
     def start(self, seed: int = 0) -> State:
         model = self.workspace().model
-        rules.start_world.native(model.address, as_int64(int(seed)))
+        rules.start_world.native(model.address, as_seed(seed))
         return State.from_model(self, model)
 
     def new_model(self) -> World:

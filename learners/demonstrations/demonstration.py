@@ -80,6 +80,10 @@ class Demonstration:
                 ticks[passage.player] += len(passage.moves)
         return dict(ticks)
 
+    @property
+    def first_shown_tick(self) -> int:
+        return sum(len(passage.moves) for passage in itertools.takewhile(lambda p: not p.shown, self.passages))
+
     def is_whole_game_by(self, player: str) -> bool:
         """Whether `player` played it alone, from its first tick to its end, with no rewinding."""
         return self.status != "running" and self.players == {player: self.ticks}

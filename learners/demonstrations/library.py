@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from ...engine import Game, RollscopeError
-from ...engine.files import data_folder
+from ...engine.files import data_folder, replacing
 from .demonstration import Demonstration, Stretch
 from .storage import SUFFIX, read_demonstration
 
@@ -51,6 +51,24 @@ class Library:
                 _marker(path).unlink(missing_ok=True)
             else:
                 _marker(path).touch()
+
+    def add(self, source: Path) -> Path:
+        """Copy a file from elsewhere, once it has been checked by playing it."""
+        found = read_demonstration(source)
+        try:
+            found.stretches()
+        except RollscopeError as error:
+            raise RollscopeError(f"{source}: {error}") from None
+        if any(entry.demonstration == found for entry in Library(self.folder).entries()):
+            raise RollscopeError(f"{source}: this demonstration is already here.")
+        path = self.folder / f"{source.stem.lstrip('.')[:100]}{SUFFIX}"
+        with _explained(path):
+            if path.exists():
+                path = path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as temporary:
+                shutil.copyfile(source, temporary)
+        return path
 
     def delete(self, path: Path) -> Path:
         """Move a file to the bin, and return what `restore` needs."""

@@ -1,0 +1,144 @@
+"""The game beside a run: the newest policy plays it, game after game, and a person can take over."""
+
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from ...controllers import make_controller
+from ...controllers.base import Controller, NoSettings
+from ...engine import Action, Decision, Game, State
+from ..session import Observer, Played, Session
+from .recording import SessionRecorder
+from .worker import TrainingWorker
+
+HUMAN = "human"
+BETWEEN_GAMES_S = 0.7
+
+
+class Follower(Controller[NoSettings]):
+    """Makes each move with the policy that is then the newest."""
+
+    def __init__(self, game: Game, worker: TrainingWorker) -> None:
+        super().__init__(game, 0, NoSettings())
+        self.worker = worker
+        self._player: Any = worker.learner.controller(game, worker.snapshot.policy)
+
+    def decide(self, state: State) -> Decision:
+        self._player.policy = self.worker.snapshot.policy
+        return self._player.decide(state)
+
+
+class Arena(Observer):
+    """One thread commands it. A person's moves are always saved, and go to the run as they are played."""
+
+    def __init__(self) -> None:
+        self.session = Session(self._make)
+        self.recording = SessionRecorder(on=True)
+        self.recording.recorder.listener = self.demonstrate
+        self.session.observe(self.recording)
+        self.session.observe(self)
+        self.worker: TrainingWorker | None = None
+        self.opinion: Decision | None = None  # the policy's, on the position that is shown, whoever is playing
+        self._onlooker: Follower | None = None
+        self.game: Game | None = None
+        self.is_persons_turn = False
+        self._followed: TrainingWorker | None = None  # the worker whose policy plays here
+        self._over_since: float | None = None
+        self._seed = 0
+
+    @property
+    def has_policy(self) -> bool:
+        return self._followed is not None
+
+    def show(self, game: Game) -> None:
+        """Wait on this game's first screen, with no policy."""
+        self.game, self.worker, self._followed, self.is_persons_turn = game, None, None, False
+        self.opinion = None
+        self._new_game(play=False)
+
+    def take_over(self) -> None:
+        """Give a person the game as it stands, or a new one if it is over."""
+        self.is_persons_turn = True
+        self._play_on()
+
+    def hand_back(self) -> None:
+        self.is_persons_turn = False
+        if self.has_policy:
+            self._play_on()
+        else:
+            self.session.pause()
+
+    def toggle(self) -> None:
+        """Pause or play on. After a game's end, start another."""
+        if self.session.snapshot.phase.is_moving:
+            self.session.pause()
+        elif self.is_persons_turn or self.has_policy:
+            self._play_on()
+
+    def new_game(self) -> None:
+        self._new_game(play=self.is_persons_turn or self.has_policy)
+
+    def tend(self) -> None:
+        """Call this often. It brings on a new run's policy, and starts its next game. A person starts their own."""
+        worker = self.worker
+        if worker is not None and worker is not self._followed and worker.snapshot.policy is not None:
+            self._follow(worker)
+        snapshot = self.session.snapshot
+        if snapshot.history is None or snapshot.history.seed != self._seed:  # the last game is still shown
+            return
+        if snapshot.controller != HUMAN and snapshot.decision is not None:
+            self.opinion = snapshot.decision
+        is_over = snapshot.history.branch.status != "running"
+        if not is_over or self.is_persons_turn or not self.has_policy:
+            self._over_since = None
+        elif self._over_since is None:
+            self._over_since = time.monotonic()
+        elif time.monotonic() - self._over_since > BETWEEN_GAMES_S:
+            self.new_game()
+
+    def played(self, move: Played) -> None:
+        """On the session's thread: ask the policy about a person's position too."""
+        followed, game = self._followed, move.after.game
+        if move.controller == HUMAN and followed is not None and move.after.status == "running":
+            if self._onlooker is None or self._onlooker.worker is not followed or self._onlooker.game is not game:
+                self._onlooker = Follower(game, followed)
+            self.opinion = self._onlooker.decide(move.after)
+
+    def demonstrate(self, name: str, state: State, actions: Sequence[Action]) -> None:
+        """A recorder's listener, on any thread."""
+        if worker := self.worker:
+            worker.demonstrate(name, state, actions)
+
+    def _follow(self, worker: TrainingWorker) -> None:
+        game = worker.snapshot.game
+        assert game is not None
+        self._followed = worker
+        if self.is_persons_turn and self.game and self.game.source == game.source:
+            self.session.reload(worker.learner.name)
+        else:
+            self.game, self.is_persons_turn = game, False
+            self.new_game()
+
+    def _player(self) -> str:
+        return HUMAN if self.is_persons_turn or self._followed is None else self._followed.learner.name
+
+    def _play_on(self) -> None:
+        state = self.session.snapshot.state
+        if state is not None and state.status != "running":
+            self.new_game()
+        else:
+            self.session.switch(self._player())
+            self.session.play()
+
+    def _new_game(self, play: bool) -> None:
+        if self.game is not None:
+            self._over_since = None
+            self._seed = random.randrange(10**6, 10**9)
+            self.session.load(self.game, seed=self._seed, controller=self._player(), play=play)
+
+    def _make(self, name: str, game: Game, seed: int, **settings: Any) -> Controller[Any]:
+        followed = self._followed
+        if name == HUMAN or followed is None:
+            return make_controller(HUMAN, game, seed, **settings)
+        return Follower(game, followed)

@@ -1,0 +1,26 @@
+"""Recording a session's play as demonstrations."""
+
+from ...engine import Game
+from ...learners.demonstrations import Recorder, demonstrations_folder
+from ..session import Break, Observer, Played
+
+
+class SessionRecorder(Observer):
+    """It stays with its session while it is off, so that no move is shown twice however it is switched."""
+
+    def __init__(self, on: bool) -> None:
+        self.on = on
+        self.recorder = Recorder(demonstrations_folder())
+        self.missed: Game | None = None  # where a person last made a move that was not recorded
+
+    def played(self, move: Played) -> None:
+        if self.on:
+            self.recorder.note(move.recording)
+        elif move.controller == "human":
+            self.missed = move.after.game
+
+    def interrupted(self, reason: Break) -> None:
+        if reason in (Break.NEW_GAME, Break.CLOSE):
+            self.recorder.close()
+        else:
+            self.recorder.flush()

@@ -1,0 +1,160 @@
+import pytest
+
+from rollscope.app.session import Phase as GamePhase
+from rollscope.app.training.arena import Arena
+from rollscope.app.training.learners import SCORE
+from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
+from rollscope.app.training.worker import Phase, TrainingWorker
+from rollscope.controllers import make_controller
+from rollscope.engine import Action, RollscopeError, load_game
+from rollscope.learners.demonstrations import Library, demonstrations_folder, record_game
+from support.training import small_plan, wait_for
+
+
+@pytest.fixture
+def start():
+    workers = []
+
+    def start(run, **options):
+        workers.append(TrainingWorker(run, **options))
+        return workers[-1]
+
+    yield start
+    for worker in workers:
+        worker.stop()
+        assert worker.join(120)
+
+
+@pytest.fixture
+def arena():
+    made = Arena()
+    with made.session:
+        made.session.configure("human", countdown_s=0)
+        yield made
+
+
+def record(name, ticks):
+    game = load_game(name)
+    return record_game(game, 0, make_controller("scripted", game).decide, "scripted", demonstrations_folder(), ticks)
+
+
+def test_pausing_and_stopping_save_and_a_resumed_run_goes_on(start):
+    worker = start(small_plan("dqn"))
+    wait_for(lambda: worker.snapshot.progress.steps)
+    worker.pause()
+    wait_for(lambda: worker.snapshot.phase is Phase.PAUSED)
+    paused = worker.snapshot
+    assert read_stored_run(paused.folder).progress.steps == paused.progress.steps
+    worker.resume()
+    wait_for(lambda: worker.snapshot.progress.steps > paused.progress.steps)
+    worker.stop()
+    worker.resume()
+    assert worker.join(120)
+    (stored,), problems = list_runs()
+    assert (stored.progress.steps, problems) == (worker.snapshot.progress.steps, [])
+    again = start(stored)
+    wait_for(lambda: again.snapshot.progress.steps > stored.progress.steps)
+    assert again.snapshot.progress.evaluations[0] == stored.progress.evaluations[0]
+
+
+def test_every_run_gets_a_folder_of_its_own_and_a_damaged_one_is_named(start):
+    for _ in range(2):
+        assert start(small_plan("fvi")).join(120)
+    runs, _ = list_runs()
+    assert sorted(run.folder.name for run in runs) == ["fvi-rapid-roll-hard-1", "fvi-rapid-roll-hard-2"]
+    assert runs[0].progress.curves(SCORE)[""][0] == [400, 800]
+    (runs[0].folder / "fvi.json").write_text("{")
+    left, (problem,) = list_runs()
+    assert len(left) == 1
+    assert runs[0].folder.name in problem
+
+
+def test_settings_apply_live_even_while_it_starts_and_locked_ones_are_refused(start):
+    worker = start(small_plan("dqn"))
+    worker.configure(epsilon_start=0.25, epsilon_end=0.25)
+    wait_for(lambda: worker.snapshot.report and worker.snapshot.report.sample.epsilon == 0.25)
+    worker.configure(epsilon_start=0.5, epsilon_end=0.5)
+    wait_for(lambda: worker.snapshot.report.sample.epsilon == 0.5)
+    with pytest.raises(RollscopeError, match="locked"):
+        worker.configure(width=9)
+    assert worker.settings.width == 8
+
+
+def test_an_impossible_run_is_refused_and_leaves_nothing(start):
+    worker = start(small_plan("dqn", memory=2 * 10**9))
+    assert worker.join(120)
+    assert "GB of memory" in worker.snapshot.problem.text
+    assert not list(runs_folder().iterdir())
+
+
+@pytest.mark.parametrize(("stored", "ticks"), [(True, 40), (False, 0)])
+def test_a_run_starts_from_the_included_demonstrations_of_its_game(start, stored, ticks):
+    record("rapid-roll-hard", 40)
+    record("rapid-roll-easy", 20)
+    folder = demonstrations_folder()
+    Library(folder).include(folder / f"{record('rapid-roll-hard', 10).name}.rolldemo", False)
+    (folder / "broken.rolldemo").write_text("?")
+    worker = start(small_plan("dqn", repeat=1), stored_demonstrations=stored)
+    wait_for(lambda: worker.snapshot.progress.steps)
+    assert worker.snapshot.report.demonstration_steps == ticks
+    assert ["broken.rolldemo" in warning for warning in worker.snapshot.warnings] == [True] * stored
+
+
+def test_taking_over_feeds_the_run_just_the_persons_moves_and_a_resume_does_not_repeat_them(start, arena):
+    plan = small_plan("dqn", "rapid-roll-easy", repeat=1)
+    arena.show(plan.game)
+    worker = arena.worker = start(plan)
+    wait_for(lambda: worker.snapshot.policy)
+    arena.session.set_speed(0.01)
+    arena.tend()
+    arena.session.wait_until(lambda now: now.tick and now.controller == "dqn")
+    arena.session.configure("human", wait_for_key="always")
+    arena.take_over()
+    began = arena.session.wait_until(lambda now: now.controller == "human" and now.settings).tick
+    for moves in range(1, 6):
+        arena.session.keys.press(Action.NIL)
+        arena.session.keys.release(Action.NIL)
+        arena.session.wait_until(lambda now, moves=moves: now.tick == began + moves)
+    assert arena.opinion.view is not None
+    arena.hand_back()
+    arena.session.wait_until(lambda now: now.tick > began + 5)
+    arena.session.pause()
+    wait_for(lambda: (report := worker.snapshot.report) and report.demonstration_steps == 5 and report.sample.batch_share)
+    (entry,) = Library(demonstrations_folder()).entries()
+    assert (entry.demonstration.players["human"], entry.demonstration.outcome) == (5, "cut short")
+    worker.stop()
+    assert worker.join(120)
+    again = start(read_stored_run(worker.snapshot.folder))
+    wait_for(lambda: again.snapshot.progress.steps > worker.snapshot.progress.steps)
+    assert again.snapshot.report.demonstration_steps == 5
+
+
+def test_the_policy_plays_game_after_game_but_a_person_starts_their_own(start, arena, monkeypatch):
+    monkeypatch.setattr("rollscope.app.training.arena.BETWEEN_GAMES_S", 0)
+    arena.session.set_speed(1000)
+    arena.worker = start(small_plan("fvi", iterations=1, ridge=1000.0))
+    seeds = set()
+
+    def has_played_two():
+        arena.tend()
+        seeds.add(arena.session.snapshot.history and arena.session.snapshot.history.seed)
+        return len(seeds - {None}) > 2
+
+    wait_for(has_played_two)
+    arena.take_over()
+    arena.new_game()
+    over = arena.session.wait_until(lambda now: now.state.status == "loss" and now.controller == "human")
+    for _ in range(3):
+        arena.tend()
+    after = arena.session.wait_until(lambda now: True)
+    assert (after.history.seed, after.phase) == (over.history.seed, GamePhase.PAUSED)
+
+
+def test_a_countdown_records_nothing(arena):
+    arena.session.configure("human", countdown_s=10)
+    arena.show(load_game("rapid-roll-easy"))
+    arena.take_over()
+    arena.session.wait_until(lambda now: now.countdown)
+    arena.hand_back()
+    assert arena.session.wait_until(lambda now: now.phase is GamePhase.PAUSED).tick == 0
+    assert not Library(demonstrations_folder()).entries()

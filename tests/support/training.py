@@ -1,0 +1,35 @@
+"""Runs that are small enough for a test."""
+
+import time
+
+from rollscope.app.training.learners import LEARNERS
+from rollscope.app.training.worker import Plan
+from rollscope.engine import load_game
+from rollscope.engine.settings import changed
+
+SMALL = {
+    "dqn": {
+        "games": 8,
+        "memory": 2000,
+        "observe_steps": 64,
+        "batch": 16,
+        "width": 8,
+        "evaluation_games": 2,
+        "evaluate_every": 512,
+        "pretraining_updates": 2,
+        "demonstration_limit": 2000,
+    },
+    "fvi": {"iterations": 4, "states": 200, "evaluate_every": 2, "evaluation_games": 1},
+}
+
+
+def small_plan(name, game="rapid-roll-hard", **changes):
+    learner, game = LEARNERS[name], load_game(game)
+    return Plan(learner, game, changed(learner.settings(game), SMALL[name] | changes))
+
+
+def wait_for(condition, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
