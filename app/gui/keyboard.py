@@ -38,7 +38,10 @@ GAME_KEYS: dict[int, Action] = {
     Key.Key_Z: Action.NIL,
 }
 _REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N}
-_NAVIGATION_KEYS = {Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space, Key.Key_Home, Key.Key_End}
+_NAVIGATION_KEYS = {
+    *(Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_Enter),
+    *(Key.Key_Home, Key.Key_End, Key.Key_PageUp, Key.Key_PageDown),
+}
 _NAVIGABLE = (QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QTabBar)
 _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
@@ -69,7 +72,7 @@ class Keyboard(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.KeyPress:
-            return self._press(cast(QKeyEvent, event), watched)
+            return self._press(cast(QKeyEvent, event))
         if kind == QEvent.Type.KeyRelease:
             return self._release(cast(QKeyEvent, event))
         deactivated = kind == QEvent.Type.WindowDeactivate and watched is self._window
@@ -83,7 +86,7 @@ class Keyboard(QObject):
             if _takes_text(new):
                 self.release_all()
 
-    def _press(self, event: QKeyEvent, target: QObject) -> bool:
+    def _press(self, event: QKeyEvent) -> bool:
         tab, key = self._current_tab(), event.key()
         if tab is None or event.modifiers() & _COMMAND_MODIFIERS or _takes_text(self._window.focusWidget()):
             return False
@@ -92,7 +95,7 @@ class Keyboard(QObject):
                 self._down[key] = keys
                 keys.press(GAME_KEYS[key])
             return True
-        if key in _NAVIGATION_KEYS and isinstance(target, _NAVIGABLE):
+        if key in _NAVIGATION_KEYS and isinstance(self._window.focusWidget(), _NAVIGABLE):
             return False
         act = tab.hotkeys().get(cast(Qt.Key, key))
         if act is not None and (key in _REPEATING_HOTKEYS or not event.isAutoRepeat()):

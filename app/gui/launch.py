@@ -60,6 +60,7 @@ def open_workbench(opening: Callable[["Workbench"], object]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     workbench.show()
+    workbench.activateWindow()
     application.exec()
     startup.cancel()
     workbench.close_without_asking()

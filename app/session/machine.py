@@ -1,7 +1,5 @@
 """The session's one state machine. Only the session's thread calls it, and nothing in it waits."""
 
-import math
-import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,28 +8,26 @@ from ...controllers.registry import BUILT_IN
 from ...engine import Decision, Game, State, load_game
 from ...engine.loading import Location
 from ...engine.recording import Recording
-from ...engine.settings import changed, describe
 from ..problems import Problem
-from .observers import Break, Observer, Played
-from .seats import Bench, Factory, Task
+from .observers import Audience, Break, Observer, Played
+from .pace import NEVER, Pace
+from .person import Person
+from .seats import Bench, Factory
 from .snapshot import Phase, Snapshot
 from .thinking import Lookahead, Position, SecondOpinions
 
 DEFAULT_CONTROLLER = "mcts-q"
-SLOWEST, FASTEST = 0.01, 1000.0
-NEVER = math.inf
-_KEY_POLL_S = 0.02
 
 
 class Machine:
     def __init__(self, factory: Factory, keys: Keys, wake: Callable[[], None]) -> None:
         self.phase = Phase.EMPTY
         self.bench = Bench(factory, wake)
-        self._keys = keys
+        self._person = Person(keys)
+        self._pace = Pace()
         self._lookahead = Lookahead()
         self._opinions = SecondOpinions(self.bench)
-        self._observers: list[Observer] = []
-        self._configuring: list[Task] = []
+        self._audience = Audience(self.fail)
         self._recording: Recording  # these two exist in every phase but EMPTY
         self._state: State
         self._previous: Recording | None = None
@@ -39,8 +35,6 @@ class Machine:
         self._consults = True  # whether the controller thinks about a paused position
         self._watching = False
         self._explain = False
-        self._speed = 1.0
-        self._due = 0.0  # when the next tick is, or the countdown ends
         self._steps = 0
         self._problem: Problem | None = None
 
@@ -76,34 +70,24 @@ class Machine:
             self.configure(controller, **settings)
         if (seat := self.bench.find(controller)) and seat.refusal:
             self._replace(controller)
-        if controller != self._controller:
-            if (seat := self.bench.find(self._controller)) and seat.controller:
+        is_new = controller != self._controller
+        self._consults, self._watching = True, False
+        if is_new:
+            if self.bench.made(self._controller):
                 self._stand_in = self._controller
             self._controller = controller
             self._lookahead.drop()
-            self._keys.clear()
-            self._tell(Break.SWITCH)
-        elif self.phase is not Phase.REPLAYING:
-            self._consults, self._watching = True, False
-            return
-        self._consults, self._watching = True, False
-        if self.phase.is_moving:
+            self._person.keys.clear()
+            self._audience.interrupted(Break.SWITCH)
+        if self.phase is Phase.REPLAYING or (is_new and self.phase.is_moving):
             self._run()
 
     def configure(self, controller: str, /, **changes: Any) -> None:
         """Change a controller's settings, for this game and later ones. One that is not live starts it afresh."""
-        seat = self.bench.find(controller)
-        live = set()
-        if seat and seat.controller:
-            changed(seat.controller.settings, changes)
-            live = {field.name for field in describe(seat.controller.settings) if field.live}
-        self.bench.changes.setdefault(controller, {}).update(changes)
-        if seat and live >= changes.keys():
-            self._configuring.append(seat.submit(lambda made: made.configure(**changes)))
-            if controller == self._controller:
-                self._lookahead.drop(keep=1 if self.phase is Phase.PLAYING and self._pending() else 0)
-        else:
+        if not self.bench.configure(controller, changes):
             self._replace(controller)
+        elif controller == self._controller:
+            self._lookahead.drop(keep=1 if self.phase is Phase.PLAYING and self._pending() else 0)
 
     def reload(self, controller: str) -> None:
         """Make a controller again, which reads an agent's file again."""
@@ -112,45 +96,44 @@ class Machine:
 
     def set_speed(self, speed: float) -> None:
         """A multiple of the game's own pace. A controller that thinks for longer than a tick holds the game back."""
-        self._speed = min(max(speed, SLOWEST), FASTEST)
-        if self.phase in (Phase.PLAYING, Phase.REPLAYING):
-            self._due = min(self._due, time.monotonic() + self._period())
+        self._pace.set_speed(speed)
 
     def set_explain(self, explain: bool) -> None:
         """Whether decisions carry trails, paths and saliency."""
         self._explain = explain
 
     def observe(self, observer: Observer) -> None:
-        self._observers.append(observer)
+        self._audience.observers.append(observer)
 
     def forget(self, observer: Observer) -> None:
-        self._observers.remove(observer)
+        self._audience.observers.remove(observer)
         observer.interrupted(Break.CLOSE)
 
     def close(self) -> None:
         self.phase = Phase.CLOSED
         self.bench.dismiss_all()
-        self._tell(Break.CLOSE)
+        self._audience.interrupted(Break.CLOSE)
 
     # Commands that need a game.
 
     def play(self) -> None:
         """Play on from the position that is shown. In the past, that makes a branch."""
         if self.phase not in (Phase.PLAYING, Phase.COUNTDOWN):
-            self._keys.forget_taps()
+            self._person.keys.forget_taps()
             self._run()
 
     def replay(self) -> None:
         """Move along the recording, from its start if the end is shown."""
         self.seek(self._state.tick if self._state.tick < self._recording.branch.ticks else 0)
         self.phase, self._watching, self._consults = Phase.REPLAYING, True, False
-        self._due = time.monotonic() + self._period()
+        self._pace.start()
+        self._pace.tick()
 
     def pause(self) -> None:
         was_playing = self.phase in (Phase.PLAYING, Phase.STEPPING, Phase.COUNTDOWN)
         self.phase, self._steps = Phase.PAUSED, 0
         if was_playing:
-            self._tell(Break.PAUSE)
+            self._audience.interrupted(Break.PAUSE)
 
     def pause_human(self) -> None:
         """Pause only a game that would run on without its player."""
@@ -190,7 +173,7 @@ class Machine:
         tick = min(max(tick, 0), branch.ticks)
         if tick != self._state.tick:
             self._show(tick)
-            self._tell(Break.REWIND)
+            self._audience.interrupted(Break.REWIND)
 
     def seek_by(self, ticks: int) -> None:
         self.seek(self._state.tick + ticks)
@@ -205,7 +188,7 @@ class Machine:
         self.pause()
         ticks = self._recording.switch(number).ticks
         self._show(min(max(self._state.tick if tick is None else tick, 0), ticks))
-        self._tell(Break.REWIND)
+        self._audience.interrupted(Break.REWIND)
 
     def think_longer(self, effort: float) -> None:
         """Pause, and search this position with a multiple of the budget. Playing on then makes that move."""
@@ -228,9 +211,7 @@ class Machine:
 
     def advance(self) -> float:
         """Do what is due, and return the seconds until more will be, unless a controller or a key wakes it first."""
-        finished = [task for task in self._configuring if task.done]
-        self._configuring = [task for task in self._configuring if task not in finished]
-        self._problem = next((task.problem for task in finished if task.problem), self._problem)
+        self._problem = self.bench.setting_problem() or self._problem
         if self.phase is Phase.EMPTY:
             return NEVER
         self._opinions.advance()
@@ -259,7 +240,7 @@ class Machine:
 
     def snapshot(self) -> Snapshot:
         if not hasattr(self, "_recording"):
-            return Snapshot(self.phase, self._controller, speed=self._speed, problem=self._problem)
+            return Snapshot(self.phase, self._controller, speed=self._pace.speed, problem=self._problem)
         seat, human, position = self.bench.find(self._controller), self._human(), self._position()
         decision, decided_by, thinking_since = self._pending(), self._controller, None
         if self._consults and self._state.status == "running":
@@ -268,7 +249,6 @@ class Machine:
         if decision is None and thinking_since is None:
             decision = self._recording.branch.decision_at(self._state.tick)
             decided_by = self._recording.branch.controller_at(self._state.tick) or decided_by
-        counting = self.phase is Phase.COUNTDOWN and self._due < NEVER
         return Snapshot(
             phase=self.phase,
             controller=self._controller,
@@ -280,10 +260,10 @@ class Machine:
             effort=self._lookahead.effort(position) if self._consults else 1.0,
             thinking_since=thinking_since,
             opinions=self._opinions.opinions,
-            countdown=max(1, math.ceil(self._due - time.monotonic())) if counting else 0,
+            countdown=self._person.seconds_left() if self.phase is Phase.COUNTDOWN else 0,
             waits_for_key=human is not None and human.waits,
             watching=self._watching,
-            speed=self._speed,
+            speed=self._pace.speed,
             can_reopen=self._previous is not None,
             problem=self._problem,
         )
@@ -292,29 +272,25 @@ class Machine:
         if self._state.tick >= self._recording.branch.ticks:
             self.pause()
             return NEVER
-        if time.monotonic() >= self._due:
+        if self._pace.wait_s() <= 0:
             self._show(self._state.tick + 1)
-            self._schedule()
-        return self._due - time.monotonic()
+            self._pace.tick()
+        return self._pace.wait_s()
 
     def _advance_human(self, human: Human) -> float:
-        human.keys = self._keys
-        now = time.monotonic()
+        human.keys = self._person.keys
         if self.phase is Phase.COUNTDOWN:
-            if self._due == NEVER:
-                self._due = now if human.waits else now + human.settings.countdown_s
-            if now < self._due:
-                return (self._due - now) % 1 + 0.001
-            if not human.waits and human.settings.countdown_s:
-                self._keys.forget_taps()
+            if (wait_s := self._person.count_down(human)) is not None:
+                return wait_s
             self.phase = Phase.PLAYING
+            self._pace.start()
         if self.phase is Phase.PAUSED:
             return NEVER
-        if self.phase is Phase.PLAYING and now < self._due and not human.waits:
-            return self._due - now
+        if self.phase is Phase.PLAYING and not human.waits and (wait_s := self._pace.wait_s()) > 0:
+            return wait_s
         decision = human.decide(self._state) if self.phase is Phase.STEPPING else human.poll(self._state)
         if decision is None:
-            return _KEY_POLL_S if self._keys.any_held else NEVER
+            return self._person.key_wait_s()
         self._commit(decision)
         return 0.0
 
@@ -325,7 +301,7 @@ class Machine:
             self.fail(problem)
         if self.phase is Phase.PAUSED or not self._lookahead.is_ready(seat, position, self._state, self._explain):
             return NEVER
-        if self.phase is Phase.PLAYING and (wait_s := self._due - time.monotonic()) > 0:
+        if self.phase is Phase.PLAYING and (wait_s := self._pace.wait_s()) > 0:
             return wait_s
         if decision := self._lookahead.decision(position):
             self._commit(decision)
@@ -336,9 +312,9 @@ class Machine:
         self._state = self._recording.play(before.tick, decision, self._controller)
         self._lookahead.move_to(self._position())
         self._opinions.drop()
-        self._schedule()
+        self._pace.tick()
         move = Played(self._recording, before, decision.action, self._state.copy(), self._controller)
-        self._notify(lambda observer: observer.played(move))
+        self._audience.played(move)
         self._steps -= self.phase is Phase.STEPPING
         if self._state.status != "running" or (self.phase is Phase.STEPPING and self._steps == 0):
             self.pause()
@@ -350,11 +326,12 @@ class Machine:
             self._previous = None
         self._recording, self.phase, self._steps, self._watching = recording, Phase.PAUSED, 0, False
         self._lookahead.drop()
-        self._keys.forget_taps()
+        self._person.keys.forget_taps()
+        self._pace.ticks_per_second = recording.game.ticks_per_second
         self.bench.begin(recording.game, recording.seed)
         self._show(tick)
         self._consults = True
-        self._tell(Break.NEW_GAME)
+        self._audience.interrupted(Break.NEW_GAME)
 
     def _show(self, tick: int) -> None:
         self._state = self._recording.branch.state_at(tick)
@@ -364,40 +341,30 @@ class Machine:
     def _run(self) -> None:
         self._steps, self._consults, self._watching = 0, True, False
         self._lookahead.hurry()
+        self._opinions.drop()
+        self._person.reset_countdown()
+        self._pace.start()
         if self._state.status != "running":
             self.phase = Phase.PAUSED
-        elif self._controller == "human":
-            self.phase, self._due = Phase.COUNTDOWN, NEVER
         else:
-            self.phase, self._due = Phase.PLAYING, time.monotonic()
+            self.phase = Phase.COUNTDOWN if self._controller == "human" else Phase.PLAYING
 
     def _refuse(self, refusal: Problem) -> None:
         """The controller could not be made, so the game goes on with the one before it."""
         name = self._controller
         self._replace(name)
-        self.bench.changes.get(name, {}).pop("weights", None)
-        problem = Problem(
-            f"{BUILT_IN[name].label} cannot play this game. {refusal}" if name in BUILT_IN else refusal.text
-        )
-        if name == self._stand_in or name not in BUILT_IN:  # an agent stays chosen, to be mended and reloaded
-            self.fail(problem)
-        else:
-            self.report(problem)
-            self.switch(self._stand_in)
+        if name not in BUILT_IN:  # an agent stays chosen, to be mended and reloaded
+            self.fail(refusal)
+            return
+        self.bench.changes.pop(name, None)  # they may be the cause
+        self.report(problem := Problem(f"{BUILT_IN[name].label} cannot play here. {refusal}"))
+        self.fail(problem) if name == self._stand_in else self.switch(self._stand_in)
 
     def _replace(self, controller: str) -> None:
         self.bench.dismiss(controller)
         self._opinions.ask_again(controller)
         if controller == self._controller:
             self._lookahead.drop()
-
-    def _schedule(self) -> None:
-        """Keep the average pace, but never rush to make up for a slow tick."""
-        self._due = max(self._due + self._period(), time.monotonic() + self._period() / 2)
-        self._due = min(self._due, time.monotonic() + self._period())
-
-    def _period(self) -> float:
-        return 1 / (self._recording.game.ticks_per_second * self._speed)
 
     def _position(self) -> Position:
         return self._recording.branch.number, self._state.tick
@@ -406,15 +373,5 @@ class Machine:
         return self._lookahead.decision(self._position()) if self._consults else None
 
     def _human(self) -> Human | None:
-        seat = self.bench.find(self._controller)
-        return seat.controller if seat and isinstance(seat.controller, Human) else None
-
-    def _tell(self, reason: Break) -> None:
-        self._notify(lambda observer: observer.interrupted(reason))
-
-    def _notify(self, call: Callable[[Observer], None]) -> None:
-        for observer in self._observers:
-            try:
-                call(observer)
-            except Exception as error:
-                self.fail(Problem.of(error))
+        controller = self.bench.made(self._controller)
+        return controller if isinstance(controller, Human) else None

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...controllers import Controller
 from ...engine import Game
+from ...engine.settings import changed, describe
 from ..problems import Problem
 
 Factory = Callable[..., Controller[Any]]
@@ -99,6 +100,7 @@ class Bench:
         self._factory, self._wake = factory, wake
         self._seats: dict[str, Seat] = {}
         self._leaving: list[Seat] = []
+        self._configuring: list[Task] = []
         self._game: Game | None = None
         self._seed = 0
 
@@ -117,6 +119,26 @@ class Bench:
 
     def find(self, name: str) -> Seat | None:
         return self._seats.get(name)
+
+    def made(self, name: str) -> Controller[Any] | None:
+        return self._seats[name].controller if name in self._seats else None
+
+    def configure(self, name: str, changes: dict[str, Any]) -> bool:
+        """Remember these settings, and say if the controller can take them without being made again."""
+        controller = self.made(name)
+        if controller is not None:
+            changed(controller.settings, changes)
+        self.changes.setdefault(name, {}).update(changes)
+        if controller is None or any(not each.live and each.name in changes for each in describe(controller.settings)):
+            return False
+        self._configuring.append(self._seats[name].submit(lambda made: made.configure(**changes)))
+        return True
+
+    def setting_problem(self) -> Problem | None:
+        """Why a controller has not taken a setting, once."""
+        finished = [task for task in self._configuring if task.done]
+        self._configuring = [task for task in self._configuring if task not in finished]
+        return next((task.problem for task in finished if task.problem), None)
 
     def dismiss(self, name: str) -> None:
         if seat := self._seats.pop(name, None):

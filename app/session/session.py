@@ -10,7 +10,8 @@ from typing import Concatenate, ParamSpec
 from ...controllers import make_controller
 from ...controllers.human import Keys
 from ..problems import Problem
-from .machine import NEVER, Machine
+from .machine import Machine
+from .pace import NEVER
 from .seats import Factory
 from .snapshot import Phase, Snapshot
 

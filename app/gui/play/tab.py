@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
@@ -109,6 +108,8 @@ class PlayTab(Tab):
     def _lay_out(self) -> None:
         self.stage.footer.insertWidget(0, self.explain)
         self.stage.outcome_hint = "R restarts. Drag the timeline to look back."
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click anywhere gives the keys back to the game
+        self.setFocusProxy(self.stage.view)
         self.stage.resume_hint = "P goes on"
         self.stage.view.set_layers(self.explain.layers())
         self.search.add_page("Second opinion", self.opinions_page)
@@ -118,7 +119,7 @@ class PlayTab(Tab):
         left.setStretch(1, 1)
         splitter = self.workbench.splitter
         right = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
-        halves: QWidget = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
+        halves = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
         layout = column(self.toolbar, halves, spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)

@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....engine.recording import Branch, History
 from ...session import Phase, Session, Snapshot
 from .. import theme
-from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, column, row, tooltip
+from ..widgets.basics import STRETCH, Button, Card, Choice, IconButton, Label, column, row, tooltip
 from ..widgets.search_panel import label_of
 
 _EDGE_PX = 7
@@ -151,10 +151,7 @@ class Timeline(Card):
         self.place = Label(role="muted")
         self.place.setFixedWidth(self.place.fontMetrics().horizontalAdvance("tick 10,000 of 10,000") + 8)
         self.play_on = Button("Play on from here", session.play, "Make a branch, and keep this one (Enter)", "small")
-        self.branches = QComboBox(accessibleName="Branch", minimumContentsLength=22)
-        self.branches.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.branches.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.branches.setToolTip(tooltip("The futures that have been tried (B). The Branches page compares them."))
+        self.branches = Choice("Branch", 22, "The futures that have been tried (B). The Branches page compares them.")
         self.branches.activated.connect(lambda number: session.switch_branch(number))
         controls = row(
             IconButton("previous", "Previous mark (Page Up)", lambda: session.seek_mark(False), "flat"),

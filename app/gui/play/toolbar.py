@@ -4,12 +4,12 @@ import random
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from ....engine import BUNDLED_GAMES, Game, list_levels
 from ...session import Snapshot
 from ..shell import Workbench
-from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, row, tooltip
+from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, divider, row, tooltip
 from .files import PlayFiles, location_of
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
@@ -24,14 +24,14 @@ class Toolbar(QWidget):
         self._workbench, self._session, self._files = workbench, workbench.session, files
         self._shown: tuple[object, ...] = ()
         self._opened: dict[str, str] = {}  # the names of the game files that have been played, by path
-        self.games, self.levels = _choice("Game", 15), _choice("Level", 8)
+        self.games, self.levels = Choice("Game", 15), Choice("Level", 8)
         self.games.activated.connect(self._game_chosen)
         self.levels.activated.connect(self._level_chosen)
         self.seed = QLineEdit(accessibleName="Seed", maxLength=20)
         self.seed.setFixedWidth(76)
         self.seed.setToolTip(tooltip("The seed of the game and of its controllers. Enter starts again with it."))
         self.seed.editingFinished.connect(self._seed_typed)
-        self.seed.returnPressed.connect(self.used)
+        self.seed.returnPressed.connect(self.used, Qt.ConnectionType.QueuedConnection)  # once Enter has been used up
         self.toggle = IconButton("play", "", self._session.toggle, "primary")
         self.toggle.setFixedWidth(46)
         self.step = IconButton("step", "Play one tick (N)", self._session.step)
@@ -135,10 +135,3 @@ class Toolbar(QWidget):
     def _speed_chosen(self, index: int) -> None:
         self._speed_text.setText(f"{SPEEDS[index]:g}×")
         self._session.set_speed(SPEEDS[index])
-
-
-def _choice(name: str, letters: int) -> QComboBox:
-    box = QComboBox(accessibleName=name, maxVisibleItems=24, minimumContentsLength=letters)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return box

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -123,6 +124,20 @@ class IconButton(QToolButton):
 
     def _recolor(self) -> None:
         self.setIcon(icons.icon(self._name, "#ffffff" if self.property("role") == "primary" else None))
+
+
+class Choice(QComboBox):
+    """A combo box as wide as `letters`, which neither takes the keys when clicked nor turns with the wheel."""
+
+    def __init__(self, name: str, letters: int, tip: str = "") -> None:
+        super().__init__(maxVisibleItems=24, minimumContentsLength=letters)
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(tip))
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class Card(QFrame):

@@ -1,4 +1,4 @@
-"""A table of numbers, each on a colour: orange above zero and blue below."""
+"""A table of numbers, each on a colour: orange for high and blue for low."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,10 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class HeatMap(QWidget):
-    """With `by_column`, each column has its own scale, for tables whose columns have different units."""
+    """Colour compares a number with its row's mean, since that is how a weight favours an action.
+
+    With `by_column`, or with only one column, it compares it with zero, and each column has its own scale.
+    """
 
     chosen = Signal(str)  # a row's name
 
@@ -50,6 +53,19 @@ class HeatMap(QWidget):
         listed = zip(self.table.rows, self.table.values.tolist(), strict=True)
         return (self._row_title, *self.table.columns), [(name, *values) for name, values in listed]
 
+    def shades(self) -> np.ndarray:
+        """Each cell's colour, from -1 to 1."""
+        known = np.isfinite(self.table.values)
+        values = np.where(known, self.table.values, 0.0)
+        if self._by_column or values.shape[1] == 1:
+            return values / np.maximum(np.abs(values).max(axis=0), 1e-300)
+        means = values.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+        leads = np.where(known, values - means, 0.0)
+        return leads / max(np.abs(leads).max(), 1e-6 * np.abs(values).max(), 1e-300)  # rounding is no preference
+
+    def height_for(self, row_px: int) -> int:
+        return _HEADER_PX + row_px * len(self.table.rows)
+
     def cell(self, row: int, column: int) -> QRectF:
         """Row -1 is the header, and column -1 the names."""
         count = max(1, len(self.table.columns))
@@ -63,9 +79,7 @@ class HeatMap(QWidget):
         if not self.table.values.size:
             return
         colors = theme.current()
-        sizes = np.abs(np.nan_to_num(self.table.values, posinf=0, neginf=0))
-        scale = np.maximum(sizes.max(axis=0) if self._by_column else sizes.max(), 1e-300)
-        strengths, values = (sizes / scale).tolist(), self.table.values.tolist()
+        shades, values = self.shades().tolist(), self.table.values.tolist()
         with QPainter(self) as painter:
             self._paint_header(painter)
             for row, name in enumerate(self.table.rows):
@@ -78,8 +92,8 @@ class HeatMap(QWidget):
                 painter.setPen(colors.text)
                 painter.drawText(label.adjusted(4, 0, 0, 0), _LEFT, _fitted(painter, name, label.width() - 7))
                 painter.setFont(theme.font(10 if box.width() >= 38 else 9))
-                for value, strength in zip(values[row], strengths[row], strict=True):
-                    fill = theme.blend(colors.field, colors.positive if value > 0 else colors.negative, strength)
+                for value, shade in zip(values[row], shades[row], strict=True):
+                    fill = theme.blend(colors.field, colors.positive if shade > 0 else colors.negative, abs(shade))
                     painter.fillRect(box, fill)
                     painter.setPen(theme.ink_on(fill))
                     painter.drawText(box, _CENTRE, _figure(painter, value, box.width()))
@@ -96,6 +110,8 @@ class HeatMap(QWidget):
         if (row := self._row_at(event.pos().y())) is not None:
             figures = zip(self.table.columns, self.table.values[row].tolist(), strict=True)
             text = "\n".join([self.table.rows[row], *(f"{name}: {value:.6g}" for name, value in figures)])
+            middle = "zero" if self._by_column or len(self.table.columns) == 1 else "the row's mean"
+            text += f"\nOrange is above {middle}, and blue below."
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
 
@@ -127,7 +143,7 @@ def _fitted(painter: QPainter, text: str, width: float) -> str:
 
 def _figure(painter: QPainter, value: float, width: float) -> str:
     """The most exact form that fits, down to the bare sign."""
-    for digits in (3, 2, 1) if width >= 38 else (2, 1):
+    for digits in (4, 3, 2, 1) if width >= 64 else (3, 2, 1) if width >= 38 else (2, 1):
         text = number(value, digits)
         text = text if width >= 38 or not 0 < abs(value) < 1 else text.replace("0.", ".")
         if painter.fontMetrics().horizontalAdvance(text) <= width - 2:

@@ -33,6 +33,7 @@ _OUTLINE = QColor(8, 10, 16, 220)
 _DOT, _CROSS, _PATH, _WHITE = QColor(150, 215, 255, 215), QColor("#ff8f66"), QColor("#ffd84d"), QColor("#ffffff")
 _DEGREES = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
 _MOST_MARKS = 600
+_FAR = 100_000  # pixels; an agent may return any numbers
 
 
 def has_layer(decision: Decision, layer: Layer) -> bool:
@@ -51,20 +52,27 @@ def draw_layers(painter: QPainter, state: State, decision: Decision, layers: fro
     block = game.block
     if Layer.SALIENCY in layers and decision.saliency is not None:
         _dim_all_but(painter, decision.saliency, QRectF(0, 0, game.width * block, game.height * block))
+    avatar = QPointF(state.avatar.x + block / 2, state.avatar.y + block / 2)
+    around = QPainterPath()
+    around.addRect(QRectF(0, 0, game.width * block, game.height * block))
+    around.addEllipse(avatar, block * 0.48, block * 0.48)
+    painter.save()
+    painter.setClipPath(around, Qt.ClipOperation.IntersectClip)  # every rollout starts on the avatar, and would hide it
     if Layer.ROLLOUTS in layers and decision.trails is not None:
-        painter.setPen(QPen(_OUTLINE, block * 0.03))
+        painter.setPen(QPen(_OUTLINE, 0))
         painter.setBrush(_DOT)
         for centre, size in _marks(decision.trails.visits, block):
             painter.drawEllipse(centre, block * (0.05 + 0.17 * size), block * (0.05 + 0.17 * size))
+    if Layer.LINE in layers:
+        _draw_plan(painter, decision, block)
+    painter.restore()
     if Layer.DEATHS in layers and decision.trails is not None:
         crosses = QPainterPath()
         for centre, size in _marks(decision.trails.deaths, block):
             _add_cross(crosses, centre, block * (0.1 + 0.17 * size))
         _stroke(painter, crosses, _CROSS, block * 0.075)
-    if Layer.LINE in layers:
-        _draw_plan(painter, decision, block)
     if Layer.ARROWS in layers and decision.values is not None and state.avatar.alive:
-        _draw_arrows(painter, decision, QPointF(state.avatar.x + block / 2, state.avatar.y + block / 2), block)
+        _draw_arrows(painter, decision, avatar, block)
 
 
 def _marks(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
@@ -97,7 +105,7 @@ def _stroke(painter: QPainter, path: QPainterPath, color: QColor, width: float) 
 def _draw_plan(painter: QPainter, decision: Decision, block: int) -> None:
     plan = QPainterPath()
     if decision.path is not None and len(decision.path):
-        points = [QPointF(x, y) for x, y in decision.path.tolist()]
+        points = [QPointF(x, y) for x, y in np.clip(np.nan_to_num(decision.path[:_MOST_MARKS]), -_FAR, _FAR).tolist()]
         plan.addPolygon(QPolygonF(points))
         end = points[-1]
         plan.addRect(QRectF(end.x() - block * 0.07, end.y() - block * 0.07, block * 0.14, block * 0.14))
@@ -115,7 +123,7 @@ def action_shares(decision: Decision) -> np.ndarray:
     """How much each action is favoured, up to 1: by visits, or else by its value between the worst and the best."""
     assert decision.values is not None
     if (visits := decision.values.visits) is not None:
-        return visits / max(1, visits.max(initial=0))
+        return np.maximum(visits, 0) / max(1, visits.max(initial=0))
     values = decision.values.values.astype(float)
     known = np.isfinite(values)
     if not known.any():

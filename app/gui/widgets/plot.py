@@ -61,6 +61,7 @@ class StreamPlot(QWidget):
         self._view.setMinimumSize(140, 80)
         self.item: pg.PlotItem = self._view.getPlotItem()  # pyright: ignore[reportAttributeAccessIssue]
         self.item.hideButtons()
+        self.item.setContentsMargins(0, 6, 6, 0)
         self._box: pg.ViewBox = self.item.getViewBox()  # pyright: ignore[reportAttributeAccessIssue]
         self._box.setMouseEnabled(False, False)
         self._box.disableAutoRange()
@@ -69,7 +70,8 @@ class StreamPlot(QWidget):
         self._cursor.hide()
         self.item.addItem(self._cursor, ignoreBounds=True)
         self._legend = Flow(10, 0)
-        self.setLayout(column(self._view, boxed(self._legend), spacing=0))
+        self.legend = boxed(self._legend)  # which an owner may move into a layout of its own
+        self.setLayout(column(self._view, self.legend, spacing=0))
         self._timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._timer.timeout.connect(self.redraw)
         self._legend_is_stale = False
@@ -183,6 +185,7 @@ class StreamPlot(QWidget):
             axis.setTextPen(colors.muted)
             axis.setStyle(tickFont=theme.font(10), maxTickLevel=1, maxTextLevel=1, tickLength=3)
             axis.setLabel(html.escape(text), **{"color": colors.muted, "font-size": "11px"})
+        self.item.getAxis("bottom").setHeight(29)
         for series in self._series.values():
             series.curve.setPen(series.pen())
         self._legend_is_stale = True

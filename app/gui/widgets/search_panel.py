@@ -22,7 +22,9 @@ _MOST_NOTE_LETTERS = 400
 
 def label_of(controller: str) -> str:
     """What to call a controller. A name from a recording can be any text, so nothing is looked up on the disk."""
-    return BUILT_IN[controller].label if controller in BUILT_IN else PureWindowsPath(controller).name or "The player"
+    return (
+        BUILT_IN[controller].label if controller in BUILT_IN else PureWindowsPath(controller).name[:40] or "The player"
+    )
 
 
 def effort_facts(decision: Decision) -> dict[str, str]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from ....engine import RollscopeError
 from ....engine.settings import Setting, changed, describe
 from .. import icons, theme
-from .basics import STRETCH, Label, column, tooltip
+from .basics import STRETCH, Choice, Label, column, tooltip
 
 _UNITS = {"ms": "ms", "s": "s", "px": "px", "mb": "MB"}
 
@@ -85,15 +85,14 @@ class SettingsForm(QWidget):
             box.clicked.connect(lambda: self._accept(field, box, box.isChecked()))
             return box
         if field.choices:
-            choices = QComboBox()
-            choices.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            choices = Choice(field.name, 4)
             choices.addItems(["none"] * field.optional + list(field.choices))
             choices.activated.connect(lambda: self._accept(field, choices, choices.currentText()))
             return choices
         line = QLineEdit(placeholderText="none" if field.optional else "")
         line.setMinimumWidth(60)
         line.editingFinished.connect(lambda: line.isModified() and self._accept(field, line, line.text().strip()))
-        line.returnPressed.connect(line.clearFocus)
+        line.returnPressed.connect(line.clearFocus, Qt.ConnectionType.QueuedConnection)  # once Enter has been used up
         return line
 
     def _accept(self, field: Setting, editor: QWidget, value: Any) -> None:

@@ -131,6 +131,7 @@ def _facts(state: State, snapshot: Snapshot) -> dict[str, str]:
     avatar = state.avatar
     if avatar.max_health > 0 or avatar.health > 0:
         facts["health"] = f"{avatar.health} / {max(avatar.health, avatar.max_health)}"
+    # The space keeps a resource that is called "score" or "health" apart.
     return facts | {f"{name} ": f"{amount:,}" for name, amount in state.resources.items()}
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ....engine import Decision
 from ....engine.actions import CODES
 from ....engine.decision import Table
 from ....engine.recording import Branch
-from .basics import STRETCH, Label, boxed, column, row, scrolling, tooltip
+from .basics import Choice, Label, boxed, column, row, scrolling
 from .export import Rows
 from .heat_map import HeatMap
 from .panel import Page, Panel
@@ -30,6 +30,22 @@ def normalised(values: np.ndarray) -> np.ndarray:
     return values / np.where(totals > 0, totals, 1)
 
 
+def centred(values: np.ndarray) -> np.ndarray:
+    """Each row less its mean, which leaves what it prefers."""
+    known = np.maximum(np.isfinite(values).sum(axis=-1, keepdims=True), 1)
+    return values - np.nansum(values, axis=-1, keepdims=True) / known
+
+
+SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "raw": np.asarray,
+    "normalised": normalised,
+    "centred": centred,
+}
+_SCALES_HELP = (
+    "Normalised divides a feature's weights by the sum of their absolute values. Centred subtracts their mean."
+)
+
+
 class WeightsView(QWidget):
     """The heat map shows the decision's own weights. The curves follow one feature along a branch."""
 
@@ -37,44 +53,40 @@ class WeightsView(QWidget):
         super().__init__()
         self.heat_map = HeatMap("feature")
         self.plot = StreamPlot("tick", "weight")
-        self.features = QComboBox()
-        self.features.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.features.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.features.setMinimumContentsLength(9)
-        self.features.setMaxVisibleItems(20)
-        self.features.setToolTip(tooltip("The feature whose weights are plotted. A click on a row chooses it too."))
-        self.normalise = QCheckBox("Normalised")
-        self.normalise.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.normalise.setToolTip(tooltip("Divide a feature's weights by the sum of their absolute values."))
+        self.features = Choice("Feature", 8, "The feature whose weights are plotted. A click on a row chooses it too.")
+        self.scale = Choice("Scale", 8, _SCALES_HELP)
+        self.scale.addItems(list(SCALES))
         self._wanted = FAVOURITE_FEATURE
         self._table: Table | None = None
         self._source: tuple[Branch | None, str, int] = (None, "", 0)
         self._timer = QTimer(self, singleShot=True, interval=_CURVES_MS)
         self._timer.timeout.connect(self.draw_curves)
-        self._halves = row(
-            scrolling(self.heat_map),
-            boxed(column(row(self.features, self.normalise, STRETCH), self.plot, spacing=2)),
-            spacing=10,
-        )
+        self._map_area = scrolling(self.heat_map)
+        self._controls = row(self.features, self.scale)
+        self._curves_half = column(self._controls, self.plot, spacing=2)
+        self._halves = column(self._map_area, boxed(self._curves_half), spacing=7)
         self._halves.setStretch(0, 1)
         self._halves.setStretch(1, 1)
         self.setLayout(self._halves)
         self.features.textActivated.connect(self.choose)
         self.heat_map.chosen.connect(self.choose)
-        self.normalise.toggled.connect(self._redraw)
+        self.scale.currentTextChanged.connect(self._redraw)
 
     @property
     def feature(self) -> str:
         return self.features.currentText()
 
     def show_weights(self, table: Table, controller: str, tick: int, branch: Branch | None) -> None:
-        if self._table is None or table.rows != self._table.rows:
+        has_new_rows = self._table is None or table.rows != self._table.rows
+        if has_new_rows:
             shown = self.feature
             self.features.clear()
             self.features.addItems(table.rows)
             self.features.setCurrentText(next((name for name in (self._wanted, shown) if name in table.rows), ""))
         self._table, self._source = table, (branch, controller, tick)
         self._draw_heat_map()
+        if has_new_rows:
+            self._arrange()
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
@@ -98,7 +110,7 @@ class WeightsView(QWidget):
             gaps = np.flatnonzero(np.diff(ticks) > 1) + 1  # where another controller played
             ticks, values = np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
             self.plot.set_series(name, ticks, values, CODES.get(name.upper(), index))
-        self.plot.set_labels("tick", "normalised weight" if self.normalise.isChecked() else "weight")
+        self.plot.set_labels("tick", f"{self._scale()} weight".removeprefix("raw "))
         self.plot.set_cursor(tick if branch is not None and tick < branch.ticks - 1 else None)
         self.plot.redraw()
 
@@ -106,19 +118,33 @@ class WeightsView(QWidget):
         self._timer.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() >= 440 and self.width() >= 1.45 * self.height()
-        self._halves.setDirection(QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """The curves want width, so the heat map goes above them unless its rows would not fit there."""
+        room_px = int(self.height() * 0.42)
+        beside = self.width() >= 440 and self.heat_map.height_for(17) > room_px
+        self._halves.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        wanted_px = self.heat_map.height_for(20 if self.height() < 400 else 26)
+        self._map_area.setMaximumHeight(self.maximumHeight() if beside else min(wanted_px, room_px))
+        self._halves.setStretch(0, 1 if beside else 100)
+        legend_fits = not beside and self.width() >= 480
+        (self._controls if legend_fits else self._curves_half).addWidget(self.plot.legend, int(legend_fits))
+        self.plot.legend.setContentsMargins(8 * legend_fits, 5 * legend_fits, 0, 0)
 
     def _redraw(self) -> None:
         self._draw_heat_map()
         self.draw_curves()
 
+    def _scale(self) -> str:
+        return self.scale.currentText() if self._table and len(self._table.columns) > 1 else "raw"
+
     def _scaled(self, values: np.ndarray) -> np.ndarray:
-        return normalised(values) if self.normalise.isChecked() and values.shape[-1] > 1 else values
+        return SCALES[self._scale()](values)
 
     def _draw_heat_map(self) -> None:
         if table := self._table:
-            self.normalise.setVisible(len(table.columns) > 1)
+            self.scale.setEnabled(len(table.columns) > 1)
             self.heat_map.show_table(Table(table.rows, table.columns, self._scaled(table.values)), self.feature)
 
     def _curves(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
