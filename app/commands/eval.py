@@ -7,13 +7,10 @@ import argparse
 import dataclasses
 from pathlib import Path
 
-import numpy as np
-
 from ...engine import RollscopeError
 from ..experiments import Request, Results, parse_choice, prepare, read_request, terminal
 from ..experiments import run as run_episodes
 from ..experiments.report import make_report, write_report
-from ..experiments.results import CRASH
 from .compile import compile_with_progress
 
 
@@ -61,7 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         terminal.follow(run_episodes(results, pool))
         report = write_report(results)
     terminal.show(report.lead, report.tables)
-    _tell_first_crash(results)
+    if crashes := results.describe_crashes():
+        terminal.tell(crashes)
     terminal.tell(f"The report is {arguments.out / 'report.md'}")
     return 0
 
@@ -91,14 +89,3 @@ def _save_recording(folder: Path, episode: int) -> int:
     save_recording(Results.read(folder).recording(episode).snapshot(), path)
     print(path)
     return 0
-
-
-def _tell_first_crash(results: Results) -> None:
-    crashes = np.flatnonzero(results.figures["status"] == CRASH)
-    if len(crashes):
-        outcome = results.outcome(int(crashes[0]))
-        level, entrant, _, _ = results.experiment.episode(outcome.episode)
-        terminal.tell(
-            f"Crashes: {len(crashes):,}. The first was {entrant.label} at tick {outcome.ticks} of {level.game} "
-            f"(episode {outcome.episode}):\n{outcome.error}"
-        )

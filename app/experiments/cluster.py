@@ -6,7 +6,7 @@ import itertools
 import queue
 import threading
 import uuid
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from ...engine import RollscopeError
 from .. import warmup
 from .machine import VERSION, describe_machine
-from .pools import HEARTBEAT_S, Lost
+from .pools import HEARTBEAT_S, LocalPool, Lost, Pool
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -26,10 +26,22 @@ RECOUNT_EVERY = 50  # results or heartbeats between looks at the number of worke
 _compiling = threading.Lock()
 
 
+@contextlib.contextmanager
+def open_pool(jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
+    """The cluster at `scheduler`, or else this machine. Only a cluster needs Dask."""
+    if scheduler is None:
+        yield LocalPool(jobs)
+    else:
+        with contextlib.closing(DaskPool(scheduler)) as pool:
+            yield pool
+
+
 class DaskPool:
-    is_remote = True
+    """Tasks on a running scheduler. Its workers need Rollscope, and none of this machine's files."""
 
     def __init__(self, address: str) -> None:
+        if not address.strip():
+            raise RollscopeError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
         try:
             import distributed
         except ImportError:

@@ -6,8 +6,8 @@ import traceback
 from dataclasses import dataclass
 from typing import Any
 
-from ...controllers import Controller
-from ...engine import RollscopeError, State, load_source
+from ...controllers import AgentError, AgentTimeout, Controller
+from ...engine import State, load_source
 from ...engine.actions import CODES
 from .experiment import Experiment
 
@@ -33,6 +33,7 @@ class Outcome:
     slowest_ms: float = 0.0
     seconds: float = 0.0
     error: str = ""
+    traceback: str = ""
     actions: str = ""  # the code of each tick's action, one digit each
 
 
@@ -47,8 +48,13 @@ def play_episode(experiment: Experiment, number: int) -> Outcome:
         with experiment.controller(entrant, game, seed) as controller:
             _play(controller, state, allowance_ms(entrant.budget_ms), experiment.conditions.disqualify, outcome, codes)
     except Exception as error:  # a controller's fault costs it one episode
-        text = str(error) if isinstance(error, RollscopeError) else traceback.format_exc()
-        outcome.error = text.strip()[-MAX_ERROR_CHARACTERS:]
+        if isinstance(error, AgentTimeout):
+            outcome.status, outcome.overruns = "overrun", outcome.overruns + 1
+        if isinstance(error, AgentError):
+            summary, details = error.summary, error.traceback
+        else:
+            summary, details = f"{type(error).__name__}: {error}", traceback.format_exc()
+        outcome.error, outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
     outcome.ticks = state.tick
     outcome.actions = "".join(map(str, codes))
     outcome.slowest_ms = round(outcome.slowest_ms, 2)

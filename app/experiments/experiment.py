@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 
 from ...controllers import Controller, make_controller
 from ...controllers.base import Budget
-from ...controllers.registry import controller_class
+from ...controllers.registry import controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
 from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from .attachments import Attachment
-from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, is_agent_file, is_game_name, spelled
+from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, is_game_name, spelled
 
 MAX_EPISODES = 1_000_000
 MAX_CONTROLLERS = 100
@@ -100,7 +100,11 @@ class Experiment:
                 for role, digest in entrant.files.items()
             }
             name = paths.pop("agent", entrant.name)
-            yield stack.enter_context(contextlib.closing(make_controller(name, game, seed, **entrant.settings | paths)))
+            controller = make_controller(name, game, seed, **{**entrant.settings, **paths})
+            stack.callback(controller.close)
+            if ready := getattr(controller, "ready", None):
+                ready()  # an agent in a process of its own: its first move is not charged for loading
+            yield controller
 
     def try_controllers(self) -> None:
         """Make each controller once, so that one which cannot play is an error now and not a column of crashes."""

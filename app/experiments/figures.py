@@ -11,9 +11,11 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
 
 from ...engine.files import replacing
 from .documents import printable
+from .statistics import mean_interval
 from .summary import Cell, Summary
 
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")  # Okabe and Ito's
@@ -66,6 +68,20 @@ def draw_summary(summary: Summary, folder: Path) -> list[tuple[str, str]]:
             _draw_page(folder / name, caption, summary.controllers, panels[start : start + PANELS_ON_A_PAGE], draw)
             drawn.append((caption, name))
     return drawn
+
+
+def draw_curves(axes: Axes, steps: np.ndarray, scores: np.ndarray, label: str, style: int) -> None:
+    """The mean of [runs, evaluations] with its 95% interval."""
+    mean, low, high = np.array([mean_interval(column) for column in scores.T]).T
+    color = COLORS[style % len(COLORS)]
+    axes.plot(steps / 1000, mean, color=color, linestyle=DASHES[style % len(DASHES)], label=label)
+    # The scores set the limits, and not the band, which is huge for two or three runs.
+    outline = np.column_stack((np.r_[steps, steps[::-1]] / 1000, np.r_[low, high[::-1]]))
+    axes.add_artist(Polygon(outline, color=color, alpha=0.15, linewidth=0))
+    axes.update_datalim([(0, scores.min()), (0, scores.max())])
+    axes.set_xlabel("Training steps (thousands)")
+    axes.set_ylabel("Mean score")
+    axes.margins(x=0)
 
 
 def _draw_page(

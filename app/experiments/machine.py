@@ -3,6 +3,7 @@
 import contextlib
 import platform
 import re
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,12 @@ from .pools import usable_cores
 
 VERSION = version("rollscope")
 LIBRARIES = ("numba", "numpy", "scipy", "torch")
+
+
+def describe_sitting(done_before: int, pool: dict[str, Any]) -> dict[str, Any]:
+    """One spell of work on a run. A run that was resumed has several."""
+    began = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"began": began, "done_before": done_before, "pool": pool} | describe_machine()
 
 
 def describe_machine() -> dict[str, Any]:

@@ -45,9 +45,6 @@ class Pool(Protocol):
         """What the record of a run says about the workers."""
         ...
 
-    @property
-    def is_remote(self) -> bool: ...
-
 
 def usable_cores() -> int:
     """The cores that this process may use. Two threads of one core count once: they would halve each other's search."""
@@ -58,8 +55,6 @@ def usable_cores() -> int:
 
 class LocalPool:
     """Spawned processes that die with this one, however it ends. The standard library's pools outlive a kill."""
-
-    is_remote = False
 
     def __init__(self, jobs: int | None = None) -> None:
         self.jobs = usable_cores() if jobs is None else jobs

@@ -20,16 +20,20 @@ class Report:
     lead: str
     summary: Summary
     comparisons: list[Comparison]
-    tables: list[Table]
+    ranking: Table | None
+    overall: Table | None
+    by_game: Table | None
+
+    @property
+    def tables(self) -> list[Table]:
+        return [results_table(self.summary), *filter(None, (self.ranking, self.overall, self.by_game))]
 
 
 def make_report(results: Results) -> Report:
     cube = results.cube.copy()  # a run may be adding to it
     summary, comparisons = summarise(results.experiment, cube), compare(results.experiment, cube)
-    tables = [results_table(summary)]
-    if len(summary.controllers) > 1:
-        tables += [ranking_table(summary), *comparison_tables(comparisons)]
-    return Report(describe_run(results), summary, comparisons, tables)
+    ranking = ranking_table(summary) if len(summary.controllers) > 1 else None
+    return Report(describe_run(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
 
 
 def write_report(results: Results) -> Report:
@@ -78,13 +82,14 @@ def ranking_table(summary: Summary) -> Table:
     return Table("Formula-1 ranking", ("Place", "Controller", "Points", "Games led"), rows, 2, note)
 
 
-def comparison_tables(comparisons: list[Comparison]) -> list[Table]:
+def _comparison_tables(comparisons: list[Comparison]) -> list[Table | None]:
+    """That over all games and that within games."""
     overall = [comparison for comparison in comparisons if comparison.game is None]
     by_game = [comparison for comparison in comparisons if comparison.game is not None]
-    tables = []
+    tables: list[Table | None] = [None, None]
     if overall:
         note = f"McNemar's exact test on the same seeds, with Holm's correction for {len(overall):,} tests."
-        tables.append(_comparison_table("Paired comparisons over all games", overall, note))
+        tables[0] = _comparison_table("Paired comparisons over all games", overall, note)
     if by_game:
         clear = [comparison for comparison in by_game if comparison.is_clear]
         note = (
@@ -92,9 +97,9 @@ def comparison_tables(comparisons: list[Comparison]) -> list[Table]:
             f"correction for {len(by_game):,} tests, of which {len(clear):,} found a difference."
         )
         if overall:
-            tables.append(_comparison_table("Clear differences within games", clear, note))
+            tables[1] = _comparison_table("Clear differences within games", clear, note)
         else:
-            tables.append(_comparison_table("Paired comparisons", by_game, note))
+            tables[1] = _comparison_table("Paired comparisons", by_game, note)
     return tables
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...controllers.registry import is_agent_file
 from ...engine import BUNDLED_GAMES, RollscopeError
 from ...engine.errors import unknown
 from ...engine.files import read_text
@@ -20,6 +21,7 @@ ALL_LEVELS = "all"
 WEIGHTS = "weights"  # the one controller setting that names a file
 
 _BEFORE_A_SETTING = re.compile(r"[:,]\s*(?=[A-Za-z_][\w-]*\s*=)")
+_BEFORE_THE_LABEL = re.compile(r"[:,]\s*label\s*=")
 _LEVEL_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
@@ -89,7 +91,11 @@ class Request:
             sweep = dict(choice.sweep)
             if WEIGHTS in sweep:
                 sweep[WEIGHTS] = tuple(v if spelled(v) in ("", "none") else placed(v) for v in sweep[WEIGHTS])
-            return Choice(placed(choice.name) if is_agent_file(choice.name) else choice.name, sweep, choice.label)
+            name = placed(choice.name) if is_agent_file(choice.name) else choice.name
+            if (name, sweep) == (choice.name, choice.sweep):
+                return choice
+            as_typed = Choice(choice.name, {key: values for key, values in choice.sweep.items() if len(values) == 1})
+            return Choice(name, sweep, choice.label or str(as_typed))
 
         return dataclasses.replace(
             self,
@@ -98,10 +104,6 @@ class Request:
             levels=tuple(v if v == ALL_LEVELS or _LEVEL_NUMBER.fullmatch(v) else placed(v) for v in self.levels),
             gvgai=self.gvgai and placed(self.gvgai),
         )
-
-
-def is_agent_file(controller: str) -> bool:
-    return controller.lower().endswith(".py")
 
 
 def is_game_name(game: str) -> bool:
@@ -117,29 +119,27 @@ def spelled(value: Any) -> str:
 
 
 def parse_choice(text: str) -> Choice:
-    """Read `mcts`, `mcts:depth=5,10,20` or `mcts-es:knowledge=false:label=Fast-Evo`."""
-    name, *assignments = (part.strip() for part in _BEFORE_A_SETTING.split(text))
+    """Read `mcts`, `mcts:depth=5,10,20` or `mcts-es:knowledge=false:label=Fast-Evo`. A label runs to the end."""
+    settings, *label = (part.strip() for part in _BEFORE_THE_LABEL.split(text, maxsplit=1))
+    name, *assignments = (part.strip() for part in _BEFORE_A_SETTING.split(settings))
     sweep: dict[str, tuple[Any, ...]] = {}
-    label = None
     for assignment in assignments:
         key, _, value = (part.strip() for part in assignment.partition("="))
         key = key.replace("-", "_")
         if key in sweep:
             raise RollscopeError(f"'{text}' sets '{key}' twice. To try two values, write {key}=A,B.")
-        if key == "label":
-            label = value
-        elif key == WEIGHTS and os.path.isfile(value):  # noqa: PTH113 - it never raises
+        if key == WEIGHTS and os.path.isfile(value):  # noqa: PTH113 - it never raises
             sweep[key] = (value,)
         else:
             sweep[key] = tuple(part.strip() for part in value.split(","))
-    return Choice(name, sweep, label)
+    return Choice(name, sweep, label[0] if label else None)
 
 
 def read_request(path: Path) -> Request:
     """The experiment in a TOML file. Its paths are relative to the file."""
     text = read_text(path, MAX_TOML_BYTES)
     try:
-        return request_from(tomllib.loads(text)).within(path.parent)
+        return request_from(tomllib.loads(text)).within(path.parent.resolve())
     except RollscopeError as error:
         raise RollscopeError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:

@@ -6,26 +6,24 @@ again from it, so a kill between the two, or a spreadsheet that saves over the C
 
 import contextlib
 import csv
-import dataclasses
 import json
 import os
 import time
+import typing
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TextIO
 
 import numpy as np
 
 from ...engine import RollscopeError, load_source
-from ...engine.actions import ACTIONS
 from ...engine.files import replacing
 from ...engine.recording import Recording
 from ...engine.tables import cell
 from .episodes import STATUSES, Outcome
 from .experiment import Experiment
 from .folders import damaged, locked, read_record, refusal, write_record
-from .machine import VERSION, describe_machine
+from .machine import VERSION, describe_sitting
 from .plans import experiment_from, first_difference, plan_of
 from .request import Request
 
@@ -40,7 +38,7 @@ FIGURES = np.dtype(
     [("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8"), ("offset", "i8")]
 )
 
-_KINDS = {field.name: field.type for field in dataclasses.fields(Outcome)} | {"slowest_ms": float, "seconds": float}
+_KINDS = typing.get_type_hints(Outcome)
 
 
 class Results:
@@ -55,12 +53,15 @@ class Results:
         self._read_journal()
 
     @classmethod
-    def read(cls, folder: Path) -> "Results":
+    def read(cls, folder: Path, expected: Experiment | None = None) -> "Results":
         """The results in a folder, which another process may be adding to. This changes nothing and runs no agent."""
         if not (folder / RECORD).is_file():
             raise RollscopeError(f"{folder} holds no experiment: it has no {RECORD}.")
         record = read_record(folder / RECORD)
-        return cls(folder, experiment_from(record, folder / RECORD), record)
+        stored = experiment_from(record, folder / RECORD)
+        if expected and (difference := first_difference(stored, expected)):
+            raise refusal(folder, difference)
+        return cls(folder, expected or stored, record)
 
     @classmethod
     @contextlib.contextmanager
@@ -68,17 +69,14 @@ class Results:
         """Start `experiment` in a folder or take it up again, and hold the folder meanwhile."""
         with locked(folder):
             if (folder / RECORD).exists():
-                record = read_record(folder / RECORD)
-                stored = experiment_from(record, folder / RECORD)
-                if difference := first_difference(stored, experiment):
-                    raise refusal(folder, difference)
+                results = cls.read(folder, experiment)
             elif any((folder / name).exists() for name in (JOURNAL, EPISODES)):
                 raise refusal(folder, f"it has results and no {RECORD}")
             else:
                 record = {"rollscope": VERSION, **plan_of(experiment), "request": request.as_data(), "sittings": []}
-            results = cls(folder, experiment, record)
-            if record["rollscope"] != VERSION and not results.is_complete:
-                raise refusal(folder, f"Rollscope {record['rollscope']} began it, and this is {VERSION}")
+                results = cls(folder, experiment, record)
+            if results.record["rollscope"] != VERSION and not results.is_complete:
+                raise refusal(folder, f"Rollscope {results.record['rollscope']} began it, and this is {VERSION}")
             yield results
 
     @property
@@ -100,14 +98,23 @@ class Results:
         with (self.folder / JOURNAL).open("rb") as journal:
             return self._outcome_at(journal, number)
 
+    def describe_crashes(self) -> str:
+        """How many there were, with the first one's traceback. It is empty if there were none."""
+        crashes = np.flatnonzero(self.figures["status"] == CRASH)
+        if not len(crashes):
+            return ""
+        first = self.outcome(int(crashes[0]))
+        level, entrant, _, _ = self.experiment.episode(first.episode)
+        return (
+            f"Crashes: {len(crashes):,}. The first was {entrant.label} at tick {first.ticks} of {level.game}, in "
+            f"episode {first.episode}.\n{first.error}\n{first.traceback}"
+        )
+
     def recording(self, number: int) -> Recording:
         """An episode played again from its seed and actions, and checked against its result."""
         outcome = self.outcome(number)
         level, entrant, _, seed = self.experiment.episode(number)
-        recording = Recording(load_source(level.source), seed)
-        for tick, code in enumerate(outcome.actions):
-            if recording.branch.status == "running":
-                recording.play(tick, ACTIONS[int(code)], entrant.label)
+        recording = Recording.of_actions(load_source(level.source), seed, map(int, outcome.actions), entrant.name)
         end = recording.branch
         is_exact = outcome.score is None or (end.status, end.score) == (outcome.status, outcome.score)
         if not is_exact or end.ticks != outcome.ticks:
@@ -117,8 +124,7 @@ class Results:
     @contextlib.contextmanager
     def adding(self, workers: dict[str, Any]) -> Iterator[Callable[[Outcome], None]]:
         """Yield a function that stores an outcome. The sitting goes into the record."""
-        began = datetime.now(UTC).isoformat(timespec="seconds")
-        self.record["sittings"].append({"began": began, "from": self.played, "pool": workers} | describe_machine())
+        self.record["sittings"].append(describe_sitting(self.played, workers))
         write_record(self.folder / RECORD, self.record)
         self.write_episodes()
         with (self.folder / JOURNAL).open("ab") as journal, _open_csv(self.folder / EPISODES, "a") as table:
@@ -167,7 +173,7 @@ class Results:
             int(outcome.status == "crash"),
             outcome.overruns,
             None if entrant.budget_ms is None else outcome.slowest_ms,
-            outcome.error.rpartition("\n")[2],
+            outcome.error,
             repeat,
             outcome.episode,
         )
@@ -202,12 +208,11 @@ class Results:
 
     def _parse(self, line: bytes) -> Outcome | None:
         try:
-            data = json.loads(line)
-            if not all(isinstance(data[name], kind) for name, kind in _KINDS.items()):
-                return None
-        except (ValueError, KeyError, TypeError, RecursionError):
+            outcome = Outcome(**json.loads(line))
+        except (ValueError, TypeError, RecursionError):
             return None
-        outcome = Outcome(**{name: data[name] for name in _KINDS})
+        if not all(isinstance(getattr(outcome, name), kind) for name, kind in _KINDS.items()):
+            return None
         is_sound = (
             0 <= outcome.episode < len(self.figures)
             and outcome.status in STATUSES

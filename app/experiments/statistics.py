@@ -80,6 +80,19 @@ def signed_rank(differences: np.ndarray) -> float:
     return min(1.0, 2 * float(chances.sum()))
 
 
+def welch(first: np.ndarray, second: np.ndarray) -> tuple[Interval, float]:
+    """The difference of two independent means, and its p-value by Welch's test."""
+    from scipy.special import stdtr, stdtrit
+
+    (a, a_error), (b, b_error) = mean_and_error(first), mean_and_error(second)
+    error = math.hypot(a_error, b_error)
+    if not error > 0:
+        return Interval(a - b, math.nan, math.nan), 1.0
+    freedom = error**4 / (a_error**4 / (len(first) - 1) + b_error**4 / (len(second) - 1))
+    half = error * float(stdtrit(freedom, 1 - LEVEL / 2))
+    return Interval(a - b, a - b - half, a - b + half), 2 * float(stdtr(freedom, -abs(a - b) / error))
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """P-values corrected for their number by the step-down method of Holm (1979)."""
     order = np.argsort(p_values, kind="stable")

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,12 +95,14 @@ def summarise(experiment: Experiment, cube: np.ndarray) -> Summary:
     return Summary(labels, cells, [Cell.of(cube[:, :, c]) for c in columns], points)
 
 
-def compare(experiment: Experiment, cube: np.ndarray) -> list[Comparison]:
-    """Every pair of controllers. The tests over all games are one family for Holm's correction, and the rest another.
+def compare(experiment: Experiment, cube: np.ndarray, only: Sequence[tuple[str, str]] = ()) -> list[Comparison]:
+    """Every pair of controllers, or only these.
 
-    Scores are compared only within a game, since their units differ.
+    The tests over all games are one family for Holm's correction, and those within games another. Scores are compared
+    only within a game, since their units differ.
     """
-    pairs = list(itertools.combinations(enumerate(entrant.label for entrant in experiment.entrants), 2))
+    labels = [entrant.label for entrant in experiment.entrants]
+    pairs = [[(labels.index(label), label) for label in pair] for pair in only or itertools.combinations(labels, 2)]
     overall, by_game = [], []
     if len(experiment.games) > 1:
         overall = [_wins(None, first, second, cube[:, :, a], cube[:, :, b]) for (a, first), (b, second) in pairs]

@@ -9,9 +9,10 @@ import rich.progress
 from rich.console import Console
 from rich.text import Text
 
+from . import cluster
 from .documents import Table, printable
 from .pace import Progress
-from .pools import LocalPool, Pool, usable_cores
+from .pools import Pool, usable_cores
 
 LOG_EVERY_S = 30.0  # where the output is a file, and a bar cannot be redrawn
 PIPE_WIDTH = 400
@@ -25,13 +26,8 @@ def add_pool_options(parser: argparse.ArgumentParser) -> None:
 
 @contextlib.contextmanager
 def open_pool(arguments: argparse.Namespace) -> Iterator[Pool]:
-    if arguments.scheduler is None:
-        yield LocalPool(arguments.jobs)
-        return
-    from .cluster import DaskPool
-
-    with contextlib.closing(DaskPool(arguments.scheduler)) as pool:
-        if not pool.describe()["workers"]:
+    with cluster.open_pool(arguments.jobs, arguments.scheduler) as pool:
+        if arguments.scheduler and not pool.describe()["workers"]:
             tell(f"The scheduler has no workers yet. Start one with: dask worker {arguments.scheduler}")
         yield pool
 

@@ -1,0 +1,105 @@
+"""Make a paper's tables and figures, with the published figures beside ours.
+
+The same command resumes a run that was stopped.
+"""
+
+import argparse
+from pathlib import Path
+
+from ...engine import RollscopeError
+from ...engine.loading import RAPID_ROLL_GAMES
+from ..experiments import terminal
+from ..experiments.folders import locked, read_record, refusal, write_record
+from ..experiments.reproductions.subject import Subject
+from ..experiments.request import Conditions
+from .compile import compile_with_progress
+
+RECORD = "reproduction.json"
+SUBJECTS = {  # each one's summary, and its sizes in full and with --quick
+    "rollout-bias": (
+        "Table I and Figure 1 of Chu, Harada and Thawonmas, and Perez's ablation",
+        {"iterations": (100, 30), "repeats": (20, 1)},
+    ),
+    "rapid-roll": (
+        "Table 1 and the learning curve of the Rapid Roll poster",
+        {"repeats": (100, 10), "seeds": (5, 2), "steps": (300_000, 100_000)},
+    ),
+    "demonstrations": (
+        "the poster's Figure 2: no demonstrations, plain injection and DQfD",
+        {"seeds": (10, 5), "steps": (150_000, 40_000)},
+    ),
+}
+SIZES = {
+    "iterations": "iterations for each move",
+    "repeats": "games on each level for each player",
+    "seeds": "training runs of each kind",
+    "steps": "steps in a training run",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    subparsers = parser.add_subparsers(title="subjects", dest="subject", required=True)
+    for name, (summary, sizes) in SUBJECTS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=f"Make {summary}.")
+        add = subparser.add_argument
+        add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+        add("--quick", action="store_true", help="a small form that takes under five minutes")
+        for size, (full, quick) in sizes.items():
+            add(f"--{size}", type=int, metavar="N", help=f"{SIZES[size]} (default: {full:,}; quick: {quick:,})")
+        if name == "rollout-bias":
+            add("--gvgai", metavar="DIR", help="play the official games in this GVGAI folder, not the bundled ones")
+        else:
+            add("--demos", type=Path, metavar="DIR", help="your recorded play (default: your demonstrations folder)")
+        if name == "demonstrations":
+            add("--game", choices=RAPID_ROLL_GAMES, default="rapid-roll-hard", help="(default: %(default)s)")
+        add("--seed", type=int, default=0, metavar="S", help="the first seed (default: 0)")
+        terminal.add_pool_options(subparser)
+        add("--show", action="store_true", help="play nothing: make the report from what DIR holds so far")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder = arguments.out
+    for size, defaults in SUBJECTS[arguments.subject][1].items():
+        if getattr(arguments, size) is None:
+            setattr(arguments, size, defaults[arguments.quick])
+    _check_folder(folder, arguments.subject, must_exist=arguments.show)
+    compile_with_progress()
+    subject = _subject(arguments)
+    if not arguments.show:
+        with terminal.open_pool(arguments) as pool, locked(folder):
+            write_record(folder / RECORD, {"subject": arguments.subject})
+            terminal.follow(subject.run(pool))
+    findings = subject.findings()
+    findings.write(folder)
+    terminal.show(findings.lead, findings.tables.values())
+    terminal.tell(f"The report, with its figures, is {folder / 'report.md'}")
+    return 0
+
+
+def _check_folder(folder: Path, subject: str, must_exist: bool) -> None:
+    if (folder / RECORD).exists():
+        if (stored := read_record(folder / RECORD).get("subject")) != subject:
+            raise refusal(folder, f"it reproduces {stored}")
+    elif must_exist:
+        raise RollscopeError(f"{folder} holds no reproduction: it has no {RECORD}.")
+    elif (folder / "report.md").exists():
+        raise refusal(folder, "it has a report.md")
+
+
+def _subject(arguments: argparse.Namespace) -> Subject:
+    folder, seed = arguments.out, arguments.seed
+    if arguments.subject == "rollout-bias":
+        from ..experiments.reproductions.rollout_bias import RolloutBias
+
+        return RolloutBias(folder, arguments.gvgai, Conditions(arguments.repeats, None, arguments.iterations, seed))
+
+    from ...learners.demonstrations import demonstrations_folder
+    from ..experiments.reproductions.demonstrations import Demonstrations
+    from ..experiments.reproductions.rapid_roll import RapidRollPoster
+
+    if arguments.demos is not None and not arguments.demos.exists():
+        raise RollscopeError(f"{arguments.demos}: there is no such folder.")
+    recordings, seeds = arguments.demos or demonstrations_folder(), range(seed, seed + arguments.seeds)
+    if arguments.subject == "demonstrations":
+        return Demonstrations(folder, recordings, arguments.game, seeds, arguments.steps)
+    return RapidRollPoster(folder, recordings, Conditions(arguments.repeats, None, 1, seed), seeds, arguments.steps)

@@ -1,0 +1,59 @@
+"""`rollscope train dqn --seeds N`: the same run on several seeds at once, on this machine or a cluster."""
+
+import argparse
+from collections.abc import Mapping
+
+from ...engine import Game, RollscopeError
+from ..experiments import terminal
+from .compile import compile_with_progress
+
+TEST_GAMES = 100
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seeds", type=int, metavar="N", help="dqn: train N runs of --steps each, into DIR/seed-S")
+    terminal.add_pool_options(parser)
+
+
+def is_wanted(arguments: argparse.Namespace) -> bool:
+    return any(value is not None for value in (arguments.seeds, arguments.jobs, arguments.scheduler))
+
+
+def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -> int:
+    from ...learners.demonstrations import collect
+    from ...learners.dqn import preset_settings
+    from ...learners.dqn.checkpoint import CHECKPOINT
+    from ..experiments.documents import Table, with_error
+    from ..experiments.figures import draw_curves, drawing
+    from ..experiments.folders import refusal
+    from ..experiments.statistics import mean_and_error
+    from ..experiments.training import Recipe, Training, curve_settings
+
+    folder, steps, first = arguments.out, arguments.steps, arguments.seed or 0
+    if arguments.learner != "dqn" or steps is None or arguments.minutes is not None:
+        raise RollscopeError("--seeds, --jobs and --scheduler train dqn, for a number of --steps and not of --minutes.")
+    if not (folder / "training").exists() and ((folder / CHECKPOINT).exists() or any(folder.glob("seed-*"))):
+        raise refusal(folder, "it has an earlier run")
+    settings = preset_settings(game, arguments.preset or "default", **{**curve_settings(steps), **changes})
+    compile_with_progress()
+    shown = () if arguments.demos is None else collect(arguments.demos, game).required().demonstrations
+    seeds = range(first, first + (1 if arguments.seeds is None else arguments.seeds))
+    training = Training(folder / "training", {"dqn": Recipe(game, settings, shown)}, seeds, steps, TEST_GAMES)
+    with terminal.open_pool(arguments) as pool:
+        terminal.follow(training.run(pool))
+
+    curves = training.curves("dqn")
+    assert curves is not None
+    training.write_weights("dqn", folder)
+    training.write_curves(folder / "learning-curve.csv")
+    with drawing(folder / "learning-curve.png", 6, 3.6) as figure:
+        axes = figure.add_subplot(title=f"The mean of {len(seeds)} runs, with its 95% interval")
+        draw_curves(axes, curves.steps, curves.scores, "", 0)
+    rows = [
+        (str(seed), with_error(*mean_and_error(scores)), f"{wins.sum()} of {len(wins)}")
+        for seed, scores, wins in zip(curves.seeds, curves.test_scores, curves.test_wins, strict=True)
+    ]
+    note = "On seeds that no run has met. Scores have one standard error."
+    table = Table("Each run's best checkpoint", ("Seed", "Score", "Wins"), rows, 1, note)
+    terminal.show(f"Saved {folder / 'seed-S' / 'weights.safetensors'} for each seed S.", [table])
+    return 0

@@ -1,0 +1,1 @@
+"""The papers' tables and figures, made again and set beside the published ones."""

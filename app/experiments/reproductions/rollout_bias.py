@@ -1,0 +1,167 @@
+"""The rollout-bias paper's Table I and Figure 1, with the ablation of the paper that it builds on."""
+
+import dataclasses
+import math
+from collections.abc import Generator, Mapping, Sequence
+from pathlib import Path
+
+from ....engine.loading import VGDL_GAMES
+from .. import statistics
+from ..documents import Table, number, p_value, with_interval
+from ..pace import Progress
+from ..pools import Pool
+from ..report import describe_run, ranking_table
+from ..request import ALL_LEVELS, Choice, Conditions, Request
+from ..results import Results
+from ..summary import Summary, compare, summarise
+from . import published
+from .honey import Honey
+from .subject import Findings, Games
+
+VANILLA, ES, ES4, Q, LINEAR_Q = "Vanilla", "ES", "ES 4+1", "Q-learning", "Linear Q"
+EVOLUTION, KNOWLEDGE, SAMPLE = "Evolution only", "Knowledge only", "Sample vanilla"
+CONTROLLERS = (
+    Choice("mcts", {}, VANILLA),
+    Choice("mcts-es", {}, ES),
+    Choice("mcts-es4", {}, ES4),
+    Choice("mcts-q", {}, Q),
+    Choice("mcts-linear-q", {}, LINEAR_Q),
+    Choice("mcts-es", {"knowledge": (False,)}, EVOLUTION),
+    Choice("mcts-es", {"evolution": (False,)}, KNOWLEDGE),
+    Choice("mcts", {"ending_weight": (None,)}, SAMPLE),
+)
+QUESTIONS = (  # fixed before any run, so that the correction counts only these
+    (Q, VANILLA),
+    (Q, ES),
+    (ES, VANILLA),
+    (ES, SAMPLE),
+    (EVOLUTION, VANILLA),
+    (KNOWLEDGE, VANILLA),
+    (ES, KNOWLEDGE),
+    (ES4, ES),
+    (LINEAR_Q, Q),
+    (LINEAR_Q, VANILLA),
+)
+TRACED_GAMES = 20
+
+
+class RolloutBias:
+    def __init__(self, folder: Path, gvgai: str | None, conditions: Conditions) -> None:
+        self._folder, self._is_official = folder, gvgai is not None
+        self._games = Games(folder / "games", Request(VGDL_GAMES, CONTROLLERS, (ALL_LEVELS,), gvgai, conditions))
+        traced = dataclasses.replace(conditions, repeats=min(TRACED_GAMES, max(3, conditions.repeats)))
+        self._honey = Honey(folder / "weights", gvgai, traced)
+
+    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+        yield from self._honey.run(pool)
+        yield from self._games.run(pool)
+
+    def findings(self) -> Findings:
+        results = self._games.results()
+        summary = summarise(results.experiment, results.cube)
+        sizes = sorted({cell.episodes for cells in summary.cells.values() for cell in cells})
+        lead = (
+            f"{'GVGAI’s official games' if self._is_official else 'The bundled games, which are not the papers’ own'}, "
+            f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_run(results)}"
+        )
+        chu = _beside(summary, (Q, ES, VANILLA), published.CHU_TABLE)
+        perez = _beside(summary, (VANILLA, EVOLUTION, KNOWLEDGE, ES), published.PEREZ_TABLE)
+        chu_note = (
+            f"Win % (mean score). The paper is by {published.CHU}, with {published.CHU_GAMES_A_CELL} games a cell. "
+            "Win Count is the games that each of the three led, by wins and then score."
+        )
+        perez_note = (
+            f"Win % (mean score). The paper is by {published.PEREZ}, with {published.PEREZ_GAMES_A_CELL} games a cell. "
+            "ES has both evolution and knowledge: it is their KB Fast-Evo. GVGAI's rules have changed since."
+        )
+        tables = {
+            "table-1": Table("Table I", *_with_win_count(*chu, summary), 1, chu_note),
+            "ablation": Table("Perez's ablation", *perez, 1, perez_note),
+            "controllers": _all_controllers(summary),
+            "ranking": ranking_table(summary),
+            "questions": _questions(results),
+            "fluctuation": self._honey.table(),
+        }
+        return Findings("Rollout bias", lead, tables, self._honey.draw(self._folder))
+
+
+def win_count(figures: published.Figures) -> list[str]:
+    """The games that each agent led, by wins and then score. A shared lead is a draw."""
+    leads = [[place == 1 for place in statistics.places(row)] for row in figures.values()]
+    counts = []
+    for agent in range(len(leads[0])):
+        alone, drawn = (sum(row[agent] and (sum(row) > 1) == shared for row in leads) for shared in (False, True))
+        counts.append(f"{alone} ({drawn} draw{'s' * (drawn != 1)})")
+    return counts
+
+
+def _ours(summary: Summary, labels: Sequence[str]) -> published.Figures:
+    columns = [summary.controllers.index(label) for label in labels]
+    return {
+        game: tuple((100 * cells[column].win_rate.value, cells[column].score) for column in columns)
+        for game, cells in summary.cells.items()
+    }
+
+
+def _cell(wins: float, score: float) -> str:
+    return "" if math.isnan(wins) else f"{number(wins, 0)} ({number(score, 1)})"
+
+
+def _interleaved(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    return [text for pair in zip(ours, theirs, strict=True) for text in pair]
+
+
+def _totals(summary: Summary, labels: Sequence[str]) -> list[str]:
+    return [with_interval(summary.totals[summary.controllers.index(label)].win_rate, 100) for label in labels]
+
+
+def _beside(summary: Summary, labels: Sequence[str], theirs: published.Figures) -> tuple[list[str], list[list[str]]]:
+    rows = [
+        [game, *_interleaved([_cell(*each) for each in ours], [_cell(*each) for each in theirs[game]])]
+        for game, ours in _ours(summary, labels).items()
+    ]
+    means = [number(sum(row[n][0] for row in theirs.values()) / len(theirs)) for n in range(len(labels))]
+    rows.append(["Win %, all games", *_interleaved(_totals(summary, labels), means)])
+    return ["Game", *_interleaved(labels, [f"{label}: paper" for label in labels])], rows
+
+
+def _with_win_count(header: list[str], rows: list[list[str]], summary: Summary) -> tuple[list[str], list[list[str]]]:
+    played = {g: row for g, row in _ours(summary, (Q, ES, VANILLA)).items() if not math.isnan(sum(map(sum, row)))}
+    ours = win_count(played) if played else [""] * 3
+    return header, [*rows, ["Win Count", *_interleaved(ours, win_count(published.CHU_TABLE))]]
+
+
+def _all_controllers(summary: Summary) -> Table:
+    labels = (SAMPLE, VANILLA, ES, ES4, Q, LINEAR_Q)
+    rows = [[game, *(_cell(*each) for each in row)] for game, row in _ours(summary, labels).items()]
+    note = (
+        "Win % (mean score), and 95% Wilson intervals over all games. Sample vanilla scales rewards as GVGAI's sample "
+        "agent does, with a win or a loss counting ±10,000,000."
+    )
+    rows.append(["Win %, all games", *_totals(summary, labels)])
+    return Table("All the MCTS controllers", ("Game", *labels), rows, 1, note)
+
+
+def _questions(results: Results) -> Table:
+    comparisons = compare(results.experiment, results.cube, QUESTIONS)
+    rows = []
+    for overall in (comparison for comparison in comparisons if comparison.game is None):
+        pair = overall.first, overall.second
+        clear = [c for c in comparisons if c.game and c.is_clear and (c.first, c.second) == pair]
+        ahead, behind = (
+            _listed({c.game or "": c.measure for c in reversed(clear) if c.difference.value * sign > 0})
+            for sign in (1, -1)
+        )
+        difference = with_interval(overall.difference, 100, sign="+")
+        rows.append((*pair, ahead, behind, difference, p_value(overall.corrected_p)))
+    note = (
+        "Paired on the same seeds. The difference in win % is over all games: McNemar's test, with Holm's correction "
+        "for these rows. A game is named where its wins, or else its score (s), differ clearly, with Holm's correction "
+        "for all the tests within games. Intervals are not corrected."
+    )
+    header = ("A", "B", "A is better in", "B is better in", "Win %, A - B (95%)", "Corrected p")
+    return Table("Paired comparisons", header, rows, 4, note)
+
+
+def _listed(measures: Mapping[str, str]) -> str:
+    return ", ".join(game + (" (s)" if measures[game] == "score" else "") for game in sorted(measures))

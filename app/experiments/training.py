@@ -1,0 +1,152 @@
+"""DQN trained on several seeds at once, on this machine or a cluster."""
+
+import dataclasses
+import hashlib
+import tempfile
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...engine import Game, GameSource, RollscopeError, load_source
+from ...engine.files import replacing
+from ...engine.tables import write_csv
+from ...learners.demonstrations import Demonstration
+from ...learners.dqn import DqnSettings
+from .batches import Arrays, Batch
+from .experiment import episode_seed
+from .pace import Progress
+from .pools import Pool
+
+MAX_SEEDS = 1_000
+EVALUATIONS = 20
+EVALUATION_GAMES = 16
+
+
+def curve_settings(steps: int) -> dict[str, int]:
+    """Evenly spaced evaluations, few enough that good players' long games do not take all the time."""
+    return {"evaluate_every": max(1, steps // EVALUATIONS), "evaluation_games": EVALUATION_GAMES}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to train, which is tried with every seed."""
+
+    game: Game
+    settings: DqnSettings
+    demonstrations: tuple[Demonstration, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Task:
+    source: GameSource
+    settings: DqnSettings
+    demonstrations: tuple[Demonstration, ...]
+    seed: int
+    steps: int
+    test_games: int
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The finished runs of one recipe."""
+
+    seeds: list[int]
+    steps: np.ndarray  # [evaluations]
+    scores: np.ndarray  # [runs, evaluations]: the mean of the games that choose the checkpoint
+    test_scores: np.ndarray  # [runs, games]: the best checkpoint on seeds that it has never met
+    test_wins: np.ndarray  # [runs, games]
+
+
+class Training:
+    """Runs are counted in steps, so they compare on a loaded machine. One that is stopped midway starts again."""
+
+    def __init__(
+        self, folder: Path, recipes: Mapping[str, Recipe], seeds: Sequence[int], steps: int, test_games: int
+    ) -> None:
+        if not 1 <= len(seeds) <= MAX_SEEDS or steps < 1:
+            raise RollscopeError(f"Training needs 1 to {MAX_SEEDS:,} seeds, and at least one step.")
+        self.names, self.seeds = list(recipes), list(seeds)
+        # No evaluation is skipped, so that all the curves have the same steps.
+        settings = {name: dataclasses.replace(r.settings, evaluation_share=None) for name, r in recipes.items()}
+        self._tasks = [
+            _Task(recipe.game.source, settings[name], recipe.demonstrations, seed, steps, test_games)
+            for seed in seeds
+            for name, recipe in recipes.items()
+        ]
+        description = {
+            "games": {name: [r.game.name, r.game.level, r.game.identity] for name, r in recipes.items()},
+            "seeds": self.seeds,
+            "steps": steps,
+            "test_games": test_games,
+            "settings": {name: dataclasses.asdict(each) for name, each in settings.items()},
+            "demonstrations": {name: _digest(recipe) for name, recipe in recipes.items()},
+        }
+        self._batch = Batch(folder, description, len(self._tasks))
+
+    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+        return self._batch.run(_train, self._tasks, pool, "Training")
+
+    def curves(self, name: str) -> Curves | None:
+        """None until one of its runs has finished."""
+        runs = self._finished(name)
+        if not runs:
+            return None
+        steps, *rest = ([run[key] for run in runs.values()] for key in ("steps", "scores", "test_scores", "test_wins"))
+        return Curves(list(runs), steps[0], *map(np.array, rest))
+
+    def write_curves(self, path: Path) -> None:
+        rows = (
+            (name, seed, *point)
+            for name in self.names
+            for seed, run in self._finished(name).items()
+            for point in zip(run["steps"], run["seconds"].round(2), run["scores"], strict=True)
+        )
+        write_csv(path, ("recipe", "seed", "steps", "seconds", "score"), rows)
+
+    def write_weights(self, name: str, folder: Path) -> None:
+        """Each finished run's best weights, as `folder/seed-N/weights.safetensors`."""
+        for seed, run in self._finished(name).items():
+            (folder / f"seed-{seed}").mkdir(exist_ok=True)
+            with replacing(folder / f"seed-{seed}" / "weights.safetensors") as temporary:
+                temporary.write_bytes(run["weights"].tobytes())
+
+    def _finished(self, name: str) -> dict[int, Arrays]:
+        numbers = range(self.names.index(name), len(self._tasks), len(self.names))
+        return {self._tasks[number].seed: run for number in numbers if (run := self._batch.result(number))}
+
+
+def _digest(recipe: Recipe) -> str:
+    digest = hashlib.sha256()
+    for demonstration in recipe.demonstrations:
+        for _, state, actions in demonstration.stretches(recipe.game):
+            digest.update(ascii((demonstration.seed, state.tick, "".join(actions))).encode())
+    return digest.hexdigest()
+
+
+def _train(tasks: Sequence[_Task], number: int) -> Arrays:
+    from ...learners.dqn.evaluation import play_games
+    from ...learners.dqn.trainer import Trainer
+
+    task = tasks[number]
+    game = load_source(task.source)
+    with Trainer(game, task.settings, seed=task.seed, folder=None) as trainer:
+        for demonstration in task.demonstrations:
+            for stretch in demonstration.stretches(game):
+                trainer.demonstrate(*stretch)
+        for _ in trainer.run(steps=task.steps):
+            pass
+    best = trainer.best_policy
+    test = play_games(game, best, [episode_seed(0, game.name, game.level, n) for n in range(task.test_games)])
+    with tempfile.TemporaryDirectory(prefix="rollscope-") as folder:
+        best.save(Path(folder, "weights.safetensors"), game, {"seed": task.seed, "settings": vars(task.settings)})
+        weights = Path(folder, "weights.safetensors").read_bytes()
+    return {
+        "steps": np.array([evaluation.steps for evaluation in trainer.evaluations]),
+        "seconds": np.array([evaluation.seconds for evaluation in trainer.evaluations]),
+        "scores": np.array([evaluation.score for evaluation in trainer.evaluations]),
+        "test_scores": np.asarray(test.scores),
+        "test_wins": np.asarray(test.wins),
+        "weights": np.frombuffer(weights, np.uint8),
+    }

@@ -1,0 +1,84 @@
+"""Real worker processes, and the real command."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from rollscope.app import cli
+from rollscope.app.experiments import LocalPool, pools
+from rollscope.engine import RollscopeError
+from rollscope.engine.recording import load_recording
+from support.experiments import ROLLSCOPE, InProcess, corridor, faulty_work, play, request_for, rows_of, wait_until
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+def test_ctrl_c_and_a_kill_lose_nothing_and_parallel_rows_equal_serial_ones(tmp_path):
+    game, out = corridor(tmp_path), tmp_path / "out"
+    command = [*ROLLSCOPE, "eval", "--games", game, "zelda", "--controllers", "random", "mcts-es:depth=3,4"]
+    command += ["--levels", "0", "1", "--repeats", "20", "--iterations", "5", "--out", str(out), "--jobs"]
+
+    def lines():
+        return (out / "journal.jsonl").read_bytes().count(b"\n") if (out / "journal.jsonl").exists() else 0
+
+    for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
+        before = lines()
+        with subprocess.Popen([*command, "1"], stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+            wait_until(lambda before=before: lines() > before + 3)
+            children = psutil.Process(process.pid).children(recursive=True)
+            (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+            errors = process.communicate()[1]
+        assert process.returncode == status
+        assert "Traceback" not in errors
+        assert ("the same command resumes" in errors) == (stop == signal.SIGINT)
+        wait_until(lambda children=children: not any(map(is_alive, children)))
+    assert lines() < 240
+
+    assert cli.main([*command[len(ROLLSCOPE) :], "2"]) == 0
+    assert lines() == 240
+    request = request_for([game, "zelda"], ["random", "mcts-es:depth=3,4"], ["0", "1"], repeats=20, iterations=5)
+    play(request, tmp_path / "serial")
+    assert (out / "episodes.csv").read_bytes() == (tmp_path / "serial" / "episodes.csv").read_bytes()
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_an_item_is_tried_again_when_its_worker_dies_and_given_up_if_that_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(pools, "ATTEMPTS", 2)
+    results = {}
+    with pytest.raises(RollscopeError, match="item 3"):
+        for arrival in filter(None, LocalPool(1).map(faulty_work, tmp_path, range(5))):
+            results[arrival[0]] = arrival[1]
+    assert results == {0: "second try", 1: pools.Lost("Its process died 2 times (exit code 9)."), 2: "fine"}
+
+
+def test_the_default_is_no_more_jobs_than_cores():
+    assert 1 <= LocalPool().jobs <= os.cpu_count()
+    with pytest.raises(RollscopeError, match="from 1"):
+        LocalPool(0)
+
+
+def test_the_command_takes_a_file_with_overrides_then_shows_and_exports_it(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.cluster.LocalPool", lambda jobs: InProcess())
+    monkeypatch.setattr("rollscope.app.experiments.figures.draw_summary", lambda *_: [])
+    corridor(tmp_path)
+    (tmp_path / "plan.toml").write_text('games = "corridor.txt"\ncontrollers = ["random", "mcts"]\nbudget_ms = 9')
+    out = ["--out", str(tmp_path / "out")]
+    assert cli.main(["eval", str(tmp_path / "plan.toml"), "--iterations", "8", "--repeats", "2", *out]) == 0
+    printed = capsys.readouterr().out
+    assert "4 episodes" in printed and "8 iterations a move" in printed and "Formula-1" in printed
+    assert cli.main(["eval", *out, "--show"]) == 0
+    assert capsys.readouterr().out == printed
+    assert cli.main(["eval", *out, "--recording", "3"]) == 0
+    saved = load_recording(tmp_path / "out" / "episode-3.rollscope").branch
+    assert str(saved.score) == rows_of(tmp_path / "out")[3]["score"]
+    assert cli.main(["eval", str(tmp_path / "plan.toml"), *out]) == 1
+    assert "different experiment" in capsys.readouterr().err

@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from rich.console import Console
+
+from rollscope.app.experiments import prepare
+from rollscope.app.experiments.documents import latex, markdown
+from rollscope.app.experiments.pace import Pace
+from rollscope.app.experiments.report import write_report
+from rollscope.app.experiments.results import CRASH, FIGURES, LOSS, WIN
+from rollscope.app.experiments.summary import compare, summarise
+from support.experiments import corridor, play, request_for, rows_of
+
+AWKWARD = r"=[red]$\frac$ <b>50%_&|"
+
+
+def invented(games, **columns):
+    """An experiment in which each controller has these (status, score) on every game."""
+    controllers = [f"random:label={name}" for name in columns]
+    experiment = prepare(request_for(games, controllers, repeats=len(next(iter(columns.values())))))
+    cube = np.zeros(experiment.shape, FIGURES)
+    for column, episodes in enumerate(columns.values()):
+        for field, values in zip(("status", "score"), zip(*episodes, strict=True), strict=True):
+            cube[field][:, :, column] = np.array(values)[:, None]
+    return experiment, cube
+
+
+def test_comparisons_pair_by_seed_and_are_corrected_for_their_number():
+    strong = [(WIN, 10 + n) for n in range(8)] + [(CRASH, np.nan), (0, 0)]
+    weak = [(LOSS, 9 + n) for n in range(8)] + [(LOSS, 0), (WIN, 99)]
+    wins, score = compare(*invented(["zelda"], strong=strong, weak=weak))
+    assert (wins.pairs, wins.difference.value, wins.p, wins.corrected_p) == pytest.approx((9, 8 / 9, 2 / 256, 4 / 256))
+    assert (score.pairs, score.difference.value, score.p) == pytest.approx((8, 1, 2 / 256))
+    overall, *by_game = compare(*invented(["zelda", "frogs"], strong=strong, weak=weak))
+    assert (overall.game, overall.pairs, overall.corrected_p) == (None, 18, pytest.approx(2 / 2**16))
+    assert [each.corrected_p for each in by_game] == pytest.approx([8 / 256] * 4)
+
+
+def test_the_ranking_goes_by_wins_then_score_and_gives_nothing_for_crashes():
+    summary = summarise(
+        *invented(
+            ["zelda", "frogs"],
+            rich=[(LOSS, 90), (LOSS, 90)],
+            winner=[(WIN, 1), (LOSS, 0)],
+            poor=[(LOSS, -5), (LOSS, 0)],
+            broken=[(CRASH, np.nan)] * 2,
+        )
+    )
+    assert summary.total_points == [36, 50, 30, 0]
+
+
+def test_names_stay_text_in_every_file(tmp_path):
+    request = request_for([corridor(tmp_path, "-a$b$_#1")], ["random", f"mcts:label={AWKWARD}"], repeats=3)
+    report = write_report(play(request, tmp_path))
+    for name in ("episodes.csv", "summary.csv"):
+        assert {(row["game"], row["controller"]) for row in rows_of(tmp_path, name)} == {
+            ("'-a$b$_#1", "random"),
+            ("'-a$b$_#1", f"'{AWKWARD}"),
+        }
+    assert {row["second"] for row in rows_of(tmp_path, "comparisons.csv")} == {f"'{AWKWARD}"}
+    assert r"| -a\$b\$\_\#1 | =\[red\]\$\\frac\$ \<b\>50%\_\&\| | 3 |" in (tmp_path / "report.md").read_text("utf-8")
+    assert r"-a\$b\$\_\#1 & ={[}red{]}\$\textbackslash{}frac\$ \textless{}b\textgreater{}50\%\_\&\textbar{} & 3 &" in (
+        tmp_path / "tables.tex"
+    ).read_text("utf-8")
+    console = Console(width=200, record=True)
+    console.print(report.tables[0].for_terminal())
+    assert AWKWARD in console.export_text()
+    for name in ("win-rates.png", "scores.png"):
+        assert np.asarray(Image.open(tmp_path / name).convert("L")).min() < 50
+    (sitting,) = json.loads((tmp_path / "experiment.json").read_text())["sittings"]
+    assert sitting["cores"] >= 1
+    assert {"rollscope", "python", "numba"} <= sitting["versions"].keys()
+
+
+def test_control_characters_and_ligatures_cannot_change_a_table():
+    assert markdown("a\nb\x1b[2J") == r"a b \[2J"
+    assert latex("a--b\n\n^^5c") == r"a-{}-b  \textasciicircum{}\textasciicircum{}5c"
+
+
+def test_time_left_comes_from_this_sitting_alone(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    pace = Pace("Playing", 50, 100)
+    assert pace.at(50).time_left == ""
+    now[0] = 20.0
+    assert pace.at(60).time_left == "about 1 min 20 s left"

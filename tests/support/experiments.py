@@ -1,0 +1,86 @@
+"""Experiments without the cost of starting processes."""
+
+import csv
+import os
+import sys
+import time
+
+from rollscope.app.experiments import Request, Results, parse_choice, prepare, run
+from rollscope.app.experiments.request import Conditions
+from rollscope.engine import RollscopeError
+
+ROLLSCOPE = [sys.executable, "-P", "-m", "rollscope.app"]
+
+CORRIDOR = """\
+BasicGame
+    SpriteSet
+        coin > Immovable
+        goal > Door
+        avatar > MovingAvatar
+    LevelMapping
+        c > coin
+        g > goal
+    InteractionSet
+        avatar wall > stepBack
+        coin avatar > killSprite scoreChange=1
+        goal avatar > killSprite scoreChange=5
+    TerminationSet
+        SpriteCounter stype=goal limit=0 win=True
+        Timeout limit=20 win=False
+"""
+
+
+def corridor(folder, name="corridor"):
+    """A game of at most 20 ticks, with two levels, that random play sometimes wins."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}_lvl0.txt").write_text("wwwwww\nwcAcgw\nwwwwww\n")
+    (folder / f"{name}_lvl1.txt").write_text("wwwwwww\nwgccAcw\nwwwwwww\n")
+    path = folder / f"{name}.txt"
+    path.write_text(CORRIDOR)
+    return str(path)
+
+
+class InProcess:
+    def map(self, work, shared, items):
+        for item in items:
+            yield item, work(shared, item)
+
+    def describe(self):
+        return {"kind": "test"}
+
+
+def request_for(games, controllers, levels=("0",), gvgai=None, **conditions):
+    if "budget_ms" not in conditions:
+        conditions.setdefault("iterations", 10)
+    return Request(tuple(games), tuple(map(parse_choice, controllers)), tuple(levels), gvgai, Conditions(**conditions))
+
+
+def play(request, folder, pool=None, stop_after=None):
+    with Results.claim(folder, prepare(request), request) as results:
+        work = run(results, pool or InProcess())
+        for progress in work:
+            if progress.done == stop_after:
+                work.close()
+    return results
+
+
+def rows_of(folder, name="episodes.csv"):
+    with (folder / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def wait_until(condition, timeout_s=300):
+    deadline = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def faulty_work(folder, item):
+    """Item 0 kills its worker once, item 1 always does, and item 3 raises."""
+    if item == 1 or (item == 0 and not (folder / "died").exists()):
+        (folder / "died").touch()
+        os._exit(9)
+    if item == 3:
+        raise RollscopeError("item 3")
+    return "fine" if item else "second try"
