@@ -21,7 +21,7 @@ TABS = {
     #
     # Demonstrations
     #
-    # Experiments
+    "Experiments": "experiments.tab:ExperimentsTab",
     #
     # Editor
 }

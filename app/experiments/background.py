@@ -1,0 +1,93 @@
+"""An experiment in a thread, for a window to watch."""
+
+import contextlib
+import hashlib
+import json
+import threading
+import time
+from pathlib import Path
+
+from ...engine.files import data_folder
+from .. import warmup
+from .cluster import open_pool
+from .experiment import Experiment, prepare
+from .pace import Progress
+from .plans import plan_of
+from .pools import Pool
+from .report import Report, make_report, write_report
+from .request import Request
+from .results import Results
+from .running import run
+
+REPORT_EVERY_S = 0.5
+REPORT_SHARE = 0.05  # of the time, at most, goes on summing up
+
+
+def automatic_folder(experiment: Experiment) -> Path:
+    """Named after the experiment's contents, so that the same one resumes and another never collides with it."""
+    digest = hashlib.sha256(json.dumps(plan_of(experiment)).encode()).hexdigest()
+    return data_folder() / "experiments" / f"{experiment.levels[0].source.name[:40]}-{digest[:10]}"
+
+
+class BackgroundRun:
+    """Any thread may read its attributes, each of which is replaced whole."""
+
+    def __init__(self, request: Request, folder: Path | None, jobs: int | None, scheduler: str | None) -> None:
+        self.progress = Progress("Preparing", 0, 0)
+        self.latest: tuple[Results, Report] | None = None
+        self.error: Exception | None = None
+        self._stopping = threading.Event()
+        arguments = (request, folder, jobs, scheduler)
+        self._thread = threading.Thread(target=self._serve, args=arguments, name="experiment", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        """Abandon the episodes that are under way, without waiting. All the others are already stored."""
+        self._stopping.set()
+
+    def _serve(self, request: Request, folder: Path | None, jobs: int | None, scheduler: str | None) -> None:
+        try:
+            self._compile()
+            if self._stopping.is_set():
+                return
+            experiment = prepare(request)
+            folder = folder or automatic_folder(experiment)
+            with open_pool(jobs, scheduler) as pool, Results.claim(folder, experiment, request) as results:
+                self._play(results, pool)
+        except Exception as error:  # the window shows it
+            self.error = error
+
+    def _compile(self) -> None:
+        if warmup.missing():
+            child = warmup.ChildCompile()
+            for share in child:
+                self.progress = Progress("Compiling, once", round(100 * share), 100)
+                if self._stopping.is_set():
+                    child.cancel()
+
+    def _play(self, results: Results, pool: Pool) -> None:
+        self._sum_up(results)  # the first is slow, since it imports
+        due = 0.0
+        try:
+            with contextlib.closing(run(results, pool)) as work:
+                for progress in work:
+                    self.progress = progress
+                    if self._stopping.is_set():
+                        return
+                    if time.monotonic() > due:
+                        due = self._sum_up(results)
+        finally:
+            self._sum_up(results)
+        self.progress = Progress("Writing the report", 0, 0)
+        write_report(results)
+
+    def _sum_up(self, results: Results) -> float:
+        """Return when it is next due."""
+        began = time.monotonic()
+        self.latest = results, make_report(results)
+        now = time.monotonic()
+        return now + min(10.0, max(REPORT_EVERY_S, (now - began) / REPORT_SHARE))

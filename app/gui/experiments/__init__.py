@@ -1,0 +1,1 @@
+"""The Experiments tab: `rollscope eval` in the window."""

@@ -1,0 +1,155 @@
+"""What to play, and where."""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
+
+from ....controllers import RUNS_CODE, available_controllers
+from ....engine import BUNDLED_GAMES, RollscopeError
+from ...experiments import Choice, Request, parse_choice
+from ...experiments.pools import MAX_JOBS, usable_cores
+from ...experiments.request import ALL_LEVELS, Conditions
+from ..widgets.basics import STRETCH, Button, IconButton, Label, column, confirm, row, tooltip
+from ..widgets.dialogs import ask_folder, ask_open
+from ..widgets.settings_form import SettingsForm
+
+FIRST_REQUEST = Request(
+    ("butterflies", "missilecommand", "zelda"),
+    (Choice("random"), Choice("mcts"), Choice("mcts-es"), Choice("mcts-q")),
+    (ALL_LEVELS,),
+    conditions=Conditions(repeats=2, iterations=100),
+)
+SETTINGS_HINT = "Double-click to add settings. mcts:depth=5,10,20 plays all three."
+
+
+class CheckList(QListWidget):
+    """Lines that can be ticked and edited."""
+
+    def __init__(self, name: str, offered: dict[str, str]) -> None:
+        """`offered` are the lines that are always there, with their tooltips."""
+        super().__init__()
+        self._offered = offered
+        self.setAccessibleName(name)
+        self.setMinimumHeight(96)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def ticked(self) -> tuple[str, ...]:
+        items = (self.item(index) for index in range(self.count()))
+        return tuple(text for i in items if i.checkState() == Qt.CheckState.Checked and (text := i.text().strip()))
+
+    def set_ticked(self, lines: Iterable[str]) -> None:
+        """They come first, in their order, since that is part of the experiment."""
+        self.clear()
+        for line in (lines := list(lines)):
+            self.add(line)
+        for line in self._offered:
+            if line not in lines:
+                self.add(line).setCheckState(Qt.CheckState.Unchecked)
+        self.scrollToTop()
+
+    def add(self, line: str) -> QListWidgetItem:
+        item = QListWidgetItem(line, self)
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        item.setCheckState(Qt.CheckState.Checked)
+        item.setToolTip(tooltip(self._offered.get(line, line)))
+        self.scrollToItem(item)
+        return item
+
+
+class ExperimentForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        offered = {name: listing.summary for name, listing in available_controllers().items() if name != "human"}
+        self.games = CheckList("Games", dict.fromkeys(BUNDLED_GAMES, ""))
+        self.controllers = CheckList("Controllers", offered)
+        self.levels = QLineEdit(placeholderText="0 1 2, or all")
+        self.gvgai = QLineEdit(placeholderText="none: bundled games")
+        self.conditions = SettingsForm(Conditions(), columns=2)
+        self.conditions.edited.connect(self._keep_one_budget)
+        self.jobs = QSpinBox(minimum=1, maximum=MAX_JOBS, value=usable_cores())
+        self.scheduler = QLineEdit(placeholderText="none: this machine")
+        self.folder = QLineEdit(placeholderText="automatic")
+
+        games = self._titled("Games", self.games, Button("File…", self._add_game, "Add a VGDL file.", "small"))
+        agent = Button("Agent…", self._add_agent, f"Add your own agent. {RUNS_CODE}", "small")
+        lists = row(games, self._titled("Controllers", self.controllers, agent), spacing=8)
+        layout = column(lists, Label(SETTINGS_HINT, "caption", wrap=True), self.conditions, self._places(), spacing=8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.set_request(FIRST_REQUEST)
+
+    def request(self) -> Request:
+        try:
+            words = shlex.split(self.levels.text(), posix=False)
+        except ValueError:
+            raise RollscopeError("A quotation mark in Levels is not closed.") from None
+        levels = tuple(
+            level for word in words for level in ([word[1:-1]] if word[0] in "\"'" else word.split(",")) if level
+        )
+        controllers = tuple(map(parse_choice, self.controllers.ticked()))
+        return Request(
+            self.games.ticked(), controllers, levels, self.gvgai.text().strip() or None, self.conditions.settings
+        )
+
+    def set_request(self, request: Request) -> None:
+        self.games.set_ticked(request.games)
+        self.controllers.set_ticked(map(str, request.controllers))
+        self.levels.setText(" ".join(level if level.isalnum() else f'"{level}"' for level in request.levels))
+        self.gvgai.setText(request.gvgai or "")
+        self.conditions.set_settings(request.conditions)
+
+    def chosen_folder(self) -> Path | None:
+        text = self.folder.text().strip()
+        return Path(text).expanduser() if text else None
+
+    def _titled(self, title: str, lines: CheckList, button: Button) -> QWidget:
+        box = QWidget()
+        box.setLayout(column(row(Label(title, "title"), STRETCH, button), lines, spacing=4))
+        return box
+
+    def _places(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        fields = (
+            ("Levels", self.levels, "Numbers, paths of level files, or all."),
+            ("GVGAI folder", self.gvgai, "Look the games' names up in this folder, to play the official ones."),
+            (
+                "Results folder",
+                self.folder,
+                "Left empty, each experiment gets a folder of its own in your data folder.",
+            ),
+            ("Jobs", self.jobs, "Processes on this machine. With a time budget, use no more than it has cores."),
+            ("Dask scheduler", self.scheduler, "Play on the cluster at this address, such as tcp://127.0.0.1:8786."),
+        )
+        for line, (title, editor, tip) in enumerate(fields):
+            editor.setToolTip(tooltip(tip))
+            editor.setAccessibleName(title)
+            grid.addWidget(Label(title), line, 0)
+            if isinstance(editor, QLineEdit) and title.endswith("folder"):
+                browse = IconButton("open", f"Choose the {title}", lambda e=editor, t=title: self._browse(e, t))
+                grid.addLayout(row(editor, browse, spacing=4), line, 1)
+            else:
+                grid.addWidget(editor, line, 1)
+        return grid
+
+    def _keep_one_budget(self, name: str, value: object) -> None:
+        other = {"budget_ms": "iterations", "iterations": "budget_ms"}.get(name)
+        if other and value is not None:
+            self.conditions.set_settings(Conditions(**vars(self.conditions.settings) | {other: None}))
+
+    def _browse(self, editor: QLineEdit, title: str) -> None:
+        if folder := ask_folder(self, title):
+            editor.setText(str(folder))
+
+    def _add_game(self) -> None:
+        if path := ask_open(self, "Add a game", "VGDL games (*.txt)"):
+            self.games.add(str(path))
+
+    def _add_agent(self) -> None:
+        path = ask_open(self, "Add an agent", "Python files (*.py)")
+        if path and confirm(self, "Add an agent", RUNS_CODE, "Add"):
+            self.controllers.add(str(Choice(str(path), label=path.name)))

@@ -1,0 +1,201 @@
+"""The form, the run and the tables, put together."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QProgressBar
+
+from ....controllers import RUNS_CODE
+from ....controllers.registry import is_agent_file
+from ....engine import RollscopeError
+from ....engine.recording import Recording
+from ...experiments import Request, Results, read_request
+from ...experiments.background import BackgroundRun
+from ...experiments.folders import write_text
+from ...experiments.report import Report, make_report
+from ...experiments.request import request_from
+from ..jobs import Job
+from ..tabs import Tab
+from ..widgets.banner import Banner
+from ..widgets.basics import Button, Card, ShortLabel, column, divider, row, scrolling
+from ..widgets.dialogs import ask_folder, ask_open, ask_save
+from .form import ExperimentForm
+from .tables import ResultsView
+
+if TYPE_CHECKING:
+    from ..shell import Workbench
+
+TOML_FILES = "Experiments (*.toml)"
+PREFERENCE = "experiment"
+
+
+class ExperimentsTab(Tab):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.run: BackgroundRun | None = None
+        self._shown: tuple[Results, Report] | None = None
+        self._opened: tuple[Request, Path] | None = None  # while the form is unchanged, Run resumes this folder
+        self._is_replaying = False
+
+        self.form, self.view, self.banner = ExperimentForm(), ResultsView(), Banner()
+        self.view.chosen.connect(self._replay)
+        self.run_button = Button(
+            "Run", self.start, "Play the experiment, or go on from where it was stopped.", "primary"
+        )
+        self.stop_button = Button("Stop", self.stop, "The games that have ended are kept, and Run goes on from them.")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(160)
+        self.status = ShortLabel(role="muted")
+        self._file_buttons = (
+            Button("Load…", self._ask_load, "Fill the form from a TOML file."),
+            Button("Save…", self._ask_save, "Save the form as a TOML file, which rollscope eval also runs."),
+            Button("Open results…", self._ask_results, "Show an earlier experiment, from here or the command line."),
+        )
+        self._reveal = Button(
+            "Show files", self._show_files, "Open the folder with the CSV, the report and the figures."
+        )
+        self._lay_out()
+        with contextlib.suppress(RollscopeError):
+            if remembered := workbench.preferences.get(PREFERENCE, {}):
+                self.form.set_request(request_from(remembered))
+        self._set_running(False)
+
+    def start(self) -> None:
+        self.run_button.setFocus()  # so that a field that is being typed in is taken
+        try:
+            request, folder = self.form.request(), self.form.chosen_folder()
+        except (RollscopeError, RuntimeError) as error:
+            self.banner.report(error)
+            return
+        if folder is None and self._opened and self._opened[0] == request:
+            folder = self._opened[1]
+        self.workbench.preferences.set(PREFERENCE, request.as_data())
+        self.banner.dismiss()
+        self.run = BackgroundRun(request, folder, self.form.jobs.value(), self.form.scheduler.text().strip() or None)
+        self._set_running(True)
+
+    def stop(self) -> None:
+        if self.run:
+            self.run.stop()
+
+    def load(self, path: Path) -> None:
+        try:
+            self._fill_form(read_request(path))
+        except RollscopeError as error:
+            self.banner.report(error)
+
+    def open_results(self, folder: Path) -> None:
+        def read() -> tuple[Results, Report, Request]:
+            results = Results.read(folder)
+            return results, make_report(results), request_from(results.record["request"])
+
+        def show(found: tuple[Results, Report, Request]) -> None:
+            if self.run is None:
+                self._fill_form(found[2])
+                self.form.folder.clear()
+                self._opened = self.form.request(), folder
+                self._show(found[:2])
+                self._set_running(False)
+
+        Job(self, read, show, self.banner.report)
+
+    def refresh(self) -> None:
+        if (run := self.run) is None:
+            return
+        is_running, progress = run.is_running, run.progress
+        if run.latest is not None and run.latest is not self._shown:
+            self._show(run.latest)
+        if is_running:
+            self.bar.setRange(0, progress.total)
+            self.bar.setValue(progress.done)
+            count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
+            self.status.setText(", ".join(filter(None, (progress.stage + count, progress.time_left))))
+            return
+        self.run = None
+        self._set_running(False)
+        if run.error:
+            self.banner.report(run.error)
+        elif run.latest and (crashes := run.latest[0].describe_crashes()):
+            self.banner.report(crashes, "warning")
+
+    def shut_down(self) -> None:
+        self.stop()
+
+    def has_shut_down(self) -> bool:
+        return self.run is None or not self.run.is_running
+
+    def _lay_out(self) -> None:
+        top = row(
+            self.run_button, self.stop_button, self.bar, self.status, *self._file_buttons, divider(), self._reveal
+        )
+        top.setStretch(3, 1)
+        top.setContentsMargins(8, 6, 8, 6)
+        form = Card(column(scrolling(self.form), margin=9))
+        form.setMinimumWidth(self.form.minimumSizeHint().width() + 36)
+        halves = self.workbench.splitter("experiments", Qt.Orientation.Horizontal, (form, 3), (self.view, 7))
+        layout = column(Card(top), self.banner, halves, spacing=8)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _set_running(self, running: bool) -> None:
+        for widget in (self.form, self.run_button, *self._file_buttons):
+            widget.setEnabled(not running)
+        self.stop_button.setEnabled(running)
+        self._reveal.setEnabled(self._shown is not None)
+        self.bar.setVisible(running)
+        self.status.setText(self._shown[1].lead if self._shown else "")
+
+    def _show(self, latest: tuple[Results, Report]) -> None:
+        self._shown = latest
+        self.view.show_report(*latest)
+        self._reveal.setEnabled(True)
+
+    def _fill_form(self, request: Request) -> None:
+        self.form.set_request(request)
+        self.banner.dismiss()
+        if agents := [choice.name for choice in request.controllers if is_agent_file(choice.name)]:
+            self.banner.report(f"Run will load {', '.join(agents)}. {RUNS_CODE}", "warning")
+
+    def _replay(self, results: Results, number: int) -> None:
+        """A double click, or a click that also activates, opens it once."""
+
+        def show(found: tuple[Recording, str]) -> None:
+            self._is_replaying = False
+            self.workbench.open_recording(*found)
+
+        def fail(error: Exception) -> None:
+            self._is_replaying = False
+            self.banner.report(error)
+
+        def read() -> tuple[Recording, str]:
+            outcome = results.outcome(number)
+            return results.recording(number), f"{outcome.error}\n{outcome.traceback}".strip()
+
+        if not self._is_replaying:
+            self._is_replaying = True
+            Job(self, read, show, fail)
+
+    def _ask_load(self) -> None:
+        if path := ask_open(self, "Load an experiment", TOML_FILES):
+            self.load(path)
+
+    def _ask_save(self) -> None:
+        try:
+            text = self.form.request().within(Path.cwd()).as_toml()
+            if path := ask_save(self, "Save the experiment", "experiment.toml", TOML_FILES):
+                write_text(path, text)
+        except (RollscopeError, OSError) as error:
+            self.banner.report(error)
+
+    def _ask_results(self) -> None:
+        if folder := ask_folder(self, "Open a folder of results"):
+            self.open_results(folder)
+
+    def _show_files(self) -> None:
+        if self._shown:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._shown[0].folder.absolute())))

@@ -1,0 +1,131 @@
+"""The live tables of an experiment."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTableView, QWidget
+
+from ...experiments import Results
+from ...experiments.documents import Table
+from ...experiments.report import Report
+from ..widgets.basics import Button, Label, column
+from ..widgets.export import Rows
+from ..widgets.panel import Page, Panel
+from .models import EpisodeModel, GridModel, TextModel
+
+NOTHING_YET = "Choose games and controllers, then press Run. The table fills as the games end."
+GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
+ROWS_MEASURED = 50  # to find a column's width
+WIDEST_COLUMN = 320
+
+
+class NotedTable(QWidget):
+    """A table, with a line under it that says how to read it."""
+
+    def __init__(self, model: TextModel, note: str = "") -> None:
+        super().__init__()
+        self.model = model
+        self.note = Label(note, "caption", wrap=True)
+        self.view = QTableView(showGrid=False, wordWrap=False)
+        self.view.setModel(model)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.view.setTabKeyNavigation(False)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.view.horizontalHeader()
+        header.setResizeContentsPrecision(ROWS_MEASURED)
+        header.setMaximumSectionSize(WIDEST_COLUMN)
+        header.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        header.setHighlightSections(False)
+        self.setLayout(column(self.view, self.note, spacing=4))
+
+    def show_table(self, table: Table) -> None:
+        self.model.show_table(table)
+        self.note.setText(table.note)
+        self.fit()
+
+    def fit(self) -> None:
+        """Give each column what it needs, and an equal share of the width that is left."""
+        header, columns = self.view.horizontalHeader(), range(self.model.columnCount())
+        needed = [
+            min(WIDEST_COLUMN, max(header.sectionSizeHint(c), self.view.sizeHintForColumn(c) + 8)) for c in columns
+        ]
+        spare = max(0, self.view.viewport().width() - sum(needed)) // max(1, len(needed))
+        for index, width in enumerate(needed):
+            header.resizeSection(index, width + spare)
+
+    def resizeEvent(self, event: object) -> None:
+        self.fit()
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"table": self.model.rows}
+
+
+class ResultsView(QSplitter):
+    """`chosen(results, number)` is emitted for the episode that is clicked."""
+
+    chosen = Signal(object, int)
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        self._results: Results | None = None
+        self._filter: tuple[str | None, int | None] = None, None
+        self._grid_model, self._episode_model = GridModel(), EpisodeModel()
+        self.grid = NotedTable(self._grid_model, GRID_NOTE)
+        self.grid.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.grid.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.grid.view.selectionModel().currentChanged.connect(self._filter_by)
+        self.episodes = NotedTable(self._episode_model, "Click an episode to open its replay in the Play tab.")
+        self.episodes.view.clicked.connect(self._choose)
+        self.episodes.view.activated.connect(self._choose)
+        self.others = {title: NotedTable(TextModel()) for title in ("Ranking", "Overall", "By game")}
+
+        self._pages = {table: Page(table, NOTHING_YET) for table in (self.grid, *self.others.values())}
+        self._summaries = Panel("Results", self._pages[self.grid])
+        for title, table in self.others.items():
+            self._summaries.add_page(title, self._pages[table])
+        self._episode_page = Page(self.episodes, "Each game is listed here, with its replay.")
+        self._listing = Panel("Episodes", self._episode_page)
+        self._show_all = Button("Show all", lambda: self.grid.view.selectionModel().clear(), role="small")
+        self._show_all.hide()
+        self._listing.add_control(self._show_all)
+        self.addWidget(self._summaries)
+        self.addWidget(self._listing)
+        self.setSizes([550, 450])
+
+    def show_report(self, results: Results, report: Report) -> None:
+        if results is not self._results:
+            self._results = results
+            self.grid.view.selectionModel().clear()
+            self._filter = None, None
+        self._grid_model.show_summary(report.summary)
+        self._pages[self.grid].set_reason("")
+        self._episode_page.set_reason("")
+        self.grid.fit()
+        for view, table in zip(self.others.values(), (report.ranking, report.overall, report.by_game), strict=True):
+            if table is None:
+                self._pages[view].set_reason("This needs two controllers, and for Overall two games.")
+            else:
+                self._pages[view].set_reason("" if table.rows else f"{table.title}: none. {table.note}")
+                view.show_table(table)
+        self._list_episodes()
+
+    def _filter_by(self, cell: QModelIndex) -> None:
+        game = self._grid_model.games[cell.row()] if cell.isValid() else None
+        self._filter = game, cell.column() - 1 if cell.column() > 0 else None
+        self.episodes.view.clearSelection()
+        self._list_episodes()
+
+    def _list_episodes(self) -> None:
+        if self._results is not None:
+            game, controller = self._filter
+            self._episode_model.show_episodes(self._results, game, controller)
+            self.episodes.fit()
+            label = None if controller is None else self._results.experiment.entrants[controller].label
+            self._listing.set_title(" · ".join(filter(None, ("Episodes", game and game[-40:], label and label[-40:]))))
+            self._show_all.setVisible(self._filter != (None, None))
+
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(self._results, int(self._episode_model.numbers[index.row()]))

@@ -1,0 +1,81 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from rollscope.app.experiments import read_request
+from support.experiments import InProcess, corridor, play, request_for, rows_of
+
+LONG = 300_000
+
+
+@pytest.fixture
+def tab(workbench, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.figures.draw_summary", lambda *_: [])
+    return workbench.show_tab("Experiments")
+
+
+def click(qtbot, table, row, column):
+    index = table.model.index(row, column)
+    table.view.scrollTo(index)
+    qtbot.mouseClick(table.view.viewport(), Qt.MouseButton.LeftButton, pos=table.view.visualRect(index).center())
+
+
+def test_the_table_fills_while_it_runs_and_stop_keeps_what_has_ended(qtbot, tab, tmp_path, data_folder):
+    tab.form.set_request(request_for([corridor(tmp_path)], ["random", "mcts"], repeats=100_000))
+    tab.form.jobs.setValue(1)
+    qtbot.mouseClick(tab.run_button, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: tab.view.episodes.model.rowCount() >= 2, timeout=LONG)
+    assert "%" in tab.view.grid.model.index(0, 2).data()
+    assert "of 200,000" in tab.status.text()
+    assert not tab.form.isEnabled()
+    qtbot.mouseClick(tab.stop_button, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    (folder,) = (data_folder / "experiments").iterdir()
+    assert len(rows_of(folder)) == tab.view.episodes.model.rowCount()
+    assert not tab.banner.text
+
+
+def test_results_from_the_command_line_open_resume_and_replay(qtbot, workbench, tab, tmp_path, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.cluster.LocalPool", lambda jobs: InProcess())
+    request = request_for(
+        [corridor(tmp_path), "sokoban"], ["random", "mcts:depth=3:label=<b>x</b>"], repeats=3, iterations=1
+    )
+    play(request, tmp_path / "out", stop_after=5)
+    tab.open_results(tmp_path / "out")
+    qtbot.waitUntil(lambda: tab.view.episodes.model.rowCount() == 5, timeout=LONG)
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    assert tab.view.episodes.model.rowCount() == len(rows_of(tmp_path / "out")) == 12
+    assert "&lt;b&gt;" in tab.view.grid.model.headerData(2, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
+
+    click(qtbot, tab.view.grid, 0, 2)
+    assert tab.view.episodes.model.numbers.tolist() == [1, 5, 9]
+    click(qtbot, tab.view.episodes, 2, 0)
+    row = rows_of(tmp_path / "out")[9]
+
+    def replayed():
+        history = workbench.session.snapshot.history
+        return history is not None and history.seed == int(row["seed"])
+
+    qtbot.waitUntil(replayed, timeout=LONG)
+    end = workbench.session.snapshot.history.branch
+    assert (end.status, str(end.score), str(end.ticks)) == (row["status"], row["score"], row["ticks"])
+    assert workbench.current_tab() is workbench.play
+
+
+def test_a_mistake_is_shown_and_the_form_stays_usable(qtbot, tab):
+    tab.form.controllers.add("mcts:dept=3")
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    assert "Did you mean 'depth'" in tab.banner.text
+
+
+def test_a_file_fills_the_form_without_running_its_agent(tab, tmp_path):
+    (tmp_path / "a b.py").write_text("open(__file__ + '.ran', 'w')")
+    (tmp_path / "plan.toml").write_text(
+        'games = ["zelda", "my game.txt"]\nlevels = [1, "a level, new.txt"]\nbudget_ms = 5\n'
+        'controllers = ["a b.py:timeout_s=3", "mcts:depth=4,5"]'
+    )
+    tab.load(tmp_path / "plan.toml")
+    assert tab.form.request() == read_request(tmp_path / "plan.toml")
+    assert "runs its code" in tab.banner.text
+    assert not list(tmp_path.glob("*.ran"))
