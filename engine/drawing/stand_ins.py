@@ -22,6 +22,10 @@ _FLOOR_SHARE = 0.4
 _WALL_TYPE = 0
 _APART, _TWINS_APART = 22, 70  # the least distance between two tints, and between two tints of one motif
 _INK = "#1c1626"
+_SPARE_TINTS = [bytes.fromhex(color) for color in COLOR_WORDS.values()] + [
+    bytes(round(255 * part) for part in colorsys.hsv_to_rgb(n * 0.618 % 1, 0.4 + n * 0.414 % 0.45, 1 - n * 0.259 % 0.4))
+    for n in range(300)
+]
 
 
 def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
@@ -82,8 +86,6 @@ def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
     """The colours that a type could have, the most fitting first."""
     asked = [bytes.fromhex(COLOR_WORDS[word]) for word in _words(kind) if word in COLOR_WORDS][:1]
     declared = [_mix(bytes(kind.color), b"\xc0\xc0\xd0", 0.2)] if kind.color else []
-    spare = [bytes.fromhex(color) for color in COLOR_WORDS.values()]
-    spare += [bytes(round(255 * part) for part in _spread_color(step)) for step in range(300)]
 
     def toned(colors: Iterable[bytes]) -> Iterator[bytes]:
         return (_mix(color, b"\x24\x26\x3a", 0.68) if motif.form == Form.GROUND else color for color in colors)
@@ -93,11 +95,7 @@ def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
     yield bytes.fromhex(motif.tint)
     if motif.form == Form.GROUND:  # a second kind of water is still blue
         yield from (_mix(bytes.fromhex(motif.tint), b"\xff\xff\xff", share) for share in (0.12, 0.24))
-    yield from toned(declared + spare)
-
-
-def _spread_color(step: int) -> tuple[float, float, float]:
-    return colorsys.hsv_to_rgb(step * 0.618 % 1, 0.4 + step * 0.414 % 0.45, 1 - step * 0.259 % 0.4)
+    yield from toned(declared + _SPARE_TINTS)
 
 
 def _mix(color: bytes, other: bytes, share: float) -> bytes:
