@@ -23,7 +23,7 @@ TABS = {
     #
     "Experiments": "experiments.tab:ExperimentsTab",
     #
-    # Editor
+    "Editor": "editor.tab:EditorTab",
 }
 
 

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QInputDialog
-
 from ....controllers import RUNS_CODE
 from ....controllers.registry import is_agent_file
 from ....engine import BUNDLED_GAMES, Game, RollscopeError, list_levels
@@ -14,7 +12,7 @@ from ....engine import recording as records
 from ....engine.files import read_text
 from ....engine.loading import Location
 from ....engine.recording import History, Recording
-from ....engine.vgdl.files import MAX_FILE_BYTES, find_games
+from ....engine.vgdl.files import MAX_FILE_BYTES
 from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
@@ -77,12 +75,11 @@ class PlayFiles:
         self.open_game(location, level)
 
     def open_folder(self, folder: Path) -> None:
-        games = {f"{path.stem}  ({path.parent.name})": path for path in find_games(folder)}
-        if not games:
-            raise RollscopeError(f"There are no VGDL games in {folder}, or in the three levels of folders below it.")
-        name, accepted = QInputDialog.getItem(self._workbench, "Open a game", "Game", list(games), editable=False)
-        if accepted:
-            self.open_first_level(games[name])
+        from ..gallery import GalleryDialog
+
+        gallery = GalleryDialog(folder, self._workbench)
+        gallery.chosen.connect(self.open_first_level)
+        gallery.open()
 
     def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:
         if isinstance(recording, Recording):

@@ -1,0 +1,54 @@
+"""Checking a draft as it is typed."""
+
+import contextlib
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ...engine import GameSource
+from ...engine.vgdl import VgdlError, VgdlGame, read_vgdl
+from ...engine.vgdl.description import Description
+from .palette import Palette
+
+
+class Finding(NamedTuple):
+    in_level: bool  # or else in the rules
+    line: int
+    is_error: bool
+    message: str
+
+
+@dataclass(frozen=True)
+class Checked:
+    source: GameSource
+    findings: tuple[Finding, ...]  # errors first
+    description: Description | None  # as far as the rules could be read
+    game: VgdlGame | None  # if there is no error
+    palette: Palette | None  # if the rules have no error, whatever the level has
+
+
+def check(source: GameSource, path: Path | None = None, level_path: Path | None = None) -> Checked:
+    try:
+        game = VgdlGame(source, path, level_path)
+        problems, description, palette = game.warnings, game.description, Palette(game)
+    except VgdlError as error:
+        game, problems, description = None, error.problems, read_vgdl(source.rules).description
+        palette = description and _sample_palette(source, path, description)
+    rules_file = str(path or source.name)
+    findings = [Finding(p.file != rules_file, p.line, p.severity == "error", p.message) for p in problems]
+    findings.sort(key=lambda finding: not finding.is_error)
+    return Checked(source, tuple(findings), description, game, palette)
+
+
+def _sample_palette(source: GameSource, path: Path | None, description: Description) -> Palette | None:
+    """A palette for a level that cannot be played yet, from one that has each character once."""
+    types = description.types
+    usable = (
+        letter
+        for letter, rule in description.mapping.items()
+        if all(name in types and types[name].sprite_class for name in rule.types)
+    )
+    with contextlib.suppress(VgdlError):
+        return Palette(VgdlGame(dataclasses.replace(source, layout="".join(usable)), path))
+    return None

@@ -1,0 +1,1 @@
+"""The Editor tab: a game's rules and levels, beside the game itself."""

@@ -1,0 +1,329 @@
+"""The Editor tab."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut, QTextDocument
+from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextDocumentLayout, QTabWidget
+
+from ....controllers.human import Keys
+from ....engine import Game
+from ....engine.loading import VGDL_GAMES, game_file
+from ....engine.vgdl import VgdlGame
+from ...editing.checking import Checked, Finding, check
+from ...editing.draft import Draft
+from ...session import Snapshot
+from ..jobs import Job
+from ..tabs import Tab
+from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row
+from .debugger import Debugger
+from .desk import Desk
+from .level import LevelPainter
+from .problems import ProblemList
+from .rules import RulesEditor
+from .text import TextEditor
+from .trials import TrialStrip
+
+if TYPE_CHECKING:
+    from ..shell import Workbench
+
+CHECK_MS = 200  # after the last change
+
+
+class EditorTab(Tab):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.desk = Desk(self, workbench.report)
+        self.checked: Checked | None = None
+        self.rules, self.level_text = RulesEditor(), TextEditor("The level as text", font_px=17)
+        self.painter = LevelPainter(self.level_text)
+        self.trials = TrialStrip(self.playable)
+        self.debugger = Debugger(workbench.session)
+        self.problems = ProblemList()
+        self.levels = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.pages = QTabWidget()
+        self.title, self.place = Label("", "heading"), ShortLabel("", "muted")
+        self._documents: dict[str, QTextDocument] = {}  # each level keeps its own undo history
+        self._active: TextEditor = self.rules  # what Undo and Redo act on
+        self._followed: Game | None = None  # the session's game, when the editor last saw or set it
+        self._snapshot = Snapshot()
+        self._is_loading = self._is_checking = False
+        self._check_timer = QTimer(self, singleShot=True, interval=CHECK_MS)
+        self._lay_out()
+        self._connect()
+        if not self.desk.recover():
+            self._show_draft()
+
+    @property
+    def draft(self) -> Draft:
+        return self.desk.draft
+
+    def apply(self) -> None:
+        """Restart the session on the text as it is now, with the same controller and seed."""
+        if (game := self.playable()) is not None:
+            history = self.workbench.session.snapshot.history
+            self._followed = game
+            self.workbench.session.load(game, seed=history.seed if history else 0, play=True)
+            self.pages.setCurrentWidget(self.debugger)
+            if self.workbench.session.snapshot.controller == "human":
+                self.debugger.view.setFocus()
+
+    def playable(self) -> Game | None:
+        """The game as it is written now. If it has an error, the user is taken to it."""
+        if self.checked is None or self.checked.source != self.draft.source():
+            self._show_checked(self._checker()())
+        assert self.checked is not None
+        if self.checked.game is None:
+            self.workbench.report(f"The game cannot be played yet. {self.checked.findings[0].message}", "info")
+            self._go_to(self.checked.findings[0])
+        return self.checked.game
+
+    def add_level(self, text: str) -> None:
+        self.draft.add_level(text)
+        self._show_level()
+
+    def refresh(self) -> None:
+        if self.trials.is_running:
+            self.trials.refresh()
+        snapshot = self.workbench.session.snapshot
+        if snapshot is not self._snapshot:
+            if snapshot.problem is not None and snapshot.problem is not self._snapshot.problem:
+                self.workbench.report(snapshot.problem)
+            self._snapshot = snapshot
+            self.debugger.show_snapshot(snapshot)
+            self._mark_fired()
+
+    def entered(self) -> None:
+        """Follow the Play tab to another game, unless that would drop unsaved work."""
+        snapshot = self._snapshot = self.workbench.session.snapshot
+        game = snapshot.state.game if snapshot.state else None
+        if isinstance(game, VgdlGame) and game is not self._followed and not self.draft.is_edited:
+            self.desk.open(lambda: Draft.of(game))
+        self._followed = game
+        self.trials.offer_agent(snapshot.controller)
+        self.debugger.show_snapshot(snapshot)
+        self._mark_fired()
+
+    def left(self) -> None:
+        self.workbench.session.pause()
+
+    def game_keys(self) -> Keys | None:
+        is_playing = self._snapshot.controller == "human" and self.debugger.isVisible()
+        return self.workbench.session.keys if is_playing else None
+
+    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        session = self.workbench.session
+        keys = {
+            Qt.Key.Key_P: session.toggle,
+            Qt.Key.Key_Space: session.toggle,
+            Qt.Key.Key_Comma: lambda: session.seek_by(-1),
+            Qt.Key.Key_Period: self.debugger.step,
+        }
+        return keys if self.debugger.isVisible() else {}
+
+    def focus_lost(self) -> None:
+        self.workbench.session.pause_human()
+
+    def may_close(self) -> bool:
+        if self.draft.is_edited:
+            self.workbench.show_tab("Editor")
+        return self.desk.may_leave()
+
+    def shut_down(self) -> None:
+        self._check_timer.stop()
+        self.trials.stop()
+        self.desk.close()
+
+    def has_shut_down(self) -> bool:
+        return self.trials.is_idle
+
+    def _lay_out(self) -> None:
+        painting = column(self.painter, self.trials, margin=4, spacing=8)
+        painting.setStretch(0, 1)
+        self.pages.addTab(boxed(painting), "Paint the level")
+        self.pages.addTab(self.level_text, "Level as text")
+        self.pages.addTab(self.debugger, "Run")
+        self.levels.setAccessibleName("The level")
+        opener, adder = Button("Open"), IconButton("add", "Add a level")
+        opener.setMenu(self._open_menu())
+        adder.setMenu(menu := QMenu(adder))
+        adder.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        menu.addAction("New empty level", lambda: self.add_level(self.painter.blank_level()))
+        menu.addAction("Copy of this level", lambda: self.add_level(self.draft.layout.text))
+        self.undo = Button("Undo", lambda: self._active.undo(), "In the rules or the level, whichever you used last")
+        self.redo = Button("Redo", lambda: self._active.redo())
+        bar = row(
+            opener,
+            Button("Save", self.desk.save, "Save the rules and every level (Ctrl+S)"),
+            Button("Save as…", self.desk.save_as),
+            divider(),
+            self.undo,
+            self.redo,
+            divider(),
+            self.title,
+            self.place,
+            STRETCH,
+            self.levels,
+            adder,
+            Button("Apply", self.apply, "Restart the game with these rules and this level (Ctrl+Enter)", "primary"),
+        )
+        left = Card(rules := column(self.rules, self.problems, margin=8))
+        rules.setStretch(0, 1)
+        right = Card(column(self.pages, margin=8))
+        body = self.workbench.splitter("editor", Qt.Orientation.Horizontal, (left, 46), (right, 54))
+        layout = column(bar, body, spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _open_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.addAction("A game file…", self.desk.open_file)
+        menu.addAction("The game that is being played", self._open_played)
+        bundled = menu.addMenu("A copy of a bundled game")
+        for name in VGDL_GAMES:
+            bundled.addAction(name, lambda name=name: self.desk.open(lambda: Draft.open(game_file(name))))
+        menu.addAction("A new game", lambda: self.desk.open(Draft.new))
+        return menu
+
+    def _connect(self) -> None:
+        self.desk.opened.connect(self._show_draft)
+        self.desk.saved.connect(self._saved)
+        self._check_timer.timeout.connect(self._check)
+        self.levels.activated.connect(self._choose_level)
+        self.problems.chosen.connect(self._go_to)
+        self.debugger.line_chosen.connect(self._go_to_played_line)
+        self.trials.deaths_changed.connect(self.painter.canvas.show_deaths)
+        self.trials.failed.connect(self.workbench.report)
+        self.pages.currentChanged.connect(lambda: self.debugger.isVisible() or self.focus_lost())
+        for editor in (self.rules, self.level_text):
+            editor.textChanged.connect(functools.partial(self._edited, editor))
+            editor.cursorPositionChanged.connect(functools.partial(self._activate, editor))
+        for keys, act in (
+            (QKeySequence.StandardKey.Save, self.desk.save),
+            (QKeySequence.StandardKey.Undo, self.undo.click),
+            (QKeySequence.StandardKey.Redo, self.redo.click),
+            (QKeySequence("Ctrl+Return"), self.apply),
+        ):
+            QShortcut(keys, self, act)
+
+    def _open_played(self) -> None:
+        if (state := self.workbench.session.snapshot.state) is not None:
+            self.desk.open(lambda: Draft.of(state.game))
+
+    def _show_draft(self) -> None:
+        self._is_loading = True
+        self.rules.setPlainText(self.draft.rules.text)
+        old, self._documents, self.checked = self._documents, {}, None
+        self.painter.show_palette(None)
+        self._show_level()
+        for document in old.values():
+            document.deleteLater()
+
+    def _show_level(self) -> None:
+        label = self.draft.level
+        if label not in self._documents:
+            document = self._documents[label] = QTextDocument(self)
+            document.setDocumentLayout(QPlainTextDocumentLayout(document))
+            document.setDefaultFont(self.level_text.font())
+            document.setPlainText(self.draft.layout.text)
+        self._is_loading = True
+        self.level_text.show_findings(())
+        self.level_text.setDocument(self._documents[label])
+        self.level_text.textChanged.emit()
+        self._is_loading = False
+        self.levels.clear()
+        for each in self.draft.levels:
+            self.levels.addItem(f"Level {each}" if each.isdecimal() else each, each)
+        self.levels.setCurrentIndex(self.levels.findData(label))
+        self._changed()
+        self._check_timer.start(0)
+
+    def _choose_level(self) -> None:
+        self.draft.level = self.levels.currentData()
+        self._show_level()
+
+    def _edited(self, editor: TextEditor) -> None:
+        sheet = self.draft.rules if editor is self.rules else self.draft.layout
+        if not self._is_loading and editor.document().availableUndoSteps() + editor.document().availableRedoSteps():
+            self._active = editor
+            if sheet.text != (text := editor.text()):
+                sheet.text = text
+                self._changed()
+                self._check_timer.start(CHECK_MS)
+
+    def _changed(self) -> None:
+        self.desk.note_change()
+        self.trials.clear()
+        self._mark_fired()
+        self._show_status()
+
+    def _activate(self, editor: TextEditor) -> None:
+        if editor.hasFocus():
+            self._active = editor
+            self._show_status()
+
+    def _saved(self) -> None:
+        self._show_status()
+        self._check()  # the folder, and so the images, may be others now
+        self.workbench.report(f"Saved {self.draft.path} and its levels.", "info")
+
+    def _show_status(self) -> None:
+        draft, document = self.draft, self._active.document()
+        self.title.setText(draft.name[:40])
+        place = str(draft.path) if draft.path else "a copy with no file yet"
+        self.place.setText(f"unsaved changes · {place}" if draft.is_edited else place)
+        self.undo.setEnabled(document.isUndoAvailable())
+        self.redo.setEnabled(document.isRedoAvailable())
+
+    def _checker(self) -> Callable[[], Checked]:
+        return functools.partial(check, self.draft.source(), self.draft.path, self.draft.layout.path)
+
+    def _check(self) -> None:
+        """Check in the background, one text at a time."""
+        if self._is_checking:
+            self._check_timer.start(CHECK_MS)
+            return
+
+        def done(result: Checked | Exception) -> None:
+            self._is_checking = False
+            if isinstance(result, Exception):
+                self.workbench.report(result)
+            elif result.source == self.draft.source():
+                self._show_checked(result)
+
+        self._is_checking = True
+        Job(self, self._checker(), done, done)
+
+    def _show_checked(self, checked: Checked) -> None:
+        self.checked = checked
+        self.rules.description = checked.description or self.rules.description
+        self.rules.show_findings([finding for finding in checked.findings if not finding.in_level])
+        self.level_text.show_findings([finding for finding in checked.findings if finding.in_level])
+        self.problems.show_findings(checked.findings)
+        if checked.palette is not None:
+            self.painter.show_palette(checked.palette)
+
+    def _go_to(self, finding: Finding) -> None:
+        if finding.in_level:
+            self.pages.setCurrentWidget(self.level_text)
+        (self.level_text if finding.in_level else self.rules).go_to(finding.line)
+
+    def _is_played(self) -> bool:
+        """Whether the lines of the session's game are those in the editor."""
+        state = self._snapshot.state
+        return state is not None and state.game.source.rules == self.draft.rules.text
+
+    def _go_to_played_line(self, line: int) -> None:
+        if self._is_played():
+            self.rules.go_to(line)
+
+    def _mark_fired(self) -> None:
+        if (state := self._snapshot.state) is not None:
+            is_current = self._is_played() and state.game.source.layout == self.draft.layout.text
+            note = "" if is_current else " · not what is in the editor: press Apply"
+            self.debugger.status.setText(f"{state.game.name}, level {state.game.level}{note}")
+        self.rules.show_fired(frozenset(firing.line for firing in self.debugger.fired if self._is_played()))

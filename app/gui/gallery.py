@@ -1,0 +1,205 @@
+"""A searchable gallery of the games in a folder, filled in the background."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from ..catalogue import Catalogue, Entry
+from . import theme
+from .jobs import Job
+from .widgets.banner import Banner
+from .widgets.basics import Button, Card, Label, ShortLabel, column, image_of, row, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+
+_PICTURE = QSize(216, 128)
+_CARD = QSize(_PICTURE.width() + 20, _PICTURE.height() + 56)
+_DRAWN_PX = (2 * _PICTURE.width(), 2 * _PICTURE.height())  # sharp on dense screens too
+_REFRESH_MS = 100
+
+
+class GalleryDialog(QDialog):
+    """`chosen` gives the path of a game."""
+
+    chosen = Signal(object)
+
+    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Games in {folder.name or folder}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.catalogue = catalogue = Catalogue(folder, _DRAWN_PX)
+        self.is_filled = False
+        self.games = _Games(self)
+        self.search = QLineEdit(placeholderText="Search names and rules: zelda, contphysics, teleportToExit…")
+        self.search.setClearButtonEnabled(True)
+        self.list = QListView(viewMode=QListView.ViewMode.IconMode, uniformItemSizes=True)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setMovement(QListView.Movement.Static)
+        self.list.setModel(self.games)
+        self.list.setItemDelegate(_Cards(self.list))
+        self.list.verticalScrollBar().setSingleStep(24)
+        self.count = Label("Looking for games…", "muted")
+        self.banner = Banner()
+        self._path = ShortLabel(str(folder), "muted")
+        self._play = Button("Play", self._choose, role="primary")
+        self._play.setDefault(True)
+        top, bottom = (
+            row(self.search, self.count, spacing=12),
+            row(self._path, Button("Close", self.reject), self._play),
+        )
+        top.setStretch(0, 1)
+        bottom.setStretch(0, 1)
+        self.setLayout(column(top, Card(column(self.list, margin=4)), self.banner, bottom, spacing=8, margin=10))
+        self.resize(4 * _CARD.width() + 56, 660)
+
+        self.search.textChanged.connect(self._search)
+        self.list.selectionModel().currentChanged.connect(self._describe)
+        self.list.doubleClicked.connect(self._choose)
+        self.destroyed.connect(lambda: catalogue.stop())
+        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self._refresh)
+        self._timer.start()
+        self._describe()
+        Job(self, catalogue.fill, self._filled, self._failed)
+
+    def current(self) -> Entry | None:
+        return self.list.currentIndex().data(Qt.ItemDataRole.UserRole)
+
+    def _filled(self, _: object = None) -> None:
+        self._timer.stop()
+        self.is_filled = True
+        self._refresh()
+        if not self.catalogue.entries:
+            advice = "A game is a .txt file that starts with BasicGame, in this folder or up to three levels below it."
+            self.banner.report(f"There are no VGDL games here. {advice}", "warning")
+
+    def _failed(self, error: Exception) -> None:
+        self._filled()
+        self.banner.report(error)
+
+    def _search(self) -> None:
+        self._refresh()
+        self.list.setCurrentIndex(self.games.index(0))
+
+    def _refresh(self) -> None:
+        before, entries = self.current(), self.catalogue.entries
+        self.games.show(self.catalogue.search(self.search.text()))
+        paths = [entry.path for entry in self.games.entries]
+        top = max(0, self.list.indexAt(self.list.viewport().rect().topLeft() + QPoint(8, 8)).row())
+        self.catalogue.wanted = paths[top:]
+        if self.current() is None:
+            self.list.setCurrentIndex(
+                self.games.index(paths.index(before.path) if before and before.path in paths else 0)
+            )
+        if self.current() is not before:
+            self._describe()
+        notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else _counted(len(paths), "game")]
+        if refused := sum(bool(entry.problem) for entry in self.games.entries):
+            notes.append(f"{refused} cannot be played")
+        if not self.is_filled:
+            notes.append(f"drawing {self.catalogue.loaded + 1}…")
+        if entries or self.is_filled:
+            self.count.setText(" · ".join(notes))
+
+    def _describe(self) -> None:
+        entry = self.current()
+        self._path.setText(str(entry.path if entry else self.catalogue.folder))
+        self._play.setEnabled(entry is not None and not entry.problem)
+        self.banner.report(entry.problem) if entry and entry.problem else self.banner.dismiss()
+
+    def _choose(self) -> None:
+        if (entry := self.current()) is not None and not entry.problem:
+            self.accept()
+            self.chosen.emit(entry.path)
+
+
+class _Games(QAbstractListModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.entries: list[Entry] = []
+
+    def show(self, entries: list[Entry]) -> None:
+        if [entry.path for entry in entries] == [entry.path for entry in self.entries]:
+            self.entries = entries
+            if entries:
+                self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
+        else:
+            self.beginResetModel()
+            self.entries = entries
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.entries)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(entry.problem[:1000] or str(entry.path))
+        return {Qt.ItemDataRole.DisplayRole: entry.name, Qt.ItemDataRole.UserRole: entry}.get(Qt.ItemDataRole(role))
+
+
+class _Cards(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _CARD
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry: Entry = index.data(Qt.ItemDataRole.UserRole)
+        colors, card = theme.current(), option.rect.adjusted(4, 4, -4, -4)
+        is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colors.accent if is_chosen else colors.border), 2 if is_chosen else 1))
+        painter.setBrush(QColor(colors.selected if is_chosen else colors.field))
+        painter.drawRoundedRect(card, 8, 8)
+        picture = QRect(card.left() + 6, card.top() + 6, _PICTURE.width(), _PICTURE.height())
+        painter.fillRect(picture, QColor(colors.stage))
+        painter.setFont(theme.font(11))
+        if entry.thumbnail is not None:
+            self._paint_thumbnail(painter, picture, image_of(entry.thumbnail))
+        else:
+            painter.setPen(colors.danger if entry.problem else colors.muted)
+            reason = " ".join(entry.problem[:400].split())
+            reason = painter.fontMetrics().elidedText(reason, Qt.TextElideMode.ElideRight, 5 * picture.width())
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(picture.adjusted(8, 4, -8, -4), flags, reason or "…")
+        facts = "cannot be played" if entry.problem else _counted(len(entry.levels), "level") if entry.levels else ""
+        for text, top, font, color in (
+            (entry.name, 5, theme.font(13, bold=True), colors.text),
+            (" · ".join(filter(None, (entry.folder, facts))), 23, theme.font(11), colors.muted),
+        ):
+            painter.setFont(font)
+            painter.setPen(color)
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, picture.width())
+            painter.drawText(QRect(picture.left(), picture.bottom() + top, picture.width(), 18), 0, text)
+        painter.restore()
+
+    def _paint_thumbnail(self, painter: QPainter, room: QRect, image: QImage) -> None:
+        place = QRect(room.topLeft(), image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        place.moveCenter(room.center())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(place, image)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
