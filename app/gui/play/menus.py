@@ -90,6 +90,7 @@ def fill_menus(tab: PlayTab) -> None:
             workbench.add_separator("Game")
         add("Game", f"{command.text}\t{command.shown}", command.act)
     workbench.add_separator("Game")
+    add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.session.switch("scripted"))
     add("Game", "Restart with a new seed", tab.toolbar.new_seed)
     add("Game", "Reopen the previous game", tab.session.reopen)
     workbench.add_action("Help", "Keys", lambda: _show_keys(tab), "F1")

@@ -19,8 +19,8 @@ NUMBERED = dict(
     )
 )
 _DIGITS = {name: digit for digit, name in NUMBERED.items()}
-_RAPID_ROLL_ONLY = "scripted"
-_NO_OPINION = ("human", "random", _RAPID_ROLL_ONLY)
+_SCRIPTED = "scripted"  # it plays only Rapid Roll, so it is in the Game menu
+_NO_OPINION = ("human", "random", _SCRIPTED)
 
 
 class Players(QWidget):
@@ -34,7 +34,7 @@ class Players(QWidget):
         self.setLayout(self._flow)
         for name in (*NUMBERED.values(), *available_controllers()):
             self.add(name)
-        self.chips[_RAPID_ROLL_ONLY].hide()
+        self.chips[_SCRIPTED].hide()
         theme.changed.connect(self._recolor)
 
     def add(self, name: str) -> None:
@@ -55,8 +55,7 @@ class Players(QWidget):
             self._last_program = snapshot.controller
         for name, chip in self.chips.items():
             chip.setChecked(name == snapshot.controller and not snapshot.watching)
-        is_rapid_roll = snapshot.history is not None and snapshot.history.game.source.kind == "rapid-roll"
-        self.chips[_RAPID_ROLL_ONLY].setVisible(is_rapid_roll)
+        self.chips[_SCRIPTED].setVisible(snapshot.controller == _SCRIPTED)
 
     def advisers(self) -> list[str]:
         """Whom to ask for a second opinion. Others' agents are among them only once the user has chosen to run them."""

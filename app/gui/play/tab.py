@@ -13,7 +13,7 @@ from ...problems import Problem
 from ...session import Phase, Snapshot
 from ..shell import Workbench
 from ..tabs import Tab
-from ..widgets.basics import boxed, column, scrolling
+from ..widgets.basics import Label, boxed, column, scrolling
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.settings_form import SettingsForm
@@ -54,7 +54,11 @@ class PlayTab(Tab):
         self.stage, self.explain = Stage(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
-        self.opinions_page, self.settings_page = Page(scrolling(self.opinions)), Page(scrolling(self.settings))
+        self._locks = Label(
+            "A locked setting can be changed while paused. The controller then starts afresh.", "caption", wrap=True
+        )
+        self.opinions_page = Page(scrolling(self.opinions))
+        self.settings_page = Page(boxed(column(scrolling(self.settings), self._locks)))
         self._resume = False
         self._game: Game | None = None
         self._notice: str | None = None
@@ -172,6 +176,7 @@ class PlayTab(Tab):
             return
         self.settings_page.set_reason("" if describe(snapshot.settings) else f"{label} has no settings.")
         self.settings.set_settings(snapshot.settings)
+        self._locks.setVisible(not all(field.live for field in describe(snapshot.settings)))
         self.settings.set_running(snapshot.phase.is_moving)
 
     def _show_opinions(self) -> None:

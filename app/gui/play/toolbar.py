@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from ....engine import BUNDLED_GAMES, Game, list_levels
@@ -44,8 +44,9 @@ class Toolbar(QWidget):
         self.speed.setToolTip(tooltip("Speed (+ and -). A search plays no faster than it thinks: see its budget."))
         self._speed_text = Label()
         self._speed_text.setFixedWidth(42)
-        self.speed.valueChanged.connect(self._speed_chosen)
+        self._speed = 0.0
         self.speed.setValue(SPEEDS.index(1.0))
+        self.speed.valueChanged.connect(lambda index: self._session.set_speed(SPEEDS[index]))
         self.reload = Button("Reload", files.reload_agent, "Run your agent's file again, after an edit (F5)")
         self.reload.hide()
         layout = row(
@@ -70,6 +71,11 @@ class Toolbar(QWidget):
             self.toggle.show_as("play", "Play on from here, in a new branch (P)" if snapshot.in_past else "Play (P)")
         self.toggle.setEnabled(running or snapshot.watching)
         self.step.setEnabled(running)
+        if snapshot.speed != self._speed and snapshot.speed in SPEEDS and not self.speed.isSliderDown():
+            with QSignalBlocker(self.speed):
+                self.speed.setValue(SPEEDS.index(snapshot.speed))
+        self._speed = snapshot.speed
+        self._speed_text.setText(f"{snapshot.speed:g}×")
         self.reload.setVisible(self._files.agent is not None)
         if (history := snapshot.history) and self._shown != (shown := (history.game, history.seed, snapshot.problem)):
             self._shown = shown  # after a problem too, since a choice that failed must not stay in its box
@@ -131,7 +137,3 @@ class Toolbar(QWidget):
         except ValueError:
             self._workbench.report(f"A seed is a whole number, not '{self.seed.text()}'.")
             self.seed.setText(str(history.seed))
-
-    def _speed_chosen(self, index: int) -> None:
-        self._speed_text.setText(f"{SPEEDS[index]:g}×")
-        self._session.set_speed(SPEEDS[index])

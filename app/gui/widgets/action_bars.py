@@ -79,7 +79,7 @@ class ActionBars(QWidget):
                 count = "unsafe" if unsafe else "" if visits is None else f"{visits:,}"
                 painter.drawText(track.adjusted(5, 0, 0, 0), _LEFT, count)
                 painter.setPen(ink)
-                painter.drawText(line, _RIGHT, number(value))
+                painter.drawText(line, _RIGHT, number(value, 4 if abs(value) >= 1 else 3))
                 font.setStrikeOut(unsafe)
                 painter.setFont(font)
                 painter.drawText(line.adjusted(16, 0, 0, 0), _LEFT, action.capitalize())

@@ -47,10 +47,8 @@ def number(value: float, digits: int = 3) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size * 0.9995:
             return f"{value / size:.3g}{suffix}"
-    if abs(value) >= 100:
-        return f"{value:.0f}"
     if abs(value) >= 1:
-        return f"{value:.{digits}g}" if abs(value) < 99 else f"{value:.0f}"
+        return f"{value:.{max(digits, len(f'{abs(value):.0f}'))}g}"
     if value and abs(value) < 10**-digits:
         return f"{value:.0e}".replace("e-0", "e-")
     return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")

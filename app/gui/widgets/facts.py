@@ -11,27 +11,27 @@ _GAP_PX = 18
 
 
 class Facts(QWidget):
-    """Painted as one widget, so that a new figure never lays out the window again. Columns only ever widen."""
+    """Painted as one widget, so that a new figure never lays out the window again. Columns widen while they fit."""
 
-    def __init__(self, value_px: int = 14) -> None:
+    def __init__(self, value_px: int = 14, *, bold: bool = True) -> None:
         super().__init__()
         self.facts: dict[str, str] = {}
         self._widths: dict[str, int] = {}
-        self._value_px = value_px
+        self._value_px, self._bold = value_px, bold
         self.setFixedHeight(value_px + 19)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def set_facts(self, facts: dict[str, str]) -> None:
         if facts == self.facts:
             return
-        if facts.keys() != self.facts.keys():
+        if facts.keys() != self.facts.keys() or sum(self._widths.values()) + _GAP_PX * len(facts) > self.width():
             self._widths = {}
         self.facts = facts
         self.setToolTip(tooltip("\n".join(f"{name}: {value}" for name, value in facts.items())))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colors, small, large = theme.current(), theme.font(10), theme.font(self._value_px, bold=True)
+        colors, small, large = theme.current(), theme.font(10), theme.font(self._value_px, self._bold)
         left = 0
         with QPainter(self) as painter:
             for name, value in self.facts.items():

@@ -9,6 +9,7 @@ class Flow(QLayout):
         super().__init__()
         self._items: list[QLayoutItem] = []
         self._gap_x, self._gap_y = gap_x, gap_y
+        self.one_a_line = False
         self.setContentsMargins(0, 0, 0, 0)
 
     def replace(self, widgets: list[QWidget]) -> None:
@@ -56,7 +57,7 @@ class Flow(QLayout):
             if item.isEmpty():
                 continue
             size = item.sizeHint()
-            if x and x + size.width() > width:
+            if x and (self.one_a_line or x + size.width() > width):
                 x, y, line_height = 0, y + line_height + self._gap_y, 0
             places.append((item, QRect(QPoint(x, y), size)))
             x += size.width() + self._gap_x

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from .. import theme
 from .basics import boxed, column
@@ -47,6 +47,12 @@ def peaks(xs: np.ndarray, ys: np.ndarray, buckets: int) -> tuple[np.ndarray, np.
     return xs[kept], ys[kept]
 
 
+class _Canvas(pg.PlotWidget):
+    def sizeHint(self) -> QSize:
+        """Small, or it would squeeze its neighbours. It still expands."""
+        return QSize(300, 110)
+
+
 class StreamPlot(QWidget):
     """Named curves with a legend. Each keeps its newest `limit` points, and is redrawn at most ten times a second."""
 
@@ -55,7 +61,7 @@ class StreamPlot(QWidget):
         self._x_label, self._y_label, self._limit, self._log_y = x_label, y_label, limit, log_y
         self._series: dict[str, _Series] = {}
         self._cursor_x: float | None = None
-        self._view = pg.PlotWidget(enableMenu=False)
+        self._view = _Canvas(enableMenu=False)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._view.setMinimumSize(140, 80)
@@ -71,7 +77,10 @@ class StreamPlot(QWidget):
         self.item.addItem(self._cursor, ignoreBounds=True)
         self._legend = Flow(10, 0)
         self.legend = boxed(self._legend)  # which an owner may move into a layout of its own
-        self.setLayout(column(self._view, self.legend, spacing=0))
+        layout = column(self._view, self.legend, spacing=0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._timer.timeout.connect(self.redraw)
         self._legend_is_stale = False
@@ -180,12 +189,13 @@ class StreamPlot(QWidget):
         self._cursor.setPen(pg.mkPen(colors.text, style=Qt.PenStyle.DotLine))
         for side, text in (("bottom", self._x_label), ("left", self._y_label)):
             axis = self.item.getAxis(side)
-            axis.enableAutoSIPrefix(False)
+            axis.setSIPrefixEnableRanges(())  # `enableAutoSIPrefix(False)` can leave the ticks scaled by 1,000
             axis.setPen(colors.border)
             axis.setTextPen(colors.muted)
             axis.setStyle(tickFont=theme.font(10), maxTickLevel=1, maxTextLevel=1, tickLength=3)
             axis.setLabel(html.escape(text), **{"color": colors.muted, "font-size": "11px"})
         self.item.getAxis("bottom").setHeight(29)
+        self.item.getAxis("bottom").setStyle(maxTickLevel=0, maxTextLevel=0)
         for series in self._series.values():
             series.curve.setPen(series.pen())
         self._legend_is_stale = True

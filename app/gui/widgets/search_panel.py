@@ -5,12 +5,12 @@ from pathlib import PureWindowsPath
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....controllers.registry import BUILT_IN
 from ....engine import Decision
 from .action_bars import ActionBars
-from .basics import Label, boxed, column, number, row
+from .basics import boxed, column, number, row
 from .export import Rows
 from .facts import Facts
 from .panel import Page, Panel
@@ -42,8 +42,7 @@ class SearchView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.facts, self.bars, self.diagram = Facts(), ActionBars(), TreeDiagram()
-        self.notes = Label(wrap=True)
-        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.notes = Facts(11, bold=False)
         middle = row(self.bars, self.diagram, spacing=14)
         middle.setStretch(0, 1)
         middle.setStretch(1, 1)
@@ -54,9 +53,8 @@ class SearchView(QWidget):
 
     def show_decision(self, decision: Decision, controller: str) -> None:
         self.facts.set_facts(effort_facts(decision))
-        notes = "  ·  ".join(f"{name}: {text}" for name, text in decision.notes.items())
-        self.notes.setText(notes[:_MOST_NOTE_LETTERS])
-        self.notes.setVisible(bool(notes))
+        self.notes.set_facts({name: text[:_MOST_NOTE_LETTERS] for name, text in decision.notes.items()})
+        self.notes.setVisible(bool(decision.notes))
         self.bars.show_decision(decision, controller)
         self.diagram.show_decision(decision, controller)
         self.bars.setVisible(decision.values is not None)

@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from ....engine import Action, Game, State
@@ -23,6 +23,7 @@ Hints = tuple[tuple[str, str], ...]
 
 _LEGEND_PX = 16
 _LEGEND_TYPES = 24
+_SIDE_PX, _SIDE_TYPES = 170, 8
 _SLOW_S = 0.5  # thinking for longer than this is worth saying
 
 
@@ -38,7 +39,9 @@ class _Status(QWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         now = time.monotonic()
         thought_s = 0.0 if snapshot.thinking_since is None else now - snapshot.thinking_since
-        text = f"Thinking, {thought_s:.0f} s" if thought_s > _SLOW_S else self._describe(snapshot, now)
+        text = self._describe(snapshot, now)
+        if thought_s > _SLOW_S:
+            text = f"{'Starting' if snapshot.settings is None else 'Thinking'}, {thought_s:.0f} s"
         busy = snapshot.phase.is_moving or thought_s > _SLOW_S
         if (text, snapshot.decided_by, busy) != (self.text, self._controller, self._busy):
             self.text, self._controller, self._busy = text, snapshot.decided_by, busy
@@ -85,11 +88,14 @@ class Stage(Card):
         self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
         self._legend, self._keys = Flow(12, 2), Flow(12, 2)
         self._game: Game | None = None
+        self._is_beside = False
         self._shown_hints: Hints | None = None
         top = row(self.facts, self.status)
         top.setStretch(0, 1)
-        self.footer = column(boxed(self._legend), boxed(self._keys), spacing=5)
-        layout = column(top, self.view, self.footer, spacing=5)
+        self._notes = boxed(column(boxed(self._legend), boxed(self._keys), spacing=6))
+        self._middle = row(self.view, spacing=10)
+        self.footer = column(self._notes, spacing=5)
+        layout = column(top, self._middle, self.footer, spacing=5)
         layout.setContentsMargins(9, 7, 9, 7)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -104,12 +110,30 @@ class Stage(Card):
         if state.game is not self._game:
             self._game = state.game
             self._legend.replace(_legend(state.game))
+            self._arrange()
         self.facts.set_facts(_facts(state, snapshot))
         self.view.set_message(*(("", "") if imagined else self._message(state, snapshot)))
         hints = (*_game_hints(state.game, snapshot), *self.hints)
         if hints != self._shown_hints:
             self._shown_hints = hints
             self._keys.replace([boxed(row(Label(key, "key"), Label(use, "caption"), spacing=4)) for key, use in hints])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """A tall game needs the height, so the legend and the keys go beside it where there is room."""
+        game = self._game
+        beside = game is not None and self.width() - _SIDE_PX > self.height() * game.width / game.height
+        beside = beside and self._legend.count() <= _SIDE_TYPES
+        self._notes.setMaximumWidth(_SIDE_PX if beside else self.maximumWidth())
+        self._notes.setMinimumWidth(_SIDE_PX if beside else 0)
+        if beside != self._is_beside:
+            self._is_beside = self._legend.one_a_line = self._keys.one_a_line = beside
+            self._legend.invalidate()
+            self._keys.invalidate()
+            (self._middle if beside else self.footer).addWidget(self._notes)
+            self._middle.setAlignment(self._notes, Qt.AlignmentFlag.AlignBottom)
 
     def _message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         if state.status != "running":
@@ -138,7 +162,7 @@ def _facts(state: State, snapshot: Snapshot) -> dict[str, str]:
 def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
     if not _person_plays(snapshot):
         return ()
-    hints = [("Arrows or WASD" if Action.UP in game.actions else "Left, Right or A, D", "move")]
+    hints = [("Arrows or WASD" if Action.UP in game.actions else "Arrows or A, D", "move")]
     hints += [("Space", "use")] * (Action.USE in game.actions) + [("Z", "wait a tick")] * snapshot.waits_for_key
     return tuple(hints)
 

@@ -64,6 +64,7 @@ class WeightsView(QWidget):
         self._map_area = scrolling(self.heat_map)
         self._controls = row(self.features, self.scale)
         self._curves_half = column(self._controls, self.plot, spacing=2)
+        self._curves_half.setStretch(1, 1)
         self._halves = column(self._map_area, boxed(self._curves_half), spacing=7)
         self._halves.setStretch(0, 1)
         self._halves.setStretch(1, 1)
