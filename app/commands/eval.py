@@ -50,8 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
     if request is None:
         return _save_recording(arguments.out, arguments.recording)
     experiment = prepare(request)
-    if experiment.is_timed:
-        terminal.warn_if_crowded(arguments.jobs)
+    if arguments.jobs is None:
+        arguments.jobs = experiment.most_jobs()
+    elif (most := experiment.most_jobs()) and arguments.jobs > most:
+        terminal.tell(f"There are cores for {most} of these {arguments.jobs} jobs, so time will buy fewer iterations.")
     with terminal.open_pool(arguments) as pool, Results.claim(arguments.out, experiment, request) as results:
         if 0 < results.played < experiment.size:
             terminal.tell(f"Resuming after {results.played:,} of {experiment.size:,} episodes.")

@@ -56,7 +56,10 @@ class BackgroundRun:
                 return
             experiment = prepare(request)
             folder = folder or automatic_folder(experiment)
-            with open_pool(jobs, scheduler) as pool, Results.claim(folder, experiment, request) as results:
+            with (
+                open_pool(jobs or experiment.most_jobs(), scheduler) as pool,
+                Results.claim(folder, experiment, request) as results,
+            ):
                 self._play(results, pool)
         except Exception as error:  # the window shows it
             self.error = error

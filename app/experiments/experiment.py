@@ -21,6 +21,7 @@ from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from .attachments import Attachment
+from .pools import usable_cores
 from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, is_game_name, spelled
 
 MAX_EPISODES = 1_000_000
@@ -73,9 +74,10 @@ class Experiment:
     def size(self) -> int:
         return math.prod(self.shape)
 
-    @property
-    def is_timed(self) -> bool:
-        return any(entrant.budget_ms is not None for entrant in self.entrants)
+    def most_jobs(self) -> int | None:
+        """How many episodes this machine can play at once with a core for every timed thread. None if none is timed."""
+        threads = [entrant.settings.get("threads", 1) for entrant in self.entrants if entrant.budget_ms is not None]
+        return max(1, usable_cores() // max(threads)) if threads else None
 
     @cached_property
     def games(self) -> dict[str, list[int]]:

@@ -4,11 +4,14 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 import psutil
@@ -21,6 +24,7 @@ R = TypeVar("R")
 HEARTBEAT_S = 0.2
 ATTEMPTS = 3  # an item that takes down this many workers is given up
 MAX_JOBS = 1024
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,16 @@ def usable_cores() -> int:
     """The cores that this process may use. Two threads of one core count once: they would halve each other's search."""
     process = psutil.Process()
     allowed = len(process.cpu_affinity() or ()) if hasattr(process, "cpu_affinity") else None
-    return min(filter(None, (allowed, psutil.cpu_count(logical=False), os.cpu_count())), default=1)
+    return min(filter(None, (allowed, _container_cores(), psutil.cpu_count(logical=False), os.cpu_count())), default=1)
+
+
+def _container_cores() -> int | None:
+    """A container may see every core of its host, and have the time of only a few."""
+    try:
+        quota, period = map(int, CPU_QUOTA.read_text(encoding="ascii").split())
+    except (OSError, ValueError):  # not Linux, or "max"
+        return None
+    return max(1, quota // period)
 
 
 class LocalPool:
@@ -131,7 +144,8 @@ class _Worker(Generic[S, R]):
         self.pipe, far_end = context.Pipe()
         self._is_ready = False
         self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self._process.start()
+        with _ctrl_c_held_back():
+            self._process.start()
         far_end.close()
 
     def _send(self, message: Any) -> None:
@@ -146,6 +160,20 @@ class _Worker(Generic[S, R]):
             raise RollscopeError(f"Worker processes cannot start (exit code {code}).")
         self._start()
         return Lost(f"Its process died {ATTEMPTS} times (exit code {code}).") if self._deaths >= ATTEMPTS else None
+
+
+@contextlib.contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot catch it in its imports and print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would unblock the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(pipe: Any) -> None:

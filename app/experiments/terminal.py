@@ -12,7 +12,7 @@ from rich.text import Text
 from . import cluster
 from .documents import Table, printable
 from .pace import Progress
-from .pools import Pool, usable_cores
+from .pools import Pool
 
 LOG_EVERY_S = 30.0  # where the output is a file, and a bar cannot be redrawn
 PIPE_WIDTH = 400
@@ -30,11 +30,6 @@ def open_pool(arguments: argparse.Namespace) -> Iterator[Pool]:
         if arguments.scheduler and not pool.describe()["workers"]:
             tell(f"The scheduler has no workers yet. Start one with: dask worker {arguments.scheduler}")
         yield pool
-
-
-def warn_if_crowded(jobs: int | None) -> None:
-    if jobs is not None and jobs > usable_cores():
-        tell(f"{jobs} jobs share {usable_cores()} cores, so a time budget will buy fewer iterations.")
 
 
 def follow(work: Generator[Progress, None, None]) -> None:

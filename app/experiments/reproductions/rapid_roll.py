@@ -86,7 +86,7 @@ class RapidRollPoster:
             for name in self._training.names
             if (curves := self._training.curves(name))
         ]
-        note = "Each run's best checkpoint, on the seeds of Table 1, which it never met. The 95% interval is over runs."
+        note = "Each run's best checkpoint, on seeds that it never met. The 95% interval is over runs."
         header = ("Level", "Runs", "Score (95%)", "Reached the cap")
         return Table(f"DQN trained afresh for {self._steps:,} steps", header, rows, 1, note)
 

@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetIt
 from ....controllers import RUNS_CODE, available_controllers
 from ....engine import BUNDLED_GAMES, RollscopeError
 from ...experiments import Choice, Request, parse_choice
-from ...experiments.pools import MAX_JOBS, usable_cores
+from ...experiments.pools import MAX_JOBS
 from ...experiments.request import ALL_LEVELS, Conditions
 from ..widgets.basics import STRETCH, Button, IconButton, Label, column, confirm, row, tooltip
 from ..widgets.dialogs import ask_folder, ask_open
 from ..widgets.settings_form import SettingsForm
 
 FIRST_REQUEST = Request(
-    ("butterflies", "missilecommand", "zelda"),
+    ("chase", "missilecommand", "zelda"),
     (Choice("random"), Choice("mcts"), Choice("mcts-es"), Choice("mcts-q")),
     (ALL_LEVELS,),
     conditions=Conditions(repeats=2, iterations=100),
 )
-SETTINGS_HINT = "Double-click to add settings. mcts:depth=5,10,20 plays all three."
+SETTINGS_HINT = "Double-click for settings, as in mcts:depth=5,10,20"
 
 
 class CheckList(QListWidget):
@@ -34,6 +34,7 @@ class CheckList(QListWidget):
         self._offered = offered
         self.setAccessibleName(name)
         self.setMinimumHeight(96)
+        self.setSpacing(3)
         self.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -70,7 +71,7 @@ class ExperimentForm(QWidget):
         self.gvgai = QLineEdit(placeholderText="none: bundled games")
         self.conditions = SettingsForm(Conditions(), columns=2)
         self.conditions.edited.connect(self._keep_one_budget)
-        self.jobs = QSpinBox(minimum=1, maximum=MAX_JOBS, value=usable_cores())
+        self.jobs = QSpinBox(maximum=MAX_JOBS, specialValueText="one for each core")
         self.scheduler = QLineEdit(placeholderText="none: this machine")
         self.folder = QLineEdit(placeholderText="automatic")
 

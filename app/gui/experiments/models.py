@@ -101,10 +101,13 @@ class GridModel(TextModel):
                 return None
             if role == Role.ToolTipRole:
                 return tooltip(_cell_details(cell))
-            shade = QColor(theme.current().positive)
+            shade = QColor(theme.series_color(2))
             shade.setAlphaF(0.4 * cell.win_rate.value)
             return shade
         return super().data(index, role)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return Qt.AlignmentFlag.AlignCenter if column else super()._alignment(column)
 
 
 class EpisodeModel(TextModel):

@@ -49,7 +49,7 @@ class ExperimentsTab(Tab):
         )
         self.stop_button = Button("Stop", self.stop, "The games that have ended are kept, and Run goes on from them.")
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedWidth(160)
+        self.bar.setFixedSize(160, 10)
         self.status = ShortLabel(role="muted")
         self._file_buttons = (
             Button("Load…", self._ask_load, "Fill the form from a TOML file."),

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSplitter, QTableView, QWidget
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QSplitter, QTableView, QWidget
 
 from ...experiments import Results
 from ...experiments.documents import Table
@@ -36,9 +36,9 @@ class NotedTable(QWidget):
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.view.horizontalHeader()
         header.setResizeContentsPrecision(ROWS_MEASURED)
-        header.setMaximumSectionSize(WIDEST_COLUMN)
         header.setTextElideMode(Qt.TextElideMode.ElideLeft)
         header.setHighlightSections(False)
+        self.view.viewport().installEventFilter(self)
         self.setLayout(column(self.view, self.note, spacing=4))
 
     def show_table(self, table: Table) -> None:
@@ -56,8 +56,10 @@ class NotedTable(QWidget):
         for index, width in enumerate(needed):
             header.resizeSection(index, width + spare)
 
-    def resizeEvent(self, event: object) -> None:
-        self.fit()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.fit()
+        return False
 
     def tables(self) -> dict[str, Callable[[], Rows]]:
         return {"table": self.model.rows}
@@ -75,7 +77,7 @@ class ResultsView(QSplitter):
         self._grid_model, self._episode_model = GridModel(), EpisodeModel()
         self.grid = NotedTable(self._grid_model, GRID_NOTE)
         self.grid.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.grid.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.grid.view.setShowGrid(True)
         self.grid.view.selectionModel().currentChanged.connect(self._filter_by)
         self.episodes = NotedTable(self._episode_model, "Click an episode to open its replay in the Play tab.")
         self.episodes.view.clicked.connect(self._choose)
@@ -103,6 +105,8 @@ class ResultsView(QSplitter):
         self._grid_model.show_summary(report.summary)
         self._pages[self.grid].set_reason("")
         self._episode_page.set_reason("")
+        lines = 3 if any(cell.crashes or cell.overruns for cell in report.summary.totals) else 2
+        self.grid.view.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 12)
         self.grid.fit()
         for view, table in zip(self.others.values(), (report.ranking, report.overall, report.by_game), strict=True):
             if table is None:

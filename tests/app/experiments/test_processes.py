@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from rollscope.app import cli
-from rollscope.app.experiments import LocalPool, pools
+from rollscope.app.experiments import LocalPool, pools, prepare
 from rollscope.engine import RollscopeError
 from rollscope.engine.recording import load_recording
 from support.experiments import ROLLSCOPE, InProcess, corridor, faulty_work, play, request_for, rows_of, wait_until
@@ -60,8 +60,13 @@ def test_an_item_is_tried_again_when_its_worker_dies_and_given_up_if_that_goes_o
     assert results == {0: "second try", 1: pools.Lost("Its process died 2 times (exit code 9)."), 2: "fine"}
 
 
-def test_the_default_is_no_more_jobs_than_cores():
+def test_the_default_is_no_more_jobs_or_timed_threads_than_cores(tmp_path, monkeypatch):
     assert 1 <= LocalPool().jobs <= os.cpu_count()
+    monkeypatch.setattr(pools, "CPU_QUOTA", tmp_path / "cpu.max")
+    pools.CPU_QUOTA.write_text("150000 100000\n")
+    assert LocalPool().jobs == 1
+    monkeypatch.setattr("rollscope.app.experiments.experiment.usable_cores", lambda: 8)
+    assert prepare(request_for(["zelda"], ["random", "mcts:threads=3"], budget_ms=40)).most_jobs() == 2
     with pytest.raises(RollscopeError, match="from 1"):
         LocalPool(0)
 
