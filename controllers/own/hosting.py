@@ -23,6 +23,7 @@ from .answers import Nonsense, as_decision
 from .process import own_stack
 
 _MODULE = "rollscope_agent"  # not the file's own name, which may be `random` or `queue`
+_NO_DEFAULT = inspect.Parameter.empty
 _BUDGET = ("budget_ms", "iterations")
 
 
@@ -58,7 +59,7 @@ class Hosted:
                 answer = agent.analyse(state, effort)
             else:
                 budget = {name: size and max(type(size)(size * effort), min(size, 1)) for name, size in budget.items()}
-                answer = (self._double() if is_opinion else agent).decide(state, **_among(budget, self._wanted))
+                answer = (self._double() if is_opinion else agent).decide(state, **_asked_for(budget, self._wanted))
         elapsed_ms = (time.perf_counter() - started) * 1000
         try:
             return dataclasses.replace(as_decision(answer, self._game), elapsed_ms=elapsed_ms)
@@ -72,7 +73,7 @@ class Hosted:
                 self._game, self._seed, dataclasses.replace(settings, **_among(self._budget, vars(settings)))
             )
         offered = {"game": self._game, "seed": self._seed, **self._budget}
-        return self._kind(**_among(offered, _parameters(self._kind)))
+        return self._kind(**_asked_for(offered, _parameters(self._kind)))
 
     def _double(self) -> Any:
         """An agent to give an opinion, so that the one that is playing learns nothing from it."""
@@ -120,13 +121,13 @@ def _parameters(function: Callable[..., Any]) -> Mapping[str, Any]:
 
 
 def _among(offered: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
-    """What is asked for by name. Nothing is offered for a budget that is not set, so the agent's default holds."""
-    defaults = {name: getattr(wanted[name], "default", None) for name in offered if name in wanted}
-    return {
-        name: offered[name]
-        for name, default in defaults.items()
-        if offered[name] is not None or default is inspect.Parameter.empty
-    }
+    return {name: value for name, value in offered.items() if name in wanted}
+
+
+def _asked_for(offered: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    """The arguments that are named as parameters. A parameter's own default is better than None."""
+    named = _among(offered, parameters).items()
+    return {name: value for name, value in named if value is not None or parameters[name].default is _NO_DEFAULT}
 
 
 def _place(method: Any) -> str:

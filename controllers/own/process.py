@@ -10,6 +10,7 @@ import math
 import os
 import queue
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -67,6 +68,7 @@ class AgentProcess:
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._failure: AgentError | None = None
         self._deadline = math.inf
+        self._unkilled = threading.Lock()
         self._thread = threading.Thread(target=self._serve, name=f"agent {label}", daemon=True)
         self._thread.start()
 
@@ -94,9 +96,14 @@ class AgentProcess:
             self._thread.join(0.5)
 
     def _kill(self) -> None:
+        if not self._unkilled.acquire(blocking=False):
+            return  # its number may by now be another process's
         if self._child.poll() is None:
             end_descendants(self._child.pid)
             self._child.kill()
+        if sys.platform != "win32":  # a child that has already died leaves only its group to find the others by
+            with contextlib.suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
 
     def _serve(self) -> None:
         requests, replies = self._child.stdin, self._child.stdout
