@@ -133,6 +133,11 @@ class Branch:
         ticks, values = zip(*parts, strict=True)
         return WeightHistory(np.concatenate(ticks), columns, np.concatenate(values))
 
+    def count_weights(self, start: int) -> int:
+        """How many weights the decisions from tick `start` on hold."""
+        runs = (run for runs in tuple(self._track.weights.values()) for run in tuple(runs))
+        return sum(run.before(self.ticks)[1].size - run.before(start)[1].size for run in runs)
+
     def check_tick(self, tick: int) -> None:
         if not 0 <= tick <= self.ticks:
             raise RollscopeError(f"There is no tick {tick}. This game runs from tick 0 to tick {self.ticks}.")

@@ -53,9 +53,11 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
     }
     try:
         check_size(len(history.branches), sum(branch.ticks for branch in history.branches))
+        _check_weights(sum(branch.count_weights(branch.fork_tick) for branch in history.branches))
+        _check_bytes(len(text := json.dumps(manifest, indent=1)), MAX_MANIFEST_BYTES)
         with replacing(path) as temporary:
             with zipfile.ZipFile(temporary, "w") as archive:
-                archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1), zipfile.ZIP_DEFLATED)
+                archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
                 with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
                     for branch in history.branches:
                         for packed in branch.packed_decisions(branch.fork_tick):
@@ -147,6 +149,11 @@ def _check_bytes(size: int, limit_bytes: int) -> None:
         raise RollscopeError(f"it holds {size:,} bytes, and the limit is {limit_bytes:,}.")
 
 
+def _check_weights(count: int) -> None:
+    if count > MAX_WEIGHTS:
+        raise RollscopeError(f"it holds more than the limit of {MAX_WEIGHTS:,} weights.")
+
+
 def _game(source: GameSource) -> Game:
     try:
         return load_source(source)
@@ -170,8 +177,7 @@ def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.By
             except ValueError as error:
                 raise Damaged(f"the decision of tick {tick} cannot be read, since {error}") from None
             weights += decision.weights.values.size if decision.weights else 0
-            if weights > MAX_WEIGHTS:
-                raise RollscopeError(f"it holds more than the limit of {MAX_WEIGHTS:,} weights.")
+            _check_weights(weights)
             recording.play(tick, decision, controller, packed)
             yield
         branch = recording.branch

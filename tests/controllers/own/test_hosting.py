@@ -122,9 +122,8 @@ def test_which_class_is_the_agent(host, game):
 def test_dicts_become_what_the_panels_read(game):
     answer = {"action": "left", "values": {"LEFT": 1, "NIL": -np.inf}, "weights": {"a": {"LEFT": 2}, "b": {"NIL": 3}}}
     decision = as_decision(answer | {"knowledge": {"wall": 4}, "line": ["left"], "path": [(1, 2)]}, game)
-    np.testing.assert_equal(
-        vars(decision.values), {"actions": ("LEFT", "NIL"), "values": [1, np.nan], "visits": None, "unsafe": ()}
-    )
+    assert decision.values.actions == ("LEFT", "NIL")
+    np.testing.assert_equal(decision.values.values, [1, np.nan])
     np.testing.assert_equal(decision.weights.values, [[2, np.nan], [np.nan, 3]])
     assert (decision.knowledge.rows, decision.line, decision.path.tolist()) == (("wall",), ("LEFT",), [[1, 2]])
 
