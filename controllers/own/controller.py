@@ -22,6 +22,7 @@ from .process import AgentProcess, Request
 MAX_FILE_BYTES = 10_000_000
 LOADING_TIMEOUTS = 3  # importing a large library takes longer than a move
 _ENGINE_TIMEOUT_S = 900.0  # for our own start, which may have to compile the kernels
+_NO_ANSWER = Decision(Action.NIL, notes={"Interrupted": "NIL stands in for the agent's move"})
 
 
 @dataclass(frozen=True)
@@ -100,11 +101,11 @@ class OwnAgent(Controller[AgentSettings]):
                 if self._process is None:
                     self.reload()
                 if (process := self._process) is None:
-                    return Decision(Action.NIL)  # closed
+                    return _NO_ANSWER  # closed
                 request = self._awaited = process.submit(task, message | self._budget(), limit_s)
             try:
                 reply = process.wait(request)
-                return Decision(Action.NIL) if reply is None else self._decision(reply)
+                return _NO_ANSWER if reply is None else self._decision(reply)
             except AgentError:
                 with self._lock:
                     if self._process is process:

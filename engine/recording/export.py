@@ -110,7 +110,7 @@ def _palette(branch: Branch, frames: Frames, start: int, end: int) -> Image.Imag
     pictures += [Image.fromarray(item.image).convert("RGB") for item in Renderer(branch.game).legend()]
     counted = (picture.getcolors(picture.width * picture.height) or [] for picture in pictures)
     colors = np.array([sorted({color for counts in counted for _, color in counts})], np.uint8)
-    chosen = Image.fromarray(colors).quantize(255).getpalette() or []
+    chosen = Image.fromarray(colors).quantize(255, Image.Quantize.MAXCOVERAGE).getpalette() or []
     return Image.frombytes("RGB", (16, 16), bytes(chosen).ljust(768, b"\0"))
 
 

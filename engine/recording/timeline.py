@@ -49,6 +49,14 @@ class Recording:
             recording.play(tick, ACTIONS[code], controller)
         return recording
 
+    @classmethod
+    def of_branch(cls, branch: Branch) -> "Recording":
+        """A recording of its own that starts as a copy of this branch."""
+        recording = cls(branch.game, branch.seed)
+        recording._tracks = [branch._track.fork(branch.ticks)]
+        recording._publish(0, None, 0)
+        return recording
+
     def snapshot(self) -> History:
         return self._history
 

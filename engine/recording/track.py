@@ -102,7 +102,7 @@ class Track:
         track.keyframes = self.keyframes[: tick // KEYFRAME_TICKS + 1]
         track.turns = before(self.turns, tick)
         track.lives = before(self.lives, tick)
-        for controller, runs in self.weights.items():
+        for controller, runs in tuple(self.weights.items()):
             parts = ((run, *run.before(tick)) for run in runs)
             track.weights[controller] = [
                 WeightRun(run.rows, run.columns, Column(ticks), Column(values))

@@ -1,6 +1,7 @@
 """Recordings for tests."""
 
 import dataclasses
+import json
 
 import numpy as np
 
@@ -24,7 +25,8 @@ CORRIDOR = """
             A > avatar
         InteractionSet
             coin avatar > killSprite scoreChange=2
-            avatar trap > killSprite scoreChange=-1
+            avatar trap > killSprite
+            trap avatar > killSprite scoreChange=-1
             goal avatar > killSprite
         TerminationSet
             SpriteCounter stype=goal win=True
@@ -75,4 +77,8 @@ def branched_corridor():
 
 
 def assert_same_decision(found, expected):
-    np.testing.assert_equal(dataclasses.asdict(found), dataclasses.asdict(expected))
+    assert _plain(found) == _plain(expected)
+
+
+def _plain(decision):
+    return json.dumps(dataclasses.asdict(decision), default=lambda array: (str(array.dtype), array.tolist()))

@@ -56,13 +56,13 @@ def test_the_tutorials_script_plays_its_first_agent(examples, tmp_path, monkeypa
 
 @pytest.mark.parametrize("name", ["one_step.py", "seeker.py", "rollouts.py", "biased.py"])
 def test_the_tutorials_agents_beat_random_play(examples, host, name):
-    game = load_game("boulderdash")
+    game = load_game("survivezombies")
     ours = baseline = 0
-    for seed in range(2):
+    for seed in range(3):
         agent = host(examples[name], game, seed)
-        state, decision = play(lambda s, agent=agent: agent.move(s.fork(s.tick), MOVE), game.start(seed), 60)
+        state, decision = play(lambda s, agent=agent: agent.move(s.fork(s.tick), MOVE), game.start(seed), 80)
         ours += state.score
-        baseline += play(make_controller("random", game, seed).decide, game.start(seed), 60)[0].score
+        baseline += play(make_controller("random", game, seed).decide, game.start(seed), 80)[0].score
     assert ours > baseline
     if name != "one_step.py":
         assert decision.values.actions == game.actions

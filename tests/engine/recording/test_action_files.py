@@ -71,7 +71,7 @@ def test_odd_lines_and_a_cut_file_are_pointed_out(path):
 
 def test_what_cannot_be_an_action_file(path):
     path.write_text("ACTION_UP\nACTION_UP\n")
-    with pytest.raises(RollscopeError, match=":1: .*first line"):
+    with pytest.raises(RollscopeError, match=r":1: .*first line"):
         read_action_file(path, corridor())
     with pytest.raises(RollscopeError, match="32 bits"):
         written(path, "", seed=2**31)

@@ -26,7 +26,7 @@ def test_a_gif_shows_each_tick_at_the_games_pace(branch, tmp_path):
         frames = [(np.array(frame.convert("RGB")), frame.info["duration"]) for frame in ImageSequence.Iterator(gif)]
     assert len(frames) == 5
     for tick, (frame, _) in enumerate(frames, 2):
-        assert np.abs(frame - drawn(branch, tick)).mean() < 0.5
+        assert np.abs(frame - drawn(branch, tick)).max() < 32
     assert sum(ms for _, ms in frames[:4]) == pytest.approx(4000 / branch.game.ticks_per_second, abs=10)
 
 

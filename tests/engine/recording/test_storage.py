@@ -188,7 +188,7 @@ def test_what_is_too_large_is_neither_opened_nor_saved(saved, monkeypatch, modul
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(RollscopeError, match="limit"):
         load_recording(saved)
-    with pytest.raises(RollscopeError, match="not saved.*limit"):
+    with pytest.raises(RollscopeError, match=r"not saved.*limit"):
         save_recording(branched_corridor().snapshot(), saved)
     assert saved.read_bytes() == before
 

@@ -1,0 +1,142 @@
+"""Open, verify or export a recording or a GVGAI action file.
+
+The moves are played again and the result is printed. The workbench then opens on it, if there is a display and neither
+--verify nor --export is given.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from ...engine import RollscopeError, load_game
+from ...engine.recording import (
+    SUFFIX,
+    Branch,
+    Recording,
+    is_action_file,
+    load_recording,
+    read_action_file,
+    save_recording,
+    write_action_file,
+)
+from ...engine.recording.storage import outcome
+from .compile import compile_with_progress
+
+EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"a {SUFFIX} recording, or a GVGAI action file")
+    parser.add_argument("--game", help="for an action file: the path of its VGDL game, or a bundled name")
+    parser.add_argument("--level", help="for an action file: its level's number or file (default: 0)")
+    parser.add_argument("--verify", action="store_true", help="exit with 1 unless the result is the one in the file")
+    parser.add_argument(
+        "--export",
+        type=Path,
+        metavar="OUT",
+        help=f"write a video (.gif, .mp4), a frame (.png), the moves (.csv), an action file (.txt) or a {SUFFIX} file",
+    )
+    parser.add_argument("--branch", type=int, metavar="N", help="the branch to use (default: the last one in use)")
+    parser.add_argument("--start", type=int, metavar="TICK", help="a video's first tick (default: 0)")
+    parser.add_argument(
+        "--end", type=int, metavar="TICK", help="a video's last tick, or the frame's (default: the end)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    _check_export(arguments)
+    compile_with_progress()
+    recording, message, as_claimed = _open(arguments)
+    if arguments.branch is not None:
+        recording.switch(arguments.branch)
+    if arguments.export:
+        _export(recording, arguments)
+        print(f"Wrote {arguments.export}")
+    elif not arguments.verify:
+        return _show(recording, message)
+    return int(arguments.verify and not as_claimed)
+
+
+def _check_export(arguments: argparse.Namespace) -> None:
+    out = arguments.export
+    suffix = out.suffix.lower() if out else None
+    if out and suffix not in EXPORTS:
+        raise RollscopeError(f"{out}: the name to export to must end in one of {', '.join(EXPORTS)}.")
+    if arguments.start is not None and suffix not in (".gif", ".mp4"):
+        raise RollscopeError("--start is for exporting a .gif or an .mp4.")
+    if arguments.end is not None and suffix not in (".gif", ".mp4", ".png"):
+        raise RollscopeError("--end is for exporting a .gif, an .mp4 or a .png.")
+    if out and not out.parent.is_dir():
+        raise RollscopeError(f"{out}: there is no folder {out.parent}.")
+    if suffix == ".txt" and out.exists() and not is_action_file(out):  # games and levels end in .txt too
+        raise RollscopeError(f"{out} exists and is not an action file. Choose another name.")
+    if out and out.exists() and arguments.file.exists() and out.samefile(arguments.file):
+        raise RollscopeError(f"{out} is the file that is being replayed. Choose another name.")
+
+
+def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
+    """Replay the file and print its result. Also return any message, and whether the result is the file's own."""
+    path = arguments.file
+    if not is_action_file(path):
+        recording = load_recording(path)
+        if arguments.game or arguments.level:
+            raise RollscopeError(f"{path} holds its own game and level. --game and --level are for action files.")
+        print(_title(recording))
+        for branch in recording.branches:
+            print(f"{_origin(branch)}: {outcome(branch.status, branch.score, branch.ticks)}")
+        print("Verified: it replays exactly as it was played.")
+        return recording, None, True
+
+    if not arguments.game:
+        raise RollscopeError(
+            f"{path} is a GVGAI action file, which does not name its game. Add --game PATH/TO/GAME.txt and --level N."
+        )
+    read = read_action_file(path, load_game(arguments.game, arguments.level or 0))
+    print(_title(read.recording))
+    print(f"Result: {read.result}")
+    print(read.message or "Verified: this is the result in the file's header.")
+    return read.recording, read.message, read.result == read.claimed
+
+
+def _title(recording: Recording) -> str:
+    return f"{recording.game.name}, level {recording.game.level}, seed {recording.seed}"
+
+
+def _origin(branch: Branch) -> str:
+    start = "" if branch.parent is None else f" from tick {branch.fork_tick}"
+    players = dict.fromkeys(span.controller for span in branch.spans if span.end > branch.fork_tick)
+    return f"{branch.name}{start} ({', '.join(players) or 'no moves'})"
+
+
+def _show(recording: Recording, message: str | None) -> int:
+    from ..gui import launch
+
+    if reason := launch.why_no_window():
+        print(f"The workbench was not opened. {reason}", file=sys.stderr)
+        return 0
+    sys.stdout.flush()
+    return launch.open_workbench(lambda workbench: workbench.open_recording(recording, message))
+
+
+def _export(recording: Recording, arguments: argparse.Namespace) -> None:
+    from ...engine.recording import export
+
+    out, branch = arguments.export, recording.branch
+    end = branch.ticks if arguments.end is None else arguments.end
+    match out.suffix.lower():
+        case ".png":
+            export.export_frame(branch, out, end)
+        case ".csv":
+            export.export_moves(branch, out)
+        case ".txt":
+            write_action_file(branch, out)
+        case ".gif" | ".mp4":
+            with Progress(console=Console(stderr=True), transient=True) as progress:
+                task = progress.add_task("Exporting", total=1.0)
+                for share in export.export_video(branch, out, arguments.start or 0, end):
+                    progress.update(task, completed=share)
+        case _:
+            save_recording(recording.snapshot(), out)
