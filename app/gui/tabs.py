@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Title: "module:Class" within this package. A tab is imported and made when it is first shown.
 TABS = {
     "Play": "play.tab:PlayTab",
-    # Side by side
+    "Side by side": "side_by_side.tab:SideBySideTab",
     #
     # Train
     #

@@ -1,0 +1,1 @@
+"""The Side by side tab: a column for each player of a match."""

@@ -1,0 +1,91 @@
+"""One player's widgets: who it is, its game, and its panels."""
+
+import dataclasses
+import time
+from collections.abc import Iterable
+from typing import cast
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QSizePolicy, QWidget
+
+from ....controllers import listing
+from ....engine import State
+from ...session import Snapshot
+from .. import icons, theme
+from ..widgets.basics import Button, IconButton, row, tooltip
+from ..widgets.search_panel import SearchPanel, label_of
+from ..widgets.stage import Stage
+from ..widgets.weights_panel import WeightsPanel
+
+OWN_AGENT = "Your agent…"
+_STATUS_NEEDS_PX = 440
+_REASON_LETTERS = 300
+_SLOW_S = 1.0  # after which the others are plainly waiting for this player
+
+
+class Column(Stage):
+    """The card with the game. Its panels are laid out in rows of their own, so that all players' line up."""
+
+    chosen = Signal(str)  # a controller's name, or OWN_AGENT
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search, self.learned = SearchPanel(), WeightsPanel()
+        self.snapshot = Snapshot()
+        self.controllers = QComboBox(accessibleName="Controller", maxVisibleItems=24, minimumContentsLength=7)
+        self.controllers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.controllers.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.controllers.activated.connect(lambda: self.chosen.emit(self.controllers.currentData()))
+        self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
+        self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")
+        self.remove = IconButton("close", "Remove this player, and start again", role="flat")
+        header = row(self.controllers, self.configure, self.examine, self.remove, spacing=4)
+        header.setStretch(0, 1)
+        cast(QBoxLayout, self.layout()).insertLayout(0, header)
+        cast(QWidget, self._legend.parentWidget()).hide()
+        self.resume_hint = "P goes on"
+        for part in self.parts():
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # equal shares of the width
+
+    def parts(self) -> tuple[QWidget, QWidget, QWidget]:
+        return self, self.search, self.learned
+
+    def offer(self, names: Iterable[str], current: str) -> None:
+        self.controllers.clear()
+        for name in dict.fromkeys([*names, current]):
+            listed = listing(name)
+            self.controllers.addItem(icons.badge(theme.controller_color(name), ""), listed.label, name)
+            self.controllers.setItemData(
+                self.controllers.count() - 1, tooltip(listed.summary), Qt.ItemDataRole.ToolTipRole
+            )
+        self.controllers.addItem(OWN_AGENT, OWN_AGENT)
+        self.controllers.setCurrentIndex(self.controllers.findData(current))
+
+    def show_lane(self, lane: Snapshot) -> None:
+        """Cheap enough for every frame."""
+        before, self.snapshot = self.snapshot, lane
+        has_ended = lane.problem is not None or (lane.state is not None and lane.state.status != "running")
+        self.show_snapshot(dataclasses.replace(lane, decision=None) if has_ended else lane)
+        is_slow = lane.thinking_since is not None and time.monotonic() - lane.thinking_since > _SLOW_S
+        self.view.set_tag("Thinking…" if is_slow and self.status.isHidden() else "")
+        if lane.decision is None or lane.decision is not before.decision:
+            branch, why_none = lane.history and lane.history.branch, _why_no_decision(lane)
+            self.search.show_decision(lane.decision, lane.controller, why_none)
+            self.learned.show_decision(lane.decision, lane.controller, lane.tick - has_ended, branch, why_none)
+
+    def _message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
+        if snapshot.problem:
+            return "Cannot play" if snapshot.settings is None else "Stopped", "R starts again"
+        return super()._message(state, snapshot)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.status.setVisible(self.width() >= _STATUS_NEEDS_PX)
+
+
+def _why_no_decision(lane: Snapshot) -> str:
+    if lane.problem:
+        return lane.problem.text.partition("\n")[0][:_REASON_LETTERS]
+    if lane.controller == "human":
+        return "You are playing, so nothing is searching or learning."
+    return f"{label_of(lane.controller)} is {'starting' if lane.settings is None else 'thinking'}…"

@@ -1,0 +1,250 @@
+"""It sends a match commands, and shows its newest standings."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from ....controllers import RUNS_CODE, available_controllers
+from ....controllers.human import Keys
+from ....controllers.registry import is_agent_file
+from ....engine import Game, RollscopeError, load_game
+from ....engine.loading import Location
+from ....engine.recording import Recording
+from ...problems import Problem
+from ...side_by_side import FEWEST_PLAYERS, MOST_PLAYERS, Match, Player, Standings
+from .. import theme
+from ..shell import Workbench
+from ..tabs import Tab
+from ..widgets import dialogs
+from ..widgets.basics import boxed, column, confirm, row
+from ..widgets.overlays import Layer
+from ..widgets.panel import Panel
+from ..widgets.plot import StreamPlot
+from ..widgets.search_panel import label_of
+from .column import OWN_AGENT, Column
+from .controls import PANELS, SettingsDialog, Setup, Transport
+
+FIRST_GAME = "survivezombies"  # whose honey is the feature of the paper's Figure 1
+LINEUP = ("mcts-es", "mcts-q", "mcts", "planner")  # the first two play at the start; the others are added in turn
+_HEIGHTS_PX = (0, 840, 960)  # that one, two and three rows of panels need
+_SHARES = {"Search": 24, "Weights": 31, "Scores": 22}  # of the height, beside the games' 32
+
+
+class SideBySideTab(Tab):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.match = Match()
+        self.standings = Standings()  # the ones that are shown
+        self.game, self.seed = load_game(FIRST_GAME), 0
+        self.players = [Player(name) for name in LINEUP[:FEWEST_PLAYERS]]
+        self.setup, self.transport = Setup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
+        self.columns = [Column() for _ in range(MOST_PLAYERS)]
+        self.scores = StreamPlot("tick", "score")
+        self._offered = list(available_controllers())
+        self._wanted = ["Weights", "Search"]  # the latest choice first
+        self._reported: list[Problem] = []
+        self._resume = False
+        self._lay_out()
+        self._connect()
+        self.restart()
+
+    def restart(self, players: list[Player] | None = None) -> None:
+        """Every change of game or players starts the match again, since its lanes could not otherwise be compared."""
+        try:
+            self.match.start(self.game, self.seed, players or self.players)
+            self.players = players or self.players
+            self.workbench.banner.dismiss_from(self)
+            self._reported = []
+            self.scores.clear()
+        except RollscopeError as error:
+            self.workbench.banner.report(error, source=self)
+        self._show_lineup()
+        self.refresh()
+
+    def choose_game(self, location: Location, level: int) -> None:
+        try:
+            self.use_game(load_game(location, level), self.seed)
+        finally:
+            self._show_lineup()
+
+    def use_game(self, game: Game, seed: int) -> None:
+        self.game, self.seed = game, seed
+        self.restart()
+
+    def borrow_game(self) -> None:
+        if history := self.workbench.session.snapshot.history:
+            self.use_game(history.game, history.seed)
+
+    def add_player(self) -> None:
+        playing = [player.controller for player in self.players]
+        self.restart([*self.players, Player(next((name for name in LINEUP if name not in playing), LINEUP[0]))])
+
+    def remove_player(self, index: int) -> None:
+        self.restart(self.players[:index] + self.players[index + 1 :])
+
+    def set_player(self, index: int, player: Player) -> None:
+        if player.controller not in self._offered:
+            self._offered.append(player.controller)
+        self.restart([*self.players[:index], player, *self.players[index + 1 :]])
+
+    def examine(self, index: int) -> None:
+        """The Play tab gets a copy, since it will play on and branch."""
+        if history := self.standings.lanes[index].history:
+            self.workbench.open_recording(Recording.of_branch(history.branch))
+            self.workbench.session.seek(self.standings.lanes[index].tick)
+
+    def toggle_panel(self, title: str) -> None:
+        was_shown = self._rows[title].isVisibleTo(self)
+        shown = [each for each in self._wanted if self._rows[each].isVisibleTo(self) and each != title]
+        self._wanted = shown if was_shown else [title, *shown]
+        self._fit_panels()
+
+    def refresh(self) -> None:
+        before, self.standings = self.standings, self.match.standings
+        for view, lane in zip(self.columns, self.standings.lanes, strict=False):
+            view.show_lane(lane)
+        if self.standings is not before:
+            self.transport.show_standings(self.standings)
+            self._report_problems()
+        if (self.standings.tick, self.standings.reached) != (before.tick, before.reached) or not self.scores.names():
+            self._show_scores()
+
+    def entered(self) -> None:
+        if is_agent_file(playing := self.workbench.session.snapshot.controller) and playing not in self._offered:
+            self._offered.append(playing)
+            self._show_lineup()
+        if self._resume:
+            self.match.toggle()
+        self.columns[0].view.setFocus()
+
+    def left(self) -> None:
+        self._resume = self.match.standings.phase.is_moving and self.game_keys() is None
+        self.match.pause()
+
+    def theme_changed(self) -> None:
+        self._show_lineup()
+
+    def game_keys(self) -> Keys | None:
+        return self.match.keys if any(player.controller == "human" for player in self.players) else None
+
+    def focus_lost(self) -> None:
+        if any(lane.controller == "human" and not lane.waits_for_key for lane in self.match.standings.lanes):
+            self.match.pause()
+
+    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        key, match, speed = Qt.Key, self.match, self.transport.speed
+        acts: list[tuple[tuple[Qt.Key, ...], Callable[[], object]]] = [
+            ((key.Key_P, key.Key_Space), match.toggle),
+            ((key.Key_N,), match.step),
+            ((key.Key_R,), self.restart),
+            ((key.Key_Left, key.Key_Comma), lambda: match.seek(match.standings.tick - 1)),
+            ((key.Key_Right, key.Key_Period), lambda: match.seek(match.standings.tick + 1)),
+            ((key.Key_Plus, key.Key_Equal), lambda: speed.setValue(speed.value() + 1)),
+            ((key.Key_Minus,), lambda: speed.setValue(speed.value() - 1)),
+        ]
+        return {each: act for keys, act in acts for each in keys}
+
+    def shut_down(self) -> None:
+        self.match.close()
+
+    def has_shut_down(self) -> bool:
+        return self.match.is_closed
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_panels()
+
+    def _lay_out(self) -> None:
+        games, searches, weights = (
+            boxed(row(*parts, spacing=8)) for parts in zip(*(view.parts() for view in self.columns), strict=True)
+        )
+        self._rows = dict(zip(PANELS, (searches, weights, Panel("Scores", self.scores)), strict=True))
+        parts = [(games, 32), *((self._rows[title], _SHARES[title]) for title in PANELS)]
+        for part, _ in parts:
+            part.setMinimumHeight(130)
+        splitter = self.workbench.splitter("side by side", Qt.Orientation.Vertical, *parts)
+        splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        layout = column(self.setup, splitter, self.transport, spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _connect(self) -> None:
+        self.setup.game_chosen.connect(self.choose_game)
+        self.setup.seed_typed.connect(self._seed_typed)
+        self.setup.panel_toggled.connect(self.toggle_panel)
+        self.setup.explain.toggled.connect(self._explain)
+        for index, view in enumerate(self.columns):
+            view.chosen.connect(partial(self._controller_chosen, index))
+            view.configure.clicked.connect(lambda _=False, index=index: self._ask_settings(index))
+            view.examine.clicked.connect(lambda _=False, index=index: self.examine(index))
+            view.remove.clicked.connect(lambda _=False, index=index: self.remove_player(index))
+            for other in (each.learned.weights for each in self.columns if each is not view):
+                view.learned.weights.features.textActivated.connect(other.choose)
+                view.learned.weights.heat_map.chosen.connect(other.choose)
+                view.learned.weights.normalise.toggled.connect(other.normalise.setChecked)
+
+    def _show_lineup(self) -> None:
+        self.setup.show_game(self.game, self.seed)
+        self.setup.add.setEnabled(len(self.players) < MOST_PLAYERS)
+        names = [name for name in self._offered if name != "scripted" or self.game.source.kind == "rapid-roll"]
+        for index, view in enumerate(self.columns):
+            for part in view.parts():
+                part.setVisible(index < len(self.players))
+            if index < len(self.players):
+                view.offer(names, self.players[index].controller)
+                view.remove.setVisible(len(self.players) > FEWEST_PLAYERS)
+
+    def _fit_panels(self) -> None:
+        shown = self._wanted[: sum(self.height() >= height for height in _HEIGHTS_PX)]
+        for title, panels in self._rows.items():
+            panels.setVisible(title in shown)
+            self.setup.panels[title].setChecked(title in shown)
+
+    def _show_scores(self) -> None:
+        standings, used = self.standings, set()
+        for number, lane in enumerate(standings.lanes, 1):
+            if lane.history:
+                scores = lane.history.branch.scores[: standings.reached + 1]
+                color = theme.controller_series(lane.controller)
+                while color % len(theme.current().series) in used:
+                    color += 1
+                used.add(color % len(theme.current().series))
+                name = f"{number}: {label_of(lane.controller)}"
+                self.scores.set_series(name, np.arange(len(scores)), scores, color, dashed=number % 2 == 0)
+        self.scores.set_cursor(standings.tick if standings.tick < standings.reached else None)
+
+    def _report_problems(self) -> None:
+        for lane in self.standings.lanes:
+            if lane.problem and lane.problem not in self._reported:
+                self._reported.append(lane.problem)
+                self.workbench.banner.report(lane.problem, source=self)
+
+    def _explain(self, explain: bool) -> None:
+        self.match.set_explain(explain)
+        for view in self.columns:
+            view.view.set_layers(frozenset(Layer) if explain else frozenset())
+
+    def _seed_typed(self, text: str) -> None:
+        try:
+            self.use_game(self.game, int(text))
+        except ValueError:
+            self.workbench.banner.report(f"A seed is a whole number, not '{text}'.", source=self)
+            self._show_lineup()
+
+    def _controller_chosen(self, index: int, name: str) -> None:
+        self.columns[index].view.setFocus()
+        if name == OWN_AGENT:
+            path = dialogs.ask_open(self, "Load an agent, which runs its code", "Python files (*.py)")
+            trusted = path and confirm(self, "Load an agent", f"{RUNS_CODE}\n\n{path}", "Run this file")
+            name = str(path) if trusted else self.players[index].controller
+        if name != self.players[index].controller:
+            self.set_player(index, Player(name))
+        self._show_lineup()
+
+    def _ask_settings(self, index: int) -> None:
+        dialog = SettingsDialog(self, self.players[index])
+        dialog.accepted.connect(lambda: self.set_player(index, dialog.player))
+        dialog.open()
