@@ -33,6 +33,8 @@ class Child:
         if message["task"] == "load":
             self.agent = Hosted(self.game, message)
             return {}
+        if message["task"] == "ready":
+            return {}
         decision = self.agent.move(State(self.game, base64.b64decode(message["state"])), message)
         if len(packed := pack(decision)) > MAX_PACKED_BYTES:
             raise Nonsense(f"returned a decision of {len(packed):,} bytes, and the limit is {MAX_PACKED_BYTES:,}.")

@@ -54,11 +54,15 @@ class OwnAgent(Controller[AgentSettings]):
         self.reload()
 
     def decide(self, state: State) -> Decision:
-        return self._ask("decide", state.fork(self._dice.getrandbits(63)), 1.0)
+        return self._move("decide", state.fork(self._dice.getrandbits(63)), 1.0)
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         seed = random.Random(f"opinion {self.seed} {state.tick} {effort}").getrandbits(63)
-        return self._ask("analyse", state.fork(seed), effort)
+        return self._move("analyse", state.fork(seed), effort)
+
+    def ready(self) -> None:
+        """Wait until the agent has loaded, so that its first move takes no longer than any other."""
+        self._ask("ready", {}, self.settings.timeout_s)
 
     def reload(self) -> None:
         """Start the agent afresh from its file, so that it forgets what it learned. A move under way is asked again."""
@@ -93,19 +97,27 @@ class OwnAgent(Controller[AgentSettings]):
     def _budget(self) -> dict[str, Any]:
         return {"budget_ms": self.settings.budget_ms, "iterations": self.settings.iterations}
 
-    def _ask(self, task: str, fork: State, effort: float) -> Decision:
+    def _move(self, task: str, fork: State, effort: float) -> Decision:
         message = {"state": base64.b64encode(fork.data).decode(), "effort": effort, "explain": self.explain}
         limit_s = (self.settings.timeout_s + self.settings.budget_ms / 1000) * max(effort, 1.0)
+        if (reply := self._ask(task, message | self._budget(), limit_s)) is None:
+            return _NO_ANSWER
+        try:
+            return unpack(base64.b64decode(reply["decision"]), Action(reply["action"]), self.game)
+        except (ValueError, KeyError, TypeError) as error:
+            raise AgentError(f"{self.label} returned a decision that cannot be shown: {error}.") from None
+
+    def _ask(self, task: str, message: dict[str, Any], limit_s: float) -> dict[str, Any] | None:
+        """The child's reply, or None if the wait was interrupted or the controller closed."""
         while True:
             with self._lock:
                 if self._process is None:
                     self.reload()
                 if (process := self._process) is None:
-                    return _NO_ANSWER  # closed
-                request = self._awaited = process.submit(task, message | self._budget(), limit_s)
+                    return None
+                request = self._awaited = process.submit(task, message, limit_s)
             try:
-                reply = process.wait(request)
-                return _NO_ANSWER if reply is None else self._decision(reply)
+                return process.wait(request)
             except AgentError:
                 with self._lock:
                     if self._process is process:
@@ -114,12 +126,6 @@ class OwnAgent(Controller[AgentSettings]):
                 # Otherwise it was stopped by `reload` or `close`.
             finally:
                 self._awaited = None
-
-    def _decision(self, reply: dict[str, Any]) -> Decision:
-        try:
-            return unpack(base64.b64decode(reply["decision"]), Action(reply["action"]), self.game)
-        except (ValueError, KeyError, TypeError) as error:
-            raise AgentError(f"{self.label} returned a decision that cannot be shown: {error}.") from None
 
 
 def agent_class(label: str, *, file: Path | None = None, entry_point: str | None = None) -> type[OwnAgent]:

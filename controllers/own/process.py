@@ -67,6 +67,7 @@ class AgentProcess:
         )
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._failure: AgentError | None = None
+        self._current: Request | None = None
         self._deadline = math.inf
         self._unkilled = threading.Lock()
         self._thread = threading.Thread(target=self._serve, name=f"agent {label}", daemon=True)
@@ -81,7 +82,7 @@ class AgentProcess:
         """The reply, or None if the request was abandoned."""
         while not request.settled.wait(0.05) and not self._failure:
             if time.monotonic() > self._deadline:
-                self._failure = self._timeout(request, "")
+                self._failure = self._timeout(self._current or request, "")
         if request.abandoned or request.reply is not None:
             return None if request.abandoned else request.reply
         assert self._failure is not None
@@ -120,7 +121,7 @@ class AgentProcess:
         self._child.wait()
 
     def _exchange(self, request: Request, requests: IO[bytes], replies: IO[bytes]) -> dict[str, Any]:
-        self._deadline = time.monotonic() + request.limit_s + _GRACE_S
+        self._current, self._deadline = request, time.monotonic() + request.limit_s + _GRACE_S
         with contextlib.suppress(OSError):  # if it has gone, what it left in the other pipe says why
             requests.write(json.dumps(request.message | {"task": request.task, "limit_s": request.limit_s}).encode())
             requests.write(b"\n")

@@ -174,7 +174,7 @@ def test_a_file_that_plays_itself_is_refused(agent_from, game):
         make_controller(__file__, load_game("rapid-roll-easy"))
     """)
     with pytest.raises(AgentError, match="loads itself"):
-        agent.decide(game.start())
+        agent.ready()
 
 
 def test_an_installed_package_registers_an_agent(tmp_path, monkeypatch, game):
@@ -187,6 +187,7 @@ def test_an_installed_package_registers_an_agent(tmp_path, monkeypatch, game):
     assert available_controllers()["lefty"].summary == "An agent from the package shelf."
     assert available_controllers()["random"].label == "Random"
     agent = make_controller("lefty", game, timeout_s=120)
+    agent.ready()
     assert agent.decide(game.start()).action == "LEFT"
     agent.close()
     assert "shelf" not in sys.modules
