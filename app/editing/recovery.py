@@ -1,7 +1,9 @@
 """Unsaved work, kept on disk so that it survives a crash."""
 
+import contextlib
 import json
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +21,13 @@ class Recovery:
     """One editor's backup file. It is locked while that editor lives, so another window leaves it alone."""
 
     def __init__(self) -> None:
-        self._folder = data_folder() / "drafts"
+        self._folder = _folder()
         self._file = self._folder / f"{uuid.uuid4().hex}.json"
         self._lock: FileLock | None = None
 
     def adopt(self) -> Draft | None:
         """Take over the newest backup that a dead editor left, if there is one. A damaged one is set aside."""
-        for file in sorted(self._folder.glob("*.json"), key=_age):
-            lock = _lock_of(file)
-            try:
-                lock.acquire(blocking=False)
-            except (Timeout, OSError):
-                continue
+        for file, lock in _orphans():
             try:
                 draft = read_backup(file)
             except RollscopeError as error:
@@ -61,9 +58,23 @@ class Recovery:
     def discard(self) -> None:
         if self._lock is not None:
             self._file.unlink(missing_ok=True)
+            self.release()
+            with contextlib.suppress(OSError):
+                self._file.with_suffix(".lock").unlink()
+
+    def release(self) -> None:
+        """Leave the backup, if there is one, for the next editor."""
+        if self._lock is not None:
             self._lock.release()
             self._lock = None
-            self._file.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def has_unsaved_work() -> bool:
+    """Whether a dead editor left a backup."""
+    for _, lock in _orphans():
+        lock.release()
+        return True
+    return False
 
 
 def read_backup(file: Path) -> Draft:
@@ -78,6 +89,21 @@ def read_backup(file: Path) -> Draft:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
     raise RollscopeError(f"{file}: this backup of unsaved work is damaged, or from a newer version of Rollscope.")
+
+
+def _folder() -> Path:
+    return data_folder() / "drafts"
+
+
+def _orphans() -> Iterator[tuple[Path, FileLock]]:
+    """The backups that no editor holds, newest first, each with its lock taken."""
+    for file in sorted(_folder().glob("*.json"), key=_age):
+        lock = _lock_of(file)
+        try:
+            lock.acquire(blocking=False)
+        except (Timeout, OSError):
+            continue
+        yield file, lock
 
 
 def _age(file: Path) -> float:

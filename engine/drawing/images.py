@@ -1,29 +1,30 @@
 """Finding the image files that a game names."""
 
+import functools
 import itertools
-import re
+import os
 from pathlib import Path
 
 from PIL import Image, PngImagePlugin
 
 from ... import assets
-from ..game import Category, Game, SpriteType
+from ..game import Category, Game
 from .pictures import SIDES, Picture
 
 MAX_IMAGE_SIDE = 2048
 _KEPT_SIDE = 256  # larger images are shrunk as they are read
-_OUR_NAME = re.compile(r"[a-z0-9_-]{1,40}/[a-z0-9_-]{1,40}")
 
 
-def find_picture(game: Game, kind: SpriteType) -> Picture | None:
-    """The picture that a type names: the user's own file if there is one, or else our art of that name."""
-    if not kind.image:
-        return None
-    if game.path is not None and not game.source.bundled:
-        image = _users_image(game.path, kind.image)
-        if image is not None:
-            return Picture((image,), pointer=kind.category == Category.AVATAR)
-    return our_picture(kind.image)
+def named_pictures(game: Game) -> dict[int, Picture]:
+    """By type, the pictures that a game names: the user's own file if there is one, or else our art of that name."""
+    folder, pictures = _users_folder(game), {}
+    for number, kind in enumerate(game.types):
+        if kind.drawn and kind.image:
+            image = folder and _users_image(folder, kind.image)
+            picture = Picture((image,), pointer=kind.category == Category.AVATAR) if image else our_picture(kind.image)
+            if picture is not None:
+                pictures[number] = picture
+    return pictures
 
 
 def our_picture(name: str, ramp: bytes = b"") -> Picture | None:
@@ -33,29 +34,44 @@ def our_picture(name: str, ramp: bytes = b"") -> Picture | None:
     """
 
     def read(suffix: str) -> Image.Image | None:
-        path = assets.SPRITES / f"{name}{suffix}.png"
-        if not path.is_file():
+        if name + suffix not in _our_names():
             return None
-        with Image.open(path) as image:
-            if ramp:
-                image.putpalette(ramp + bytes(image.getpalette() or ())[len(ramp) :])
-            return image.convert("RGBA")
+        image = _our_image(name + suffix).copy()
+        if ramp:
+            image.putpalette(ramp + bytes(image.getpalette() or ())[len(ramp) :])
+        return image.convert("RGBA")
 
-    if not _OUR_NAME.fullmatch(name) or (first := read("")) is None:
+    if (first := read("")) is None:
         return None
     others = itertools.takewhile(bool, (read(f"_{number}") for number in itertools.count(1)))
     sides = {side: image for side in SIDES if (image := read(f"_{side}"))}
     return Picture((first, *filter(None, others)), read("_joined"), sides)
 
 
-def _users_image(game_file: Path, name: str) -> Image.Image | None:
-    stem = name.removesuffix(".png")
-    for file_name in (f"{stem}.png", f"{stem}_0.png"):
-        if ".." in Path(file_name).parts or Path(file_name).anchor:
-            return None
+@functools.cache
+def _our_names() -> frozenset[str]:
+    return frozenset(f"{path.parent.name}/{path.stem}" for path in assets.SPRITES.glob("*/*.png"))
+
+
+@functools.cache
+def _our_image(name: str) -> Image.Image:
+    with Image.open(assets.SPRITES / f"{name}.png") as image:
+        return image.copy()
+
+
+def _users_folder(game: Game) -> Path | None:
+    if game.path is None or game.source.bundled:
+        return None
+    folder = game.path.resolve().parent.parent.parent / "sprites"
+    return folder.resolve() if os.path.isdir(folder) else None  # noqa: PTH112 - it never raises
+
+
+def _users_image(folder: Path, name: str) -> Image.Image | None:
+    if ".." in Path(name).parts or Path(name).anchor:
+        return None
+    for ending in (".png", "_0.png"):
         try:
-            folder = (game_file.resolve().parent.parent.parent / "sprites").resolve()
-            path = (folder / file_name).resolve()
+            path = (folder / (name.removesuffix(".png") + ending)).resolve()
             if path.is_relative_to(folder) and path.is_file():
                 return _read_png(path)
         except Exception:  # a decoder can raise nearly anything for a damaged file

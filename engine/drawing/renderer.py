@@ -13,7 +13,7 @@ from ..errors import RollscopeError
 from ..game import Game
 from ..model import NO_PERMANENT, NO_UNDRAWN
 from ..state import State
-from .images import find_picture
+from .images import named_pictures
 from .pictures import Picture, heading_of
 from .stand_ins import stand_ins
 
@@ -78,7 +78,9 @@ class Renderer:
         """One type's picture: uint8 [side, side, 4], RGBA. It is clear if the type is not drawn."""
         if number not in self.pictures:
             return np.zeros((side_px, side_px, 4), np.uint8)
-        return np.array(self.pictures[number].render((side_px, side_px)))
+        picture = self.pictures[number]
+        lengths = max(1, picture.variants[0].width // picture.variants[0].height)  # of a long one, show the left end
+        return np.array(picture.render((side_px * lengths, side_px)).crop((0, 0, side_px, side_px)))
 
     def legend(self, side_px: int = LEGEND_PX) -> list[LegendItem]:
         """The types that can be seen on this level."""
@@ -145,6 +147,5 @@ class Renderer:
 
 
 def _pictures(game: Game) -> dict[int, Picture]:
-    found = {number: find_picture(game, kind) for number, kind in enumerate(game.types) if kind.drawn}
-    missing = [number for number, picture in found.items() if picture is None]
-    return {number: picture for number, picture in found.items() if picture} | stand_ins(game, missing)
+    named = named_pictures(game)
+    return named | stand_ins(game, [n for n, kind in enumerate(game.types) if kind.drawn and n not in named])

@@ -37,7 +37,7 @@ class Debugger(QWidget):
         self._toggle = IconButton("play", "Play", session.toggle, "primary")
         self.status, self._ending = ShortLabel("", "muted"), Label("", "caption", wrap=True)
         self.stage.footer.insertWidget(0, self._ending)
-        self._rules_title, self._facts_title = ShortLabel("", "title"), ShortLabel("", "title")
+        self.rules_title, self.facts_title = ShortLabel("", "title"), ShortLabel("", "title")
         for name in ("human", *GENERAL_AGENTS):
             self.controller.addItem(BUILT_IN[name].label, name)
         self.controller.setAccessibleName("Who plays")
@@ -51,7 +51,7 @@ class Debugger(QWidget):
             self.status,
         )
         transport.setStretch(6, 1)
-        tables = row(column(self._rules_title, self.rules, spacing=2), column(self._facts_title, self.facts, spacing=2))
+        tables = row(column(self.rules_title, self.rules, spacing=2), column(self.facts_title, self.facts, spacing=2))
         tables.setStretch(0, 3)
         tables.setStretch(1, 2)
         layout = column(transport, self.stage, tables, margin=4)
@@ -95,9 +95,9 @@ class Debugger(QWidget):
     def _show_fired(self, state: State, is_moving: bool) -> None:
         self.fired = [] if is_moving else fired_before(state, self._snapshot.history)
         if is_moving or not state.tick:
-            self._rules_title.setText("Pause to see which rules fired" if is_moving else "No tick has been played")
+            self.rules_title.setText("Pause to see which rules fired" if is_moving else "No tick has been played")
         else:
-            self._rules_title.setText(f"{'Rules that' if self.fired else 'No rule'} fired in this tick")
+            self.rules_title.setText(f"{'Rules that' if self.fired else 'No rule'} fired in this tick")
         _fill(self.rules, [(line, f"line {line}", text, f"× {times}") for line, text, times in self.fired])
 
     def _show_sprite(self, state: State) -> None:
@@ -105,7 +105,7 @@ class Debugger(QWidget):
         if self.sprite_id is not None and isinstance(state.game, VgdlGame):
             facts = state.game.inspect(state, self.sprite_id)
         absent = "Click a sprite to see its state" if self.sprite_id is None else "That sprite is gone"
-        self._facts_title.setText(f"{facts.pop('type')} ({facts.pop('class')})" if facts else absent)
+        self.facts_title.setText(f"{facts.pop('type')} ({facts.pop('class')})" if facts else absent)
         line = facts.pop("line", 0)
         _fill(self.facts, [(line, name, _in_words(value)) for name, value in facts.items()])
 

@@ -27,6 +27,7 @@ class Desk(QObject):
         self.draft = Draft.new()
         self._parent, self._report = parent, report
         self._recovery = Recovery()
+        self._is_given_up = False  # whether the user chose to discard the draft as it is now
         self._backup = QTimer(self, singleShot=True, interval=BACKUP_MS)
         self._backup.timeout.connect(self.back_up)
 
@@ -61,6 +62,7 @@ class Desk(QObject):
             self.open(lambda: Draft.open(path))
 
     def note_change(self) -> None:
+        self._is_given_up = False
         if not self._backup.isActive():
             self._backup.start()
 
@@ -104,12 +106,15 @@ class Desk(QObject):
         box.setDefaultButton(_Button.Save)
         answer = box.exec()
         box.deleteLater()
-        return answer == _Button.Discard or (answer == _Button.Save and self.save())
+        self._is_given_up = answer == _Button.Discard
+        return self._is_given_up or (answer == _Button.Save and self.save())
 
     def close(self) -> None:
-        """The user has saved the draft or given it up."""
-        self._backup.stop()
-        self._recovery.discard()
+        """Unsaved work stays backed up unless the user gave it up: a signal closes the window without asking."""
+        self.back_up()
+        if self._is_given_up:
+            self._recovery.discard()
+        self._recovery.release()
 
     def _folder(self) -> Path:
         if self.draft.path:

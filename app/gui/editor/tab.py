@@ -248,12 +248,10 @@ class EditorTab(Tab):
 
     def _edited(self, editor: TextEditor) -> None:
         sheet = self.draft.rules if editor is self.rules else self.draft.layout
-        if not self._is_loading and editor.document().availableUndoSteps() + editor.document().availableRedoSteps():
-            self._active = editor
-            if sheet.text != (text := editor.text()):
-                sheet.text = text
-                self._changed()
-                self._check_timer.start(CHECK_MS)
+        if not self._is_loading and sheet.text != (text := editor.text()):
+            self._active, sheet.text = editor, text
+            self._changed()
+            self._check_timer.start(CHECK_MS)
 
     def _changed(self) -> None:
         self.desk.note_change()

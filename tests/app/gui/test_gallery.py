@@ -1,0 +1,56 @@
+import shutil
+
+import pytest
+from PySide6.QtCore import Qt
+
+from rollscope import assets
+from rollscope.app.gui.gallery import GalleryDialog
+
+WAIT_MS = 120_000
+
+
+@pytest.fixture
+def folder(tmp_path):
+    games = tmp_path / "examples" / "grid"
+    games.mkdir(parents=True)
+    for name in ("zelda", "portals", "chase"):
+        for file in (f"{name}.txt", f"{name}_lvl0.txt"):
+            shutil.copy(assets.GAMES / file, games)
+    (games / "duel.txt").write_text("BasicGame no_players=2\n")
+    (games / "notes.txt").write_text("Not a game.")
+    return tmp_path
+
+
+def opened(workbench, qtbot, folder):
+    workbench.open_path(folder)
+    gallery = workbench.findChild(GalleryDialog)
+    qtbot.waitUntil(lambda: gallery.is_filled, timeout=WAIT_MS)
+    return gallery
+
+
+def names(gallery):
+    return [entry.name for entry in gallery.games.entries]
+
+
+def test_a_folder_is_searched_and_a_game_played(workbench, qtbot, folder):
+    gallery = opened(workbench, qtbot, folder)
+    assert names(gallery) == ["chase", "duel", "portals", "zelda"]
+    assert [entry.thumbnail is not None for entry in gallery.games.entries] == [True, False, True, True]
+    assert gallery.count.text() == "4 games · 1 cannot be played"
+    assert not gallery.grab().isNull()
+    qtbot.keyClicks(gallery.search, "TELEPORTto")
+    assert names(gallery) == ["portals"]
+    qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
+    assert workbench.session.wait_until(lambda snapshot: snapshot.state).state.game.name == "portals"
+
+
+def test_a_game_that_does_not_load_says_why(workbench, qtbot, folder):
+    gallery = opened(workbench, qtbot, folder)
+    qtbot.keyClicks(gallery.search, "duel")
+    qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
+    assert gallery.isVisible()
+    assert "two-player" in gallery.banner.text
+
+
+def test_a_folder_with_no_game_says_what_one_is(workbench, qtbot, tmp_path):
+    assert "BasicGame" in opened(workbench, qtbot, tmp_path).banner.text
