@@ -33,7 +33,7 @@ TYPES = (
     SpriteType("platform", Category.MOVABLE, image="rapid-roll/platform", color=(56, 182, 190)),
     SpriteType("spikes", Category.MOVABLE, image="rapid-roll/spikes", color=(190, 40, 48)),
     SpriteType("heart", Category.RESOURCE, image="rapid-roll/heart", color=(255, 168, 196)),
-    SpriteType("ceiling", Category.IMMOVABLE, image="rapid-roll/ceiling", color=(190, 40, 48)),
+    SpriteType("ceiling", Category.IMMOVABLE, image="rapid-roll/ceiling", color=(214, 84, 20)),
     SpriteType("ball", Category.AVATAR, image="rapid-roll/ball", color=(255, 255, 240)),
 )
 

@@ -23,7 +23,7 @@ class FviSettings:
     states: int = setting(20_000, "States sampled afresh for each fit.", 100, 1_000_000)
     discount: float = setting(0.98, "γ: what a reward is worth one tick earlier.", 0.0, 0.999, live=False)
     exploration: float = setting(0.2, "The highest chance a tick that sampling starts a random move.", 0.0, 1.0)
-    ridge: float = setting(1e-5, "The regression's penalty on large weights.", 0.0, 1000.0)
+    ridge: float = setting(1e-5, "The regression's penalty on changing a weight.", 0.0, 1000.0)
     evaluate_every: int = setting(10, "Iterations between evaluations.", 1, 10_000)
     evaluation_games: int = setting(20, "Games in an evaluation.", 1, 200, live=False)
 

@@ -24,16 +24,17 @@ SAVE_EVERY_S = 10.0
 def fit(transitions: Transitions, weights: Weights, ridge: float) -> tuple[np.ndarray, float]:
     """One iteration: the next θ, and the root mean square of its residuals.
 
-        y = max_a [r(s, a) + γ·θᵀφ(next(s, a))]        θ ← argmin mean (θᵀφ(s) − y)² + ridge·‖θ‖²
+        y = max_a [r(s, a) + γ·θᵀφ(next(s, a))]        θ ← argmin mean (θᵀφ(s) − y)² + ridge·‖θ − θ_old‖²
 
-    The poster has the reward outside the maximum, as R(s). Here it belongs to the move, as it does for DQN.
+    The poster has the reward outside the maximum, as R(s). Here it belongs to the move, as it does for DQN. The ridge
+    pulls towards the last θ, so a rare feature that no sample has keeps its weight.
     """
     features, rewards, successors = transitions
     states, count = features.shape
     later = (successors.reshape(-1, count) @ weights.theta).reshape(rewards.shape)
     targets = (rewards + weights.discount * later).max(axis=1)
     gram = features.T @ features / states + ridge * np.eye(count)
-    theta = np.linalg.lstsq(gram, features.T @ targets / states)[0]
+    theta = np.linalg.lstsq(gram, features.T @ targets / states + ridge * weights.theta)[0]
     return theta, float(np.sqrt(np.mean((features @ theta - targets) ** 2)))
 
 

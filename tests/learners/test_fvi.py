@@ -156,3 +156,8 @@ def test_a_run_in_the_first_format_still_resumes(game, tmp_path):
         assert Weights.load(SAMPLE, game).by_name == trainer.best_weights.by_name
         trainer.configure(iterations=3)
         assert [report.iteration for report in trainer.run()] == [3]
+
+
+def test_a_feature_that_no_sample_has_keeps_its_weight():
+    only_first = Transitions(np.array([[1.0, 0]]), np.array([[3.0]]), np.zeros((1, 1, 2)))
+    assert fit(only_first, Weights(np.array([0.0, -7]), 0.9), ridge=1e-6)[0] == pytest.approx([3, -7], abs=1e-4)
