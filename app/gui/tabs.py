@@ -17,9 +17,9 @@ TABS = {
     "Play": "play.tab:PlayTab",
     "Side by side": "side_by_side.tab:SideBySideTab",
     #
-    # Train
+    "Train": "train.tab:TrainTab",
     #
-    # Demonstrations
+    "Demonstrations": "demonstrations.tab:DemonstrationsTab",
     #
     "Experiments": "experiments.tab:ExperimentsTab",
     #

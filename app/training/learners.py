@@ -25,7 +25,6 @@ class Chart(NamedTuple):
     axis: str
     fields: tuple[str, ...] = ()  # of the points of a history; none means the evaluations' scores
     names: tuple[str, ...] = ()  # of their curves, if there are several
-    log: bool = False
     scale: float = 1.0
 
 
@@ -108,9 +107,9 @@ class DqnLearner(Learner):
     name, label, run_file, presets, takes_demonstrations = "dqn", "DQN", CHECKPOINT, dqn.PRESETS, True
     charts = (
         SCORE,
-        Chart("Loss", "loss", ("loss",), log=True),
+        Chart("Loss", "loss", ("loss",)),
         Chart("Exploration", "ε", ("epsilon",)),
-        Chart("Weights by layer", "root mean square", ("layers",), log=True),
+        Chart("Weights by layer", "root mean square", ("layers",)),
         Chart("Speed", "steps a second", ("steps_per_second",)),
         Chart(
             "Demonstrated share", "per cent", ("memory_share", "batch_share"), ("of memory", "of batches"), scale=100

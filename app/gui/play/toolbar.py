@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from ....engine import BUNDLED_GAMES, Game, list_levels
 from ...session import Snapshot
+from ..demonstrations.record_button import RecordButton
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, divider, row, tooltip
 from .files import PlayFiles, location_of
@@ -58,7 +59,7 @@ class Toolbar(QWidget):
             *(Label("Speed", "muted"), self.speed, self._speed_text, STRETCH, self.reload),
             Button("Your agent…", files.ask_agent, "Load an agent from a Python file. This runs the file's code."),
         )
-        # Record
+        layout.addWidget(RecordButton(workbench))
         self.setLayout(layout)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:

@@ -119,9 +119,7 @@ def test_taking_over_feeds_the_run_just_the_persons_moves_and_a_resume_does_not_
     arena.hand_back()
     arena.session.wait_until(lambda now: now.tick > began + 5)
     arena.session.pause()
-    wait_for(
-        lambda: (report := worker.snapshot.report) and report.demonstration_steps == 5 and report.sample.batch_share
-    )
+    wait_for(lambda: (now := worker.snapshot.report) and now.demonstration_steps == 5 and now.sample.batch_share)
     (entry,) = Library(demonstrations_folder()).entries()
     assert (entry.demonstration.players["human"], entry.demonstration.outcome) == (5, "cut short")
     worker.stop()

@@ -1,0 +1,1 @@
+"""The Demonstrations tab, and the Play tab's Record button."""

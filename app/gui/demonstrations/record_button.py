@@ -1,0 +1,74 @@
+"""The Play tab's switch for recording demonstrations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+
+from ...training.recording import SessionRecorder
+from .. import icons, theme
+from ..widgets.basics import Button
+
+if TYPE_CHECKING:
+    from ...training.arena import Arena
+    from ..shell import Workbench
+
+_WATCH_MS = 250
+_TIP = (
+    "Save your moves as a demonstration, and give them to a DQN that is training on this game. "
+    "The planner's and the scripted player's are recorded too, under their own names."
+)
+
+
+class RecordButton(Button):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__("Record", tip=_TIP)
+        self._workbench = workbench
+        self._arena: Arena | None = None
+        self._hinted: object = None  # the run that the person has been told of
+        self._ticks_before = 0
+        self.recording = SessionRecorder(on=False)
+        workbench.session.observe(self.recording)
+        self.setCheckable(True)
+        self.toggled.connect(self._switch)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def teach(self, arena: Arena) -> None:
+        """From now on, recorded moves also go to this arena's run."""
+        self._arena = arena
+        self.recording.recorder.listener = arena.demonstrate
+        watcher = QTimer(self, interval=_WATCH_MS)
+        watcher.timeout.connect(self._hint)
+        watcher.start()
+
+    def _switch(self, on: bool) -> None:
+        recorder = self.recording.recorder
+        self.recording.on = on
+        self._restyle()
+        if on:
+            self._ticks_before = recorder.shown_ticks
+            return
+        recorder.flush()
+        ticks = recorder.shown_ticks - self._ticks_before
+        nothing = "Nothing was recorded: only your moves, the planner's and the scripted player's are."
+        self._workbench.report(f"Recorded {ticks:,} moves. See the Demonstrations tab." if ticks else nothing, "info")
+
+    def _hint(self) -> None:
+        """Tell a person who plays a run's game unrecorded, once for each run."""
+        missed, self.recording.missed = self.recording.missed, None
+        worker = self._arena and self._arena.worker
+        if missed and worker and worker is not self._hinted and worker.learns_from(missed):
+            self._hinted = worker
+            self._workbench.report("DQN is training on this game. Turn on Record to have it learn from you.", "info")
+
+    def _restyle(self) -> None:
+        colors = theme.current()
+        self.setIcon(icons.icon("record", colors.danger if self.isChecked() else colors.muted))
+
+
+def record_button_of(workbench: Workbench) -> RecordButton:
+    button = workbench.play.findChild(RecordButton)
+    assert button is not None
+    return button

@@ -1,0 +1,192 @@
+"""List, replay, include, exclude and delete demonstrations."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSortFilterProxyModel, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
+
+from ....learners.demonstrations import SUFFIX, Entry, Library, demonstrations_folder
+from ..jobs import Job
+from ..tabs import Tab
+from ..widgets import dialogs
+from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, row
+from ..widgets.export import Rows
+from ..widgets.panel import Page, Panel
+from .preview import Preview
+from .table import GAME, RECORDED, SORT_ROLE, DemonstrationTable
+
+if TYPE_CHECKING:
+    from ..shell import Workbench
+
+_RELIST_S = 1.0
+_EMPTY = (
+    "There are no demonstrations yet.\n\n"
+    "Take over in the Train tab, or turn on Record in the Play tab and play.\n"
+    "Record also keeps the planner's and the scripted player's games, under their own names."
+)
+
+
+class TableView(QTreeView):
+    def __init__(self, table: DemonstrationTable) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self._table = table
+        self._sorted = QSortFilterProxyModel(self, sortRole=SORT_ROLE)
+        self._sorted.setSourceModel(table)
+        self.setModel(self._sorted)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setSortingEnabled(True)
+        self.sortByColumn(RECORDED, Qt.SortOrder.DescendingOrder)
+        self.setStyleSheet("QTreeView::item { padding: 4px 6px; }")
+        self.header().setStretchLastSection(False)
+        self.header().setResizeContentsPrecision(0)  # only the rows in view
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(GAME, QHeaderView.ResizeMode.Stretch)
+
+    def selected(self) -> list[Entry]:
+        lines = self.selectionModel().selectedRows()
+        return [self._table.entries[self._sorted.mapToSource(line).row()] for line in lines]
+
+    def tables(self) -> dict[str, Callable[[], Rows]]:
+        return {"demonstrations": self._table.rows}
+
+
+class DemonstrationsTab(Tab):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.library = Library(demonstrations_folder())
+        self.table, self.preview = DemonstrationTable(), Preview()
+        self.view = TableView(self.table)
+        self.include = Button("Include", lambda: self._include(self.view.selected(), True), "Give these to new runs.")
+        self.exclude = Button(
+            "Exclude",
+            lambda: self._include(self.view.selected(), False),
+            "Keep these from new runs. A run that already holds them keeps them.",
+        )
+        self.delete = Button("Delete", self._delete, "Move these to a bin, where they stay for 30 days (Delete).")
+        self.undo = Button("Undo delete", self._undo, "Bring back what was deleted last (Ctrl+Z).")
+        self.open = Button("Open in Play", self._open_in_play, "Rewind it there, branch from it, or export a video.")
+        self.summary = ShortLabel(role="muted")
+        self._page = Page(self.view, "Reading…")
+        self._deleted: list[list[Path]] = []
+        self._listed_at: float | None = 0.0  # None while a listing is under way
+        self._edits = 0
+        self._lay_out()
+        self.table.include_asked.connect(lambda entry, included: self._include([entry], included))
+        self.view.selectionModel().selectionChanged.connect(self._show_selection)
+        self.view.doubleClicked.connect(self._open_in_play)
+        QShortcut(QKeySequence.StandardKey.Undo, self, self._undo)
+        self._show_selection()
+
+    def add_file(self, path: Path) -> None:
+        """Copy a demonstration from elsewhere into the user's own."""
+        Job(self, lambda: self.library.add(path), lambda added: self._relist_soon(), self.workbench.report)
+
+    def refresh(self) -> None:
+        self.preview.refresh()
+        if self._listed_at is not None and time.monotonic() - self._listed_at > _RELIST_S:
+            self._listed_at, edits = None, self._edits
+            Job(self, self.library.entries, lambda entries: self._listed(entries, edits), self.workbench.report)
+
+    def entered(self) -> None:
+        (self.view if self.table.entries else self.preview.view).setFocus()
+        self._relist_soon()
+
+    def left(self) -> None:
+        self.preview.session.pause()
+
+    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        return {Qt.Key.Key_Delete: self._delete, Qt.Key.Key_P: self.preview.toggle.click}
+
+    def shut_down(self) -> None:
+        self.preview.session.close()
+
+    def has_shut_down(self) -> bool:
+        return self.preview.session.is_closed
+
+    def _lay_out(self) -> None:
+        add = Button("Add a file…", self._ask_for_file, "Copy in a demonstration that someone else recorded.")
+        folder = Button("Show the folder", self._show_folder, str(self.library.folder))
+        bar = row(self.include, self.exclude, divider(), self.delete, self.undo, divider(), self.open, spacing=8)
+        bar.addLayout(row(STRETCH, add, folder, spacing=8))
+        panel = Panel("Demonstrations", self._page)
+        panel.add_control(self.summary)
+        parts = ((panel, 62), (self.preview, 38))
+        layout = column(bar, self.workbench.splitter("demonstrations", Qt.Orientation.Horizontal, *parts), spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _relist_soon(self) -> None:
+        self._edits += 1
+        self._listed_at = None if self._listed_at is None else 0.0
+
+    def _listed(self, entries: list[Entry], edits: int) -> None:
+        """A listing that began before the last edit is out of date."""
+        self._listed_at = time.monotonic() if edits == self._edits else 0.0
+        if edits == self._edits:
+            self._show(entries)
+
+    def _show(self, entries: list[Entry]) -> None:
+        self.table.show_entries(entries)
+        self._page.set_reason("" if entries else _EMPTY)
+        moves: Counter[str] = Counter()
+        for entry in entries:
+            moves.update(entry.demonstration.players if entry.demonstration and entry.included else {})
+        totals = ", ".join(f"{count:,} {player}" for player, count in moves.most_common(3))
+        self.summary.setText(f"Included moves: {totals or 'none'}" if entries else "")
+        if entries and not self.view.currentIndex().isValid():
+            self.view.setCurrentIndex(self.view.model().index(0, 0))
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        selected = self.view.selected()
+        readable = [entry for entry in selected if entry.demonstration]
+        self.include.setEnabled(any(not entry.included for entry in readable))
+        self.exclude.setEnabled(any(entry.included for entry in readable))
+        self.delete.setEnabled(bool(selected))
+        self.undo.setEnabled(bool(self._deleted))
+        self.open.setEnabled(len(selected) == len(readable) == 1)
+        self.preview.show_entry(selected[0] if selected else None)
+
+    def _include(self, entries: list[Entry], included: bool) -> None:
+        self._relist_soon()
+        for entry in entries:
+            self.library.include(entry.path, included)
+        paths = {entry.path for entry in entries}
+        self._show([dataclasses.replace(e, included=included) if e.path in paths else e for e in self.table.entries])
+
+    def _delete(self) -> None:
+        paths, binned = {entry.path for entry in self.view.selected()}, []
+        self._relist_soon()
+        try:
+            for path in paths:
+                binned.append(self.library.delete(path))
+        finally:
+            self._deleted += [binned] if binned else []
+        self._show([entry for entry in self.table.entries if entry.path not in paths])
+
+    def _undo(self) -> None:
+        self._relist_soon()
+        while self._deleted and self._deleted[-1]:
+            self.library.restore(self._deleted[-1].pop())
+        del self._deleted[-1:]
+        self._show_selection()
+
+    def _open_in_play(self) -> None:
+        if self.open.isEnabled() and (found := self.view.selected()[0].demonstration):
+            Job(self, found.recording, self.workbench.open_recording, self.workbench.report)
+
+    def _ask_for_file(self) -> None:
+        if path := dialogs.ask_open(self, "Add a demonstration", f"Demonstrations (*{SUFFIX})"):
+            self.add_file(path)
+
+    def _show_folder(self) -> None:
+        self.library.folder.mkdir(parents=True, exist_ok=True)
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self.library.folder))

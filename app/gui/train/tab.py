@@ -1,0 +1,229 @@
+"""Train a learner, watch its newest policy, and teach it by playing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer
+
+from ....controllers.human import Keys
+from ....engine import Game, RollscopeError
+from ....learners.dqn import Report
+from ....learners.fvi.weights import WEIGHTS_FILE
+from ...session import Snapshot as GameSnapshot
+from ...training.arena import Arena
+from ...training.runs import StoredRun
+from ...training.worker import Phase, Plan, Snapshot, TrainingWorker
+from ..demonstrations.record_button import record_button_of
+from ..tabs import Tab
+from ..widgets.basics import Button, Label, column, divider, number, row
+from ..widgets.facts import Facts
+from ..widgets.panel import Panel
+from .charts import Charts
+from .runs import RunList
+from .setup import Setup, chooser
+from .watching import GamePane, MindPane
+
+if TYPE_CHECKING:
+    from ..shell import Workbench
+
+_WATCH_MS = 100
+_SIDE_PX = 292  # for the longest setting, its lock and its value
+_BEST_TIP = "Open the best saved weights in the Play tab. A run is saved every minute, and when it pauses."
+_AXES = ("steps", "seconds")
+
+
+class TrainTab(Tab):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.arena = Arena()
+        self.worker: TrainingWorker | None = None
+        self.setup, self.runs, self.charts = Setup(self._game_in_play), RunList(), Charts()
+        self.game, self.mind, self.facts = GamePane(self.arena), MindPane(), Facts(13)
+        self.start = Button("Start", self._start_or_pause, role="primary")
+        self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
+        self.best = Button("Play best", self._play_best, _BEST_TIP)
+        self.axis = chooser("Horizontal axis", "What the plots are drawn against.", list(_AXES))
+        self._resumed: StoredRun | None = None  # until its game is known
+        self._seen: Snapshot | None = None
+        self._seen_game = GameSnapshot()
+        self._was_moving = True
+        self._lay_out()
+        self.setup.chosen.connect(self._show_choice)
+        self.setup.checked.connect(self._show_controls)
+        self.setup.form.edited.connect(self._configure)
+        self.runs.overlays_changed.connect(self.charts.set_overlays)
+        self.runs.resume_asked.connect(self.begin)
+        self.runs.failed.connect(workbench.report)
+        self.axis.activated.connect(lambda index: self.charts.set_axis(_AXES[index]))
+        self.setup.begin()
+        record_button_of(workbench).teach(self.arena)
+        self._watcher = QTimer(self, interval=_WATCH_MS)  # a run goes on, and can fail, behind other tabs
+        self._watcher.timeout.connect(self._watch)
+        self._watcher.start()
+
+    @property
+    def is_training(self) -> bool:
+        return self.worker is not None and self.worker.snapshot.phase is not Phase.ENDED
+
+    def begin(self, run: Plan | StoredRun) -> None:
+        """Start a new run, or go on with a stored one."""
+        if self.is_training:
+            return
+        self._resumed = run if isinstance(run, StoredRun) else None
+        if self._resumed:
+            self.setup.show_run(self._resumed)
+        self.worker = self.arena.worker = TrainingWorker(run, self.setup.stored.isChecked())
+        self._seen = None
+        self.charts.show_learner(run.learner)
+        self.mind.show_learner(run.learner)
+        self.game.stage.view.setFocus()
+        self._watch()
+
+    def refresh(self) -> None:
+        self.arena.tend()
+        if self.worker is not None:
+            self.charts.show_progress(self.worker.snapshot.progress)
+        before, now = self._seen_game, self.arena.session.snapshot
+        self._seen_game = now
+        if now.problem is not None and now.problem is not before.problem:
+            self.workbench.report(now.problem)
+        if now is not before:
+            self.game.show_snapshot(now)
+        if self.worker is not None:
+            self.mind.show_decision(self.arena.opinion, self.worker.learner.name)
+
+    def entered(self) -> None:
+        self.runs.reload()
+        if self._was_moving and self.arena.has_policy and not self.arena.is_persons_turn:
+            self.arena.session.play()
+
+    def left(self) -> None:
+        snapshot = self.arena.session.snapshot
+        self._was_moving = snapshot.phase.is_moving or snapshot.state is None or snapshot.state.status != "running"
+        self.arena.session.pause()
+
+    def game_keys(self) -> Keys | None:
+        return self.arena.session.keys if self.arena.is_persons_turn else None
+
+    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        return {Qt.Key.Key_H: self.game.change_turn, Qt.Key.Key_P: self.arena.toggle, Qt.Key.Key_R: self.arena.new_game}
+
+    def focus_lost(self) -> None:
+        self.arena.session.pause_human()
+
+    def shut_down(self) -> None:
+        self._watcher.stop()
+        self.arena.session.close()
+        self._stop()
+
+    def has_shut_down(self) -> bool:
+        return self.arena.session.is_closed and not self.is_training
+
+    def _lay_out(self) -> None:
+        self.start.setMinimumWidth(76)
+        bar = row(self.setup.choices, divider(), self.start, self.stop, self.best, divider(), self.facts, spacing=8)
+        bar.setStretchFactor(self.facts, 1)
+        bar.addLayout(row(Label("Plot by", "muted"), self.axis))
+        self.side = Panel("Settings", self.setup)
+        self.side.setMinimumWidth(_SIDE_PX)
+        self.side.add_page("Runs", self.runs)
+        parts = ((self.side, 22), (self.game, 24), (self.mind, 15), (self.charts, 39))
+        layout = column(bar, self.workbench.splitter("train", Qt.Orientation.Horizontal, *parts), spacing=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _game_in_play(self) -> Game | None:
+        state = self.workbench.session.snapshot.state
+        if state is None:
+            self.workbench.report("Open a game in the Play tab first.", "info")
+        return state and state.game
+
+    def _show_choice(self) -> None:
+        """Another game or learner was chosen, so the last run is put away."""
+        self.worker = self._seen = None
+        if self.setup.game is not None:
+            self.arena.show(self.setup.game)
+        self.charts.show_learner(self.setup.learner)
+        self.mind.show_learner(self.setup.learner)
+        self._show_controls()
+
+    def _start_or_pause(self) -> None:
+        self.game.stage.view.setFocus()  # which commits a setting that is being typed
+        if self.worker is None or not self.is_training:
+            self.begin(self.setup.plan())
+        elif self.worker.wanted is Phase.PAUSED:
+            self.worker.resume()
+        else:
+            self.worker.pause()
+        self._show_controls()
+
+    def _stop(self) -> None:
+        if self.worker is not None:
+            self.worker.stop()
+        self._show_controls()
+
+    def _play_best(self) -> None:
+        if self.worker is not None and (seen := self.worker.snapshot).game and seen.folder:
+            self.workbench.show_tab("Play")
+            self.workbench.session.load(seen.game, play=False)
+            self.workbench.session.switch(self.worker.learner.name, weights=str(seen.folder / WEIGHTS_FILE))
+            self.workbench.session.play()
+
+    def _configure(self, name: str, value: Any) -> None:
+        if self.worker is not None and self.is_training:
+            try:
+                self.worker.configure(**{name: value})
+            except RollscopeError as error:
+                self.workbench.report(error)
+                self.setup.show_settings(self.worker.settings)
+
+    def _watch(self) -> None:
+        if self.worker is None or (now := self.worker.snapshot) is self._seen:
+            return
+        before, self._seen = self._seen or Snapshot(), now
+        if self._resumed and now.game:
+            self.setup.show_run(self._resumed, now.game)
+            self._resumed = None
+        if now.problem is not None:
+            self.workbench.report(f"Training stopped. {now.problem}")
+        elif now.warnings != before.warnings:
+            self.workbench.report("\n".join(["Some demonstrations were left out.", *now.warnings]), "warning")
+        if isinstance(now.report, Report):
+            self.mind.memory.show_report(now.report, self.worker.settings.memory)
+            if now.report.notice and now.report.notice != getattr(before.report, "notice", None):
+                self.workbench.report(now.report.notice, "warning")
+        if now.phase is not before.phase and now.phase in (Phase.PAUSED, Phase.ENDED):
+            self.runs.reload()
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        training = self.is_training
+        wanted = self.worker.wanted if self.worker else Phase.ENDED
+        now = self.worker.snapshot if self.worker else Snapshot(Phase.ENDED)
+        self.start.setText({Phase.RUNNING: "Pause", Phase.PAUSED: "Resume", Phase.ENDED: "Start"}[wanted])
+        self.start.setEnabled(wanted is not Phase.ENDED if training else not self.setup.refusal)
+        self.stop.setEnabled(wanted is not Phase.ENDED)
+        self.best.setEnabled(bool(now.progress.best and now.folder and (now.folder / WEIGHTS_FILE).is_file()))
+        if training == self.setup.learners.isEnabled():
+            self.setup.set_running(training)
+            self.runs.set_can_resume(not training)
+        self.facts.set_facts(_facts(now, wanted) if self.worker else {"run": "Not started"})
+
+
+def _facts(now: Snapshot, wanted: Phase) -> dict[str, str]:
+    if now.phase is Phase.ENDED:
+        doing = "failed" if now.problem else "saved"
+    elif wanted is Phase.ENDED:
+        doing = "saving"
+    else:
+        doing = getattr(now.report, "phase", "training") if now.phase is Phase.RUNNING else now.phase
+    best, (minutes, seconds) = now.progress.best, divmod(int(now.progress.seconds), 60)
+    return {
+        now.folder.name[:26] if now.folder else "run": doing.capitalize(),
+        "steps": number(now.progress.steps),
+        "time": f"{minutes}:{seconds:02}",
+        "best score": f"{best.score:,.{0 if abs(best.score) >= 100 else 1}f}" if best else "–",
+        "its wins": f"{best.wins} of {best.games}" if best else "–",
+    }
