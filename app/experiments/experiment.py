@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ...controllers import Controller, make_controller
 from ...controllers.base import Budget
+from ...controllers.own.controller import OwnAgent
 from ...controllers.registry import controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
@@ -104,8 +105,8 @@ class Experiment:
             name = paths.pop("agent", entrant.name)
             controller = make_controller(name, game, seed, **{**entrant.settings, **paths})
             stack.callback(controller.close)
-            if ready := getattr(controller, "ready", None):
-                ready()  # an agent in a process of its own: its first move is not charged for loading
+            if isinstance(controller, OwnAgent):
+                controller.ready()  # so that its first move is not charged for loading
             yield controller
 
     def try_controllers(self) -> None:

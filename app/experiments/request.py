@@ -143,7 +143,10 @@ def read_request(path: Path) -> Request:
     except RollscopeError as error:
         raise RollscopeError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise RollscopeError(f"{path}: this is not valid TOML. {error}.") from None
+        place = re.search(r"at line ([0-9]+)", str(error))
+        lines = text.split("\n")
+        line = f" The line is {lines[int(place[1]) - 1][:200]!r}." if place else ""  # so that odd spaces show
+        raise RollscopeError(f"{path}: this is not valid TOML. {error}.{line}") from None
 
 
 def request_from(data: Mapping[str, Any]) -> Request:

@@ -2,6 +2,8 @@
 
 import argparse
 import contextlib
+import io
+import sys
 import time
 from collections.abc import Generator, Iterable, Iterator
 
@@ -58,6 +60,8 @@ def follow(work: Generator[Progress, None, None]) -> None:
 
 
 def show(lead: str, tables: Iterable[Table]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old code page may lack a letter of a name
     console = Console()
     if not console.is_terminal:
         console.width = PIPE_WIDTH

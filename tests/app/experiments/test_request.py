@@ -76,6 +76,7 @@ def test_a_toml_file_gives_the_experiment_with_paths_beside_it(tmp_path, saved):
     [
         ("repeat = 3", "Did you mean 'repeats'"),
         ("games = [zelda]", "not valid TOML.*line 1"),
+        ("seed = 1\nrepeats =\xa02", r"The line is 'repeats =\\xa02'"),
         ("games = [1]", "'games' must hold"),
         ("levels = []", "'levels' must hold"),
         ("repeats = 2.5", "whole number"),
@@ -85,7 +86,7 @@ def test_a_toml_file_gives_the_experiment_with_paths_beside_it(tmp_path, saved):
     ids=lambda value: value[:20],
 )
 def test_a_bad_toml_file_is_explained(tmp_path, text, message):
-    (tmp_path / "plan.toml").write_text(text)
+    (tmp_path / "plan.toml").write_text(text, encoding="utf-8")
     with pytest.raises(RollscopeError, match=message):
         read_request(tmp_path / "plan.toml")
 
