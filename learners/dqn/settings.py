@@ -40,24 +40,24 @@ class DqnSettings(Design):
     games: int = setting(128, "Games that are played at once.", 1, 4096, live=False)
     memory: int = setting(200_000, "Steps of the agent's own play in the replay memory.", 100, 2 * 10**9, live=False)
     observe_steps: int = setting(2_000, "Steps before learning begins.", 0, _MANY, live=False)
-    explore_steps: int = setting(30_000, "Steps after that over which ε falls from start to end.", 0, _MANY)
+    explore_steps: int = setting(8_000, "Steps after that over which ε falls from start to end.", 0, _MANY)
     epsilon_start: float = setting(1.0, "The first chance of a random action.", 0, 1)
-    epsilon_end: float = setting(0.05, "The last chance of a random action.", 0, 1)
+    epsilon_end: float = setting(0.1, "The last chance of a random action.", 0, 1)
 
     batch: int = setting(128, "Transitions in each update.", 1, 4096)
-    replay_ratio: float = setting(2.0, "Transitions trained on for each step played.", 0.01, 1024)
+    replay_ratio: float = setting(1.0, "Transitions trained on for each step played.", 0.01, 1024)
     learning_rate: float = setting(2e-3, "Adam's step size at the start.", 0, 1)
     rate_halving_steps: int | None = setting(
-        1_000_000, "The learning rate is divided by 1 + steps / this. None keeps it constant.", 1, _MANY
+        100_000, "The learning rate is divided by 1 + steps / this. None keeps it constant.", 1, _MANY
     )
-    discount: float = setting(0.95, "γ, for each step.", 0, 1)
+    discount: float = setting(0.98, "γ, for each step.", 0, 1)
     n_step: int = setting(4, "The most steps in a return. It stops before an exploratory action.", 1, 50)
     double: bool = setting(True, "Choose the next action by the online network and value it by the target.")
     loss: str = setting("huber", "The loss on the temporal difference.", choices=("huber", "squared"))
-    gap: float = setting(0.0, "Advantage learning: how much of an action's shortfall is taken off its target.", 0, 0.99)
-    target_every: int = setting(16, "Updates between copies to the target network.", 1, _MANY)
+    gap: float = setting(0.7, "Advantage learning: how much of an action's shortfall is taken off its target.", 0, 0.99)
+    target_every: int = setting(8, "Updates between copies to the target network.", 1, _MANY)
     averaging: float = setting(
-        0.05, "The policy is an average of the weights over this latest share of the run. 0 uses the newest.", 0, 1
+        0.15, "The policy is an average of the weights over this latest share of the run. 0 uses the newest.", 0, 1
     )
     death_share: float = setting(0.1, "The share of each batch drawn from just before a lost game.", 0, 0.9)
 
@@ -78,10 +78,10 @@ class DqnSettings(Design):
         200_000, "DQfD: steps after the newest demonstration over which imitation fades out.", 1, _MANY
     )
 
-    evaluate_every: int = setting(16_384, "Steps between evaluations.", 1, _MANY)
+    evaluate_every: int = setting(10_240, "Steps between evaluations.", 1, _MANY)
     evaluation_games: int = setting(64, "Games in an evaluation, always on the same seeds.", 1, 4096, live=False)
     evaluation_share: float | None = setting(
-        0.5, "Skip evaluations so that they play at most this many steps for each one trained, or none.", 0.001, 1000
+        1.0, "Skip evaluations so that they play at most this many steps for each one trained, or none.", 0.001, 1000
     )
     device: str = setting("auto", "auto takes CUDA if it is there.", choices=("auto", "cpu", "cuda"), live=False)
     threads: int = setting(1, "Threads for torch. Small networks gain nothing from more.", 1, 256, live=False)
