@@ -4,7 +4,8 @@
 
 A VGDL game ends after 2,001 ticks, and often much sooner, so its 10,000 ticks are branches that each play on from a
 random earlier tick. A seek is all that scrubbing asks for: the state, its decision and a feature's weights so far.
-Each case runs in a process of its own, and its memory is the growth of that process.
+Each case runs in a process of its own, and its memory is the growth of that process. `crowd` has 9,900 moving
+sprites, which is about the most that a game can hold.
 """
 
 import argparse
@@ -18,19 +19,39 @@ import numpy as np
 import psutil
 
 from rollscope.controllers import make_controller
-from rollscope.engine import load_game
+from rollscope.engine import GameSource, load_game, load_source
 from rollscope.engine.recording import Branch, Recording, load_recording, save_recording
 
 TICKS = 10_000
 SEEKS = 1_000
-CASES = ("rapid-roll-easy:mcts-q", "boulderdash:mcts-q", "survivezombies:mcts-es")
+CASES = (
+    "rapid-roll-easy:mcts-q",
+    "boulderdash:mcts-q",
+    "survivezombies:mcts-es",
+    "zelda:planner",
+    "rapid-roll-easy:dqn",
+    "crowd:random",
+)
+CROWD = """BasicGame
+    SpriteSet
+        walker > RandomNPC
+    LevelMapping
+        n > walker
+    InteractionSet
+        walker EOS > stepBack
+        walker wall > stepBack
+        walker avatar > stepBack
+    TerminationSet
+        Timeout limit=2000 win=True
+"""
 
 
 def record(case: str, iterations: int) -> tuple[Recording, float, float]:
     """A recording, the megabytes that it took, and the mean milliseconds of recording a move."""
     name, player = case.split(":")
-    game, dice = load_game(name), random.Random(0)
-    agent = make_controller(player, game, **({} if player in ("dqn", "fvi") else {"iterations": iterations}))
+    crowd = GameSource("vgdl", "crowd", "0", CROWD, "\n".join(["n" * 100] * 99 + ["A" + "w" * 99]))
+    game, dice = load_source(crowd) if name == "crowd" else load_game(name), random.Random(0)
+    agent = make_controller(player, game, **({} if player in ("dqn", "fvi", "random") else {"iterations": iterations}))
     # Rapid Roll lasts 10,000 ticks only for a player that never dies, so there the search comments on scripted moves.
     guide = make_controller("scripted", game, reaction_ticks=0) if game.max_ticks >= TICKS else None
     agent.explain = True

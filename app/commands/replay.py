@@ -22,7 +22,7 @@ from ...engine.recording import (
     save_recording,
     write_action_file,
 )
-from ...engine.recording.storage import outcome
+from ...engine.recording.storage import describe
 from .compile import compile_with_progress
 
 EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
@@ -86,7 +86,7 @@ def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
             raise RollscopeError(f"{path} holds its own game and level. --game and --level are for action files.")
         print(_title(recording))
         for branch in recording.branches:
-            print(f"{_origin(branch)}: {outcome(branch.status, branch.score, branch.ticks)}")
+            print(f"{_origin(branch)}: {describe(branch)}")
         print("Verified: it replays exactly as it was played.")
         return recording, None, True
 

@@ -34,7 +34,7 @@ class Result(NamedTuple):
     last_tick: int
 
     def __str__(self) -> str:
-        return outcome(*self)
+        return f"{outcome(self.status, self.score)} at tick {self.last_tick}"
 
 
 @dataclass(frozen=True)

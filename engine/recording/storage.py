@@ -200,10 +200,7 @@ def _take(decisions: io.BytesIO, count: int) -> bytes:
 
 
 def _differs(branch: Branch, stored: StoredBranch) -> RollscopeError:
-    claimed, found = (
-        outcome(stored.status, stored.score, stored.ticks),
-        outcome(branch.status, branch.score, branch.ticks),
-    )
+    claimed, found = describe(stored), describe(branch)
     found = found if found != claimed else "that result by another course"
     return RollscopeError(
         f"this recording does not replay as it was played. {branch.name} should be {claimed}, but its moves give "
@@ -211,7 +208,11 @@ def _differs(branch: Branch, stored: StoredBranch) -> RollscopeError:
     )
 
 
-def outcome(status: str, score: float, tick: int) -> str:
-    """Such as "a win with 72 points at tick 608"."""
+def describe(branch: Branch | StoredBranch) -> str:
+    return f"{outcome(branch.status, branch.score)} after {branch.ticks} tick{'s' * (branch.ticks != 1)}"
+
+
+def outcome(status: str, score: float) -> str:
+    """Such as "a win with 72 points"."""
     result = "an unfinished game" if status == "running" else f"a {status}"
-    return f"{result} with {score} point{'' if score == 1 else 's'} at tick {tick}"
+    return f"{result} with {score} point{'s' * (score != 1)}"

@@ -24,9 +24,9 @@ def test_with_no_display_it_prints_each_branch(capsys):
     assert main(["replay", "game.rollscope"]) == 0
     assert capsys.readouterr().out.splitlines() == [
         "tiny, level 0, seed 5",
-        "Original (mcts-q, human): a win with 2 points at tick 3",
-        "Branch 1 from tick 1 (mine.py): a loss with 1 point at tick 10",
-        "Branch 2 from tick 2 (mcts-q): an unfinished game with 2 points at tick 3",
+        "Original (mcts-q, human): a win with 2 points after 3 ticks",
+        "Branch 1 from tick 1 (mine.py): a loss with 1 point after 10 ticks",
+        "Branch 2 from tick 2 (mcts-q): an unfinished game with 2 points after 3 ticks",
         "Verified: it replays exactly as it was played.",
     ]
 

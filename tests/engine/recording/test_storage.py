@@ -96,7 +96,7 @@ def test_any_cut_or_changed_byte_is_reported_or_harmless(saved):
         (lambda root: root.update(branches=[]), "current branch does not exist"),
         (
             lambda root: root["branches"][0].update(score=99),
-            "should be a win with 99 points at tick 3, but .* 2 points",
+            "should be a win with 99 points after 3 ticks, but .* 2 points",
         ),
         (lambda root: root["branches"][1].update(actions="RRLLLLLLL"), "Branch 1 should be a loss"),
         (lambda root: root["branches"][1].update(actions=".LLLLLLLL"), "by another course"),
