@@ -54,13 +54,14 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:.{digits}f}".rstrip("0").rstrip(".")
 
 
-def image_of(pixels: np.ndarray) -> QImage:
-    """A copy of grey [h, w], RGB [h, w, 3] or RGBA [h, w, 4] bytes."""
+def image_of(pixels: np.ndarray, *, copy: bool = True) -> QImage:
+    """A copy of grey [h, w], RGB [h, w, 3] or RGBA [h, w, 4] bytes. Without `copy`, keep `pixels` alive."""
     pixels = np.ascontiguousarray(pixels, np.uint8)
     formats = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
     height, width = pixels.shape[:2]
     channels = pixels.shape[2] if pixels.ndim == 3 else 1
-    return QImage(pixels.data, width, height, width * channels, formats[channels]).copy()
+    image = QImage(pixels.data, width, height, width * channels, formats[channels])
+    return image.copy() if copy else image
 
 
 class Label(QLabel):

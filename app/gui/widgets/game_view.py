@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -32,7 +33,7 @@ class GameView(QWidget):
         self._tag = ""
         self._renderer: Renderer | None = None
         self._renderer_key: tuple[object, int] | None = None
-        self._frame: QImage | None = None
+        self._frame: np.ndarray | None = None
         self.setMinimumSize(160, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -42,7 +43,7 @@ class GameView(QWidget):
     def show_state(self, state: State | None, decision: Decision | None = None) -> None:
         """Show a state and the decision that was made in it. Nothing is drawn until the next paint."""
         old = self.state
-        if state is None or old is None or state.game is not old.game or state.data is not old.data:
+        if state is None or old is None or state.game is not old.game or state.data != old.data:
             self.state, self._frame = state and state.copy(), None
             self.update()
         if decision is not self.decision:
@@ -126,8 +127,8 @@ class GameView(QWidget):
         if self._renderer is None or self._renderer_key != (state.game, cell_px):
             self._renderer, self._renderer_key, self._frame = Renderer(state.game, cell_px), (state.game, cell_px), None
         if self._frame is None:
-            self._frame = image_of(self._renderer.draw(state))
-        return self._frame
+            self._frame = np.ascontiguousarray(self._renderer.draw(state))
+        return image_of(self._frame, copy=False)
 
     def _paint_message(self, painter: QPainter, title: str, detail: str) -> None:
         large, small = theme.font(26 if self.width() > 360 else 17, bold=True), theme.font(12)

@@ -1,7 +1,7 @@
 """A search tree as a diagram and as an outline. A node is known by its moves, so it outlasts a change of tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QShowEvent
@@ -17,6 +17,8 @@ from .export import Rows
 Moves = tuple[Action, ...]
 _COLUMN_PX = 52
 _THINNEST_PX = 3.0  # a node with less room than this is left out, until its parent is opened
+_MOST_IN_A_COLUMN = 75
+_NAMED_PX = 12  # a node with this much room shows its move
 _MOVES = Qt.ItemDataRole.UserRole
 
 
@@ -66,8 +68,7 @@ def nodes_of(decision: Decision | None) -> Nodes | None:
     return Nodes(decision.tree) if decision and decision.tree and len(decision.tree.parent) else None
 
 
-@dataclass(frozen=True)
-class _Spot:
+class _Spot(NamedTuple):
     node: int
     centre: QPointF
     room: float  # its share of the height
@@ -101,12 +102,16 @@ class TreeDiagram(QWidget):
             return []
         columns = max(2, (self.width() - 20) // _COLUMN_PX)
         placed = [(nodes.follow(self.opened)[-1], 0, 2.0, self.height() - 18.0, -1)]
+        thinnest = max(_THINNEST_PX, self.height() / _MOST_IN_A_COLUMN)
         for index, (node, depth, top, room, _) in enumerate(placed):  # the list grows, level by level
-            total = max(1, nodes.visits[node], sum(nodes.visits[child] for child in nodes.children[node]))
-            shares = [(child, room * nodes.visits[child] / total) for child in nodes.children[node]]
-            shares = [(child, share) for child, share in shares if share >= _THINNEST_PX or depth == 0]
-            top += (room - sum(share for _, share in shares)) / 2
-            for child, share in shares if depth < columns else ():
+            if depth == columns:
+                break
+            visits = [nodes.visits[child] for child in nodes.children[node]]
+            unit = room / max(1, nodes.visits[node], sum(visits))
+            shares = zip(nodes.children[node], visits, strict=True)
+            shares = [(child, count * unit) for child, count in shares if count * unit >= thinnest or depth == 0]
+            top += (room - sum([share for _, share in shares])) / 2
+            for child, share in shares:
                 placed.append((child, depth + 1, top, share, index))
                 top += share
         pitch = (self.width() - 20) / max(2, placed[-1][1])
@@ -123,23 +128,27 @@ class TreeDiagram(QWidget):
         expected = set(nodes.follow(self._line))
         selected = nodes.follow(self._selected)[-1] if self._selected else None
         faint = theme.blend(colors.card, colors.muted, 0.4)
+        named = [spot for spot in spots if spot.room >= _NAMED_PX or spot.node in expected or spot.node == selected]
+        twigs = [spot for spot in spots if spot.room < _NAMED_PX]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for spot in sorted(spots[1:], key=lambda spot: spot.node in expected):
-                assert spot.parent is not None
-                bend = QPointF((spot.centre.x() - spot.parent.x()) / 2, 0)
-                edge = QPainterPath(spot.parent)
-                edge.cubicTo(spot.parent + bend, spot.centre - bend, spot.centre)
+            hairs = QPainterPath()  # most nodes are these, so they are drawn in one go with the cheapest pen
+            for spot in twigs:
+                _add_edge(hairs, spot)
+            painter.strokePath(hairs, QPen(faint, 0 if self.devicePixelRatioF() < 1.5 else 1))
+            painter.setPen(QPen(QColor(colors.muted), 3, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            painter.drawPoints([spot.centre for spot in twigs])
+            for spot in sorted(named, key=lambda spot: spot.node in expected):
+                _add_edge(edge := QPainterPath(), spot)
                 width = max(2.0 if spot.node in expected else 1.0, 9 * spot.room / spots[0].room)
                 painter.strokePath(edge, QPen(color if spot.node in expected else faint, width))
-            for spot in reversed(spots):
-                named = spot.room >= 12 or spot.node in expected or spot.node == selected
-                radius = (8.0 if spot.room >= 17 else 6.0) if named else min(2.5, spot.room / 2.4)
-                fill = color if spot.node in expected else QColor(colors.border if named else colors.muted)
+            for spot in sorted(named, key=lambda spot: spot.node in expected):
+                radius = 8.0 if spot.room >= 17 else 6.0
+                fill = color if spot.node in expected else QColor(colors.border)
                 painter.setPen(QPen(QColor(colors.text), 2) if spot.node == selected else Qt.PenStyle.NoPen)
                 painter.setBrush(fill)
                 painter.drawEllipse(spot.centre, radius, radius)
-                if named and spot.node:
+                if spot.node:
                     icons.draw_action(painter, nodes.action(spot.node), spot.centre, radius * 0.6, theme.ink_on(fill))
             painter.setFont(theme.font(10))
             painter.setPen(colors.muted)
@@ -171,6 +180,13 @@ class TreeDiagram(QWidget):
     def _spot_at(self, point: QPointF) -> _Spot | None:
         nearest = min(self.spots(), key=lambda spot: (spot.centre - point).manhattanLength(), default=None)
         return nearest if nearest and (nearest.centre - point).manhattanLength() < 16 else None
+
+
+def _add_edge(path: QPainterPath, spot: _Spot) -> None:
+    if spot.parent is not None:
+        bend = QPointF((spot.centre.x() - spot.parent.x()) / 2, 0)
+        path.moveTo(spot.parent)
+        path.cubicTo(spot.parent + bend, spot.centre - bend, spot.centre)
 
 
 class TreeOutline(QTreeWidget):

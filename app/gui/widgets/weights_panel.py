@@ -20,7 +20,7 @@ from .plot import StreamPlot
 from .search_panel import label_of
 
 FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
-_CURVES_MS = 100
+_CURVES_MS = 150
 _MOST_CURVES = 10
 
 

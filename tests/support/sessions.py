@@ -1,0 +1,77 @@
+"""What the tests of the session and of the window share."""
+
+import random
+
+from rollscope.app.session import Phase
+
+from .games import tiny_game
+
+SEARCHES = ("mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner")
+
+FIELD_RULES = """
+BasicGame
+    SpriteSet
+        dust > Immovable hidden=True
+        coin > Immovable
+        pit > Immovable
+        avatar > MovingAvatar
+    LevelMapping
+        . > dust
+        c > coin
+        p > pit
+        A > avatar
+    InteractionSet
+        avatar EOS > stepBack
+        coin avatar > killSprite scoreChange=1
+        avatar pit > killSprite
+    TerminationSet
+        SpriteCounter stype=avatar limit=0 win=False
+"""
+
+
+def field(level="c...A...c"):
+    """A game that lasts, unless its level has a pit (p) to step into."""
+    return tiny_game(FIELD_RULES, level)
+
+
+def hurry(session, iterations=12):
+    """Small searches at top speed, and no countdown."""
+    for name in SEARCHES:
+        session.configure(name, iterations=iterations)
+    session.configure("human", countdown_s=0)
+    session.set_speed(1000)
+
+
+def settled(session):
+    """The snapshot once every command is done and nobody is thinking."""
+    return session.wait_until(lambda s: s.phase is not Phase.STEPPING and s.thinking_since is None)
+
+
+def step(session, ticks):
+    for _ in range(ticks):
+        session.step()
+    return settled(session)
+
+
+def random_command(session, dice: random.Random):
+    commands = [
+        session.play,
+        session.play,
+        session.pause,
+        session.toggle,
+        session.step,
+        session.replay,
+        session.reopen,
+        session.restart,
+        lambda: session.switch(dice.choice(["human", "random", "mcts", "mcts-es", "mcts-q", "planner"])),
+        lambda: session.switch(dice.choice(["mcts-q", "fvi"])),
+        lambda: session.seek(dice.randrange(-5, 40)),
+        lambda: session.seek_mark(dice.random() < 0.5),
+        lambda: session.switch_branch(0),
+        lambda: session.think_longer(3),
+        lambda: session.ask_opinions(["mcts", "mcts-es"]),
+        lambda: session.set_explain(dice.random() < 0.5),
+        lambda: session.configure("mcts-q", iterations=dice.randrange(1, 20)),
+        lambda: session.load(dice.choice(["zelda", "frogs", "sokoban", "rapid-roll-hard"]), seed=dice.randrange(9)),
+    ]
+    dice.choice(commands)()
