@@ -40,7 +40,7 @@ class Measurement(QObject):
         self.frames: list[float] = []  # when each new state of the game was painted
         self.turns: list[float] = []  # when the window's thread was free
         self.began, self.closed_at, self.steps_before = 0.0, 0.0, 0
-        self.painted = b""
+        self.painted, self.cpu_before = b"", 0.0
         tab.arena.session.configure("human", countdown_s=0)
         tab.setup.presets.setCurrentText(arguments.preset)
         tab.setup.presets.activated.emit(0)
@@ -64,6 +64,7 @@ class Measurement(QObject):
         if not self.began:
             if tab.arena.has_policy and tab.worker.snapshot.progress.steps > OBSERVE_STEPS:
                 self.began, self.steps_before = now, tab.worker.snapshot.progress.steps
+                self.cpu_before = time.thread_time()
                 QTest.keyClick(self.workbench.windowHandle(), Qt.Key.Key_H)
             return
         self.turns.append(now)
@@ -94,6 +95,7 @@ class Measurement(QObject):
             "between frames: median {:.0f} ms, 99% {:.0f} ms, most {:.0f} ms".format(*np.quantile(gaps, [0.5, 0.99, 1]))
         )
         print(f"{len(self.turns) / seconds:.0f} of 100 timer events a second were served")
+        print(f"the window's thread: {1000 * (time.thread_time() - self.cpu_before) / len(self.frames):.1f} ms of CPU a frame")
         print(f"training: {(report.sample.steps - self.steps_before) / seconds:,.0f} steps a second")
         print(
             f"{report.demonstration_steps:,} steps entered the memory, sampled {report.demonstrations_sampled:,} times"
