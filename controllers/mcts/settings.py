@@ -16,7 +16,12 @@ _ENDING_HELP = (
 
 @dataclass(frozen=True)
 class SearchSettings(Budget):
-    depth: int = setting(10, "Ticks in a play-out, in the tree and the rollout together.", 1, MAX_DEPTH)
+    depth: int | None = setting(
+        None,
+        "Ticks in a play-out, in the tree and the rollout together. With none, 10 in VGDL games and 60 in Rapid Roll.",
+        1,
+        MAX_DEPTH,
+    )
     exploration: float = setting(math.sqrt(2), "C in UCB1: how much a seldom tried action is favoured.", 0, 100)
     ending_weight: float | None = setting(2.0, _ENDING_HELP, 0, 1_000)
     threads: int = setting(1, "Threads that search. Each grows its own tree, and the trees are added up.", 1, 16)

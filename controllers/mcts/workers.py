@@ -27,6 +27,7 @@ class Worker:
         codes = np.array([CODES[action] for action in self.actions], np.uint8)
         model = game.new_model()
         self._dice = Dice.array(1)
+        self._horizon = game.horizon
         self._explains = False
         self.search = Search(
             model=model,
@@ -52,7 +53,7 @@ class Worker:
 
     def configure(self, settings: Any) -> None:
         search, tree = self.search, self.search.tree
-        search.depth = settings.depth
+        search.depth = settings.depth or self._horizon
         search.huge_endings = settings.ending_weight is None
         tree.ending_weight = settings.ending_weight or 0.0
         tree.exploration = settings.exploration
