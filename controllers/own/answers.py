@@ -11,9 +11,8 @@ from ...engine import Decision, Game
 from ...engine.actions import as_action
 from ...engine.decision import ActionValues, Table
 from ...engine.errors import unknown
-from ...engine.recording.packing import pack, unpack
+from ...engine.recording.packing import MAX_CELLS, pack, unpack
 
-MAX_TABLE_SIDE = 1_000
 MAX_NOTES = 50
 
 _FIELDS = [field.name for field in dataclasses.fields(Decision)]
@@ -47,9 +46,9 @@ def as_decision(answer: Any, game: Game) -> Decision:
         if name == "action" or part is None:
             continue
         try:
-            part = {name: _CONVERSIONS.get(name, lambda given: given)(part)}
-            unpack(pack(Decision(action, **part)), action, game)
-            decision = dataclasses.replace(decision, **part)
+            alone = Decision(action, **{name: _CONVERSIONS[name](part) if name in _CONVERSIONS else part})
+            checked = unpack(pack(alone), action, game)  # one part at a time, so that a fault is named
+            decision = dataclasses.replace(decision, **{name: getattr(checked, name)})
         except Exception as error:  # the part may be any object at all
             raise Nonsense(f"returned '{name}' that cannot be shown: {reprlib.repr(parts[name])}. {error}") from None
     return decision
@@ -57,31 +56,25 @@ def as_decision(answer: Any, game: Game) -> Decision:
 
 def _values(given: Any) -> ActionValues:
     if isinstance(given, ActionValues):
-        return dataclasses.replace(given, values=_numbers(given.values))
+        return given
     if not isinstance(given, Mapping):
         raise ValueError("Use a dict from actions to numbers.")
     by_action = {as_action(action): float(value) for action, value in given.items()}
-    return ActionValues(tuple(by_action), _numbers(list(by_action.values())))
+    return ActionValues(tuple(by_action), np.array(list(by_action.values())))
 
 
 def _table(given: Any) -> Table:
     """From {row: {column: number}}, or from {row: number} for a single column."""
     if isinstance(given, Mapping):
         rows = [row if isinstance(row, Mapping) else {"value": row} for row in given.values()]
-        columns = list(dict.fromkeys(column for row in rows for column in row))[: MAX_TABLE_SIDE + 1]
-        cells = [[float(row.get(column, np.nan)) for column in columns] for row in rows[: MAX_TABLE_SIDE + 1]]
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        if len(rows) * len(columns) > MAX_CELLS:
+            raise ValueError(f"A table may have {MAX_CELLS:,} cells.")
+        cells = [[float(row.get(column, np.nan)) for column in columns] for row in rows]
         given = Table(tuple(given), tuple(columns), np.array(cells).reshape(len(cells), len(columns)))
     if not isinstance(given, Table):
         raise ValueError("Use a dict from features to numbers, or to dicts from actions to numbers.")
-    if max(len(given.rows), len(given.columns)) > MAX_TABLE_SIDE:
-        raise ValueError(f"A table may have {MAX_TABLE_SIDE:,} rows and as many columns.")
-    return Table(tuple(map(str, given.rows)), tuple(map(str, given.columns)), _numbers(given.values))
-
-
-def _numbers(given: Any) -> np.ndarray:
-    """An infinity has no place on an axis, so it is shown as unknown."""
-    numbers = np.array(given, np.float64)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return Table(tuple(map(str, given.rows)), tuple(map(str, given.columns)), np.array(given.values, np.float64))
 
 
 def _notes(given: Any) -> dict[str, str]:

@@ -18,7 +18,7 @@ from .branch import Branch
 from .storage import outcome
 from .timeline import Recording
 
-CONTROLLER = "action file"  # who is said to have chosen the moves
+CONTROLLER = "Action file"  # who is said to have chosen the moves
 MAX_FILE_BYTES = 10_000_000
 
 _ESCAPE = "ACTION_ESCAPE"  # plays one more tick, and stops the game with no winner unless that tick makes one

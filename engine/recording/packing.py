@@ -14,7 +14,10 @@ from ..decision import ActionValues, Decision, Table, Trails, Tree
 from ..game import Game
 
 MAX_UNPACKED_BYTES = 16_000_000
+MAX_CELLS = 20_000  # of a table
+MAX_ITEMS = 10_000  # of a line, a path or a tree
 
+_LARGEST = 1e100
 _COUNTS = ("iterations", "simulated_ticks", "depth")
 _TABLES = ("weights", "knowledge")
 _PICTURES = ("path", "view", "saliency")
@@ -62,6 +65,12 @@ def unpack(packed: bytes, action: Action, game: Game) -> Decision:
         raise ValueError("its parts are missing or of the wrong kind") from None
 
 
+def tamed(figures: np.ndarray) -> np.ndarray:
+    """A figure that is infinite, or nearly, has no place on an axis. It comes back as unknown."""
+    is_wild = np.abs(figures, dtype=np.float64) > _LARGEST
+    return np.where(is_wild, np.nan, figures) if is_wild.any() else figures
+
+
 def _decision(action: Action, words: Mapping[str, Any], arrays: Mapping[str, np.ndarray], game: Game) -> Decision:
     def array(name: str, kinds: str, *shape: int | None) -> np.ndarray:
         found = arrays[name]
@@ -81,18 +90,19 @@ def _decision(action: Action, words: Mapping[str, Any], arrays: Mapping[str, np.
         actions, unsafe = (tuple(map(Action, names)) for names in words["values"])
         _require(len(actions) <= len(ACTIONS), "'values' names too many actions")
         visits = array("visits", _WHOLE, len(actions)) if "visits" in arrays else None
-        parts["values"] = ActionValues(actions, array("values", _REAL, len(actions)), visits, unsafe)
+        parts["values"] = ActionValues(actions, tamed(array("values", _REAL, len(actions))), visits, unsafe)
     for name in _TABLES:
         if name in words:
             rows, columns = map(_texts, words[name])
-            parts[name] = Table(rows, columns, array(name, _REAL, len(rows), len(columns)))
+            _require(max(len(rows), 1) * max(len(columns), 1) <= MAX_CELLS, f"'{name}' has over {MAX_CELLS:,} cells")
+            parts[name] = Table(rows, columns, tamed(array(name, _REAL, len(rows), len(columns))))
     if "tree.parent" in arrays:
         parent = array("tree.parent", "i", None)
         nodes = len(parent)
         moves, visits = array("tree.action", _WHOLE, nodes), array("tree.visits", _WHOLE, nodes)
         ordered = (parent[:1] == -1).all() and ((parent[1:] >= 0) & (parent[1:] < np.arange(1, nodes))).all()
         _require(ordered and ((moves[1:] >= 0) & (moves[1:] < len(ACTIONS))).all(), "'tree' is not a tree of actions")
-        parts["tree"] = Tree(parent, moves, visits, array("tree.value", _REAL, nodes))
+        parts["tree"] = Tree(parent, moves, visits, tamed(array("tree.value", _REAL, nodes)))
     if "trails.visits" in arrays:
         parts["trails"] = Trails(*(array(f"trails.{n}", _WHOLE, game.height, game.width) for n in ("visits", "deaths")))
     if "path" in arrays:
@@ -104,6 +114,8 @@ def _decision(action: Action, words: Mapping[str, Any], arrays: Mapping[str, np.
     if "saliency" in arrays:
         parts["saliency"] = array("saliency", _REAL, None, None)
         _require(parts["saliency"].size > 0 and np.isfinite(parts["saliency"]).all(), "'saliency' is not a picture")
+    for name, items in (("line", parts["line"]), ("path", arrays.get("path")), ("tree", arrays.get("tree.parent"))):
+        _require(items is None or len(items) <= MAX_ITEMS, f"'{name}' has over {MAX_ITEMS:,} items")
     return Decision(action, **parts)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from ..actions import ACTIONS, CODES, Action
 from ..decision import Table
 from ..state import State
+from .packing import tamed
 
 KEYFRAME_TICKS = 32  # so a seek replays at most 31
 RUN_TICKS = 1024  # of weights in one array, which bounds what growing or branching copies
@@ -117,7 +118,7 @@ class Track:
         if not runs or (runs[-1].rows, runs[-1].columns) != names or runs[-1].ticks.length == RUN_TICKS:
             values = np.empty((0, *map(len, names)), np.float64)
             runs.append(WeightRun(*names, Column(np.empty(0, np.int64)), Column(values)))
-        runs[-1].values.append(weights.values)
+        runs[-1].values.append(tamed(weights.values))
         runs[-1].ticks.append(tick)  # last, since readers count these
 
 

@@ -139,7 +139,7 @@ def test_dicts_become_what_the_panels_read(game):
         ({"action": "NIL", "values": [1, 2]}, "Use a dict from actions"),
         ({"action": "NIL", "values": {"JUMP": 1}}, "Unknown action 'JUMP'"),
         ({"action": "NIL", "weights": {"a": "heavy"}}, "'weights' that cannot be shown"),
-        ({"action": "NIL", "weights": dict.fromkeys(range(5000), 1)}, "1,000 rows"),
+        ({"action": "NIL", "weights": dict.fromkeys(range(20_001), 1)}, "20,000 cells"),
         ({"action": "NIL", "iterations": -1}, "'iterations' that cannot be shown"),
         ({"action": "NIL", "path": [(float("nan"), 0)]}, "'path' that cannot be shown"),
         (Decision("NIL", tree=Tree(*np.array([[-1, 1], [0, 0], [1, 1], [0, 0]]))), "not a tree"),

@@ -92,6 +92,23 @@ def test_weights_follow_a_feature_that_appears_and_moves(monkeypatch):
     assert len(recording.branch.weight_history("es", "b").ticks) == 0
 
 
+def test_weights_that_have_diverged_come_back_as_unknown():
+    recording = Recording(corridor(), 0)
+    recording.play(0, Decision("NIL", weights=Table(("f",), tuple("abc"), np.array([[1e308, -np.inf, 2]]))), "q")
+    for values in (recording.branch.decision_at(0).weights.values, recording.branch.weight_history("q", "f").values):
+        np.testing.assert_equal(values, [[np.nan, np.nan, 2]])
+
+
+def test_a_copy_of_a_branch_plays_on_by_itself():
+    original = branched_corridor()
+    copy = Recording.of_branch(original.branch)
+    original.play(3, full_decision(original.game, "LEFT", 3), "mcts-q")
+    copy.play(3, full_decision(original.game, "RIGHT", 6), "mcts-q")
+    assert [each.branch.actions[-1] for each in (original, copy)] == [2, 3]
+    assert [each.branch.weight_history("mcts-q", "near").values[-1, 0] for each in (original, copy)] == [1, 2]
+    assert (copy.branch.name, len(copy.branches)) == ("Original", 1)
+
+
 def test_a_refused_move_changes_nothing():
     recording = branched_corridor()
     recording.switch(0)
