@@ -65,6 +65,16 @@ def _review(contest: Contest) -> None:
             break
     contest.checked = True
     _sum_up(contest)
+    _trim(contest)
+
+
+@kernel
+def _trim(contest: Contest) -> None:
+    """Drop the moves beyond the horizon that served no purpose in any sample."""
+    needed = contest.judge.horizon
+    for sample in range(contest.judge.samples):
+        needed = max(needed, contest.best.outcomes[sample].useful)
+    contest.best.length = min(contest.best.length, needed)
 
 
 @kernel
@@ -115,6 +125,7 @@ def _race(contest: Contest, first: int, to_the_end: bool) -> bool:
             contest.shortfalls[action] += lead / judge.samples
         contest.shortfalls[best.moves[0]] = lead / judge.samples
         adopt(best, draft)
+        _trim(contest)
     _sum_up(contest)
     return lead > 0
 

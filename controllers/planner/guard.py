@@ -6,8 +6,8 @@ from ...engine.kernels.dice import mix, random_bits
 from ...engine.model import LOSS, RUNNING, WIN, save
 from .simulator import Simulator, pose, restore, spent, step
 
-DEPTH = 8  # ticks that an escape must last
-MOST_STEPS = 240  # that one search for an escape may take
+MOST_DEPTH = 20
+STEPS_FOR_A_LEVEL = 40  # a search for an escape may take this many ticks for each that it must last
 TRAPPED = 0.5  # the risk of having no safe way on, where dying at once is 1
 CERTAIN_ROUNDS = 5  # a move that was fatal in all of these is not sampled again
 QUIET_ROUNDS = 12  # after these, only first ticks are sampled unless some move was sometimes safe and sometimes not
@@ -24,11 +24,12 @@ class Rung(Struct):
 
 
 class Guard(Struct):
+    depth: i32  # ticks that an escape must last
     harm: Span[f64]  # [action codes] summed over samples
     deaths: Span[i32]  # [action codes]
     samples: Span[i32]  # [action codes]
-    escapes: Span[u8]  # [action codes, DEPTH] the last way on that worked, as indices of actions
-    rungs: Span[Rung]  # [DEPTH]
+    escapes: Span[u8]  # [action codes, MOST_DEPTH] the last way on that worked, as indices of actions
+    rungs: Span[Rung]  # [MOST_DEPTH]
     stack: Span[u8]
     dead_ends: Span[i64]  # a hash set of (search, level, pose); its length is a power of two
 
@@ -67,8 +68,8 @@ def _peril(guard: Guard, sim: Simulator, first: int, seed: int, chancy: bool) ->
 
     A search that runs out of budget or room has shown no danger, and also returns 0.
     """
-    model, count, escape = sim.model, len(sim.actions), part(guard.escapes, first * DEPTH, DEPTH)
-    salt, limit = random_bits(sim.dice), sim.work + MOST_STEPS
+    model, count, escape = sim.model, len(sim.actions), part(guard.escapes, first * MOST_DEPTH, MOST_DEPTH)
+    salt, limit = random_bits(sim.dice), sim.work + STEPS_FOR_A_LEVEL * guard.depth
     if not _climb(guard, sim, 0, 0):
         return 0.0
     level = deepest = 0
@@ -92,13 +93,13 @@ def _peril(guard: Guard, sim: Simulator, first: int, seed: int, chancy: bool) ->
                 break
         if status == LOSS:
             continue
-        if status == WIN or level + 1 == DEPTH or not _climb(guard, sim, level + 1, key):
+        if status == WIN or level + 1 == guard.depth or not _climb(guard, sim, level + 1, key):
             for below in range(level + 1):
                 escape[below] = (escape[below] + guard.rungs[below].tried - 1) % count
             return 0.0
         level += 1
         deepest = max(deepest, level)
-    return TRAPPED * (1.0 - deepest / DEPTH)
+    return TRAPPED * (1.0 - deepest / guard.depth)
 
 
 @kernel

@@ -83,7 +83,7 @@ def learn_link(knowledge: Knowledge, entrance: int, exit: int) -> None:
 
 @inline
 def _promise(lesson: Lesson) -> float:
-    return lesson.gain + 5.0 * lesson.wins + 0.08 * lesson.removals
+    return lesson.gain * (1.0 - lesson.deaths) + 5.0 * lesson.wins + 0.08 * lesson.removals
 
 
 @kernel

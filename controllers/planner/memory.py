@@ -9,7 +9,7 @@ from ...engine.kernels.dice import Dice
 from .climate import Climate
 from .contest import Contest
 from .explorer import Explorer, Node
-from .guard import DEPTH, Guard, Rung
+from .guard import MOST_DEPTH, Guard, Rung
 from .heap import Heap
 from .knowledge import Knowledge, Lesson, Link
 from .novelty import Novelty, Tally
@@ -20,6 +20,7 @@ from .terrain import Terrain
 
 MOST_NODES = 1 << 21
 RING_BYTES = 48 << 20
+RING_STATES = 2  # of the largest that the level can reach, if that is more
 STACK_BYTES = 4 << 20
 MOST_LINKS = 64
 
@@ -63,8 +64,8 @@ def new_guard() -> Guard:
         harm=np.zeros(len(ACTIONS)),
         deaths=np.zeros(len(ACTIONS), np.int32),
         samples=np.zeros(len(ACTIONS), np.int32),
-        escapes=np.zeros((len(ACTIONS), DEPTH), np.uint8),
-        rungs=Rung.array(DEPTH),
+        escapes=np.zeros((len(ACTIONS), MOST_DEPTH), np.uint8),
+        rungs=Rung.array(MOST_DEPTH),
         stack=np.zeros(STACK_BYTES, np.uint8),
         dead_ends=np.zeros(1024, np.int64),
     )
@@ -100,5 +101,5 @@ def new_explorer(sim: Simulator, compass: Compass, climate: Climate) -> Explorer
         frontier=Heap(items=np.zeros(MOST_NODES, np.int64)),
         nodes=Node.array(MOST_NODES),
         lineage=np.zeros(LONGEST_PLAN + 1, np.int32),
-        ring=np.zeros(max(RING_BYTES, 2 * len(sim.model.memory)), np.uint8),
+        ring=np.zeros(max(RING_BYTES, int(RING_STATES * len(sim.model.memory))), np.uint8),
     )

@@ -14,7 +14,7 @@ from .climate import idle, sense
 from .contest import IMPROVE, OFFER, REVIEW, hold
 from .deliberation import Deliberation, restart
 from .explorer import explore
-from .guard import DEPTH, assess
+from .guard import MOST_DEPTH, assess
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Plan
 from .settings import PlannerSettings
 from .targets import take_bearings
@@ -138,6 +138,7 @@ class Mind:
         self.chancy = state.tick < self._chance_until
         judge.horizon = settings.horizon or _within(0.45 * size, 4, 100)
         judge.samples = _within(size / 16, 2, MOST_SAMPLES) if self.chancy else 1
+        self.guard.depth = _within(judge.horizon / 3, 3, MOST_DEPTH)
         judge.caution = max(0.1, 1 / (1 + (state.tick - self._progress_tick) / 100))
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
 
@@ -146,7 +147,7 @@ class Mind:
         self.risks, self.unsafe = {}, []
         if settings.safety:
             if plan.length:  # the plan is the likeliest escape after its own first move
-                onward = array_of(plan.moves)[1 : min(plan.length, DEPTH + 1)]
+                onward = array_of(plan.moves)[1 : min(plan.length, MOST_DEPTH + 1)]
                 array_of(guard.escapes)[plan.moves[0], : len(onward)] = np.searchsorted(actions, onward)
             self.allowance.grant(0.3)
             assess(guard, self.sim, MOST_ROUNDS if self.chancy else 1)

@@ -15,6 +15,7 @@ MOST_SAMPLES = 8
 
 WIN_VALUE, WIN_DISCOUNT = 40.0, 0.997
 GAIN_DISCOUNT = 0.98
+FAR_GAINS = 0.1  # a plan's gains count beyond the horizon only until it has this much
 GAIN_KNEE = 3.0  # gains beyond this count logarithmically, so that no hoard of points outweighs a life
 # A loss counts twice: heavily if it is too near to react to, and less but for long if there is time to think again.
 NEAR_LOSS, NEAR_DISCOUNT = 40.0, 0.6
@@ -29,6 +30,7 @@ class Outcome(Struct):
     value: f64
     status: i32
     ticks: i32
+    useful: i32  # moves up to its win, or to its last gain that counted
     setback: i32  # the move at which it lost, or first lost points; -1 if it did neither
 
 
@@ -65,7 +67,7 @@ def play(judge: Judge, plan: Plan, sample: int) -> bool:
     gain_weight = pull_weight = 1.0
     pulled = compass.aiming
     distance = compass.field[avatar_cell(model)]
-    status, tick, setback, stuck = RUNNING, 0, -1, 0
+    status, tick, setback, stuck, useful = RUNNING, 0, -1, 0, 0
     while status == RUNNING and tick < plan.length:
         if spent(sim):
             return False
@@ -75,8 +77,10 @@ def play(judge: Judge, plan: Plan, sample: int) -> bool:
         status = step(sim, plan.moves[tick], judge.seeds[sample])
         moved = x != model.state.avatar_x or y != model.state.avatar_y
         stuck = 0 if moved or tick < plan.steer_from else stuck + 1
-        gains += gain_weight * sim.gain
-        if status == LOSS or (sim.gain < 0 and setback < 0):
+        if tick < judge.horizon or gains < FAR_GAINS:
+            gains += gain_weight * sim.gain
+            useful = tick + 1 if sim.gain > 0 else useful
+        if tick < judge.horizon and (status == LOSS or (sim.gain < 0 and setback < 0)):
             setback = tick
         if pulled and status != LOSS and (moved or model.state.event_count):
             now = 0 if touched(compass, model) else compass.field[avatar_cell(model)]
@@ -89,6 +93,7 @@ def play(judge: Judge, plan: Plan, sample: int) -> bool:
     plan.steer_until = 0
     outcome = plan.outcomes[sample]
     outcome.status, outcome.ticks, outcome.setback = status, tick, setback
+    outcome.useful = tick if status == WIN else useful
     outcome.value = _compressed(gains) + PULL * min(1.0, compass.target_worth) * approach + _ending(judge, status, tick)
     return True
 
