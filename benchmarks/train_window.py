@@ -95,7 +95,9 @@ class Measurement(QObject):
             "between frames: median {:.0f} ms, 99% {:.0f} ms, most {:.0f} ms".format(*np.quantile(gaps, [0.5, 0.99, 1]))
         )
         print(f"{len(self.turns) / seconds:.0f} of 100 timer events a second were served")
-        print(f"the window's thread: {1000 * (time.thread_time() - self.cpu_before) / len(self.frames):.1f} ms of CPU a frame")
+        print(
+            f"the window's thread: {1000 * (time.thread_time() - self.cpu_before) / len(self.frames):.1f} ms of CPU a frame"
+        )
         print(f"training: {(report.sample.steps - self.steps_before) / seconds:,.0f} steps a second")
         print(
             f"{report.demonstration_steps:,} steps entered the memory, sampled {report.demonstrations_sampled:,} times"

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from ....controllers import listing
 from ....engine import State
 from ...session import Snapshot
 from .. import icons, theme
-from ..widgets.basics import Button, IconButton, row, tooltip
+from ..widgets.basics import Button, Choice, IconButton, row, tooltip
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.stage import Stage
 from ..widgets.weights_panel import WeightsPanel
@@ -33,9 +32,7 @@ class Column(Stage):
         super().__init__()
         self.search, self.learned = SearchPanel(), WeightsPanel()
         self.snapshot = Snapshot()
-        self.controllers = QComboBox(accessibleName="Controller", maxVisibleItems=24, minimumContentsLength=7)
-        self.controllers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.controllers.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.controllers = Choice("Controller", 7)
         self.controllers.activated.connect(lambda: self.chosen.emit(self.controllers.currentData()))
         self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
         self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")
@@ -43,7 +40,6 @@ class Column(Stage):
         header = row(self.controllers, self.configure, self.examine, self.remove, spacing=4)
         header.setStretch(0, 1)
         cast(QBoxLayout, self.layout()).insertLayout(0, header)
-        cast(QWidget, self._legend.parentWidget()).hide()
         self.resume_hint = "P goes on"
         for part in self.parts():
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # equal shares of the width
@@ -79,7 +75,10 @@ class Column(Stage):
             return "Cannot play" if snapshot.settings is None else "Stopped", "R starts again"
         return super()._message(state, snapshot)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def _arrange(self) -> None:
+        """Height is scarce, so the legend is shown only where it fits beside the game."""
+        super()._arrange()
+        cast(QWidget, self._legend.parentWidget()).setVisible(self._is_beside)
         self.status.setVisible(self.width() >= _STATUS_NEEDS_PX)
 
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QSlider, QWidget
 
 from ....controllers.registry import controller_class
 from ....engine import BUNDLED_GAMES, Game, list_levels
@@ -12,7 +12,7 @@ from ....engine.settings import changed
 from ...side_by_side import Match, Player, Standings
 from ..play.files import location_of
 from ..play.toolbar import SPEEDS
-from ..widgets.basics import STRETCH, Button, IconButton, Label, column, divider, row, scrolling, tooltip
+from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, column, divider, row, scrolling, tooltip
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
 
@@ -27,12 +27,11 @@ class Setup(QWidget):
     def __init__(self, borrow: Callable[[], object], add: Callable[[], object]) -> None:
         super().__init__()
         self._game: Game | None = None
-        self.games = QComboBox(accessibleName="Game", maxVisibleItems=24, minimumContentsLength=15)
-        self.levels = QComboBox(accessibleName="Level", maxVisibleItems=24, minimumContentsLength=3)
+        self.games, self.levels = Choice("Game", 15), Choice("Level", 3)
         self.games.activated.connect(self._game_picked)
         self.levels.activated.connect(self._level_picked)
         self.seed = QLineEdit(accessibleName="Seed", maxLength=20)
-        self.seed.setFixedWidth(76)
+        self.seed.setFixedWidth(100)
         self.seed.setToolTip(tooltip("The seed of every player's game and controller. Enter starts again with it."))
         self.seed.editingFinished.connect(self._seed_edited)
         self.seed.returnPressed.connect(self.seed.clearFocus)
@@ -40,10 +39,7 @@ class Setup(QWidget):
         self.explain.setToolTip(tooltip("From the next moves on, draw arrows, rollouts, deaths and the expected line."))
         self.add = Button("Add a player", add, "Add a column, and start again. There is room for four.")
         self.panels = {title: self._panel_button(title) for title in PANELS}
-        for box in (self.games, self.levels):
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for control in (self.games, self.levels, self.explain):
-            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.explain.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         layout = row(
             *(Label("Game", "muted"), self.games, Label(" Level", "muted"), self.levels),
             *(Label(" Seed", "muted"), self.seed),

@@ -184,7 +184,7 @@ class SideBySideTab(Tab):
             for other in (each.learned.weights for each in self.columns if each is not view):
                 view.learned.weights.features.textActivated.connect(other.choose)
                 view.learned.weights.heat_map.chosen.connect(other.choose)
-                view.learned.weights.normalise.toggled.connect(other.normalise.setChecked)
+                view.learned.weights.scale.currentTextChanged.connect(other.scale.setCurrentText)
 
     def _show_lineup(self) -> None:
         self.setup.show_game(self.game, self.seed)
