@@ -43,7 +43,7 @@ class Opinions(QWidget):
         rows = []
         for opinion in self.opinions:
             if (decision := opinion.decision) is not None:
-                name = opinion.controller if opinion.controller.isidentifier() else label_of(opinion.controller)
+                name = label_of(opinion.controller)
                 rows += [(name, decision.action, *cells) for cells in _cells(decision) or [(None, None, None)]]
         return ("controller", "choice", "action", "value", "visits"), rows
 

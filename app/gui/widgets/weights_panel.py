@@ -141,7 +141,7 @@ class WeightsView(QWidget):
         return self.scale.currentText() if self._table and len(self._table.columns) > 1 else "raw"
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
-        return SCALES[self._scale()](values)
+        return SCALES[self._scale()](np.where(np.isfinite(values), values, np.nan))
 
     def _draw_heat_map(self) -> None:
         if table := self._table:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from rollscope.app.gui.shell import Workbench
+from support.window import Driver
 
 
 @pytest.fixture
@@ -23,3 +24,9 @@ def workbench(qtbot):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(0)
     gc.enable()
+
+
+@pytest.fixture
+def play(workbench, qtbot):
+    """The Play tab, with small searches at top speed."""
+    return Driver(workbench, qtbot)

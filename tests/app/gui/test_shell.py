@@ -1,0 +1,159 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QSplitter
+
+from rollscope.app import warmup
+from rollscope.app.cli import main
+from rollscope.app.gui import launch, shell, tabs, theme
+from rollscope.app.gui.preferences import Preferences
+from rollscope.app.gui.startup import Startup
+from rollscope.app.session import Phase
+from support.sessions import field
+from support.window import LONG_MS
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and system libraries are Linux's concern")
+
+# The real command, which sends itself Ctrl-C once a move has been painted.
+WATCH_AND_INTERRUPT = """
+import signal, sys
+from rollscope.app import cli
+from rollscope.app.gui.widgets.game_view import GameView
+
+def paint(self, event, paint=GameView.paintEvent):
+    paint(self, event)
+    if self.state and self.state.tick and self.window().isVisible():
+        print(self.state.game.name, self.window().session.snapshot.controller, "torch" in sys.modules)
+        signal.raise_signal(signal.SIGINT)
+
+GameView.paintEvent = paint
+sys.exit(cli.main([]))
+"""
+
+
+class Stubborn(tabs.Tab):
+    def __init__(self, workbench):
+        super().__init__(workbench)
+        self.heard, self.willing = [], False
+
+    def theme_changed(self):
+        self.heard.append("theme")
+
+    def may_close(self):
+        return self.willing
+
+    def shut_down(self):
+        self.heard.append("shut down")
+
+
+@pytest.fixture
+def stubborn(monkeypatch):
+    monkeypatch.setitem(tabs.TABS, "Stubborn", "tabs:Stubborn")
+    monkeypatch.setattr(tabs, "Stubborn", Stubborn, raising=False)
+
+
+def test_a_tab_hears_of_themes_can_veto_closing_and_pauses_play_while_it_shows(stubborn, play):
+    workbench = play.workbench
+    play.session.set_speed(1)
+    play.session.load(field(), controller="random")
+    play.until()
+    tab = workbench.show_tab("Stubborn")
+    assert play.until().phase is Phase.PAUSED
+    workbench.show_tab("Play")
+    assert play.until().phase is Phase.PLAYING
+    workbench.toggle_theme()
+    assert not workbench.close()
+    tab.willing = True
+    assert workbench.close()
+    assert tab.heard == ["theme", "shut down"]
+
+
+def test_the_layout_and_the_theme_are_remembered(play, qtbot):
+    def halves(workbench):
+        return workbench.play.findChild(QSplitter).sizes()
+
+    play.workbench.play.findChild(QSplitter).setSizes([800, 456])
+    play.workbench.toggle_theme()
+    play.workbench.close()
+    theme.apply(theme.DARK)
+    again = shell.Workbench()
+    qtbot.addWidget(again)
+    again.resize(1280, 720)
+    again.show()
+    again.show_tab("Play")
+    qtbot.waitUntil(lambda: halves(again) == halves(play.workbench), timeout=10_000)
+    assert theme.current() is theme.LIGHT
+    again.close()
+    again.wait_for_shut_down()
+
+
+@pytest.mark.parametrize("text", ["", "{", "[1]", "null", '{"theme": 7}', "[" * 100_000], ids=range(6))
+def test_damaged_preferences_are_ignored(data_folder, text):
+    (data_folder / "window.json").write_text(text)
+    assert Preferences().get("theme", "dark") == "dark"
+
+
+def test_preferences_of_format_1_still_open(data_folder):
+    (data_folder / "window.json").write_bytes(Path(__file__).with_name("window-1.json").read_bytes())
+    assert (Preferences().get("theme", "dark"), Preferences().get("layer Deaths", True)) == ("light", False)
+
+
+def test_the_first_compile_shows_progress_and_closing_cancels_it(workbench, qtbot, monkeypatch):
+    class SlowCompile(warmup.ChildCompile):
+        def __init__(self):
+            code = "import time; print('share 0.5', flush=True); time.sleep(500)"
+            self._process = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
+            self._cancelled = False
+
+    monkeypatch.setattr(warmup, "missing", lambda: ["a kernel"])
+    monkeypatch.setattr(warmup, "ChildCompile", SlowCompile)
+    startup = Startup(workbench, lambda workbench: pytest.fail("It opened after it was cancelled."))
+    qtbot.waitUntil(lambda: startup.bar.value() == 50, timeout=LONG_MS)
+    assert "Compiling" in startup.title.text()
+    startup.cancel()
+    qtbot.waitUntil(lambda: startup._child._process.returncode is not None, timeout=LONG_MS)
+    assert workbench.current_tab() is None
+
+
+def test_rollscope_alone_opens_with_mcts_q_playing_and_ctrl_c_closes_it():
+    result = subprocess.run([sys.executable, "-P", "-c", WATCH_AND_INTERRUPT], capture_output=True, text=True)
+    assert (result.returncode, result.stdout.splitlines()[:1]) == (0, ["survivezombies mcts-q False"]), result.stderr
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("zeldaa", "Did you mean 'zelda'"),
+        ("zelda --level 9", "no level 9"),
+        ("zelda --controller mtcs", "Unknown controller"),
+        ("zelda --iterations 0", "at least 1"),
+        ("zelda --controller absent.py", "no such file"),
+    ],
+)
+def test_a_bad_argument_is_reported_before_any_window(words, message, capsys):
+    assert main(["play", *words.split()]) == 1
+    assert message in capsys.readouterr().err
+
+
+@linux_only
+def test_without_a_display_it_says_what_to_do(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert main([]) == 1
+    assert "xvfb-run rollscope" in capsys.readouterr().err
+
+
+@linux_only
+def test_a_library_that_qt_lacks_is_named_with_the_packages_to_install(tmp_path):
+    (tmp_path / "libxcb-cursor.so.0").write_text("not a library")
+    changes = {"LD_LIBRARY_PATH": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
+    command = [sys.executable, "-P", "-m", "rollscope.app"]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | changes)
+    packages = Path(launch.__file__).with_name("debian-packages.txt").read_text().split()
+    assert result.returncode == 1
+    assert "libxcb-cursor.so.0" in result.stderr
+    assert f"apt-get install {' '.join(packages)}" in result.stderr
