@@ -95,14 +95,14 @@ class Measurement(QObject):
             "between frames: median {:.0f} ms, 99% {:.0f} ms, most {:.0f} ms".format(*np.quantile(gaps, [0.5, 0.99, 1]))
         )
         print(f"{len(self.turns) / seconds:.0f} of 100 timer events a second were served")
-        print(
-            f"the window's thread: {1000 * (time.thread_time() - self.cpu_before) / len(self.frames):.1f} ms of CPU a frame"
-        )
+        cpu_ms = 1000 * (time.thread_time() - self.cpu_before) / len(self.frames)
+        print(f"the window's thread: {cpu_ms:.1f} ms of CPU a frame")
         print(f"training: {(report.sample.steps - self.steps_before) / seconds:,.0f} steps a second")
         print(
             f"{report.demonstration_steps:,} steps entered the memory, sampled {report.demonstrations_sampled:,} times"
         )
-        print(f"memory: {psutil.Process().memory_info().rss / 1e6:,.0f} MB")
+        window, trainer = (psutil.Process(pid).memory_info().rss / 1e6 for pid in (None, self.tab.worker.process.pid))
+        print(f"memory: {window:,.0f} MB for the window, {trainer:,.0f} MB for training")
         self.timer.stop()
         self.closed_at = time.perf_counter()
         self.workbench.close()

@@ -1,5 +1,6 @@
 """DQN and FVI behind one face, so that the worker and the window need not tell them apart."""
 
+import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -95,8 +96,15 @@ class Learner(ABC):
         """`report` is None before the first."""
 
     @abstractmethod
-    def policy(self, trainer: Any) -> Any:
-        """The newest, which never changes."""
+    def pack_policy(self, trainer: Any) -> Any:
+        """The newest policy, as plain data."""
+
+    def unpack_policy(self, game: Game, settings: Any, packed: Any, before: Any) -> Any:
+        """`before` is the run's previous policy, or None."""
+        return packed
+
+    def load_libraries(self) -> None:  # noqa: B027 - most have none
+        """Import what its controller needs, so that no game has to wait for that."""
 
     @abstractmethod
     def controller(self, game: Game, policy: Any) -> Controller[Any]:
@@ -142,8 +150,21 @@ class DqnLearner(Learner):
             history = (*history, report.sample)
         return Progress(history, trainer.evaluations, best_of(trainer.evaluations))
 
-    def policy(self, trainer: Any) -> Any:
-        return trainer.policy
+    def pack_policy(self, trainer: Any) -> Any:
+        from ...learners.dqn.policy import as_arrays
+
+        return as_arrays(trainer.policy.weights)
+
+    def unpack_policy(self, game: Game, settings: dqn.DqnSettings, packed: Any, before: Any) -> Any:
+        from ...learners.dqn.layout import Layout
+        from ...learners.dqn.network import Network
+        from ...learners.dqn.policy import Policy, as_weights
+
+        network = before.network if before else Network(Layout(game, settings))
+        return Policy(network, as_weights(packed, network.layout))
+
+    def load_libraries(self) -> None:
+        importlib.import_module("...controllers.dqn", __package__)
 
     def controller(self, game: Game, policy: Any) -> Controller[Any]:
         from ...controllers.dqn import Dqn
@@ -175,7 +196,7 @@ class FviLearner(Learner):
         run = trainer.summary
         return Progress(run.history, run.evaluations, run.best)
 
-    def policy(self, trainer: fvi.FviTrainer) -> fvi.Weights:
+    def pack_policy(self, trainer: fvi.FviTrainer) -> fvi.Weights:
         return trainer.weights
 
     def controller(self, game: Game, policy: fvi.Weights) -> Controller[Any]:

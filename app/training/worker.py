@@ -1,28 +1,23 @@
-"""One run in a thread of its own. It takes commands from any thread, and publishes snapshots that never change."""
+"""One run, in a process of its own. It takes commands from any thread, and publishes snapshots that never change."""
 
 import contextlib
 import dataclasses
+import os
+import queue
+import subprocess
+import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from ...engine import Action, Game, State
-from ...engine.settings import changed
-from ...learners.demonstrations import Stretch, collect, demonstrations_folder
+from ...engine import Action, Game, RollscopeError, State, load_source
+from ...engine.settings import changed, describe
 from ..problems import Problem
 from .learners import Learner, Progress
-from .runs import StoredRun, claim_folder
-
-
-class Phase(StrEnum):
-    STARTING = "starting"
-    RUNNING = "running"
-    PAUSED = "paused"
-    SAVING = "saving"
-    ENDED = "ended"
+from .messages import Begin, Configure, Demonstrate, News, Phase, receive, send
+from .runs import StoredRun
 
 
 @dataclass(frozen=True)
@@ -47,21 +42,27 @@ class Snapshot:
     problem: Problem | None = None  # that ended it
 
 
+def launch() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", f"{__package__}.process"]
+    environment = {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ)  # the window needs the other core
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
 class TrainingWorker:
     """Pausing and stopping both save. With `stored_demonstrations`, it first takes the user's included ones."""
 
     def __init__(self, run: Plan | StoredRun, stored_demonstrations: bool = True) -> None:
         self.learner = run.learner
         self.settings = run.settings
-        self.snapshot = Snapshot()
-        self._run = run
-        self._stored_demonstrations = stored_demonstrations
-        self._trainer: Any = None
-        self._early_play: list[Stretch] | None = []  # offered while it was starting
+        self.snapshot = Snapshot(game=run.game if isinstance(run, Plan) else None)
         self._wanted = Phase.RUNNING
-        self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._work, name="training", daemon=True)
-        self._thread.start()
+        self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        origin = run.game.source if isinstance(run, Plan) else run.folder
+        self._outbox.put(Begin(run.learner.name, origin, run.settings, run.seed, stored_demonstrations))
+        self.process = launch()
+        threading.Thread(target=self._write, args=(self.process.stdin,), name="commands", daemon=True).start()
+        self._reader = threading.Thread(target=self._read, args=(self.process.stdout,), name="news", daemon=True)
+        self._reader.start()
 
     @property
     def wanted(self) -> Phase:
@@ -79,91 +80,64 @@ class TrainingWorker:
 
     def join(self, timeout_s: float | None = None) -> bool:
         """Wait for it to end, and say whether it has."""
-        self._thread.join(timeout_s)
-        return not self._thread.is_alive()
+        self._reader.join(timeout_s)
+        return not self._reader.is_alive()
 
     def configure(self, **changes: Any) -> None:
         """Change live settings."""
-        with self._changed:
-            if self._trainer is not None:
-                self._trainer.configure(**changes)
-            self.settings = changed(self.settings, changes)
+        settings = changed(self.settings, changes)
+        for setting in describe(settings):
+            if setting.name in changes and not setting.live:
+                raise RollscopeError(f"The setting '{setting.name}' is locked once a run has started.")
+        if game := self.snapshot.game:
+            self.learner.memory_needed(game, settings)
+        self.settings = settings
+        self._outbox.put(Configure(changes))
 
     def learns_from(self, game: Game) -> bool:
-        """Whether play of this game would enter the replay memory now."""
-        trainer = self._trainer
-        return trainer is not None and self.learner.takes_demonstrations and game.identity == trainer.game.identity
+        """Whether play of this game would enter the replay memory. A run that is loading may yet turn it down."""
+        own = self.snapshot.game or game
+        return self.wanted is not Phase.ENDED and self.learner.takes_demonstrations and game.identity == own.identity
 
     def demonstrate(self, name: str, state: State, actions: Sequence[Action]) -> None:
-        """Put play into the replay memory before the next update. Play of another game is not for this run."""
-        with self._changed:
-            if self.learns_from(state.game):
-                self._trainer.demonstrate(name, state, actions)
-            elif self._early_play is not None and self.learner.takes_demonstrations:
-                self._early_play.append(Stretch(name, state, list(actions)))
+        """Put play into the replay memory. Play of another game is not for this run."""
+        if self.learns_from(state.game):
+            self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions)))
 
     def _want(self, phase: Phase) -> None:
-        with self._changed:
-            if self._wanted is not Phase.ENDED:
-                self._wanted = phase
-            self._changed.notify_all()
+        if self._wanted is not Phase.ENDED:
+            self._wanted = phase
+            self._outbox.put(phase)
 
-    def _publish(self, **changes: Any) -> None:
-        self.snapshot = dataclasses.replace(self.snapshot, **changes)
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:  # the reader finds out if the process has died
+            while (command := self._outbox.get()) is not Phase.ENDED:
+                send(pipe, command)
 
-    def _work(self) -> None:
-        problem = None
+    def _read(self, pipe: IO[bytes]) -> None:
+        ending: News = {}
         try:
-            with contextlib.closing(self._open()) as trainer:
-                try:
-                    self._train(trainer)
-                finally:
-                    with self._changed:
-                        self._trainer = None
-                    self._publish(phase=Phase.SAVING)
+            with pipe:
+                self.learner.load_libraries()
+                for news in receive(pipe):
+                    if news.get("phase") is Phase.ENDED:
+                        ending = news
+                    else:
+                        self._publish(news)
         except Exception as error:  # the window shows it
-            problem = Problem.of(error)
-        self._early_play = None
-        self._publish(phase=Phase.ENDED, problem=problem)
+            ending = {"problem": Problem.of(error)}
+        self._outbox.put(Phase.ENDED)
+        status = self.process.wait()
+        died = (
+            f"Its process ended unexpectedly, with status {status}. The last checkpoint is whole, and can be resumed."
+        )
+        self._publish({"phase": Phase.ENDED, "problem": Problem(died)} | ending)
 
-    def _open(self) -> Any:
-        run = self._run
-        if isinstance(run, StoredRun):
-            self._publish(folder=run.folder)
-            return run.learner.resume(run.folder)
-        folder = claim_folder(run.learner, run.game)
-        try:
-            trainer = run.learner.start(run.game, run.settings, run.seed, folder)
-        except Exception:
-            with contextlib.suppress(OSError):
-                folder.rmdir()
-            raise
-        self._publish(folder=folder)
-        return trainer
-
-    def _train(self, trainer: Any) -> None:
-        if self.learner.takes_demonstrations and self._stored_demonstrations and self._wanted is not Phase.ENDED:
-            stored = collect(demonstrations_folder(), trainer.game)
-            for stretch in stored.stretches:
-                trainer.demonstrate(*stretch)
-            self._publish(warnings=stored.damaged)
-        with self._changed:
-            changes = vars(self.settings).items() - vars(self._run.settings).items()
-            trainer.configure(**dict(changes))
-            self._trainer, early, self._early_play = trainer, self._early_play or [], None
-            for stretch in early:
-                self.demonstrate(*stretch)
-        reports, report = trainer.run(), None
-        while True:
-            progress, policy = self.learner.progress(trainer, report), self.learner.policy(trainer)
-            self._publish(phase=Phase.RUNNING, game=trainer.game, policy=policy, report=report, progress=progress)
-            if not self._may_go_on(trainer) or (report := next(reports, None)) is None:
-                return
-
-    def _may_go_on(self, trainer: Any) -> bool:
-        if self._wanted is Phase.PAUSED:
-            trainer.save()
-            self._publish(phase=Phase.PAUSED)
-            with self._changed:
-                self._changed.wait_for(lambda: self._wanted is not Phase.PAUSED)
-        return self._wanted is Phase.RUNNING
+    def _publish(self, news: News) -> None:
+        old = self.snapshot
+        if "game" in news:
+            news["game"] = old.game or load_source(news["game"])
+        if "policy" in news:
+            assert old.game is not None
+            news["policy"] = self.learner.unpack_policy(old.game, self.settings, news["policy"], old.policy)
+        self.snapshot = dataclasses.replace(old, **news)

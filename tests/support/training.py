@@ -1,8 +1,11 @@
 """Runs that are small enough for a test."""
 
+import os
+import threading
 import time
 
 from rollscope.app.training.learners import LEARNERS
+from rollscope.app.training.process import Service
 from rollscope.app.training.worker import Plan
 from rollscope.engine import load_game
 from rollscope.engine.settings import changed
@@ -26,6 +29,25 @@ SMALL = {
 def small_plan(name, game="rapid-roll-hard", **changes):
     learner, game = LEARNERS[name], load_game(game)
     return Plan(learner, game, changed(learner.settings(game), SMALL[name] | changes))
+
+
+class ThreadAsProcess:
+    """The training process's code behind the same pipes, without the seconds that importing torch again would take."""
+
+    def __init__(self):
+        (commands, stdin), (stdout, news) = os.pipe(), os.pipe()
+        self.stdin, self.stdout = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb")
+        self._thread = threading.Thread(target=self._serve, args=(commands, news), daemon=True)
+        self._thread.start()
+
+    def wait(self):
+        self._thread.join()
+        return 0
+
+    def _serve(self, commands, news):
+        with os.fdopen(commands, "rb") as incoming, os.fdopen(news, "wb") as outgoing:
+            Service(incoming, outgoing).serve()
+            outgoing.close()  # first, since closing the other waits for the worker to close its end
 
 
 def wait_for(condition, timeout_s=120):

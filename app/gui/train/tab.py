@@ -13,8 +13,9 @@ from ....learners.dqn import Report
 from ....learners.fvi.weights import WEIGHTS_FILE
 from ...session import Snapshot as GameSnapshot
 from ...training.arena import Arena
+from ...training.messages import Phase
 from ...training.runs import StoredRun
-from ...training.worker import Phase, Plan, Snapshot, TrainingWorker
+from ...training.worker import Plan, Snapshot, TrainingWorker
 from ..demonstrations.record_button import record_button_of
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, column, divider, number, row

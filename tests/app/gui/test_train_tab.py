@@ -6,11 +6,11 @@ from PySide6.QtTest import QTest
 
 from rollscope.app.gui.demonstrations.record_button import record_button_of
 from rollscope.app.session import Phase as GamePhase
+from rollscope.app.training.messages import Phase
 from rollscope.app.training.runs import list_runs
-from rollscope.app.training.worker import Phase
 from rollscope.engine.settings import changed, describe
 from rollscope.learners.demonstrations import Library, demonstrations_folder
-from support.training import SMALL
+from support.training import SMALL, ThreadAsProcess
 
 
 @pytest.fixture
@@ -19,7 +19,9 @@ def until(qtbot):
 
 
 @pytest.fixture
-def tab(workbench):
+def tab(workbench, monkeypatch):
+    monkeypatch.setattr("rollscope.app.training.worker.launch", ThreadAsProcess)
+    monkeypatch.setattr("rollscope.app.training.process.CURVES_EVERY_S", 0)
     return workbench.show_tab("Train")
 
 

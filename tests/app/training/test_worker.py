@@ -3,16 +3,19 @@ import pytest
 from rollscope.app.session import Phase as GamePhase
 from rollscope.app.training.arena import Arena
 from rollscope.app.training.learners import SCORE
+from rollscope.app.training.messages import Phase
 from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
-from rollscope.app.training.worker import Phase, TrainingWorker
+from rollscope.app.training.worker import TrainingWorker
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.learners.demonstrations import Library, demonstrations_folder, record_game
-from support.training import small_plan, wait_for
+from support.training import ThreadAsProcess, small_plan, wait_for
 
 
 @pytest.fixture
-def start():
+def start(monkeypatch):
+    monkeypatch.setattr("rollscope.app.training.worker.launch", ThreadAsProcess)
+    monkeypatch.setattr("rollscope.app.training.process.CURVES_EVERY_S", 0)
     workers = []
 
     def start(run, **options):
@@ -158,3 +161,22 @@ def test_a_countdown_records_nothing(arena):
     arena.hand_back()
     assert arena.session.wait_until(lambda now: now.phase is GamePhase.PAUSED).tick == 0
     assert not Library(demonstrations_folder()).entries()
+
+
+def test_a_real_process_trains_and_saves_when_its_window_is_gone():
+    worker = TrainingWorker(small_plan("dqn"))
+    try:
+        wait_for(lambda: worker.snapshot.report or worker.snapshot.problem)
+    finally:
+        worker.process.stdin.close()
+    assert worker.join(120)
+    assert worker.snapshot.problem is None
+    assert read_stored_run(worker.snapshot.folder).progress.steps == worker.snapshot.progress.steps > 0
+
+
+def test_a_process_that_is_killed_is_reported():
+    worker = TrainingWorker(small_plan("fvi"))
+    worker.process.kill()
+    assert worker.join(120)
+    assert worker.snapshot.phase is Phase.ENDED
+    assert "ended unexpectedly" in worker.snapshot.problem.text

@@ -1,0 +1,58 @@
+"""What the window's process and a training process say to each other.
+
+These are pickled, but only ever onto the pipes between the two. No file holds them.
+"""
+
+import pickle
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from ...engine import Action, GameSource
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    ENDED = "ended"
+
+
+class Begin(NamedTuple):
+    """The first command. After it come `Phase`s, `Configure`s and `Demonstrate`s, and their end stops the run."""
+
+    learner: str
+    origin: GameSource | Path  # the game of a new run, or the folder of one to resume
+    settings: Any
+    seed: int
+    stored_demonstrations: bool
+
+
+class Configure(NamedTuple):
+    changes: dict[str, Any]
+
+
+class Demonstrate(NamedTuple):
+    name: str
+    source: GameSource
+    state: bytes
+    actions: list[Action]
+
+
+News = dict[str, Any]
+"""From the training process: the fields of the worker's snapshot that have changed, as plain data."""
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Iterator[Any]:
+    """Each message, until the other side closes the pipe or dies."""
+    while True:
+        try:
+            yield pickle.load(pipe)
+        except (EOFError, pickle.UnpicklingError, OSError):
+            return
