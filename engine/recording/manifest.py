@@ -90,8 +90,8 @@ def _branch(entry: Any, earlier: list[StoredBranch]) -> StoredBranch:
     if not set(actions) <= set(LETTERS):
         raise Damaged("it has a move that is not an action")
     spans = _field(entry, "controllers", list)
-    well_formed = all(type(span) is list and list(map(type, span)) == [str, int] and span[1] > 0 for span in spans)
-    if not well_formed or sum(count for _, count in spans) != len(actions):
+    well_formed = all(type(span) is list and list(map(type, span)) == [str, int] for span in spans)
+    if not well_formed or any(count < 1 for _, count in spans) or sum(count for _, count in spans) != len(actions):
         raise Damaged("it does not say who chose each move")
     if _field(entry, "status", str) not in STATUSES:
         raise Damaged("a branch has an unknown result")

@@ -16,7 +16,7 @@ from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, column,
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
 
-PANELS = ("Search", "Weights", "Scores")
+PANELS: tuple[str, ...] = ("Search", "Weights", "Scores")
 
 
 class Setup(QWidget):
@@ -30,7 +30,8 @@ class Setup(QWidget):
         self.games, self.levels = Choice("Game", 15), Choice("Level", 3)
         self.games.activated.connect(self._game_picked)
         self.levels.activated.connect(self._level_picked)
-        self.seed = QLineEdit(accessibleName="Seed", maxLength=20)
+        self.seed = QLineEdit(maxLength=20)
+        self.seed.setAccessibleName("Seed")
         self.seed.setFixedWidth(100)
         self.seed.setToolTip(tooltip("The seed of every player's game and controller. Enter starts again with it."))
         self.seed.editingFinished.connect(self._seed_edited)
@@ -92,16 +93,17 @@ class Transport(QWidget):
         self.toggle.setFixedWidth(46)
         self.step = IconButton("step", "Play one tick (N)", match.step)
         self.restart = IconButton("restart", "Start again, reading agents' files again (R)", restart)
-        self.ticks = QSlider(Qt.Orientation.Horizontal, maximum=0, accessibleName="Tick")
+        self.ticks = QSlider(Qt.Orientation.Horizontal, maximum=0)
         self.ticks.setToolTip(tooltip("Drag to look back at every player at once (Left and Right)."))
         self.ticks.valueChanged.connect(match.seek)
         self.ticks.sliderPressed.connect(match.pause)
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed")
+        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1)
         self.speed.setToolTip(tooltip("Speed (+ and -). The slowest thinker holds everyone back."))
         self._tick_text, self._speed_text = Label(), Label()
         for widget, width in ((self.speed, 110), (self._speed_text, 42), (self._tick_text, 150)):
             widget.setFixedWidth(width)
-        for slider in (self.ticks, self.speed):
+        for slider, name in ((self.ticks, "Tick"), (self.speed, "Speed")):
+            slider.setAccessibleName(name)
             slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.valueChanged.connect(self._speed_moved)
         self.speed.setValue(SPEEDS.index(1.0))
