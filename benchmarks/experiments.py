@@ -18,6 +18,14 @@ from rollscope.app.experiments.report import make_report
 from rollscope.app.experiments.request import Conditions
 
 EPISODES = 100_000
+BRIEF_GAME = """BasicGame
+    SpriteSet
+        avatar > MovingAvatar
+    InteractionSet
+        avatar EOS > stepBack
+    TerminationSet
+        Timeout limit=4 win=True
+"""
 
 
 def speed_up(repeats: int) -> None:
@@ -35,17 +43,20 @@ def speed_up(repeats: int) -> None:
     print(f"Speed-up: {seconds[1] / seconds[2]:.2f} (target 1.8). Identical rows: {rows[1] == rows[2]}")
 
 
-def memory(scheduler: str | None) -> None:
-    request = Request(("rapid-roll-hard",), (parse_choice("random"),), conditions=Conditions(EPISODES, iterations=1))
+def memory(folder: Path, scheduler: str | None) -> None:
+    """The game is five ticks long, so that the coordinator has as much to do as it can."""
+    (folder / "brief.txt").write_text(BRIEF_GAME)
+    (folder / "brief_lvl0.txt").write_text("A")
+    conditions = Conditions(EPISODES, iterations=1)
+    request = Request((str(folder / "brief.txt"),), (parse_choice("random"),), conditions=conditions)
     process, marks, began = psutil.Process(), [1_000, 10_000, 25_000, 50_000, 75_000, EPISODES], time.perf_counter()
 
     def note(moment: str) -> None:
         print(f"{moment:>22}: {process.memory_info().rss / 1e6:6.1f} MB at {time.perf_counter() - began:5.1f} s")
 
     with (
-        tempfile.TemporaryDirectory() as name,
         open_pool(None, scheduler) as pool,
-        Results.claim(Path(name), prepare(request), request) as results,
+        Results.claim(folder, prepare(request), request) as results,
     ):
         for progress in run(results, pool):
             if marks and progress.done >= marks[0]:
@@ -61,4 +72,8 @@ if __name__ == "__main__":
     parser.add_argument("--scheduler", metavar="ADDRESS", help="memory: play on this Dask cluster")
     arguments = parser.parse_args()
     compile_with_progress()
-    speed_up(arguments.repeats) if arguments.part == "speed-up" else memory(arguments.scheduler)
+    if arguments.part == "speed-up":
+        speed_up(arguments.repeats)
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            memory(Path(scratch), arguments.scheduler)

@@ -45,10 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
         report = make_report(Results.read(arguments.out))
         terminal.show(report.lead, report.tables)
         return 0
-    request = _request(arguments) if arguments.recording is None else None
-    compile_with_progress()
-    if request is None:
+    if arguments.recording is not None:
         return _save_recording(arguments.out, arguments.recording)
+    request = _request(arguments)
+    compile_with_progress()
     experiment = prepare(request)
     if arguments.jobs is None:
         arguments.jobs = experiment.most_jobs()
@@ -87,6 +87,7 @@ def _request(arguments: argparse.Namespace) -> Request:
 def _save_recording(folder: Path, episode: int) -> int:
     from ...engine.recording import SUFFIX, save_recording
 
+    compile_with_progress()
     path = folder / f"episode-{episode}{SUFFIX}"
     save_recording(Results.read(folder).recording(episode).snapshot(), path)
     print(path)

@@ -160,7 +160,7 @@ class Results:
             rows = csv.writer(table)
             rows.writerow(COLUMNS)
             for number in np.flatnonzero(self.figures["status"]):
-                rows.writerow(map(cell, self._row(self._outcome_at(journal, number))))
+                rows.writerow(map(cell, self._row(self._outcome_at(journal, int(number)))))
 
     def _row(self, outcome: Outcome) -> tuple[Any, ...]:
         """Times are left out under an iteration budget, so that the rows are the same on every machine."""

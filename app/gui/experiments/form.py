@@ -71,7 +71,8 @@ class ExperimentForm(QWidget):
         self.gvgai = QLineEdit(placeholderText="none: bundled games")
         self.conditions = SettingsForm(Conditions(), columns=2)
         self.conditions.edited.connect(self._keep_one_budget)
-        self.jobs = QSpinBox(maximum=MAX_JOBS, specialValueText="one for each core")
+        self.jobs = QSpinBox(maximum=MAX_JOBS)
+        self.jobs.setSpecialValueText("one for each core")
         self.scheduler = QLineEdit(placeholderText="none: this machine")
         self.folder = QLineEdit(placeholderText="automatic")
 
