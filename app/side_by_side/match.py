@@ -1,7 +1,6 @@
 """The clock that keeps the lanes in step."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from ...controllers import make_controller
 from ...controllers.human import Keys
 from ...engine import Game, RollscopeError
+from ..experiments.pools import usable_cores
 from ..session import Phase, Snapshot
 from ..session.seats import Factory, Seat
 from .lane import Lane, Player
@@ -39,7 +39,7 @@ class Match:
     def __init__(self, factory: Factory = make_controller) -> None:
         self.standings = Standings()
         self.keys = Keys(self._wake)
-        self._factory = factory
+        self._factory, self._cores = factory, usable_cores()
         self._changed = threading.Condition()
         self._lanes: list[Lane] = []
         self._leaving: list[Seat] = []
@@ -151,7 +151,7 @@ class Match:
         for lane in self._lanes:
             lane.collect()
         wait_s = math.inf if self._phase is Phase.PAUSED else self._run_clock()
-        free_cores = (os.cpu_count() or 1) - sum(lane.task is not None for lane in self._lanes)
+        free_cores = self._cores - sum(lane.task is not None for lane in self._lanes)
         for lane in sorted(self._lanes, key=lambda lane: lane.ticks):
             if free_cores > 0 and lane.task is None and lane.seat.controller and lane.is_behind(self._tick):
                 lane.think(self._explain)
