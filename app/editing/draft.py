@@ -13,6 +13,8 @@ from ...engine.files import read_text, replacing
 from ...engine.vgdl import VgdlGame
 from ...engine.vgdl.files import MAX_FILE_BYTES, level_file, level_numbers
 
+_LEVEL_STEM = re.compile(r"(.+)_lvl[0-9]+")
+
 NEW_RULES = """\
 # Collect every coin, and keep away from the ghost.
 BasicGame square_size=40
@@ -92,6 +94,8 @@ class Draft:
     @classmethod
     def open(cls, path: Path, level: int | str | Path | None = None) -> Draft:
         """A game file with all its levels, whatever errors they have. A bundled game becomes a copy with no file."""
+        if (named := _LEVEL_STEM.fullmatch(path.stem)) and path.with_stem(named[1]).is_file():
+            return cls.open(path.with_stem(named[1]), path)
         is_copy = _is_bundled(path)
         rules = Sheet.read(path, is_copy)
         levels = {str(number): Sheet.read(level_file(path, number)[0], is_copy) for number in level_numbers(path)}
@@ -149,7 +153,7 @@ class Draft:
         """Write what has changed, with the rules as `path` and each level as `<name>_lvl<N>.txt` beside it."""
         if _is_bundled(path):
             raise RollscopeError("The bundled games cannot be changed. Save your copy in another folder.")
-        if re.fullmatch(r".*_lvl[0-9]+", path.stem):
+        if _LEVEL_STEM.fullmatch(path.stem):
             raise RollscopeError(f"{path.name} is the name of a level. Give the game a name without '_lvl'.")
         writes = self._to_write(path)
         for sheet, file in writes:

@@ -43,7 +43,7 @@ def read_sources() -> dict[str, tuple[Options, list[str]]]:
         for entry in path.read_text(encoding="utf-8").removeprefix("= ").split("\n= "):
             head, *rows = entry.strip().splitlines()
             name, *words = head.split()
-            options = {"tint": tint} | dict(word.partition("=")[::2] for word in words)
+            options = {"tint": tint} | {key: value for key, _, value in (word.partition("=") for word in words)}
             tint = options["tint"]
             if len({len(row) for row in rows}) > 1:
                 raise ValueError(f"{path.name}: the rows of {name} differ in length")

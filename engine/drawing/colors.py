@@ -37,7 +37,9 @@ def _distinct(wishes: Sequence[Color | None]) -> np.ndarray:
     room = np.linalg.norm(_SPARE, axis=1)
     for index in sorted(range(len(wishes)), key=lambda index: wishes[index] is None):
         wish = wishes[index]
-        is_free = wish is not None and np.linalg.norm(colors - wish, axis=1).min() >= _NEAR
-        colors[index] = wish if is_free else _SPARE[room.argmax()]
+        if wish is not None and np.linalg.norm(colors - wish, axis=1).min() >= _NEAR:
+            colors[index] = wish
+        else:
+            colors[index] = _SPARE[room.argmax()]
         room = np.minimum(room, np.linalg.norm(_SPARE - colors[index], axis=1))
     return colors[:-1].astype(np.uint8)

@@ -177,9 +177,10 @@ class Canvas(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for cell, count in self.deaths.items():
             place = self.place_of(cell)
-            radius = max(7.0, place.width() * (0.32 + 0.18 * count / max(self.deaths.values())))
+            radius = max(7.0, place.width() * (0.22 + 0.04 * min(count, 6)))
+            place.translate(*[max(0.0, place.width() / 2 - radius)] * 2)  # into a corner, to leave the sprite visible
             painter.setPen(QPen(QColor("white"), 1.5))
             painter.setBrush(QColor(214, 40, 57, 230))
             painter.drawEllipse(place.center(), radius, radius)
-            painter.setFont(theme.font(int(radius * 1.1), bold=True))
+            painter.setFont(theme.font(int(radius * 1.25), bold=True))
             painter.drawText(place.adjusted(-20, -20, 20, 20), Qt.AlignmentFlag.AlignCenter, str(count))

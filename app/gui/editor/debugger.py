@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QComboBox, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ....controllers.registry import BUILT_IN, listing
 from ....engine import State
@@ -51,7 +51,7 @@ class Debugger(QWidget):
             self.status,
         )
         transport.setStretch(6, 1)
-        tables = row(column(self.rules_title, self.rules, spacing=2), column(self.facts_title, self.facts, spacing=2))
+        tables = row(_titled(self.rules_title, self.rules), _titled(self.facts_title, self.facts))
         tables.setStretch(0, 3)
         tables.setStretch(1, 2)
         layout = column(transport, self.stage, tables, margin=4)
@@ -141,7 +141,9 @@ class Debugger(QWidget):
 
 
 def _table(columns: int, stretched: int) -> QTreeWidget:
-    table = QTreeWidget(columnCount=columns, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+    table = QTreeWidget(columnCount=columns)
+    table.setHeaderHidden(True)
+    table.setRootIsDecorated(False)
     table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     table.setMinimumHeight(_TABLE_PX)
     table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -149,6 +151,12 @@ def _table(columns: int, stretched: int) -> QTreeWidget:
     table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     table.header().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
     return table
+
+
+def _titled(title: Label, table: QTreeWidget) -> QBoxLayout:
+    layout = column(title, table, spacing=2)
+    layout.setStretch(1, 1)
+    return layout
 
 
 def _fill(table: QTreeWidget, rows: list[tuple[Any, ...]]) -> None:

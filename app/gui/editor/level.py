@@ -78,7 +78,8 @@ class LevelPainter(QWidget):
         return empty.painted([(2, 2)], avatar).text
 
     def _size_box(self, name: str) -> QSpinBox:
-        box = QSpinBox(minimum=1, maximum=MAX_SIDE, keyboardTracking=False)
+        box = QSpinBox(minimum=1, maximum=MAX_SIDE)
+        box.setKeyboardTracking(False)
         box.setAccessibleName(name)
         box.setToolTip(name)
         box.valueChanged.connect(self._resize)

@@ -98,6 +98,7 @@ class RulesEditor(TextEditor):
             return
         place = self.cursorRect().translated(self.viewport().x() - self.fontMetrics().horizontalAdvance(self._stem), 2)
         place.setWidth(_POPUP_PX if any(suggestion.help for suggestion in suggestions) else _POPUP_PX // 3)
+        self.popup.setStyleSheet(f"QListView {{ border: 1px solid {theme.current().muted}; }}")
         self._completer.complete(place)
         self.popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
         self._is_chosen = is_asked

@@ -114,7 +114,7 @@ class TextEditor(QPlainTextEdit):
     def _marks(self) -> dict[int, tuple[str, str]]:
         """Each marked line's colour and symbol. An error outranks a warning, and that a rule that fired."""
         colors = theme.current()
-        marks = dict.fromkeys(self.fired_lines, (colors.accent, "›"))
+        marks: dict[int, tuple[str, str]] = dict.fromkeys(self.fired_lines, (colors.accent, "›"))
         for found in sorted(self.findings, key=lambda found: found.is_error):
             marks[found.line] = (colors.danger, "×") if found.is_error else (colors.warning, "!")
         return {line: mark for line, mark in marks.items() if 1 <= line <= self.blockCount()}

@@ -79,6 +79,10 @@ class PlayFiles:
 
         gallery = GalleryDialog(folder, self._workbench)
         gallery.chosen.connect(self.open_first_level)
+        snapshot = self._session.snapshot
+        if snapshot.phase.is_moving and snapshot.controller != "human":  # it would play on unseen, and slow the gallery
+            self._session.pause()
+            gallery.finished.connect(lambda: self._session.toggle())
         gallery.open()
 
     def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:

@@ -76,6 +76,11 @@ def test_a_level_of_any_name_is_saved_in_place_and_numbered_in_a_copy(own):
     assert own.with_name("copy_lvl5.txt").read_text() == "A.kD\n"
 
 
+def test_a_level_file_opens_its_game_at_that_level(own):
+    draft = Draft.open(own.with_name("mine_lvl3.txt"))
+    assert (draft.path, draft.level) == (own, "3")
+
+
 def test_a_new_level_takes_the_first_free_number(own):
     own.with_name("mine_lvl2.txt").unlink()
     draft = Draft.open(own)
