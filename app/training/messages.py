@@ -20,13 +20,17 @@ class Phase(StrEnum):
 
 
 class Begin(NamedTuple):
-    """The first command. After it come `Phase`s, `Configure`s and `Demonstrate`s, and their end stops the run."""
+    """The first command. After it come `Phase`s and the commands below, and their end stops the run."""
 
     learner: str
     origin: GameSource | Path  # the game of a new run, or the folder of one to resume
     settings: Any
     seed: int
     stored_demonstrations: bool
+
+
+class Save:
+    pass
 
 
 class Configure(NamedTuple):

@@ -17,7 +17,7 @@ from ...engine import Game, State, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
 from ..problems import Problem
 from .learners import LEARNERS
-from .messages import Begin, Configure, Demonstrate, Phase, receive, send
+from .messages import Begin, Configure, Demonstrate, Phase, Save, receive, send
 from .runs import claim_folder
 
 REPORT_EVERY_S = 0.08
@@ -36,6 +36,7 @@ class Service:
         self._commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._wanted = Phase.RUNNING
         self._report: Any = None
+        self._saves = 0
         self._told_at = self._curves_at = 0.0
         self._played: Game | None = None  # the game of the last demonstration
 
@@ -102,8 +103,12 @@ class Service:
             self._tell(phase=Phase.RUNNING)
         return self._wanted is Phase.RUNNING
 
-    def _obey(self, trainer: Any, command: Phase | Configure | Demonstrate) -> None:
-        if isinstance(command, Configure):
+    def _obey(self, trainer: Any, command: Phase | Save | Configure | Demonstrate) -> None:
+        if isinstance(command, Save):
+            trainer.save()
+            self._saves += 1
+            self._tell(saves=self._saves)
+        elif isinstance(command, Configure):
             trainer.configure(**command.changes)
         elif isinstance(command, Demonstrate):
             if self._played is None or self._played.source != command.source:

@@ -16,7 +16,7 @@ from ...engine import Action, Game, RollscopeError, State, load_source
 from ...engine.settings import changed, describe
 from ..problems import Problem
 from .learners import Learner, Progress
-from .messages import Begin, Configure, Demonstrate, News, Phase, receive, send
+from .messages import Begin, Configure, Demonstrate, News, Phase, Save, receive, send
 from .runs import StoredRun
 
 
@@ -38,6 +38,7 @@ class Snapshot:
     policy: Any = None  # the newest
     report: Any = None  # the learner's own
     progress: Progress = field(default_factory=Progress)
+    saves: int = 0  # that were asked for
     warnings: tuple[str, ...] = ()
     problem: Problem | None = None  # that ended it
 
@@ -56,6 +57,7 @@ class TrainingWorker:
         self.settings = run.settings
         self.snapshot = Snapshot(game=run.game if isinstance(run, Plan) else None)
         self._wanted = Phase.RUNNING
+        self._saves_asked = 0
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         origin = run.game.source if isinstance(run, Plan) else run.folder
         self._outbox.put(Begin(run.learner.name, origin, run.settings, run.seed, stored_demonstrations))
@@ -77,6 +79,15 @@ class TrainingWorker:
 
     def stop(self) -> None:
         self._want(Phase.ENDED)
+
+    def save(self) -> None:
+        """Ask for a checkpoint now. `is_saving` is true until there is one."""
+        self._saves_asked += 1
+        self._outbox.put(Save())
+
+    @property
+    def is_saving(self) -> bool:
+        return self.snapshot.phase is not Phase.ENDED and self.snapshot.saves < self._saves_asked
 
     def join(self, timeout_s: float | None = None) -> bool:
         """Wait for it to end, and say whether it has."""

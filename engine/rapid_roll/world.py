@@ -57,7 +57,7 @@ class Scene(Head):
 
 
 class World(Model):
-    state: Scene
+    state: Scene  # pyright: ignore[reportIncompatibleVariableOverride]
     dice: Dice
     things: Span[Thing]
 

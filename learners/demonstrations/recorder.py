@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...engine import Action, Decision, Game, RollscopeError, State
-from ...engine.actions import ACTIONS
+from ...engine.actions import ACTIONS, CODES
 from ...engine.errors import unknown
 from ...engine.recording import Branch, Recording
 from .demonstration import DEMONSTRATORS, LETTER_OF_ACTION, PROGRAMS, Demonstration, Passage, stretch_name
@@ -34,7 +34,8 @@ class Recorder:
         self.shown_ticks = 0  # in all its files
         self._lock = threading.RLock()
         self._timeline: Callable[[], Recording | None] = lambda: None
-        self._shown: set[int] = set()  # for each move shown on the timeline, a hash of the moves up to it
+        # For each move that has been shown on a timeline, a hash of the moves up to it.
+        self._shown: weakref.WeakKeyDictionary[Recording, set[int]] = weakref.WeakKeyDictionary()
         self._branch_number = -1
         self._line, self._line_ticks = 0, 0  # that hash, for the start of the branch
         self._writer: Writer | None = None
@@ -49,15 +50,28 @@ class Recorder:
         player = branch.controller_at(tick)
         with self._lock:
             self._follow(recording)
-            if player not in self.players or self._line in self._shown:
+            shown = self._shown.setdefault(recording, set())
+            if player not in self.players or self._line in shown:
                 self.flush()
                 return
-            self._shown.add(self._line)
+            shown.add(self._line)
             action = ACTIONS[branch.actions[tick]]
             name = self._store(branch, Passage(player, True, LETTER_OF_ACTION[action], branch.score, branch.status))
             self.shown_ticks += 1
         if listener := self.listener:
             listener(stretch_name(name, player), branch.state_at(tick), [action])
+
+    def reopen(self, demonstration: Demonstration) -> Recording:
+        """A demonstration's timeline, on which the moves that it shows count as shown already."""
+        recording, shown, line = demonstration.recording(), set(), 0
+        for passage in demonstration.passages:
+            for action in passage.actions:
+                line = hash((line, CODES[action]))
+                if passage.shown:
+                    shown.add(line)
+        with self._lock:
+            self._shown[recording] = shown
+        return recording
 
     def flush(self) -> None:
         """Save what is waiting, which is at most half a second of play. Any thread may call it."""
@@ -76,7 +90,7 @@ class Recorder:
     def _follow(self, recording: Recording) -> None:
         branch = recording.branch
         if recording is not self._timeline():
-            self._timeline, self._shown, self._branch_number = weakref.ref(recording), set(), -1
+            self._timeline, self._branch_number = weakref.ref(recording), -1
         if branch.number != self._branch_number:
             self._branch_number, self._line, self._line_ticks = branch.number, 0, 0
             self.close()

@@ -1,8 +1,9 @@
 """Fitted value iteration for Rapid Roll, as in the poster (Stanford CS229). See docs/rapid-roll.md."""
 
+from ..dqn.reports import Evaluation
 from .features import FEATURES
 from .policy import Greedy, Results, play_games
-from .runs import Evaluation, FviSettings, Report, Run, is_run, read_run
+from .runs import FviSettings, Report, Run, read_run
 from .trainer import FviTrainer
 from .weights import Weights
 
@@ -16,7 +17,6 @@ __all__ = [
     "Results",
     "Run",
     "Weights",
-    "is_run",
     "play_games",
     "read_run",
 ]

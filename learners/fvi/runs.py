@@ -10,6 +10,7 @@ from typing import Any
 from ...engine import RollscopeError
 from ...engine.files import read_text, replacing
 from ...engine.settings import changed, setting
+from ..dqn.reports import Evaluation
 from .features import FEATURES
 
 RUN_FILE = "fvi.json"
@@ -40,16 +41,6 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    steps: int
-    seconds: float
-    score: float  # the mean
-    wins: int
-    games: int
-    ticks: float  # the mean
-
-
-@dataclass(frozen=True)
 class Run:
     """A run so far: all that is needed to plot it or to go on."""
 
@@ -71,10 +62,6 @@ class Report(Fit):
     share: float  # of the iterations that are done
     evaluations: tuple[Evaluation, ...]
     best: Evaluation | None
-
-
-def is_run(folder: Path) -> bool:
-    return (folder / RUN_FILE).is_file()
 
 
 def write_run(run: Run, folder: Path) -> None:

@@ -12,9 +12,10 @@ import numpy as np
 from ...engine import Game, RollscopeError, load_game
 from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed, describe
+from ..dqn.reports import Evaluation
 from .features import FEATURE_COUNT
 from .policy import Greedy, Transitions
-from .runs import RUN_FILE, Evaluation, Fit, FviSettings, Report, Run, read_run, write_run
+from .runs import RUN_FILE, Fit, FviSettings, Report, Run, read_run, write_run
 from .weights import WEIGHTS_FILE, Weights
 
 FIRST_EVALUATION_SEED = 2**40  # so that any smaller seed is unseen

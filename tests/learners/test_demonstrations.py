@@ -107,6 +107,20 @@ def test_a_rewind_starts_a_new_file_and_repeated_moves_count_once(game, tmp_path
     assert len(list(tmp_path.iterdir())) == 2
 
 
+def test_moves_stay_counted_when_their_game_is_come_back_to_or_their_file_is_opened(game, tmp_path):
+    table = Table(game, tmp_path)
+    first = table.timeline
+    table.play("LRLR")
+    path, table.timeline = table.recorder.path, Recording(game, 4)
+    table.play(".")
+    table.timeline = first
+    table.play("LRL", at=0)
+    table.timeline = table.recorder.reopen(read_demonstration(path))
+    table.play("LR..", at=2)
+    table.recorder.close()
+    assert outline(tmp_path, game) == [(0, 1, "human"), (0, 4, "human"), (4, 2, "human")]
+
+
 TURNS = st.tuples(st.integers(0, 3), st.floats(0, 1.5), st.text("LR.", min_size=1, max_size=6), st.booleans())
 
 

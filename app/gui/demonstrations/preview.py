@@ -24,7 +24,8 @@ class Preview(Card):
         self.session = Session()
         self.view, self.facts = GameView(NOTHING_SELECTED), Facts()
         self.toggle = IconButton("play", "Replay or pause (P)", self.session.toggle)
-        self.slider = QSlider(Qt.Orientation.Horizontal, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setAccessibleName("Tick")
         self.slider.actionTriggered.connect(lambda: self.session.seek(self.slider.sliderPosition()))
         self._entry: Entry | None = None  # what is wanted

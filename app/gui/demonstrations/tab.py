@@ -21,6 +21,7 @@ from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, row
 from ..widgets.export import Rows
 from ..widgets.panel import Page, Panel
 from .preview import Preview
+from .record_button import record_button_of
 from .table import GAME, RECORDED, SORT_ROLE, DemonstrationTable
 
 if TYPE_CHECKING:
@@ -181,7 +182,8 @@ class DemonstrationsTab(Tab):
 
     def _open_in_play(self) -> None:
         if self.open.isEnabled() and (found := self.view.selected()[0].demonstration):
-            Job(self, found.recording, self.workbench.open_recording, self.workbench.report)
+            recorder = record_button_of(self.workbench).recording.recorder
+            Job(self, lambda: recorder.reopen(found), self.workbench.open_recording, self.workbench.report)
 
     def _ask_for_file(self) -> None:
         if path := dialogs.ask_open(self, "Add a demonstration", f"Demonstrations (*{SUFFIX})"):

@@ -93,4 +93,6 @@ def _agents_color() -> QColor:
 
 
 def _percent(share: float) -> str:
+    if 0 < share < 0.0001:
+        return "<0.01%"
     return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"

@@ -24,7 +24,9 @@ class RunList(QWidget):
         self._others: tuple[Path, ...] = ()
         self._can_resume = True
         self._listings = 0
-        self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
+        self.tree.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.tree.setHeaderLabels(["Run", "Best", "Steps"])
         self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header = self.tree.header()

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 _WATCH_MS = 100
 _SIDE_PX = 292  # for the longest setting, its lock and its value
-_BEST_TIP = "Open the best saved weights in the Play tab. A run is saved every minute, and when it pauses."
 _AXES = ("steps", "seconds")
 
 
@@ -44,12 +43,13 @@ class TrainTab(Tab):
         self.game, self.mind, self.facts = GamePane(self.arena), MindPane(), Facts(13)
         self.start = Button("Start", self._start_or_pause, role="primary")
         self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
-        self.best = Button("Play best", self._play_best, _BEST_TIP)
+        self.best = Button("Play best", self._ask_for_best, "Save the run, and open its best weights in the Play tab.")
         self.axis = chooser("Horizontal axis", "What the plots are drawn against.", list(_AXES))
         self._resumed: StoredRun | None = None  # until its game is known
         self._seen: Snapshot | None = None
         self._seen_game = GameSnapshot()
         self._was_moving = True
+        self._best_wanted: TrainingWorker | None = None  # until it has saved
         self._lay_out()
         self.setup.chosen.connect(self._show_choice)
         self.setup.checked.connect(self._show_controls)
@@ -130,7 +130,7 @@ class TrainTab(Tab):
         self.side = Panel("Settings", self.setup)
         self.side.setMinimumWidth(_SIDE_PX)
         self.side.add_page("Runs", self.runs)
-        parts = ((self.side, 22), (self.game, 24), (self.mind, 15), (self.charts, 39))
+        parts = ((self.side, 18), (self.game, 27), (self.mind, 15), (self.charts, 40))
         layout = column(bar, self.workbench.splitter("train", Qt.Orientation.Horizontal, *parts), spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -165,11 +165,16 @@ class TrainTab(Tab):
             self.worker.stop()
         self._show_controls()
 
-    def _play_best(self) -> None:
-        if self.worker is not None and (seen := self.worker.snapshot).game and seen.folder:
+    def _ask_for_best(self) -> None:
+        if self.worker is not None:
+            self.worker.save()
+            self._best_wanted = self.worker
+
+    def _play_best(self, worker: TrainingWorker) -> None:
+        if (seen := worker.snapshot).game and seen.folder:
             self.workbench.show_tab("Play")
             self.workbench.session.load(seen.game, play=False)
-            self.workbench.session.switch(self.worker.learner.name, weights=str(seen.folder / WEIGHTS_FILE))
+            self.workbench.session.switch(worker.learner.name, weights=str(seen.folder / WEIGHTS_FILE))
             self.workbench.session.play()
 
     def _configure(self, name: str, value: Any) -> None:
@@ -181,6 +186,9 @@ class TrainTab(Tab):
                 self.setup.show_settings(self.worker.settings)
 
     def _watch(self) -> None:
+        if (saved := self._best_wanted) and not saved.is_saving:
+            self._best_wanted = None
+            self._play_best(saved)
         if self.worker is None or (now := self.worker.snapshot) is self._seen:
             return
         before, self._seen = self._seen or Snapshot(), now
@@ -206,7 +214,7 @@ class TrainTab(Tab):
         self.start.setText({Phase.RUNNING: "Pause", Phase.PAUSED: "Resume", Phase.ENDED: "Start"}[wanted])
         self.start.setEnabled(wanted is not Phase.ENDED if training else not self.setup.refusal)
         self.stop.setEnabled(wanted is not Phase.ENDED)
-        self.best.setEnabled(bool(now.progress.best and now.folder and (now.folder / WEIGHTS_FILE).is_file()))
+        self.best.setEnabled(now.progress.best is not None and now.problem is None)
         if training == self.setup.learners.isEnabled():
             self.setup.set_running(training)
             self.runs.set_can_resume(not training)

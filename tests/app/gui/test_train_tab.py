@@ -1,4 +1,5 @@
 import functools
+import random
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,6 +9,7 @@ from rollscope.app.gui.demonstrations.record_button import record_button_of
 from rollscope.app.session import Phase as GamePhase
 from rollscope.app.training.messages import Phase
 from rollscope.app.training.runs import list_runs
+from rollscope.engine.loading import RAPID_ROLL_GAMES
 from rollscope.engine.settings import changed, describe
 from rollscope.learners.demonstrations import Library, demonstrations_folder
 from support.training import SMALL, ThreadAsProcess
@@ -117,7 +119,8 @@ def test_fvi_streams_its_weights_under_an_earlier_run_and_its_best_can_be_played
     assert score.names() == ["this run", tab.runs.runs[1].folder.name]
     assert score.points(score.names()[1])[1].tolist() == [each.score for each in tab.runs.runs[1].progress.evaluations]
     tab.best.click()
-    playing = workbench.session.wait_until(lambda now: now.tick > 0)
+    until(lambda: workbench.session.snapshot.tick)
+    playing = workbench.session.snapshot
     assert playing.controller == "fvi"
     assert playing.settings.weights.startswith(str(tab.worker.snapshot.folder))
 
@@ -155,3 +158,33 @@ def test_play_that_is_recorded_in_the_play_tab_reaches_the_run(workbench, tab, u
     assert "Recorded 2 moves" in workbench.banner.text
     until(lambda: tab.worker.snapshot.report.demonstration_steps == 2)
     assert [found.players for found in demonstrations()] == [{"human": 1, "scripted": 1}]
+
+
+def test_the_best_weights_can_be_played_while_the_run_goes_on(workbench, tab, until):
+    start(tab)
+    until(tab.best.isEnabled)
+    tab.best.click()
+    until(lambda: workbench.session.snapshot.tick)
+    assert (workbench.session.snapshot.controller, workbench.banner.text, tab.is_training) == ("dqn", "", True)
+
+
+def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot):
+    dice, started = random.Random(0), set()
+    tab.arena.session.configure("human", countdown_s=0)
+    deeds = [
+        lambda: tab.start.click() if tab.is_training else start(tab),
+        lambda: tab.setup.games.isEnabled() and choose(tab.setup.games, dice.choice(RAPID_ROLL_GAMES)),
+        lambda: tab.setup.games.isEnabled() and choose(tab.setup.learners, dice.choice(["DQN", "FVI"])),
+        lambda: workbench.show_tab(dice.choice(["Play", "Demonstrations", "Train", "Train"])),
+        *(button.click for button in (tab.stop, tab.runs.resume, tab.game.turn, tab.game.pause, tab.game.again)),
+    ]
+    for _ in range(120):
+        dice.choice(deeds)()
+        started.add(tab.worker)
+        qtbot.wait(5)
+        assert workbench.banner.level != "error", workbench.banner.text
+    workbench.close()
+    until(workbench.has_shut_down)
+    runs, problems = list_runs()
+    assert not problems
+    assert {run.folder for run in runs} == {worker.snapshot.folder for worker in started - {None}}
