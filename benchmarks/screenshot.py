@@ -2,12 +2,13 @@
 
     xvfb-run -a -s '-screen 0 1920x1080x24' python benchmarks/screenshot.py
 
-A budget in iterations makes the game the same each time. The times in the picture are those of this machine.
+It is taken while the game plays. The times in the picture are those of this machine.
 """
 
 import argparse
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtTest import QTest
@@ -15,21 +16,30 @@ from PySide6.QtTest import QTest
 from rollscope.app.gui import theme
 from rollscope.app.gui.launch import open_workbench
 from rollscope.app.gui.shell import Workbench
+from rollscope.app.session import Snapshot
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "workbench.png"
 
 
-def play_to(workbench: Workbench, controller: str, tick: int) -> None:
-    session = workbench.session
-    session.switch(controller)
-    session.play()
-    while session.wait_until(lambda snapshot: True).phase.is_moving and session.snapshot.tick < tick:
-        QTest.qWait(10)
-    session.seek(tick)
+def play_until(workbench: Workbench, controller: str, condition: Callable[[Snapshot], object]) -> None:
+    workbench.session.switch(controller)
+    workbench.session.play()
+    workbench.session.wait_until(lambda snapshot: True)
+    workbench.play.refresh()
+    while workbench.play.snapshot.phase.is_moving and not condition(workbench.play.snapshot):
+        QTest.qWait(2)
+
+
+def has_a_clear_choice(snapshot: Snapshot) -> bool:
+    decision = snapshot.decision
+    if decision is None or decision.values is None or decision.values.visits is None or decision.path is None:
+        return False
+    cells = {tuple(point) for point in decision.path.tolist()}
+    return decision.values.visits.max() > 0.36 * decision.iterations and len(cells) >= 4
 
 
 def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
-    """ES plays a branch, and Q goes on with the original, so that the timeline has something to show."""
+    """ES and the planner each play a future first, so that the timeline has branches to show."""
     session, tick = workbench.session, arguments.tick
     theme.apply(theme.THEMES[arguments.theme])
     workbench.resize(*arguments.size)
@@ -37,14 +47,15 @@ def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
     for controller in ("mcts-q", "mcts-es"):
         session.configure(controller, iterations=arguments.iterations)
     session.load("survivezombies", arguments.level, arguments.seed, play=False)
-    play_to(workbench, "mcts-q", tick)
-    session.seek(tick // 2)
-    play_to(workbench, "mcts-es", tick * 3 // 4)
+    play_until(workbench, "mcts-es", lambda snapshot: snapshot.tick >= tick * 3 // 4)
+    session.seek(tick // 3)
+    play_until(workbench, "planner", lambda snapshot: snapshot.tick >= tick * 3 // 5)
+    session.seek(tick // 8)
     session.switch("mcts-q")
-    session.switch_branch(0, tick)
-    session.replay()
-    session.set_speed(0.01)  # so that the frame holds still while the plot catches up
-    QTest.qWait(600)
+    QTest.qWait(100)
+    workbench.play.learned.show_page(workbench.play.learned.weights_page)
+    play_until(workbench, "mcts-q", lambda snapshot: snapshot.tick >= tick and has_a_clear_choice(snapshot))
+    workbench.play.learned.weights.draw_curves()
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     workbench.grab().save(str(arguments.out))
     workbench.close()
@@ -58,7 +69,7 @@ def main() -> int:
     parser.add_argument("--scale", default="centred")
     parser.add_argument("--level", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--tick", type=int, default=240)
+    parser.add_argument("--tick", type=int, default=100)
     parser.add_argument("--iterations", type=int, default=1500)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

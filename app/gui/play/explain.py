@@ -112,7 +112,7 @@ class ExplainBar(QWidget):
 
     def _switch(self, layer: Layer) -> QCheckBox:
         switch = QCheckBox(layer.value)
-        switch.setChecked(self._preferences.get(f"layer {layer}", True))
+        switch.setChecked(self._preferences.get(f"layer {layer}", layer is not Layer.SALIENCY))
         switch.setToolTip(tooltip(HELP[layer]))
         switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         switch.toggled.connect(self._switched)

@@ -105,6 +105,7 @@ class PlayTab(Tab):
 
     def shut_down(self) -> None:
         self.transfers.cancel_all()
+        self.workbench.preferences.set("weights scale", self.learned.weights.scale.currentText())
 
     def has_shut_down(self) -> bool:
         return not self.transfers.is_busy
@@ -116,6 +117,7 @@ class PlayTab(Tab):
         self.setFocusProxy(self.stage.view)
         self.stage.resume_hint = "P goes on"
         self.stage.view.set_layers(self.explain.layers())
+        self.learned.weights.scale.setCurrentText(self.workbench.preferences.get("weights scale", "raw"))
         self.search.add_page("Second opinion", self.opinions_page)
         self.learned.add_page("Branches", self.branches)
         self.learned.add_page("Settings", self.settings_page)

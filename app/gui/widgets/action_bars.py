@@ -50,7 +50,7 @@ class ActionBars(QWidget):
         if self.decision is None or not (rows := self.rows()[1]):
             return
         colors, color = theme.current(), theme.controller_color(self._controller)
-        pitch = min(30.0, (self.height() - _HEADER_PX) / len(rows))
+        pitch = min(46.0, (self.height() - _HEADER_PX) / len(rows))
         track_px = self.width() - _NAME_PX - _VALUE_PX
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -65,7 +65,7 @@ class ActionBars(QWidget):
                 line = QRectF(0, _HEADER_PX + index * pitch, self.width(), pitch)
                 ink = colors.text if chosen else colors.muted
                 icons.draw_action(painter, action, QPointF(6, line.center().y()), 5, ink)
-                thickness = min(16.0, pitch - 2)
+                thickness = min(max(16.0, pitch / 2), pitch - 2)
                 track = QRectF(_NAME_PX, line.center().y() - thickness / 2, track_px, thickness)
                 fill = color if chosen else theme.blend(colors.field, color, 0.3)
                 painter.setPen(Qt.PenStyle.NoPen)

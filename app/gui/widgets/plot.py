@@ -189,13 +189,13 @@ class StreamPlot(QWidget):
         self._cursor.setPen(pg.mkPen(colors.text, style=Qt.PenStyle.DotLine))
         for side, text in (("bottom", self._x_label), ("left", self._y_label)):
             axis = self.item.getAxis(side)
-            axis.setSIPrefixEnableRanges(())  # `enableAutoSIPrefix(False)` can leave the ticks scaled by 1,000
             axis.setPen(colors.border)
             axis.setTextPen(colors.muted)
-            axis.setStyle(tickFont=theme.font(10), maxTickLevel=1, maxTextLevel=1, tickLength=3)
-            axis.setLabel(html.escape(text), **{"color": colors.muted, "font-size": "11px"})
+            axis.setStyle(tickFont=theme.font(10), maxTickLevel=0, maxTextLevel=0, tickLength=3)
+            # No range may get an SI prefix. With `enableAutoSIPrefix(False)` the ticks can still be scaled by 1,000.
+            axis.setLabel(html.escape(text), siPrefixEnableRanges=(), **{"color": colors.muted, "font-size": "11px"})
         self.item.getAxis("bottom").setHeight(29)
-        self.item.getAxis("bottom").setStyle(maxTickLevel=0, maxTextLevel=0)
+        self.item.getAxis("left").setTickDensity(1.5)
         for series in self._series.values():
             series.curve.setPen(series.pen())
         self._legend_is_stale = True

@@ -27,15 +27,16 @@ def spell(moves: Moves) -> str:
 
 
 class Nodes:
-    """A tree's arrays as lists, with each node's children in the order of the actions."""
+    """A tree's arrays as lists, with each node's children in the order of `actions`."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, actions: Moves = ()) -> None:
         self.visits: list[int] = tree.visits.tolist()
         self.values: list[float] = tree.value.tolist()
         self._parents: list[int] = tree.parent.tolist()
         self._codes: list[int] = tree.action.tolist()
         self.children: list[list[int]] = [[] for _ in self._parents]
-        for node in sorted(range(1, len(self._parents)), key=self._codes.__getitem__):
+        ranks = [(*actions, *ACTIONS).index(action) for action in ACTIONS]
+        for node in sorted(range(1, len(self._parents)), key=lambda node: ranks[self._codes[node]]):
             self.children[self._parents[node]].append(node)
 
     def action(self, node: int) -> Action:
@@ -65,7 +66,9 @@ class Nodes:
 
 
 def nodes_of(decision: Decision | None) -> Nodes | None:
-    return Nodes(decision.tree) if decision and decision.tree and len(decision.tree.parent) else None
+    if decision is None or decision.tree is None or not len(decision.tree.parent):
+        return None
+    return Nodes(decision.tree, decision.values.actions if decision.values else ())
 
 
 class _Spot(NamedTuple):

@@ -1,11 +1,13 @@
 import csv
 import dataclasses
+import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -133,7 +135,7 @@ def test_thinking_longer_and_second_opinions(play, monkeypatch):
 def test_with_every_layer_off_nothing_is_collected(play):
     assert play.start("zelda", "mcts").decision.trails is not None
     for layer in Layer:
-        play.click(play.tab.explain.switches[layer])
+        play.tab.explain.switches[layer].setChecked(False)
     assert play.start("zelda", "mcts").decision.trails is None
 
 
@@ -244,6 +246,18 @@ def test_an_own_agent_is_asked_about_fails_visibly_reloads_and_cannot_hold_the_w
     play.until(lambda s: s.tick == 5 and s.thinking_since)
     assert play.moves()[4:] == ["RIGHT"]
     assert not play.workbench.banner.isVisible()
+
+
+def test_switching_games_leaves_no_game_or_widget_behind(play):
+    games, objects = [], []
+    for name in ("zelda", "frogs", "rapid-roll-easy") * 3:
+        games.append(weakref.ref(play.start(name, "mcts-q", ticks=1).state.game))
+        play.tab.learned.weights.draw_curves()
+        play.workbench.grab()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        objects.append(len(play.workbench.findChildren(QObject)))
+    play.until(lambda s: gc.collect() >= 0 and not any(game() for game in games[:-2]))  # the last two can be reopened
+    assert objects[-1] == objects[-4]
 
 
 @pytest.mark.parametrize("seed", range(2))

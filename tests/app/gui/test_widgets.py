@@ -58,6 +58,8 @@ def test_a_plot_is_bounded_exports_raw_points_and_never_scales_its_ticks(shown):
     plot.append("a", 0, 0.001)
     plot.redraw()
     plot.set_labels("step", "<i>loss")
+    axis = plot.item.getAxis("left")
+    assert (axis.autoSIPrefixScale, axis.label.toPlainText().strip()) == (1.0, "<i>loss")
     for x in range(1, 20_000):
         plot.append("a", x, 9.0 if x == 19_000 else 1.0)
     plot.redraw()
@@ -67,8 +69,6 @@ def test_a_plot_is_bounded_exports_raw_points_and_never_scales_its_ticks(shown):
     assert rows[-1] == ("a", 19_999, 1.0)
     drawn = plot.item.listDataItems()[0].getData()[1]
     assert (len(drawn) < 1000, drawn.max()) == (True, 9.0)
-    axis = plot.item.getAxis("left")
-    assert (axis.autoSIPrefixScale, axis.label.toPlainText().strip()) == (1.0, "<i>loss")
 
 
 @pytest.mark.parametrize(
