@@ -73,7 +73,7 @@ def _values(mind: Mind, chosen: int) -> ActionValues:
         values[chosen] = contest.value
         drafts[chosen] += 1
     actions = tuple(ACTIONS[code] for code in codes)
-    return ActionValues(actions, values[codes], drafts[codes], tuple(ACTIONS[code] for code in mind.unsafe))
+    return ActionValues(actions, values[codes], drafts[codes], tuple(ACTIONS[code] for code in mind.safety.unsafe))
 
 
 def _knowledge(mind: Mind, state: State) -> Table:
@@ -97,6 +97,6 @@ def _notes(mind: Mind) -> dict[str, str]:
         notes["search"] = f"{mind.explorer.node_count:,} states"
     elif contest.checked:
         notes["plan"] = f"wins {contest.wins} and loses {contest.losses} of {contest.judge.samples} tries"
-    if mind.unsafe:
-        notes["unsafe"] = ", ".join(f"{ACTIONS[code]} (risk {mind.risks[code]:.0%})" for code in mind.unsafe)
+    if mind.safety.unsafe:
+        notes["unsafe"] = ", ".join(f"{ACTIONS[code]} (risk {mind.safety.risks[code]:.0%})" for code in mind.safety.unsafe)
     return notes

@@ -1,7 +1,7 @@
 """The risk of each first move: how often it kills at once, or leaves no way on that is safe on several dice."""
 
 from ...engine.actions import USE
-from ...engine.kernels import Span, Struct, clear, entry, f64, i32, i64, kernel, part, u8
+from ...engine.kernels import Span, Struct, entry, f64, i32, i64, kernel, part, u8
 from ...engine.kernels.dice import mix, random_bits
 from ...engine.model import LOSS, RUNNING, WIN, save
 from .simulator import Simulator, pose, restore, spent, step
@@ -10,7 +10,6 @@ MOST_DEPTH = 20
 STEPS_FOR_A_LEVEL = 40  # a search for an escape may take this many ticks for each that it must last
 TRAPPED = 0.5  # the risk of having no safe way on, where dying at once is 1
 CERTAIN_ROUNDS = 5  # a move that was fatal in all of these is not sampled again
-QUIET_ROUNDS = 12  # after these, only first ticks are sampled unless some move was sometimes safe and sometimes not
 SECOND_TICK_DICE, LATER_DICE = 4, 2
 
 
@@ -35,31 +34,24 @@ class Guard(Struct):
 
 
 @entry
-def assess(guard: Guard, sim: Simulator, rounds: int) -> None:
-    """Sample every first move up to `rounds` times. One round means that the game is deterministic."""
-    clear(guard.harm)
-    clear(guard.deaths)
-    clear(guard.samples)
-    doubt = False
-    for done in range(rounds):
-        if done >= 3 * QUIET_ROUNDS and not doubt:
-            return
-        seed = random_bits(sim.dice)
+def assess(guard: Guard, sim: Simulator, moves: int, rounds: int, chancy: bool) -> None:
+    """Sample the first moves whose bits are set in `moves`, until each has been sampled `rounds` times."""
+    sampled = True
+    while sampled:
+        sampled, seed = False, random_bits(sim.dice)
         for index in range(len(sim.actions)):
             action = sim.actions[index]
-            if guard.deaths[action] == guard.samples[action] >= CERTAIN_ROUNDS:
+            samples = guard.samples[action]
+            if not moves >> action & 1 or samples >= rounds or guard.deaths[action] == samples >= CERTAIN_ROUNDS:
                 continue
+            if samples and spent(sim):
+                return
             restore(sim, sim.root)
             status = step(sim, action, seed)
-            harm = 1.0 if status == LOSS else 0.0
-            if status == RUNNING and (doubt or done < QUIET_ROUNDS or guard.harm[action] > 0):
-                harm = _peril(guard, sim, action, seed, rounds > 1)
-            doubt |= done > 0 and (harm > 0) != (guard.harm[action] > 0)
-            guard.harm[action] += harm
+            guard.harm[action] += _peril(guard, sim, action, seed, chancy) if status == RUNNING else 1.0 * (status == LOSS)
             guard.deaths[action] += status == LOSS
             guard.samples[action] += 1
-        if spent(sim):
-            return
+            sampled = True
 
 
 @kernel

@@ -1,9 +1,10 @@
 """What the planner has learned of each sprite type, from the events of its own simulations."""
 
 from ...engine.kernels import Const, Span, Struct, f32, flag, i32, inline, kernel
-from ...engine.model import NO_HIDDEN, Event, Model, look
+from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Event, Model, events, look
 
 MEMORY = 48  # contacts that an average remembers
+LOOK_EVERY = 256  # contacts; seeing whether a sprite was removed costs as much as many ticks
 CURIOSITY = 0.3  # the worth of a type that has not been tried
 MOST_TRIES = 6
 
@@ -11,7 +12,7 @@ MOST_TRIES = 6
 class Lesson(Struct):
     """What follows when one type of avatar, or anything that the avatar made, meets one type of sprite."""
 
-    contacts: i32
+    contacts: i32  # once past MEMORY, it goes round and round to time the looks
     tries: i32  # recent contacts, and visits at which nothing happened; they use up curiosity
     gain: f32  # this and the rest are running means over contacts
     wins: f32
@@ -45,20 +46,43 @@ def on_shot(knowledge: Knowledge, sprite_type: int) -> Lesson:
     return on_touch(knowledge, knowledge.types, sprite_type)
 
 
+@inline
+def _lesson_of(knowledge: Knowledge, event: Event) -> Lesson:
+    return on_touch(knowledge, knowledge.types if event.from_avatar else event.active_type, event.passive_type)
+
+
 @kernel
-def learn(knowledge: Knowledge, model: Model, event: Event, gain: float, won: bool, died: bool, blocked: bool) -> None:
-    """Credit all that happened in the model's last tick to one of its events."""
-    lesson = on_touch(knowledge, knowledge.types if event.from_avatar else event.active_type, event.passive_type)
-    lesson.contacts += 1
-    lesson.tries = min(lesson.tries + 1, MOST_TRIES)
-    rate = 1.0 / min(lesson.contacts, MEMORY)
-    lesson.gain += rate * (gain - lesson.gain)
-    lesson.wins += rate * (won - lesson.wins)
-    lesson.deaths += rate * (died - lesson.deaths)
-    lesson.blocks += rate * (blocked - lesson.blocks)
-    if lesson.contacts <= 4 or lesson.contacts % 256 == 0:  # looking costs as much as many ticks
-        removed = not _exists(model, event.passive_id)
-        lesson.removals += (removed - lesson.removals) / min(lesson.contacts, 4)
+def learn(knowledge: Knowledge, model: Model, gain: float, status: int, pushed: bool, moved: bool) -> None:
+    """Learn from the events of the model's last tick, in which the avatar may have been `pushed` in a direction.
+
+    Each event is credited only with what all of them together failed to predict (Rescorla and Wagner's rule), so a
+    wall is not blamed for the monster that arrived while the avatar leaned on it.
+    """
+    happened = events(model)
+    wins, deaths, blocks = 1.0 * (status == WIN), 1.0 * (status == LOSS), 1.0 * (not moved)
+    for index in range(len(happened)):
+        lesson = _lesson_of(knowledge, happened[index])
+        gain, wins, deaths = gain - lesson.gain, wins - lesson.wins, deaths - lesson.deaths
+        blocks -= lesson.blocks
+    for index in range(len(happened)):
+        event = happened[index]
+        lesson = _lesson_of(knowledge, event)
+        lesson.contacts = min(lesson.contacts + 1, MEMORY + (lesson.contacts + 1 - MEMORY) % LOOK_EVERY)
+        lesson.tries = min(lesson.tries + 1, MOST_TRIES)
+        rate = 1.0 / max(min(lesson.contacts, MEMORY), len(happened))
+        lesson.gain += rate * gain
+        lesson.wins = _share(lesson.wins + rate * wins)
+        lesson.deaths = _share(lesson.deaths + rate * deaths)
+        if pushed and status == RUNNING and not event.from_avatar:
+            lesson.blocks = _share(lesson.blocks + rate * blocks)
+        if lesson.contacts <= 4 or lesson.contacts == MEMORY:
+            removed = not _exists(model, event.passive_id)
+            lesson.removals += (removed - lesson.removals) / min(lesson.contacts, 4)
+
+
+@inline
+def _share(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
 
 
 @kernel

@@ -16,13 +16,12 @@ from .deliberation import Deliberation, restart
 from .explorer import explore
 from .guard import MOST_DEPTH, assess
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Plan
+from .safety import Safety
 from .settings import PlannerSettings
 from .targets import take_bearings
 
 SENSE_EVERY = 12  # ticks
 CHANCE_MEMORY = 100  # ticks for which a game is taken to throw dice after it was seen to
-MOST_ROUNDS = 128  # of the guard's samples
-TOLERANCE = 0.005  # by how much a move may be riskier than the safest, while the planner is making progress
 LONGEST_REST = 16  # ticks between explorations that bring nothing
 PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
 FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
@@ -38,14 +37,12 @@ class Mind:
         self.sim = memory.new_simulator(game)
         self.compass = memory.new_compass(game)
         self.climate = memory.new_climate(game)
-        self.guard = memory.new_guard()
         self.contest = memory.new_contest(self.sim, self.compass)
         self.explorer = memory.new_explorer(self.sim, self.compass, self.climate)
         self.allowance = Allowance(self.sim)
+        self.safety = Safety(memory.new_guard(), self.sim, self.allowance)
         self.deliberation = Deliberation(self.explorer, self.climate, self.allowance)
         self.mode = ""
-        self.risks: dict[int, float] = {}  # by action code
-        self.unsafe: list[int] = []
         self.chancy = False
         self._dice = random.Random()
         self._expected: State | None = None  # a fork of the last state, after the last move
@@ -77,7 +74,7 @@ class Mind:
         mine.link_count = theirs.link_count
         for name in ("footprints", "shunned"):
             getattr(self.compass, name)[:] = getattr(other.compass, name)
-        array_of(self.guard.escapes)[:] = array_of(other.guard.escapes)
+        array_of(self.safety.guard.escapes)[:] = array_of(other.safety.guard.escapes)
         self._follow(other.contest.best)
         self._expected, self._chance_until, self.committed = other._expected, other._chance_until, other.committed
         self._progress_tick, self._best_so_far, self._stock = other._progress_tick, other._best_so_far, other._stock
@@ -138,30 +135,20 @@ class Mind:
         self.chancy = state.tick < self._chance_until
         judge.horizon = settings.horizon or _within(0.45 * size, 4, 100)
         judge.samples = _within(size / 16, 2, MOST_SAMPLES) if self.chancy else 1
-        self.guard.depth = _within(judge.horizon / 3, 3, MOST_DEPTH)
+        self.safety.guard.depth = _within(judge.horizon / 3, 3, MOST_DEPTH)
         judge.caution = max(0.1, 1 / (1 + (state.tick - self._progress_tick) / 100))
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
 
     def _rule_out(self, state: State, settings: PlannerSettings) -> None:
-        guard, plan, actions = self.guard, self.contest.best, array_of(self.sim.actions)
-        self.risks, self.unsafe = {}, []
+        self.safety.clear()
         if settings.safety:
-            if plan.length:  # the plan is the likeliest escape after its own first move
-                onward = array_of(plan.moves)[1 : min(plan.length, MOST_DEPTH + 1)]
-                array_of(guard.escapes)[plan.moves[0], : len(onward)] = np.searchsorted(actions, onward)
-            self.allowance.grant(0.3)
-            assess(guard, self.sim, MOST_ROUNDS if self.chancy else 1)
-            harm, samples = array_of(guard.harm).tolist(), array_of(guard.samples).tolist()
-            self.risks = {action: harm[action] / samples[action] for action in actions.tolist()}
-            least = min(self.risks.values())
-            noise = 0.5 * math.sqrt(least * (1 - least) / max(samples)) if self.chancy else 0.0
             boldness = 1 + max(0, state.tick - self._progress_tick - 200) / 100
-            self.unsafe = [action for action, risk in self.risks.items() if risk > least + noise + TOLERANCE * boldness]
-        self.contest.judge.allowed = sum(1 << action for action in actions.tolist() if action not in self.unsafe)
+            self.safety.screen(self.contest.best, self.chancy, boldness)
+        self.contest.judge.allowed = self.safety.allowed
 
     def _plan(self, state: State, settings: PlannerSettings) -> None:
         contest, deliberation = self.contest, self.deliberation
-        may_wait = settings.deliberation and settings.exploration and NIL not in self.unsafe
+        may_wait = settings.deliberation and settings.exploration and NIL not in self.safety.unsafe
         if deliberation.anchor is not None:
             if not may_wait:
                 deliberation.break_off(state.tick)
@@ -179,10 +166,20 @@ class Mind:
                 deliberation.consider(state, self.chancy, state.tick - self._progress_tick, self._new_seed())
                 if deliberation.anchor is not None and self._deliberate(state):
                     return
-        self.allowance.grant(1.0)
-        if contest.checked:
-            hold(contest, IMPROVE, PATIENCE_WHEN_WINNING if self._is_winning() else PATIENCE)
+        self._improve(settings.safety and self.chancy)
         self.mode = self._describe_mode()
+
+    def _improve(self, confirm: bool) -> None:
+        """Race drafts. If a harder look then rules the winner's first move out, begin again without that move."""
+        contest = self.contest
+        while contest.checked:
+            self.allowance.grant(0.75 if confirm else 1.0)
+            hold(contest, IMPROVE, PATIENCE_WHEN_WINNING if self._is_winning() else PATIENCE)
+            if not confirm or self.safety.confirm(contest.best):
+                return
+            contest.judge.allowed = self.safety.allowed
+            self.allowance.grant(1.0)
+            hold(contest, REVIEW, 0)
 
     def _is_winning(self) -> bool:
         return self.contest.wins == self.contest.judge.samples

@@ -5,7 +5,7 @@ import math
 from ...engine.actions import DOWN, LEFT, RIGHT, UP
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.dice import Dice, mix
-from ...engine.model import LOSS, RUNNING, WIN, Model, advance, events, load, reseed, take_stock
+from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed, take_stock
 from .knowledge import Knowledge, learn, learn_link
 
 TICKS_BETWEEN_CLOCKS = 4
@@ -116,11 +116,8 @@ def _take_note(sim: Simulator, status: int, action: int, score: int, health: int
 
     dx, dy = offset(action)
     jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)
-    blocked = jump == 0 and dx + dy != 0 and status == RUNNING
-    happened = events(model)
-    for index in range(len(happened)):
-        learn(knowledge, model, happened[index], sim.gain, status == WIN, status == LOSS, blocked)
-    if jump > 2 * model.block and len(happened) and dx + dy != 0 and status == RUNNING:
+    learn(knowledge, model, sim.gain, status, dx + dy != 0, jump > 0)
+    if jump > 2 * model.block and state.event_count and dx + dy != 0 and status == RUNNING:
         learn_link(knowledge, cell_at(model, x + dx * model.block, y + dy * model.block), avatar_cell(model))
 
 
