@@ -12,7 +12,6 @@ from ..engine import Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
 from ..engine.frames import Camera
 from ..engine.settings import changed, setting
-from ..learners.dqn.network import torch_threads
 from ..learners.dqn.policy import Policy
 from ..learners.dqn.saliency import saliency
 from .base import Controller
@@ -52,7 +51,7 @@ class Dqn(Controller[DqnPlay]):
 
     @policy.setter
     def policy(self, policy: Policy) -> None:
-        if policy.network is self._policy.network:
+        if policy.layout is self._policy.layout:
             self._policy = policy
         else:
             self._use(policy)
@@ -92,9 +91,8 @@ class Dqn(Controller[DqnPlay]):
         policy, frame = self._policy, self._camera.draw(state)
         earlier = [frame] * (policy.design.stack - 1) if before is None else before.stack[1:]
         stack = np.stack([*earlier, frame])
-        with torch_threads(1):
-            values = policy.values(stack[None])[0]
-            pixels = saliency(policy, stack, values) if self.explain else None
+        values = policy.values(stack[None])[0]
+        pixels = saliency(policy, stack, values) if self.explain else None
         decision = Decision(
             policy.actions[values.argmax()],
             values=ActionValues(policy.actions, values.astype(float)),

@@ -5,7 +5,6 @@ Ctrl-C saves, and --resume goes on from there.
 
 import argparse
 import contextlib
-import gc
 import math
 import signal
 import threading
@@ -22,7 +21,6 @@ from ...learners import dqn
 
 if TYPE_CHECKING:
     from ...learners import fvi
-    from ...learners.dqn.trainer import Trainer
 
 DEFAULT_MINUTES = 5.0
 
@@ -89,18 +87,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 130 if stop.is_set() else 0
 
 
-def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple["Trainer", Iterator[Update]]:
+def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[dqn.Trainer, Iterator[Update]]:
     game = _game(arguments)
     settings = None if arguments.resume else dqn.preset_settings(game, arguments.preset or "default", **changes)
     stretches = _demonstrations(arguments.demos, game)
-    with _without_collections():
-        from ...learners.dqn.trainer import Trainer
-
     if settings is None:
-        trainer = Trainer.resume(arguments.out, game)
+        trainer = dqn.Trainer.resume(arguments.out, game)
         _continue(trainer, trainer.seed, game, arguments, changes)
     else:
-        trainer = Trainer(game, settings, arguments.seed or 0, arguments.out)
+        trainer = dqn.Trainer(game, settings, arguments.seed or 0, arguments.out)
     print(f"This run needs up to {dqn.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
     for stretch in stretches:
         trainer.demonstrate(*stretch)
@@ -108,7 +103,7 @@ def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[
     return trainer, _dqn_updates(trainer, arguments.steps, minutes)
 
 
-def _dqn_updates(trainer: "Trainer", steps: int | None, minutes: float | None) -> Iterator[Update]:
+def _dqn_updates(trainer: dqn.Trainer, steps: int | None, minutes: float | None) -> Iterator[Update]:
     began, notice = trainer.seconds, None
     for report in trainer.run(steps, minutes):
         now = report.sample
@@ -136,7 +131,11 @@ def _start_fvi(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[
 
 
 def _continue(
-    trainer: "Trainer | fvi.FviTrainer", seed: int, game: Game, arguments: argparse.Namespace, changes: dict[str, str]
+    trainer: "dqn.Trainer | fvi.FviTrainer",
+    seed: int,
+    game: Game,
+    arguments: argparse.Namespace,
+    changes: dict[str, str],
 ) -> None:
     """The command that began a run may be given again with --resume. It may change only live settings."""
     try:
@@ -186,17 +185,6 @@ def _in_words(evaluation: "dqn.Evaluation | fvi.Evaluation") -> str:
         f"{evaluation.steps:,} steps, {evaluation.seconds:,.1f} s: "
         f"mean score {evaluation.score:,.1f}, won {evaluation.wins} of {evaluation.games}"
     )
-
-
-@contextlib.contextmanager
-def _without_collections() -> Iterator[None]:
-    """Importing torch makes a million lasting objects. Searching them for garbage would take a quarter of its time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextlib.contextmanager

@@ -10,7 +10,6 @@ from ...engine import Action, Game
 from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.model import WIN
-from .network import torch_threads
 from .settings import Design
 
 
@@ -62,7 +61,6 @@ class Trial:
 def play_games(game: Game, policy: Player, seeds: Sequence[int]) -> Results:
     """Play one game to its end for each seed."""
     trial = Trial(game, policy, seeds)
-    with torch_threads(1):
-        for _ in trial:
-            pass
+    for _ in trial:
+        pass
     return trial.results()

@@ -21,7 +21,7 @@ def memory_needed(game: Game, settings: DqnSettings) -> int:
     return (
         _LIBRARIES
         + slots * (settings.view_rows * settings.view_columns + SLOT_BYTES)
-        + layout.parameters * 4 * _WEIGHT_COPIES
+        + layout.size * 4 * _WEIGHT_COPIES
         + inputs * (layout.stack_pixels * _BYTES_PER_INPUT + layout.activations * 4 * 4)
     )
 

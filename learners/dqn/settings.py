@@ -25,7 +25,7 @@ class Design:
     stack: int = setting(1, "Frames that the network sees at once.", 1, 8, live=False)
     repeat: int = setting(2, "Ticks for which an action is held. They make one step.", 1, 30, live=False)
     network: str = setting("mlp", "Fully connected layers, or convolutions.", choices=("mlp", "conv"), live=False)
-    width: int = setting(64, "Units in each fully connected layer.", 1, 4096, live=False)
+    width: int = setting(64, "Units in each fully connected layer. Multiples of 32 are fastest.", 1, 4096, live=False)
     dueling: bool = setting(True, "Learn a state's value apart from each action's advantage.", live=False)
     mirror: bool = setting(True, "Treat left and right alike. Only for a game that is symmetric.", live=False)
 
@@ -84,7 +84,13 @@ class DqnSettings(Design):
         1.0, "Skip evaluations so that they play at most this many steps for each one trained, or none.", 0.001, 1000
     )
     device: str = setting("auto", "auto takes CUDA if it is there.", choices=("auto", "cpu", "cuda"), live=False)
-    threads: int = setting(1, "Threads for torch. Small networks gain nothing from more.", 1, 256, live=False)
+    backend: str = setting(
+        "auto",
+        "auto trains an mlp on the CPU in compiled code, and all else in torch.",
+        choices=("auto", "torch"),
+        live=False,
+    )
+    threads: int = setting(1, "Threads for torch.", 1, 256, live=False)
 
 
 # VGDL games move by cells, and are seldom symmetric.

@@ -20,8 +20,7 @@ from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummar
 from .curves import Curves
 from .evaluation import Trial
 from .footprint import require_room
-from .network import Network, torch_threads
-from .policy import Policy, as_arrays, as_weights
+from .policy import Policy
 from .reports import Evaluation, Report, Sample, best_of
 from .settings import DqnSettings, preset_settings
 from .training import Training
@@ -46,7 +45,6 @@ class Trainer:
         self.seed = int(seed)
         self.evaluations: tuple[Evaluation, ...] = ()
         self._training = Training(game, settings, self.seed)
-        self._network = Network(self._training.layout)
         self._curves = Curves()
         self._offered: collections.deque[tuple[str, State, list[Action]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
@@ -112,10 +110,9 @@ class Trainer:
             began = time.perf_counter()
             until = began + min(REPORT_EVERY_S, deadline - self._curves.seconds)
             self._is_whole = False
-            with torch_threads(self.settings.threads):
-                going = self._work(math.inf if steps is None else steps, until, began)
-                self.policy = self._snapshot()
-                sample = self._curves.measure(self._training, time.perf_counter() - began)
+            going = self._work(math.inf if steps is None else steps, until, began)
+            self.policy = self._snapshot()
+            sample = self._curves.measure(self._training, time.perf_counter() - began)
             self._is_whole = True
             going &= sample.seconds < deadline
             self._save_if_due()
@@ -131,9 +128,7 @@ class Trainer:
         origin = {"seed": self.seed, "settings": vars(self.settings)}
         curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
         facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
-        self._folder.save(
-            self.game, arrays | as_arrays(self.best_policy.weights, "best/"), facts, self._training.memories
-        )
+        self._folder.save(self.game, arrays | {"best": self.best_policy.vector}, facts, self._training.memories)
         best = best_of(self.evaluations)
         self.best_policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": best.steps if best else 0})
         self._saved_at = self._curves.seconds
@@ -206,8 +201,8 @@ class Trainer:
         self._evaluating = None
 
     def _snapshot(self) -> Policy:
-        average = self._training.learner.average
-        return Policy(self._network, {name: tensor.to("cpu", copy=True) for name, tensor in average.items()})
+        learner = self._training.learner
+        return Policy(learner.layout, learner.as_array(learner.average))
 
     def _save_if_due(self) -> None:
         if self._folder is not None and (
@@ -238,4 +233,4 @@ class Trainer:
         self._saved_at = self._curves.seconds
         self.evaluations = run.evaluations
         self.policy = self._snapshot()
-        self.best_policy = Policy(self._network, as_weights(arrays, self._training.layout, "best/"))
+        self.best_policy = Policy(self._training.layout, arrays["best"])

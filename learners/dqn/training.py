@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 
 from ...engine import Game, RollscopeError
 from ...engine.kernels.dice import Dice
 from .actors import Actors
+from .backends import make_learner
 from .demonstrations import Demonstrations
 from .layout import Layout
-from .learner import Learner
 from .memory import Batch, Memory
-from .network import Network
 from .reports import Phase
 from .sampling import Recipe
 from .settings import DqnSettings
@@ -39,7 +37,7 @@ class Training:
         self.counts = Counts()
         self._generator = np.random.default_rng(seed % 2**64)
         self._dice = Dice(state=int(self._generator.integers(2**63)))
-        self.learner = Learner(Network(self.layout, _device(settings.device)), self._generator)
+        self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator))
         self.actors = Actors(game, self.layout, settings, self._generator)
         self.demonstrations = Demonstrations(self.layout, settings)
         self.apply(settings)
@@ -74,7 +72,7 @@ class Training:
 
     def advance(self) -> None:
         """Do the next small thing: one update if one is owed, or else one step of every game."""
-        settings, counts, learner = self.settings, self.counts, self.learner
+        settings, counts = self.settings, self.counts
         if self.phase == "pre-training":
             self._update(settings.batch)
             counts.pretrained += 1
@@ -84,7 +82,7 @@ class Training:
             counts.owed -= settings.batch
         else:
             counts.owed += settings.games * settings.replay_ratio * (self.phase == "training")
-            self.actors.step(lambda stacks: learner.network.judge(learner.online, stacks), self.epsilon)
+            self.actors.step(self.learner.values, self.epsilon)
             counts.steps += settings.games
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -126,10 +124,3 @@ class Training:
         counts.loss_sum += loss
         counts.demonstrations_sampled += demonstrated
         counts.batch_share = demonstrated / len(batch)
-
-
-def _device(name: str) -> torch.device:
-    has_cuda = name != "cpu" and torch.cuda.is_available()
-    if name == "cuda" and not has_cuda:
-        raise RollscopeError("torch finds no CUDA device here. Set 'device' to auto or cpu.")
-    return torch.device("cuda" if has_cuda else "cpu")

@@ -1,0 +1,93 @@
+"""The compiled update against torch's, and both against values that are known."""
+
+import numpy as np
+import pytest
+
+from rollscope.engine import Action, RollscopeError, load_game
+from rollscope.learners.dqn import Policy, preset_settings
+from rollscope.learners.dqn.backends import make_learner
+from rollscope.learners.dqn.layout import Layout
+from rollscope.learners.dqn.memory import Batch
+
+pytestmark = pytest.mark.bounds
+SMALL = {"view_columns": 5, "view_rows": 4, "device": "cpu"}
+
+
+def learner_for(**changes):
+    game = load_game("rapid-roll-hard")
+    settings = preset_settings(game, **SMALL | changes)
+    layout = Layout(game, settings)
+    return make_learner(layout, settings, layout.first_weights(np.random.default_rng(0))), settings
+
+
+def random_batch(settings, generator, size=24):
+    batch = Batch(settings, size)
+    for frames in (batch.frames, batch.next_frames):
+        frames[:] = generator.integers(0, 7, frames.shape) * (generator.random(frames.shape) < 0.5)
+    batch.actions[:] = generator.integers(0, 3, size)
+    batch.returns[:] = generator.normal(0, 1.5, size)
+    batch.discounts[:] = generator.choice([0, 0.9], size)
+    return batch
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"double": True, "width": 64},
+        {"mirror": False, "dueling": False, "double": False, "loss": "squared", "gap": 0, "width": 32},
+        {"stack": 3, "width": 96, "double": True, "margin": 0.8},
+    ],
+)
+def test_compiled_updates_equal_torchs(changes):
+    compiled, settings = learner_for(**changes, target_every=3)
+    reference, _ = learner_for(**changes, backend="torch")
+    assert type(compiled) is not type(reference)
+    generator = np.random.default_rng(1)
+    for _ in range(8):
+        batch = random_batch(settings, generator)
+        losses = [learner.update(batch, settings, 2e-3, 6, 0.5) for learner in (compiled, reference)]
+        assert losses[0] == pytest.approx(losses[1], rel=1e-4)
+    for name, vector in compiled.arrays().items():
+        scale = np.abs(vector).max()
+        np.testing.assert_allclose(vector, reference.arrays()[name], atol=1e-3 * scale, err_msg=name)
+    np.testing.assert_allclose(compiled.values(batch.frames), reference.values(batch.frames), atol=1e-4)
+
+
+@pytest.mark.parametrize("gap", [0, 0.5])
+def test_values_converge_to_a_chains_known_ones(gap):
+    """Action 0 leads from the first frame to the second, where action 1 pays 1. All else ends with nothing."""
+    learner, settings = learner_for(mirror=False, gap=gap)
+    batch = Batch(settings, 6)
+    batch.frames[:3, 0, 0, 0] = batch.frames[3:, 0, 1, 1] = batch.next_frames[0, 0, 1, 1] = 2
+    batch.actions[:], batch.discounts[0], batch.returns[4] = [0, 1, 2, 0, 1, 2], 0.8, 1
+    for update in range(1500):
+        learner.update(batch, settings, 3e-3 / (1 + update / 100), 0, 0)
+    shortfall = -gap / (1 - gap)  # advantage learning widens each gap by 1 / (1 - gap)
+    expected = [[0.8, 0.8 * shortfall, 0.8 * shortfall], [shortfall, 1, shortfall]]
+    np.testing.assert_allclose(learner.values(batch.frames[[0, 3]]), expected, atol=0.02)
+
+
+def test_imitation_puts_the_demonstrated_action_ahead():
+    learner, settings = learner_for(margin=0.3)
+    batch = random_batch(settings, np.random.default_rng(2), size=8)
+    batch.returns[:], batch.discounts[:] = -1, 0  # alone, this would put it behind
+    for _ in range(300):
+        learner.update(batch, settings, 2e-3, 8, 1.0)
+    assert (learner.values(batch.frames).argmax(1) == batch.actions).all()
+
+
+@pytest.mark.parametrize("changes", [{}, {"network": "conv", "view_columns": 36, "view_rows": 40}])
+def test_a_mirrored_frame_swaps_left_and_right(changes):
+    learner, settings = learner_for(**changes)
+    policy = Policy(learner.layout, learner.as_array(learner.online))
+    frames = random_batch(settings, np.random.default_rng(3), size=4).frames
+    assert policy.actions == (Action.LEFT, Action.RIGHT, Action.NIL)
+    values = policy.values(frames)
+    assert np.abs(values[:, 0] - values[:, 1]).max() > 1e-6
+    np.testing.assert_allclose(policy.values(frames[..., ::-1].copy()), values[:, [1, 0, 2]], atol=1e-7)
+
+
+def test_asking_for_missing_cuda_is_an_error(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(RollscopeError, match="no CUDA device"):
+        learner_for(device="cuda")
