@@ -26,7 +26,8 @@ class Branches(QWidget):
         super().__init__()
         self._history: History | None = None
         self._tick = 0
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(list(_COLUMNS))
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.header().setStretchLastSection(False)

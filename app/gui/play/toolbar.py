@@ -28,7 +28,8 @@ class Toolbar(QWidget):
         self.games, self.levels = Choice("Game", 15), Choice("Level", 8)
         self.games.activated.connect(self._game_chosen)
         self.levels.activated.connect(self._level_chosen)
-        self.seed = QLineEdit(accessibleName="Seed", maxLength=20)
+        self.seed = QLineEdit(maxLength=20)
+        self.seed.setAccessibleName("Seed")
         self.seed.setFixedWidth(76)
         self.seed.setToolTip(tooltip("The seed of the game and of its controllers. Enter starts again with it."))
         self.seed.editingFinished.connect(self._seed_typed)
@@ -39,7 +40,10 @@ class Toolbar(QWidget):
         self.restart = IconButton(
             "restart", "Start again, with controllers that know nothing (R)", self._session.restart
         )
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1, accessibleName="Speed")
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(SPEEDS) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setAccessibleName("Speed")
         self.speed.setFixedWidth(110)
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.setToolTip(tooltip("Speed (+ and -). A search plays no faster than it thinks: see its budget."))

@@ -194,7 +194,7 @@ def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], spaci
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for item in items:
-        if item is STRETCH:
+        if item is None:
             layout.addStretch(1)
         elif isinstance(item, QWidget):
             layout.addWidget(item)

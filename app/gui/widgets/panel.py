@@ -1,6 +1,7 @@
 """A titled card of one or more pages, each of which can be exported and can say why it is empty."""
 
 from collections.abc import Callable
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QScrollArea, QStackedLayout, QStackedWidget, QTabBar, QToolButton, QWidget
@@ -77,7 +78,7 @@ class Panel(Card):
         self._bar.setTabText(0, literal(title))
 
     def page(self) -> QWidget:
-        return self._pages.currentWidget()
+        return cast(QWidget, self._pages.currentWidget())
 
     def show_page(self, content: QWidget) -> None:
         self._bar.setCurrentIndex(self._pages.indexOf(content))
