@@ -274,3 +274,15 @@ def test_the_command_records_scripted_games(game, tmp_path, monkeypatch):
 
 def test_the_first_format_still_opens(game):
     assert outline(SAMPLE, game) == [(0, 120, "scripted")]
+
+
+def test_a_vgdl_game_is_rebuilt_from_the_file_and_fits_its_other_levels(tmp_path):
+    timeline, keeper = Recording(load_game("zelda", level=1), 2), Recorder(tmp_path)
+    for tick, action in enumerate(["UP", "DOWN", "USE", "LEFT", "RIGHT", "NIL"]):
+        timeline.play(tick, action, "planner")
+        keeper.note(timeline)
+    keeper.close()
+    ((_, state, actions),) = collect(tmp_path, load_game("zelda", level=0)).required().stretches
+    for action in actions:
+        state.step(action)
+    assert (state.game.level, state.sprites()) == ("1", timeline.branch.state_at(6).sprites())
