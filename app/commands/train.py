@@ -18,6 +18,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from ...engine import Game, RollscopeError, load_game
 from ...engine.settings import changed, describe
 from ...learners import dqn
+from . import train_seeds
 
 if TYPE_CHECKING:
     from ...learners import fvi
@@ -59,6 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--preset", choices=dqn.PRESETS, help="dqn: the settings to start from")
     add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="change settings")
     add("--list-settings", action=ListSettings, nargs=0, help="describe every setting, and exit")
+    train_seeds.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -66,6 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
         if getattr(arguments, name) is not None and not 0 < getattr(arguments, name) < math.inf:
             raise RollscopeError(f"--{name} must be more than 0, not {getattr(arguments, name)}.")
     changes = dict(map(_parse_change, arguments.set))
+    if train_seeds.is_wanted(arguments):
+        return train_seeds.run(arguments, _game(arguments), changes)
     columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:

@@ -151,17 +151,12 @@ class DqnLearner(Learner):
         return Progress(history, trainer.evaluations, best_of(trainer.evaluations))
 
     def pack_policy(self, trainer: Any) -> Any:
-        from ...learners.dqn.policy import as_arrays
-
-        return as_arrays(trainer.policy.weights)
+        return trainer.policy.vector
 
     def unpack_policy(self, game: Game, settings: dqn.DqnSettings, packed: Any, before: Any) -> Any:
         from ...learners.dqn.layout import Layout
-        from ...learners.dqn.network import Network
-        from ...learners.dqn.policy import Policy, as_weights
 
-        network = before.network if before else Network(Layout(game, settings))
-        return Policy(network, as_weights(packed, network.layout))
+        return dqn.Policy(before.layout if before else Layout(game, settings), packed)
 
     def load_libraries(self) -> None:
         importlib.import_module("...controllers.dqn", __package__)

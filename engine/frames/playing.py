@@ -8,6 +8,7 @@ REST = 255  # in place of an action code: leave this game as it is
 
 # How a game stands. One that was CUT by the limit on ticks could have gone on, so a learner bootstraps from it.
 GOING_ON, WON, LOST, CUT = range(4)
+TICK_LIMIT = 0  # the `ending` of such a game. A VGDL Timeout is one of the game's own rules, and has another.
 
 
 class Standing(Struct):
@@ -36,7 +37,7 @@ def outcome_of(model: Model) -> int:
     state = model.state
     if state.status == RUNNING:
         return GOING_ON
-    if state.tick >= model.max_ticks and state.avatar_alive:
+    if state.ending == TICK_LIMIT:
         return CUT
     return WON if state.status == WIN else LOST
 

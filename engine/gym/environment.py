@@ -8,8 +8,10 @@ from gymnasium import spaces
 
 from ..errors import RollscopeError, unknown
 from ..frames import Camera, View, choices_of
+from ..frames.playing import TICK_LIMIT
 from ..game import Game
 from ..loading import Location, load_game
+from ..model import Head
 from ..state import State
 
 OBSERVATIONS = ("pixels", "inks", "symbolic")
@@ -80,7 +82,7 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
         return self._renderer.draw(self.state)
 
     def _is_cut_short(self) -> bool:
-        return self.state.tick >= self.game.max_ticks and self.state.avatar.alive
+        return bool(np.frombuffer(self.state.data, Head.dtype, count=1)["ending"][0] == TICK_LIMIT)
 
     def _observe(self) -> np.ndarray:
         if self._observation == "symbolic":

@@ -14,6 +14,7 @@ import numpy as np
 from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
 from ...engine.actions import as_action
 from ...engine.settings import changed, describe
+from ...engine.state import as_seed
 from ..tensor_files import blaming, read_facts, read_tensors
 from .actors import EVALUATION_SEEDS
 from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummary
@@ -42,7 +43,7 @@ class Trainer:
         require_room(game, settings)
         self.game = game
         self.settings = settings
-        self.seed = int(seed)
+        self.seed = as_seed(seed)
         self.evaluations: tuple[Evaluation, ...] = ()
         self._training = Training(game, settings, self.seed)
         self._curves = Curves()
