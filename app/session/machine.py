@@ -150,9 +150,11 @@ class Machine:
             self.play()
 
     def step(self) -> None:
-        """Pause, or if already paused have the controller play one tick."""
+        """Pause, or if already paused go one tick: along the recording if that is being watched, or by playing."""
         if self.phase.is_moving or self._state.status != "running":
             self.pause()
+        elif self._watching and self._state.tick < self._recording.branch.ticks:
+            self.seek_by(1)
         else:
             self._lookahead.hurry()
             self.phase, self._steps = Phase.STEPPING, min(self._steps + 1, 100)

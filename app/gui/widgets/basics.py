@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -130,6 +131,7 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, letters: int, tip: str = "") -> None:
         super().__init__(maxVisibleItems=24, minimumContentsLength=letters)
+        self.setItemDelegate(QStyledItemDelegate(self))  # which, unlike the default, follows the style sheet
         self.setAccessibleName(name)
         self.setToolTip(tooltip(tip))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

@@ -124,8 +124,8 @@ class Stage(Card):
     def _arrange(self) -> None:
         """A tall game needs the height, so the legend and the keys go beside it where there is room."""
         game = self._game
-        beside = game is not None and self.width() - _SIDE_PX > self.height() * game.width / game.height
-        beside = beside and self._legend.count() <= _SIDE_TYPES
+        is_tall = game is not None and game.height > game.width
+        beside = is_tall and self.width() - _SIDE_PX > self.height() * 0.8 and self._legend.count() <= _SIDE_TYPES
         self._notes.setMaximumWidth(_SIDE_PX if beside else self.maximumWidth())
         self._notes.setMinimumWidth(_SIDE_PX if beside else 0)
         if beside != self._is_beside:

@@ -147,7 +147,8 @@ def test_playing_on_from_the_past_branches_and_replaying_does_not(session):
     session.seek(1)
     session.replay()
     assert len(session.wait_until(lambda s: s.phase is Phase.PAUSED and s.tick == 4).history.branches) == 1
-    session.seek(1)
+    session.seek(0)
+    assert len(step(session, 1).history.branches) == 1
     session.switch("right")
     original, branch = step(session, 2).history.branches
     assert (moves(original), moves(branch)) == (["LEFT"] * 4, ["LEFT", "RIGHT", "RIGHT"])
