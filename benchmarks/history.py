@@ -101,7 +101,7 @@ def measure(case: str, iterations: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=CASES, metavar="GAME:CONTROLLER")
-    parser.add_argument("--iterations", type=int, default=1000, help="enough to fill the tree that a decision keeps")
+    parser.add_argument("--iterations", type=int, default=400, help="enough to fill the tree that a decision keeps")
     arguments = parser.parse_args()
     print("| Game, controller | Branches | Tree nodes | Memory | Median seek | Slowest | Storing | File | Opening |")
     print("|---" * 9 + "|")
