@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import logging
 import queue
 import threading
 import uuid
@@ -51,8 +52,10 @@ class DaskPool:
         except (OSError, ValueError) as error:
             raise RollscopeError(f"No Dask scheduler answers at {address}. {error}") from None
         self._address = address
+        self._is_cut_off = False
 
     def close(self) -> None:
+        logging.getLogger("distributed.client").disabled = self._is_cut_off  # it logs its reconnecting as a traceback
         self._client.close()
 
     def describe(self) -> dict[str, Any]:
@@ -97,13 +100,16 @@ class DaskPool:
                     result = Lost("It took down every worker that tried it.")
                 future.release()
                 yield item, result
-        except (CancelledError, OSError) as error:
-            raise self._cut_off(error) from None
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or client.status != "running":
+                raise self._cut_off(error) from None
+            raise
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone
                 client.cancel([payload, *(future for _, future in running.values())])
 
     def _cut_off(self, error: BaseException) -> RollscopeError:
+        self._is_cut_off = True
         return RollscopeError(f"The work at {self._address} was cut off. The same command resumes it. ({error})")
 
 
