@@ -210,7 +210,7 @@ class PlayTab(Tab):
             if game.warnings:
                 count = f"{len(game.warnings)} warning{'s' * (len(game.warnings) != 1)}"
                 lines = (f"{game.name} has {count}, and plays as it does in GVGAI.", *map(str, game.warnings))
-                banner.report("\n".join(lines), "warning", source=self, folded=True)
+                banner.report("\n".join(lines), "warning", source=self, folded=len(game.warnings) > 2)
         notice = snapshot.state and snapshot.state.notice
         if notice and notice != self._notice:
             banner.report(notice, "warning", source=self)
