@@ -37,14 +37,14 @@ class Design:
 class DqnSettings(Design):
     """The defaults are the default preset on Rapid Roll."""
 
-    games: int = setting(128, "Games that are played at once.", 1, 4096, live=False)
+    games: int = setting(64, "Games that are played at once.", 1, 4096, live=False)
     memory: int = setting(200_000, "Steps of the agent's own play in the replay memory.", 100, 2 * 10**9, live=False)
     observe_steps: int = setting(2_000, "Steps before learning begins.", 0, _MANY, live=False)
     explore_steps: int = setting(8_000, "Steps after that over which ε falls from start to end.", 0, _MANY)
     epsilon_start: float = setting(1.0, "The first chance of a random action.", 0, 1)
     epsilon_end: float = setting(0.1, "The last chance of a random action.", 0, 1)
 
-    batch: int = setting(128, "Transitions in each update.", 1, 4096)
+    batch: int = setting(64, "Transitions in each update.", 1, 4096)
     replay_ratio: float = setting(1.0, "Transitions trained on for each step played.", 0.01, 1024)
     learning_rate: float = setting(2e-3, "Adam's step size at the start.", 0, 1)
     rate_halving_steps: int | None = setting(
@@ -70,15 +70,13 @@ class DqnSettings(Design):
         "Injection only replays demonstrations. DQfD also pre-trains on them and imitates them.",
         choices=("injection", "dqfd"),
     )
-    demonstration_share: float = setting(0.125, "The share of each batch drawn from demonstrations, if any.", 0, 1)
+    demonstration_share: float = setting(0.25, "The share of each batch drawn from demonstrations, if any.", 0, 1)
     demonstration_limit: int = setting(500_000, "The most steps of demonstrations that are held.", 0, 10**9, live=False)
     pretraining_updates: int = setting(300, "DQfD: updates on demonstrations alone, before play.", 0, _MANY, live=False)
     margin: float = setting(0.1, "DQfD: by how much a demonstrated action should lead the others.", 0, 1e6)
-    imitation_steps: int = setting(
-        200_000, "DQfD: steps after the newest demonstration over which imitation fades out.", 1, _MANY
-    )
+    imitation_steps: int = setting(10_000, "DQfD: the run's first steps, over which imitation fades out.", 1, _MANY)
 
-    evaluate_every: int = setting(10_240, "Steps between evaluations.", 1, _MANY)
+    evaluate_every: int = setting(20_480, "Steps between evaluations.", 1, _MANY)
     evaluation_games: int = setting(64, "Games in an evaluation, always on the same seeds.", 1, 4096, live=False)
     evaluation_share: float | None = setting(
         1.0, "Skip evaluations so that they play at most this many steps for each one trained, or none.", 0.001, 1000
@@ -100,14 +98,14 @@ _ON_A_GRID = {
     "view_pixel": 1.0,
     "view_growth": 1.25,
     "mirror": False,
-    "width": 128,
-    "games": 64,
-    "explore_steps": 200_000,
+    "repeat": 1,
+    "explore_steps": 100_000,
+    "rate_halving_steps": 500_000,
     "learning_rate": 1e-3,
     "discount": 0.97,
-    "target_every": 64,
+    "target_every": 32,
     "evaluation_games": 32,
-    "evaluation_share": 0.25,
+    "evaluation_share": 0.5,
 }
 
 # The poster gives the batch, the memory, both phases, Adam and the squared loss. The rest is from Mnih et al. (2015).
@@ -145,6 +143,8 @@ _POSTER = {
     "demonstration_method": "injection",
     "demonstration_limit": 54_000,
     "margin": 0.8,
+    "pretraining_updates": 10_000,
+    "imitation_steps": 2_000_000,
     "evaluate_every": 10_000,
     "evaluation_games": 16,
 }

@@ -124,7 +124,7 @@ class Trainer:
         if self._folder is None or not self._is_whole:
             return
         while self._offered:
-            self._take_demonstration()
+            self._training.demonstrations.add(*self._offered.popleft())
         arrays, facts = self._training.stored()
         origin = {"seed": self.seed, "settings": vars(self.settings)}
         curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
@@ -156,7 +156,7 @@ class Trainer:
             if (settings := self.settings) is not training.settings:
                 training.apply(settings)
             if self._offered:
-                self._take_demonstration()
+                self._training.demonstrations.add(*self._offered.popleft())
             elif self._evaluating:
                 next(self._evaluating, None)
             elif training.owes_update:
@@ -173,13 +173,6 @@ class Trainer:
                 return True
             if time.perf_counter() >= until:
                 return True
-
-    def _take_demonstration(self) -> None:
-        training = self._training
-        before = training.demonstrations.steps
-        training.demonstrations.add(*self._offered.popleft())
-        if training.demonstrations.steps > before:
-            training.counts.demonstrated_at = self.steps
 
     def _is_evaluation_due(self) -> bool:
         """Evaluations fall on multiples of `evaluate_every`, and wait until training has paid for the last one."""

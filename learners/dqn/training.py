@@ -26,7 +26,6 @@ class Counts:
     owed: float = 0.0  # transitions that the steps played have earned, and that are not yet trained on
     pretrained: int = 0  # updates
     demonstrations_sampled: int = 0
-    demonstrated_at: int = 0  # the step at which a demonstration last entered
     loss_sum: float = 0.0
     batch_share: float = 0.0
 
@@ -116,7 +115,7 @@ class Training:
         deaths = round(settings.death_share * (len(batch) - demonstrated))
         self.actors.memory.draw(batch, demonstrated, len(batch), self._recipe, self._dice, deaths)
         rate = settings.learning_rate / (1 + counts.steps / (settings.rate_halving_steps or math.inf))
-        faded = (counts.steps - counts.demonstrated_at) / settings.imitation_steps
+        faded = counts.steps / settings.imitation_steps
         imitation = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0
         loss = self.learner.update(batch, settings, rate, demonstrated, imitation)
         if not math.isfinite(loss):

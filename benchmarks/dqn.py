@@ -1,0 +1,142 @@
+"""DQN's measured figures, one subcommand each. See docs/dqn.md. `race` needs the `benchmarks` extra."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import dqn_race
+import numpy as np
+import psutil
+
+from rollscope import assets
+from rollscope.controllers import make_controller
+from rollscope.engine import Game, State, load_game
+from rollscope.engine.loading import RAPID_ROLL_GAMES, VGDL_GAMES
+from rollscope.learners.demonstrations import collect, record_game
+from rollscope.learners.dqn import PRESETS, Policy, Trainer, memory_needed, play_games, preset_settings
+
+HARD = "rapid-roll-hard"
+TEST_SEEDS = range(100)  # training and its evaluations use seeds from 2**40 up
+
+
+def train(trainer: Trainer, steps: int) -> None:
+    for _ in trainer.run(steps):
+        pass
+
+
+def play_randomly(game: Game, seed: int) -> State:
+    state, agent = game.start(seed), make_controller("random", game, seed)
+    while state.status == "running":
+        state.step(agent.decide(state).action)
+    return state
+
+
+def mean(values: Sequence[float] | np.ndarray, digits: int = 1) -> str:
+    """With its 95% interval."""
+    return f"{np.mean(values):,.{digits}f} ± {1.96 * np.std(values, ddof=1) / len(values) ** 0.5:,.{digits}f}"
+
+
+def race(arguments: argparse.Namespace) -> None:
+    """Time to ten times random on hard, against Stable-Baselines3. It resumes from --out."""
+    dqn_race.race(arguments.out, arguments.stop_seconds)
+
+
+def shipped(arguments: argparse.Namespace) -> None:
+    """How often the shipped weights reach the cap."""
+    for name in RAPID_ROLL_GAMES:
+        game = load_game(name)
+        policy = Policy.load(assets.WEIGHTS / f"dqn-{name}.safetensors", game)
+        results = play_games(game, policy, range(arguments.games))
+        print(
+            f"{name}: the cap in {results.wins[:100].sum()} of the first 100 games and {results.wins.sum()} of all "
+            f"{arguments.games}; mean score {results.scores.mean():,.0f}"
+        )
+
+
+def vgdl(arguments: argparse.Namespace) -> None:
+    """The default preset on level 0 of VGDL games, against random play."""
+    for name in arguments.names:
+        game, began = load_game(name), time.process_time()
+        train(trainer := Trainer(game), arguments.steps)
+        cpu_s = time.process_time() - began
+        ours = play_games(game, trainer.best_policy, TEST_SEEDS)
+        random = [play_randomly(game, seed) for seed in TEST_SEEDS]
+        print(
+            f"{name}: DQN {ours.wins.sum()} wins, score {mean(ours.scores)}; random "
+            f"{sum(state.status == 'win' for state in random)} wins, score {mean([state.score for state in random])}; "
+            f"{cpu_s:.0f} CPU s",
+            flush=True,
+        )
+
+
+def demonstrations(arguments: argparse.Namespace) -> None:
+    """No demonstrations, injection and DQfD on hard, with games by the scripted player."""
+    game, checks = load_game(HARD), (5_120, 10_240, 15_360, 20_480, 40_960, 81_920)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(1000, 1000 + arguments.games):
+            record_game(game, seed, make_controller("scripted", game, seed).decide, "scripted", Path(folder))
+        stretches = collect(Path(folder), game).required().stretches
+    print(f"{sum(len(stretch.actions) for stretch in stretches):,} ticks of demonstrations. Test score after", *checks)
+    for method in (None, "injection", "dqfd"):
+        settings = preset_settings(game, demonstration_method=method or "injection", evaluate_every=10**9)
+        scores = np.zeros((arguments.seeds, len(checks)))
+        for seed in range(arguments.seeds):
+            trainer = Trainer(game, settings, seed)
+            for stretch in stretches if method else ():
+                trainer.demonstrate(*stretch)
+            for column, steps in enumerate(checks):
+                train(trainer, steps)
+                scores[seed, column] = play_games(game, trainer.policy, TEST_SEEDS[:32]).scores.mean()
+        print(f"{method or 'none':9}", *(mean(column, 0) for column in scores.T), sep=" | ", flush=True)
+
+
+def memory(arguments: argparse.Namespace) -> None:
+    """The peak memory of `rollscope train` once the replay memory is full, and how long it takes to save and close."""
+    game = load_game(HARD)
+    for preset, steps in zip(PRESETS, (600_000, 200_500), strict=True):
+        changes = {"observe_steps": 200_000, "evaluate_every": 10**9} if preset == "poster" else {}
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "rollscope.app", "train", "dqn", HARD, "--out", folder, "--preset", preset]
+            command += ["--steps", str(steps), *(f"--set={name}={value}" for name, value in changes.items())]
+            child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+            while child.poll() is None:
+                peak = max(peak, child.memory_info().rss)
+                time.sleep(0.02)
+            trainer = Trainer.resume(folder)
+            trainer.configure(replay_ratio=0.01, epsilon_start=1, epsilon_end=1, evaluate_every=10**9)
+            train(trainer, steps + min(200_000, 195_000_000 // trainer.settings.frame_view().pixels))
+            began = time.perf_counter()
+            trainer.close()
+        estimate = memory_needed(game, preset_settings(game, preset, demonstration_limit=0))
+        print(
+            f"{preset}: peak {peak / 1e9:.2f} GB, against an estimate of {estimate / 1e9:.2f} GB; "
+            f"the longest save takes {time.perf_counter() - began:.1f} s",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    option = {}
+    for function in (race, shipped, vgdl, demonstrations, memory):
+        command = commands.add_parser(function.__name__, help=function.__doc__)
+        command.set_defaults(run=function)
+        option[function] = command.add_argument
+    option[race]("--out", type=Path, default=Path("dqn-race.json"))
+    option[race]("--stop-seconds", type=float, default=25 * 60)
+    option[shipped]("--games", type=int, default=1000)
+    option[vgdl]("names", nargs="*", default=VGDL_GAMES)
+    option[vgdl]("--steps", type=int, default=1_000_000)
+    option[demonstrations]("--games", type=int, default=10)
+    option[demonstrations]("--seeds", type=int, default=10)
+    arguments = parser.parse_args()
+    arguments.run(arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""One default run on hard Rapid Roll, for `dqn.py race`: python dqn_ours.py SEED FOLDER.
+
+It imports all that `rollscope train` does, and pays for its own evaluations. It speaks as `dqn_race.py` describes.
+"""
+
+import itertools
+import sys
+
+from rollscope.app import cli  # noqa: F401
+from rollscope.app.commands.train import dqn, load_game
+
+TEST_SEEDS = range(100)
+TEST_EVERY = 2048  # steps
+
+game = load_game("rapid-roll-hard")
+trainer = dqn.Trainer(game, seed=int(sys.argv[1]), folder=sys.argv[2])
+for steps in itertools.count(2 * TEST_EVERY, TEST_EVERY):
+    for _ in trainer.run(steps):
+        pass
+    print("testing", flush=True)
+    sys.stdin.readline()
+    print(steps, dqn.play_games(game, trainer.policy, TEST_SEEDS).scores.mean(), flush=True)
+    sys.stdin.readline()
