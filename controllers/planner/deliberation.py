@@ -11,15 +11,16 @@ from ...engine.kernels import array_of
 from ...engine.model import WIN
 from .allowance import Allowance
 from .climate import Climate, idle
-from .explorer import SEARCHING, SOLVED, Explorer, explore
+from .explorer import EXHAUSTED, SEARCHING, SOLVED, Explorer, explore
 from .plans import LONGEST_PLAN, Plan
 
 FIRST_WAIT, GROWTH = 10, 4  # each attempt that fails makes the next this many times as long
 SHORTEST_WAIT = 4
-SHARE_OF_LIFE = 0.15  # the most that one attempt may use of the time that waiting leaves
-ATTEMPTS_BEFORE_SETTLING = 4  # for a line that gains but does not win
+SHARE_OF_LIFE = 0.2  # the most that one attempt may use of the time that waiting leaves
+LONGEST_WAIT_IN_CHANCE = 24
+LIFE_TO_SETTLE = 0.4  # a puzzle's line that gains but does not win is taken only when this share of the time is left
 STALL = 60  # ticks without progress after which a moving world is thought over too
-STYLES = ((False, 1.0), (True, 2.0), (False, 0.3), (True, 0.7), (False, 3.0))  # by census, and greed
+STYLES = ((False, 1.0), (True, 2.0), (False, 6.0), (True, 0.3), (False, 0.0), (True, 12.0))  # by census, and greed
 SMALL_TABLES = 1 << 17  # slots for a search of one tick: few enough to stay in the processor's cache
 
 
@@ -38,6 +39,7 @@ class Deliberation:
         self.anchor: State | None = None  # where the wait ends; None while there is none
         self._attempts = 0
         self._not_before = 0
+        self._last_chance = False
 
     def reset(self) -> None:
         self.anchor, self._attempts, self._not_before = None, 0, 0
@@ -54,6 +56,10 @@ class Deliberation:
         self._allowance.grant(0.6)
         idle(climate, sim, seed, LONGEST_PLAN)
         wait = min(FIRST_WAIT * GROWTH ** min(self._attempts, 8), int(SHARE_OF_LIFE * climate.idle_ticks))
+        wait = min(wait, LONGEST_WAIT_IN_CHANCE) if chancy else wait
+        self._last_chance = self._attempts >= 3 and climate.idle_ticks - wait < LIFE_TO_SETTLE * (
+            state.tick + climate.idle_ticks
+        )
         if wait < SHORTEST_WAIT or climate.idle_status == WIN or (climate.idle_gain < 0 and not climate.still):
             self.break_off(state.tick)
             return
@@ -79,7 +85,7 @@ class Deliberation:
         if status == SOLVED:
             return True
         puzzle = self._climate.still and not chancy
-        if puzzle and self._attempts < ATTEMPTS_BEFORE_SETTLING:
+        if puzzle and status != EXHAUSTED and not self._last_chance:
             return False
         if array_of(explorer.nodes)["gain"][explorer.best] > 0:
             self._not_before = state.tick + line.length + (0 if puzzle else STALL)

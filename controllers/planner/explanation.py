@@ -98,5 +98,7 @@ def _notes(mind: Mind) -> dict[str, str]:
     elif contest.checked:
         notes["plan"] = f"wins {contest.wins} and loses {contest.losses} of {contest.judge.samples} tries"
     if mind.safety.unsafe:
-        notes["unsafe"] = ", ".join(f"{ACTIONS[code]} (risk {mind.safety.risks[code]:.0%})" for code in mind.safety.unsafe)
+        notes["unsafe"] = ", ".join(
+            f"{ACTIONS[code]} (risk {mind.safety.risks[code]:.0%})" for code in mind.safety.unsafe
+        )
     return notes

@@ -1,5 +1,7 @@
 """What the planner has learned of each sprite type, from the events of its own simulations."""
 
+import math
+
 from ...engine.kernels import Const, Span, Struct, f32, flag, i32, inline, kernel
 from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Event, Model, events, look
 
@@ -7,6 +9,8 @@ MEMORY = 48  # contacts that an average remembers
 LOOK_EVERY = 256  # contacts; seeing whether a sprite was removed costs as much as many ticks
 CURIOSITY = 0.3  # the worth of a type that has not been tried
 MOST_TRIES = 6
+WIN_WORTH = 5.0
+REMOVAL = 0.6  # the worth of removing the last sprite of a type, even for no points; less for one of many
 
 
 class Lesson(Struct):
@@ -106,12 +110,15 @@ def learn_link(knowledge: Knowledge, entrance: int, exit: int) -> None:
 
 
 @inline
-def _promise(lesson: Lesson) -> float:
-    return lesson.gain * (1.0 - lesson.deaths) + 5.0 * lesson.wins + 0.08 * lesson.removals
+def _promise(lesson: Lesson, population: int) -> float:
+    change = REMOVAL * lesson.removals / math.sqrt(max(population, 1))
+    return (lesson.gain + change) * (1.0 - lesson.deaths) + WIN_WORTH * lesson.wins
 
 
 @kernel
-def worth(knowledge: Knowledge, avatar_type: int, sprite_type: int) -> float:
+def worth(knowledge: Knowledge, avatar_type: int, sprite_type: int, population: int) -> float:
     """How good it is to get to a sprite of this type, whether to touch it or to shoot it. A point is worth 1."""
     touch, shot = on_touch(knowledge, avatar_type, sprite_type), on_shot(knowledge, sprite_type)
-    return max(_promise(touch) - touch.deaths, _promise(shot), CURIOSITY / (1 + touch.tries) ** 3)
+    return max(
+        _promise(touch, population) - touch.deaths, _promise(shot, population), CURIOSITY / (1 + touch.tries) ** 3
+    )

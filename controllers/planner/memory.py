@@ -9,7 +9,7 @@ from ...engine.kernels.dice import Dice
 from .climate import Climate
 from .contest import Contest
 from .explorer import Explorer, Node
-from .guard import MOST_DEPTH, Guard, Rung
+from .guard import MOST_DEPTH, RESCUE, Guard, Rung
 from .heap import Heap
 from .knowledge import Knowledge, Lesson, Link
 from .novelty import Novelty, Tally
@@ -48,6 +48,7 @@ def new_compass(game: Game) -> Compass:
         reach=np.zeros(cells, np.int32),
         field=np.zeros(cells, np.int32),
         worths=np.zeros(types, np.float32),
+        population=np.zeros(types, np.int32),
         nearest=np.zeros(types, np.int32),
         footprints=np.zeros(cells, np.int32),
         shunned=np.zeros(4096, np.float32),
@@ -64,7 +65,7 @@ def new_guard() -> Guard:
         harm=np.zeros(len(ACTIONS)),
         deaths=np.zeros(len(ACTIONS), np.int32),
         samples=np.zeros(len(ACTIONS), np.int32),
-        escapes=np.zeros((len(ACTIONS), MOST_DEPTH), np.uint8),
+        escapes=np.zeros((RESCUE + 1, MOST_DEPTH), np.uint8),
         rungs=Rung.array(MOST_DEPTH),
         stack=np.zeros(STACK_BYTES, np.uint8),
         dead_ends=np.zeros(1024, np.int64),
@@ -75,10 +76,10 @@ def new_plan() -> Plan:
     return Plan(moves=np.zeros(LONGEST_PLAN, np.uint8), outcomes=Outcome.array(MOST_SAMPLES))
 
 
-def new_contest(sim: Simulator, compass: Compass) -> Contest:
-    detour = np.zeros_like(array_of(compass.field))
+def new_contest(sim: Simulator, compass: Compass, guard: Guard) -> Contest:
+    detour, seeds = np.zeros_like(array_of(compass.field)), np.zeros(MOST_SAMPLES, np.int64)
     return Contest(
-        judge=Judge(sim=sim, compass=compass, detour=detour, seeds=np.zeros(MOST_SAMPLES, np.int64)),
+        judge=Judge(sim=sim, compass=compass, guard=guard, trial=Outcome(), detour=detour, seeds=seeds),
         best=new_plan(),
         draft=new_plan(),
         drafts=np.zeros(len(ACTIONS), np.int32),

@@ -24,6 +24,7 @@ SENSE_EVERY = 12  # ticks
 CHANCE_MEMORY = 100  # ticks for which a game is taken to throw dice after it was seen to
 LONGEST_REST = 16  # ticks between explorations that bring nothing
 PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
+DESPAIR = 200  # ticks without progress after which lost points no longer count: the way on may have a price
 FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
 
 
@@ -37,10 +38,10 @@ class Mind:
         self.sim = memory.new_simulator(game)
         self.compass = memory.new_compass(game)
         self.climate = memory.new_climate(game)
-        self.contest = memory.new_contest(self.sim, self.compass)
         self.explorer = memory.new_explorer(self.sim, self.compass, self.climate)
         self.allowance = Allowance(self.sim)
         self.safety = Safety(memory.new_guard(), self.sim, self.allowance)
+        self.contest = memory.new_contest(self.sim, self.compass, self.safety.guard)
         self.deliberation = Deliberation(self.explorer, self.climate, self.allowance)
         self.mode = ""
         self.chancy = False
@@ -136,7 +137,10 @@ class Mind:
         judge.horizon = settings.horizon or _within(0.45 * size, 4, 100)
         judge.samples = _within(size / 16, 2, MOST_SAMPLES) if self.chancy else 1
         self.safety.guard.depth = _within(judge.horizon / 3, 3, MOST_DEPTH)
-        judge.caution = max(0.1, 1 / (1 + (state.tick - self._progress_tick) / 100))
+        stalled = state.tick - self._progress_tick
+        judge.caution = max(0.1, 1 / (1 + stalled / 100))
+        judge.second_thoughts = settings.second_thoughts and self.chancy
+        self.sim.thrift = 1.0 if stalled < DESPAIR else 0.0
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
 
     def _rule_out(self, state: State, settings: PlannerSettings) -> None:

@@ -6,6 +6,7 @@ from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.dice import random_below
 from ...engine.model import LOSS, RUNNING, WIN
+from .guard import RESCUE, Guard, peril
 from .simulator import Simulator, avatar_cell, restore, spent, step
 from .targets import Compass, touched
 from .terrain import FAR, steer
@@ -20,6 +21,10 @@ GAIN_KNEE = 3.0  # gains beyond this count logarithmically, so that no hoard of 
 # A loss counts twice: heavily if it is too near to react to, and less but for long if there is time to think again.
 NEAR_LOSS, NEAR_DISCOUNT = 40.0, 0.6
 FAR_LOSS, FAR_DISCOUNT = 15.0, 0.975
+# A blind plan walks into dangers that a player would see coming. Its loss is only a scare if, this many ticks
+# earlier and after its last gain, there was still an escape.
+REACTION, SCARE = 3, 1.5
+WORTH_A_RESCUE = 0.15  # what a plan must have earned for that to be looked into
 PULL, PULL_DISCOUNT = 0.08, 0.95  # for each step towards a target that is worth a point or more
 ARRIVAL = 3.0  # in such steps
 
@@ -50,6 +55,9 @@ class Judge(Struct):
 
     sim: Simulator
     compass: Compass
+    guard: Guard
+    second_thoughts: flag  # whether to look for escapes from losses
+    trial: Outcome  # scratch
     detour: Span[i32]  # [cells] distances to some place other than the target
     horizon: i32  # the least length of a plan; a loss beyond it is not counted
     caution: f64  # scales the cost of a far loss
@@ -61,55 +69,75 @@ class Judge(Struct):
 @kernel
 def play(judge: Judge, plan: Plan, sample: int) -> bool:
     """Play `plan` on the dice of `sample` and note the outcome. Return False if the budget ran out first."""
-    sim, compass, model = judge.sim, judge.compass, judge.sim.model
+    seed, outcome = judge.seeds[sample], judge.trial
+    if not _run(judge, plan, seed, plan.length):
+        return False
+    status, ticks, setback = outcome.status, outcome.ticks, outcome.setback
+    if status == WIN:
+        outcome.value += WIN_VALUE * WIN_DISCOUNT ** float(ticks)
+    elif status == LOSS and ticks <= judge.horizon:
+        worthwhile = judge.second_thoughts and ticks > REACTION and outcome.value > WORTH_A_RESCUE
+        value = outcome.value - NEAR_LOSS * NEAR_DISCOUNT ** (ticks - 1.0) - _far(judge, FAR_LOSS, ticks)
+        if worthwhile:
+            _run(judge, plan, seed, min(max(ticks - REACTION, outcome.useful), ticks - 1))
+            if peril(judge.guard, judge.sim, RESCUE, seed, True) == 0:
+                value = outcome.value - _far(judge, SCARE, ticks)
+            if spent(judge.sim):
+                return False
+        outcome.value, outcome.status, outcome.ticks, outcome.setback = value, status, ticks, setback
+    plan.outcomes[sample] = outcome
+    return True
+
+
+@kernel
+def _far(judge: Judge, cost: float, ticks: int) -> float:
+    return judge.caution * cost * FAR_DISCOUNT ** float(ticks)
+
+
+@kernel
+def _run(judge: Judge, plan: Plan, seed: int, length: int) -> bool:
+    """Play up to `length` moves, or more if steering adds them, and put what they earn on the way in `judge.trial`."""
+    sim, compass, model, outcome = judge.sim, judge.compass, judge.sim.model, judge.trial
     restore(sim, sim.root)
     gains = approach = 0.0
     gain_weight = pull_weight = 1.0
-    pulled = compass.aiming
-    distance = compass.field[avatar_cell(model)]
-    status, tick, setback, stuck, useful = RUNNING, 0, -1, 0, 0
-    while status == RUNNING and tick < plan.length:
+    pulled, distance = compass.aiming, compass.field[avatar_cell(model)]
+    status, tick, stuck, left_out = RUNNING, 0, 0, plan.length - length
+    outcome.setback, outcome.useful = -1, 0
+    while status == RUNNING and tick < plan.length - left_out:
         if spent(sim):
             return False
         if plan.steer_from <= tick < plan.steer_until:
             _fill_in(judge, plan, tick, stuck)
         x, y = model.state.avatar_x, model.state.avatar_y
-        status = step(sim, plan.moves[tick], judge.seeds[sample])
+        status = step(sim, plan.moves[tick], seed)
         moved = x != model.state.avatar_x or y != model.state.avatar_y
         stuck = 0 if moved or tick < plan.steer_from else stuck + 1
         if tick < judge.horizon or gains < FAR_GAINS:
             gains += gain_weight * sim.gain
-            useful = tick + 1 if sim.gain > 0 else useful
-        if tick < judge.horizon and (status == LOSS or (sim.gain < 0 and setback < 0)):
-            setback = tick
+            if sim.gain > 0:
+                outcome.useful = tick + 1
+        if tick < judge.horizon and (status == LOSS or (sim.gain < 0 and outcome.setback < 0)):
+            outcome.setback = tick
         if pulled and status != LOSS and (moved or model.state.event_count):
             now = 0 if touched(compass, model) else compass.field[avatar_cell(model)]
-            if now < FAR and distance < FAR:
-                approach += pull_weight * (distance - now + ARRIVAL * (now == 0))
-            distance, pulled = min(now, distance) if now >= FAR else now, now > 0
+            if now < FAR:
+                approach += pull_weight * (distance - now + ARRIVAL * (now == 0)) * (distance < FAR)
+                distance, pulled = now, now > 0
         gain_weight *= GAIN_DISCOUNT
         pull_weight *= PULL_DISCOUNT
         tick += 1
     plan.steer_until = 0
-    outcome = plan.outcomes[sample]
-    outcome.status, outcome.ticks, outcome.setback = status, tick, setback
-    outcome.useful = tick if status == WIN else useful
-    outcome.value = _compressed(gains) + PULL * min(1.0, compass.target_worth) * approach + _ending(judge, status, tick)
+    outcome.status, outcome.ticks = status, tick
+    if status == WIN:
+        outcome.useful = tick
+    outcome.value = _compressed(gains) + PULL * min(1.0, compass.target_worth) * approach
     return True
 
 
 @inline
 def _compressed(gains: float) -> float:
     return GAIN_KNEE * math.log1p(gains / GAIN_KNEE) if gains > 0 else gains
-
-
-@kernel
-def _ending(judge: Judge, status: int, ticks: int) -> float:
-    if status == WIN:
-        return WIN_VALUE * WIN_DISCOUNT ** float(ticks)
-    if status == LOSS and ticks <= judge.horizon:
-        return -NEAR_LOSS * NEAR_DISCOUNT ** (ticks - 1.0) - judge.caution * FAR_LOSS * FAR_DISCOUNT ** float(ticks)
-    return 0.0
 
 
 @kernel

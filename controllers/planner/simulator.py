@@ -28,6 +28,7 @@ class Simulator(Struct):
     next_clock: i64  # the amount of work at which to read the clock again
     interrupted: flag
 
+    thrift: f64  # what a lost point costs
     gain: f64  # of the last step: score, resources, health and new forms, in points
     held: i64  # the avatar's resources, added up
 
@@ -112,7 +113,7 @@ def _take_note(sim: Simulator, status: int, action: int, score: int, health: int
         sim.gain += _weigh(state.health - health, HEALTH_GAIN, HEALTH_LOSS)
         sim.gain += NEW_FORM * (knowledge.worn[form] and not knowledge.worn[state.avatar_type])
         sim.held = held
-    sim.gain += _weigh(state.score - score, 1.0, 1.0)
+    sim.gain += _weigh(state.score - score, 1.0, sim.thrift)
 
     dx, dy = offset(action)
     jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)

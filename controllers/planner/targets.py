@@ -1,6 +1,6 @@
 """Choosing what to head for: the most worth for the least path distance, and something else when that fails."""
 
-from ...engine.kernels import Span, Struct, entry, f32, f64, flag, i32, i64, inline, kernel
+from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, i64, inline, kernel
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, Model, Seen, events, look
 from .knowledge import MOST_TRIES, on_touch, worth
 from .simulator import Simulator, avatar_cell, cell_at, restore
@@ -17,6 +17,7 @@ class Compass(Struct):
     terrain: Terrain
     reach: Span[i32]  # [cells] distances from the avatar
     field: Span[i32]  # [cells] distances to the target
+    population: Span[i32]  # [types]
     worths: Span[f32]  # [types]
     nearest: Span[i32]  # [types] the cell of the nearest sprite that can be reached, or -1
     footprints: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
@@ -45,8 +46,11 @@ def take_bearings(compass: Compass, sim: Simulator, with_target: bool) -> None:
     flood(compass.terrain, sim, here, True, compass.reach)
     if compass.aiming:
         _judge_progress(compass, sim)
+    clear(compass.population)
+    for index in range(len(sprites)):
+        compass.population[sprites[index].type] += 1
     for kind in range(len(compass.worths)):
-        compass.worths[kind] = worth(sim.knowledge, model.state.avatar_type, kind)
+        compass.worths[kind] = worth(sim.knowledge, model.state.avatar_type, kind, compass.population[kind])
     previous = compass.target_id if compass.aiming else -FAR
     appeal = _choose_sprite(compass, model, sprites, previous)
     compass.aiming = _choose_place(compass, model, appeal, previous) > 0 and with_target
