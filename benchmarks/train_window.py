@@ -36,7 +36,7 @@ class Measurement(QObject):
         assert isinstance(tab, TrainTab)
         self.workbench, self.tab, self.seconds = workbench, tab, arguments.seconds
         self.player = make_controller("scripted", tab.setup.plan().game, reaction_ticks=0)
-        self.held = Action.NIL
+        self.held, self.error = Action.NIL, "The window was closed early."
         self.frames: list[float] = []  # when each new state of the game was painted
         self.turns: list[float] = []  # when the window's thread was free
         self.began, self.closed_at, self.steps_before = 0.0, 0.0, 0
@@ -61,6 +61,9 @@ class Measurement(QObject):
     def act(self) -> None:
         tab, now = self.tab, time.perf_counter()
         assert tab.worker is not None
+        if not tab.is_training or self.workbench.banner.level == "error":
+            self.close()
+            return
         if not self.began:
             if tab.arena.has_policy and tab.worker.snapshot.progress.steps > OBSERVE_STEPS:
                 self.began, self.steps_before = now, tab.worker.snapshot.progress.steps
@@ -103,6 +106,10 @@ class Measurement(QObject):
         )
         window, trainer = (psutil.Process(pid).memory_info().rss / 1e6 for pid in (None, self.tab.worker.process.pid))
         print(f"memory: {window:,.0f} MB for the window, {trainer:,.0f} MB for training")
+        self.close()
+
+    def close(self) -> None:
+        self.error = self.workbench.banner.text if self.workbench.banner.level == "error" else ""
         self.timer.stop()
         self.closed_at = time.perf_counter()
         self.workbench.close()
@@ -117,6 +124,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ROLLSCOPE_DATA"] = folder
         open_workbench(lambda workbench: made.append(Measurement(workbench, arguments)))
+        if made[0].error:
+            raise SystemExit(made[0].error)
         print(f"saved and closed in {time.perf_counter() - made[0].closed_at:.2f} s")
 
 

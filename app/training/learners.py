@@ -1,6 +1,5 @@
 """DQN and FVI behind one face, so that the worker and the window need not tell them apart."""
 
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,12 +7,15 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from ...controllers.base import Controller
+from ...controllers.dqn import Dqn
 from ...controllers.fvi import Fvi
 from ...engine import Game
 from ...learners import dqn, fvi
 from ...learners.dqn.checkpoint import CHECKPOINT
 from ...learners.dqn.footprint import require_room
+from ...learners.dqn.layout import Layout
 from ...learners.dqn.reports import best_of
+from ...learners.dqn.trainer import Trainer
 from ...learners.fvi.policy import require_rapid_roll
 from ...learners.fvi.runs import RUN_FILE
 
@@ -29,6 +31,7 @@ class Chart(NamedTuple):
     scale: float = 1.0
 
 
+_FVI_LIBRARIES_BYTES = 200_000_000  # Python, numpy and numba
 SCORE = Chart("Evaluation score", "mean score")
 
 
@@ -103,9 +106,6 @@ class Learner(ABC):
         """`before` is the run's previous policy, or None."""
         return packed
 
-    def load_libraries(self) -> None:  # noqa: B027 - most have none
-        """Import what its controller needs, so that no game has to wait for that."""
-
     @abstractmethod
     def controller(self, game: Game, policy: Any) -> Controller[Any]:
         """One whose `policy` can be replaced between moves."""
@@ -131,39 +131,28 @@ class DqnLearner(Learner):
         require_room(game, settings)
         return dqn.memory_needed(game, settings)
 
-    def start(self, game: Game, settings: dqn.DqnSettings, seed: int, folder: Path) -> Any:
-        from ...learners.dqn.trainer import Trainer
-
+    def start(self, game: Game, settings: dqn.DqnSettings, seed: int, folder: Path) -> Trainer:
         return Trainer(game, settings, seed, folder)
 
-    def resume(self, folder: Path) -> Any:
-        from ...learners.dqn.trainer import Trainer
-
+    def resume(self, folder: Path) -> Trainer:
         return Trainer.resume(folder)
 
     def read(self, folder: Path) -> dqn.RunSummary:
         return dqn.read_run(folder)
 
-    def progress(self, trainer: Any, report: dqn.Report | None) -> Progress:
+    def progress(self, trainer: Trainer, report: dqn.Report | None) -> Progress:
         history = trainer.history
         if report is not None and (not history or history[-1] is not report.sample):
             history = (*history, report.sample)
         return Progress(history, trainer.evaluations, best_of(trainer.evaluations))
 
-    def pack_policy(self, trainer: Any) -> Any:
+    def pack_policy(self, trainer: Trainer) -> Any:
         return trainer.policy.vector
 
     def unpack_policy(self, game: Game, settings: dqn.DqnSettings, packed: Any, before: Any) -> Any:
-        from ...learners.dqn.layout import Layout
-
         return dqn.Policy(before.layout if before else Layout(game, settings), packed)
 
-    def load_libraries(self) -> None:
-        importlib.import_module("...controllers.dqn", __package__)
-
     def controller(self, game: Game, policy: Any) -> Controller[Any]:
-        from ...controllers.dqn import Dqn
-
         return Dqn.playing(game, policy)
 
 
@@ -176,7 +165,7 @@ class FviLearner(Learner):
         return fvi.FviSettings()
 
     def memory_needed(self, game: Game, settings: fvi.FviSettings) -> int:
-        return settings.states * (len(game.actions) + 1) * (len(fvi.FEATURES) + 4) * 8
+        return _FVI_LIBRARIES_BYTES + settings.states * (len(game.actions) + 1) * (len(fvi.FEATURES) + 4) * 8
 
     def start(self, game: Game, settings: fvi.FviSettings, seed: int, folder: Path) -> fvi.FviTrainer:
         return fvi.FviTrainer(game, settings, seed, folder)

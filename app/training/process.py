@@ -139,7 +139,7 @@ def main() -> None:
     service = Service(sys.stdin.buffer, news)
     signal.signal(signal.SIGTERM, lambda *_: service.stop())
     service.serve()
-    os._exit(0)  # all is saved, and unloading torch would only keep the window waiting
+    os._exit(0)  # all is saved, and unloading libraries would only keep the window waiting
 
 
 if __name__ == "__main__":

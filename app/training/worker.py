@@ -129,7 +129,6 @@ class TrainingWorker:
         ending: News = {}
         try:
             with pipe:
-                self.learner.load_libraries()
                 for news in receive(pipe):
                     if news.get("phase") is Phase.ENDED:
                         ending = news

@@ -32,7 +32,7 @@ def small_plan(name, game="rapid-roll-hard", **changes):
 
 
 class ThreadAsProcess:
-    """The training process's code behind the same pipes, without the seconds that importing torch again would take."""
+    """The training process's code behind the same pipes, without the time that starting Python again would take."""
 
     def __init__(self):
         (commands, stdin), (stdout, news) = os.pipe(), os.pipe()

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
+from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
+from ....engine import RollscopeError
 from ....learners.demonstrations import SUFFIX, Entry, Library, demonstrations_folder
 from ..jobs import Job
 from ..tabs import Tab
@@ -80,15 +81,31 @@ class DemonstrationsTab(Tab):
         self._listed_at: float | None = 0.0  # None while a listing is under way
         self._edits = 0
         self._lay_out()
+        self.setAcceptDrops(True)
         self.table.include_asked.connect(lambda entry, included: self._include([entry], included))
         self.view.selectionModel().selectionChanged.connect(self._show_selection)
         self.view.doubleClicked.connect(self._open_in_play)
         QShortcut(QKeySequence.StandardKey.Undo, self, self._undo)
         self._show_selection()
 
-    def add_file(self, path: Path) -> None:
-        """Copy a demonstration from elsewhere into the user's own."""
-        Job(self, lambda: self.library.add(path), lambda added: self._relist_soon(), self.workbench.report)
+    def add_file(self, *paths: Path) -> None:
+        """Copy demonstrations from elsewhere into the user's own. One that is refused does not hold up the others."""
+
+        def add() -> list[str]:
+            refusals = []
+            for path in paths:
+                try:
+                    self.library.add(path)
+                except RollscopeError as error:
+                    refusals.append(str(error))
+            return refusals
+
+        def added(refusals: list[str]) -> None:
+            self._relist_soon()
+            if refusals:
+                self.workbench.report("\n".join(refusals))
+
+        Job(self, add, added, self.workbench.report)
 
     def refresh(self) -> None:
         self.preview.refresh()
@@ -111,6 +128,13 @@ class DemonstrationsTab(Tab):
 
     def has_shut_down(self) -> bool:
         return self.preview.session.is_closed
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(_dragged_files(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.add_file(*_dragged_files(event))
 
     def _lay_out(self) -> None:
         add = Button("Add a file…", self._ask_for_file, "Copy in a demonstration that someone else recorded.")
@@ -192,3 +216,8 @@ class DemonstrationsTab(Tab):
     def _show_folder(self) -> None:
         self.library.folder.mkdir(parents=True, exist_ok=True)
         QDesktopServices.openUrl(QUrl.fromLocalFile(self.library.folder))
+
+
+def _dragged_files(event: QDropEvent) -> list[Path]:
+    paths = (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+    return [path for path in paths if path.suffix.lower() == SUFFIX]

@@ -1,5 +1,6 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 from rollscope.app.gui.demonstrations.record_button import record_button_of
@@ -75,9 +76,12 @@ def test_a_file_from_elsewhere_is_added_once(workbench, until, tmp_path):
     path, tab = record(7, tmp_path), workbench.show_tab("Demonstrations")
     tab.add_file(path)
     until(lambda: tab.table.entries)
-    tab.add_file(path)
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(each) for each in (path, record(8, tmp_path))])
+    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    tab.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, files, *buttons))
     until(lambda: "already here" in workbench.banner.text)
-    assert included() == [7]
+    assert included() == [7, 8]
 
 
 def test_record_keeps_each_move_once_through_a_rewind(workbench):
