@@ -13,7 +13,7 @@ from .intrinsics import (
     wrapping_add,
     wrapping_multiply,
 )
-from .jit import Entry, entry, inline, kernel
+from .jit import Entry, apart, entry, inline, kernel
 from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Entry",
     "Span",
     "Struct",
+    "apart",
     "array_of",
     "call_at",
     "clear",

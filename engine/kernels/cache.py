@@ -1,7 +1,7 @@
 """Compiled entries on disk, in the user's cache folder.
 
 numba's own cache misses edits to a callee in another file. Here an entry is keyed on the text of its module and of
-every module that this imports relatively, at any depth, and on the compiler, the processor and bounds checking.
+every module of the project that this imports, at any depth, and on the compiler, the processor and bounds checking.
 """
 
 import contextlib
@@ -25,7 +25,8 @@ from platformdirs import user_cache_path
 
 from ..files import replacing
 
-_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_ROOT = Path(__file__).parents[2]
+_PROJECT_IMPORT = re.compile(r"^from (\.+|rollscope\.)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def folder() -> Path:
@@ -88,8 +89,9 @@ def _closure(start: Path) -> set[Path]:
 @functools.cache
 def _imports(file: Path) -> frozenset[Path]:
     candidates = []
-    for dots, module, names in _RELATIVE_IMPORT.findall(_source(file)):
-        target = file.parents[len(dots) - 1].joinpath(*module.split("."))
+    for base, module, names in _PROJECT_IMPORT.findall(_source(file)):
+        folder = file.parents[len(base) - 1] if base.startswith(".") else _ROOT
+        target = folder.joinpath(*module.split("."))
         candidates += [target.with_suffix(".py"), target / "__init__.py"]
         candidates += [target / f"{name}.py" for name in re.findall(r"\w+", names)]
     return frozenset(candidate for candidate in candidates if candidate.is_file())

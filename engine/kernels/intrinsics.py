@@ -106,14 +106,22 @@ def lowest_bit(typingctx: Any, value: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+class _Freeze(ir.Instruction):
+    """LLVM's `freeze`, which llvmlite lacks."""
+
+    def descr(self, buf: list[str]) -> None:
+        buf.append(f"freeze {self.type} {self.operands[0].get_reference()}\n")
+
+
 @_builtin
 def trunc(typingctx: Any, value: Any) -> Any:
-    """trunc(value): round towards zero, within 32 bits, and NaN to 0. `int(value)` is undefined out of range."""
+    """trunc(value): round towards zero. Beyond 32 bits it gives some 32-bit number, where `int` is undefined."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(ir.IntType(32), [ir.DoubleType()])
-        convert = cgutils.get_or_insert_function(builder.module, shape, "llvm.fptosi.sat.i32.f64")
-        return builder.sext(builder.call(convert, args), INT)
+        converted = builder.fptosi(args[0], ir.IntType(32))
+        frozen = _Freeze(builder.block, converted.type, "freeze", [converted])
+        builder._insert(frozen)
+        return builder.sext(frozen, INT)
 
     return types.int64(types.float64), generate
 

@@ -1,6 +1,6 @@
 """The decorators that compile kernels. Every signature comes from the function's annotations.
 
-`@kernel` and `@inline` mark functions that only other kernels call. `@entry` marks one that Python calls: it runs
+`@kernel`, `@inline` and `@apart` mark functions that only other kernels call. `@entry` marks one that Python calls: it runs
 without the GIL, and is optimised as one unit with all that it calls, then kept on disk. Kernels allocate nothing and
 cannot recurse; they get their memory as structs and spans.
 """
@@ -47,7 +47,7 @@ class _EntryLibrary(JITCodeLibrary):
         super()._optimize_final_module()
 
 
-def _compile(function: Callable[..., Any], *, is_entry: bool, always_inline: bool = False) -> Any:
+def _compile(function: Callable[..., Any], *, is_entry: bool) -> Any:
     hints = inspect.get_annotations(function, eval_str=True)
     result = value_type(hints.pop("return"))
     flags: Any = compiler.Flags()
@@ -56,7 +56,6 @@ def _compile(function: Callable[..., Any], *, is_entry: bool, always_inline: boo
     flags.no_cfunc_wrapper = True
     flags.no_cpython_wrapper = flags.no_compile = not is_entry
     flags.release_gil = is_entry
-    flags.forceinline = always_inline
     flags.boundscheck = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
     target = cpu_target.target_context
     library = (_EntryLibrary if is_entry else _InnerLibrary)(target.codegen(), function.__qualname__)
@@ -65,8 +64,13 @@ def _compile(function: Callable[..., Any], *, is_entry: bool, always_inline: boo
     return compiler.compile_extra(cpu_target.typing_context, target, function, arguments, result, flags, {}, library)
 
 
-def _inner(function: Callable[P, R], always_inline: bool) -> Callable[P, R]:
-    compiled = functools.cache(lambda: _compile(function, is_entry=False, always_inline=always_inline))
+def _inner(function: Callable[P, R], inlining: str | None) -> Callable[P, R]:
+    @functools.cache
+    def compiled() -> Any:
+        result = _compile(function, is_entry=False)
+        if inlining:
+            result.library.get_function(result.fndesc.llvm_func_name).add_function_attribute(inlining)
+        return result
 
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         context.add_linking_libs([compiled().library])
@@ -84,12 +88,17 @@ def _inner(function: Callable[P, R], always_inline: bool) -> Callable[P, R]:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` for other kernels to call."""
-    return _inner(function, always_inline=False)
+    return _inner(function, None)
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A kernel that is always inlined: for small helpers on the hot path."""
-    return _inner(function, always_inline=True)
+    return _inner(function, "alwaysinline")
+
+
+def apart(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that is never inlined, so that a hot loop keeps its registers or a rare path stays out of one."""
+    return _inner(function, "noinline")
 
 
 class Entry(Generic[P, R]):

@@ -1,15 +1,16 @@
 """What the rules can do to each type on one level. This decides what stays out of the state."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .description import Description, Interaction, TypeRule, as_names
 from .language import EffectSpec, Trait
-from .level import Level, Placement, singleton_rivals
+from .level import Level, Placement
 from .parameters import REQUIRED, Form
 from .problems import Report, quoted
 from .rules.codes import Behaviour, Control, Effect
-from .rules.world import POCKET_SIZE
+from .rules.world import MAX_FIXTURE_TYPES, POCKET_SIZE
 
 MAX_RESOURCES = POCKET_SIZE
 PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.RANDOM_PATH_ALT_CHASER)
@@ -24,14 +25,15 @@ class Analysis:
     fixed: set[str]  # the level's sprites of these types are fixtures
     mortal: set[str]  # can be removed
     pooled: set[str]  # can have sprites in the pool
-    scouts: set[str]  # have few sprites
+    obstacles: list[str]  # the fixed types that have a collision rule
     aiming: set[str]  # their orientation can matter even if they are not oriented
     resources: list[str]
 
 
 def analyse(game: Description, level: Level, report: Report, level_report: Report) -> Analysis | None:
     """The analysis, or None after reporting what would crash GVGAI on this level."""
-    placed = {placement.type for placement in level.placements}
+    census = Counter(placement.type for placement in level.placements)
+    placed = set(census)
     created = _creatable(game, placed)
     occurs = placed | created
     for name in game.types:
@@ -69,9 +71,14 @@ def analyse(game: Description, level: Level, report: Report, level_report: Repor
     fixed = {
         name for name in (inert & placed) - changed if box_size(game.types[name], level.block) == (level.block,) * 2
     }
-    scouts = {name for name in occurs if game.types[name].is_avatar or singleton_rivals(game, name)}
+    sides = {name for rule in game.interactions if rule.is_collision for name in (rule.subject, rule.object)}
+    colliding = {member for name in sides for member in game.types[name].family}
+    obstacles = [name for name, _ in census.most_common() if name in fixed and name in colliding]
+    fixed -= set(obstacles[MAX_FIXTURE_TYPES:])
     pooled = (placed - fixed) | created
-    return Analysis(player, occurs, created, inert, fixed, mortal, pooled, scouts, _aiming(game), resources)
+    return Analysis(
+        player, occurs, created, inert, fixed, mortal, pooled, obstacles[:MAX_FIXTURE_TYPES], _aiming(game), resources
+    )
 
 
 def box_size(kind: TypeRule, block: int) -> tuple[int, int]:

@@ -59,13 +59,18 @@ def read_vgdl(rules: str, layout: str | None = None, game_file: str = "game", le
     return Reading(report.problems + level_report.problems, description, level, analysis)
 
 
+def check_rules(path: Path) -> list[Problem]:
+    """The problems of a game file that show without a level."""
+    return read_vgdl(read_text(path, MAX_FILE_BYTES), game_file=str(path)).problems
+
+
 def read_game(path: Path, level: int | str | os.PathLike[str], bundled: bool = False) -> "VgdlGame":
     rules = read_text(path, MAX_FILE_BYTES)
     try:
         level_path, label = level_file(path, level)
         layout = read_text(level_path, MAX_FILE_BYTES)
     except RollscopeError:
-        problems = read_vgdl(rules, game_file=str(path)).problems
+        problems = check_rules(path)
         if any(problem.severity == "error" for problem in problems):
             raise VgdlError(problems) from None
         raise

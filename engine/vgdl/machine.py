@@ -9,7 +9,7 @@ from .description import Description
 from .level import Level
 from .rules import senses, tick
 from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS
-from .rules.world import SLOT_BYTES, Place, Roster, Sprite, Timer, World, WorldHead
+from .rules.world import SLOT_BYTES, Roster, Sprite, Timer, World, WorldHead
 from .tables import Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
@@ -38,7 +38,9 @@ class Blueprint:
         self._rosters_at = WorldHead.dtype.itemsize
         self._gone_at = _round_up(self._rosters_at + len(game.types) * Roster.dtype.itemsize, 8)
         self._gone_end = self._gone_at + _round_up(self._mortal_end, 8)
-        pool_start = self._state_slot + _round_up(self._gone_end, SLOT_BYTES) // SLOT_BYTES
+        masks_change = not analysis.mortal.isdisjoint(analysis.obstacles)
+        self._masks_end = self._gone_end + masks_change * level.width * level.height * np.int16().itemsize
+        pool_start = self._state_slot + _round_up(self._masks_end, SLOT_BYTES) // SLOT_BYTES
 
         self._most_sprites = MAX_SPRITES + 1 if analysis.created else len(sprites)
         slots_for_each = 1 + bool(analysis.resources) + bool(len(tables.spans["trackers"]))
@@ -50,6 +52,7 @@ class Blueprint:
         self._image[1 : self._state_slot], self._image[pool_start:] = fixtures, pooled
         self._link(pool_start, sprites)
         self._spans = tables.spans | self._places(self._image[1 : self._state_slot]) | {"blocked": self._blocked(game)}
+        self._masks(self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :])[:] = self._spans["fixture_masks"]
 
     def _level_sprites(self, game: Description, analysis: Analysis) -> np.ndarray:
         """In order of creation. Avatars after the first are made, and removed at once."""
@@ -92,22 +95,25 @@ class Blueprint:
     def _rosters(self, state: np.ndarray) -> np.ndarray:
         return state[self._rosters_at :][: len(self._tables.kinds) * Roster.dtype.itemsize].view(Roster.dtype)
 
+    def _masks(self, state: np.ndarray) -> np.ndarray:
+        """The cells' masks are part of the state only if they can change."""
+        in_state = state[self._gone_end : self._masks_end].view(np.int16)
+        return in_state if len(in_state) else self._spans["fixture_masks"]
+
     def _places(self, fixtures: np.ndarray) -> dict[str, np.ndarray]:
-        level, tables = self._level, self._tables
-        fixtures = fixtures[tables.kinds["groups"][fixtures["type"]] != 0]
+        level, bits = self._level, self._tables.kinds["fixture_bit"]
+        fixtures = fixtures[bits[fixtures["type"]] != 0]
         cells = fixtures["y"] // level.block * level.width + fixtures["x"] // level.block
         order = np.argsort(cells, kind="stable")
         fixtures, cells = fixtures[order], cells[order]
-        places = Place.array(level.width * level.height)
-        places["start"] = np.searchsorted(cells, range(len(places)))
-        places["end"] = np.searchsorted(cells, range(len(places)), side="right")
-        np.bitwise_or.at(places["mask"], cells, tables.kinds["bit"][fixtures["type"]])
-        stacked = [
-            cell
-            for cell in np.flatnonzero(places["end"] - places["start"] > 1)
-            if _have_rule(tables.triggers, fixtures["type"][places["start"][cell] : places["end"][cell]])
-        ]
-        return {"places": places, "placed": fixtures["slot"].copy(), "stacked": np.array(stacked, np.int32)}
+        masks = np.zeros(level.width * level.height, np.int16)
+        np.bitwise_or.at(masks, cells, bits[fixtures["type"]])
+        starts = np.searchsorted(cells, range(len(masks) + 1)).astype(np.int32)
+        own = bits[fixtures["type"]]
+        _, pile, heights = np.unique(cells.astype(np.int64) << 16 | own, return_inverse=True, return_counts=True)
+        others = np.where(heights[pile] > 1, masks[cells], masks[cells] & ~own)
+        stacked = fixtures["slot"][others & self._tables.kinds["fixture_partners"][fixtures["type"]] != 0]
+        return {"fixture_masks": masks, "place_starts": starts, "placed": fixtures["slot"].copy(), "stacked": stacked}
 
     def _blocked(self, game: Description) -> np.ndarray:
         level = self._level
@@ -157,7 +163,7 @@ class Blueprint:
             pockets=slots.view(np.int32),
             state_slot=self._state_slot,
             mortal_end=self._mortal_end,
-            **self._spans,
+            **self._spans | {"fixture_masks": self._masks(state)},
             **self._scratch(),
         )
 
@@ -172,10 +178,11 @@ class Blueprint:
             "stock": np.zeros(types, np.int32),
             "doomed": np.zeros(sprites, np.int32),
             "touched": np.zeros(sprites, np.int32),
-            "shifted": np.zeros(sprites, np.int32),
+            "shifted": np.zeros(sprites + 1, np.int32),
             "queue": np.zeros(sprites, np.int64),
             "contacts": np.zeros(sprites, np.int64),
-            "moves": np.zeros(4 * sprites, np.uint8),
+            "gridded": np.zeros(types, np.int64),
+            "moves": np.zeros(sprites, np.uint8),
             "grid": np.zeros(self._level.width * self._level.height, np.int32),
             "neighbour": np.zeros(self._slots, np.int32),
             "cell": np.zeros(self._slots, np.int32),
@@ -186,11 +193,3 @@ class Blueprint:
             "path_starts": np.zeros(path_rows, np.int32),
             "frontier": np.zeros(path_cells, np.int64),
         }
-
-
-def _have_rule(triggers: np.ndarray, types: np.ndarray) -> bool:
-    """Whether a collision rule joins two of the sprites that have these types."""
-    distinct, counts = np.unique(types, return_counts=True)
-    joined = triggers[np.ix_(distinct, distinct)] != 0
-    np.fill_diagonal(joined, joined.diagonal() & (counts > 1))
-    return bool(joined.any())

@@ -8,13 +8,14 @@ import numpy as np
 from ..actions import CODES
 from ..game import Category
 from .analysis import PATH_BEHAVIOURS, Analysis, box_size, resource_of
+from .collision_tables import CollisionPlan
 from .description import EDGE, TIME, Description, Interaction, TypeRule, as_names
 from .language import EFFECTS, Trait
 from .level import Level, singleton_rivals
-from .parameters import DIRECTIONS, Form, Parameter
-from .rules.codes import GROUPS, LAST_TICK, Behaviour, Effect, Termination
+from .parameters import DIRECTIONS, LARGEST, Form, Parameter
+from .rules.codes import LAST_TICK, Behaviour, Effect, Termination
 from .rules.geometry import NOWHERE
-from .rules.world import Ending, Kind, Pair, Rule, Sprite
+from .rules.world import Ending, Kind, Rule, Sprite
 
 _LIST_COLUMNS = ("stypes", "ammo")
 _SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
@@ -31,11 +32,6 @@ def category_of(kind: TypeRule) -> Category:
     return next((category for holds, category in tests if holds), Category.MOVABLE)
 
 
-def bit(number: int) -> int:
-    """A bit of a signed 64-bit mask."""
-    return -(2**63) if number % 64 == 63 else 1 << number % 64
-
-
 class Tables:
     """`spans` holds the arrays, by the names of World's fields."""
 
@@ -47,11 +43,8 @@ class Tables:
         self.ranks = np.full((len(game.types),) * 2, -1, np.int16)
         for name, kind in game.types.items():
             self.ranks[self.numbers[name], self._types(kind.family)] = range(len(kind.family))
-        collisions, groups = _running_order(game.interactions)
-        self.rules = collisions + [rule for rule in game.interactions if not rule.is_collision]
-        self.triggers = self._triggers(collisions, groups)
-        self._meets = (self.triggers != 0) | (self.triggers != 0).T
-        self._crowd = self._find_crowd()
+        self.collisions = CollisionPlan(game, analysis)
+        self.rules = self.collisions.rules + [rule for rule in game.interactions if not rule.is_collision]
         parents = [name for name in game.types if name not in game.draw_order]
         self.kinds = self._kinds()
         self.prototypes = self._prototypes()
@@ -59,9 +52,7 @@ class Tables:
             "kinds": self.kinds,
             "prototypes": self.prototypes,
             "ranks": self.ranks,
-            "triggers": self.triggers,
             "rules": self._rules(),
-            "group_starts": np.searchsorted(groups, range(GROUPS + 1)).astype(np.int32),
             "edge_runs": self._edge_runs(),
             "endings": self._endings(),
             "update_order": self._array(name for name in game.draw_order[::-1] + parents if name in analysis.pooled),
@@ -72,7 +63,7 @@ class Tables:
             "trackers": self._array(self._with_behaviour(PATH_BEHAVIOURS[1:])),
             "resource_types": self._array(analysis.resources),
             "caps": self._caps(),
-            **self._detection(),
+            **self.collisions.spans(self.kinds),
             "lists": np.array(self._lists, np.int32),
         }
         self.finds_paths = bool(self._with_behaviour(PATH_BEHAVIOURS))
@@ -90,9 +81,6 @@ class Tables:
             self._handles[items] = len(self._lists)
             self._lists += [len(items), *items]
         return self._handles[items]
-
-    def _mask(self, names: Iterable[str]) -> int:
-        return sum({bit(self.numbers[name]) for name in names})
 
     def _pooled(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name in self._analysis.pooled]
@@ -120,43 +108,24 @@ class Tables:
             return value
         return self._list(numbers) if parameter.column in _LIST_COLUMNS else next(iter(numbers), -1)
 
-    def _triggers(self, collisions: list[Interaction], groups: list[int]) -> np.ndarray:
-        triggers = np.zeros(self.ranks.shape, np.int64)
-        for rule, group in zip(collisions, groups, strict=True):
-            families = (self._types(self._game.types[name].family) for name in (rule.subject, rule.object))
-            triggers[np.ix_(*families)] |= bit(group)
-        return triggers
-
-    def _find_crowd(self) -> list[str]:
-        """Pooled types that can be many, and that something else which can be many has to look for."""
-        many = [name for name in self._game.types if name in self._analysis.occurs - self._analysis.scouts]
-        pooled = self._pooled(many)
-        sought = (self.triggers[self._types(many)] != 0).any(axis=0) | self._meets[self._types(pooled)].any(axis=0)
-        return [name for name in pooled if sought[self.numbers[name]]]
-
     def _kinds(self) -> np.ndarray:
         game, analysis = self._game, self._analysis
         kinds = Kind.array(len(game.types))
         kinds["stype"] = kinds["exit"] = kinds["resource"] = -1
-        at_edges = {
-            name for rule in game.interactions if rule.object == EDGE for name in game.types[rule.subject].family
-        }
+        edge_subjects = {rule.subject for rule in game.interactions if rule.object == EDGE}
+        at_edges = {name for subject in edge_subjects for name in game.types[subject].family}
         for row, (name, kind) in zip(kinds, game.types.items(), strict=True):
             number = self.numbers[name]
-            partners = [other for other in game.types if self._meets[number, self.numbers[other]]]
-            row["bit"], row["category"] = bit(number), category_of(kind)
+            row["category"], row["has_edge_rule"] = category_of(kind), name in at_edges
             row["family"] = self._list(self._types(kind.family))
             row["pooled_family"] = self._list(self._types(self._pooled(kind.family)))
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
-            row["partners"] = self._list(self._types(self._pooled(partners)))
-            row["fixture_partners"] = self._mask(analysis.fixed.intersection(partners))
-            row["subject_groups"] = np.bitwise_or.reduce(self.triggers[number])
-            row["groups"] = row["subject_groups"] | np.bitwise_or.reduce(self.triggers[:, number])
+            row["partners"] = self._list(self.collisions.partners(number))
             row["drawn"] = name in game.draw_order and not kind.values["invisible"]
             row["permanent"], row["aims"] = name not in analysis.mortal, name in analysis.aiming
-            row["crowd"], row["has_edge_rule"] = name in self._crowd, name in at_edges
             if name in analysis.occurs:
                 self._fill_class(row, kind)
+            self.collisions.fill_kind(row, number)
         return kinds
 
     def _fill_class(self, row: np.void, kind: TypeRule) -> None:
@@ -164,11 +133,13 @@ class Tables:
         sprite_class, values = kind.sprite_class, kind.values
         self._fill(row, sprite_class.parameters, values)
         if kind.name in self._game.draw_order:
-            row["behaviour"] = Behaviour.INERT if kind.name in self._analysis.inert else sprite_class.behaviour
+            row["behaviour"] = sprite_class.behaviour
         row["control"], row["stands"] = sprite_class.control, sprite_class.stands
         row["actions"] = sum(1 << CODES[action] for action in sprite_class.actions)
         row["cooldown"] = max(1, values["cooldown"])
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
+        if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or values["rotateInPlace"]):
+            row["stride"] = min(int(values["speed"] * self._level.block), LARGEST)
         row["push_mass"] = np.float32(values["mass"])
         if resource := resource_of(kind):
             row["resource"] = self._analysis.resources.index(resource)
@@ -205,18 +176,12 @@ class Tables:
             self._fill(row, (rule.delayed.parameters if rule.delayed else {}) | effect.parameters, values)
             row["index"], row["effect"], row["subject"] = index, effect.code, self.numbers[rule.subject]
             if effect.code is Effect.PULL_WITH_IT:
-                row["pull_bit"] = bit(pull_lines.index(rule.line))
+                row["pull_bit"] = 1 << pull_lines.index(rule.line)
             if "notStype" in values:
                 undone = (name for name in self._game.draw_order if name not in values["notStype"])
                 row["undone"] = self._list(self._types(self._pooled(undone)))
             if rule.is_collision:
-                row["object"], row["batch"] = (
-                    self.numbers[rule.object],
-                    effect.code in (Effect.WALL_BOUNCE, Effect.WALL_REVERSE),
-                )
-                row["object_fixtures"] = self._mask(
-                    self._analysis.fixed.intersection(self._game.types[rule.object].family)
-                )
+                self.collisions.fill_rule(row, index)
             else:
                 _fill_without_object(row, rule)
         return rules
@@ -249,36 +214,6 @@ class Tables:
     def _caps(self) -> np.ndarray:
         caps = {resource_of(kind): kind.values.get("limit") for kind in self._game.types.values()}
         return np.array([caps.get(name, 0) for name in self._analysis.resources], np.int32)
-
-    def _detection(self) -> dict[str, np.ndarray]:
-        scouts = self._analysis.scouts
-        pooled = sorted(self._pooled(self._game.types), key=lambda name: name not in scouts)
-        pairs: dict[bool, list[tuple[int, int]]] = {True: [], False: []}
-        for position, first in enumerate(pooled):
-            for second in self._types(pooled[position:]):
-                if self._meets[self.numbers[first], second]:
-                    pairs[first in scouts].append((self.numbers[first], second))
-        kinds = self.kinds
-        colliders = [
-            number for number in self._types(pooled) if kinds[number]["fixture_partners"] or kinds[number]["stands"]
-        ]
-        return {
-            "scout_pairs": np.array(pairs[True], Pair.dtype),
-            "crowd_pairs": np.array(pairs[False], Pair.dtype),
-            "crowd_types": self._array(self._crowd),
-            "colliders": np.array(colliders, np.int32),
-        }
-
-
-def _running_order(interactions: list[Interaction]) -> tuple[list[Interaction], list[int]]:
-    """Collision rules, by the first appearance of their pair of names, and the group of each."""
-    by_pair: dict[tuple[str, str], list[Interaction]] = {}
-    for rule in interactions:
-        if rule.is_collision:
-            by_pair.setdefault((rule.subject, rule.object), []).append(rule)
-    spread = max(GROUPS, len(by_pair))
-    groups = [position * GROUPS // spread for position, rules in enumerate(by_pair.values()) for _ in rules]
-    return [rule for rules in by_pair.values() for rule in rules], groups
 
 
 def _fill_without_object(row: np.void, rule: Interaction) -> None:

@@ -3,7 +3,7 @@
 import math
 
 from ... import actions
-from ...kernels import inline, kernel, trunc
+from ...kernels import apart, inline, kernel, trunc
 from .codes import BUILD_PAUSE, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
 from .movement import drift, jump, push, ready, walk
@@ -155,7 +155,7 @@ def _aimed(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) 
     avatar.rotation = math.atan2(avatar.dy, avatar.dx)
 
 
-@kernel
+@apart
 def _drive(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
     """The classes that keep moving by themselves."""
     control = kind.control

@@ -17,6 +17,8 @@ def take_bits(world: World, bits: int) -> int:
 @inline
 def pick(world: World, count: int) -> int:
     bits = take_bits(world, 31)
+    if count <= 4 and bits < 2**31 - 2:  # the usual case, without a division or a branch on the count
+        return bits % 3 if count == 3 else (count * bits) >> 31
     if count & (count - 1) == 0:
         return (count * bits) >> 31
     while bits - bits % count + count - 1 >= 2**31:

@@ -13,7 +13,6 @@ class Behaviour(IntEnum):
     """What a sprite does in its turn."""
 
     ABSENT = 0  # not even readied: a parent type
-    INERT = auto()
     PLAIN = auto()
     FLICKER = auto()
     SPREADER = auto()

@@ -1,14 +1,15 @@
 """Running collision rules, in GVGAI's order, for the subjects that detection has marked."""
 
-from ...kernels import Span, i64, inline, kernel, lowest_bit, part
+from ...kernels import Span, apart, i64, inline, kernel, lowest_bit, part
 from ...model import Event
 from .bouncing import rebound
+from .cells import covered, ensure_gridded, fixtures_under, grid_area, is_gridded
 from .codes import Effect
-from .detection import covered, detect_again, detect_all, enqueue, forget_marks, grid_area
+from .detection import GRID_COST, detect_again, detect_fixtures, detect_pair, enqueue, forget_marks
 from .effects import apply, note_firing
-from .geometry import overlap, overlaps_box
+from .geometry import overlap, overlaps_box, restore_box
 from .killing import falls_onto
-from .population import is_gone
+from .population import is_gone, note_shifted
 from .world import Rule, Sprite, World, items, key_of, kind_of, rank_in, sprite_of
 
 FOOTING = 3  # pixels below a box within which it can stand on something
@@ -44,15 +45,13 @@ def _fixture_contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -
     left, right = covered(world, subject.x, subject.width, world.screen_width)
     top, bottom = covered(world, subject.y, subject.height + FOOTING * int(stands), world.screen_height)
     for row in range(top, bottom):
-        for cell in range(row * world.width + left, row * world.width + right):
-            place = world.places[cell]
-            for index in range(place.start, place.end if place.mask & rule.object_fixtures else 0):
-                if not is_gone(world, world.placed[index]):
-                    count = _consider(world, rule, subject, world.sprites[world.placed[index]], stands, count)
+        for index in range(world.place_starts[row * world.width + left], world.place_starts[row * world.width + right]):
+            if not is_gone(world, world.placed[index]):
+                count = _consider(world, rule, subject, world.sprites[world.placed[index]], stands, count)
     return count
 
 
-@kernel
+@apart
 def _grid_contacts(world: World, rule: Rule, subject: Sprite, stands: bool, count: int) -> int:
     left, right, top, bottom = grid_area(world, subject, FOOTING * int(stands))
     for row in range(top, bottom):
@@ -71,7 +70,9 @@ def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i
     in_grid = False
     for index in range(len(types)):
         slot = world.rosters[types[index]].first
-        if slot and world.gridded and world.kinds[types[index]].crowd:
+        if subject.fixed and min(world.rosters[types[index]].pooled, world.queue_end) > 2 * GRID_COST:
+            ensure_gridded(world, types[index])
+        if is_gridded(world, types[index]):
             in_grid = True
             continue
         while slot:
@@ -114,20 +115,20 @@ def _note_event(world: World, subject: Sprite, other: Sprite) -> None:
         _record(world, other, subject)
 
 
-@inline
+@apart
 def _follow_shifted(world: World) -> None:
     for index in range(world.shifted_count):
         detect_again(world, world.sprites[world.shifted[index]])
     world.shifted_count = 0
 
 
-@kernel
+@apart
 def _apply_to_all(world: World, rule: Rule, subject: Sprite, contacts: Span[i64]) -> None:
     note_firing(world, rule)
     world.state.score += rule.score_change * rebound(world, subject, contacts, rule.effect == Effect.WALL_BOUNCE)
     for index in range(len(contacts)):
         _note_event(world, subject, sprite_of(world, contacts[index]))
-    detect_again(world, subject)
+    note_shifted(world, subject)
     _follow_shifted(world)
 
 
@@ -147,39 +148,85 @@ def _take_turn(world: World, rule: Rule, subject: Sprite) -> None:
         world.state.score += points
         _note_event(world, subject, other)
         if (x ^ subject.x) | (y ^ subject.y) | (width ^ subject.width) | (height ^ subject.height):
-            detect_again(world, subject)
-        _follow_shifted(world)
+            note_shifted(world, subject)
+        if world.shifted_count:
+            _follow_shifted(world)
 
 
 @inline
-def _run(world: World, rule: Rule, group_bit: int) -> None:
-    world.running, world.running_subject, world.id_limit = group_bit, rule.subject, world.state.next_id
-    world.queue_next = world.queue_end = 0
+def _has_pooled(world: World, family: int) -> bool:
+    types = items(world, world.kinds[family].pooled_family)
+    total = 0
+    for index in range(len(types)):
+        total += world.rosters[types[index]].pooled
+    return total > 0
+
+
+@apart
+def _bump_all(world: World, rule: Rule) -> None:
+    """The commonest rule, a stepBack from fixtures. Without events it needs no order and no list of contacts."""
+    remaining, world.remaining = world.remaining, rule.afterwards
     for index in range(world.touched_count):
-        if world.sprites[world.touched[index]].touching & group_bit:
-            enqueue(world, world.sprites[world.touched[index]])
+        sprite = world.sprites[world.touched[index]]
+        if not (sprite.touching >> world.group) & 1 or rank_in(world, rule.subject, sprite.type) < 0:
+            continue
+        if sprite.is_avatar or sprite.from_avatar or sprite.fixed or kind_of(world, sprite).stands:
+            enqueue(world, sprite)
+        elif not sprite.doomed and fixtures_under(world, sprite) & rule.object_fixtures:
+            note_firing(world, rule)
+            restore_box(sprite)
+            detect_again(world, sprite)
+    world.remaining = remaining
+
+
+@apart
+def _take_turns(world: World, rule: Rule) -> None:
+    world.running = 1 << world.group
     while world.queue_next < world.queue_end:
         world.queue_next += 1
         _take_turn(world, rule, sprite_of(world, world.queue[world.queue_next - 1]))
+    world.running = 0
 
 
-@kernel
-def _run_pending(world: World) -> None:
+@inline
+def _run(world: World, rule: Rule) -> None:
+    world.running_subject, world.id_limit = rule.subject, world.state.next_id
+    world.queue_next = world.queue_end = 0
+    if rule.bumps and not _has_pooled(world, rule.object):
+        _bump_all(world, rule)
+    else:
+        for index in range(world.touched_count):
+            if (world.sprites[world.touched[index]].touching >> world.group) & 1:
+                enqueue(world, world.sprites[world.touched[index]])
+    if world.queue_end:
+        _take_turns(world, rule)
+
+
+@apart
+def _run_pending(world: World, groups: int) -> None:
     world.colliding = True
-    while world.pending & world.remaining:
-        group = lowest_bit(world.pending & world.remaining)
+    while world.pending & groups:
+        world.group = group = lowest_bit(world.pending)
         world.remaining = -1 << group
         for index in range(world.group_starts[group], world.group_starts[group + 1]):
             for _ in range(world.rules[index].repeat):
                 if world.shielded[index] != world.serial:
-                    _run(world, world.rules[index], 1 << group)
+                    _run(world, world.rules[index])
         world.remaining <<= 1
+        world.pending &= world.remaining
     world.colliding = False
 
 
-@inline
+@apart
 def resolve_collisions(world: World) -> None:
-    detect_all(world)
+    world.remaining = -1
+    detect_fixtures(world)
+    for index in range(len(world.pairs)):
+        pair = world.pairs[index]
+        if world.pending & pair.earlier:
+            _run_pending(world, pair.earlier)
+        if world.rosters[pair.first].pooled and world.rosters[pair.second].pooled:
+            detect_pair(world, pair.first, pair.second)
     if world.pending:
-        _run_pending(world)
+        _run_pending(world, -1)
     forget_marks(world)

@@ -1,6 +1,6 @@
 """Applying an effect: one arm for each VGDL keyword."""
 
-from ...kernels import inline, kernel
+from ...kernels import apart, inline, kernel
 from . import bouncing, killing, motion, resources, spawning
 from .chance import random_direction
 from .codes import GROUPS, Effect
@@ -123,7 +123,7 @@ def _give(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
     return True
 
 
-@kernel
+@apart
 def run_effect(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> int:
     """Apply `effect` with the rule's parameters, and return the score that it earns."""
     scores = True

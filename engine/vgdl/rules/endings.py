@@ -1,6 +1,6 @@
 """Terminations and the tick limit."""
 
-from ...kernels import inline, kernel
+from ...kernels import apart, inline, kernel
 from ...model import LOSS, WIN
 from .codes import LAST_TICK, Termination
 from .world import Ending, World, items
@@ -48,7 +48,7 @@ def _holds(world: World, ending: Ending) -> bool:
     return matches and _types_present(world, ending.types) == ending.sub_types_num
 
 
-@kernel
+@apart
 def check_terminations(world: World) -> None:
     state = world.state
     for index in range(len(world.endings)):

@@ -59,12 +59,16 @@ def has_left_its_box(sprite: Sprite) -> bool:
 
 
 @inline
-def at_edge(world: World, sprite: Sprite) -> bool:
-    room_right, room_below = (
-        world.screen_width - sprite.x - sprite.width,
-        world.screen_height - sprite.y - sprite.height,
-    )
-    return (sprite.x | sprite.y | room_right | room_below) < 0
+def margins(world: World, sprite: Sprite) -> int:
+    """Negative if any part of the box is outside the screen. Those of several sprites can be joined with `|`."""
+    right, bottom = sprite.x + sprite.width, sprite.y + sprite.height
+    return sprite.x | sprite.y | (world.screen_width - right) | (world.screen_height - bottom)
+
+
+@inline
+def has_moved(sprite: Sprite) -> bool:
+    resized = (sprite.width ^ sprite.last_width) | (sprite.height ^ sprite.last_height)
+    return (sprite.x ^ sprite.last_x) | (sprite.y ^ sprite.last_y) | resized != 0
 
 
 @inline

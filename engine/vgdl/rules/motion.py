@@ -2,7 +2,7 @@
 
 from ...kernels import inline, kernel, trunc
 from .chance import long_roll, pick
-from .geometry import DOWN, centre, copy_box, face, last_centre, restore_box, travel
+from .geometry import DOWN, centre, copy_box, face, has_moved, last_centre, restore_box, travel
 from .movement import steer, step, walk
 from .population import kill, note_shifted, nth_oldest
 from .world import Rule, Sprite, World, items, kind_of
@@ -25,8 +25,7 @@ def step_back_flush(subject: Sprite, other: Sprite) -> None:
 @kernel
 def put_back(world: World, sprite: Sprite) -> None:
     """Restore the box of a sprite that need not be the subject."""
-    resized = sprite.width != sprite.last_width or sprite.height != sprite.last_height
-    if sprite.x != sprite.last_x or sprite.y != sprite.last_y or resized:
+    if has_moved(sprite):
         restore_box(sprite)
         note_shifted(world, sprite)
 
@@ -34,6 +33,7 @@ def put_back(world: World, sprite: Sprite) -> None:
 @kernel
 def undo_all(world: World, rule: Rule) -> None:
     types = items(world, rule.undone)
+    world.outside = -1
     for index in range(len(types)):
         slot = world.rosters[types[index]].first
         while slot:

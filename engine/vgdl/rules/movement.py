@@ -2,8 +2,8 @@
 
 import math
 
-from ...kernels import inline, kernel, trunc
-from .geometry import face, faces_nowhere, remember_box, unit, vector
+from ...kernels import apart, inline, kernel, trunc
+from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, remember_box, unit, vector
 from .population import kill
 from .world import Kind, Sprite, World
 
@@ -30,7 +30,7 @@ def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: float) -> boo
     return True
 
 
-@kernel
+@apart
 def push(kind: Kind, sprite: Sprite, force_x: float, force_y: float, base_speed: float) -> None:
     """Change a continuous sprite's velocity. A base of 0 or -1 means its own speed."""
     base = sprite.speed if base_speed == 0.0 or base_speed == -1.0 else base_speed
@@ -42,7 +42,7 @@ def push(kind: Kind, sprite: Sprite, force_x: float, force_y: float, base_speed:
     sprite.dx, sprite.dy = unit(vx, vy)
 
 
-@kernel
+@apart
 def _glide(kind: Kind, sprite: Sprite) -> None:
     step(kind, sprite, sprite.dx, sprite.dy, sprite.speed)
     if kind.gravity > 0.0 and kind.mass > 0.0 and not sprite.grounded:
@@ -60,7 +60,7 @@ def drift(world: World, kind: Kind, sprite: Sprite) -> None:
     elif kind.continuous:
         if sprite.speed != 0.0:
             _glide(kind, sprite)
-    elif sprite.oriented and sprite.speed != 0.0 and not faces_nowhere(sprite):
+    elif sprite.oriented and sprite.speed != 0.0:
         step(kind, sprite, sprite.dx, sprite.dy, (1.0 if sprite.speed == -1.0 else sprite.speed) * world.block)
 
 
@@ -80,11 +80,22 @@ def steer(world: World, kind: Kind, sprite: Sprite, dx: float, dy: float, speed:
     return step(kind, sprite, dx, dy, speed * world.block)
 
 
-@kernel
+@apart
 def walk(world: World, kind: Kind, sprite: Sprite, direction: int) -> bool:
     """Steer in one of the four directions at the sprite's own speed."""
     dx, dy = vector(direction)
     return steer(world, kind, sprite, dx, dy, sprite.speed)
+
+
+@inline
+def stride(world: World, kind: Kind, sprite: Sprite, direction: int) -> None:
+    """`walk`, in whole numbers for a sprite that steps plainly at the speed that it was made with."""
+    if not kind.stride or sprite.speed != kind.speed:
+        walk(world, kind, sprite, direction)
+    elif sprite.wait >= kind.cooldown and direction != NOWHERE:
+        sprite.x += kind.stride * (int(direction == RIGHT) - int(direction == LEFT))
+        sprite.y += kind.stride * (int(direction == DOWN) - int(direction == UP))
+        sprite.wait = 0
 
 
 @inline

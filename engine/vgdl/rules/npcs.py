@@ -1,13 +1,15 @@
 """Sprite classes that choose where to go: wanderers, chasers and platform walkers."""
 
-from ...kernels import Span, i32, inline, kernel, part
+from ...kernels import Span, apart, i32, inline, kernel, lowest_bit, part
 from .chance import pick, random_direction, spare_roll
+from .codes import Behaviour
 from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards
-from .movement import drift, jump, push, walk
+from .movement import drift, jump, push, ready, stride
 from .population import following, oldest
 from .world import Kind, Sprite, World, items, rank_in
 
 FAR = 2**62
+_MOVE_COUNTS = sum(moves.bit_count() << 4 * moves for moves in range(16))
 
 
 @inline
@@ -19,17 +21,14 @@ def wander(world: World, kind: Kind, sprite: Sprite) -> int:
     return sprite.heading
 
 
-@inline
-def go(world: World, kind: Kind, sprite: Sprite, direction: int) -> None:
-    """`walk`, without the call while the sprite is cooling down and could not turn either."""
-    if sprite.wait >= kind.cooldown or kind.continuous or kind.rotate_in_place:
-        walk(world, kind, sprite, direction)
-
-
-@inline
-def random_npc(world: World, kind: Kind, sprite: Sprite) -> None:
-    drift(world, kind, sprite)
-    go(world, kind, sprite, wander(world, kind, sprite))
+@apart
+def update_wanderers(world: World, kind: Kind, slot: int) -> None:
+    while slot:
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
+        drift(world, kind, sprite)
+        stride(world, kind, sprite, wander(world, kind, sprite))
+        slot = sprite.next
 
 
 @inline
@@ -51,35 +50,68 @@ def _in_sight(sprite: Sprite, other: Sprite) -> bool:
 
 
 @inline
-def _list_move(world: World, count: int, direction: int, good: bool) -> int:
-    world.moves[count] = direction
-    return count + int(good)
+def _good_moves(kind: Kind, sprite: Sprite, target: Sprite) -> int:
+    """A bit for each direction of which one pixel nears the target or, when fleeing, does not."""
+    nearing = int(target.y < sprite.y) << UP | int(target.x < sprite.x) << LEFT
+    nearing |= int(target.y > sprite.y) << DOWN | int(target.x > sprite.x) << RIGHT
+    return nearing ^ 15 if kind.fleeing else nearing
 
 
 @inline
-def _list_good_moves(world: World, kind: Kind, sprite: Sprite, target: Sprite, count: int) -> int:
-    """A move is good if one pixel of it nears the target or, when fleeing, if it does not."""
-    count = _list_move(world, count, UP, (target.y < sprite.y) != kind.fleeing)
-    count = _list_move(world, count, LEFT, (target.x < sprite.x) != kind.fleeing)
-    count = _list_move(world, count, DOWN, (target.y > sprite.y) != kind.fleeing)
-    return _list_move(world, count, RIGHT, (target.x > sprite.x) != kind.fleeing)
+def _count_moves(moves: int) -> int:
+    return (_MOVE_COUNTS >> 4 * moves) & 15
 
 
-@kernel
-def chaser(world: World, kind: Kind, sprite: Sprite, needs_sight: bool) -> None:
-    drift(world, kind, sprite)
-    types = quarry_types(world, kind)
-    least, count = FAR if kind.max_distance == -1 else kind.max_distance, 0
+@inline
+def _nth_move(moves: int, position: int) -> int:
+    for skipped in range(3):
+        moves &= moves - int(skipped < position)
+    return lowest_bit(moves)
+
+
+@inline
+def _chase_one(world: World, kind: Kind, sprite: Sprite, target: Sprite) -> int:
+    moves = _good_moves(kind, sprite, target)
+    if not moves or (kind.max_distance != -1 and distance(sprite, target) > kind.max_distance):
+        return wander(world, kind, sprite)
+    return _nth_move(moves, pick(world, _count_moves(moves)))
+
+
+@apart
+def _chase_nearest(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> int:
+    """Pick among the good moves for all the nearest targets."""
+    least, targets, count = FAR if kind.max_distance == -1 else kind.max_distance, 0, 0
     for index in range(len(types)):
         slot = oldest(world, types[index])
         while slot:
             other = world.sprites[slot]
-            apart = distance(sprite, other)
-            if apart <= least and (not needs_sight or _in_sight(sprite, other)):
-                count = _list_good_moves(world, kind, sprite, other, count if apart == least else 0)
-                least = apart
+            gap = distance(sprite, other)
+            if gap <= least and (kind.behaviour == Behaviour.CHASER or _in_sight(sprite, other)):
+                if gap < least:
+                    least, targets, count = gap, 0, 0
+                world.moves[targets] = moves = _good_moves(kind, sprite, other)
+                targets, count = targets + 1, count + _count_moves(moves)
             slot = following(world, other)
-    go(world, kind, sprite, world.moves[pick(world, count)] if count else wander(world, kind, sprite))
+    if not count:
+        return wander(world, kind, sprite)
+    position, target = pick(world, count), 0
+    while position >= _count_moves(world.moves[target]):
+        position, target = position - _count_moves(world.moves[target]), target + 1
+    return _nth_move(world.moves[target], position)
+
+
+@apart
+def update_chasers(world: World, kind: Kind, slot: int) -> None:
+    types = quarry_types(world, kind)
+    has_one = len(types) == 1 and world.rosters[types[0]].count == 1 and kind.behaviour == Behaviour.CHASER
+    only = world.sprites[oldest(world, types[0]) if has_one else 0]
+    while slot:
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
+        drift(world, kind, sprite)
+        direction = _chase_one(world, kind, sprite, only) if has_one else _chase_nearest(world, kind, sprite, types)
+        stride(world, kind, sprite, direction)
+        slot = sprite.next
 
 
 @kernel

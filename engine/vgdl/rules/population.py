@@ -1,9 +1,9 @@
 """Listing, creating and removing sprites."""
 
-from ...kernels import clear, inline, kernel
+from ...kernels import apart, clear, inline, kernel
 from .codes import MAX_SPRITES
-from .geometry import remember_box
-from .world import Sprite, World, items
+from .geometry import cell_line, remember_box
+from .world import Sprite, World, items, type_bit
 
 
 @inline
@@ -71,13 +71,13 @@ def release(world: World, slot: int) -> None:
 
 @inline
 def note_shifted(world: World, sprite: Sprite) -> None:
-    """Tell the collision phase that an effect has moved or made a sprite other than its subject."""
+    """Tell the collision phase that an effect has moved or made a sprite."""
     if world.colliding:
         world.shifted[world.shifted_count] = sprite.slot
         world.shifted_count += 1
 
 
-@kernel
+@apart
 def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
     """Make a sprite even if it is a singleton. At the sprite limit the result is nobody, whose slot is 0."""
     state = world.state
@@ -96,12 +96,12 @@ def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
     state.next_id += 1
     state.population += 1
     world.census_changed = True
-    world.outside |= world.kinds[exact_type].bit
+    world.outside |= type_bit(exact_type)
     note_shifted(world, sprite)
     return sprite
 
 
-@kernel
+@apart
 def create(world: World, exact_type: int, x: int, y: int) -> Sprite:
     """Make a sprite. If that is refused the result is nobody, whose slot is 0."""
     if count_sprites(world, world.kinds[exact_type].singletons):
@@ -131,7 +131,7 @@ def discard(world: World, sprite: Sprite) -> None:
         world.doomed_count += 1
 
 
-@kernel
+@apart
 def kill(world: World, sprite: Sprite) -> None:
     """Doom a sprite. An avatar becomes dead instead, and stays in its list."""
     if not sprite.is_avatar:
@@ -144,7 +144,7 @@ def kill(world: World, sprite: Sprite) -> None:
             world.state.fatal_rule = world.acting + 1
 
 
-@kernel
+@apart
 def remove_doomed(world: World) -> None:
     for index in range(world.doomed_count):
         sprite = world.sprites[world.doomed[index]]
@@ -155,11 +155,22 @@ def remove_doomed(world: World) -> None:
         world.rosters[sprite.type].count -= 1
         world.state.population -= 1
         if sprite.fixed:
-            world.gone[sprite.slot] = True
+            _take_away(world, sprite)
         else:
             _strike_off(world, sprite)
     world.doomed_count = 0
     world.census_changed = True
+
+
+@inline
+def _take_away(world: World, fixture: Sprite) -> None:
+    world.gone[fixture.slot] = True
+    if world.kinds[fixture.type].fixture_bit:
+        cell, mask = cell_line(world, fixture.y) * world.width + cell_line(world, fixture.x), 0
+        for index in range(world.place_starts[cell], world.place_starts[cell + 1]):
+            if not is_gone(world, world.placed[index]):
+                mask |= world.kinds[world.sprites[world.placed[index]].type].fixture_bit
+        world.fixture_masks[cell] = mask
 
 
 @inline

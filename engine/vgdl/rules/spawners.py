@@ -1,6 +1,6 @@
 """Sprite classes that come and go or make others: flickers, spreaders, spawn points and bombers."""
 
-from ...kernels import Span, i32, inline, kernel, part, trunc
+from ...kernels import Span, apart, i32, inline, kernel, part, trunc
 from .chance import long_roll, pick, random_direction, short_roll
 from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
 from .movement import drift, plain_update, walk
@@ -35,7 +35,7 @@ def random_missile(world: World, kind: Kind, sprite: Sprite) -> None:
     drift(world, kind, sprite)
 
 
-@kernel
+@apart
 def _emit(world: World, kind: Kind, spawner: Sprite, products: Span[i32]) -> None:
     for index in range(len(products)):
         product = create(world, products[index], spawner.x, spawner.y)

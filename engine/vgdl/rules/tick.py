@@ -1,6 +1,6 @@
 """A tick, phase by phase."""
 
-from ...kernels import entry, inline, kernel
+from ...kernels import apart, entry, inline, kernel
 from ...model import RUNNING
 from . import npcs, paths, spawners
 from .avatars import act
@@ -8,15 +8,15 @@ from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
 from .endings import check_terminations
-from .geometry import at_edge
+from .geometry import margins
 from .movement import plain_update, ready
 from .population import following, oldest, remove_doomed
 from .senses import publish
 from .timers import is_due, schedule, take_due
-from .world import Kind, Rule, Sprite, World, items
+from .world import Kind, Roster, Rule, Sprite, World, items, type_bit
 
 
-@kernel
+@apart
 def _update_rarer(world: World, kind: Kind, sprite: Sprite) -> None:
     behaviour = kind.behaviour
     if behaviour == Behaviour.FLICKER:
@@ -41,37 +41,62 @@ def _update_rarer(world: World, kind: Kind, sprite: Sprite) -> None:
         npcs.walker_jumper(world, kind, sprite)
 
 
-@inline
-def _update(world: World, kind: Kind, sprite: Sprite) -> None:
-    behaviour = kind.behaviour
-    if behaviour == Behaviour.ABSENT:
-        return
-    ready(kind, sprite)
-    if behaviour == Behaviour.PLAIN:
+@apart
+def _update_plain(world: World, kind: Kind, slot: int) -> int:
+    """Missiles come in numbers, so their margins are gathered on the way, and returned."""
+    least = 0
+    while slot:
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
         plain_update(world, kind, sprite)
-    elif behaviour == Behaviour.RANDOM_NPC:
-        npcs.random_npc(world, kind, sprite)
-    elif behaviour == Behaviour.SPAWNER:
-        spawners.spawner(world, kind, sprite)
-    elif behaviour == Behaviour.CHASER or behaviour == Behaviour.LOS_CHASER:
-        npcs.chaser(world, kind, sprite, behaviour == Behaviour.LOS_CHASER)
-    elif behaviour != Behaviour.INERT:
-        _update_rarer(world, kind, sprite)
+        least |= margins(world, sprite)
+        slot = sprite.next
+    return least
+
+
+@apart
+def _update_others(world: World, kind: Kind, roster: Roster) -> None:
+    """A sprite that one of its own type makes is left for the next tick."""
+    slot = roster.first
+    for _ in range(roster.pooled):
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
+        if kind.behaviour == Behaviour.SPAWNER:
+            spawners.spawner(world, kind, sprite)
+        else:
+            _update_rarer(world, kind, sprite)
+        slot = sprite.next
+
+
+@inline
+def _margins_of_list(world: World, slot: int) -> int:
+    least = 0
+    while slot:
+        least |= margins(world, world.sprites[slot])
+        slot = world.sprites[slot].next
+    return least
+
+
+@inline
+def _update_type(world: World, kind: Kind, roster: Roster) -> bool:
+    """Update a type's sprites, and say whether its edge rules may have work to do."""
+    if kind.behaviour == Behaviour.PLAIN:
+        return _update_plain(world, kind, roster.first) < 0 and kind.has_edge_rule
+    if kind.behaviour == Behaviour.RANDOM_NPC:
+        npcs.update_wanderers(world, kind, roster.first)
+    elif Behaviour.CHASER <= kind.behaviour <= Behaviour.LOS_CHASER:
+        npcs.update_chasers(world, kind, roster.first)
+    elif kind.behaviour != Behaviour.ABSENT:
+        _update_others(world, kind, roster)
+    return kind.has_edge_rule and _margins_of_list(world, roster.first) < 0
 
 
 @inline
 def _update_sprites(world: World) -> None:
     for index in range(len(world.update_order)):
-        kind, roster = world.kinds[world.update_order[index]], world.rosters[world.update_order[index]]
-        slot, outside = roster.first, False
-        for _ in range(roster.pooled):
-            sprite = world.sprites[slot]
-            _update(world, kind, sprite)
-            if kind.has_edge_rule:
-                outside |= at_edge(world, sprite)
-            slot = sprite.next
-        if outside:
-            world.outside |= kind.bit
+        exact_type = world.update_order[index]
+        if world.rosters[exact_type].first and _update_type(world, world.kinds[exact_type], world.rosters[exact_type]):
+            world.outside |= type_bit(exact_type)
 
 
 @kernel
@@ -87,7 +112,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
             slot = following(world, sprite)
 
 
-@kernel
+@apart
 def _run_timers(world: World) -> None:
     world.outside = -1
     while is_due(world):
@@ -108,21 +133,19 @@ def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
     slot, count = roster.first, roster.count
     while slot and roster.count == count:  # making one of its own type ends the run
         sprite = world.sprites[slot]
-        if at_edge(world, sprite) and not sprite.doomed and not sprite.dead:
+        if margins(world, sprite) < 0 and not sprite.doomed and not sprite.dead:
             points = apply(world, rule, sprite, world.sprites[0])
             world.state.score += points
-            if rule.effect == Effect.UNDO_ALL:
-                world.outside = -1
         slot = sprite.next
 
 
-@kernel
+@apart
 def _run_edge_rules(world: World) -> None:
     for run in range(len(world.edge_runs)):
         rule = world.rules[world.edge_runs[run]]
         types = items(world, world.kinds[rule.subject].pooled_family)
         for index in range(len(types)):
-            if world.outside & world.kinds[types[index]].bit:
+            if world.outside & type_bit(types[index]):
                 _run_edge_rule(world, rule, types[index])
 
 

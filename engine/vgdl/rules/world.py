@@ -5,7 +5,8 @@ Every sprite is a `Sprite` record in `World.sprites`, named by its *slot*:
     slot 0      nobody: the end of a list, and the object of a rule that has none
     fixtures    level sprites that no rule can move or change, those that can be removed first
     -- the state starts here --
-    the head, a roster for each type, and a `gone` byte for each fixture that can be removed
+    the head, a roster for each type, a `gone` byte for each fixture that can be removed, and the cells' masks
+    if such a fixture can collide
     the pool    every other sprite, and timers and pockets of resources
     the last tick's events
 
@@ -44,6 +45,7 @@ class Sprite(Struct):
     is_avatar: flag
     fixed: flag
     grounded: flag
+    in_the_clear: flag  # it was last seen to overlap no fixture that concerns it
     eldest: flag  # the first ever made of its type
     slot: i32
     previous: i32
@@ -59,6 +61,7 @@ class Sprite(Struct):
 
 
 SLOT_BYTES = Sprite.dtype.itemsize
+MAX_FIXTURE_TYPES = 15  # that can collide; any more are pooled
 POCKET_SIZE = SLOT_BYTES // 4
 SLOT_BITS = 20
 
@@ -108,7 +111,8 @@ class Kind(Struct):
     category: Const[u8]
     actions: Const[u8]  # a bit for each action code
     cooldown: Const[i32]
-    bit: Const[i64]  # its bit in masks of types; with over 64 types some share one, so masks only filter
+    speed: Const[f64]
+    stride: Const[i32]  # pixels in a step at that speed, or 0 if steering is more than a step
     drifts: Const[flag]
     is_static: Const[flag]
     continuous: Const[flag]
@@ -122,18 +126,20 @@ class Kind(Struct):
     hidden: Const[flag]
     drawn: Const[flag]
     permanent: Const[flag]  # whether its fixtures can never be removed
-    aims: Const[flag]  # whether a rule can read its orientation even when it is not oriented
-    crowd: Const[flag]  # whether it goes in the grid, when there is one
     has_edge_rule: Const[flag]
+    aims: Const[flag]  # whether a rule can read its orientation even when it is not oriented
 
     family: Const[i32]  # list of types
     pooled_family: Const[i32]  # list: those of them that can have sprites in the pool
     singletons: Const[i32]  # list of the types whose sprites forbid creating one
     first_fixture: Const[i32]
-    fixture_partners: Const[i64]  # mask of the fixture types that it has a collision rule with
+    fixture_bit: Const[i16]  # its bit in masks of fixtures, if it has fixtures that can collide
+    fixture_partners: Const[i16]  # mask of the fixtures that it has a collision rule with
+    fixture_subjects: Const[i16]  # and of those that are the subject of that rule
     partners: Const[i32]  # list of the pooled types that it has a collision rule with
     subject_groups: Const[i64]  # the groups of rules whose subject it can be
-    groups: Const[i64]  # and whose subject or object
+    fixture_groups: Const[i64]  # the groups that `detect_fixtures` can set off through it
+    partner_spans: Const[i64]  # the groups from the first to the last that it has with each partner
 
     stype: Const[i32]
     stypes: Const[i32]  # list
@@ -168,6 +174,7 @@ class Rule(Struct):
     index: Const[i32]
     effect: Const[u8]
     ftype: Const[u8]  # the effect that a shield stops or a timer starts
+    bumps: Const[flag]  # whether it is a plain stepBack that scores nothing
     batch: Const[flag]  # whether it takes all contacts at once
     pixel_perfect: Const[flag]
     kill_second: Const[flag]
@@ -182,7 +189,8 @@ class Rule(Struct):
     is_timed: Const[flag]
     subject: Const[i32]
     object: Const[i32]  # -1 for edge and timed rules
-    object_fixtures: Const[i64]  # mask of the object's family
+    object_fixtures: Const[i16]  # mask of the object's family
+    afterwards: Const[i64]  # the groups that have not finished once it has run
     pull_bit: Const[i64]  # its line's bit in World.pulled
     repeat: Const[i32]
     score_change: Const[i32]
@@ -219,14 +227,7 @@ class Pair(Struct):
 
     first: Const[i16]
     second: Const[i16]
-
-
-class Place(Struct):
-    """A cell, and the fixtures in it that can collide."""
-
-    mask: Const[i64]
-    start: Const[i32]  # in World.placed
-    end: Const[i32]
+    earlier: Const[i64]  # the groups before their first
 
 
 class World(Model):
@@ -234,6 +235,7 @@ class World(Model):
     rosters: Span[Roster]
     gone: Span[flag]  # for each slot below `mortal_end`
     gone_words: Span[i64]  # the same memory, for hashing
+    fixture_masks: Span[i16]  # for each cell, its fixtures that can collide
     sprites: Span[Sprite]
     timers: Span[Timer]  # the same memory as `sprites`
     pockets: Span[i32]  # likewise
@@ -258,12 +260,11 @@ class World(Model):
     edge_runs: Span[i32]
     triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
     colliders: Span[i32]  # pooled types that meet fixtures or can stand
-    crowd_types: Span[i32]
-    scout_pairs: Span[Pair]
-    crowd_pairs: Span[Pair]
-    places: Span[Place]
-    placed: Span[i32]
-    stacked: Span[i32]  # cells in which two fixtures have a rule
+    pairs: Span[Pair]  # in order of their first group
+    fixture_types: Span[i32]  # for each bit of a mask of fixtures
+    placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
+    place_starts: Span[i32]  # where each cell's begin
+    stacked: Span[i32]  # slots of fixtures that have a rule with another in their cell
     endings: Span[Ending]
     first_timeout: Const[i32]  # before this tick, only a change of population can end the game
     trackers: Span[i32]  # types that hold on to a target
@@ -272,7 +273,7 @@ class World(Model):
     # Scratch. None of it carries meaning from one tick to the next.
     serial: i64  # counts ticks played on this machine
     acting: i32  # the rule being applied
-    outside: i64  # mask of the types that may have a sprite at the edge
+    outside: i64  # `type_bit` of each type that may have a sprite at the edge
     census_changed: flag
     event_count: i32
     doomed: Span[i32]
@@ -280,18 +281,20 @@ class World(Model):
     colliding: flag
     pending: i64  # groups that may have a contact
     remaining: i64  # groups that have not finished
+    group: i32  # the one that is being run
     running: i64  # the bit of the group whose rule is going through `queue`
     running_subject: i32
     id_limit: i32  # sprites from this id on were made during the present run
     touched: Span[i32]
     touched_count: i32
-    shifted: Span[i32]  # sprites that the present effect has moved or made, besides its subject
+    shifted: Span[i32]  # sprites that the present effect has moved or made
     shifted_count: i32
     queue: Span[i64]
     queue_next: i32
     queue_end: i32
     contacts: Span[i64]
-    gridded: flag
+    gridded: Span[i64]  # for each type, the `serial` in which it was last in the grid
+    grid_in_use: flag
     reach_x: i32  # the largest box in the grid
     reach_y: i32
     grid: Span[i32]  # for each cell, a slot whose top-left corner is there
@@ -309,6 +312,12 @@ class World(Model):
 @inline
 def items(world: World, handle: int) -> Span[i32]:
     return part(world.lists, handle + 1, world.lists[handle])
+
+
+@inline
+def type_bit(exact_type: int) -> int:
+    """With over 64 types some share a bit, so a mask of these can only rule types out."""
+    return 1 << (exact_type & 63)
 
 
 @inline

@@ -27,7 +27,9 @@ def follow(trace):
     with gzip.open(trace, "rt") as lines:
         header, *rows = map(json.loads, lines)
     game = load_game(GVGAI / "games" / header["folder"] / f"{header['game']}.txt", header["level"])
-    assert (game.block, game.width, game.height) == (header["block_size"], header["width"], header["height"])
+    ignored_rows = len(game.source.layout.splitlines()) - len(game.source.layout.rstrip("\n").splitlines())
+    assert (game.block, game.width) == (header["block_size"], header["width"])
+    assert game.height + ignored_rows == header["height"]
     assert list(game.actions) == header["actions"]
     assert [kind.name for kind in game.types] == header["types"]
     numbers = {name: number for number, name in enumerate(header["types"])}
@@ -40,10 +42,7 @@ def follow(trace):
         expected.subtract((numbers[name], x, y) for name, x, y in row["removed"])
         expected.update((numbers[name], x, y) for name, x, y in row["added"])
         assert game.random_state(state) == row["rng"], where
-        avatar = row["avatar"] | {
-            key: pytest.approx(row["avatar"][key], rel=1e-12, abs=1e-12) for key in ("orientation", "speed")
-        }
-        assert describe_avatar(game, state) == avatar, where
+        assert describe_avatar(game, state) == row["avatar"], where
         assert sorted(state.look()[["type", "x", "y"]].tolist()) == sorted(expected.elements()), where
         assert (state.score, state.status, state.tick) == (row["score"], row["status"], row["tick"] + 1), where
 

@@ -1,0 +1,111 @@
+"""Finding sprites by place.
+
+Fixtures fill whole cells, so a mask for each cell says exactly which types of them a box overlaps. Pooled sprites of
+one type go into a grid, by their top-left corners, only in ticks when there are too many to compare directly.
+"""
+
+from ...kernels import inline, kernel
+from .geometry import cell_line, margins
+from .world import Sprite, World
+
+
+@inline
+def covered(world: World, start: int, size: int, screen: int) -> tuple[int, int]:
+    """The range of columns or rows that a box covers. It is empty if the box is off the screen."""
+    low, high = max(start, 0), min(start + size, screen) - 1
+    return (cell_line(world, low), cell_line(world, high) + 1) if low <= high else (0, 0)
+
+
+@kernel
+def _fixtures_under_any_box(world: World, sprite: Sprite) -> int:
+    left, right = covered(world, sprite.x, sprite.width, world.screen_width)
+    top, bottom = covered(world, sprite.y, sprite.height, world.screen_height)
+    mask = 0
+    for row in range(top, bottom):
+        for cell in range(row * world.width + left, row * world.width + right):
+            mask |= world.fixture_masks[cell]
+    return mask
+
+
+@inline
+def fixtures_under(world: World, sprite: Sprite) -> int:
+    """The mask of the fixtures that a sprite overlaps. For most boxes the four corners settle it."""
+    if (margins(world, sprite) | (world.block - sprite.width) | (world.block - sprite.height)) < 0:
+        return _fixtures_under_any_box(world, sprite)
+    left, right = cell_line(world, sprite.x), cell_line(world, sprite.x + sprite.width - 1)
+    top, bottom = cell_line(world, sprite.y) * world.width, cell_line(world, sprite.y + sprite.height - 1) * world.width
+    masks = world.fixture_masks
+    return masks[top + left] | masks[top + right] | masks[bottom + left] | masks[bottom + right]
+
+
+@inline
+def _grid_line(world: World, pixel: int, screen: int) -> int:
+    return cell_line(world, max(0, min(pixel, screen - 1)))
+
+
+@inline
+def grid_area(world: World, sprite: Sprite, extra_height: int) -> tuple[int, int, int, int]:
+    """The columns and rows, as two ranges, that hold the corner of every gridded sprite that this one can overlap."""
+    return (
+        _grid_line(world, sprite.x - world.reach_x + 1, world.screen_width),
+        _grid_line(world, sprite.x + sprite.width - 1, world.screen_width) + 1,
+        _grid_line(world, sprite.y - world.reach_y + 1, world.screen_height),
+        _grid_line(world, sprite.y + sprite.height + extra_height - 1, world.screen_height) + 1,
+    )
+
+
+@inline
+def is_gridded(world: World, exact_type: int) -> bool:
+    return world.gridded[exact_type] == world.serial
+
+
+@inline
+def enter_grid(world: World, sprite: Sprite) -> None:
+    world.reach_x, world.reach_y = max(world.reach_x, sprite.width), max(world.reach_y, sprite.height)
+    row, column = _grid_line(world, sprite.y, world.screen_height), _grid_line(world, sprite.x, world.screen_width)
+    cell = row * world.width + column
+    world.neighbour[sprite.slot], world.cell[sprite.slot] = world.grid[cell], cell + 1
+    world.grid[cell] = sprite.slot
+
+
+@inline
+def leave_grid(world: World, slot: int) -> None:
+    cell = world.cell[slot] - 1
+    if cell < 0:
+        return
+    before = world.grid[cell]
+    if before == slot:
+        world.grid[cell] = world.neighbour[slot]
+        return
+    while world.neighbour[before] != slot:
+        before = world.neighbour[before]
+    world.neighbour[before] = world.neighbour[slot]
+
+
+@inline
+def open_grid(world: World, exact_type: int) -> None:
+    """Declare a type gridded. The caller enters its sprites."""
+    world.gridded[exact_type], world.grid_in_use = world.serial, True
+
+
+@kernel
+def ensure_gridded(world: World, exact_type: int) -> None:
+    if is_gridded(world, exact_type):
+        return
+    open_grid(world, exact_type)
+    slot = world.rosters[exact_type].first
+    while slot:
+        enter_grid(world, world.sprites[slot])
+        slot = world.sprites[slot].next
+
+
+@kernel
+def empty_grid(world: World) -> None:
+    for index in range(len(world.update_order)):
+        exact_type = world.update_order[index]
+        slot = world.rosters[exact_type].first if is_gridded(world, exact_type) else 0
+        while slot:
+            world.grid[world.cell[slot] - 1] = 0
+            world.cell[slot] = 0
+            slot = world.sprites[slot].next
+    world.grid_in_use, world.reach_x, world.reach_y = False, 0, 0
