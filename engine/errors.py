@@ -11,7 +11,7 @@ class RollscopeError(ValueError):
 def closest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` was most likely meant to be, whatever its letter case."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    matches = difflib.get_close_matches(name[:100].lower(), by_lower_case, n=1)
+    matches = difflib.get_close_matches(name[:100].lower(), by_lower_case, n=1, cutoff=0.72)
     return by_lower_case[matches[0]] if matches else None
 
 

@@ -35,9 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     errors = list(findings.values()).count("error")
     for message in findings:
         print(message)
-    print(
-        f"{_count(errors, 'error')} and {_count(len(findings) - errors, 'warning')} in the game and {_count(len(levels), 'level')}."
-    )
+    found = f"{_count(errors, 'error')} and {_count(len(findings) - errors, 'warning')}"
+    print(f"{found} in the game and {_count(len(levels), 'level')}.")
     return 1 if errors else 0
 
 

@@ -94,4 +94,4 @@ def _imports(file: Path) -> frozenset[Path]:
         target = folder.joinpath(*module.split("."))
         candidates += [target.with_suffix(".py"), target / "__init__.py"]
         candidates += [target / f"{name}.py" for name in re.findall(r"\w+", names)]
-    return frozenset(candidate for candidate in candidates if candidate.is_file())
+    return frozenset(candidate for candidate in candidates if candidate.is_file()) - {Path(__file__)}

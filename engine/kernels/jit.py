@@ -1,8 +1,8 @@
 """The decorators that compile kernels. Every signature comes from the function's annotations.
 
-`@kernel`, `@inline` and `@apart` mark functions that only other kernels call. `@entry` marks one that Python calls: it runs
-without the GIL, and is optimised as one unit with all that it calls, then kept on disk. Kernels allocate nothing and
-cannot recurse; they get their memory as structs and spans.
+`@kernel`, `@inline` and `@apart` mark functions that only other kernels call. `@entry` marks one that Python calls: it
+runs without the GIL, and is optimised as one unit with all that it calls, then kept on disk. Kernels allocate nothing
+and cannot recurse; they get their memory as structs and spans.
 """
 
 import functools

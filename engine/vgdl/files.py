@@ -1,5 +1,6 @@
 """Where VGDL games and their levels lie."""
 
+import numbers
 import os
 import re
 from pathlib import Path
@@ -24,10 +25,12 @@ def level_file(game_file: Path, level: int | str | os.PathLike[str]) -> tuple[Pa
         match = _LEVEL_NAME.fullmatch(path.name)
         is_numbered = match and match[1] == game_file.stem and path.parent.resolve() == game_file.parent.resolve()
         return path, match[2] if match and is_numbered else path.name
+    if isinstance(level, bool) or not isinstance(level, str | numbers.Integral):
+        raise RollscopeError(f"A level is a number or the path of a file, not {level!r}.")
     path = game_file.with_name(f"{game_file.stem}_lvl{level}.txt")
     if not path.exists():
-        numbers = ", ".join(map(str, level_numbers(game_file)))
-        remedy = f"Its levels are {numbers}." if numbers else f"Put {path.name} beside it, or name a level file."
+        known = ", ".join(map(str, level_numbers(game_file)))
+        remedy = f"Its levels are {known}." if known else f"Put {path.name} beside it, or name a level file."
         raise RollscopeError(f"{game_file.stem} has no level {level}. {remedy}")
     return path, str(level)
 

@@ -21,8 +21,8 @@ from .parameters import COLORS
 from .parser import parse_game
 from .problems import Problem, Report, VgdlError
 from .rules import senses
-from .rules.codes import LAST_TICK, Termination
-from .rules.endings import TERMINATION_BITS
+from .rules.codes import LAST_TICK, MAX_WORK, Termination
+from .rules.endings import SWAMPED, TERMINATION_BITS
 from .rules.world import POCKET_SIZE, World
 from .tables import Tables, category_of
 
@@ -127,6 +127,8 @@ class VgdlGame(Game):
         return world
 
     def describe_ending(self, ending: int) -> str:
+        if ending == SWAMPED:
+            return f"The game was stopped: so many sprites overlap that a tick passed the limit of {MAX_WORK:,} steps."
         fatal_rule, termination = divmod(ending, 1 << TERMINATION_BITS)
         if not termination:
             return f"The limit of {LAST_TICK:,} ticks was reached."

@@ -103,7 +103,8 @@ def _warn_of_blanks(rows: list[str], report: Report) -> None:
     if filled < len(rows):
         report.warn(
             len(rows),
-            f"Trailing lines of spaces are rows, and make the level {len(rows) - filled} taller. Remove them if that is not meant.",
+            f"Trailing lines of spaces are rows, and make the level {len(rows) - filled} taller. "
+            "Remove them if that is not meant.",
         )
 
 
@@ -119,7 +120,7 @@ def _place(rows: list[str], game: Description, report: Report) -> tuple[list[Pla
                 if len(placements) > MAX_SPRITES:
                     report.warn(
                         row + 1,
-                        f"The limit of {MAX_SPRITES:,} sprites is reached here, so the rest are not created, as in GVGAI.",
+                        f"The limit of {MAX_SPRITES:,} sprites is reached here, so the rest are not created.",
                     )
                     return placements, True
                 if present.isdisjoint(rivals[name]):

@@ -25,6 +25,7 @@ from .syntax import Line, read_lines, split_parameters
 
 MAX_RULES = 2_000
 MAX_TERMINATIONS = 1_000
+MAX_EDGE_RULES = 200  # each runs all the others on its subject again
 MAX_PULLS = 63  # lines with pullWithIt
 
 R = TypeVar("R", Interaction, TerminationRule)
@@ -57,6 +58,7 @@ def parse_game(text: str, report: Report) -> Description | None:
     interactions = _limited(_interactions(sections["InteractionSet"], checker), MAX_RULES, "rules", report)
     pulls = {rule.line: rule for rule in interactions if rule.effect.name == "pullWithIt"}
     _limited(iter(pulls.values()), MAX_PULLS, "lines with pullWithIt", report)
+    _limited((rule for rule in interactions if rule.object == EDGE), MAX_EDGE_RULES, "rules with EOS", report)
     terminations = _limited(
         _terminations(sections["TerminationSet"], checker), MAX_TERMINATIONS, "terminations", report
     )

@@ -8,7 +8,7 @@ from .language import CLASSES, SPRITE_PARAMETERS, UNSUPPORTED_CLASSES, SpriteCla
 from .problems import Report, quoted
 from .syntax import Line, split_parameters
 
-MAX_TYPES = 250
+MAX_TYPES = 250  # besides `wall` and `avatar`; a type's number must fit in a byte
 
 _COMMON = {parameter.name: parameter for parameter in SPRITE_PARAMETERS}
 
@@ -39,11 +39,9 @@ def read_sprite_set(lines: list[Line], report: Report) -> tuple[dict[str, TypeRu
         "wall": TypeRule("wall", 0, wall, wall.defaults | {"solid": True}),
         "avatar": TypeRule("avatar", 0, avatar, dict(avatar.defaults)),
     }
-    if len(lines) > MAX_TYPES - len(types):
-        report.error(
-            lines[MAX_TYPES - len(types)].number, f"A game may declare at most {MAX_TYPES - len(types)} types."
-        )
-        lines = lines[: MAX_TYPES - len(types)]
+    if len(lines) > MAX_TYPES:
+        report.error(lines[MAX_TYPES].number, f"A game may declare at most {MAX_TYPES} types.")
+        lines = lines[:MAX_TYPES]
     checker = Checker(report, dict.fromkeys([*types, *(line.words[0] for line in lines)]))
     declarations = _declare(lines, checker)
     order = dict.fromkeys(types)

@@ -22,5 +22,7 @@ def official(name, level=0):
     return load_game(official_file(name), level)
 
 
-def tiny_game(rules, level):
-    return load_source(GameSource("vgdl", "tiny", "0", dedent(rules), dedent(level).strip("\n")))
+def tiny_game(rules, level, verbatim=False):
+    if not verbatim:
+        rules, level = dedent(rules), dedent(level).strip("\n")
+    return load_source(GameSource("vgdl", "tiny", "0", rules, level))

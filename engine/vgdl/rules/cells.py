@@ -105,7 +105,7 @@ def empty_grid(world: World) -> None:
         exact_type = world.update_order[index]
         slot = world.rosters[exact_type].first if is_gridded(world, exact_type) else 0
         while slot:
-            world.grid[world.cell[slot] - 1] = 0
+            world.grid[max(world.cell[slot] - 1, 0)] = 0
             world.cell[slot] = 0
             slot = world.sprites[slot].next
     world.grid_in_use, world.reach_x, world.reach_y = False, 0, 0

@@ -4,6 +4,7 @@ from enum import IntEnum, auto
 
 MAX_SPRITES = 10_000  # creation is refused above this, as in GVGAI
 MAX_TIMERS = 10_000
+MAX_WORK = 30_000_000  # comparisons and applications in one tick: about a second
 LAST_TICK = 2000
 BUILD_PAUSE = 5  # ticks between a wizard's builds
 GROUPS = 64  # collision rules are dealt, in order, into this many groups: one for each bit of a mask

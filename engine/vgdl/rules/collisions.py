@@ -5,12 +5,12 @@ from ...model import Event
 from .bouncing import rebound
 from .cells import covered, ensure_gridded, fixtures_under, grid_area, is_gridded
 from .codes import Effect
-from .detection import GRID_COST, detect_again, detect_fixtures, detect_pair, enqueue, forget_marks
+from .detection import detect_again, detect_fixtures, detect_pair, enqueue, forget_marks, grid_pays
 from .effects import apply, note_firing
 from .geometry import overlap, overlaps_box, restore_box
 from .killing import falls_onto
 from .population import is_gone, note_shifted
-from .world import Rule, Sprite, World, items, key_of, kind_of, rank_in, sprite_of
+from .world import Rule, Sprite, World, is_swamped, items, key_of, kind_of, rank_in, sprite_of
 
 FOOTING = 3  # pixels below a box within which it can stand on something
 
@@ -25,17 +25,13 @@ def _touches(world: World, subject: Sprite, other: Sprite, stands: bool) -> bool
 
 @inline
 def _consider(world: World, rule: Rule, subject: Sprite, other: Sprite, stands: bool, count: int) -> int:
-    """Add `other`, in order, to the `count` contacts if it is one."""
+    """Add `other` to the `count` contacts if it is one."""
     rank = rank_in(world, rule.object, other.type)
     if rank < 0 or other.slot == subject.slot or other.id >= world.id_limit:
         return count
     if not _touches(world, subject, other, stands):
         return count
-    key, at = key_of(rank, other), count
-    while at and world.contacts[at - 1] > key:
-        world.contacts[at] = world.contacts[at - 1]
-        at -= 1
-    world.contacts[at] = key
+    world.contacts[count] = key_of(rank, other)
     return count + 1
 
 
@@ -63,6 +59,20 @@ def _grid_contacts(world: World, rule: Rule, subject: Sprite, stands: bool, coun
     return count
 
 
+@apart
+def _sort(keys: Span[i64]) -> None:
+    """Shell's sort. There are usually two keys, but a pile can have thousands."""
+    gap = len(keys)
+    while gap > 1:
+        gap = gap // 3 + 1
+        for index in range(gap, len(keys)):
+            key, at = keys[index], index
+            while at >= gap and keys[at - gap] > key:
+                keys[at] = keys[at - gap]
+                at -= gap
+            keys[at] = key
+
+
 @inline
 def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i64]:
     count = _fixture_contacts(world, rule, subject, stands) if rule.object_fixtures else 0
@@ -70,17 +80,21 @@ def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i
     in_grid = False
     for index in range(len(types)):
         slot = world.rosters[types[index]].first
-        if subject.fixed and min(world.rosters[types[index]].pooled, world.queue_end) > 2 * GRID_COST:
+        if subject.fixed and grid_pays(world.queue_end, world.rosters[types[index]].pooled, False):
             ensure_gridded(world, types[index])
         if is_gridded(world, types[index]):
             in_grid = True
             continue
+        world.work += world.rosters[types[index]].pooled
         while slot:
             if stands or overlap(subject, world.sprites[slot]):
                 count = _consider(world, rule, subject, world.sprites[slot], stands, count)
             slot = world.sprites[slot].next
     if in_grid:
         count = _grid_contacts(world, rule, subject, stands, count)
+    world.work += 1 + count
+    if count > 1:
+        _sort(part(world.contacts, 0, count))
     return part(world.contacts, 0, count)
 
 
@@ -118,7 +132,8 @@ def _note_event(world: World, subject: Sprite, other: Sprite) -> None:
 @apart
 def _follow_shifted(world: World) -> None:
     for index in range(world.shifted_count):
-        detect_again(world, world.sprites[world.shifted[index]])
+        if not is_swamped(world):
+            detect_again(world, world.sprites[world.shifted[index]])
     world.shifted_count = 0
 
 
@@ -141,7 +156,7 @@ def _take_turn(world: World, rule: Rule, subject: Sprite) -> None:
         return
     for index in range(len(contacts)):
         other = sprite_of(world, contacts[index])
-        if subject.doomed or not _touches(world, subject, other, stands):
+        if subject.doomed or is_swamped(world) or not _touches(world, subject, other, stands):
             continue
         x, y, width, height = subject.x, subject.y, subject.width, subject.height
         points = apply(world, rule, subject, other)
@@ -182,7 +197,7 @@ def _bump_all(world: World, rule: Rule) -> None:
 @apart
 def _take_turns(world: World, rule: Rule) -> None:
     world.running = 1 << world.group
-    while world.queue_next < world.queue_end:
+    while world.queue_next < world.queue_end and not is_swamped(world):
         world.queue_next += 1
         _take_turn(world, rule, sprite_of(world, world.queue[world.queue_next - 1]))
     world.running = 0
@@ -192,6 +207,7 @@ def _take_turns(world: World, rule: Rule) -> None:
 def _run(world: World, rule: Rule) -> None:
     world.running_subject, world.id_limit = rule.subject, world.state.next_id
     world.queue_next = world.queue_end = 0
+    world.work += world.touched_count
     if rule.bumps and not _has_pooled(world, rule.object):
         _bump_all(world, rule)
     else:
@@ -210,7 +226,7 @@ def _run_pending(world: World, groups: int) -> None:
         world.remaining = -1 << group
         for index in range(world.group_starts[group], world.group_starts[group + 1]):
             for _ in range(world.rules[index].repeat):
-                if world.shielded[index] != world.serial:
+                if world.shielded[index] != world.serial and not is_swamped(world):
                     _run(world, world.rules[index])
         world.remaining <<= 1
         world.pending &= world.remaining

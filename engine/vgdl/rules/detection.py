@@ -20,9 +20,10 @@ from .cells import (
 from .codes import Behaviour
 from .geometry import has_moved, overlap, overlaps_box
 from .population import is_gone
-from .world import Kind, Sprite, World, items, key_of, kind_of, rank_in
+from .world import Kind, Sprite, World, is_swamped, items, key_of, kind_of, rank_in
 
-GRID_COST = 8  # putting a sprite in the grid, or looking one up, costs about this many direct comparisons
+# What the grid costs for each sprite, in direct comparisons.
+ENTRY_COST, LOOKUP_COST = 3, 8
 
 
 @inline
@@ -44,6 +45,7 @@ def enqueue(world: World, sprite: Sprite) -> None:
         world.queue[at] = world.queue[at - 1]
         at -= 1
     world.queue[at] = key
+    world.work += (world.queue_end - at) >> 4
 
 
 @inline
@@ -62,6 +64,7 @@ def _mark(world: World, sprite: Sprite, groups: int) -> None:
 
 @apart
 def _meet(world: World, first: Sprite, second: Sprite) -> None:
+    world.work += 1
     _mark(world, first, triggers(world, first.type, second.type))
     _mark(world, second, triggers(world, second.type, first.type))
 
@@ -131,7 +134,7 @@ def _detect_through_grid(world: World, few: int, many: int) -> None:
         open_grid(world, many)
     ensure_gridded(world, many)
     slot = world.rosters[few].first
-    while slot:
+    while slot and not is_swamped(world):
         _meet_gridded(world, world.sprites[slot])
         if enters:
             enter_grid(world, world.sprites[slot])
@@ -139,10 +142,15 @@ def _detect_through_grid(world: World, few: int, many: int) -> None:
 
 
 @inline
+def grid_pays(seekers: int, sought: int, same: bool) -> bool:
+    return (seekers * sought) >> int(same) > seekers * LOOKUP_COST + sought * ENTRY_COST
+
+
+@inline
 def detect_pair(world: World, first: int, second: int) -> None:
     """Compare two pooled types, which may be the same."""
     few, many = (first, second) if world.rosters[first].pooled <= world.rosters[second].pooled else (second, first)
-    if world.rosters[few].pooled > 2 * GRID_COST:
+    if grid_pays(world.rosters[few].pooled, world.rosters[many].pooled, few == many):
         _detect_through_grid(world, few, many)
         return
     slot = world.rosters[few].first
@@ -163,6 +171,7 @@ def _detect_partners(world: World, kind: Kind, sprite: Sprite) -> None:
             if is_gridded(world, other):
                 in_grid = True
             else:
+                world.work += world.rosters[other].pooled
                 _meet_list(world, sprite, world.rosters[other].first)
     if in_grid:
         _meet_gridded(world, sprite)

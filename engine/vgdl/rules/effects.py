@@ -12,6 +12,7 @@ from .world import Rule, Sprite, World
 
 @kernel
 def _shield_from(world: World, rule: Rule, subject: Sprite) -> None:
+    world.work += world.group_starts[GROUPS]
     for index in range(world.group_starts[GROUPS]):
         other = world.rules[index]
         if other.effect == rule.ftype and other.subject == subject.type and other.object == rule.stype:

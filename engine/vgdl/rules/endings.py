@@ -7,6 +7,7 @@ from .world import Ending, World, items
 
 # A state's `ending` is 0 for the tick limit, or else a termination's index plus 1 and, above it, `fatal_rule`.
 TERMINATION_BITS = 10
+SWAMPED = -1
 
 
 @inline

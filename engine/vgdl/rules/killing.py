@@ -21,6 +21,7 @@ def kill_if(world: World, subject: Sprite, condition: bool) -> bool:
 
 @kernel
 def kill_all(world: World, rule: Rule) -> None:
+    world.work += world.rosters[rule.stype].count
     slot = oldest(world, rule.stype)
     while slot:
         kill(world, world.sprites[slot])

@@ -36,6 +36,7 @@ def undo_all(world: World, rule: Rule) -> None:
     world.outside = -1
     for index in range(len(types)):
         slot = world.rosters[types[index]].first
+        world.work += 1 + world.rosters[types[index]].pooled
         while slot:
             put_back(world, world.sprites[slot])
             slot = world.sprites[slot].next
@@ -98,6 +99,7 @@ def teleport_to_exit(world: World, subject: Sprite, other: Sprite) -> None:
     if exit_type < 0 or not world.rosters[exit_type].count:
         kill(world, subject)
         return
+    world.work += world.rosters[exit_type].count
     way_out = nth_oldest(world, exit_type, pick(world, world.rosters[exit_type].count))
     copy_box(subject, way_out)
     subject.wait = 0
@@ -128,6 +130,7 @@ def set_speed_for_all(world: World, rule: Rule) -> None:
     types = items(world, world.kinds[rule.stype].pooled_family)
     for index in range(len(types)):
         slot = world.rosters[types[index]].first
+        world.work += 1 + world.rosters[types[index]].pooled
         while slot:
             world.sprites[slot].speed = rule.amount
             slot = world.sprites[slot].next

@@ -2,7 +2,7 @@
 
 import math
 
-from ...kernels import clear, entry, inline, kernel, trunc, wrapping_add
+from ...kernels import clear, entry, inline, trunc, wrapping_add
 from ...kernels.dice import mix, scramble
 from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
 from .chance import MASK, MULTIPLIER
@@ -96,20 +96,17 @@ def _pack(high: int, low: int) -> int:
 
 
 @inline
-def _is_spawner(kind: Kind) -> bool:
-    return Behaviour.SPAWNER <= kind.behaviour <= Behaviour.BOMBER_RANDOM_MISSILE
-
-
-@kernel
 def _inner_life(world: World, kind: Kind, sprite: Sprite) -> int:
-    """A hash of what a class keeps in `since`, in terms that do not depend on the tick or on slots."""
+    """What a class keeps in `since`, in terms that do not depend on the tick or on slots."""
     if kind.control == Control.WIZARD:
         return min(world.state.tick - sprite.since, BUILD_PAUSE)
-    if _is_spawner(kind):
+    if Behaviour.SPAWNER <= kind.behaviour <= Behaviour.BOMBER_RANDOM_MISSILE:
         return (sprite.since + world.state.tick) % kind.cooldown if sprite.since >= 0 else -1
-    memory = world.sprites[sprite.since]
-    target = world.sprites[memory.next] if memory.next else memory
-    return mix(_pack(target.x, target.y), _pack(memory.last_x, memory.last_y))
+    if Behaviour.PATH_ALT_CHASER <= kind.behaviour <= Behaviour.RANDOM_PATH_ALT_CHASER:
+        memory = world.sprites[sprite.since]
+        target = world.sprites[memory.next] if memory.next else memory
+        return mix(_pack(target.x, target.y), _pack(memory.last_x, memory.last_y))
+    return 0
 
 
 @inline
@@ -125,12 +122,11 @@ def _hash_sprite(world: World, kind: Kind, sprite: Sprite) -> int:
         digest = mix(
             digest, _pack(trunc(sprite.dx * FINE) + trunc(sprite.rotation * FINE) * 3, trunc(sprite.dy * FINE))
         )
-    if sprite.since or _is_spawner(kind) or kind.control == Control.WIZARD:
-        digest = mix(digest, _inner_life(world, kind, sprite))
+    digest = wrapping_add(digest, _inner_life(world, kind, sprite))
     for resource in range(len(world.caps) if sprite.pocket else 0):
         if held(world, sprite, resource):
             digest = mix(digest, _pack(resource, held(world, sprite, resource)))
-    return digest
+    return scramble(digest)
 
 
 @entry

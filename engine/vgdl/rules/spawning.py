@@ -69,6 +69,7 @@ def transform_to(world: World, rule: Rule, subject: Sprite, other: Sprite) -> No
 @kernel
 def transform_to_all(world: World, rule: Rule, other: Sprite) -> None:
     slot = oldest(world, rule.stype)
+    world.work += world.rosters[rule.stype].count
     for _ in range(world.rosters[rule.stype].count):
         old = world.sprites[slot]
         _hand_over(world, rule, old, create_regardless(world, rule.other_type, old.x, old.y), other)
@@ -106,6 +107,7 @@ def _replace(world: World, old: Sprite, new_type: int) -> Sprite:
 @kernel
 def transform_to_singleton(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
     slot = oldest(world, rule.stype)
+    world.work += world.rosters[rule.stype].count
     for _ in range(world.rosters[rule.stype].count):
         _replace(world, world.sprites[slot], rule.other_type)
         slot = following(world, world.sprites[slot])

@@ -1,19 +1,19 @@
 """A tick, phase by phase."""
 
 from ...kernels import apart, entry, inline, kernel
-from ...model import RUNNING
+from ...model import LOSS, RUNNING
 from . import npcs, paths, spawners
 from .avatars import act
 from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
-from .endings import check_terminations
+from .endings import SWAMPED, check_terminations
 from .geometry import margins
 from .movement import plain_update, ready
 from .population import following, oldest, remove_doomed
 from .senses import publish
 from .timers import is_due, schedule, take_due
-from .world import Kind, Roster, Rule, Sprite, World, items, type_bit
+from .world import Kind, Roster, Rule, Sprite, World, is_swamped, items, type_bit
 
 
 @apart
@@ -106,7 +106,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
         slot = oldest(world, family[index])
         for _ in range(world.rosters[family[index]].count):
             sprite = world.sprites[slot]
-            if not sprite.doomed and not sprite.dead:
+            if not sprite.doomed and not sprite.dead and not is_swamped(world):
                 apply(world, rule, sprite, world.sprites[0])
                 world.state.score += rule.score_change
             slot = following(world, sprite)
@@ -115,7 +115,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
 @apart
 def _run_timers(world: World) -> None:
     world.outside = -1
-    while is_due(world):
+    while is_due(world) and not is_swamped(world):
         rule = world.rules[take_due(world)]
         if rule.effect == Effect.ADD_TIMER:
             note_firing(world, rule)
@@ -131,7 +131,8 @@ def _run_timers(world: World) -> None:
 def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
     roster = world.rosters[exact_type]
     slot, count = roster.first, roster.count
-    while slot and roster.count == count:  # making one of its own type ends the run
+    world.work += roster.pooled
+    while slot and roster.count == count and not is_swamped(world):  # making one of its own type ends the run
         sprite = world.sprites[slot]
         if margins(world, sprite) < 0 and not sprite.doomed and not sprite.dead:
             points = apply(world, rule, sprite, world.sprites[0])
@@ -155,7 +156,7 @@ def advance(world: World, action: int) -> int:
     if state.status != RUNNING:
         return state.status
     world.serial += 1
-    world.outside, world.event_count, world.census_changed = 0, 0, False
+    world.outside, world.work, world.event_count, world.census_changed = 0, 0, 0, False
     score = state.score
     if not world.sprites[state.player].dead:
         act(world, world.sprites[state.player], action)
@@ -168,7 +169,9 @@ def advance(world: World, action: int) -> int:
     if world.doomed_count:
         paths.let_go_of_doomed(world)
         remove_doomed(world)
-    if world.census_changed or state.tick == 0 or state.tick >= world.first_timeout:
+    if is_swamped(world):
+        state.status, state.ending = LOSS, SWAMPED
+    elif world.census_changed or state.tick == 0 or state.tick >= world.first_timeout:
         check_terminations(world)
     state.tick += 1
     state.reward = state.score - score

@@ -21,6 +21,7 @@ def schedule(world: World, rule_index: int, due: int) -> None:
     before, after = 0, state.first_timer
     while after and timer_at(world, after).due < due:
         before, after = after, timer_at(world, after).next
+        world.work += 1
     slot = allocate(world)
     timer = timer_at(world, slot)
     timer.due, timer.rule, timer.next = due, rule_index, after

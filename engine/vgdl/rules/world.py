@@ -18,6 +18,7 @@ A *list* field holds a handle into `World.lists`: the length, then the items. A 
 
 from ...kernels import Const, Span, Struct, f64, flag, i16, i32, i64, inline, part, u8
 from ...model import Head, Model
+from .codes import MAX_WORK
 
 
 class Sprite(Struct):
@@ -274,6 +275,7 @@ class World(Model):
     serial: i64  # counts ticks played on this machine
     acting: i32  # the rule being applied
     outside: i64  # `type_bit` of each type that may have a sprite at the edge
+    work: i64  # done in this tick, wherever it can grow faster than the number of sprites
     census_changed: flag
     event_count: i32
     doomed: Span[i32]
@@ -318,6 +320,12 @@ def items(world: World, handle: int) -> Span[i32]:
 def type_bit(exact_type: int) -> int:
     """With over 64 types some share a bit, so a mask of these can only rule types out."""
     return 1 << (exact_type & 63)
+
+
+@inline
+def is_swamped(world: World) -> bool:
+    """Thousands of sprites in one pile can make a tick take hours. Such a tick is cut short, and ends the game."""
+    return world.work > MAX_WORK
 
 
 @inline

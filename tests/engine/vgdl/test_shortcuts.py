@@ -1,0 +1,63 @@
+"""Fixtures, marks and the grid only save time. With all of them off, a game must play the same."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+
+from rollscope.engine import Action
+from rollscope.engine.vgdl import analysis, game, tables
+from support.games import tiny_game
+from support.random_games import random_game
+
+GAMES = int(os.environ.get("ROLLSCOPE_RANDOM_GAMES", "120"))
+CROWDED = 600  # sprites; the obvious way takes too long beyond this
+
+
+class Weightless(tables.Tables):
+    """Nothing is solid, so making every type stand changes only how it is searched."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.kinds["solid"] = False
+
+
+class Obvious(Weightless):
+    """Every sprite is the subject of each of its rules in every tick, and is compared with every object."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.kinds["stands"] = self.kinds["has_edge_rule"] = True
+        self.kinds["fixture_groups"] = self.kinds["subject_groups"]
+        self.kinds["partner_spans"] = self.kinds["stride"] = 0
+        self.spans["colliders"] = self.spans["update_order"]
+        self.spans["pairs"] = self.spans["pairs"][:0]
+        self.first_timeout = 0
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("first_seed", range(0, GAMES, 40))
+def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
+    for seed in range(first_seed, first_seed + 40):
+        rules, level = random_game(seed)
+        with monkeypatch.context() as patch:
+            patch.setattr(game, "Tables", Weightless)
+            fast = tiny_game(rules, level, verbatim=True)
+            patch.setattr(game, "Tables", Obvious)
+            patch.setattr(analysis, "_is_inert", lambda *arguments: False)
+            slow = tiny_game(rules, level, verbatim=True)
+        dice, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
+        while first.tick < 40 and first.status == "running":
+            action = dice.choice(list(Action))
+            first.step(action)
+            if len(first.look()) >= CROWDED or "stopped" in (first.ending or ""):
+                break
+            second.step(action)
+            where = f"game {seed}, tick {first.tick}"
+            assert np.array_equal(first.look().view(np.uint8), second.look().view(np.uint8)), where
+            assert (first.score, first.status, first.resources) == (second.score, second.status, second.resources), (
+                where
+            )
+            assert (first.events(), fast.random_state(first)) == (second.events(), slow.random_state(second)), where
+            first.fork(seed).fingerprint()

@@ -1,0 +1,81 @@
+"""Random games that use the whole language, drawn from the tables that the parser uses."""
+
+import random
+
+from rollscope.engine.vgdl.language import CLASSES, EFFECTS, TERMINATIONS, Trait
+from rollscope.engine.vgdl.parameters import REQUIRED, Form
+
+SPRITE_CLASSES = [name for name, spec in CLASSES.items() if not spec.is_avatar] + [
+    "Immovable",
+    "Passive",
+    "Missile",
+] * 5
+AVATAR_CLASSES = [name for name, spec in CLASSES.items() if spec.is_avatar] + ["MovingAvatar", "ShootAvatar"] * 5
+COMMON_EFFECTS = list(EFFECTS) + ["stepBack", "bounceForward", "transformTo", "killSprite"] * 6
+GLOBAL_EFFECTS = [name for name, spec in EFFECTS.items() if Trait.GLOBAL in spec.traits]
+TUNED = {"speed", "cooldown", "orientation", "singleton", "healthPoints", "scoreChange", "prob"}
+RARE = {"wMult", "hMult", "timeToLive", "physicstype", "gravity", "friction", "mass", "rotateInPlace", "repeat"}
+
+
+def random_value(dice, parameter, types):
+    if parameter.form in (Form.TYPE, Form.RESOURCE):
+        return dice.choice(types)
+    if parameter.form in (Form.TYPES, Form.RESOURCES):
+        return ",".join(dice.choices(types, k=dice.randint(1, 2)))
+    if parameter.form is Form.EFFECT:
+        return dice.choice(COMMON_EFFECTS)
+    if parameter.form is Form.INTEGER:
+        return dice.choice([1, 1, 2, 3] if parameter.name in ("timer", "repeat") else [-1, 0, 1, 2, 5])
+    if parameter.form is Form.REAL:
+        return dice.choice([0.3, 0.5, 1, 1, 2])
+    return dice.choice(parameter.choices)
+
+
+def random_parameters(dice, spec, types):
+    def chance(parameter):
+        if parameter.default is REQUIRED or parameter.name == "timer":
+            return 1
+        return 0.35 if parameter in spec.own or parameter.name in TUNED else 0.06 if parameter.name in RARE else 0
+
+    chosen = [parameter for parameter in spec.parameters.values() if dice.random() < chance(parameter)]
+    return " ".join(f"{parameter.name}={random_value(dice, parameter, types)}" for parameter in chosen)
+
+
+def random_rule(dice, types):
+    effect = EFFECTS[dice.choice(COMMON_EFFECTS)]
+    objects = dice.choices([*types, "EOS"], k=dice.randint(1, 3))
+    extra = ""
+    if effect.name == "addTimer":
+        delayed = EFFECTS[dice.choice(GLOBAL_EFFECTS)]
+        extra = f"ftype={delayed.name} {random_parameters(dice, delayed, types)}"
+    elif dice.random() < 0.08:
+        objects, extra = ["TIME"], "timer=4 repeating=True"
+    return f"{dice.choice(types)} {' '.join(objects)} > {effect.name} {random_parameters(dice, effect, types)} {extra}"
+
+
+def random_game(seed):
+    """The text of a game and of a level."""
+    dice = random.Random(seed)
+    names = [f"t{number}" for number in range(dice.choice([3, 6, 9, 24]))]
+    types = ["wall", "avatar", *names]
+    lines = [f"BasicGame square_size={dice.choice([7, 10, 32])} obs=wall", " SpriteSet"]
+    parent = None
+    for name in ["avatar", *names]:
+        is_child = parent is not None and dice.random() < 0.2
+        if not is_child:
+            parent = CLASSES[dice.choice(AVATAR_CLASSES if name == "avatar" else SPRITE_CLASSES)]
+        written = "" if is_child else parent.name
+        lines.append(f"  {' ' * is_child}{name} > {written} {random_parameters(dice, parent, types)}")
+    characters = "bcdefghijklmnopqrstuvxyz"[: len(names)]
+    lines += [" LevelMapping"]
+    lines += [
+        f"  {c} > {name} {dice.choice(names) * (dice.random() < 0.3)}"
+        for c, name in zip(characters, names, strict=True)
+    ]
+    lines += [" InteractionSet", *(f"  {random_rule(dice, types)}" for _ in range(dice.randint(4, 3 * len(names))))]
+    ending = dice.choice(list(TERMINATIONS.values()))
+    lines += [" TerminationSet", f"  {ending.name} {random_parameters(dice, ending, types)} limit=37"]
+    width, height = dice.choice([(5, 4), (9, 6), (16, 12)])
+    cells = ["A", *dice.choices(characters + "w" + " " * len(names), k=width * height - 1)]
+    dice.shuffle(cells)
+    return "\n".join(lines), "\n".join("".join(cells[row * width : (row + 1) * width]) for row in range(height))
