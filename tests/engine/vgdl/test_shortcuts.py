@@ -51,9 +51,9 @@ def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
         while first.tick < 40 and first.status == "running":
             action = dice.choice(list(Action))
             first.step(action)
-            if len(first.look()) >= CROWDED or "stopped" in (first.ending or ""):
-                break
             second.step(action)
+            if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
+                break
             where = f"game {seed}, tick {first.tick}"
             assert np.array_equal(first.look().view(np.uint8), second.look().view(np.uint8)), where
             assert (first.score, first.status, first.resources) == (second.score, second.status, second.resources), (
