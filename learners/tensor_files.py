@@ -15,6 +15,7 @@ from ..engine import Game, RollscopeError
 from ..engine.files import replacing
 
 _KEY = "rollscope"
+_DAMAGE = (safetensors.SafetensorError, zlib.error, ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
 def write_tensors(
@@ -65,7 +66,7 @@ def blaming(path: Path, kind: str) -> Iterator[None]:
         raise RollscopeError(f"{path}: {error}") from None
     except OSError as error:
         raise RollscopeError(f"{path}: {error.strerror or error}.") from None
-    except (safetensors.SafetensorError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:
+    except _DAMAGE as error:
         raise RollscopeError(f"{path}: this file is damaged, or does not hold {kind} ({error}).") from None
 
 

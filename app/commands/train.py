@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import math
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -72,7 +73,9 @@ def run(arguments: argparse.Namespace) -> int:
         return train_seeds.run(arguments, _game(arguments), changes)
     columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not console.is_terminal
+    ) as progress:
         task = progress.add_task("Starting. The first start also compiles.", total=1.0)
         trainer, updates = (_start_dqn if arguments.learner == "dqn" else _start_fvi)(arguments, changes)
         shown, best = None, None

@@ -69,6 +69,7 @@ class Actors:
     def _restart(self, over: np.ndarray) -> None:
         for index in over.nonzero()[0].tolist():
             seed = TRAINING_SEEDS + int(self._generator.random() * 2**53)
+            self._played[index, : self._lengths[index]] = 0
             self._seeds[index], self._lengths[index] = seed, 0
             self._games.put(index, self._game.start(seed))
         self.memory.see(self._games.frames, over)

@@ -175,13 +175,14 @@ class Trainer:
                 return True
 
     def _is_evaluation_due(self) -> bool:
-        """Evaluations fall on multiples of `evaluate_every`, and wait until training has paid for the last one."""
+        """Evaluations fall on multiples of `evaluate_every`, once training has paid for the last and grown by 1%."""
         if not self.evaluations:
             return True
         last, settings = self.evaluations[-1], self.settings
-        cost = last.games * last.ticks / settings.repeat / (settings.evaluation_share or math.inf)
-        at_multiple = self.steps % settings.evaluate_every < settings.games
-        return at_multiple and self.steps > last.steps and self.steps - last.steps >= cost
+        wait = 1
+        if settings.evaluation_share is not None:
+            wait = max(last.games * last.ticks / settings.repeat / settings.evaluation_share, last.steps / 100, wait)
+        return self.steps % settings.evaluate_every < settings.games and self.steps - last.steps >= wait
 
     def _evaluate(self) -> Iterator[None]:
         policy, count = self._snapshot(), self.settings.evaluation_games

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+from textwrap import dedent
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from rollscope.engine import BUNDLED_GAMES, RollscopeError, load_game
+from rollscope.engine.drawing import Renderer
+from rollscope.engine.frames import View
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("name", BUNDLED_GAMES)
+@pytest.mark.parametrize("observation", ["pixels", "symbolic"])
+def test_every_game_passes_gymnasiums_checks(name, observation):
+    env = gymnasium.make(f"rollscope/{name}-v0", observation=observation)
+    check_env(env.unwrapped, skip_render_check=observation == "symbolic")
+
+
+def test_an_episode_is_the_game_of_that_seed():
+    env = gymnasium.make("rollscope/rapid-roll-hard-v0", observation="symbolic", repeat=2, render_mode="rgb_array")
+    game = load_game("rapid-roll-hard")
+    state, terminated = game.start(7), False
+    env.reset(seed=7)
+    while not terminated:
+        observation, reward, terminated, truncated, info = env.step(0)
+        rewards = [(state.step("LEFT"), state.reward)[1] for _ in range(2) if state.status == "running"]
+        assert (reward, truncated) == (sum(rewards), False)
+        assert (observation == state.grid()).all()
+    assert info == {"score": state.score, "tick": state.tick, "status": "loss"}
+    assert (env.render() == Renderer(game).draw(state)).all()
+
+
+@pytest.mark.parametrize(("limit", "is_terminated"), [(5, True), (1999, True), (2000, True), (5000, False)])
+def test_a_timeout_terminates_and_the_tick_limit_truncates(tmp_path, limit, is_terminated):
+    rules = f"""
+        BasicGame
+            SpriteSet
+                avatar > MovingAvatar
+            LevelMapping
+                . > wall
+            InteractionSet
+                avatar wall > stepBack
+            TerminationSet
+                Timeout limit={limit} win=True
+    """
+    (tmp_path / "wait.txt").write_text(dedent(rules))
+    (tmp_path / "wait_lvl3.txt").write_text(".A.\n")
+    env = gymnasium.make("rollscope/vgdl-v0", game=tmp_path / "wait.txt", level=3, repeat=3000)
+    env.reset()
+    assert env.step(0)[2:4] == (is_terminated, not is_terminated)
+
+
+def test_a_view_shapes_the_pixels():
+    view = View(9, 7, follow=True)
+    inks, pixels = (gymnasium.make("rollscope/zelda-v0", observation=kind, view=view) for kind in ("inks", "pixels"))
+    assert pixels.observation_space.shape == (7, 9, 3)
+    np.testing.assert_array_equal(pixels.reset(seed=1)[0], inks.unwrapped.camera.picture(inks.reset(seed=1)[0]))
+
+
+@pytest.mark.parametrize("options", [{"observation": "pixel"}, {"repeat": 0}, {"level": 99}, {"game": None}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(RollscopeError):
+        gymnasium.make("rollscope/zelda-v0", **options)
+
+
+@pytest.mark.parametrize("action", [-1, 6, 0.5, "LEFT"])
+def test_a_bad_action_is_refused(action):
+    with pytest.raises(RollscopeError, match="from 0 to 5"):
+        gymnasium.make("rollscope/zelda-v0").unwrapped.step(action)
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import gymnasium, rollscope.engine",
+        "import rollscope.engine; assert 'gymnasium' not in sys.modules; import gymnasium",
+    ],
+)
+def test_importing_the_engine_registers_the_games_in_either_order(imports):
+    code = f"import sys; {imports}; gymnasium.spec('rollscope/zelda-v0')"
+    subprocess.run([sys.executable, "-c", code], check=True)

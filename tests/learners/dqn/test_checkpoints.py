@@ -1,0 +1,167 @@
+import dataclasses
+import shutil
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_equal
+
+from rollscope.engine import RollscopeError, load_game
+from rollscope.learners.dqn import Policy, Trainer, checkpoint, read_run
+from rollscope.learners.dqn import trainer as trainer_module
+from rollscope.learners.tensor_files import write_tensors
+from support.dqn import tiny_trainer, train
+
+SAMPLE = Path(__file__).parent / "sample-run"
+
+
+def everything(trainer):
+    """All that decides the rest of a run."""
+    arrays, facts = trainer._training.stored()
+    memories = trainer._training.memories.values()
+    return (
+        {name: array.tobytes() for name, array in arrays.items()},
+        facts,
+        [(memory.frames.tobytes(), memory.steps[["action", "outcome", "age"]].tolist()) for memory in memories],
+        [dataclasses.replace(evaluation, seconds=0) for evaluation in trainer.evaluations],
+        trainer.best_policy.vector.tobytes(),
+    )
+
+
+def demonstrate(trainer):
+    trainer.demonstrate("shown", trainer.game.start(5), ["LEFT", "NIL", "RIGHT"] * 7)
+
+
+@pytest.fixture
+def run(tmp_path):
+    with tiny_trainer(folder=tmp_path / "run") as trainer:
+        train(trainer, 200)
+    return tmp_path / "run"
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize(
+    ("game", "changes"),
+    [("rapid-roll-hard", {"stack": 3}), ("rapid-roll-hard", {"backend": "torch"}), ("missilecommand", {})],
+)
+def test_n_steps_a_restart_and_n_more_equal_2n(tmp_path, game, changes):
+    whole = tiny_trainer(game, **changes)
+    demonstrate(whole)
+    train(whole, 1200)
+    with tiny_trainer(game, tmp_path, **changes) as trainer:
+        demonstrate(trainer)
+        train(trainer, 20)
+    for steps in (600, 700, 1200):
+        with Trainer.resume(tmp_path) as trainer:
+            demonstrate(trainer)
+            train(trainer, steps)
+    assert everything(trainer) == everything(whole)
+    assert_equal(Policy.load(tmp_path / "weights.safetensors", whole.game).weights, whole.best_policy.weights)
+
+
+def test_a_stop_at_any_report_loses_nothing(tmp_path, monkeypatch):
+    train(whole := tiny_trainer(), 400)
+    monkeypatch.setattr(trainer_module, "REPORT_EVERY_S", 0)
+    tiny_trainer(folder=tmp_path).close()
+    phases = set()
+    for count in (3, 90, 31, 8, 33, 12):
+        with Trainer.resume(tmp_path) as trainer:
+            phases.add([report for report, _ in zip(trainer.run(400), range(count), strict=False)][-1].phase)
+    with Trainer.resume(tmp_path) as trainer:
+        train(trainer, 400)
+    assert {"evaluating", "training"} <= phases
+    assert everything(trainer) == everything(whole)
+
+
+def test_a_save_writes_only_new_frames_and_drops_overwritten_ones(run):
+    first = set((run / "frames").iterdir())
+    with Trainer.resume(run) as trainer:
+        train(trainer, 300)
+        trainer.save()
+        assert first < set((run / "frames").iterdir())
+        train(trainer, 800)
+    assert len(list((run / "frames").iterdir())) == 1
+
+
+def test_it_saves_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer_module, "SAVE_EVERY_S", 0)
+    with tiny_trainer(folder=tmp_path) as trainer:
+        train(trainer, 100)
+        assert read_run(tmp_path).history[-1].steps == 100
+
+
+@pytest.mark.parametrize(("renames", "steps"), [(0, 200), (1, 200), (2, 800)])
+def test_a_kill_during_a_save_leaves_a_whole_checkpoint(run, monkeypatch, renames, steps):
+    class Killed(BaseException):
+        pass
+
+    replace, done = Path.replace, []
+
+    def replace_until_killed(source, target):
+        if len(done) == renames:
+            raise Killed
+        done.append(replace(source, target))
+
+    trainer = Trainer.resume(run)
+    train(trainer, 800)
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Path, "replace", replace_until_killed)
+        trainer.close()
+    with Trainer.resume(run) as again:
+        assert again.steps == steps
+        train(again, 800)
+    assert everything(again) == everything(trainer)
+    assert len(list((run / "frames").iterdir())) == 1
+
+
+def test_a_run_that_diverges_keeps_its_last_checkpoint(run):
+    with pytest.raises(RollscopeError, match="diverged"), Trainer.resume(run) as trainer:
+        trainer._training.learner.online[:] = float("nan")
+        train(trainer, 400)
+    with Trainer.resume(run) as trainer:
+        assert train(trainer, 400).sample.loss > 0
+
+
+def test_an_earlier_or_running_run_is_never_overwritten(run):
+    before = (run / "weights.safetensors").read_bytes()
+    with pytest.raises(RollscopeError, match="already holds a run"):
+        tiny_trainer(folder=run)
+    assert (run / "weights.safetensors").read_bytes() == before
+    with Trainer.resume(run), pytest.raises(RollscopeError, match="in use"):
+        Trainer.resume(run)
+
+
+@pytest.mark.parametrize("pattern", ["checkpoint.*", "frames/*", "weights.*"])
+@pytest.mark.parametrize("damage", ["cut", "flipped", "header", "empty", "gone"])
+def test_a_damaged_file_is_refused_by_name(run, pattern, damage):
+    file = next(run.glob(pattern))
+    data = file.read_bytes()
+    flipped, header = data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], data.replace(b"roll-hard", b"roll-herd")
+    file.write_bytes({"cut": data[:-7], "flipped": flipped, "header": header}.get(damage, b""))
+    if damage == "gone":
+        file.unlink()
+    with pytest.raises(RollscopeError, match=file.name):
+        Policy.load(file, load_game("rapid-roll-hard")) if pattern == "weights.*" else Trainer.resume(run)
+    checkpoint.RunFolder(run).release()  # the refusal left it unlocked
+
+
+def test_files_of_another_game_kind_or_later_version_are_refused_by_name(run):
+    easy, hard = load_game("rapid-roll-easy"), load_game("rapid-roll-hard")
+    with pytest.raises(RollscopeError, match=r"checkpoint\.safetensors: .* made for rapid-roll-hard"):
+        Trainer.resume(run, easy)
+    with pytest.raises(RollscopeError, match=r"weights\.safetensors: .* made for rapid-roll-hard"):
+        Policy.load(run / "weights.safetensors", easy)
+    with pytest.raises(RollscopeError, match="holds a DQN checkpoint, not DQN weights"):
+        Policy.load(run / "checkpoint.safetensors", hard)
+    write_tensors(run / "later.safetensors", "DQN weights", 2, hard, {}, {})
+    with pytest.raises(RollscopeError, match=r"later\.safetensors: .* newer Rollscope"):
+        Policy.load(run / "later.safetensors", hard)
+
+
+def test_a_run_of_format_1_still_opens_and_goes_on(tmp_path):
+    run = Path(shutil.copytree(SAMPLE, tmp_path / "run"))
+    summary = read_run(run)
+    assert (summary.game, summary.seed, summary.history[-1].steps) == ("rapid-roll-hard", 3, 200)
+    stored = Policy.load(run / "weights.safetensors", load_game("rapid-roll-hard"))
+    with Trainer.resume(run) as trainer:
+        assert_equal(trainer.best_policy.weights, stored.weights)
+        assert train(trainer, 400).demonstration_steps == 10

@@ -1,0 +1,124 @@
+"""How play that acts in every tick enters the replay memory."""
+
+import pytest
+
+from rollscope.engine import Action, RollscopeError, load_game
+from rollscope.engine.frames import LOST, Camera
+from rollscope.learners.dqn import preset_settings
+from rollscope.learners.dqn.demonstrations import Demonstrations
+from rollscope.learners.dqn.layout import Layout
+from support.dqn import tiny_trainer, train
+
+pytestmark = pytest.mark.bounds
+KEYS = {"L": Action.LEFT, "R": Action.RIGHT, ".": Action.NIL, "U": Action.USE}
+
+
+@pytest.fixture
+def game():
+    return load_game("rapid-roll-easy")
+
+
+def store(game, **changes):
+    settings = preset_settings(game, **{"repeat": 3, "demonstration_limit": 100} | changes)
+    return Demonstrations(Layout(game, settings), settings)
+
+
+def keys(text):
+    return [KEYS[key] for key in text]
+
+
+def after(game, text):
+    state = game.start(0)
+    for action in keys(text):
+        state.step(action)
+    return state
+
+
+def labels(demonstrations):
+    """Its steps' actions, with | for the last frame of a stretch."""
+    memory = demonstrations.memory
+    return "".join("LR.|"[action] for action in memory.steps["action"][: len(memory)])
+
+
+def test_a_step_takes_the_action_held_longest_and_the_real_frames_and_rewards(game):
+    demonstrations, play = store(game), "LLL" + "LRR" + "R.L" + ".UR" + "L"
+    demonstrations.add("a", game.start(0), keys(play))
+    assert labels(demonstrations) == "LRR.|"
+    camera = Camera(game, preset_settings(game).frame_view())
+    for step in range(5):
+        assert (demonstrations.memory.frames[step] == camera.draw(after(game, play[: 3 * step]))).all()
+    rewards = [after(game, play[: tick + 1]).reward for tick in range(12)]
+    assert demonstrations.memory.steps["reward"][:4] == pytest.approx([sum(rewards[t : t + 3]) for t in (0, 3, 6, 9)])
+
+
+def test_tick_by_tick_equals_all_at_once(game):
+    live, whole, play = store(game), store(game), "LL.RRR..L.RRL"
+    whole.add("a", game.start(0), keys(play))
+    for tick, key in enumerate(play):
+        live.add("a", after(game, play[:tick]), keys(key))
+        assert live.steps == (tick + 1) // 3
+    assert (live.memory.frames == whole.memory.frames).all()
+    assert (live.memory.steps == whole.memory.steps).all()
+
+
+def test_a_change_of_player_ends_a_stretch_and_is_no_death(game):
+    demonstrations = store(game)
+    demonstrations.add("a", game.start(0), keys("LLLRRRR"))
+    demonstrations.add("a", after(game, "LLLRRRR" + ".."), keys("LLL"))  # the agent played two ticks
+    demonstrations.add("b", after(game, "LLLRRRR..LLL"), keys("RRR"))
+    assert labels(demonstrations) == "LR|L|R|"
+    assert demonstrations.memory.steps["age"][:7].tolist() == [0, 1, 2, 0, 1, 0, 1]
+    assert not demonstrations.memory.steps["outcome"].any()
+
+
+@pytest.mark.parametrize("repeat", [1, 2, 3, 7])
+def test_a_death_is_kept_wherever_it_falls_in_a_step(game, repeat):
+    demonstrations = store(game, repeat=repeat, demonstration_limit=500)
+    demonstrations.add("a", game.start(0), keys("." * 400))
+    assert demonstrations.steps == -(-after(game, "." * 400).tick // repeat)
+    assert demonstrations.memory.steps["outcome"].nonzero()[0].tolist() == [demonstrations.steps - 1]
+    assert demonstrations.memory.steps["outcome"].max() == LOST
+
+
+def test_play_that_is_offered_again_enters_once(game):
+    demonstrations = store(game)
+    for play in ("LLLRRR", "LLL", "LLLRRR", "LLLRRR..."):
+        demonstrations.add("a", game.start(0), keys(play))
+    assert labels(demonstrations) == "LR.|"
+
+
+def test_past_the_limit_nothing_is_overwritten_and_the_report_says_so(game):
+    trainer = tiny_trainer(game, demonstration_limit=10, repeat=1)
+    trainer.demonstrate("a", game.start(0), keys("LR" * 5))
+    assert train(trainer, 100).notice is None
+    trainer.demonstrate("b", game.start(1), keys("." * 20))
+    report = train(trainer, 1000)  # by which the agent's own memory has wrapped twice
+    assert labels(trainer._training.demonstrations) == "LR" * 5 + "|"
+    assert "room for 10 steps" in report.notice
+
+
+def test_live_play_enters_at_once_and_makes_up_its_share_of_each_batch(game):
+    trainer = tiny_trainer(game, demonstration_share=0.25)
+    before = train(trainer, 200)
+    assert (before.demonstrations_sampled, before.sample.batch_share, before.sample.memory_share) == (0, 0, 0)
+    trainer.demonstrate("a", game.start(0), keys("LLRR"))
+    report = train(trainer, 240)
+    assert report.demonstrations_sampled == 2 * (report.sample.updates - before.sample.updates) > 0
+    assert (report.demonstration_steps, report.sample.batch_share) == (2, 0.25)
+    assert report.sample.memory_share == 2 / (2 + report.memory_steps)
+
+
+@pytest.mark.parametrize(("method", "updates"), [("dqfd", 200), ("injection", 0)])
+def test_only_dqfd_pretrains_and_it_then_imitates(game, method, updates):
+    trainer = tiny_trainer(game, demonstration_method=method, pretraining_updates=200)
+    trainer.demonstrate("a", game.start(0), keys("...." + "LLLLLL"))
+    assert train(trainer, 4).sample.updates == updates
+    if updates:
+        assert trainer.policy.values(trainer._training.demonstrations.memory.frames[:5, None]).argmax(1)[
+            3:
+        ].tolist() == [0, 0]
+
+
+def test_another_games_play_is_refused(game):
+    with pytest.raises(RollscopeError, match="other rules"):
+        tiny_trainer(game).demonstrate("a", load_game("rapid-roll-hard").start(), keys("L"))
