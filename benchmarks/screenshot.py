@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 
 from rollscope.app.gui import theme
 from rollscope.app.gui.launch import open_workbench
@@ -21,13 +21,19 @@ from rollscope.app.session import Snapshot
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "workbench.png"
 
 
+def let_run(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def play_until(workbench: Workbench, controller: str, condition: Callable[[Snapshot], object]) -> None:
     workbench.session.switch(controller)
     workbench.session.play()
     workbench.session.wait_until(lambda snapshot: True)
     workbench.play.refresh()
-    while workbench.play.snapshot.phase.is_moving and not condition(workbench.play.snapshot):
-        QTest.qWait(2)
+    while workbench.isVisible() and workbench.play.snapshot.phase.is_moving and not condition(workbench.play.snapshot):
+        let_run(5)
 
 
 def has_a_clear_choice(snapshot: Snapshot) -> bool:
@@ -35,7 +41,7 @@ def has_a_clear_choice(snapshot: Snapshot) -> bool:
     if decision is None or decision.values is None or decision.values.visits is None or decision.path is None:
         return False
     cells = {tuple(point) for point in decision.path.tolist()}
-    return decision.values.visits.max() > 0.36 * decision.iterations and len(cells) >= 4
+    return decision.values.visits.max() > 0.3 * decision.iterations and len(cells) >= 5
 
 
 def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
@@ -44,16 +50,17 @@ def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
     theme.apply(theme.THEMES[arguments.theme])
     workbench.resize(*arguments.size)
     workbench.play.learned.weights.scale.setCurrentText(arguments.scale)
-    for controller in ("mcts-q", "mcts-es"):
-        session.configure(controller, iterations=arguments.iterations)
     session.load("survivezombies", arguments.level, arguments.seed, play=False)
+    session.set_speed(16)
     play_until(workbench, "mcts-es", lambda snapshot: snapshot.tick >= tick * 3 // 4)
     session.seek(tick // 3)
     play_until(workbench, "planner", lambda snapshot: snapshot.tick >= tick * 3 // 5)
     session.seek(tick // 8)
     session.switch("mcts-q")
-    QTest.qWait(100)
+    let_run(100)
     workbench.play.learned.show_page(workbench.play.learned.weights_page)
+    play_until(workbench, "mcts-q", lambda snapshot: snapshot.tick >= tick - 30)
+    session.set_speed(1)
     play_until(workbench, "mcts-q", lambda snapshot: snapshot.tick >= tick and has_a_clear_choice(snapshot))
     workbench.play.learned.weights.draw_curves()
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
@@ -69,8 +76,7 @@ def main() -> int:
     parser.add_argument("--scale", default="centred")
     parser.add_argument("--level", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--tick", type=int, default=100)
-    parser.add_argument("--iterations", type=int, default=1500)
+    parser.add_argument("--tick", type=int, default=120)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ROLLSCOPE_DATA"] = folder  # the default layout, and the user's own left alone

@@ -18,7 +18,7 @@ from collections.abc import Callable
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from rollscope.app.gui.launch import open_workbench
 from rollscope.app.gui.shell import Workbench
@@ -85,12 +85,14 @@ def start() -> None:
 
 
 def frames(workbench: Workbench, seconds: float = 4.0) -> None:
-    """A game has only 25 new frames a second, so the second run repaints every widget on every frame."""
+    """Searching without a break gives only 25 new frames a second, so a second run repaints every widget on each."""
     session, view = workbench.session, workbench.play.stage.view
-    forcing = QTimer(interval=16)
-    forcing.timeout.connect(workbench.update)
-    painted: set[int] = set()
-    view.overlays.append(lambda painter, state: painted.add(state.tick))
+    forcing = QTimer(interval=16, timerType=Qt.TimerType.PreciseTimer)
+    widgets = [workbench, view, workbench.play.learned.weights.plot._view.viewport()]  # the opaque ones too
+    forcing.timeout.connect(lambda: [widget.update() for widget in widgets])
+    painted: dict[float, int] = {}  # the tick in each paint of the game
+    view.overlays.append(lambda painter, state: painted.update({time.perf_counter(): state.tick}))
+    session.set_speed(16)
     for size in ((1280, 720), (1920, 1080)):
         workbench.resize(*size)
         for forced in (False, True):
@@ -100,19 +102,22 @@ def frames(workbench: Workbench, seconds: float = 4.0) -> None:
             painted.clear()
             counter, first, cpu_s = Frames(workbench), session.snapshot.tick, time.thread_time()
             run_for(seconds)
-            last, cpu_s, gaps = session.snapshot, time.thread_time() - cpu_s, np.diff(counter.times) * 1000
+            last, cpu_s = session.snapshot, time.thread_time() - cpu_s
+            gaps = np.diff(list(painted) if forced else counter.times) * 1000
             workbench.removeEventFilter(counter)
             assert last.history is not None and last.phase.is_moving
             moves = [move for tick in range(first, last.tick) if (move := last.history.branch.decision_at(tick))]
+            shown = len(set(painted.values()) & set(range(first + 1, last.tick))) / (len(moves) - 1)
             print(
                 f"frames at {size[0]}x{size[1]}, {'everything repainted' if forced else 'as usual'}: "
                 f"{1000 / gaps.mean():.0f} a second, longest gap {gaps.max():.0f} ms, {cpu_s / seconds:.0%} of a core; "
-                f"{len(moves) / seconds:.1f} ticks a second, {min(1, len(painted) / len(moves)):.0%} of them painted, "
+                f"{len(moves) / seconds:.1f} ticks a second, {shown:.0%} of them painted, "
                 f"{statistics.median(move.iterations for move in moves):,.0f} iterations a move"
             )
     forcing.stop()
     view.overlays.pop()
     session.pause()
+    session.set_speed(1)
 
 
 def seek(workbench: Workbench) -> None:
