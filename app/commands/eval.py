@@ -12,6 +12,7 @@ from ..experiments import Request, Results, parse_choice, prepare, read_request,
 from ..experiments import run as run_episodes
 from ..experiments.report import make_report, write_report
 from .compile import compile_with_progress
+from .pool_options import add_pool_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--iterations", type=int, metavar="N", help="iterations for each move; results then repeat")
     add("--disqualify", action="store_true", default=None, help="end a game at its first overrun, as GVGAI does")
     add("--seed", type=int, metavar="S", help="the seed from which the episodes' seeds are made (default: 0)")
-    terminal.add_pool_options(parser)
+    add_pool_options(parser)
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--show", action="store_true", help="only print the tables of what DIR holds so far")

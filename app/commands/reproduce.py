@@ -13,6 +13,7 @@ from ..experiments.folders import locked, read_record, refusal, write_record
 from ..experiments.reproductions.subject import Subject
 from ..experiments.request import Conditions
 from .compile import compile_with_progress
+from .pool_options import add_pool_options
 
 RECORD = "reproduction.json"
 SUBJECTS = {  # each one's summary, and its sizes in full and with --quick
@@ -22,11 +23,11 @@ SUBJECTS = {  # each one's summary, and its sizes in full and with --quick
     ),
     "rapid-roll": (
         "Table 1 and the learning curve of the Rapid Roll poster",
-        {"repeats": (100, 10), "seeds": (5, 2), "steps": (300_000, 100_000)},
+        {"repeats": (100, 10), "seeds": (5, 2), "steps": (200_000, 100_000)},
     ),
     "demonstrations": (
         "the poster's Figure 2: no demonstrations, plain injection and DQfD",
-        {"seeds": (10, 5), "steps": (150_000, 40_000)},
+        {"seeds": (20, 5), "steps": (50_000, 30_000)},
     ),
 }
 SIZES = {
@@ -53,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         if name == "demonstrations":
             add("--game", choices=RAPID_ROLL_GAMES, default="rapid-roll-hard", help="(default: %(default)s)")
         add("--seed", type=int, default=0, metavar="S", help="the first seed (default: 0)")
-        terminal.add_pool_options(subparser)
+        add_pool_options(subparser)
         add("--show", action="store_true", help="play nothing: make the report from what DIR holds so far")
 
 

@@ -4,15 +4,14 @@ import argparse
 from collections.abc import Mapping
 
 from ...engine import Game, RollscopeError
-from ..experiments import terminal
-from .compile import compile_with_progress
+from .pool_options import add_pool_options
 
 TEST_GAMES = 100
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seeds", type=int, metavar="N", help="dqn: train N runs of --steps each, into DIR/seed-S")
-    terminal.add_pool_options(parser)
+    add_pool_options(parser)
 
 
 def is_wanted(arguments: argparse.Namespace) -> bool:
@@ -23,11 +22,13 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     from ...learners.demonstrations import collect
     from ...learners.dqn import preset_settings
     from ...learners.dqn.checkpoint import CHECKPOINT
+    from ..experiments import terminal
     from ..experiments.documents import Table, with_error
     from ..experiments.figures import draw_curves, drawing
     from ..experiments.folders import refusal
     from ..experiments.statistics import mean_and_error
     from ..experiments.training import Recipe, Training, curve_settings
+    from .compile import compile_with_progress
 
     folder, steps, first = arguments.out, arguments.steps, arguments.seed or 0
     if arguments.learner != "dqn" or steps is None or arguments.minutes is not None:

@@ -20,12 +20,6 @@ LOG_EVERY_S = 30.0  # where the output is a file, and a bar cannot be redrawn
 PIPE_WIDTH = 400
 
 
-def add_pool_options(parser: argparse.ArgumentParser) -> None:
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, metavar="N", help="processes on this machine (default: one for each core)")
-    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-
-
 @contextlib.contextmanager
 def open_pool(arguments: argparse.Namespace) -> Iterator[Pool]:
     with cluster.open_pool(arguments.jobs, arguments.scheduler) as pool:

@@ -13,7 +13,7 @@ from ...engine import Game, GameSource, RollscopeError, load_source
 from ...engine.files import replacing
 from ...engine.tables import write_csv
 from ...learners.demonstrations import Demonstration
-from ...learners.dqn import DqnSettings
+from ...learners.dqn import DqnSettings, Trainer, play_games
 from .batches import Arrays, Batch
 from .experiment import episode_seed
 from .pace import Progress
@@ -126,8 +126,6 @@ def _digest(recipe: Recipe) -> str:
 
 
 def _train(tasks: Sequence[_Task], number: int) -> Arrays:
-    from ...learners.dqn.evaluation import play_games
-    from ...learners.dqn.trainer import Trainer
 
     task = tasks[number]
     game = load_source(task.source)

@@ -17,7 +17,7 @@ from rollscope import assets
 from rollscope.app.experiments import Results, cluster, prepare, run
 from rollscope.app.experiments.training import Recipe, Training
 from rollscope.engine import RollscopeError, load_game
-from rollscope.learners.dqn import preset_settings
+from rollscope.learners.dqn import Policy, preset_settings
 from support.experiments import InProcess, corridor, play, request_for, rows_of, wait_until
 
 pytest.importorskip("distributed", reason="install the cluster extra")
@@ -96,13 +96,11 @@ def test_training_on_the_cluster_gives_the_same_weights_as_here(dask, tmp_path):
     assert runs["there"].curves("dqn").steps.tolist() == [0, 200, 400]
     assert np.array_equal(runs["here"].curves("dqn").scores, runs["there"].curves("dqn").scores)
 
-    from rollscope.learners.dqn.policy import Policy
-
     def first_layer(name, seed):
         return Policy.load(tmp_path / name / f"seed-{seed}" / "weights.safetensors", game).weights["pixels.weight"]
 
-    assert first_layer("here", 1).equal(first_layer("there", 1))
-    assert not first_layer("there", 0).equal(first_layer("there", 1))
+    assert np.array_equal(first_layer("here", 1), first_layer("there", 1))
+    assert not np.array_equal(first_layer("there", 0), first_layer("there", 1))
 
 
 def test_an_address_with_no_scheduler_is_explained(monkeypatch):

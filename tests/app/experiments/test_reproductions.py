@@ -10,6 +10,7 @@ from rollscope.app.experiments import training
 from rollscope.app.experiments.batches import Batch
 from rollscope.app.experiments.reproductions import demonstrations, honey, published, rapid_roll, rollout_bias
 from rollscope.app.experiments.request import Choice
+from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.engine.loading import VGDL_GAMES
 from rollscope.engine.recording import Recording
@@ -120,6 +121,18 @@ def test_demonstrations_are_labelled_scripted_unless_they_are_the_users(reproduc
     assert "its demonstrations are not the same" in capsys.readouterr().err
     assert reproduce("demonstrations", "--quick", out="own") == 0
     assert "your own play" in capsys.readouterr().out
+
+
+@pytest.mark.usefixtures("reproduce")
+def test_train_on_several_seeds_gives_weights_that_play_and_keeps_earlier_runs(tmp_path, capsys):
+    command = ["train", "dqn", "rapid-roll-hard", "--seeds", "2", "--seed", "7", "--out", str(tmp_path), "--steps"]
+    assert cli.main([*command, "256"]) == 0
+    game = load_game("rapid-roll-hard")
+    agent = make_controller("dqn", game, weights=str(tmp_path / "seed-8" / "weights.safetensors"))
+    assert agent.decide(game.start(0)).action in game.actions
+    assert {row["seed"] for row in rows_of(tmp_path, "learning-curve.csv")} == {"7", "8"}
+    assert cli.main([*command, "512"]) == 1
+    assert "steps = 256" in capsys.readouterr().err
 
 
 def test_a_batch_resumes_where_it_stopped_and_names_a_damaged_file(tmp_path):

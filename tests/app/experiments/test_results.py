@@ -65,7 +65,7 @@ def test_a_journal_cut_at_any_point_resumes_to_the_same_rows(asked, tmp_path):
         (["random", "mcts-q"], {"levels": ["0"]}, "levels are 0, 1"),
         (["random", "mcts"], {}, "controllers are random, mcts-q"),
         (["random", "mcts:label=mcts-q"], {}, "its mcts-q is mcts-q"),
-        (["random", "mcts-q:depth=4:label=mcts-q"], {}, "depth = 10"),
+        (["random", "mcts-q:depth=4:label=mcts-q"], {}, "depth = none"),
     ],
 )
 def test_a_different_experiment_is_refused_and_nothing_is_touched(asked, tmp_path, controllers, more, reason):
