@@ -11,6 +11,7 @@ from ...engine.decision import Tree as TopNodes
 from ...engine.kernels import array_of
 from ...engine.kernels.dice import Dice, as_int64
 from ...learners.bias import EvolutionStrategy, FeatureSet, KnowledgeBase, QLearning
+from ...learners.bias.isolation import isolated, isolated_zeros
 from .search import EVOLVED, Q_LEARNED, UNIFORM, Search, pool, think
 from .settings import MAX_DEPTH, EsSettings, QSettings
 from .summary import MAX_NODES, Summary
@@ -26,16 +27,17 @@ class Worker:
         self.actions = game.actions or (Action.NIL,)
         codes = np.array([CODES[action] for action in self.actions], np.uint8)
         model = game.new_model()
-        self._dice = Dice.array(1)
+        self._dice = isolated_zeros(1, Dice.dtype)
         self._horizon = game.horizon
         self._explains = False
-        self.search = Search(
+        self.search = isolated(
+            Search,
             model=model,
             dice=Dice.over(self._dice),
             codes=codes,
             root=np.empty(len(model.memory), np.uint8),
-            tree=Tree(nodes=Node.array(0), actions=len(codes)),
-            path=np.zeros(MAX_DEPTH + 1, np.int32),
+            tree=isolated(Tree, nodes=Node.array(0), actions=len(codes)),
+            path=isolated_zeros(MAX_DEPTH + 1, np.int32),
             summary=_new_summary(codes),
             tracker=Tracker(
                 visits=np.zeros((game.height, game.width), np.int32),
@@ -49,7 +51,7 @@ class Worker:
         """Become thread number `stream` of a controller."""
         self.search.dice.state = as_int64(seed)
         self.search.stream = stream
-        self.search.timer = Timer(interrupted=interrupted)
+        self.search.timer = isolated(Timer, interrupted=interrupted)
 
     def configure(self, settings: Any) -> None:
         search, tree = self.search, self.search.tree
@@ -58,7 +60,8 @@ class Worker:
         tree.ending_weight = settings.ending_weight or 0.0
         tree.exploration = settings.exploration
         if len(tree.nodes) != settings.max_nodes:
-            tree.nodes = Node.array(settings.max_nodes)  # pyright: ignore[reportAttributeAccessIssue]
+            # Not zeroed, so pages stay untouched until the tree reaches them.
+            tree.nodes = np.empty(settings.max_nodes, Node.dtype)  # pyright: ignore[reportAttributeAccessIssue]
 
     def learned(self) -> list[np.ndarray]:
         """The arrays that last from move to move. Every later move follows from them."""

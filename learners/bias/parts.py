@@ -14,6 +14,7 @@ from ...engine.decision import Table
 from ...engine.kernels import Struct, array_of
 from .evolution import Evolution, Progress
 from .features import FEATURE_CATEGORIES, NO_FEATURE, Features
+from .isolation import isolated, isolated_zeros
 from .knowledge import Knowledge, Mark
 from .q_learning import Counters, Memory, QLearner, Transition
 from .settings import EvolutionSettings, KnowledgeSettings, QLearningSettings
@@ -31,9 +32,9 @@ class FeatureSet:
         self.names = tuple(game.types[number].name for number in types)
         of_type = np.full(len(game.types), NO_FEATURE, np.int32)
         of_type[types] = range(len(types))
-        self.met = np.zeros(len(types), np.bool_)
+        self.met = isolated_zeros(len(types), np.bool_)
         self.struct = Features(
-            types=np.array(types, np.int32), of_type=of_type, met=self.met, distances=np.zeros(len(types))
+            types=np.array(types, np.int32), of_type=of_type, met=self.met, distances=isolated_zeros(len(types))
         )
         self.learned = [self.met]
         self._pixels = {"diagonal": math.hypot(game.width, game.height) * game.block, "cell": game.block, "pixel": 1}
@@ -55,11 +56,13 @@ class KnowledgeBase:
 
     def __init__(self, features: FeatureSet) -> None:
         self._features = features
-        self._counts, self._gains = self.learned = [np.zeros(len(features), np.int64) for _ in range(2)]
+        self._counts, self._gains = self.learned = [isolated_zeros(len(features), np.int64) for _ in range(2)]
         self.struct = Knowledge(features=features.struct, counts=self._counts, gains=self._gains)
 
     def new_mark(self) -> Mark:
-        return Mark(counts=np.zeros_like(self._counts), distances=np.zeros(len(self._features)))
+        return isolated(
+            Mark, counts=isolated_zeros(len(self._features), np.int64), distances=isolated_zeros(len(self._features))
+        )
 
     def configure(self, settings: KnowledgeSettings) -> None:
         _assign(self.struct, settings, "curiosity", "approach")
@@ -73,15 +76,15 @@ class KnowledgeBase:
 class EvolutionStrategy:
     def __init__(self, features: FeatureSet, actions: Sequence[str], parents: int) -> None:
         self._features, self._actions = features, actions
-        self._parents = np.zeros((parents, len(actions), len(features)))
-        self._fitness = np.zeros(parents)
-        progress = Progress.array(1)
+        self._parents = isolated_zeros((parents, len(actions), len(features)))
+        self._fitness = isolated_zeros(parents)
+        progress = isolated_zeros(1, Progress.dtype)
         self.struct = Evolution(
             progress=Progress.over(progress),
             parents=self._parents,
             fitness=self._fitness,
-            trial=np.zeros_like(self._parents[0]),
-            odds=np.zeros(len(actions)),
+            trial=isolated_zeros(self._parents[0].shape),
+            odds=isolated_zeros(len(actions)),
         )
         self.learned = [progress, self._parents, self._fitness]
 
@@ -99,15 +102,15 @@ class QLearning:
     def __init__(self, features: FeatureSet, actions: Sequence[str], linear: bool) -> None:
         self._features, self._actions, self._linear = features, actions, linear
         inputs = 1 + 2 * len(features) if linear else len(features)
-        self._weights = np.zeros((len(actions), inputs))
-        self._counters = Counters.array(1)
+        self._weights = isolated_zeros((len(actions), inputs))
+        self._counters = isolated_zeros(1, Counters.dtype)
         self.struct = QLearner(
             linear=linear,
             actions=len(actions),
             counters=Counters.over(self._counters),
             weights=self._weights,
-            target=np.zeros_like(self._weights),
-            inputs=np.zeros(inputs),
+            target=isolated_zeros(self._weights.shape),
+            inputs=isolated_zeros(inputs),
         )
         self._empty_memory(0)
 
@@ -127,12 +130,12 @@ class QLearning:
         return Table(tuple(rows), tuple(self._actions), self._weights.T.take(inputs, axis=0))
 
     def _empty_memory(self, size: int) -> None:
-        before, after = np.zeros((2, size, self._weights.shape[1]))
+        before, after = isolated_zeros((2, size, self._weights.shape[1]))
         arrays = {
-            "transitions": Transition.array(size),
+            "transitions": isolated_zeros(size, Transition.dtype),
             "before": before,
             "after": after,
-            "order": np.zeros(size, "i4"),
+            "order": isolated_zeros(size, "i4"),
         }
         self.struct.replay = Memory(**arrays)
         self.struct.counters.stored = self.struct.counters.cursor = 0
