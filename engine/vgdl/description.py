@@ -30,6 +30,10 @@ class TypeRule:
         return self.sprite_class is not None and self.sprite_class.is_avatar
 
     @property
+    def is_oriented(self) -> bool:
+        return self.values["is_oriented"] or self.values["orientation"] != "NONE"
+
+    @property
     def products(self) -> tuple[str, ...]:
         """The types that its class creates."""
         return as_names(self.values.get(self.sprite_class.makes)) if self.sprite_class else ()

@@ -112,7 +112,7 @@ class VgdlGame(Game):
             image=values["img"] or values["orientedImg"],
             color=COLORS.get(values["color"]),
             shrink=values["shrinkfactor"],
-            turns=values["is_oriented"] or values["orientation"] != "NONE",
+            turns=kind.is_oriented,
         )
 
     def start(self, seed: int = 0) -> State:

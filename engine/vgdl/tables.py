@@ -140,6 +140,8 @@ class Tables:
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
         if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or values["rotateInPlace"]):
             row["stride"] = min(int(values["speed"] * self._level.block), LARGEST)
+        is_missile = row["behaviour"] == Behaviour.PLAIN and row["drifts"] and kind.is_oriented
+        row["cruises"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0
         row["push_mass"] = np.float32(values["mass"])
         if resource := resource_of(kind):
             row["resource"] = self._analysis.resources.index(resource)
@@ -156,7 +158,7 @@ class Tables:
             )
             row["width"], row["height"] = box_size(kind, self._level.block)
             row["dx"], row["dy"] = DIRECTIONS.get(values["orientation"], (-1, -1))  # a RandomMissile's marker
-            row["oriented"] = values["is_oriented"] or values["orientation"] != "NONE"
+            row["oriented"] = kind.is_oriented
             row["speed"], row["rotation"], row["time_to_live"] = (
                 values["speed"],
                 values["rotation"],

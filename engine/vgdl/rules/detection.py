@@ -18,7 +18,7 @@ from .cells import (
     open_grid,
 )
 from .codes import Behaviour
-from .geometry import has_moved, overlap, overlaps_box
+from .geometry import has_moved, overlap, overlaps_box, shares_rows
 from .population import is_gone
 from .world import Kind, Sprite, World, is_swamped, items, key_of, kind_of, rank_in
 
@@ -110,7 +110,7 @@ def _meet_list(world: World, sprite: Sprite, slot: int) -> None:
     x, y, width, height = sprite.x, sprite.y, sprite.width, sprite.height
     while slot:
         other = world.sprites[slot]
-        if overlaps_box(other, x, y, width, height) and slot != sprite.slot:
+        if shares_rows(other, y, height) and overlaps_box(other, x, y, width, height) and slot != sprite.slot:
             _meet(world, sprite, other)
         slot = other.next
 

@@ -42,6 +42,11 @@ def faces_nowhere(sprite: Sprite) -> bool:
 
 
 @inline
+def shares_rows(sprite: Sprite, y: int, height: int) -> bool:
+    return (sprite.y - y - height) & (y - sprite.y - sprite.height) < 0
+
+
+@inline
 def overlaps_box(sprite: Sprite, x: int, y: int, width: int, height: int) -> bool:
     """Whether they share a pixel. One sign test costs less than four branches that cannot be predicted."""
     across = (sprite.x - x - width) & (x - sprite.x - sprite.width)

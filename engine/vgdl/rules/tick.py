@@ -1,6 +1,6 @@
 """A tick, phase by phase."""
 
-from ...kernels import apart, entry, inline, kernel
+from ...kernels import apart, entry, inline, kernel, trunc
 from ...model import LOSS, RUNNING
 from . import npcs, paths, spawners
 from .avatars import act
@@ -8,8 +8,8 @@ from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
 from .endings import SWAMPED, check_terminations
-from .geometry import margins
-from .movement import plain_update, ready
+from .geometry import faces_nowhere, margins, remember_box
+from .movement import drift, plain_update, ready
 from .population import following, oldest, remove_doomed
 from .senses import publish
 from .timers import is_due, schedule, take_due
@@ -42,13 +42,30 @@ def _update_rarer(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @apart
-def _update_plain(world: World, kind: Kind, slot: int) -> int:
-    """Missiles come in numbers, so their margins are gathered on the way, and returned."""
-    least = 0
+def _update_plain(world: World, kind: Kind, slot: int) -> None:
     while slot:
         sprite = world.sprites[slot]
         ready(kind, sprite)
         plain_update(world, kind, sprite)
+        slot = sprite.next
+
+
+@apart
+def _update_cruisers(world: World, kind: Kind, slot: int) -> int:
+    """The plain update of missiles that step in every tick. They come in numbers, so it returns their margins too."""
+    least, length = 0, float(kind.stride)
+    while slot:
+        sprite = world.sprites[slot]
+        if sprite.fresh or sprite.speed != kind.speed or faces_nowhere(sprite):
+            ready(kind, sprite)
+            drift(world, kind, sprite)
+        else:
+            remember_box(sprite)
+            sprite.x, sprite.y, sprite.wait = (
+                sprite.x + trunc(sprite.dx * length),
+                sprite.y + trunc(sprite.dy * length),
+                0,
+            )
         least |= margins(world, sprite)
         slot = sprite.next
     return least
@@ -80,9 +97,11 @@ def _margins_of_list(world: World, slot: int) -> int:
 @inline
 def _update_type(world: World, kind: Kind, roster: Roster) -> bool:
     """Update a type's sprites, and say whether its edge rules may have work to do."""
+    if kind.cruises:
+        return _update_cruisers(world, kind, roster.first) < 0 and kind.has_edge_rule
     if kind.behaviour == Behaviour.PLAIN:
-        return _update_plain(world, kind, roster.first) < 0 and kind.has_edge_rule
-    if kind.behaviour == Behaviour.RANDOM_NPC:
+        _update_plain(world, kind, roster.first)
+    elif kind.behaviour == Behaviour.RANDOM_NPC:
         npcs.update_wanderers(world, kind, roster.first)
     elif Behaviour.CHASER <= kind.behaviour <= Behaviour.LOS_CHASER:
         npcs.update_chasers(world, kind, roster.first)

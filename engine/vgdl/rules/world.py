@@ -115,6 +115,7 @@ class Kind(Struct):
     speed: Const[f64]
     stride: Const[i32]  # pixels in a step at that speed, or 0 if steering is more than a step
     drifts: Const[flag]
+    cruises: Const[flag]  # whether all that it does is to drift one stride in every tick
     is_static: Const[flag]
     continuous: Const[flag]
     stationary: Const[flag]

@@ -30,7 +30,7 @@ class Obvious(Weightless):
         super().__init__(*arguments)
         self.kinds["stands"] = self.kinds["has_edge_rule"] = True
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
-        self.kinds["partner_spans"] = self.kinds["stride"] = 0
+        self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["cruises"] = 0
         self.spans["colliders"] = self.spans["update_order"]
         self.spans["pairs"] = self.spans["pairs"][:0]
         self.first_timeout = 0
