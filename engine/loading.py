@@ -1,4 +1,4 @@
-"""Finding a game by name or path."""
+"""Finding a game by name or path. Each kind of game is imported only when one is loaded."""
 
 import os
 from collections.abc import Sequence
@@ -7,8 +7,6 @@ from pathlib import Path
 from .. import assets
 from .errors import RollscopeError, unknown
 from .game import Game, GameSource
-from .vgdl import VgdlGame, read_game
-from .vgdl import files as vgdl_files
 
 VGDL_GAMES = (
     "aliens",
@@ -37,12 +35,16 @@ def load_game(game: Location, level: int | Location = 0) -> Game:
         if str(level) != "0":
             raise RollscopeError(f"{game} has only level 0. Its layout comes from the seed.")
         return _rapid_roll(str(game))
+    from .vgdl import read_game
+
     return read_game(game_file(game), level, bundled=game in VGDL_GAMES)
 
 
 def load_source(source: GameSource) -> Game:
     """The game that `source` describes, without reading any file."""
     if source.kind == "vgdl":
+        from .vgdl import VgdlGame
+
         return VgdlGame(source)
     if source.kind != "rapid-roll" or source.name not in RAPID_ROLL_GAMES:
         raise RollscopeError(f"This version of Rollscope does not know the game '{source.name}' ({source.kind}).")
@@ -66,7 +68,9 @@ def game_file(game: Location) -> Path:
 
 def list_levels(game: Location) -> Sequence[int]:
     """The level numbers that `load_game` accepts for this game."""
-    return (0,) if game in RAPID_ROLL_GAMES else vgdl_files.level_numbers(game_file(game))
+    from .vgdl.files import level_numbers
+
+    return (0,) if game in RAPID_ROLL_GAMES else level_numbers(game_file(game))
 
 
 def _rapid_roll(name: str) -> Game:

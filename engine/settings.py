@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import numbers
 import typing
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -84,7 +83,7 @@ def _convert(value: Any, kind: type) -> Any:
         return None
     if kind is str:
         return str(value)
-    if kind is int and isinstance(value, numbers.Real) and value % 1 != 0:
+    if kind is int and isinstance(value, float) and not value.is_integer():
         return None
     try:
         number = kind(value)

@@ -35,8 +35,10 @@ def folder() -> Path:
 
 @functools.cache
 def path_for(function: Callable[..., Any]) -> Path:
-    machine = cpu_target.target_context.codegen().magic_tuple()
-    settings = (sys.version, numba.__version__, machine, bool(numba.config.BOUNDSCHECK))  # pyright: ignore
+    target: Any = cpu_target.target_context
+    machine = target.codegen().magic_tuple()
+    checks_bounds = bool(numba.config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
+    settings = (sys.version, numba.__version__, machine, checks_bounds)
     sources = sorted(_source(file) for file in _closure(Path(function.__code__.co_filename)))
     key = hashlib.sha256(repr((settings, sources)).encode()).hexdigest()[:20]
     return folder() / f"{function.__module__}.{function.__name__}-{key}.bin"

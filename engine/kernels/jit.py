@@ -57,7 +57,7 @@ def _compile(function: Callable[..., Any], *, is_entry: bool) -> Any:
     flags.no_cpython_wrapper = flags.no_compile = not is_entry
     flags.release_gil = is_entry
     flags.boundscheck = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
-    target = cpu_target.target_context
+    target: Any = cpu_target.target_context
     library = (_EntryLibrary if is_entry else _InnerLibrary)(target.codegen(), function.__qualname__)
     library.enable_object_caching()
     arguments = tuple(value_type(hint) for hint in hints.values())

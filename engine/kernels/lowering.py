@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import config, from_dtype, types
 from numba.core import cgutils
 from numba.core.imputils import lower_cast, lower_getattr_generic, lower_setattr_generic
-from numba.core.typeconv import Conversion
+from numba.core.typeconv.castgraph import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 

@@ -158,8 +158,7 @@ def _storage(hint: Any) -> np.dtype:
     return np.dtype("i8") if is_struct(hint) else item_dtype(hint)
 
 
-def _offset(dtype: np.dtype, name: str) -> int:
-    assert dtype.fields is not None
+def _offset(dtype: Any, name: str) -> int:
     return dtype.fields[name][1]
 
 
