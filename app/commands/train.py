@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
                 if stop.is_set():
                     break
             progress.update(task, description="Saving.")
-    if best is not None:
+    if best is not None and shown is not None and shown.steps:
         print(f"Best, at {_in_words(best)}")
     print(f"Saved {arguments.out / 'weights.safetensors'}. Add --resume to go on.")
     return 130 if stop.is_set() else 0

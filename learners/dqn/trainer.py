@@ -104,20 +104,21 @@ class Trainer:
         self._offered.append((name, state.copy(), [as_action(action) for action in actions]))
 
     def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[Report]:
-        """Train until the run has `steps` in all, or for `minutes`, or for ever. The clock stops between reports."""
-        deadline = math.inf if minutes is None else self._curves.seconds + 60 * minutes
-        going = True
-        while going:
-            began = time.perf_counter()
-            until = began + min(REPORT_EVERY_S, deadline - self._curves.seconds)
-            self._is_whole = False
-            going = self._work(math.inf if steps is None else steps, until, began)
-            self.policy = self._snapshot()
-            sample = self._curves.measure(self._training, time.perf_counter() - began)
-            self._is_whole = True
-            going &= sample.seconds < deadline
-            self._save_if_due()
-            yield self._report(sample)
+        """Train until the run has `steps` in all, or for ever, or for `minutes` and then evaluate once more.
+
+        The clock stops between reports.
+        """
+        deadline = math.inf if minutes is None else self.seconds + 60 * minutes
+        goal = math.inf if steps is None else steps
+        while self.seconds < deadline:
+            going, report = self._spell(goal, min(REPORT_EVERY_S, deadline - self.seconds))
+            yield report
+            if not going:
+                return
+        if self.evaluations and self.steps > self.evaluations[-1].steps:
+            self._evaluating = self._evaluating or self._evaluate()
+            while self._evaluating:
+                yield self._spell(goal, REPORT_EVERY_S)[1]
 
     def save(self) -> None:
         """Write a checkpoint, then the best weights. An evaluation that is under way begins again after a resume."""
@@ -130,8 +131,9 @@ class Trainer:
         curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
         facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
         self._folder.save(self.game, arrays | {"best": self.best_policy.vector}, facts, self._training.memories)
-        best = best_of(self.evaluations)
-        self.best_policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": best.steps if best else 0})
+        best = best_of(self.evaluations) if len(self.evaluations) > 1 else None  # the first is of untrained weights
+        policy, steps = (self.best_policy, best.steps) if best else (self._snapshot(), self.steps)
+        policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": steps})
         self._saved_at = self._curves.seconds
 
     def close(self) -> None:
@@ -148,6 +150,16 @@ class Trainer:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _spell(self, steps: float, seconds: float) -> tuple[bool, Report]:
+        began = time.perf_counter()
+        self._is_whole = False
+        going = self._work(steps, began + seconds, began)
+        self.policy = self._snapshot()
+        sample = self._curves.measure(self._training, time.perf_counter() - began)
+        self._is_whole = True
+        self._save_if_due()
+        return going, self._report(sample)
 
     def _work(self, steps: float, until: float, began: float) -> bool:
         """Work until a report is due. Return whether there is more to do."""

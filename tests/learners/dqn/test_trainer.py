@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rollscope.engine import RollscopeError, load_game
-from rollscope.learners.dqn import Trainer, curves, memory_needed, play_games, preset_settings
+from rollscope.learners.dqn import Policy, Trainer, curves, memory_needed, play_games, preset_settings
 from rollscope.learners.dqn.actors import EVALUATION_SEEDS
 from support.dqn import tiny_trainer, train
 
@@ -63,9 +63,17 @@ def test_epsilon_falls_after_observing():
     assert math.isnan(samples[0].loss) and samples[-1].loss > 0
 
 
-def test_minutes_end_a_run():
-    trainer = tiny_trainer()
-    assert list(trainer.run(minutes=0.002))[-1].sample.seconds >= 0.12
+def test_a_timed_run_ends_with_an_evaluation():
+    train(trainer := tiny_trainer(evaluate_every=10**9), 100)
+    last = list(trainer.run(minutes=0.002))[-1]
+    assert last.sample.seconds >= 0.12
+    assert [evaluation.steps for evaluation in last.evaluations] == [0, trainer.steps]
+
+
+def test_a_run_that_stops_before_its_second_evaluation_keeps_its_newest_weights(tmp_path):
+    with tiny_trainer(folder=tmp_path) as trainer:
+        train(trainer, 100)
+    np.testing.assert_equal(Policy.load(tmp_path / "weights.safetensors", trainer.game).weights, trainer.policy.weights)
 
 
 def test_live_settings_apply_and_locked_ones_are_refused():
