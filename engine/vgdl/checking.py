@@ -25,13 +25,8 @@ class Checker:
             if word in unsupported:
                 self.report.error(line.number, f"The {kind} {word} is unsupported: no GVGAI game uses it.")
             elif word not in table:
-                self.report.unknown(
-                    line.number,
-                    kind,
-                    word,
-                    table,
-                    "A parameter is written name=value; docs/vgdl-reference.md lists the names.",
-                )
+                fix = "A parameter is written name=value." if len(words) > 1 else "The VGDL reference lists them all."
+                self.report.unknown(line.number, kind, word, table, fix)
         if len(words) > 1 and all(word in table for word in words):
             self.report.warn(
                 line.number, f"Only the last {kind} on a line counts, here {words[-1]}. Remove the others."

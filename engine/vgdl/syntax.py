@@ -33,7 +33,10 @@ def read_lines(text: str, report: Report) -> list[Line]:
     for number, raw in enumerate(split_lines(text), start=1):
         content = raw.partition("#")[0].rstrip()
         if body := content.lstrip():
-            lines.append(Line(number, content[: len(content) - len(body)], re.split(r"[ \t]+", body)))
+            if odd := re.search(r"[^\S \t]", body):
+                name = unicodedata.name(odd[0], "control character").lower()
+                report.error(number, f"This line has a {name} (U+{ord(odd[0]):04X}). Replace it by a plain space.")
+            lines.append(Line(number, content[: len(content) - len(body)], body.split()))
     parents = _parents(lines, tab_width=1)
     for line, parent in zip(lines, parents, strict=True):
         line.parent = parent

@@ -63,6 +63,7 @@ def test_the_sample_is_clean():
         ("GOLD", "gold", 3, "write 'GOLD'"),
         ("wall > stepBack", "wall stepBack", 10, "subject object > effect"),
         ("wall > stepBack", "wall>stepBack", 10, "spaces around '>'"),
+        ("wall > stepBack", "wall\u00a0> stepBack", 10, "no-break space"),
         ("wasp > Missile", "wasp Missile", 4, "name > Class"),
         ("s > wasp", "s > wasp\n        x wasp", 9, "c > type"),
         ("s > wasp", "s > wasps", 8, "Did you mean 'wasp'?"),
