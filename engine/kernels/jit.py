@@ -29,9 +29,6 @@ R = TypeVar("R")
 class _InnerLibrary(JITCodeLibrary):
     """Code that is only ever linked into an entry. numba would optimise and assemble it again at each call depth."""
 
-    def _optimize_functions(self, ll_module: Any) -> None:
-        ll_module.data_layout = self._codegen._data_layout
-
     def _optimize_final_module(self) -> None:
         pass
 

@@ -8,12 +8,13 @@ from .analysis import Analysis
 from .description import Description
 from .level import Level
 from .rules import senses, tick
-from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS
+from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST, Behaviour
 from .rules.world import SLOT_BYTES, Roster, Sprite, Timer, World, WorldHead
 from .tables import Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
 PATH_CACHE_BYTES = 32_000_000
+SHORTLIST_ITEMS = 4_000_000  # no further type gets shortlists beyond this
 _CACHE_LINE = 64
 
 
@@ -52,6 +53,7 @@ class Blueprint:
         self._image[1 : self._state_slot], self._image[pool_start:] = fixtures, pooled
         self._link(pool_start, sprites)
         self._spans = tables.spans | self._places(self._image[1 : self._state_slot]) | {"blocked": self._blocked(game)}
+        self._spans["shortlists"] = self._shortlists(game, analysis)
         self._masks(self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :])[:] = self._spans["fixture_masks"]
 
     def _level_sprites(self, game: Description, analysis: Analysis) -> np.ndarray:
@@ -114,6 +116,24 @@ class Blueprint:
         others = np.where(heights[pile] > 1, masks[cells], masks[cells] & ~own)
         stacked = fixtures["slot"][others & self._tables.kinds["fixture_partners"][fixtures["type"]] != 0]
         return {"fixture_masks": masks, "place_starts": starts, "placed": fixtures["slot"].copy(), "stacked": stacked}
+
+    def _shortlists(self, game: Description, analysis: Analysis) -> np.ndarray:
+        """For types with many fixtures that chasers are after, so that a chaser need not look at them all."""
+        level, kinds, fixtures = self._level, self._tables.kinds, self._image[1 : self._state_slot]
+        chases = np.isin(kinds["behaviour"], (Behaviour.CHASER, Behaviour.LOS_CHASER))
+        lists, size = [np.zeros(0, np.int32)], 0
+        for number, name in enumerate(game.types):
+            quarry = fixtures[fixtures["type"] == number]
+            is_chased = number in kinds["stype"][chases] and name not in analysis.pooled
+            if is_chased and len(quarry) > 2 * SHORTLIST and size < SHORTLIST_ITEMS:
+                from scipy.spatial import KDTree
+
+                corners = np.indices((level.height, level.width)).reshape(2, -1).T * level.block
+                gaps, nearest = KDTree(np.c_[quarry["y"], quarry["x"]]).query(corners, range(1, SHORTLIST + 2), p=1)
+                slots = np.sort(quarry["slot"][np.asarray(nearest)[:, :-1]])
+                lists.append(np.c_[slots, np.asarray(gaps)[:, -1]].astype(np.int32).ravel())
+                kinds["shortlists"][number], size = size, size + len(lists[-1])
+        return np.concatenate(lists)
 
     def _blocked(self, game: Description) -> np.ndarray:
         level = self._level

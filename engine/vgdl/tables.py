@@ -111,7 +111,7 @@ class Tables:
     def _kinds(self) -> np.ndarray:
         game, analysis = self._game, self._analysis
         kinds = Kind.array(len(game.types))
-        kinds["stype"] = kinds["exit"] = kinds["resource"] = -1
+        kinds["stype"] = kinds["exit"] = kinds["resource"] = kinds["shortlists"] = -1
         edge_subjects = {rule.subject for rule in game.interactions if rule.object == EDGE}
         at_edges = {name for subject in edge_subjects for name in game.types[subject].family}
         for row, (name, kind) in zip(kinds, game.types.items(), strict=True):

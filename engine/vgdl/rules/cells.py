@@ -5,7 +5,7 @@ one type go into a grid, by their top-left corners, only in ticks when there are
 """
 
 from ...kernels import inline, kernel
-from .geometry import cell_line, margins
+from .geometry import cell_line, margins, nearest_line
 from .world import Sprite, World
 
 
@@ -39,18 +39,13 @@ def fixtures_under(world: World, sprite: Sprite) -> int:
 
 
 @inline
-def _grid_line(world: World, pixel: int, screen: int) -> int:
-    return cell_line(world, max(0, min(pixel, screen - 1)))
-
-
-@inline
 def grid_area(world: World, sprite: Sprite, extra_height: int) -> tuple[int, int, int, int]:
     """The columns and rows, as two ranges, that hold the corner of every gridded sprite that this one can overlap."""
     return (
-        _grid_line(world, sprite.x - world.reach_x + 1, world.screen_width),
-        _grid_line(world, sprite.x + sprite.width - 1, world.screen_width) + 1,
-        _grid_line(world, sprite.y - world.reach_y + 1, world.screen_height),
-        _grid_line(world, sprite.y + sprite.height + extra_height - 1, world.screen_height) + 1,
+        nearest_line(world, sprite.x - world.reach_x + 1, world.screen_width),
+        nearest_line(world, sprite.x + sprite.width - 1, world.screen_width) + 1,
+        nearest_line(world, sprite.y - world.reach_y + 1, world.screen_height),
+        nearest_line(world, sprite.y + sprite.height + extra_height - 1, world.screen_height) + 1,
     )
 
 
@@ -62,7 +57,7 @@ def is_gridded(world: World, exact_type: int) -> bool:
 @inline
 def enter_grid(world: World, sprite: Sprite) -> None:
     world.reach_x, world.reach_y = max(world.reach_x, sprite.width), max(world.reach_y, sprite.height)
-    row, column = _grid_line(world, sprite.y, world.screen_height), _grid_line(world, sprite.x, world.screen_width)
+    row, column = nearest_line(world, sprite.y, world.screen_height), nearest_line(world, sprite.x, world.screen_width)
     cell = row * world.width + column
     world.neighbour[sprite.slot], world.cell[sprite.slot] = world.grid[cell], cell + 1
     world.grid[cell] = sprite.slot

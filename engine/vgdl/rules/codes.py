@@ -7,6 +7,7 @@ MAX_TIMERS = 10_000
 MAX_WORK = 30_000_000  # comparisons and applications in one tick: about a second
 LAST_TICK = 2000
 BUILD_PAUSE = 5  # ticks between a wizard's builds
+SHORTLIST = 5  # fixtures of a chased type that are listed for each cell
 GROUPS = 64  # collision rules are dealt, in order, into this many groups: one for each bit of a mask
 
 

@@ -120,3 +120,9 @@ def copy_box(sprite: Sprite, source: Sprite) -> None:
 def cell_line(world: World, pixel: int) -> int:
     """The column or row of a coordinate that is on the screen."""
     return (pixel * world.cell_factor) >> 32
+
+
+@inline
+def nearest_line(world: World, pixel: int, screen: int) -> int:
+    """Likewise for any coordinate."""
+    return cell_line(world, max(0, min(pixel, screen - 1)))

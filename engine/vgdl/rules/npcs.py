@@ -2,11 +2,13 @@
 
 from ...kernels import Span, apart, i32, inline, kernel, lowest_bit, part
 from .chance import pick, random_direction, spare_roll
-from .codes import Behaviour
-from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards
+from .codes import SHORTLIST, Behaviour
+from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards, nearest_line
 from .movement import drift, jump, push, ready, stride
-from .population import following, oldest
+from .population import following, is_gone, oldest
 from .world import Kind, Sprite, World, items, rank_in
+
+Targets = tuple[int, int, int]  # their distance, their number, and how many good moves `world.moves` holds
 
 FAR = 2**62
 _MOVE_COUNTS = sum(moves.bit_count() << 4 * moves for moves in range(16))
@@ -77,21 +79,50 @@ def _chase_one(world: World, kind: Kind, sprite: Sprite, target: Sprite) -> int:
     return _nth_move(moves, pick(world, _count_moves(moves)))
 
 
-@apart
-def _chase_nearest(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> int:
-    """Pick among the good moves for all the nearest targets."""
-    least, targets, count = FAR if kind.max_distance == -1 else kind.max_distance, 0, 0
+@inline
+def _sight(world: World, kind: Kind, sprite: Sprite, other: Sprite, found: Targets) -> Targets:
+    """Add `other` to the targets if it is among the nearest so far."""
+    least, targets, count = found
+    gap = distance(sprite, other)
+    if gap > least or (kind.behaviour == Behaviour.LOS_CHASER and not _in_sight(sprite, other)):
+        return found
+    if gap < least:
+        targets = count = 0
+    world.moves[targets] = moves = _good_moves(kind, sprite, other)
+    return gap, targets + 1, count + _count_moves(moves)
+
+
+@inline
+def _sight_shortlisted(world: World, kind: Kind, sprite: Sprite, quarry: Kind, found: Targets) -> tuple[Targets, bool]:
+    """Try only the fixtures nearest to the sprite's cell, and say whether no other could be as near."""
+    column, row = nearest_line(world, sprite.x, world.screen_width), nearest_line(world, sprite.y, world.screen_height)
+    start = quarry.shortlists + (row * world.width + column) * (SHORTLIST + 1)
+    for index in range(start, start + SHORTLIST):
+        if not is_gone(world, world.shortlists[index]):
+            found = _sight(world, kind, sprite, world.sprites[world.shortlists[index]], found)
+    offset = abs(sprite.x - column * world.block) + abs(sprite.y - row * world.block)
+    return found, found[0] + offset < world.shortlists[start + SHORTLIST]
+
+
+@inline
+def _find_targets(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> Targets:
+    found = (FAR if kind.max_distance == -1 else kind.max_distance, 0, 0)
+    if len(types) == 1 and world.kinds[types[0]].shortlists >= 0:
+        shortlisted, is_settled = _sight_shortlisted(world, kind, sprite, world.kinds[types[0]], found)
+        if is_settled:
+            return shortlisted
     for index in range(len(types)):
         slot = oldest(world, types[index])
         while slot:
-            other = world.sprites[slot]
-            gap = distance(sprite, other)
-            if gap <= least and (kind.behaviour == Behaviour.CHASER or _in_sight(sprite, other)):
-                if gap < least:
-                    least, targets, count = gap, 0, 0
-                world.moves[targets] = moves = _good_moves(kind, sprite, other)
-                targets, count = targets + 1, count + _count_moves(moves)
-            slot = following(world, other)
+            found = _sight(world, kind, sprite, world.sprites[slot], found)
+            slot = following(world, world.sprites[slot])
+    return found
+
+
+@apart
+def _chase_nearest(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> int:
+    """Pick among the good moves for all the nearest targets."""
+    _, _, count = _find_targets(world, kind, sprite, types)
     if not count:
         return wander(world, kind, sprite)
     position, target = pick(world, count), 0

@@ -135,6 +135,7 @@ class Kind(Struct):
     pooled_family: Const[i32]  # list: those of them that can have sprites in the pool
     singletons: Const[i32]  # list of the types whose sprites forbid creating one
     first_fixture: Const[i32]
+    shortlists: Const[i32]  # where its own start in World.shortlists, or -1
     fixture_bit: Const[i16]  # its bit in masks of fixtures, if it has fixtures that can collide
     fixture_partners: Const[i16]  # mask of the fixtures that it has a collision rule with
     fixture_subjects: Const[i16]  # and of those that are the subject of that rule
@@ -270,6 +271,7 @@ class World(Model):
     endings: Span[Ending]
     first_timeout: Const[i32]  # before this tick, only a change of population can end the game
     trackers: Span[i32]  # types that hold on to a target
+    shortlists: Span[i32]  # for each cell, the slots of a type's nearest fixtures, then the distance to the next
     blocked: Span[flag]  # for each cell: whether paths avoid it
 
     # Scratch. None of it carries meaning from one tick to the next.

@@ -61,3 +61,28 @@ def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
             )
             assert (first.events(), fast.random_state(first)) == (second.events(), slow.random_state(second)), where
             first.fork(seed).fingerprint()
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("chaser", ["Chaser speed=0.3", "Fleeing maxDistance=40", "LOSChaser speed=0.5"])
+def test_chasers_with_shortlists_go_where_they_would_without(chaser, monkeypatch):
+    rules = f"""
+        BasicGame square_size=10
+            SpriteSet
+                crumb > Immovable
+                ant > {chaser} stype=crumb
+            LevelMapping
+                c > crumb
+                a > ant
+            InteractionSet
+                crumb ant > killSprite
+        """
+    dice = random.Random(0)
+    level = "A\n".join("".join(dice.choices("ca ", [8, 1, 40], k=30)) for _ in range(20))
+    fast = tiny_game(rules, level).start(1)
+    monkeypatch.setattr(analysis, "_is_inert", lambda *arguments: False)
+    slow = tiny_game(rules, level).start(1)
+    for _ in range(150):
+        fast.step("NIL")
+        slow.step("NIL")
+        assert fast.sprites() == slow.sprites()
