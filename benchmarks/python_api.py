@@ -2,7 +2,7 @@
 
     python benchmarks/python_api.py
 
-The states are those of random games on level 0. A figure is the mean over them, in the median of several rounds.
+The states are those of random games on level 0. A figure is their mean CPU time, in the median of several rounds.
 """
 
 import random
@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import psutil
 import reference
 
 from rollscope.controllers import make_controller
@@ -48,11 +49,16 @@ def moves(game: Game) -> list[tuple[State, Action]]:
 def microseconds(call: Callable[[State, Action], object], cases: list[tuple[State, Action]]) -> float:
     rounds = []
     for _ in range(ROUNDS):
-        began = time.perf_counter()
+        began = time.process_time()
         for state, action in cases:
             call(state, action)
-        rounds.append((time.perf_counter() - began) / len(cases) * 1e6)
+        rounds.append((time.process_time() - began) / len(cases) * 1e6)
     return statistics.median(rounds)
+
+
+def cpu_seconds() -> float:
+    """Of this process and the agent's."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
 def asking_microseconds(game: Game, cases: list[tuple[State, Action]]) -> float:
@@ -61,7 +67,11 @@ def asking_microseconds(game: Game, cases: list[tuple[State, Action]]) -> float:
         file.write_text("class Idle:\n    def decide(self, state):\n        return 'NIL'\n", encoding="utf-8")
         agent = make_controller(file, game)
         try:
-            return microseconds(lambda state, _: agent.decide(state), cases[:200])
+            agent.decide(cases[0][0])
+            began = cpu_seconds()
+            for state, _ in cases:
+                agent.decide(state)
+            return (cpu_seconds() - began) / len(cases) * 1e6
         finally:
             agent.close()
 
