@@ -21,6 +21,7 @@ class Contest(Struct):
     wins: i32  # samples in which it wins
     losses: i32  # samples in which it loses within the horizon
     setbacks: i32  # samples in which it loses, or loses points
+    clear_run: f64  # mean ticks before a setback, or the horizon, when it was first played on this tick's dice
     drafts: Span[i32]  # [action codes] how many were tried with this first move
     shortfalls: Span[f64]  # [action codes] the least by which one of them fell short of the best plan
 
@@ -63,7 +64,10 @@ def _review(contest: Contest) -> None:
                 return
             judge.samples = sample
             break
-    contest.checked = True
+    contest.checked, contest.clear_run = True, 0.0
+    for sample in range(judge.samples):
+        setback = contest.best.outcomes[sample].setback
+        contest.clear_run += (setback if setback >= 0 else judge.horizon) / judge.samples
     _sum_up(contest)
     _trim(contest)
 

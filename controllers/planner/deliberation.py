@@ -8,7 +8,7 @@ import numpy as np
 from ...engine import State
 from ...engine.actions import NIL
 from ...engine.kernels import array_of
-from ...engine.model import WIN
+from ...engine.model import RUNNING, WIN
 from .allowance import Allowance
 from .climate import Climate, idle
 from .explorer import EXHAUSTED, SEARCHING, SOLVED, Explorer, explore
@@ -18,7 +18,9 @@ FIRST_WAIT, GROWTH = 10, 4  # each attempt that fails makes the next this many t
 SHORTEST_WAIT = 4
 SHARE_OF_LIFE = 0.2  # the most that one attempt may use of the time that waiting leaves
 LONGEST_WAIT_IN_CHANCE = 24
-LIFE_TO_SETTLE = 0.4  # a puzzle's line that gains but does not win is taken only when this share of the time is left
+# A line that gains but does not win may ruin a puzzle. It is taken only after this many attempts, and only when this
+# share of the time is left or every style has had a long turn.
+FEWEST_ATTEMPTS, LIFE_TO_SETTLE = 4, 0.4
 STALL = 60  # ticks without progress after which a moving world is thought over too
 STYLES = ((False, 1.0), (True, 2.0), (False, 6.0), (True, 0.3), (False, 0.0), (True, 12.0))  # by census, and greed
 SMALL_TABLES = 1 << 17  # slots for a search of one tick: few enough to stay in the processor's cache
@@ -30,7 +32,7 @@ def restart(explorer: Explorer, start: State, seed: int, most_depth: int, style:
     explorer.seed, explorer.node_count, explorer.most_depth = seed, 0, most_depth
     explorer.novelty.by_census, explorer.greed = STYLES[style % len(STYLES)]
     for tally in (explorer.seen, explorer.novelty.counts):
-        tally.mask = (len(tally.slots) if lasting else SMALL_TABLES) - 1
+        tally.mask = (len(tally.slots) if lasting else min(len(tally.slots), SMALL_TABLES)) - 1
 
 
 class Deliberation:
@@ -57,17 +59,18 @@ class Deliberation:
         idle(climate, sim, seed, LONGEST_PLAN)
         wait = min(FIRST_WAIT * GROWTH ** min(self._attempts, 8), int(SHARE_OF_LIFE * climate.idle_ticks))
         wait = min(wait, LONGEST_WAIT_IN_CHANCE) if chancy else wait
-        self._last_chance = self._attempts >= 3 and climate.idle_ticks - wait < LIFE_TO_SETTLE * (
-            state.tick + climate.idle_ticks
-        )
         if wait < SHORTEST_WAIT or climate.idle_status == WIN or (climate.idle_gain < 0 and not climate.still):
             self.break_off(state.tick)
             return
+        life = None if climate.idle_status == RUNNING else climate.idle_ticks
         self._allowance.grant(1.0)
         idle(climate, sim, seed, wait)
         self.anchor = State.from_model(state.game, sim.model)
         restart(self._explorer, self.anchor, seed, LONGEST_PLAN - wait, self._attempts, lasting=True)
         self._attempts += 1
+        end = state.game.max_ticks if life is None else state.tick + life
+        late = self._attempts >= FEWEST_ATTEMPTS and end - self.anchor.tick < LIFE_TO_SETTLE * end
+        self._last_chance = late or self._attempts >= FEWEST_ATTEMPTS + len(STYLES)
 
     def ponder(self, state: State, line: Plan, chancy: bool) -> bool:
         """Search on. Return whether that ended with a `line` to be followed from `state`."""

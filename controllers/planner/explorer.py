@@ -195,7 +195,7 @@ def _admit(explorer: Explorer, child: Node) -> None:
     if promise > explorer.best_promise:
         explorer.best, explorer.best_promise = explorer.node_count, promise
     explorer.deepest = max(explorer.deepest, child.depth)
-    if child.depth < explorer.most_depth:
+    if child.depth < explorer.most_depth and explorer.sim.model.state.size <= len(explorer.ring):
         staleness = math.log2((1.0 + child.rank) * (1.0 + child.repeats))
         progress = math.copysign(math.log2(1.0 + abs(child.gain)), child.gain)
         priority = staleness - explorer.greed * progress + 0.0002 * child.depth

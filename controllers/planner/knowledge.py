@@ -110,6 +110,12 @@ def learn_link(knowledge: Knowledge, entrance: int, exit: int) -> None:
 
 
 @inline
+def harm(lesson: Lesson) -> float:
+    """From 0 for what is harmless to 1 for what kills, or costs two points."""
+    return max(lesson.deaths, min(1.0, -0.5 * lesson.gain))
+
+
+@inline
 def _promise(lesson: Lesson, population: int) -> float:
     change = REMOVAL * lesson.removals / math.sqrt(max(population, 1))
     return (lesson.gain + change) * (1.0 - lesson.deaths) + WIN_WORTH * lesson.wins

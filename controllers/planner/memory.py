@@ -14,13 +14,13 @@ from .heap import Heap
 from .knowledge import Knowledge, Lesson, Link
 from .novelty import Novelty, Tally
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Judge, Outcome, Plan
+from .room import AMPLE, Room
 from .simulator import Simulator
 from .targets import Compass
 from .terrain import Terrain
 
 MOST_NODES = 1 << 21
 RING_BYTES = 48 << 20
-RING_STATES = 2  # of the largest that the level can reach, if that is more
 STACK_BYTES = 4 << 20
 MOST_LINKS = 64
 
@@ -44,7 +44,12 @@ def new_compass(game: Game) -> Compass:
     types, cells = len(game.types), game.width * game.height
     frontier = Heap(items=np.zeros(4 * cells + MOST_LINKS, np.int64))
     return Compass(
-        terrain=Terrain(costs=np.zeros(cells, np.int32), linked=np.zeros(cells, bool), frontier=frontier),
+        terrain=Terrain(
+            costs=np.zeros(cells, np.int32),
+            closed=np.zeros(cells, bool),
+            linked=np.zeros(cells, bool),
+            frontier=frontier,
+        ),
         reach=np.zeros(cells, np.int32),
         field=np.zeros(cells, np.int32),
         worths=np.zeros(types, np.float32),
@@ -78,8 +83,9 @@ def new_plan() -> Plan:
 
 def new_contest(sim: Simulator, compass: Compass, guard: Guard) -> Contest:
     detour, seeds = np.zeros_like(array_of(compass.field)), np.zeros(MOST_SAMPLES, np.int64)
+    room = Room(terrain=compass.terrain, marks=np.zeros(len(detour), np.int64), queue=np.zeros(AMPLE + 4, np.int32))
     return Contest(
-        judge=Judge(sim=sim, compass=compass, guard=guard, trial=Outcome(), detour=detour, seeds=seeds),
+        judge=Judge(sim=sim, compass=compass, guard=guard, room=room, trial=Outcome(), detour=detour, seeds=seeds),
         best=new_plan(),
         draft=new_plan(),
         drafts=np.zeros(len(ACTIONS), np.int32),
@@ -102,5 +108,5 @@ def new_explorer(sim: Simulator, compass: Compass, climate: Climate) -> Explorer
         frontier=Heap(items=np.zeros(MOST_NODES, np.int64)),
         nodes=Node.array(MOST_NODES),
         lineage=np.zeros(LONGEST_PLAN + 1, np.int32),
-        ring=np.zeros(max(RING_BYTES, int(RING_STATES * len(sim.model.memory))), np.uint8),
+        ring=np.zeros(RING_BYTES, np.uint8),
     )

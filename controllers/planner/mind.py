@@ -13,7 +13,7 @@ from .allowance import Allowance
 from .climate import idle, sense
 from .contest import IMPROVE, OFFER, REVIEW, hold
 from .deliberation import Deliberation, restart
-from .explorer import explore
+from .explorer import SOLVED, explore
 from .guard import MOST_DEPTH, assess
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Plan
 from .safety import Safety
@@ -24,6 +24,8 @@ SENSE_EVERY = 12  # ticks
 CHANCE_MEMORY = 100  # ticks for which a game is taken to throw dice after it was seen to
 LONGEST_REST = 16  # ticks between explorations that bring nothing
 PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
+LONGEST_HORIZON = 240
+QUIET_SPELL = 25  # ticks without progress
 DESPAIR = 200  # ticks without progress after which lost points no longer count: the way on may have a price
 FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
 
@@ -77,6 +79,7 @@ class Mind:
             getattr(self.compass, name)[:] = getattr(other.compass, name)
         array_of(self.safety.guard.escapes)[:] = array_of(other.safety.guard.escapes)
         self._follow(other.contest.best)
+        self.mode = other.mode
         self._expected, self._chance_until, self.committed = other._expected, other._chance_until, other.committed
         self._progress_tick, self._best_so_far, self._stock = other._progress_tick, other._best_so_far, other._stock
 
@@ -89,6 +92,7 @@ class Mind:
         self.committed = 0  # moves of the plan that are to be played whatever drafts promise
         self._next_sense = self._next_exploration = self._chance_until = self._progress_tick = tick
         self._rest = 1
+        self._clear_run = self.contest.clear_run = 0.0
         self._best_so_far = (-math.inf, 0, 0)  # score, resources, forms
         self._stock: dict[str, int] = {}
 
@@ -134,11 +138,15 @@ class Mind:
         """Split the budget between looking far, sampling often and trying many plans."""
         judge, size = self.contest.judge, math.sqrt(self.allowance.ticks)
         self.chancy = state.tick < self._chance_until
-        judge.horizon = settings.horizon or _within(0.45 * size, 4, 100)
-        judge.samples = _within(size / 16, 2, MOST_SAMPLES) if self.chancy else 1
-        self.safety.guard.depth = _within(judge.horizon / 3, 3, MOST_DEPTH)
-        stalled = state.tick - self._progress_tick
+        stalled, usual = state.tick - self._progress_tick, _within(0.45 * size, 4, 100)
+        # With nothing to gain, look as far as plans stay clear of harm: slow dangers close in unseen otherwise.
+        self._clear_run += 0.1 * (self.contest.clear_run - self._clear_run)
+        farthest = _within(self.allowance.ticks / 20, usual, LONGEST_HORIZON) if stalled > QUIET_SPELL else usual
+        judge.horizon = settings.horizon or _within(2 * self._clear_run, usual, farthest)
+        judge.samples = _within(size / 16 * math.sqrt(usual / judge.horizon), 2, MOST_SAMPLES) if self.chancy else 1
+        self.safety.guard.depth = _within(usual / 3, 3, MOST_DEPTH)
         judge.caution = max(0.1, 1 / (1 + stalled / 100))
+        judge.minds_room = settings.room
         judge.second_thoughts = settings.second_thoughts and self.chancy
         self.sim.thrift = 1.0 if stalled < DESPAIR else 0.0
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
@@ -156,20 +164,23 @@ class Mind:
         if deliberation.anchor is not None:
             if not may_wait:
                 deliberation.break_off(state.tick)
-            elif self._deliberate(state):
-                return
+            else:
+                return self._deliberate(state)
+        if self.committed and int(contest.best.moves[0]) not in self.safety.unsafe:
+            return
+        self.committed = 0
         self.allowance.grant(1.0)
         hold(contest, REVIEW, 0)
-        if self.committed or not contest.checked:
-            self.mode = "following a plan"
+        if not contest.checked:
+            self.mode = "following a plan that it had no time to check"
             return
         if not self._is_winning():
             if settings.exploration and state.tick >= self._next_exploration:
                 self._explore(state)
             if may_wait and contest.wins == 0:
                 deliberation.consider(state, self.chancy, state.tick - self._progress_tick, self._new_seed())
-                if deliberation.anchor is not None and self._deliberate(state):
-                    return
+                if deliberation.anchor is not None:
+                    return self._deliberate(state)
         self._improve(settings.safety and self.chancy)
         self.mode = self._describe_mode()
 
@@ -198,18 +209,17 @@ class Mind:
         self._rest = 2 if hold(self.contest, OFFER, 0) else min(2 * self._rest, LONGEST_REST)
         self._next_exploration = state.tick + self._rest
 
-    def _deliberate(self, state: State) -> bool:
-        """Carry the long search on, and return whether that settles this move."""
+    def _deliberate(self, state: State) -> None:
+        """Carry the long search on, and wait unless it ends with a line to follow."""
         line = self.contest.draft
         self.contest.checked = False
         if self.deliberation.ponder(state, line, self.chancy):
             self._follow(line)
             self.committed = 0 if self.chancy else line.length
-            self.mode = "following a plan"
-            return True
-        self.contest.best.length = 0
-        self.mode = "waiting to think"
-        return True
+            self.mode = "following a solution" if self.explorer.status == SOLVED else "following the best line found"
+        else:
+            self.contest.best.length = 0
+            self.mode = "waiting to think"
 
     def _follow(self, line: Plan) -> None:
         array_of(self.contest.best.moves)[: line.length] = array_of(line.moves)[: line.length]

@@ -7,6 +7,7 @@ from ...engine.kernels import Span, Struct, f64, flag, i32, i64, inline, kernel,
 from ...engine.kernels.dice import random_below
 from ...engine.model import LOSS, RUNNING, WIN
 from .guard import RESCUE, Guard, peril
+from .room import AMPLE, Room, confinement
 from .simulator import Simulator, avatar_cell, restore, spent, step
 from .targets import Compass, touched
 from .terrain import FAR, steer
@@ -20,11 +21,13 @@ FAR_GAINS = 0.1  # a plan's gains count beyond the horizon only until it has thi
 GAIN_KNEE = 3.0  # gains beyond this count logarithmically, so that no hoard of points outweighs a life
 # A loss counts twice: heavily if it is too near to react to, and less but for long if there is time to think again.
 NEAR_LOSS, NEAR_DISCOUNT = 40.0, 0.6
-FAR_LOSS, FAR_DISCOUNT = 15.0, 0.975
+FAR_LOSS = 15.0
+HARM_FADING = 1.2  # the weight of far harm falls by e to this power over the horizon
 # A blind plan walks into dangers that a player would see coming. Its loss is only a scare if, this many ticks
 # earlier and after its last gain, there was still an escape.
 REACTION, SCARE = 3, 1.5
 WORTH_A_RESCUE = 0.15  # what a plan must have earned for that to be looked into
+CONFINEMENT = 0.8  # the cost of ending with 1/e of the room
 PULL, PULL_DISCOUNT = 0.08, 0.95  # for each step towards a target that is worth a point or more
 ARRIVAL = 3.0  # in such steps
 
@@ -57,6 +60,8 @@ class Judge(Struct):
     compass: Compass
     guard: Guard
     second_thoughts: flag  # whether to look for escapes from losses
+    room: Room
+    minds_room: flag
     trial: Outcome  # scratch
     detour: Span[i32]  # [cells] distances to some place other than the target
     horizon: i32  # the least length of a plan; a loss beyond it is not counted
@@ -78,6 +83,7 @@ def play(judge: Judge, plan: Plan, sample: int) -> bool:
     elif status == LOSS and ticks <= judge.horizon:
         worthwhile = judge.second_thoughts and ticks > REACTION and outcome.value > WORTH_A_RESCUE
         value = outcome.value - NEAR_LOSS * NEAR_DISCOUNT ** (ticks - 1.0) - _far(judge, FAR_LOSS, ticks)
+        value -= CONFINEMENT * math.log(AMPLE) * judge.minds_room  # nothing is more confined
         if worthwhile:
             _run(judge, plan, seed, min(max(ticks - REACTION, outcome.useful), ticks - 1))
             if peril(judge.guard, judge.sim, RESCUE, seed, True) == 0:
@@ -85,13 +91,20 @@ def play(judge: Judge, plan: Plan, sample: int) -> bool:
             if spent(judge.sim):
                 return False
         outcome.value, outcome.status, outcome.ticks, outcome.setback = value, status, ticks, setback
+    elif status == RUNNING and judge.minds_room:
+        outcome.value -= CONFINEMENT * confinement(judge.room, judge.sim)
     plan.outcomes[sample] = outcome
     return True
 
 
 @kernel
+def _fading(judge: Judge, ticks: int) -> float:
+    return math.exp(-HARM_FADING * ticks / judge.horizon)
+
+
+@kernel
 def _far(judge: Judge, cost: float, ticks: int) -> float:
-    return judge.caution * cost * FAR_DISCOUNT ** float(ticks)
+    return judge.caution * cost * _fading(judge, ticks)
 
 
 @kernel
@@ -113,10 +126,11 @@ def _run(judge: Judge, plan: Plan, seed: int, length: int) -> bool:
         status = step(sim, plan.moves[tick], seed)
         moved = x != model.state.avatar_x or y != model.state.avatar_y
         stuck = 0 if moved or tick < plan.steer_from else stuck + 1
-        if tick < judge.horizon or gains < FAR_GAINS:
+        if sim.gain > 0 and (tick < judge.horizon or gains < FAR_GAINS):
             gains += gain_weight * sim.gain
-            if sim.gain > 0:
-                outcome.useful = tick + 1
+            outcome.useful = tick + 1
+        elif sim.gain < 0:
+            gains += _fading(judge, tick) * sim.gain
         if tick < judge.horizon and (status == LOSS or (sim.gain < 0 and outcome.setback < 0)):
             outcome.setback = tick
         if pulled and status != LOSS and (moved or model.state.event_count):

@@ -10,7 +10,7 @@ from .guard import MOST_DEPTH, Guard, assess
 from .plans import Plan
 from .simulator import Simulator
 
-QUIET_ROUNDS = 6  # samples of each move
+QUIET_ROUNDS = 12  # samples of each move
 DOUBTFUL_ROUNDS = 48  # if some move was safe in some of them and not in others
 CHOSEN_ROUNDS = 64
 TOLERANCE = 0.004  # by how much a move may be riskier than the safest, at a boldness of 1

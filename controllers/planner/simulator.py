@@ -113,6 +113,8 @@ def _take_note(sim: Simulator, status: int, action: int, score: int, health: int
         sim.gain += _weigh(state.health - health, HEALTH_GAIN, HEALTH_LOSS)
         sim.gain += NEW_FORM * (knowledge.worn[form] and not knowledge.worn[state.avatar_type])
         sim.held = held
+    else:  # dying at once must not be cheaper than losing the same health bit by bit
+        sim.gain = -(HEALTH_LOSS + sim.thrift) * min(max(health - 1, 0), 10)
     sim.gain += _weigh(state.score - score, 1.0, sim.thrift)
 
     dx, dy = offset(action)

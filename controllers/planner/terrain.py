@@ -2,9 +2,9 @@
 
 from ...engine.actions import DOWN, LEFT, NIL, RIGHT, UP
 from ...engine.kernels import Span, Struct, clear, flag, i32, inline, kernel
-from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, Model, Seen
+from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, MOVABLE, NPC, Model, Seen
 from .heap import Heap, pop, push
-from .knowledge import Knowledge, on_shot, on_touch
+from .knowledge import Knowledge, harm, on_shot, on_touch
 from .simulator import Simulator, avatar_cell, cell_at, offset, spent
 
 FAR = 1 << 28  # the cost of a wall, and the distance of what cannot be reached
@@ -15,6 +15,7 @@ CELLS_FOR_A_TICK = 16  # flooding these is counted as one tick of work
 
 class Terrain(Struct):
     costs: Span[i32]  # [cells] of passing through; 1 for open ground
+    closed: Span[flag]  # [cells] whether something that stays there blocks the way or does harm
     linked: Span[flag]  # [cells] whether a link starts or ends here
     frontier: Heap
 
@@ -24,13 +25,14 @@ def chart(terrain: Terrain, sim: Simulator, sprites: Span[Seen]) -> None:
     """Work out the costs from where `sprites` are and from what is known of their types."""
     costs, knowledge = terrain.costs, sim.knowledge
     for cell in range(len(costs)):
-        costs[cell] = 1
+        costs[cell], terrain.closed[cell] = 1, False
     for index in range(len(sprites)):
         sprite = sprites[index]
         cost = _cost(knowledge, sim.model.state.avatar_type, sprite)
         if cost > 1:
             cell = cell_at(sim.model, sprite.x, sprite.y)
             costs[cell] = max(costs[cell], cost)
+            terrain.closed[cell] |= cost > OBSTACLE_COST and sprite.category not in (NPC, MOVABLE)
     costs[avatar_cell(sim.model)] = 1
     clear(terrain.linked)
     for index in range(knowledge.link_count):
@@ -46,8 +48,7 @@ def _cost(knowledge: Knowledge, avatar_type: int, sprite: Seen) -> int:
     removable = touch.removals > 0.3 or on_shot(knowledge, sprite.type).removals > 0.3
     if touch.blocks > 0.7 and sprite.category == IMMOVABLE and not removable:
         return FAR
-    harm = max(touch.deaths, min(1.0, -0.5 * touch.gain))
-    return 1 + int(OBSTACLE_COST * touch.blocks**2 + DANGER_COST * harm)
+    return 1 + int(OBSTACLE_COST * touch.blocks**2 + DANGER_COST * harm(touch))
 
 
 @kernel
