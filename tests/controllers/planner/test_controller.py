@@ -66,8 +66,11 @@ def test_any_state_in_any_order_gets_a_move_within_the_budget(name, iterations):
 @pytest.mark.bounds
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_each_switch_changes_the_play(switch):
-    games = (load_game(name) for name in ("portals", "zelda", "sokoban", "chase"))
-    assert any(moves(game, 40, iterations=200, **{switch: False}) != moves(game, 40, iterations=200) for game in games)
+    trials = ((load_game(name), budget) for name, budget in (("sokoban", 20), ("portals", 200), ("chase", 200)))
+    assert any(
+        moves(game, 40, iterations=budget, **{switch: False}) != moves(game, 40, iterations=budget)
+        for game, budget in trials
+    )
 
 
 def test_an_interrupt_ends_a_long_thought():

@@ -169,7 +169,7 @@ def test_a_move_that_is_fatal_only_some_ticks_later_is_ruled_out():
     level = """
         wwwwwwwwww
         wwww wwwwg
-        w  A   ccw
+        w  A  cc w
         wwwwwwwwww
     """
     game = tiny_game(ERRAND, level)
