@@ -152,14 +152,17 @@ def memory(workbench: Workbench, switches: int = 200) -> None:
     session, sizes = workbench.session, []
     controllers = ("mcts-q", "mcts-es", "mcts", "planner", "mcts-linear-q")
     workbench.resize(1280, 720)
+    session.set_speed(2)
     for controller in controllers:
         session.configure(controller, budget_ms=5)
     for switch in range(switches):
         name = BUNDLED_GAMES[switch % len(BUNDLED_GAMES)]
         session.load(name, seed=switch, controller=controllers[switch % len(controllers)], play=True)
         session.wait_until(lambda snapshot: True)
-        run_until(lambda: workbench.play.snapshot is session.snapshot and session.snapshot.tick >= 2, every_ms=5)
+        workbench.play.refresh()
+        run_until(lambda: workbench.play.snapshot.tick >= 2, every_ms=5)
         sizes.append(psutil.Process().memory_info().rss / 1e6)
+    session.pause()
     quarters = ", ".join(f"{np.median(quarter):.0f}" for quarter in np.array_split(sizes, 4))
     print(f"memory over {switches} game switches, median of each quarter: {quarters} MB; peak {max(sizes):.0f} MB")
 

@@ -10,6 +10,7 @@ from typing import Concatenate, ParamSpec
 from ...controllers import make_controller
 from ...controllers.human import Keys
 from ..problems import Problem
+from .allocator import return_large_blocks
 from .machine import Machine
 from .pace import NEVER
 from .seats import Factory
@@ -67,6 +68,7 @@ class Session:
     ask_opinions = _command(Machine.ask_opinions)
 
     def __init__(self, factory: Factory = make_controller) -> None:
+        return_large_blocks()
         self._inbox: queue.SimpleQueue[Callable[[Machine], None] | None] = queue.SimpleQueue()
         wake = functools.partial(self._inbox.put, None)
         self.keys = Keys(wake)

@@ -323,6 +323,19 @@ def test_random_commands_never_break_the_history_or_splice_moves(session, seed):
             assert (first.after.data, first.controller) == (second.before.data, second.controller)
 
 
+def test_memory_stays_flat_over_game_switches():
+    code = (
+        "import psutil; from rollscope.app.session import Session; s = Session()\n"
+        "for turn in range(72):\n"
+        "    name = ('mcts', 'planner', 'mcts-q')[turn % 3]; s.configure(name, iterations=5)\n"
+        "    s.load(('zelda', 'frogs', 'aliens', 'chase')[turn % 4], controller=name, play=False)\n"
+        "    s.wait_until(lambda s: s.decision, 500); print(psutil.Process().memory_info().rss >> 20)"
+    )
+    result = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True)
+    megabytes = np.array(result.stdout.split(), int)
+    assert np.median(megabytes[-12:]) - megabytes[:3].max() < 25
+
+
 def test_watching_a_search_imports_neither_qt_nor_torch():
     code = (
         "import sys; from rollscope.app.session import Session; import rollscope.app.commands.play\n"
