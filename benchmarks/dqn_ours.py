@@ -1,4 +1,4 @@
-"""One default run on hard Rapid Roll, for `dqn.py race`: python dqn_ours.py SEED FOLDER.
+"""One default run on hard Rapid Roll, for `dqn.py race`: python dqn_ours.py BACKEND SEED FOLDER.
 
 It imports all that `rollscope train` does, and pays for its own evaluations. It speaks as `dqn_race.py` describes.
 """
@@ -13,7 +13,8 @@ TEST_SEEDS = range(100)
 TEST_EVERY = 2048  # steps
 
 game = load_game("rapid-roll-hard")
-trainer = dqn.Trainer(game, seed=int(sys.argv[1]), folder=sys.argv[2])
+backend, seed, folder = sys.argv[1:]
+trainer = dqn.Trainer(game, dqn.preset_settings(game, backend=backend), int(seed), folder)
 for steps in itertools.count(2 * TEST_EVERY, TEST_EVERY):
     for _ in trainer.run(steps):
         pass

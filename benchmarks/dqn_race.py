@@ -63,11 +63,12 @@ def time_run(script: str, arguments: list[object], stop_s: float) -> Run:
         child.wait()
 
 
-def time_entrant(setting: int | None, seed: int, stop_s: float) -> Run:
-    if setting is not None:
+def time_entrant(setting: int | str, seed: int, stop_s: float) -> Run:
+    """`setting` is one of Stable-Baselines3's, or our backend."""
+    if isinstance(setting, int):
         return time_run("dqn_rival.py", [setting, seed], stop_s)
     with tempfile.TemporaryDirectory() as folder:
-        return time_run("dqn_ours.py", [seed, folder], stop_s)
+        return time_run("dqn_ours.py", [setting, seed, folder], stop_s)
 
 
 def in_words(run: Run) -> str:
@@ -79,8 +80,10 @@ def in_words(run: Run) -> str:
 def race(out: Path, stop_s: float) -> None:
     """Runs that `out` holds are not repeated, unless they were stopped sooner than `stop_s`."""
     results: dict[str, Run] = json.loads(out.read_text()) if out.exists() else {}
-    entrants = {"ours": None} | {f"SB3 {setting}": setting for setting in reversed(RIVAL_SETTINGS)}
-    time_entrant(None, len(SEEDS), 600)  # compiles what is missing
+    entrants = {"ours": "auto", "ours in torch": "torch"} | {
+        f"SB3 {setting}": setting for setting in reversed(RIVAL_SETTINGS)
+    }
+    time_entrant("auto", len(SEEDS), 600)  # compiles what is missing
     for seed in SEEDS:  # outermost, so that a change in the machine's speed falls on all alike
         for name, setting in entrants.items():
             key = f"{name}, seed {seed}"
@@ -93,6 +96,6 @@ def race(out: Path, stop_s: float) -> None:
         name: statistics.median(results[f"{name}, seed {seed}"].get("wall_s", math.inf) for seed in SEEDS)
         for name in entrants
     }
-    ours, rival = medians.pop("ours"), min(medians.values())
+    ours, rival = medians["ours"], min(medians[f"SB3 {setting}"] for setting in RIVAL_SETTINGS)
     bound, rival = ("more than ", stop_s) if math.isinf(rival) else ("", rival)
     print(f"Medians: ours {ours:.2f} s, SB3's best {bound}{rival:.2f} s, which is {bound}{rival / ours:.1f} times that")
