@@ -4,6 +4,7 @@
 
 The position is level 0 of each official game after 20 NIL ticks. A figure is the best of several whole moves, with
 Python's share, learning and the decision included. The reference's side is recorded, and scaled by a yardstick.
+Only the gain of two threads is in wall time. It needs two idle cores, and reads 1.00 if the threads share one.
 """
 
 import math
