@@ -3,8 +3,6 @@
 The search starts from the state that the wait will end in, so it stays valid in a world that moves meanwhile.
 """
 
-import numpy as np
-
 from ...engine import State
 from ...engine.actions import NIL
 from ...engine.kernels import array_of
@@ -12,6 +10,7 @@ from ...engine.model import RUNNING, WIN
 from .allowance import Allowance
 from .climate import Climate, idle
 from .explorer import EXHAUSTED, SEARCHING, SOLVED, Explorer, explore
+from .memory import bytes_of
 from .plans import LONGEST_PLAN, Plan
 
 FIRST_WAIT, GROWTH = 10, 4  # each attempt that fails makes the next this many times as long
@@ -28,7 +27,7 @@ SMALL_TABLES = 1 << 17  # slots for a search of one tick: few enough to stay in 
 
 def restart(explorer: Explorer, start: State, seed: int, most_depth: int, style: int, lasting: bool) -> None:
     """Make the explorer's next call begin a new search."""
-    explorer.start = np.frombuffer(start.data, np.uint8)
+    explorer.start = bytes_of(start)
     explorer.seed, explorer.node_count, explorer.most_depth = seed, 0, most_depth
     explorer.novelty.by_census, explorer.greed = STYLES[style % len(STYLES)]
     for tally in (explorer.seen, explorer.novelty.counts):

@@ -1,10 +1,12 @@
 """Allocates all that the planner's kernels work on. Pages that a game never needs are never touched."""
 
+from typing import cast
+
 import numpy as np
 
-from ...engine import Game
+from ...engine import Game, State
 from ...engine.actions import ACTIONS, CODES, NIL
-from ...engine.kernels import array_of
+from ...engine.kernels import Span, array_of, u8
 from ...engine.kernels.dice import Dice
 from .climate import Climate
 from .contest import Contest
@@ -23,6 +25,11 @@ MOST_NODES = 1 << 21
 RING_BYTES = 48 << 20
 STACK_BYTES = 4 << 20
 MOST_LINKS = 64
+
+
+def bytes_of(state: State) -> Span[u8]:
+    """A state as a span that kernels only read."""
+    return cast(Span[u8], np.frombuffer(state.data, np.uint8))
 
 
 def new_simulator(game: Game) -> Simulator:

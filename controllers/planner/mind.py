@@ -3,8 +3,6 @@
 import math
 import random
 
-import numpy as np
-
 from ...engine import Game, State
 from ...engine.actions import ACTIONS, NIL
 from ...engine.kernels import array_of
@@ -24,6 +22,7 @@ SENSE_EVERY = 12  # ticks
 CHANCE_MEMORY = 100  # ticks for which a game is taken to throw dice after it was seen to
 LONGEST_REST = 16  # ticks between explorations that bring nothing
 PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
+AMPLE_TICKS = 250_000  # a larger budget buys more patience
 LONGEST_HORIZON = 240
 QUIET_SPELL = 25  # ticks without progress
 DESPAIR = 200  # ticks without progress after which lost points no longer count: the way on may have a price
@@ -55,7 +54,7 @@ class Mind:
         """The code of the move for `state`, within the allowance that has been opened."""
         self._dice.seed(f"{seed} {state.tick}")
         self.sim.dice.state = self._new_seed()
-        self.sim.root = np.frombuffer(state.data, np.uint8)
+        self.sim.root = memory.bytes_of(state)
         self.contest.checked = False
         self._catch_up(state, settings)
         if self.deliberation.anchor is None:
@@ -189,7 +188,8 @@ class Mind:
         contest = self.contest
         while contest.checked:
             self.allowance.grant(0.75 if confirm else 1.0)
-            hold(contest, IMPROVE, PATIENCE_WHEN_WINNING if self._is_winning() else PATIENCE)
+            patience = PATIENCE_WHEN_WINNING if self._is_winning() else PATIENCE
+            hold(contest, IMPROVE, int(patience * max(1.0, self.allowance.ticks / AMPLE_TICKS)))
             if not confirm or self.safety.confirm(contest.best):
                 return
             contest.judge.allowed = self.safety.allowed

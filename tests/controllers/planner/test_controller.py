@@ -10,10 +10,33 @@ from rollscope.controllers import make_controller
 from rollscope.controllers.planner import PlannerSettings
 from rollscope.engine import load_game
 from rollscope.engine.settings import describe
-from support.games import GVGAI, needs_gvgai
+from support.games import GVGAI, needs_gvgai, tiny_game
 
 GAMES = ["zelda", "sokoban", "rapid-roll-hard"]
 SWITCHES = [setting.name for setting in describe(PlannerSettings) if setting.kind is bool]
+HUNT = """
+    BasicGame
+        SpriteSet
+            berry > Immovable
+            wolf > RandomNPC cooldown=2
+        LevelMapping
+            b > berry
+            x > wolf
+        InteractionSet
+            avatar wall > stepBack
+            wolf wall > stepBack
+            berry avatar > killSprite scoreChange=1
+            avatar wolf > killSprite
+        TerminationSet
+            SpriteCounter stype=avatar win=False
+"""
+YARD = """
+    wwwwwwwwwwwwww
+    wA  b  x  b  w
+    w b  x  b  x w
+    w   b  x  b bw
+    wwwwwwwwwwwwww
+"""
 
 
 def moves(game, ticks, before_move=lambda planner, state: None, **settings):
@@ -66,11 +89,8 @@ def test_any_state_in_any_order_gets_a_move_within_the_budget(name, iterations):
 @pytest.mark.bounds
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_each_switch_changes_the_play(switch):
-    trials = ((load_game(name), budget) for name, budget in (("sokoban", 20), ("portals", 200), ("chase", 200)))
-    assert any(
-        moves(game, 40, iterations=budget, **{switch: False}) != moves(game, 40, iterations=budget)
-        for game, budget in trials
-    )
+    game, budget = (load_game("sokoban"), 20) if switch == "deliberation" else (tiny_game(HUNT, YARD), 200)
+    assert moves(game, 30, iterations=budget, **{switch: False}) != moves(game, 30, iterations=budget)
 
 
 def test_an_interrupt_ends_a_long_thought():

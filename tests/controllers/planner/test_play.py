@@ -222,3 +222,19 @@ def test_it_learns_what_each_type_does():
 def test_it_stays_alive_in_hard_rapid_roll():
     state, _ = play(load_game("rapid-roll-hard"), 500, iterations=1000)
     assert state.status == "running"
+
+
+def test_path_distances_match_a_plain_search_once_walls_are_known():
+    game = tiny_game(ERRAND, MAZE)
+    planner, state = make_controller("planner", game, iterations=200), game.start()
+    planner.decide(state)
+    ground = {
+        (x, y) for y, row in enumerate(MAZE.split("\n")[1:-1]) for x, mark in enumerate(row.strip()) if mark != "w"
+    }
+    expected, layer, distance = {}, {(1, 1)}, 0
+    while layer:
+        expected |= dict.fromkeys(layer, distance)
+        around = {(x + dx, y + dy) for x, y in layer for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))}
+        layer, distance = (around & ground) - set(expected), distance + 1
+    reach = planner._player.compass.reach.reshape(game.height, game.width)
+    assert {(x, y): reach[y, x] for x, y in ground if reach[y, x] < 1000} == expected
