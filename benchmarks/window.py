@@ -155,12 +155,15 @@ def memory(workbench: Workbench, switches: int = 200) -> None:
     session.set_speed(2)
     for controller in controllers:
         session.configure(controller, budget_ms=5)
+
+    def has_played(seed: int) -> bool:
+        shown = workbench.play.snapshot
+        return shown.history is not None and shown.history.seed == seed and shown.tick >= 2
+
     for switch in range(switches):
         name = BUNDLED_GAMES[switch % len(BUNDLED_GAMES)]
         session.load(name, seed=switch, controller=controllers[switch % len(controllers)], play=True)
-        session.wait_until(lambda snapshot: True)
-        workbench.play.refresh()
-        run_until(lambda: workbench.play.snapshot.tick >= 2, every_ms=5)
+        run_until(lambda seed=switch: has_played(seed), every_ms=5)
         sizes.append(psutil.Process().memory_info().rss / 1e6)
     session.pause()
     quarters = ", ".join(f"{np.median(quarter):.0f}" for quarter in np.array_split(sizes, 4))

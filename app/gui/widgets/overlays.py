@@ -24,7 +24,7 @@ HELP = {
     Layer.DEATHS: "Crosses where simulations were lost. Larger is more often.",
     Layer.LINE: "The path that the controller expects, and a ring on its target.",
     Layer.ARROWS: "An arrow for each move, sized by visits or value. The chosen one is solid; an unsafe one is barred.",
-    Layer.SALIENCY: "The pixels that drive a network's choice stay bright, and the rest are dimmed.",
+    Layer.SALIENCY: "The pixels that drive a network's choice glow, and the rest are dimmed.",
 }
 COSTLY = frozenset(Layer) - {Layer.ARROWS}
 """The layers that a controller collects only when asked to explain."""
@@ -160,7 +160,7 @@ def _draw_arrows(painter: QPainter, decision: Decision, centre: QPointF, block: 
 def _dim_all_but(painter: QPainter, saliency: np.ndarray, screen: QRectF) -> None:
     share = np.clip(np.nan_to_num(saliency), 0, 1)
     veil = np.zeros((*share.shape, 4), np.uint8)
-    veil[..., :3] = share[..., None] * (255, 230, 120)
-    veil[..., 3] = 175 - 75 * np.sqrt(share)
+    veil[..., :3] = np.sqrt(share)[..., None] * (255, 230, 120)
+    veil[..., 3] = 100 + 70 * share
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(screen, image_of(veil))

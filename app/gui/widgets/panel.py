@@ -90,6 +90,7 @@ class Panel(Card):
             if not offered and self.page() is content:
                 self._bar.setCurrentIndex(0)
             self._bar.setTabVisible(index, offered)
+            self._bar.updateGeometry()  # Qt does not, and would scroll the tabs in their old width
 
     def _fill_menu(self) -> None:
         fill_export_menu(self._menu, self.page(), self._bar.tabText(self._bar.currentIndex()), _tables_of(self.page()))

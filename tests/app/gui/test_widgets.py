@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextDocument
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from rollscope.app.gui import theme
 from rollscope.app.gui.widgets.basics import Label, number, tooltip
@@ -159,6 +160,8 @@ def test_the_weights_panel_turns_to_what_a_controller_has(shown):
     ):
         panel.show_decision(Decision(Action.NIL, **extra), "planner")
         assert (panel.page(), page.reason) == (page, "")
+        QApplication.processEvents()
+        assert panel._bar.width() >= panel._bar.sizeHint().width()
         panel.grab()
     panel.show_decision(Decision(Action.NIL), "random")
     assert "Random has no weights" in panel.page().reason
