@@ -108,7 +108,7 @@ _ON_A_GRID = {
     "evaluation_share": 0.5,
 }
 
-# The poster gives the batch, the memory, both phases, Adam and the squared loss. The rest is from Mnih et al. (2015).
+# The poster gives the batch, the memory, both phases, Adam and the squared loss. The rest mostly follows the Atari DQN.
 _POSTER = {
     "view": "screen",
     "view_columns": 64,
