@@ -10,6 +10,7 @@ from pathlib import Path
 from ...engine import RollscopeError
 from ..experiments import Request, Results, parse_choice, prepare, read_request, terminal
 from ..experiments import run as run_episodes
+from ..experiments.folders import refuse_to_replace
 from ..experiments.report import make_report, write_report
 from .compile import compile_with_progress
 from .pool_options import add_pool_options
@@ -90,6 +91,7 @@ def _save_recording(folder: Path, episode: int) -> int:
 
     compile_with_progress()
     path = folder / f"episode-{episode}{SUFFIX}"
+    refuse_to_replace(folder, path.name)
     save_recording(Results.read(folder).recording(episode).snapshot(), path)
     print(path)
     return 0

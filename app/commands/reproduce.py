@@ -9,7 +9,7 @@ from pathlib import Path
 from ...engine import RollscopeError
 from ...engine.loading import RAPID_ROLL_GAMES
 from ..experiments import terminal
-from ..experiments.folders import locked, read_record, refusal, write_record
+from ..experiments.folders import locked, read_record, refusal, refuse_to_replace, write_record
 from ..experiments.reproductions.subject import Subject
 from ..experiments.request import Conditions
 from .compile import compile_with_progress
@@ -83,8 +83,8 @@ def _check_folder(folder: Path, subject: str, must_exist: bool) -> None:
             raise refusal(folder, f"it reproduces {stored}")
     elif must_exist:
         raise RollscopeError(f"{folder} holds no reproduction: it has no {RECORD}.")
-    elif (folder / "report.md").exists():
-        raise refusal(folder, "it has a report.md")
+    else:
+        refuse_to_replace(folder, "report.md", "tables.tex", "*.csv", "*.png")
 
 
 def _subject(arguments: argparse.Namespace) -> Subject:

@@ -23,9 +23,10 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     from ...learners.dqn import preset_settings
     from ...learners.dqn.checkpoint import CHECKPOINT
     from ..experiments import terminal
+    from ..experiments.batches import RECORD
     from ..experiments.documents import Table, with_error
     from ..experiments.figures import draw_curves, drawing
-    from ..experiments.folders import refusal
+    from ..experiments.folders import refuse_to_replace
     from ..experiments.statistics import mean_and_error
     from ..experiments.training import Recipe, Training, curve_settings
     from .compile import compile_with_progress
@@ -33,8 +34,8 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     folder, steps, first = arguments.out, arguments.steps, arguments.seed or 0
     if arguments.learner != "dqn" or steps is None or arguments.minutes is not None:
         raise RollscopeError("--seeds, --jobs and --scheduler train dqn, for a number of --steps and not of --minutes.")
-    if not (folder / "training").exists() and ((folder / CHECKPOINT).exists() or any(folder.glob("seed-*"))):
-        raise refusal(folder, "it has an earlier run")
+    if not (folder / "training" / RECORD).exists():
+        refuse_to_replace(folder, CHECKPOINT, "seed-*", "learning-curve.*")
     settings = preset_settings(game, arguments.preset or "default", **{**curve_settings(steps), **changes})
     compile_with_progress()
     shown = () if arguments.demos is None else collect(arguments.demos, game).required().demonstrations

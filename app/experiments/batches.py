@@ -11,7 +11,7 @@ import numpy as np
 
 from ...engine import RollscopeError
 from ...engine.files import replacing
-from .folders import damaged, locked, read_record, refusal, write_record
+from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .machine import VERSION, describe_sitting
 from .pace import Pace, Progress
 from .pools import Lost, Pool
@@ -66,8 +66,7 @@ class Batch:
     def _record(self) -> dict[str, Any]:
         path = self.folder / RECORD
         if not path.exists():
-            if self._path(0).exists():
-                raise refusal(self.folder, f"it has results and no {RECORD}")
+            refuse_to_replace(self.folder, "*.npz")
             return {"description": self._description, "sittings": []}
         record = read_record(path)
         if not isinstance(record.get("description"), dict) or not isinstance(record.get("sittings"), list):

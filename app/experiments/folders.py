@@ -56,5 +56,12 @@ def damaged(path: Path) -> RollscopeError:
     return RollscopeError(f"{path} is damaged, or is not Rollscope's.")
 
 
+def refuse_to_replace(folder: Path, *patterns: str) -> None:
+    """Before a new run: files that it would write may be the user's own."""
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            raise RollscopeError(f"{path} is there already, and could be replaced. Move it, or choose another folder.")
+
+
 def refusal(folder: Path, difference: str) -> RollscopeError:
     return RollscopeError(f"{folder} holds a different experiment: {difference}. Choose another folder.")

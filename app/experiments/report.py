@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...engine.tables import write_csv
 from . import statistics
-from .documents import Table, latex_page, markdown_page, number, p_value, with_error, with_interval
+from .documents import Table, counted, latex_page, markdown_page, number, p_value, with_error, with_interval
 from .episodes import allowance_ms
 from .folders import write_text
 from .request import spelled
@@ -88,13 +88,13 @@ def _comparison_tables(comparisons: list[Comparison]) -> list[Table | None]:
     by_game = [comparison for comparison in comparisons if comparison.game is not None]
     tables: list[Table | None] = [None, None]
     if overall:
-        note = f"McNemar's exact test on the same seeds, with Holm's correction for {len(overall):,} tests."
+        note = f"McNemar's exact test on the same seeds, with Holm's correction for {counted(len(overall), 'test')}."
         tables[0] = _comparison_table("Paired comparisons over all games", overall, note)
     if by_game:
         clear = [comparison for comparison in by_game if comparison.is_clear]
         note = (
             "McNemar's exact test for wins and Wilcoxon's signed-rank test for scores, on the same seeds, with Holm's "
-            f"correction for {len(by_game):,} tests, of which {len(clear):,} found a difference."
+            f"correction for {counted(len(by_game), 'test')}, of which {len(clear):,} found a difference."
         )
         if overall:
             tables[1] = _comparison_table("Clear differences within games", clear, note)

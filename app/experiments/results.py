@@ -22,12 +22,13 @@ from ...engine.recording import Recording
 from ...engine.tables import cell
 from .episodes import STATUSES, Outcome
 from .experiment import Experiment
-from .folders import damaged, locked, read_record, refusal, write_record
+from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .machine import VERSION, describe_sitting
 from .plans import experiment_from, first_difference, plan_of
 from .request import Request
 
 RECORD, JOURNAL, EPISODES = "experiment.json", "journal.jsonl", "episodes.csv"
+REPORT_FILES = ("summary.csv", "comparisons.csv", "report.md", "tables.tex", "win-rates*.png", "scores*.png")
 COLUMNS = (
     *("game", "level", "controller", "seed", "status", "score", "ticks"),
     *("iterations", "simulated_ticks", "crashed", "overruns", "slowest_ms", "error", "repeat", "episode"),
@@ -70,9 +71,8 @@ class Results:
         with locked(folder):
             if (folder / RECORD).exists():
                 results = cls.read(folder, experiment)
-            elif any((folder / name).exists() for name in (JOURNAL, EPISODES)):
-                raise refusal(folder, f"it has results and no {RECORD}")
             else:
+                refuse_to_replace(folder, JOURNAL, EPISODES, *REPORT_FILES)
                 record = {"rollscope": VERSION, **plan_of(experiment), "request": request.as_data(), "sittings": []}
                 results = cls(folder, experiment, record)
             if results.record["rollscope"] != VERSION and not results.is_complete:

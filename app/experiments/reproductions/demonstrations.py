@@ -11,7 +11,7 @@ from ....engine import Game, load_game
 from ....learners.demonstrations import Demonstration, record_game
 from ....learners.dqn import preset_settings
 from .. import statistics
-from ..documents import Table, p_value, with_interval
+from ..documents import Table, counted, p_value, with_interval
 from ..experiment import episode_seed
 from ..pace import Progress
 from ..pools import Pool
@@ -46,8 +46,8 @@ class Demonstrations:
         source = "your own play" if self._teacher == "human" else "scripted play, not a person's"
         lead = (
             f"{self._game.name}, {self._steps:,} steps a run. The demonstrations are {source}: {ticks:,} ticks of "
-            f"{len(self._shown)} games. The claim of {published.POSTER} is that human frames in the replay memory "
-            "speed up training. That is plain injection; it gives a plot and no numbers."
+            f"{counted(len(self._shown), 'game')}. The claim of {published.POSTER} is that human frames in the replay "
+            "memory speed up training. That is plain injection; it gives a plot and no numbers."
         )
         tables = {"methods": _methods(finished), "differences": _differences(finished)}
         return Findings("Demonstrations", lead, tables, self._draw(finished))

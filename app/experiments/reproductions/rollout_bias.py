@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....engine.loading import VGDL_GAMES
 from .. import statistics
-from ..documents import Table, number, p_value, with_interval
+from ..documents import Table, counted, number, p_value, with_interval
 from ..pace import Progress
 from ..pools import Pool
 from ..report import describe_run, ranking_table
@@ -91,7 +91,7 @@ def win_count(figures: published.Figures) -> list[str]:
     counts = []
     for agent in range(len(leads[0])):
         alone, drawn = (sum(row[agent] and (sum(row) > 1) == shared for row in leads) for shared in (False, True))
-        counts.append(f"{alone} ({drawn} draw{'s' * (drawn != 1)})")
+        counts.append(f"{alone} ({counted(drawn, 'draw')})")
     return counts
 
 

@@ -11,6 +11,7 @@ from rollscope.app.experiments.pace import Pace
 from rollscope.app.experiments.report import write_report
 from rollscope.app.experiments.results import CRASH, FIGURES, LOSS, WIN
 from rollscope.app.experiments.summary import compare, summarise
+from rollscope.engine import RollscopeError
 from support.experiments import corridor, play, request_for, rows_of
 
 AWKWARD = r"=[red]$\frac$ <b>50%_&|"
@@ -51,7 +52,7 @@ def test_the_ranking_goes_by_wins_then_score_and_gives_nothing_for_crashes():
     assert summary.total_points == [36, 50, 30, 0]
 
 
-def test_names_stay_text_in_every_file(tmp_path):
+def test_names_stay_text_in_every_file_and_no_file_replaces_a_users_own(tmp_path):
     request = request_for([corridor(tmp_path, "-a$b$_#1")], ["random", f"mcts:label={AWKWARD}"], repeats=3)
     report = write_report(play(request, tmp_path))
     for name in ("episodes.csv", "summary.csv"):
@@ -72,6 +73,14 @@ def test_names_stay_text_in_every_file(tmp_path):
     (sitting,) = json.loads((tmp_path / "experiment.json").read_text())["sittings"]
     assert sitting["cores"] >= 1
     assert {"rollscope", "python", "numba"} <= sitting["versions"].keys()
+
+    for name in {path.name for path in tmp_path.glob("[!.-]*")}:  # all that was written: none may replace a user's file
+        mine = tmp_path / f"with {name}" / name
+        mine.parent.mkdir()
+        mine.write_text("mine")
+        with pytest.raises(RollscopeError, match=name):
+            play(request, mine.parent)
+        assert mine.read_text() == "mine"
 
 
 def test_control_characters_and_ligatures_cannot_change_a_table():

@@ -78,6 +78,9 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
     assert reproduce(*command, "--iterations", 7) == 1
     assert reproduce("rapid-roll") == 1
     assert capsys.readouterr().err.count("different experiment") == 2
+    (tmp_path / "out" / "reproduction.json").unlink()
+    assert reproduce(*command) == 1
+    assert "could be replaced" in capsys.readouterr().err
 
 
 def test_the_human_column_is_empty_until_there_are_recordings(reproduce, tmp_path, monkeypatch):

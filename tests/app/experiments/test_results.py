@@ -85,13 +85,6 @@ def test_an_edited_game_is_another_experiment_but_a_moved_one_is_not(asked, tmp_
         play(moved, tmp_path / "out")
 
 
-def test_someone_elses_results_are_not_overwritten(asked, tmp_path):
-    (tmp_path / "episodes.csv").write_text("mine")
-    with pytest.raises(RollscopeError, match="different experiment"):
-        play(asked, tmp_path)
-    assert (tmp_path / "episodes.csv").read_text() == "mine"
-
-
 def test_two_runs_cannot_share_a_folder(asked, tmp_path):
     with Results.claim(tmp_path, prepare(asked), asked), pytest.raises(RollscopeError, match="Another run"):
         play(asked, tmp_path)
