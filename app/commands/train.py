@@ -5,6 +5,7 @@ Ctrl-C saves, and --resume goes on from there.
 
 import argparse
 import contextlib
+import itertools
 import math
 import signal
 import sys
@@ -112,7 +113,7 @@ def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[
 
 def _dqn_updates(trainer: dqn.Trainer, steps: int | None, minutes: float | None) -> Iterator[Update]:
     began, notice = trainer.seconds, None
-    for report in trainer.run(steps, minutes):
+    for report in itertools.chain(trainer.run(steps, minutes), trainer.conclude()):
         now = report.sample
         if report.notice != notice:
             print(notice := report.notice)

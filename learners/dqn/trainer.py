@@ -49,6 +49,7 @@ class Trainer:
         self._curves = Curves()
         self._offered: collections.deque[tuple[str, State, list[Action]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
+        self._last_word: tuple[Evaluation, Policy] | None = None  # see `conclude`
         self._is_whole = True  # false while in the middle of an update, and so after a failure in one
         self._saved_at = 0.0
         self.policy = self.best_policy = self._snapshot()
@@ -120,6 +121,21 @@ class Trainer:
             while self._evaluating:
                 yield self._spell(goal, REPORT_EVERY_S)[1]
 
+    def conclude(self) -> Iterator[Report]:
+        """Evaluate the newest policy, if no evaluation has, so that the weights file holds it should it be the best.
+
+        The checkpoint does not learn of this, since a run that goes on from here must equal one that never stopped.
+        """
+        if not self.evaluations or self.steps == self.evaluations[-1].steps:
+            return
+        policy, sample = self._snapshot(), self._curves.measure(self._training, 0.0)
+        trial = self._trial(policy)
+        for _ in trial:
+            yield dataclasses.replace(self._report(sample), phase="evaluating")
+        self._last_word = self._evaluation(trial), policy
+        evaluations = (*self.evaluations, self._last_word[0])
+        yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=best_of(evaluations))
+
     def save(self) -> None:
         """Write a checkpoint, then the best weights. An evaluation that is under way begins again after a resume."""
         if self._folder is None or not self._is_whole:
@@ -131,8 +147,7 @@ class Trainer:
         curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
         facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
         self._folder.save(self.game, arrays | {"best": self.best_policy.vector}, facts, self._training.memories)
-        best = best_of(self.evaluations) if len(self.evaluations) > 1 else None  # the first is of untrained weights
-        policy, steps = (self.best_policy, best.steps) if best else (self._snapshot(), self.steps)
+        policy, steps = self._worth_keeping()
         policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": steps})
         self._saved_at = self._curves.seconds
 
@@ -150,6 +165,14 @@ class Trainer:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _worth_keeping(self) -> tuple[Policy, int]:
+        """The policy for the weights file, and the steps that it was trained for."""
+        evaluations = self.evaluations + (self._last_word[:1] if self._last_word else ())
+        best = best_of(evaluations)
+        if best is None or len(evaluations) == 1:  # the first is of untrained weights
+            return self._snapshot(), self.steps
+        return self._last_word[1] if self._last_word and best is self._last_word[0] else self.best_policy, best.steps
 
     def _spell(self, steps: float, seconds: float) -> tuple[bool, Report]:
         began = time.perf_counter()
@@ -197,15 +220,21 @@ class Trainer:
         return self.steps % settings.evaluate_every < settings.games and self.steps - last.steps >= wait
 
     def _evaluate(self) -> Iterator[None]:
-        policy, count = self._snapshot(), self.settings.evaluation_games
-        trial = Trial(self.game, policy, range(EVALUATION_SEEDS, EVALUATION_SEEDS + count))
+        policy = self._snapshot()
+        trial = self._trial(policy)
         yield from trial
-        results = trial.results()
-        score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
-        self.evaluations += (Evaluation(self.steps, self._curves.seconds, score, wins, count, ticks),)
+        self.evaluations += (self._evaluation(trial),)
         if best_of(self.evaluations) is self.evaluations[-1]:
             self.best_policy = policy
         self._evaluating = None
+
+    def _trial(self, policy: Policy) -> Trial:
+        return Trial(self.game, policy, range(EVALUATION_SEEDS, EVALUATION_SEEDS + self.settings.evaluation_games))
+
+    def _evaluation(self, trial: Trial) -> Evaluation:
+        results = trial.results()
+        score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
+        return Evaluation(self.steps, self._curves.seconds, score, wins, len(results.scores), ticks)
 
     def _snapshot(self) -> Policy:
         learner = self._training.learner

@@ -8,7 +8,7 @@ from rollscope.app.cli import main
 from rollscope.controllers import make_controller
 from rollscope.engine import load_game
 from rollscope.learners.demonstrations import record_game
-from rollscope.learners.dqn import Trainer, read_run
+from rollscope.learners.dqn import Policy, Trainer, read_run
 from support.dqn import TINY, train
 
 HARD = "rapid-roll-hard"
@@ -28,6 +28,16 @@ def test_the_same_command_with_resume_goes_on_exactly(tmp_path, capsys):
     assert whole.read_bytes() == parts.read_bytes()
     game = load_game(HARD)
     assert make_controller("dqn", game, weights=parts).decide(game.start()).action in game.actions
+
+
+def test_steps_since_the_last_evaluation_are_not_thrown_away(tmp_path, capsys):
+    command = ["train", "dqn", HARD, "--out", str(tmp_path), "--set", "evaluation_games=4", "evaluate_every=1000000"]
+    assert main([*command, "--steps", "19200"]) == 0
+    assert "Best, at 19,200 steps" in capsys.readouterr().out
+    kept = Policy.load(tmp_path / "weights.safetensors", load_game(HARD))
+    with Trainer.resume(tmp_path) as trainer:
+        assert all((kept.weights[name] == newest).all() for name, newest in trainer.policy.weights.items())
+        assert [evaluation.steps for evaluation in trainer.evaluations] == [0]
 
 
 def test_a_resumed_run_takes_live_settings(tmp_path):
