@@ -68,7 +68,8 @@ class Dqn(Controller[DqnPlay]):
         if step is None or state.tick >= step.tick + self._policy.design.repeat:
             step = self._choose(state, step)
         self._step, self._tick = step, state.tick
-        return dataclasses.replace(step.decision, elapsed_ms=1000 * (time.perf_counter() - began))
+        notes = {"chosen at tick": f"{step.tick:,}"} if self._policy.design.repeat > 1 else {}
+        return dataclasses.replace(step.decision, notes=notes, elapsed_ms=1000 * (time.perf_counter() - began))
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         return self._choose(state, None).decision
