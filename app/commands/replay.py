@@ -1,4 +1,4 @@
-"""Open, verify or export a recording or a GVGAI action file.
+"""Open, verify or export a recording, a demonstration or a GVGAI action file.
 
 The moves are played again and the result is printed. The workbench then opens on it, if there is a display and neither
 --verify nor --export is given.
@@ -23,13 +23,16 @@ from ...engine.recording import (
     write_action_file,
 )
 from ...engine.recording.storage import describe
+from ...learners import demonstrations
 from .compile import compile_with_progress
 
 EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=f"a {SUFFIX} recording, or a GVGAI action file")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help=f"a {SUFFIX} recording, a demonstration, or a GVGAI action file"
+    )
     parser.add_argument("--game", help="for an action file: the path of its VGDL game, or a bundled name")
     parser.add_argument("--level", help="for an action file: its level's number or file (default: 0)")
     parser.add_argument("--verify", action="store_true", help="exit with 1 unless the result is the one in the file")
@@ -81,7 +84,8 @@ def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
     """Replay the file and print its result. Also return any message, and whether the result is the file's own."""
     path = arguments.file
     if not is_action_file(path):
-        recording = load_recording(path)
+        is_demonstration = path.suffix.lower() == demonstrations.SUFFIX
+        recording = demonstrations.read_demonstration(path).recording() if is_demonstration else load_recording(path)
         if arguments.game or arguments.level:
             raise RollscopeError(f"{path} holds its own game and level. --game and --level are for action files.")
         print(_title(recording))

@@ -7,7 +7,10 @@ from PIL import Image
 from rollscope.app.cli import main
 from rollscope.app.commands import replay
 from rollscope.app.gui import launch
+from rollscope.controllers import make_controller
+from rollscope.engine import load_game
 from rollscope.engine.recording import load_recording, save_recording
+from rollscope.learners.demonstrations import record_game
 from support.games import GVGAI, needs_gvgai, official_file
 from support.recordings import branched_corridor
 
@@ -40,6 +43,14 @@ def test_gvgais_action_file(capsys):
     assert load_recording("aliens.rollscope").branch.score == 72
     assert main([*command, "--verify"]) == 1
     assert main(command[:2]) == 1 and "Add --game" in capsys.readouterr().err
+
+
+def test_a_demonstration_replays_and_exports():
+    game = load_game("rapid-roll-hard")
+    made = record_game(game, 0, make_controller("scripted", game).decide, "scripted", Path(), 30)
+    assert main(["replay", f"{made.name}.rolldemo", "--export", "shown.rollscope"]) == 0
+    branch = load_recording("shown.rollscope").branch
+    assert (branch.ticks, branch.score) == (30, made.score)
 
 
 def test_exports():

@@ -13,6 +13,8 @@ from ....engine.files import read_text
 from ....engine.loading import Location
 from ....engine.recording import History, Recording
 from ....engine.vgdl.files import MAX_FILE_BYTES
+from ....learners import demonstrations
+from ..demonstrations.record_button import record_button_of
 from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
@@ -20,6 +22,7 @@ from .transfers import Transfers
 
 _TEXT = "Text files (*.txt);;All files (*)"
 _RECORDINGS = f"Rollscope recordings (*{records.SUFFIX})"
+_REPLAYABLE = f"Recordings and demonstrations (*{records.SUFFIX} *{demonstrations.SUFFIX})"
 
 
 def location_of(game: Game) -> str | Path | None:
@@ -43,6 +46,8 @@ class PlayFiles:
             self.open_folder(path)
         elif path.suffix.lower() == records.SUFFIX:
             self.open_recording(path)
+        elif path.suffix.lower() == demonstrations.SUFFIX:
+            self.open_demonstration(path)
         elif is_agent_file(path):
             self.open_agent(path)
         elif path.suffix.lower() == ".safetensors":
@@ -96,6 +101,18 @@ class PlayFiles:
                 lambda progress: records.load_recording(recording, progress),
                 lambda loaded: self._verified(loaded, recording, message),
             )
+
+    def open_demonstration(self, path: Path) -> None:
+        """Replay it. Only the Demonstrations tab gives a file to learners."""
+        recorder = record_button_of(self._workbench).recording.recorder
+
+        def show(recording: Recording) -> None:
+            self._session.open(recording)
+            self._workbench.report(f"To let learners use {path.name}, add it in the Demonstrations tab.", "info")
+
+        self._transfers.start(
+            f"Opening {path.name}", lambda progress: recorder.reopen(demonstrations.read_demonstration(path)), show
+        )
 
     def open_actions(self, path: Path) -> None:
         """An action file names no game, so it is played on the one that is open."""
@@ -158,7 +175,7 @@ class PlayFiles:
             self.open_folder(folder)
 
     def ask_recording(self) -> None:
-        self._ask_open("Open a recording", _RECORDINGS, self.open_recording, _made(records.recordings_folder()))
+        self._ask_open("Open a recording", _REPLAYABLE, self.open_path, _made(records.recordings_folder()))
 
     def ask_actions(self) -> None:
         self._ask_open("Open a GVGAI action file of this game and level", _TEXT, self.open_actions)

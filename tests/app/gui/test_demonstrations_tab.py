@@ -96,3 +96,9 @@ def test_record_keeps_each_move_once_through_a_rewind(workbench):
         session.wait_until(lambda now, end=end: now.tick == end and now.phase.name == "PAUSED")
     stretches = collect(demonstrations_folder(), load_game("rapid-roll-hard")).stretches
     assert [(stretch.state.tick, len(stretch.actions)) for stretch in stretches] == [(0, 4), (4, 2)]
+
+
+def test_a_file_dropped_on_another_tab_is_replayed_and_not_given_to_learners(workbench, until, tmp_path):
+    workbench.open_path(record(20, tmp_path / "theirs"))
+    until(lambda: (history := workbench.session.snapshot.history) and history.branch.ticks == 20)
+    assert not list(demonstrations_folder().glob("*.rolldemo"))
