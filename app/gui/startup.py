@@ -82,6 +82,13 @@ class Startup(QWidget):
             self._workbench.show_tab("Play")
             collect_on_this_thread(self._workbench)
             self._opening(self._workbench)
+            self._mention_unsaved_work()
+
+    def _mention_unsaved_work(self) -> None:
+        from ..editing.recovery import has_unsaved_work
+
+        if has_unsaved_work():
+            self._workbench.report("Unsaved changes to a game were found. The Editor tab has them.", "warning")
 
 
 def collect_on_this_thread(parent: QWidget) -> None:

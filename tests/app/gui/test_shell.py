@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from rollscope.app.gui import launch, shell, tabs, theme
 from rollscope.app.gui.preferences import Preferences
 from rollscope.app.gui.startup import Startup
 from rollscope.app.session import Phase
+from rollscope.engine.files import data_folder
 from support.sessions import field
 from support.window import LONG_MS
 
@@ -116,6 +118,16 @@ def test_the_first_compile_shows_progress_and_closing_cancels_it(workbench, qtbo
     startup.cancel()
     qtbot.waitUntil(lambda: startup._child._process.returncode is not None, timeout=LONG_MS)
     assert workbench.current_tab() is None
+
+
+def test_the_start_says_that_a_crash_left_unsaved_work(workbench, qtbot, monkeypatch):
+    monkeypatch.setattr(warmup, "missing", list)
+    monkeypatch.setattr("rollscope.app.gui.startup.collect_on_this_thread", lambda parent: None)
+    folder = data_folder() / "drafts"
+    folder.mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "editing" / "backup-format-1.json", folder)
+    Startup(workbench, lambda workbench: None)
+    qtbot.waitUntil(lambda: "Unsaved changes" in workbench.banner.text, timeout=LONG_MS)
 
 
 def test_rollscope_alone_opens_with_mcts_q_playing_and_ctrl_c_closes_it():
