@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from ....controllers import listing
@@ -29,7 +30,7 @@ class Column(Stage):
     chosen = Signal(str)  # a controller's name, or OWN_AGENT
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(legend_below=False)  # height is scarce
         self.search, self.learned = SearchPanel(), WeightsPanel()
         self.snapshot = Snapshot()
         self.controllers = Choice("Controller", 7)
@@ -70,15 +71,13 @@ class Column(Stage):
             self.search.show_decision(lane.decision, lane.controller, why_none)
             self.learned.show_decision(lane.decision, lane.controller, lane.tick - has_ended, branch, why_none)
 
-    def _message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
+    def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         if snapshot.problem:
             return "Cannot play" if snapshot.settings is None else "Stopped", "R starts again"
-        return super()._message(state, snapshot)
+        return super().message(state, snapshot)
 
-    def _arrange(self) -> None:
-        """Height is scarce, so the legend is shown only where it fits beside the game."""
-        super()._arrange()
-        cast(QWidget, self._legend.parentWidget()).setVisible(self._is_beside)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self.status.setVisible(self.width() >= _STATUS_NEEDS_PX)
 
 

@@ -80,19 +80,23 @@ class _Status(QWidget):
 
 
 class Stage(Card):
-    """`hints` are the owner's own keys. A person's game keys are added to them. `footer` takes more rows."""
+    """`hints` are the owner's own keys. A person's game keys are added to them. `footer` takes more rows.
 
-    def __init__(self, hints: Hints = ()) -> None:
+    Without `legend_below`, the legend is shown only where it fits beside the game.
+    """
+
+    def __init__(self, hints: Hints = (), *, legend_below: bool = True) -> None:
         super().__init__()
         self.view, self.facts, self.status = GameView(), Facts(16), _Status()
         self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
         self._legend, self._keys = Flow(12, 2), Flow(12, 2)
         self._game: Game | None = None
-        self._is_beside = False
+        self._is_beside, self._legend_below = False, legend_below
         self._shown_hints: Hints | None = None
         top = row(self.facts, self.status)
         top.setStretch(0, 1)
-        self._notes = boxed(column(boxed(self._legend), boxed(self._keys), spacing=6))
+        self._legend_box = boxed(self._legend)
+        self._notes = boxed(column(self._legend_box, boxed(self._keys), spacing=6))
         self._middle = row(self.view, spacing=10)
         self.footer = column(self._notes, spacing=5)
         layout = column(top, self._middle, self.footer, spacing=5)
@@ -112,7 +116,7 @@ class Stage(Card):
             self._legend.replace(_legend(state.game))
             self._arrange()
         self.facts.set_facts(_facts(state, snapshot))
-        self.view.set_message(*(("", "") if imagined else self._message(state, snapshot)))
+        self.view.set_message(*(("", "") if imagined else self.message(state, snapshot)))
         hints = (*_game_hints(state.game, snapshot), *self.hints)
         if hints != self._shown_hints:
             self._shown_hints = hints
@@ -128,6 +132,7 @@ class Stage(Card):
         beside = is_tall and self.width() - _SIDE_PX > self.height() * 0.8 and self._legend.count() <= _SIDE_TYPES
         self._notes.setMaximumWidth(_SIDE_PX if beside else self.maximumWidth())
         self._notes.setMinimumWidth(_SIDE_PX if beside else 0)
+        self._legend_box.setVisible(beside or self._legend_below)
         if beside != self._is_beside:
             self._is_beside = self._legend.one_a_line = self._keys.one_a_line = beside
             self._legend.invalidate()
@@ -135,7 +140,8 @@ class Stage(Card):
             (self._middle if beside else self.footer).addWidget(self._notes)
             self._middle.setAlignment(self._notes, Qt.AlignmentFlag.AlignBottom)
 
-    def _message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
+    def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
+        """The title and the text of the card over the game, or two empty strings for none."""
         if state.status != "running":
             title = f"{'Win' if state.status == 'win' else 'Loss'} with {state.score:,} point{'s' * (state.score != 1)}"
             return title, f"{state.ending}\n{self.outcome_hint}".strip()
