@@ -18,6 +18,7 @@ from .trees import Moves, TreeDiagram, TreeOutline
 
 _TREE_NEEDS_PX = 330
 _MOST_NOTE_LETTERS = 400
+_ONLY_THE_MOVE = "Only the move was recorded, and not the search or the learning behind it."
 
 
 def label_of(controller: str) -> str:
@@ -25,6 +26,12 @@ def label_of(controller: str) -> str:
     return (
         BUILT_IN[controller].label if controller in BUILT_IN else PureWindowsPath(controller).name[:40] or "The player"
     )
+
+
+def why_missing(decision: Decision, controller: str, usually: str) -> str:
+    """Why a part of a decision is empty. An experiment's episode or an action file has lost all but the move."""
+    is_bare = not decision.elapsed_ms and all(part is None for part in (decision.values, decision.weights))
+    return _ONLY_THE_MOVE if is_bare and controller not in ("human", "random", "scripted") else usually
 
 
 def effort_facts(decision: Decision) -> dict[str, str]:
@@ -60,7 +67,8 @@ class SearchView(QWidget):
         self.bars.setVisible(decision.values is not None)
         self._fit_diagram()
         explained = decision.values is not None or decision.tree is not None
-        self.values.set_reason("" if explained else f"{label_of(controller)} gives no values for its moves.")
+        why_not = why_missing(decision, controller, f"{label_of(controller)} gives no values for its moves.")
+        self.values.set_reason("" if explained else why_not)
 
     def tables(self) -> dict[str, Callable[[], Rows]]:
         return self.bars.tables() | ({"tree": self.diagram.nodes.rows} if self.diagram.nodes else {})
@@ -97,7 +105,8 @@ class SearchPanel(Panel):
         else:
             self.view.show_decision(decision, controller)
             self.search_page.set_reason("")
-            self.tree_page.set_reason("" if decision.tree else f"{label_of(controller)} gave no tree for this move.")
+            why_not = why_missing(decision, controller, f"{label_of(controller)} gave no tree for this move.")
+            self.tree_page.set_reason("" if decision.tree else why_not)
 
     def select(self, moves: Moves | None) -> None:
         self.view.diagram.select(moves)

@@ -17,7 +17,7 @@ from .heat_map import HeatMap
 from .panel import Page, Panel
 from .picture import Picture
 from .plot import StreamPlot
-from .search_panel import label_of
+from .search_panel import label_of, why_missing
 
 FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
 _CURVES_MS = 150
@@ -199,8 +199,10 @@ class WeightsPanel(Panel):
             return
         label = label_of(controller)
         weights, knowledge = decision.weights, decision.knowledge
-        self.weights_page.set_reason(_why_empty(weights, f"{label} has no weights to show. ES, Q and FVI do.", label))
-        self.knowledge_page.set_reason(_why_empty(knowledge, f"{label} keeps no knowledge base.", label))
+        no_weights = why_missing(decision, controller, f"{label} has no weights to show. ES, Q and FVI do.")
+        no_knowledge = why_missing(decision, controller, f"{label} keeps no knowledge base.")
+        self.weights_page.set_reason(_why_empty(weights, no_weights, label))
+        self.knowledge_page.set_reason(_why_empty(knowledge, no_knowledge, label))
         self.view_page.set_reason("" if decision.view is not None else f"{label} does not look at pixels.")
         if weights is not None and weights.values.size:
             self.weights.show_weights(weights, controller, tick, branch)
