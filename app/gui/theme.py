@@ -61,6 +61,8 @@ DARK = Theme(
         "#9d8cff",
         "#9fe0e0",
         "#c9a27e",
+        "#f5f7fa",
+        "#a8dc5a",
     ),
 )
 LIGHT = Theme(
@@ -90,6 +92,8 @@ LIGHT = Theme(
         "#6548d0",
         "#2d9db0",
         "#8a5a34",
+        "#232a3a",
+        "#8f1d5a",
     ),
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
@@ -128,8 +132,9 @@ def series_color(index: int) -> QColor:
 
 
 def controller_series(name: str) -> int:
-    """The index of a controller's colour among the series colours."""
-    return _CONTROLLER_SERIES.get(name, zlib.crc32(name.encode(errors="replace")))
+    """The index of a controller's colour among the series colours. Users' agents share those that are left over."""
+    spare = zlib.crc32(name.encode(errors="replace")) % (len(DARK.series) - len(_CONTROLLER_SERIES))
+    return _CONTROLLER_SERIES.get(name, len(_CONTROLLER_SERIES) + spare)
 
 
 def controller_color(name: str) -> QColor:

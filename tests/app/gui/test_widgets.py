@@ -18,6 +18,7 @@ from rollscope.app.gui.widgets.plot import StreamPlot, peaks
 from rollscope.app.gui.widgets.search_panel import SearchPanel
 from rollscope.app.gui.widgets.settings_form import SettingsForm
 from rollscope.app.gui.widgets.weights_panel import WeightsPanel, centred, normalised
+from rollscope.controllers.registry import BUILT_IN
 from rollscope.engine import Action, Decision, load_game
 from rollscope.engine.decision import ActionValues, Table, Trails, Tree
 from rollscope.engine.drawing import Renderer
@@ -199,3 +200,17 @@ def test_text_and_series_stand_out_from_their_ground(colors):
     for ground in (colors.card, colors.window, colors.field):
         assert min(contrast(colors.text, ground), contrast(colors.muted, ground)) >= 4.5
     assert min(contrast(color, colors.card) for color in colors.series) >= 2.9
+
+
+def test_a_move_that_was_recorded_bare_is_not_blamed_on_its_controller(qtbot):
+    search, learned = SearchPanel(), WeightsPanel()
+    for panel in (search, learned):
+        qtbot.addWidget(panel)
+        panel.show_decision(Decision(Action.UP), "mcts-q")
+    for page in (search.view.values, search.tree_page, learned.weights_page, learned.knowledge_page):
+        assert page.reason.startswith("Only the move was recorded")
+
+
+def test_an_own_agent_never_has_a_built_in_controllers_colour(qtbot):
+    taken = {theme.controller_color(name).name() for name in BUILT_IN if name != "scripted"}
+    assert len(taken) == 10 and not taken & {theme.controller_color(f"agent{n}.py").name() for n in range(30)}
