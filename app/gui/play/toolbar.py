@@ -30,7 +30,7 @@ class Toolbar(QWidget):
         self.levels.activated.connect(self._level_chosen)
         self.seed = QLineEdit(maxLength=20)
         self.seed.setAccessibleName("Seed")
-        self.seed.setFixedWidth(76)
+        self.seed.setFixedWidth(108)  # for any 32-bit seed, as experiments and action files have
         self.seed.setToolTip(tooltip("The seed of the game and of its controllers. Enter starts again with it."))
         self.seed.editingFinished.connect(self._seed_typed)
         self.seed.returnPressed.connect(self.used, Qt.ConnectionType.QueuedConnection)  # once Enter has been used up
