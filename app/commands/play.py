@@ -47,10 +47,12 @@ def run(arguments: argparse.Namespace) -> int:
 
     def opening(workbench: "Workbench") -> None:
         workbench.session.configure(controller, **settings)
-        workbench.session.load(game, seed=arguments.seed, controller=controller, play=not arguments.paused)
+        workbench.session.load(
+            game, seed=arguments.seed, controller=controller, play=not (arguments.paused or is_folder)
+        )
         if is_agent_file(controller):
             workbench.report(RUNS_CODE, "info")
         if is_folder:
-            workbench.open_path(Path(arguments.game))
+            workbench.play.files.open_folder(Path(arguments.game), then_play=not arguments.paused)
 
     return open_workbench(opening)

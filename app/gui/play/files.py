@@ -79,13 +79,14 @@ class PlayFiles:
             raise RollscopeError(f"This {game.name} has no file, so it has no other levels. Open its game file first.")
         self.open_game(location, level)
 
-    def open_folder(self, folder: Path) -> None:
+    def open_folder(self, folder: Path, then_play: bool = False) -> None:
+        """Show its gallery. Meanwhile an agent waits, or it would play on unseen and slow the gallery."""
         from ..gallery import GalleryDialog
 
         gallery = GalleryDialog(folder, self._workbench)
         gallery.chosen.connect(self.open_first_level)
         snapshot = self._session.snapshot
-        if snapshot.phase.is_moving and snapshot.controller != "human":  # it would play on unseen, and slow the gallery
+        if then_play or (snapshot.phase.is_moving and snapshot.controller != "human"):
             self._session.pause()
             gallery.finished.connect(lambda: self._session.toggle())
         gallery.open()

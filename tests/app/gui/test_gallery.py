@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from rollscope import assets
+from rollscope.app.cli import main
+from rollscope.app.commands import play as play_command
 from rollscope.app.gui.gallery import GalleryDialog
 
 WAIT_MS = 120_000
@@ -54,3 +56,14 @@ def test_a_game_that_does_not_load_says_why(workbench, qtbot, folder):
 
 def test_a_folder_with_no_game_says_what_one_is(workbench, qtbot, tmp_path):
     assert "BasicGame" in opened(workbench, qtbot, tmp_path).banner.text
+
+
+def test_play_on_a_folder_waits_behind_the_gallery_and_then_plays(workbench, qtbot, folder, monkeypatch):
+    workbench.show_tab("Play")
+    monkeypatch.setattr(play_command, "open_workbench", lambda opening: opening(workbench) or 0)
+    assert main(["play", str(folder), "--controller", "random"]) == 0
+    gallery = workbench.findChild(GalleryDialog)
+    qtbot.waitUntil(lambda: gallery.is_filled and workbench.session.snapshot.state is not None, timeout=WAIT_MS)
+    assert not workbench.session.snapshot.phase.is_moving
+    gallery.reject()
+    qtbot.waitUntil(lambda: workbench.session.snapshot.tick > 0, timeout=WAIT_MS)
