@@ -37,7 +37,7 @@ def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
     uses = Counter(motif for motif in suggested.values() if motif)
     given: list[tuple[Motif, bytes]] = []
     pictures = {}
-    for number in numbers:
+    for number in sorted(numbers, key=lambda number: not _asked(game.types[number])):  # redGhost gets red before cherry
         kind, motif = game.types[number], suggested[number]
         if motif is None:
             is_ground = kind.category == Category.IMMOVABLE and (kind.hidden or number == floor)
@@ -82,9 +82,15 @@ def _suits(motif: Motif, category: Category) -> bool:
     return motif.form != Form.GROUND or category in (Category.IMMOVABLE, Category.PORTAL)
 
 
+def _asked(kind: SpriteType) -> list[bytes]:
+    """The colour that a type's name has, if any, and then a darker and a lighter one."""
+    named = [bytes.fromhex(COLOR_WORDS[word]) for word in _words(kind) if word in COLOR_WORDS][:1]
+    return [shade for color in named for shade in (color, _mix(color, b"\0\0\0", 0.38), _mix(color, b"\xff" * 3, 0.55))]
+
+
 def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
     """The colours that a type could have, the most fitting first."""
-    asked = [bytes.fromhex(COLOR_WORDS[word]) for word in _words(kind) if word in COLOR_WORDS][:1]
+    asked = _asked(kind)
     declared = [_mix(bytes(kind.color), b"\xc0\xc0\xd0", 0.2)] if kind.color else []
 
     def toned(colors: Iterable[bytes]) -> Iterator[bytes]:

@@ -151,6 +151,16 @@ def test_many_types_with_no_image_all_differ():
     assert len({(0, 0, 0), *map(tuple, type_colors(game))}) == len(game.types) + 1
 
 
+def test_a_colour_in_a_name_goes_before_others_natural_colours():
+    names = ["cherry", "redGhost", "redGhost2"]
+    rules = "BasicGame\n SpriteSet\n" + "".join(f"  {name} > Passive\n" for name in names)
+    rules += " LevelMapping\n" + "".join(f"  {number} > {name}\n" for number, name in enumerate(names))
+    game = tiny_game(rules + " InteractionSet\n TerminationSet\n  Timeout limit=9\n", "A012")
+    for item in Renderer(game).legend()[-2:]:
+        red, green, blue = item.image[..., :3].mean(axis=(0, 1))
+        assert red > 1.2 * max(green, blue), item.name
+
+
 def test_the_legend_leaves_out_what_cannot_be_seen():
     names = [item.name for item in Renderer(load_game("aliens", 0)).legend()]
     assert sorted(names) == ["avatar", "bomb", "bunker", "laser", "scout", "sky"]
