@@ -110,6 +110,6 @@ def _load(game: Game, settings: DqnPlay) -> Policy:
     if not (game.source.bundled and shipped.is_file()):
         raise RollscopeError(
             f"No DQN weights ship for {game.name}. Train some in the Train tab or with `rollscope train dqn`, "
-            "and give their file as the setting 'weights'."
+            "and load them from the File menu or with the setting 'weights'."
         )
     return Policy.load(shipped, game)
