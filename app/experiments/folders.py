@@ -18,8 +18,7 @@ MAX_RECORD_BYTES = 256_000_000
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Create `folder` and keep other runs out of it. The system frees the lock if this process is killed."""
-    if folder.exists() and not folder.is_dir():
-        raise RollscopeError(f"{folder} is a file, and results need a folder.")
+    _refuse_a_file(folder)
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / ".lock", thread_local=False)
     try:
@@ -58,6 +57,7 @@ def damaged(path: Path) -> RollscopeError:
 
 def refuse_to_replace(folder: Path, *patterns: str) -> None:
     """Before a new run: files that it would write may be the user's own."""
+    _refuse_a_file(folder)
     for pattern in patterns:
         for path in folder.glob(pattern):
             raise RollscopeError(f"{path} is there already, and could be replaced. Move it, or choose another folder.")
@@ -65,3 +65,8 @@ def refuse_to_replace(folder: Path, *patterns: str) -> None:
 
 def refusal(folder: Path, difference: str) -> RollscopeError:
     return RollscopeError(f"{folder} holds a different experiment: {difference}. Choose another folder.")
+
+
+def _refuse_a_file(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise RollscopeError(f"{folder} is a file, and results need a folder.")

@@ -81,6 +81,8 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
     (tmp_path / "out" / "reproduction.json").unlink()
     assert reproduce(*command) == 1
     assert "could be replaced" in capsys.readouterr().err
+    assert reproduce(*command, out="out/report.md") == 1
+    assert "is a file" in capsys.readouterr().err
 
 
 def test_the_human_column_is_empty_until_there_are_recordings(reproduce, tmp_path, monkeypatch):
