@@ -85,7 +85,7 @@ def _knowledge(mind: Mind, state: State) -> Table:
     values = np.array(columns, float).T
     values[touch["contacts"] == 0, 1] = values[touch["contacts"] == 0, 3:] = values[shot["contacts"] == 0, 2] = np.nan
     met = np.flatnonzero(touch["contacts"] | shot["contacts"])
-    return Table(tuple(types[kind].name for kind in met), COLUMNS, values[met])
+    return Table(tuple(types[kind].name for kind in met), COLUMNS, values[met].round(2) + 0.0)
 
 
 def _notes(mind: Mind) -> dict[str, str]:
