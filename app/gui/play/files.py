@@ -163,7 +163,7 @@ class PlayFiles:
                     progress(share)
 
         branch = self._history().branch
-        self._save(path, work)
+        self._save(path, work, is_slow_save=True)
 
     def ask_game(self) -> None:
         self._ask_open("Open a VGDL game", _TEXT, self.open_first_level)
@@ -210,8 +210,10 @@ class PlayFiles:
         if path := dialogs.ask_save(self._workbench, "Save", name, kinds, folder):
             then(path)
 
-    def _save(self, path: Path, work: Callable[[Callable[[float], None]], object]) -> None:
-        self._transfers.start(f"Saving {path.name}", work, lambda _: self._workbench.report(f"Saved {path}", "info"))
+    def _save(self, path: Path, work: Callable[[Callable[[float], None]], object], is_slow_save: bool = False) -> None:
+        self._transfers.start(
+            f"Saving {path.name}", work, lambda _: self._workbench.report(f"Saved {path}", "info"), is_slow_save
+        )
 
     def _verified(self, recording: Recording, path: Path, message: str | None) -> None:
         self._workbench.report(f"{path.name} replays to the result that it records.", "info")

@@ -103,6 +103,9 @@ class PlayTab(Tab):
     def focus_lost(self) -> None:
         self.session.pause_human()
 
+    def may_close(self) -> bool:
+        return self.transfers.may_cancel_all()
+
     def shut_down(self) -> None:
         self.transfers.cancel_all()
         self.workbench.preferences.set("weights scale", self.learned.weights.scale.currentText())

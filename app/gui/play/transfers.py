@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressBar
 
 from ..jobs import Job
 from ..shell import Workbench
-from ..widgets.basics import Button, Card, ShortLabel, row
+from ..widgets.basics import Button, Card, ShortLabel, confirm, row
 
 Work = Callable[[Callable[[float], None]], Any]
 """It may report its share done to the function that it is given, which raises once it has been cancelled."""
@@ -23,6 +23,7 @@ class _Cancelled(Exception):
 @dataclass(eq=False)
 class _Transfer:
     title: str
+    is_slow_save: bool  # which closing would cancel
     share: float = 0.0
     cancelled: threading.Event = field(default_factory=threading.Event)
 
@@ -51,8 +52,8 @@ class Transfers(Card):
     def is_busy(self) -> bool:
         return bool(self._under_way)
 
-    def start(self, title: str, work: Work, done: Callable[[Any], object]) -> None:
-        transfer = _Transfer(title)
+    def start(self, title: str, work: Work, done: Callable[[Any], object], is_slow_save: bool = False) -> None:
+        transfer = _Transfer(title, is_slow_save)
 
         def finish(result: Any = None, error: Exception | None = None) -> None:
             self._under_way.remove(transfer)
@@ -65,6 +66,12 @@ class Transfers(Card):
         self._under_way.append(transfer)
         self._timer.start()
         Job(self, lambda: work(transfer.progress), finish, lambda error: finish(error=error))
+
+    def may_cancel_all(self) -> bool:
+        """Ask first, if a file would be lost."""
+        titles = [each.title for each in self._under_way if each.is_slow_save and not each.cancelled.is_set()]
+        text = "\n".join(f"{title} has not finished." for title in titles)
+        return not titles or confirm(self._workbench, "Close Rollscope", text, "Close without it")
 
     def cancel_all(self) -> None:
         """Work that reports no progress, such as saving a recording, runs to its end."""

@@ -12,7 +12,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from rollscope.app.gui import theme
-from rollscope.app.gui.play import files
+from rollscope.app.gui.play import files, transfers
 from rollscope.app.gui.widgets import dialogs
 from rollscope.app.gui.widgets.overlays import Layer
 from rollscope.app.gui.widgets.panel import Page
@@ -204,6 +204,17 @@ def test_exports_are_written_in_the_background(play, tmp_path, monkeypatch):
     assert Image.open(tmp_path / "search.png").width == 2 * play.tab.search.page().width()
     assert sum(int(row["visits"]) for row in csv.DictReader((tmp_path / "actions.csv").open())) == 12
     assert next(csv.DictReader((tmp_path / "tree.csv").open()))["visits"] == "12"
+
+
+def test_closing_asks_before_it_gives_up_a_video(play, tmp_path, monkeypatch):
+    play.workbench.open_recording(Recording.of_actions(field(), 0, [5] * 1500, "random"))
+    play.until()
+    asked = []
+    monkeypatch.setattr(transfers, "confirm", lambda parent, title, text, yes: bool(asked.append(text)))
+    assert play.tab.may_close()
+    play.tab.files.save_video(tmp_path / "long.mp4")
+    assert not play.tab.workbench.close()
+    assert asked == ["Saving long.mp4 has not finished."]
 
 
 def test_a_cancelled_export_leaves_no_file(play, tmp_path):
