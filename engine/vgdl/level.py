@@ -39,14 +39,12 @@ def read_level(text: str, game: Description, report: Report, game_report: Report
     sound = check_mapping(game, set(used), game_report)
     if rows is None:
         return None
-    for character in used.keys() - game.mapping.keys() - {" "}:
-        if not report.is_full("warning"):
+    for character, count in used.items():
+        if character != " " and character not in game.mapping and not report.is_full("warning"):
             line = next(number for number, row in enumerate(rows, start=1) if character in row)
             fix = "Replace tabs by cells." if character == "\t" else "Add it to the LevelMapping, or use a space."
-            report.warn(
-                line,
-                f"The character {quoted(character)} is not mapped, so its {used[character]} cells stay empty. {fix}",
-            )
+            cells = "cell stays" if count == 1 else f"{count:,} cells stay"
+            report.warn(line, f"The character {quoted(character)} is not mapped, so its {cells} empty. {fix}")
     if not sound:
         return None
     width, height = len(rows[0]), len(rows)
