@@ -53,7 +53,7 @@ def describe_run(results: Results) -> str:
     experiment = results.experiment
     conditions = experiment.conditions
     if conditions.iterations is not None:
-        budget = f"{conditions.iterations:,} iterations a move"
+        budget = counted(conditions.iterations, "iteration") + " a move"
     else:
         budget = f"{spelled(conditions.budget_ms)} ms a move (an overrun is a move of more than "
         budget += f"{allowance_ms(conditions.budget_ms):g} ms)"
