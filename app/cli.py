@@ -6,8 +6,6 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ..engine.errors import RollscopeError
-
 COMMANDS = {
     "play": "open the workbench on a game (the default)",
     "check": "list a VGDL game's problems",
@@ -21,7 +19,15 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv) or ["play"]
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv) or ["play"])
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(words: list[str]) -> int:
+    from ..engine.errors import RollscopeError  # this loads numba, which is time enough for a Ctrl-C
+
     parser = argparse.ArgumentParser(prog="rollscope", description="A workbench for game AI.")
     parser.add_argument("--version", action="version", version=f"rollscope {version('rollscope')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -38,5 +44,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (RollscopeError, OSError) as error:
         print(f"rollscope: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 130

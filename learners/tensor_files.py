@@ -45,6 +45,12 @@ def read_facts(path: Path, kind: str, version: int, game: Game | None = None) ->
         return facts
 
 
+def kind_of(path: Path) -> str:
+    """What a file says that it holds, such as "DQN weights"."""
+    with blaming(path, "weights"), safetensors.safe_open(path, "numpy") as file:
+        return str(json.loads((file.metadata() or {})[_KEY])["kind"])
+
+
 def read_tensors(
     path: Path, kind: str, version: int, game: Game | None = None
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

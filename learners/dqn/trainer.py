@@ -124,7 +124,7 @@ class Trainer:
     def conclude(self) -> Iterator[Report]:
         """Evaluate the newest policy, if no evaluation has, so that the weights file holds it should it be the best.
 
-        The checkpoint does not learn of this, since a run that goes on from here must equal one that never stopped.
+        It counts only until the next evaluation, since a run that goes on from here must equal one that never stopped.
         """
         if not self.evaluations or self.steps == self.evaluations[-1].steps:
             return
@@ -146,6 +146,8 @@ class Trainer:
         origin = {"seed": self.seed, "settings": vars(self.settings)}
         curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
         facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
+        if self._last_word:
+            facts["last_word"], arrays["last_word"] = vars(self._last_word[0]), self._last_word[1].vector
         self._folder.save(self.game, arrays | {"best": self.best_policy.vector}, facts, self._training.memories)
         policy, steps = self._worth_keeping()
         policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": steps})
@@ -224,6 +226,7 @@ class Trainer:
         trial = self._trial(policy)
         yield from trial
         self.evaluations += (self._evaluation(trial),)
+        self._last_word = None
         if best_of(self.evaluations) is self.evaluations[-1]:
             self.best_policy = policy
         self._evaluating = None
@@ -270,3 +273,5 @@ class Trainer:
         self.evaluations = run.evaluations
         self.policy = self._snapshot()
         self.best_policy = Policy(self._training.layout, arrays["best"])
+        if "last_word" in facts:
+            self._last_word = Evaluation(**facts["last_word"]), Policy(self._training.layout, arrays["last_word"])

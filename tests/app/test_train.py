@@ -38,6 +38,9 @@ def test_steps_since_the_last_evaluation_are_not_thrown_away(tmp_path, capsys):
     with Trainer.resume(tmp_path) as trainer:
         assert all((kept.weights[name] == newest).all() for name, newest in trainer.policy.weights.items())
         assert [evaluation.steps for evaluation in trainer.evaluations] == [0]
+        train(trainer, 19_264)
+        trainer.save()
+    assert (Policy.load(tmp_path / "weights.safetensors", load_game(HARD)).vector == kept.vector).all()
 
 
 def test_a_resumed_run_takes_live_settings(tmp_path):

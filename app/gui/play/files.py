@@ -14,6 +14,7 @@ from ....engine.loading import Location
 from ....engine.recording import History, Recording
 from ....engine.vgdl.files import MAX_FILE_BYTES
 from ....learners import demonstrations
+from ....learners.tensor_files import kind_of
 from ..demonstrations.record_button import record_button_of
 from ..shell import Workbench
 from ..widgets import dialogs
@@ -51,7 +52,7 @@ class PlayFiles:
         elif is_agent_file(path):
             self.open_agent(path)
         elif path.suffix.lower() == ".safetensors":
-            self.open_weights("fvi" if self._session.snapshot.controller == "fvi" else "dqn", path)
+            self.open_weights("fvi" if kind_of(path).startswith("FVI") else "dqn", path)
         elif records.is_action_file(path):
             self.open_actions(path)
         elif numbered and (rules := path.with_name(f"{numbered[1]}.txt")).is_file():
