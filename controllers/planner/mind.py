@@ -25,6 +25,7 @@ PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
 AMPLE_TICKS = 250_000  # a larger budget buys more patience
 LONGEST_HORIZON = 240
 QUIET_SPELL = 25  # ticks without progress
+PLENTY = 0.25  # with progress in this share of ticks there is no need for courage, and no loss is a mere scare
 DESPAIR = 200  # ticks without progress after which lost points no longer count: the way on may have a price
 FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
 
@@ -91,6 +92,7 @@ class Mind:
         self.committed = 0  # moves of the plan that are to be played whatever drafts promise
         self._next_sense = self._next_exploration = self._chance_until = self._progress_tick = tick
         self._rest = 1
+        self._plenty = 0.0  # the recent share of ticks that brought progress
         self._clear_run = self.contest.clear_run = 0.0
         self._best_so_far = (-math.inf, 0, 0)  # score, resources, forms
         self._stock: dict[str, int] = {}
@@ -114,6 +116,7 @@ class Mind:
         array_of(knowledge.worn)[self.sim.model.state.avatar_type] = True
         now = (state.score, sum(stock.values()), int(array_of(knowledge.worn).sum()))
         best = (max(now[0], self._best_so_far[0]), max(now[1], self._best_so_far[1]), now[2])
+        self._plenty += 0.02 * ((best != self._best_so_far) - self._plenty)
         if best != self._best_so_far:
             self._best_so_far, self._progress_tick = best, state.tick
         tries = array_of(knowledge.lessons)["tries"]
@@ -146,7 +149,7 @@ class Mind:
         self.safety.guard.depth = _within(usual / 3, 3, MOST_DEPTH)
         judge.caution = max(0.1, 1 / (1 + stalled / 100))
         judge.minds_room = settings.room
-        judge.second_thoughts = settings.second_thoughts and self.chancy
+        judge.second_thoughts = settings.second_thoughts and self.chancy and self._plenty < PLENTY
         self.sim.thrift = 1.0 if stalled < DESPAIR else 0.0
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
 
