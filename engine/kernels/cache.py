@@ -17,7 +17,7 @@ from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core import serialize
+from numba.core import config, serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
@@ -37,7 +37,7 @@ def folder() -> Path:
 def path_for(function: Callable[..., Any]) -> Path:
     target: Any = cpu_target.target_context
     machine = target.codegen().magic_tuple()
-    checks_bounds = bool(numba.config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
+    checks_bounds = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
     settings = (sys.version, numba.__version__, machine, checks_bounds)
     sources = sorted(_source(file) for file in _closure(Path(function.__code__.co_filename)))
     key = hashlib.sha256(repr((settings, sources)).encode()).hexdigest()[:20]

@@ -129,7 +129,7 @@ class Blueprint:
                 from scipy.spatial import KDTree
 
                 corners = np.indices((level.height, level.width)).reshape(2, -1).T * level.block
-                gaps, nearest = KDTree(np.c_[quarry["y"], quarry["x"]]).query(corners, range(1, SHORTLIST + 2), p=1)
+                gaps, nearest = KDTree(np.c_[quarry["y"], quarry["x"]]).query(corners, SHORTLIST + 1, p=1)
                 slots = np.sort(quarry["slot"][np.asarray(nearest)[:, :-1]])
                 lists.append(np.c_[slots, np.asarray(gaps)[:, -1]].astype(np.int32).ravel())
                 kinds["shortlists"][number], size = size, size + len(lists[-1])
