@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from rollscope.engine import BUNDLED_GAMES, RollscopeError, load_game
 from rollscope.engine.drawing import Renderer
 from rollscope.engine.frames import View
+from support.games import GVGAI, needs_gvgai, official_file
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -84,3 +85,17 @@ def test_a_bad_action_is_refused(action):
 def test_importing_the_engine_registers_the_games_in_either_order(imports):
     code = f"import sys; {imports}; gymnasium.spec('rollscope/zelda-v0')"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@needs_gvgai
+@pytest.mark.bounds
+def test_every_official_game_is_an_environment():
+    files = [
+        official_file(path.name) for path in GVGAI.glob("traces/*") if not path.name.startswith(("generated", "invest"))
+    ]
+    assert len(files) == 129
+    for file in files:
+        for observation in ("pixels", "symbolic"):
+            env = gymnasium.make("rollscope/vgdl-v0", game=file, observation=observation)
+            env.reset(seed=0)
+            assert env.step(env.action_space.n - 1)[0] in env.observation_space, file

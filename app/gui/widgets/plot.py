@@ -228,5 +228,7 @@ def _span(values: np.ndarray, margin: float) -> tuple[float, float]:
     if not len(values):
         return 0.0, 1.0
     low, high = float(values.min()), float(values.max())
+    if low == high == 0:  # a share or a count that is still nothing should not show negative values
+        return -margin, 1.0
     room = (high - low) * margin if high > low else max(abs(high) * 0.1, 0.5)
     return low - room, high + room
