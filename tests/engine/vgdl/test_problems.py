@@ -1,5 +1,6 @@
 """What a user is told about a faulty game or level, and that a file's dress does not change the game."""
 
+import io
 import unicodedata
 
 import pytest
@@ -127,6 +128,13 @@ def test_check_lists_every_problem_at_once(tmp_path, capsys):
     ]
     assert summary == "3 errors and 1 warning in the game and 1 level."
     assert main(["check", "zelda"]) == 0
+
+
+def test_check_prints_a_name_that_the_terminal_cannot(tmp_path, monkeypatch):
+    (tmp_path / "game.txt").write_text(RULES.replace("Missile", "Fusée"), "utf-8")
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["check", str(tmp_path / "game.txt")]) == 1
+    assert rb"Unknown class 'Fus\xe9e'" in terminal.buffer.getvalue()
 
 
 DRESSES = {
