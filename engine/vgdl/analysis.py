@@ -22,6 +22,7 @@ class Analysis:
     occurs: set[str]  # placed or creatable
     created: set[str]  # during play
     inert: set[str]  # their update does nothing
+    changed: set[str]  # a rule can do more to them than restore their previous box or remove them
     fixed: set[str]  # the level's sprites of these types are fixtures
     mortal: set[str]  # can be removed
     pooled: set[str]  # can have sprites in the pool
@@ -76,9 +77,8 @@ def analyse(game: Description, level: Level, report: Report, level_report: Repor
     obstacles = [name for name, _ in census.most_common() if name in fixed and name in colliding]
     fixed -= set(obstacles[MAX_FIXTURE_TYPES:])
     pooled = (placed - fixed) | created
-    return Analysis(
-        player, occurs, created, inert, fixed, mortal, pooled, obstacles[:MAX_FIXTURE_TYPES], _aiming(game), resources
-    )
+    del obstacles[MAX_FIXTURE_TYPES:]
+    return Analysis(player, occurs, created, inert, changed, fixed, mortal, pooled, obstacles, _aiming(game), resources)
 
 
 def box_size(kind: TypeRule, block: int) -> tuple[int, int]:

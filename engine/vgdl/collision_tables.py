@@ -1,11 +1,14 @@
 """Collision rules in running order, and which types can set off which of them."""
 
+import bisect
+
 import numpy as np
 
 from .analysis import Analysis
 from .description import Description, Interaction
+from .herds import find_herds, is_bump
 from .rules.codes import GROUPS, Effect
-from .rules.world import Pair
+from .rules.world import MAX_FIXTURE_TYPES, Herd, Pair
 
 
 def signed(mask: int) -> int:
@@ -58,10 +61,24 @@ class CollisionPlan:
         rule, group = self.rules[index], self._groups[index]
         code, values = rule.effect.code, rule.values
         row["object"], row["batch"] = self._numbers[rule.object], code in (Effect.WALL_BOUNCE, Effect.WALL_REVERSE)
-        row["bumps"] = code is Effect.STEP_BACK and not values["pixelPerfect"] and not values["scoreChange"]
+        row["bumps"] = is_bump(rule)
         row["object_fixtures"] = self._fixture_mask(np.isin(range(len(self._numbers)), self._family(rule.object)))
         ends_group = values["repeat"] == 1 and self._groups[index + 1 : index + 2] != [group]
         row["afterwards"] = signed(-1 << group + ends_group)
+
+    def _herds(self, kinds: np.ndarray, before_pairs: list[int]) -> np.ndarray:
+        """As many as the masks of fixtures have spare bits for. This also fills in their fields of `kinds`."""
+        cruisers = [name for name, number in self._numbers.items() if kinds[number]["cruises"]]
+        found = find_herds(self._game, self._analysis, cruisers, list(zip(self.rules, self._groups, strict=True)))
+        chosen = zip(range(len(self._obstacles), MAX_FIXTURE_TYPES), found, strict=False)
+        rows = []
+        for bit, (name, groups, supports) in sorted(chosen, key=lambda each: each[1].groups.start):
+            kinds["shadow"][self._numbers[name]] = 1 << bit
+            kinds["supports"][[self._numbers[support] for support in supports]] |= 1 << bit
+            masks = [(1 << group) - 1 for group in (groups.start, groups.stop)]
+            pairs = [bisect.bisect_left(before_pairs, mask) for mask in masks]
+            rows.append((self._numbers[name], 1 << bit, *pairs, *map(signed, masks)))
+        return np.array(rows, Herd.dtype)
 
     def spans(self, kinds: np.ndarray) -> dict[str, np.ndarray]:
         pairs = [
@@ -70,10 +87,16 @@ class CollisionPlan:
             for second in self.partners(first)
             if first <= second and (groups := int(self._between[first, second]) % 2**64)
         ]
+        pairs.sort(key=lambda pair: pair[2])
+        herds = self._herds(kinds, [earlier for _, _, earlier in pairs])
+        colliders = [
+            number for number in self._pooled if kinds[number]["fixture_groups"] and not kinds[number]["shadow"]
+        ]
         return {
             "triggers": self.triggers,
             "group_starts": np.searchsorted(self._groups, range(GROUPS + 1)).astype(np.int32),
-            "pairs": np.array(sorted(pairs, key=lambda pair: pair[2]), Pair.dtype),
-            "colliders": np.array([number for number in self._pooled if kinds[number]["fixture_groups"]], np.int32),
+            "pairs": np.array(pairs, Pair.dtype),
+            "herds": herds,
+            "colliders": np.array(colliders, np.int32),
             "fixture_types": np.array(self._obstacles, np.int32),
         }

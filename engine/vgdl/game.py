@@ -141,9 +141,11 @@ class VgdlGame(Game):
 
     def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
         """The interaction lines that are applied when `action` is played from `before`, in file order."""
-        fired = array_of(self._load(before.data).fired)
+        world = self._load(before.data)
+        world.state.settled = 0  # the rules of a settled herd are not run
+        fired = array_of(world.fired)
         fired[:] = 0
-        before.copy().step(action)
+        State.from_model(self, world).step(action)
         by_line: dict[int, Firing] = {}
         for rule, times in zip(self._tables.rules, fired.tolist(), strict=True):
             if times:

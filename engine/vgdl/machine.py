@@ -39,7 +39,7 @@ class Blueprint:
         self._rosters_at = WorldHead.dtype.itemsize
         self._gone_at = _round_up(self._rosters_at + len(game.types) * Roster.dtype.itemsize, 8)
         self._gone_end = self._gone_at + _round_up(self._mortal_end, 8)
-        masks_change = not analysis.mortal.isdisjoint(analysis.obstacles)
+        masks_change = not analysis.mortal.isdisjoint(analysis.obstacles) or len(tables.spans["herds"]) > 0
         self._masks_end = self._gone_end + masks_change * level.width * level.height * np.int16().itemsize
         pool_start = self._state_slot + _round_up(self._masks_end, SLOT_BYTES) // SLOT_BYTES
 

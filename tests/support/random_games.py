@@ -13,6 +13,7 @@ SPRITE_CLASSES = [name for name, spec in CLASSES.items() if not spec.is_avatar] 
 AVATAR_CLASSES = [name for name, spec in CLASSES.items() if spec.is_avatar] + ["MovingAvatar", "ShootAvatar"] * 5
 COMMON_EFFECTS = list(EFFECTS) + ["stepBack", "bounceForward", "transformTo", "killSprite"] * 6
 GLOBAL_EFFECTS = [name for name, spec in EFFECTS.items() if Trait.GLOBAL in spec.traits]
+ROCK_EFFECTS = ["stepBack"] * 4 + ["killIfFromAbove", "killSprite", "bounceForward", "killBoth", "spawnAbove stype=gem"]
 TUNED = {"speed", "cooldown", "orientation", "singleton", "healthPoints", "scoreChange", "prob"}
 RARE = {"wMult", "hMult", "timeToLive", "physicstype", "gravity", "friction", "mass", "rotateInPlace", "repeat"}
 
@@ -79,3 +80,40 @@ def random_game(seed):
     cells = ["A", *dice.choices(characters + "w" + " " * len(names), k=width * height - 1)]
     dice.shuffle(cells)
     return "\n".join(lines), "\n".join("".join(cells[row * width : (row + 1) * width]) for row in range(height))
+
+
+def random_quarry(seed):
+    """A game of rocks that bump into still things. Its other rules are random, so the rocks are not always a herd."""
+    dice = random.Random(seed)
+    others = ["avatar", "pick", "earth", "gem", "bug", "ice"]
+    speed, orientation = dice.choice([0.2, 0.3, 1, 1.5]), dice.choice(["DOWN", "DOWN", "LEFT", "UP"])
+    lines = [
+        f"BasicGame square_size={dice.choice([7, 10, 32])}",
+        " SpriteSet",
+        "  earth > Immovable",
+        f"  gem > Immovable {dice.choice(['', '', 'wMult=0.5'])}",
+        "  pick > Flicker limit=1 singleton=True",
+        f"  avatar > ShootAvatar stype={dice.choice(['pick'] * 5 + ['gem'])}",
+        f"  bug > {dice.choice(['RandomNPC', 'RandomNPC speed=0.4', 'Chaser stype=rock', 'Spreader stype=gem'])}",
+        f"  rock > Missile speed={speed} orientation={orientation} {dice.choice(['', '', 'hMult=1.5'])}",
+        "  ice > Missile speed=0.5 orientation=RIGHT",
+        " LevelMapping",
+        *(f"  {name[0]} > {name}" for name in ("earth", "gem", "bug", "rock", "ice")),
+        " InteractionSet",
+    ]
+    rules = ["earth avatar pick > killSprite", "gem avatar > killSprite", "bug earth > transformTo stype=gem"]
+    rules = [*rules, "bug gem > killBoth"][: dice.randint(2, 4)] + [random_rule(dice, others)] * (dice.random() < 0.4)
+    rules += [f"{dice.choice(others)} rock > {dice.choice(ROCK_EFFECTS)}" for _ in range(dice.randint(0, 3))]
+    rules += ["avatar wall > stepBack", "bug wall > stepBack", "ice wall earth ice > stepBack"][: dice.randint(2, 3)]
+    dice.shuffle(rules)
+    supports = dice.sample(["wall", "earth", "gem", "rock"], 4) + dice.sample(others, dice.random() < 0.1)
+    rules.insert(dice.choice([len(rules)] * 3 + [1]), f"rock {' '.join(supports)} > stepBack")
+    rules += [random_rule(dice, others + ["rock"] * (dice.random() < 0.2))]
+    lines += [*(f"  {rule}" for rule in rules), " TerminationSet", "  Timeout limit=99"]
+    width, height = dice.choice([(5, 4), (9, 6)])
+    cells = ["A", *dice.choices("eeeeeeeeggrrrbi  ", k=width * height - 1)]
+    dice.shuffle(cells)
+    rows = ["".join(cells[row * width : (row + 1) * width]) for row in range(height)]
+    if dice.random() < 0.8:
+        rows = ["w" * (width + 2), *(f"w{row}w" for row in rows), "w" * (width + 2)]
+    return "\n".join(lines), "\n".join(rows)

@@ -5,12 +5,13 @@ from ...model import Event
 from .bouncing import rebound
 from .cells import covered, ensure_gridded, fixtures_under, grid_area, is_gridded
 from .codes import Effect
-from .detection import detect_again, detect_fixtures, detect_pair, enqueue, forget_marks, grid_pays
+from .detection import detect_again, detect_fixtures, detect_fixtures_of, detect_pair, enqueue, forget_marks, grid_pays
 from .effects import apply, note_firing
 from .geometry import overlap, overlaps_box, restore_box
+from .herds import is_settled, put_back, try_to_settle
 from .killing import falls_onto
 from .population import is_gone, note_shifted
-from .world import Rule, Sprite, World, is_swamped, items, key_of, kind_of, rank_in, sprite_of
+from .world import Herd, Rule, Sprite, World, is_swamped, items, key_of, kind_of, rank_in, sprite_of
 
 FOOTING = 3  # pixels below a box within which it can stand on something
 
@@ -233,16 +234,44 @@ def _run_pending(world: World, groups: int) -> None:
     world.colliding = False
 
 
-@apart
-def resolve_collisions(world: World) -> None:
-    world.remaining = -1
-    detect_fixtures(world)
-    for index in range(len(world.pairs)):
+@inline
+def _resolve_pairs(world: World, start: int, end: int, groups: int) -> None:
+    """Compare a range of the pairs, each when its first rule is due, and finish `groups`."""
+    for index in range(start, end):
         pair = world.pairs[index]
         if world.pending & pair.earlier:
             _run_pending(world, pair.earlier)
         if world.rosters[pair.first].pooled and world.rosters[pair.second].pooled:
             detect_pair(world, pair.first, pair.second)
-    if world.pending:
-        _run_pending(world, -1)
+    if world.pending & groups:
+        _run_pending(world, groups)
+
+
+@apart
+def _resolve_herd(world: World, herd: Herd) -> None:
+    detect_fixtures_of(world, herd.type)
+    _resolve_pairs(world, herd.first_pair, herd.end_pair, herd.through)
+    try_to_settle(world, herd)
+
+
+@apart
+def _resolve_through_herds(world: World) -> int:
+    """Run the groups up to the last herd's, and return how many pairs are done."""
+    done = 0
+    for index in range(len(world.herds)):
+        herd = world.herds[index]
+        _resolve_pairs(world, done, herd.first_pair, herd.earlier)
+        if is_settled(world, herd):
+            put_back(world, herd)
+        else:
+            _resolve_herd(world, herd)
+        done = herd.end_pair
+    return done
+
+
+@apart
+def resolve_collisions(world: World) -> None:
+    world.remaining = -1
+    detect_fixtures(world)
+    _resolve_pairs(world, _resolve_through_herds(world) if len(world.herds) else 0, len(world.pairs), -1)
     forget_marks(world)

@@ -91,15 +91,20 @@ def _meet_fixtures(world: World, kind: Kind, sprite: Sprite) -> None:
         _mark(world, sprite, triggers(world, sprite.type, world.fixture_types[lowest_bit(under)]))
 
 
+@inline
+def detect_fixtures_of(world: World, exact_type: int) -> None:
+    kind, slot = world.kinds[exact_type], world.rosters[exact_type].first
+    while slot:
+        sprite = world.sprites[slot]
+        if has_moved(sprite) or not sprite.in_the_clear:
+            _meet_fixtures(world, kind, sprite)
+        slot = sprite.next
+
+
 @apart
 def detect_fixtures(world: World) -> None:
     for index in range(len(world.colliders)):
-        kind, slot = world.kinds[world.colliders[index]], world.rosters[world.colliders[index]].first
-        while slot:
-            sprite = world.sprites[slot]
-            if has_moved(sprite) or not sprite.in_the_clear:
-                _meet_fixtures(world, kind, sprite)
-            slot = sprite.next
+        detect_fixtures_of(world, world.colliders[index])
     for index in range(len(world.stacked)):
         if not is_gone(world, world.stacked[index]):
             _meet_each_fixture(world, world.sprites[world.stacked[index]])
@@ -153,11 +158,12 @@ def detect_pair(world: World, first: int, second: int) -> None:
     if grid_pays(world.rosters[few].pooled, world.rosters[many].pooled, few == many):
         _detect_through_grid(world, few, many)
         return
-    slot = world.rosters[few].first
+    slot, shadow = world.rosters[few].first, world.state.settled & world.kinds[many].shadow
     while slot:
         sprite = world.sprites[slot]
         slot = sprite.next
-        _meet_list(world, sprite, slot if few == many else world.rosters[many].first)
+        if not shadow or fixtures_under(world, sprite) & shadow:
+            _meet_list(world, sprite, slot if few == many else world.rosters[many].first)
 
 
 @apart

@@ -3,7 +3,7 @@
 from ...kernels import apart, clear, inline, kernel
 from .codes import MAX_SPRITES
 from .geometry import cell_line, remember_box
-from .world import Sprite, World, items, type_bit
+from .world import Sprite, World, items, kind_of, type_bit
 
 
 @inline
@@ -120,6 +120,7 @@ def _enlist(world: World, sprite: Sprite) -> None:
     roster.last = sprite.slot
     roster.count += 1
     roster.pooled += 1
+    world.state.settled &= ~kind_of(world, sprite).supports
 
 
 @kernel
@@ -166,7 +167,9 @@ def remove_doomed(world: World) -> None:
 def _take_away(world: World, fixture: Sprite) -> None:
     world.gone[fixture.slot] = True
     if world.kinds[fixture.type].fixture_bit:
-        cell, mask = cell_line(world, fixture.y) * world.width + cell_line(world, fixture.x), 0
+        cell = cell_line(world, fixture.y) * world.width + cell_line(world, fixture.x)
+        mask = world.fixture_masks[cell] & (-1 << len(world.fixture_types))  # the shadows stay
+        world.state.settled &= ~(mask & kind_of(world, fixture).supports)
         for index in range(world.place_starts[cell], world.place_starts[cell + 1]):
             if not is_gone(world, world.placed[index]):
                 mask |= world.kinds[world.sprites[world.placed[index]].type].fixture_bit
@@ -177,6 +180,7 @@ def _take_away(world: World, fixture: Sprite) -> None:
 def _strike_off(world: World, sprite: Sprite) -> None:
     roster = world.rosters[sprite.type]
     roster.pooled -= 1
+    world.state.settled &= ~kind_of(world, sprite).supports
     roster.dead -= int(sprite.dead)
     if sprite.previous:
         world.sprites[sprite.previous].next = sprite.next

@@ -6,7 +6,7 @@ Every sprite is a `Sprite` record in `World.sprites`, named by its *slot*:
     fixtures    level sprites that no rule can move or change, those that can be removed first
     -- the state starts here --
     the head, a roster for each type, a `gone` byte for each fixture that can be removed, and the cells' masks
-    if such a fixture can collide
+    if such a fixture can collide or there is a herd
     the pool    every other sprite, and timers and pockets of resources
     the last tick's events
 
@@ -102,6 +102,7 @@ class WorldHead(Head):
     timer_count: i32
     fatal_rule: i32  # the rule that killed the player, plus 1
     counters_stopped: flag
+    settled: i16  # the shadows of the herds that are
 
 
 class Kind(Struct):
@@ -139,6 +140,8 @@ class Kind(Struct):
     fixture_bit: Const[i16]  # its bit in masks of fixtures, if it has fixtures that can collide
     fixture_partners: Const[i16]  # mask of the fixtures that it has a collision rule with
     fixture_subjects: Const[i16]  # and of those that are the subject of that rule
+    shadow: Const[i16]  # its herd's, or 0
+    supports: Const[i16]  # the shadows of the herds that it can stop
     partners: Const[i32]  # list of the pooled types that it has a collision rule with
     subject_groups: Const[i64]  # the groups of rules whose subject it can be
     fixture_groups: Const[i64]  # the groups that `detect_fixtures` can set off through it
@@ -233,12 +236,23 @@ class Pair(Struct):
     earlier: Const[i64]  # the groups before their first
 
 
+class Herd(Struct):
+    """A type that `herds.py` describes. Its rules are all those of some consecutive groups."""
+
+    type: Const[i16]
+    shadow: Const[i16]  # its bit in masks of fixtures
+    first_pair: Const[i32]  # the range of the pairs whose first group is one of its own
+    end_pair: Const[i32]
+    earlier: Const[i64]  # the groups before its first
+    through: Const[i64]  # and those up to its last
+
+
 class World(Model):
     state: WorldHead  # pyright: ignore[reportIncompatibleVariableOverride]
     rosters: Span[Roster]
     gone: Span[flag]  # for each slot below `mortal_end`
     gone_words: Span[i64]  # the same memory, for hashing
-    fixture_masks: Span[i16]  # for each cell, its fixtures that can collide
+    fixture_masks: Span[i16]  # for each cell, its fixtures that can collide and the shadows on it
     sprites: Span[Sprite]
     timers: Span[Timer]  # the same memory as `sprites`
     pockets: Span[i32]  # likewise
@@ -262,8 +276,9 @@ class World(Model):
     group_starts: Span[i32]
     edge_runs: Span[i32]
     triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
-    colliders: Span[i32]  # pooled types that meet fixtures or can stand
+    colliders: Span[i32]  # pooled types that meet fixtures or can stand, apart from herds
     pairs: Span[Pair]  # in order of their first group
+    herds: Span[Herd]  # in order of their groups
     fixture_types: Span[i32]  # for each bit of a mask of fixtures
     placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
     place_starts: Span[i32]  # where each cell's begin

@@ -1,5 +1,6 @@
-"""Fixtures, marks and the grid only save time. With all of them off, a game must play the same."""
+"""Fixtures, marks, herds and the grid only save time. With all of them off, a game must play the same."""
 
+import itertools
 import os
 import random
 
@@ -8,8 +9,9 @@ import pytest
 
 from rollscope.engine import Action
 from rollscope.engine.vgdl import analysis, game, tables
+from rollscope.engine.vgdl.rules.world import WorldHead
 from support.games import tiny_game
-from support.random_games import random_game
+from support.random_games import random_game, random_quarry
 
 GAMES = int(os.environ.get("ROLLSCOPE_RANDOM_GAMES", "120"))
 CROWDED = 600  # sprites; the obvious way takes too long beyond this
@@ -32,35 +34,69 @@ class Obvious(Weightless):
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
         self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["cruises"] = 0
         self.spans["colliders"] = self.spans["update_order"]
-        self.spans["pairs"] = self.spans["pairs"][:0]
+        self.spans["pairs"], self.spans["herds"] = self.spans["pairs"][:0], self.spans["herds"][:0]
         self.first_timeout = 0
+
+
+def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
+    """Each state of a random game, once it has been found equal to that of the obvious way."""
+    with monkeypatch.context() as patch:
+        patch.setattr(game, "Tables", Weightless)
+        fast = tiny_game(rules, level, verbatim=True)
+        patch.setattr(game, "Tables", Obvious)
+        patch.setattr(analysis, "_is_inert", lambda *arguments: False)
+        slow = tiny_game(rules, level, verbatim=True)
+    dice, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
+    while first.tick < ticks and first.status == "running":
+        action = dice.choice(list(Action))
+        first.step(action)
+        second.step(action)
+        if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
+            break
+        where = f"game {seed}, tick {first.tick}"
+        assert np.array_equal(first.look().view(np.uint8), second.look().view(np.uint8)), where
+        assert (first.score, first.status, first.resources) == (second.score, second.status, second.resources), where
+        assert (first.events(), fast.random_state(first)) == (second.events(), slow.random_state(second)), where
+        yield first
+
+
+def is_settled(state):
+    return bool(np.frombuffer(state.data, WorldHead.dtype, 1)["settled"][0])
 
 
 @pytest.mark.bounds
 @pytest.mark.parametrize("first_seed", range(0, GAMES, 40))
 def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
     for seed in range(first_seed, first_seed + 40):
-        rules, level = random_game(seed)
-        with monkeypatch.context() as patch:
-            patch.setattr(game, "Tables", Weightless)
-            fast = tiny_game(rules, level, verbatim=True)
-            patch.setattr(game, "Tables", Obvious)
-            patch.setattr(analysis, "_is_inert", lambda *arguments: False)
-            slow = tiny_game(rules, level, verbatim=True)
-        dice, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
-        while first.tick < 40 and first.status == "running":
-            action = dice.choice(list(Action))
-            first.step(action)
-            second.step(action)
-            if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
-                break
-            where = f"game {seed}, tick {first.tick}"
-            assert np.array_equal(first.look().view(np.uint8), second.look().view(np.uint8)), where
-            assert (first.score, first.status, first.resources) == (second.score, second.status, second.resources), (
-                where
-            )
-            assert (first.events(), fast.random_state(first)) == (second.events(), slow.random_state(second)), where
-            first.fork(seed).fingerprint()
+        for state in states_played_both_ways(seed, *random_game(seed), 40, monkeypatch):
+            state.fork(seed).fingerprint()
+
+
+@pytest.mark.bounds
+def test_herds_settle_and_wake_without_changing_the_game(monkeypatch):
+    wakings = 0
+    for seed in range(GAMES):
+        settled = map(is_settled, states_played_both_ways(seed, *random_quarry(seed), 80, monkeypatch))
+        wakings += list(itertools.pairwise(settled)).count((True, False))
+    assert wakings > GAMES / 8
+
+
+def test_the_rules_of_a_settled_herd_are_still_reported_as_fired():
+    rules = """
+        BasicGame
+            SpriteSet
+                rock > Missile speed=0.2 orientation=DOWN
+            LevelMapping
+                r > rock
+            InteractionSet
+                rock wall > stepBack
+        """
+    quarry = tiny_game(rules, "rrA\nwww")
+    state = quarry.start()
+    for _ in range(3):
+        state.step("NIL")
+    assert is_settled(state)
+    assert [(firing.text, firing.times) for firing in quarry.rules_fired(state, "NIL")] == [("rock wall > stepBack", 2)]
 
 
 @pytest.mark.bounds
