@@ -12,13 +12,23 @@ from rich.text import Text
 from .statistics import Interval
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.")
+_SMALL_GREEK = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+    phi chi psi omega"""
+_CAPITAL_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {mark: f"{{{mark}}}" for mark in "[]*"}  # after \\ they would be read as its arguments
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
-    | {"±": r"$\pm$", "–": "--", "×": r"$\times$"}
+    | {"±": r"$\pm$", "–": "--", "×": r"$\times$", "−": "$-$", "≤": r"$\leq$", "≥": r"$\geq$"}
+    | {letter: f"$\\{name}$" for letter, name in zip("αβγδεζηθικλμνξπρστυφχψω", _SMALL_GREEK.split(), strict=True)}
+    | {letter: f"$\\{name}$" for letter, name in zip("ΓΔΘΛΞΠΣΦΨΩ", _CAPITAL_GREEK.split(), strict=True)}
 )
+_LATEX_PREAMBLE = r"""% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}. With graphicx, wide tables shrink.
+% Names in scripts other than Latin and Greek need XeLaTeX or LuaLaTeX, and a font that has them.
+"""
+_SHRINK_TO_FIT = r"\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+LATEX_ROWS = 40  # in one float, which cannot run on to another page
 
 
 @dataclass(frozen=True)
@@ -55,9 +65,12 @@ class Table:
     def as_latex(self) -> str:
         head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (self.header, *self.rows))
         columns = "l" * self.names + "r" * (len(self.header) - self.names)
-        caption = latex(f"{self.title}. {self.note}".strip())
-        lines = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
-        lines += [r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table*}"]
+        lines = []
+        for start in range(0, max(1, len(body)), LATEX_ROWS):
+            caption = latex(f"{self.title}, continued." if start else f"{self.title}. {self.note}".strip())
+            lines += [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}", _SHRINK_TO_FIT]
+            lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule"]
+            lines += [*body[start : start + LATEX_ROWS], r"\bottomrule", r"\end{tabular}}", r"\end{table*}"]
         return "\n".join(lines) + "\n"
 
 
@@ -69,8 +82,7 @@ def markdown_page(title: str, lead: str, tables: Iterable[Table], figures: Itera
 
 
 def latex_page(tables: Iterable[Table]) -> str:
-    preamble = "% Needs \\usepackage{booktabs} and \\usepackage[T1]{fontenc}.\n"
-    return "\n".join([preamble, *(table.as_latex() for table in tables)])
+    return "\n".join([_LATEX_PREAMBLE, *(table.as_latex() for table in tables)])
 
 
 def printable(text: str) -> str:

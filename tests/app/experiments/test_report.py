@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from PIL import Image
 from rich.console import Console
 
 from rollscope.app.experiments import prepare
-from rollscope.app.experiments.documents import latex, markdown
+from rollscope.app.experiments.documents import Table, latex, markdown
 from rollscope.app.experiments.pace import Pace
 from rollscope.app.experiments.report import write_report
 from rollscope.app.experiments.results import CRASH, FIGURES, LOSS, WIN
@@ -86,6 +87,13 @@ def test_names_stay_text_in_every_file_and_no_file_replaces_a_users_own(tmp_path
 def test_control_characters_and_ligatures_cannot_change_a_table():
     assert markdown("a\nb\x1b[2J") == r"a b \[2J"
     assert latex("a--b\n\n^^5c") == r"a-{}-b  \textasciicircum{}\textasciicircum{}5c"
+    assert latex("α≤Ω") == r"$\alpha$$\leq$$\Omega$"
+
+
+def test_a_long_table_runs_on_into_further_floats_with_every_row_once():
+    text = Table("Scores", ["Game"], [[f"game{number}"] for number in range(90)]).as_latex()
+    assert (text.count(r"\begin{table*}"), text.count("Scores, continued.")) == (3, 2)
+    assert re.findall(r"game(\d+)", text) == [str(number) for number in range(90)]
 
 
 def test_time_left_comes_from_this_sitting_alone(monkeypatch):
