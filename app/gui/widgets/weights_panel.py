@@ -179,6 +179,8 @@ class WeightsPanel(Panel):
         self.add_page("Knowledge", self.knowledge_page)
         self.add_page("Network's view", self.view_page)
         self._offered: tuple[bool, ...] = ()
+        self._wanted = self.page()  # the last page that the user turned to
+        self.page_changed.connect(self._note_page)
         self.offer_page(self.view_page, False)
         self.show_decision(None)
 
@@ -213,11 +215,15 @@ class WeightsPanel(Panel):
         self.picture.show_pixels(decision.view)
         offered = (weights is not None, knowledge is not None, decision.view is not None)
         if offered != self._offered:  # another kind of controller: turn to a page that it fills
-            self._offered = offered
+            self._offered, wanted = offered, self._wanted
             self.offer_page(self.view_page, offered[2])
             filled = [page for page, has in zip(pages, offered, strict=True) if has]
-            if filled and self.page() in pages and self.page() not in filled:
-                self.show_page(filled[0])
+            if filled and wanted in pages:
+                self.show_page(wanted if wanted in filled else filled[0])
+            self._wanted = wanted
+
+    def _note_page(self) -> None:
+        self._wanted = self.page()
 
 
 def _why_empty(table: Table | None, none: str, label: str) -> str:

@@ -168,6 +168,17 @@ def test_the_weights_panel_turns_to_what_a_controller_has(shown):
     assert "Random has no weights" in panel.page().reason
 
 
+def test_the_weights_panel_returns_to_the_page_that_the_user_chose(shown):
+    panel, table = shown(WeightsPanel()), Table(("wall",), ("worth",), np.ones((1, 1)))
+    both = Decision(Action.NIL, weights=table, knowledge=table)
+    for chosen, other in ((panel.weights_page, "knowledge"), (panel.knowledge_page, "weights")):
+        panel.show_page(chosen)
+        panel.show_decision(Decision(Action.NIL, **{other: table}), "planner")
+        assert panel.page() is not chosen
+        panel.show_decision(both, "mcts-es")
+        assert panel.page() is chosen
+
+
 @dataclasses.dataclass(frozen=True)
 class Knobs:
     rate: float = setting(1 / 3, "How fast.", 0, 1)
