@@ -127,7 +127,7 @@ def main() -> None:
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(run=function)
         option[function] = command.add_argument
-    option[race]("--out", type=Path, default=Path("dqn-race.json"))
+    option[race]("--out", type=Path, default=Path("dqn-race.json"), help="keeps finished runs, to resume from")
     option[race]("--stop-seconds", type=float, default=25 * 60)
     option[shipped]("--games", type=int, default=1000)
     option[vgdl]("names", nargs="*", default=VGDL_GAMES)

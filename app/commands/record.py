@@ -28,8 +28,12 @@ def run(arguments: argparse.Namespace) -> int:
     folder = arguments.out or demonstrations_folder()
     compile_with_progress()
     for seed in range(arguments.seed, arguments.seed + arguments.games):
-        with contextlib.closing(make_controller(player, game, seed)) as controller:
-            made = record_game(game, seed, controller.decide, player, folder, arguments.max_ticks)
+        try:
+            with contextlib.closing(make_controller(player, game, seed)) as controller:
+                made = record_game(game, seed, controller.decide, player, folder, arguments.max_ticks)
+        except KeyboardInterrupt:
+            print(f"\nStopped in the game of seed {seed}. All that was played is saved in {folder}")
+            raise
         print(f"{made.name}: seed {seed}, {made.ticks:,} ticks, score {made.score:,}, {made.outcome}", flush=True)
     print(f"Saved in {folder}")
     return 0

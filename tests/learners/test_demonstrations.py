@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rollscope.app.cli import main
 from rollscope.controllers import make_controller
-from rollscope.engine import RollscopeError, load_game
+from rollscope.engine import Action, Decision, RollscopeError, load_game
 from rollscope.engine.recording import Recording
 from rollscope.learners.demonstrations import Library, Recorder, collect, read_demonstration, record_game, recorder
 
@@ -270,6 +270,19 @@ def test_the_command_records_scripted_games(game, tmp_path, monkeypatch):
     assert main(["record", game.name, "--games", "2", "--seed", "5", "--max-ticks", "40", "--out", str(tmp_path)]) == 0
     found = collect(tmp_path, game).demonstrations
     assert [(each.seed, each.players) for each in found] == [(5, {"scripted": 40}), (6, {"scripted": 40})]
+
+
+def test_the_command_says_what_became_of_a_game_that_was_interrupted(game, tmp_path, monkeypatch, capsys):
+    def decide(controller, state):
+        if state.tick == 7:
+            raise KeyboardInterrupt
+        return Decision(Action.NIL)
+
+    monkeypatch.setattr("rollscope.app.warmup.missing", list)
+    monkeypatch.setattr(type(make_controller("scripted", game)), "decide", decide)
+    assert main(["record", game.name, "--out", str(tmp_path)]) == 130
+    assert f"saved in {tmp_path}" in capsys.readouterr().out
+    assert [each.players for each in collect(tmp_path, game).demonstrations] == [{"scripted": 7}]
 
 
 def test_the_first_format_still_opens(game):
