@@ -49,6 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             add(f"--{size}", type=int, metavar="N", help=f"{SIZES[size]} (default: {full:,}; quick: {quick:,})")
         if name == "rollout-bias":
             add("--gvgai", metavar="DIR", help="play the official games in this GVGAI folder, not the bundled ones")
+            add("--no-ablation", dest="ablation", action="store_false", help="play only the five MCTS controllers")
         else:
             add("--demos", type=Path, metavar="DIR", help="your recorded play (default: your demonstrations folder)")
         if name == "demonstrations":
@@ -92,7 +93,8 @@ def _subject(arguments: argparse.Namespace) -> Subject:
     if arguments.subject == "rollout-bias":
         from ..experiments.reproductions.rollout_bias import RolloutBias
 
-        return RolloutBias(folder, arguments.gvgai, Conditions(arguments.repeats, None, arguments.iterations, seed))
+        conditions = Conditions(arguments.repeats, None, arguments.iterations, seed)
+        return RolloutBias(folder, arguments.gvgai, conditions, arguments.ablation)
 
     from ...learners.demonstrations import demonstrations_folder
     from ..experiments.reproductions.demonstrations import Demonstrations

@@ -26,6 +26,8 @@ CONTROLLERS = (
     Choice("mcts-es4", {}, ES4),
     Choice("mcts-q", {}, Q),
     Choice("mcts-linear-q", {}, LINEAR_Q),
+)
+ABLATIONS = (
     Choice("mcts-es", {"knowledge": (False,)}, EVOLUTION),
     Choice("mcts-es", {"evolution": (False,)}, KNOWLEDGE),
     Choice("mcts", {"ending_weight": (None,)}, SAMPLE),
@@ -46,9 +48,10 @@ TRACED_GAMES = 20
 
 
 class RolloutBias:
-    def __init__(self, folder: Path, gvgai: str | None, conditions: Conditions) -> None:
+    def __init__(self, folder: Path, gvgai: str | None, conditions: Conditions, ablation: bool = True) -> None:
         self._folder, self._is_official = folder, gvgai is not None
-        self._games = Games(folder / "games", Request(VGDL_GAMES, CONTROLLERS, (ALL_LEVELS,), gvgai, conditions))
+        controllers = CONTROLLERS + ABLATIONS if ablation else CONTROLLERS
+        self._games = Games(folder / "games", Request(VGDL_GAMES, controllers, (ALL_LEVELS,), gvgai, conditions))
         traced = dataclasses.replace(conditions, repeats=min(TRACED_GAMES, max(3, conditions.repeats)))
         self._honey = Honey(folder / "weights", gvgai, traced)
 
@@ -64,19 +67,10 @@ class RolloutBias:
             f"{'GVGAI’s official games' if self._is_official else 'The bundled games, which are not the papers’ own'}, "
             f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_run(results)}"
         )
-        chu = _beside(summary, (Q, ES, VANILLA), published.CHU_TABLE)
-        perez = _beside(summary, (VANILLA, EVOLUTION, KNOWLEDGE, ES), published.PEREZ_TABLE)
-        chu_note = (
-            f"Win % (mean score). The paper is by {published.CHU}, with {published.CHU_GAMES_A_CELL} games a cell. "
-            "Win Count is the games that each of the three led, by wins and then score."
-        )
-        perez_note = (
-            f"Win % (mean score). The paper is by {published.PEREZ}, with {published.PEREZ_GAMES_A_CELL} games a cell. "
-            "ES has both evolution and knowledge: it is their KB Fast-Evo. GVGAI's rules have changed since."
-        )
-        tables = {
-            "table-1": Table("Table I", *_with_win_count(*chu, summary), 1, chu_note),
-            "ablation": Table("Perez's ablation", *perez, 1, perez_note),
+        tables = {"table-1": _table_one(summary)}
+        if EVOLUTION in summary.controllers:
+            tables["ablation"] = _ablation(summary)
+        tables |= {
             "controllers": _all_controllers(summary),
             "ranking": ranking_table(summary),
             "questions": _questions(results),
@@ -131,19 +125,37 @@ def _with_win_count(header: list[str], rows: list[list[str]], summary: Summary) 
     return header, [*rows, ["Win Count", *_interleaved(ours, win_count(published.CHU_TABLE))]]
 
 
-def _all_controllers(summary: Summary) -> Table:
-    labels = (SAMPLE, VANILLA, ES, ES4, Q, LINEAR_Q)
-    rows = [[game, *(_cell(*each) for each in row)] for game, row in _ours(summary, labels).items()]
+def _table_one(summary: Summary) -> Table:
     note = (
-        "Win % (mean score), and 95% Wilson intervals over all games. Sample vanilla scales rewards as GVGAI's sample "
-        "agent does, with a win or a loss counting ±10,000,000."
+        f"Win % (mean score). The paper is by {published.CHU}, with {published.CHU_GAMES_A_CELL} games a cell. "
+        "Win Count is the games that each of the three led, by wins and then score."
     )
+    header, rows = _beside(summary, (Q, ES, VANILLA), published.CHU_TABLE)
+    return Table("Table I", *_with_win_count(header, rows, summary), 1, note)
+
+
+def _ablation(summary: Summary) -> Table:
+    note = (
+        f"Win % (mean score). The paper is by {published.PEREZ}, with {published.PEREZ_GAMES_A_CELL} games a cell. "
+        "ES has both evolution and knowledge: it is their KB Fast-Evo. GVGAI's rules have changed since."
+    )
+    header, rows = _beside(summary, (VANILLA, EVOLUTION, KNOWLEDGE, ES), published.PEREZ_TABLE)
+    return Table("Perez's ablation", header, rows, 1, note)
+
+
+def _all_controllers(summary: Summary) -> Table:
+    labels = [label for label in (SAMPLE, VANILLA, ES, ES4, Q, LINEAR_Q) if label in summary.controllers]
+    rows = [[game, *(_cell(*each) for each in row)] for game, row in _ours(summary, labels).items()]
+    note = "Win % (mean score), and 95% Wilson intervals over all games."
+    if SAMPLE in labels:
+        note += " Sample vanilla scales rewards as GVGAI's sample agent does: a win or a loss counts ±10,000,000."
     rows.append(["Win %, all games", *_totals(summary, labels)])
     return Table("All the MCTS controllers", ("Game", *labels), rows, 1, note)
 
 
 def _questions(results: Results) -> Table:
-    comparisons = compare(results.experiment, results.cube, QUESTIONS)
+    labels = {entrant.label for entrant in results.experiment.entrants}
+    comparisons = compare(results.experiment, results.cube, [pair for pair in QUESTIONS if labels.issuperset(pair)])
     rows = []
     for overall in (comparison for comparison in comparisons if comparison.game is None):
         pair = overall.first, overall.second

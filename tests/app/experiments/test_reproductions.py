@@ -75,6 +75,13 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
     assert len({row["learner"] for row in rows_of(tmp_path / "out", "figure-1.csv")}) == 4
     assert has_ink(tmp_path / "out" / "figure-1.png")
 
+    assert reproduce(*command, "--no-ablation", out="five") == 0
+    five = rows_of(tmp_path / "five", "controllers.csv")
+    assert list(five[0]) == ["Game", "Vanilla", "ES", "ES 4+1", "Q-learning", "Linear Q"]
+    assert rows_of(tmp_path / "five", "table-1.csv") == table
+    assert len(rows_of(tmp_path / "five", "questions.csv")) == 6
+    assert not (tmp_path / "five" / "ablation.csv").exists()
+
     assert reproduce(*command, "--iterations", 7) == 1
     assert reproduce("rapid-roll") == 1
     assert capsys.readouterr().err.count("different experiment") == 2
