@@ -21,7 +21,7 @@ class Layer(StrEnum):
 
 HELP = {
     Layer.ROLLOUTS: "Dots where the avatar went in simulation. Larger is more often.",
-    Layer.DEATHS: "Crosses where simulations were lost. Larger is more often.",
+    Layer.DEATHS: "Crosses where simulations were lost. Larger and bolder is more often.",
     Layer.LINE: "The path that the controller expects, and a ring on its target.",
     Layer.ARROWS: "An arrow for each move, sized by visits or value. The chosen one is solid; an unsafe one is barred.",
     Layer.SALIENCY: "The pixels that drive a network's choice glow, and the rest are dimmed.",
@@ -32,7 +32,7 @@ COSTLY = frozenset(Layer) - {Layer.ARROWS}
 _OUTLINE = QColor(8, 10, 16, 220)
 _DOT, _CROSS, _PATH, _WHITE = QColor(150, 215, 255, 215), QColor("#ff8f66"), QColor("#ffd84d"), QColor("#ffffff")
 _DEGREES = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
-_MOST_MARKS = 600
+_MOST_MARKS, _BOLD_CROSSES = 600, 8
 _FAR = 100_000  # pixels; an agent may return any numbers
 
 
@@ -67,16 +67,13 @@ def draw_layers(painter: QPainter, state: State, decision: Decision, layers: fro
         _draw_plan(painter, decision, block)
     painter.restore()
     if Layer.DEATHS in layers and decision.trails is not None:
-        crosses = QPainterPath()
-        for centre, size in _marks(decision.trails.deaths, block):
-            _add_cross(crosses, centre, block * (0.1 + 0.17 * size))
-        _stroke(painter, crosses, _CROSS, block * 0.075)
+        _draw_deaths(painter, decision.trails.deaths, block)
     if Layer.ARROWS in layers and decision.values is not None and state.avatar.alive:
         _draw_arrows(painter, decision, avatar, block)
 
 
 def _marks(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
-    """The centres of the most counted cells, with sizes up to 1 on a logarithmic scale."""
+    """The centres of the most counted cells, the least first, with sizes up to 1 on a logarithmic scale."""
     flat = counts.ravel()
     cells = np.flatnonzero(flat > 0)
     cells = cells[np.argsort(flat[cells])[-_MOST_MARKS:]]
@@ -86,6 +83,17 @@ def _marks(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
         (QPointF((x + 0.5) * block, (y + 0.5) * block), size)
         for x, y, size in zip(columns.tolist(), rows.tolist(), sizes.tolist(), strict=True)
     ]
+
+
+def _draw_deaths(painter: QPainter, deaths: np.ndarray, block: int) -> None:
+    """A long search dies almost everywhere, so only the worst places may cover the game."""
+    marks = _marks(deaths, block)
+    for chosen, opacity in ((marks[:-_BOLD_CROSSES], 0.3), (marks[-_BOLD_CROSSES:], 1.0)):
+        crosses = QPainterPath()
+        for centre, size in chosen:
+            _add_cross(crosses, centre, block * (0.1 + 0.17 * size))
+        painter.setOpacity(opacity)
+        _stroke(painter, crosses, _CROSS, block * 0.075)
 
 
 def _add_cross(path: QPainterPath, centre: QPointF, reach: float) -> None:
