@@ -20,7 +20,8 @@ class Contest(Struct):
     value: f64  # of the best plan
     wins: i32  # samples in which it wins
     losses: i32  # samples in which it loses within the horizon
-    setbacks: i32  # samples in which it loses, or loses points
+    notice: i32  # ticks within which a setback is worth a longer search
+    setbacks: i32  # samples in which it loses, or loses points, that soon
     clear_run: f64  # mean ticks before a setback, or the horizon, when it was first played on this tick's dice
     drafts: Span[i32]  # [action codes] how many were tried with this first move
     shortfalls: Span[f64]  # [action codes] the least by which one of them fell short of the best plan
@@ -31,7 +32,7 @@ def hold(contest: Contest, task: int, patience: int) -> int:
     """Do one task, and return how many drafts were accepted. One entry serves all three, to be compiled once.
 
     REVIEW plays the best plan on fresh dice. OFFER races the draft as it stands. IMPROVE races variations, until
-    `patience` of them in a row have failed against a plan that meets no setback.
+    `patience` of them in a row have failed against a plan that meets no setback soon.
     """
     if task == REVIEW:
         _review(contest)
@@ -41,7 +42,7 @@ def hold(contest: Contest, task: int, patience: int) -> int:
         return int(_race(contest, 0, True))
     choose_detour(contest.judge)
     accepted = failed = 0
-    while not spent(contest.judge.sim) and failed < patience * (8 if contest.setbacks else 1) * (1 + contest.losses):
+    while not spent(contest.judge.sim) and failed < patience * (8 * (1 + contest.losses) if contest.setbacks else 1):
         sample = _telling_sample(contest)
         vary(contest.judge, contest.best, contest.draft, contest.best.outcomes[sample].setback)
         if _race(contest, sample, False):
@@ -89,7 +90,7 @@ def _sum_up(contest: Contest) -> None:
         contest.value += outcome.value / contest.judge.samples
         contest.wins += outcome.status == WIN
         contest.losses += outcome.status == LOSS and outcome.ticks <= contest.judge.horizon
-        contest.setbacks += outcome.setback >= 0 and outcome.status != WIN
+        contest.setbacks += 0 <= outcome.setback < contest.notice and outcome.status != WIN
 
 
 @kernel

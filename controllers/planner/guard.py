@@ -1,12 +1,11 @@
 """The risk of each first move: how often it kills at once, or leaves no way on that is safe on several dice."""
 
-from ...engine.actions import NIL, USE
+from ...engine.actions import USE
 from ...engine.kernels import Span, Struct, entry, f64, i32, i64, kernel, part, u8
 from ...engine.kernels.dice import mix, random_bits
 from ...engine.model import LOSS, RUNNING, WIN, save
 from .simulator import Simulator, pose, restore, spent, step
 
-RESCUE = NIL + 1  # in place of a first move: a search for an escape from the middle of a plan
 MOST_DEPTH = 20
 STEPS_FOR_A_LEVEL = 40  # a search for an escape may take this many ticks for each that it must last
 TRAPPED = 0.5  # the risk of having no safe way on, where dying at once is 1
@@ -28,7 +27,7 @@ class Guard(Struct):
     harm: Span[f64]  # [action codes] summed over samples
     deaths: Span[i32]  # [action codes]
     samples: Span[i32]  # [action codes]
-    escapes: Span[u8]  # [action codes and RESCUE, MOST_DEPTH] the last way on that worked, as indices of actions
+    escapes: Span[u8]  # [action codes, MOST_DEPTH] the last way on that worked, as indices of actions
     rungs: Span[Rung]  # [MOST_DEPTH]
     stack: Span[u8]
     dead_ends: Span[i64]  # a hash set of (search, level, pose); its length is a power of two
@@ -50,7 +49,7 @@ def assess(guard: Guard, sim: Simulator, moves: int, rounds: int, chancy: bool) 
             restore(sim, sim.root)
             status = step(sim, action, seed)
             guard.harm[action] += (
-                peril(guard, sim, action, seed, chancy) if status == RUNNING else 1.0 * (status == LOSS)
+                _peril(guard, sim, action, seed, chancy) if status == RUNNING else 1.0 * (status == LOSS)
             )
             guard.deaths[action] += status == LOSS
             guard.samples[action] += 1
@@ -58,7 +57,7 @@ def assess(guard: Guard, sim: Simulator, moves: int, rounds: int, chancy: bool) 
 
 
 @kernel
-def peril(guard: Guard, sim: Simulator, first: int, seed: int, chancy: bool) -> float:
+def _peril(guard: Guard, sim: Simulator, first: int, seed: int, chancy: bool) -> float:
     """Search depth first from the model's state for an escape. Return 0 if there is one, and more the sooner it ends.
 
     A search that runs out of budget or room has shown no danger, and also returns 0.

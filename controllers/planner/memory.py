@@ -11,12 +11,11 @@ from ...engine.kernels.dice import Dice
 from .climate import Climate
 from .contest import Contest
 from .explorer import Explorer, Node
-from .guard import MOST_DEPTH, RESCUE, Guard, Rung
+from .guard import MOST_DEPTH, Guard, Rung
 from .heap import Heap
 from .knowledge import Knowledge, Lesson, Link
 from .novelty import Novelty, Tally
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Judge, Outcome, Plan
-from .room import AMPLE, Room
 from .simulator import Simulator
 from .targets import Compass
 from .terrain import Terrain
@@ -53,7 +52,6 @@ def new_compass(game: Game) -> Compass:
     return Compass(
         terrain=Terrain(
             costs=np.zeros(cells, np.int32),
-            closed=np.zeros(cells, bool),
             linked=np.zeros(cells, bool),
             frontier=frontier,
         ),
@@ -77,7 +75,7 @@ def new_guard() -> Guard:
         harm=np.zeros(len(ACTIONS)),
         deaths=np.zeros(len(ACTIONS), np.int32),
         samples=np.zeros(len(ACTIONS), np.int32),
-        escapes=np.zeros((RESCUE + 1, MOST_DEPTH), np.uint8),
+        escapes=np.zeros((len(ACTIONS), MOST_DEPTH), np.uint8),
         rungs=Rung.array(MOST_DEPTH),
         stack=np.zeros(STACK_BYTES, np.uint8),
         dead_ends=np.zeros(1024, np.int64),
@@ -88,11 +86,10 @@ def new_plan() -> Plan:
     return Plan(moves=np.zeros(LONGEST_PLAN, np.uint8), outcomes=Outcome.array(MOST_SAMPLES))
 
 
-def new_contest(sim: Simulator, compass: Compass, guard: Guard) -> Contest:
+def new_contest(sim: Simulator, compass: Compass) -> Contest:
     detour, seeds = np.zeros_like(array_of(compass.field)), np.zeros(MOST_SAMPLES, np.int64)
-    room = Room(terrain=compass.terrain, marks=np.zeros(len(detour), np.int64), queue=np.zeros(AMPLE + 4, np.int32))
     return Contest(
-        judge=Judge(sim=sim, compass=compass, guard=guard, room=room, trial=Outcome(), detour=detour, seeds=seeds),
+        judge=Judge(sim=sim, compass=compass, trial=Outcome(), detour=detour, seeds=seeds),
         best=new_plan(),
         draft=new_plan(),
         drafts=np.zeros(len(ACTIONS), np.int32),

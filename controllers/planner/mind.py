@@ -25,7 +25,7 @@ PATIENCE, PATIENCE_WHEN_WINNING = 60, 10  # failed drafts
 AMPLE_TICKS = 250_000  # a larger budget buys more patience
 LONGEST_HORIZON = 240
 QUIET_SPELL = 25  # ticks without progress
-PLENTY = 0.25  # with progress in this share of ticks there is no need for courage, and no loss is a mere scare
+PLENTY = 0.25  # with progress in this share of ticks, a setback in the far half of the horizon can wait
 DESPAIR = 200  # ticks without progress after which lost points no longer count: the way on may have a price
 FORGET_EVERY = 40  # ticks after which tried types and given-up targets become a little more inviting
 
@@ -43,7 +43,7 @@ class Mind:
         self.explorer = memory.new_explorer(self.sim, self.compass, self.climate)
         self.allowance = Allowance(self.sim)
         self.safety = Safety(memory.new_guard(), self.sim, self.allowance)
-        self.contest = memory.new_contest(self.sim, self.compass, self.safety.guard)
+        self.contest = memory.new_contest(self.sim, self.compass)
         self.deliberation = Deliberation(self.explorer, self.climate, self.allowance)
         self.mode = ""
         self.chancy = False
@@ -148,8 +148,7 @@ class Mind:
         judge.samples = _within(size / 16 * math.sqrt(usual / judge.horizon), 2, MOST_SAMPLES) if self.chancy else 1
         self.safety.guard.depth = _within(usual / 3, 3, MOST_DEPTH)
         judge.caution = max(0.1, 1 / (1 + stalled / 100))
-        judge.minds_room = settings.room
-        judge.second_thoughts = settings.second_thoughts and self.chancy and self._plenty < PLENTY
+        self.contest.notice = judge.horizon // 2 if self._plenty >= PLENTY else judge.horizon
         self.sim.thrift = 1.0 if stalled < DESPAIR else 0.0
         self.explorer.exact, self.explorer.by_novelty = not self.chancy, settings.novelty
 

@@ -6,8 +6,6 @@ from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.dice import random_below
 from ...engine.model import LOSS, RUNNING, WIN
-from .guard import RESCUE, Guard, peril
-from .room import AMPLE, Room, confinement
 from .simulator import Simulator, avatar_cell, restore, spent, step
 from .targets import Compass, touched
 from .terrain import FAR, steer
@@ -23,11 +21,6 @@ GAIN_KNEE = 3.0  # gains beyond this count logarithmically, so that no hoard of 
 NEAR_LOSS, NEAR_DISCOUNT = 40.0, 0.6
 FAR_LOSS = 15.0
 HARM_FADING = 1.2  # the weight of far harm falls by e to this power over the horizon
-# A blind plan walks into dangers that a player would see coming. Its loss is only a scare if, this many ticks
-# earlier and after its last gain, there was still an escape.
-REACTION, SCARE = 3, 1.5
-WORTH_A_RESCUE = 0.15  # what a plan must have earned for that to be looked into
-CONFINEMENT = 0.8  # the cost of ending with 1/e of the room
 PULL, PULL_DISCOUNT = 0.08, 0.95  # for each step towards a target that is worth a point or more
 ARRIVAL = 3.0  # in such steps
 
@@ -58,10 +51,6 @@ class Judge(Struct):
 
     sim: Simulator
     compass: Compass
-    guard: Guard
-    second_thoughts: flag  # whether to look for escapes from losses
-    room: Room
-    minds_room: flag
     trial: Outcome  # scratch
     detour: Span[i32]  # [cells] distances to some place other than the target
     horizon: i32  # the least length of a plan; a loss beyond it is not counted
@@ -74,25 +63,14 @@ class Judge(Struct):
 @kernel
 def play(judge: Judge, plan: Plan, sample: int) -> bool:
     """Play `plan` on the dice of `sample` and note the outcome. Return False if the budget ran out first."""
-    seed, outcome = judge.seeds[sample], judge.trial
-    if not _run(judge, plan, seed, plan.length):
+    outcome = judge.trial
+    if not _run(judge, plan, judge.seeds[sample]):
         return False
-    status, ticks, setback = outcome.status, outcome.ticks, outcome.setback
-    if status == WIN:
-        outcome.value += WIN_VALUE * WIN_DISCOUNT ** float(ticks)
-    elif status == LOSS and ticks <= judge.horizon:
-        worthwhile = judge.second_thoughts and ticks > REACTION and outcome.value > WORTH_A_RESCUE
-        value = outcome.value - NEAR_LOSS * NEAR_DISCOUNT ** (ticks - 1.0) - _far(judge, FAR_LOSS, ticks)
-        value -= CONFINEMENT * math.log(AMPLE) * judge.minds_room  # nothing is more confined
-        if worthwhile:
-            _run(judge, plan, seed, min(max(ticks - REACTION, outcome.useful), ticks - 1))
-            if peril(judge.guard, judge.sim, RESCUE, seed, True) == 0:
-                value = outcome.value - _far(judge, SCARE, ticks)
-            if spent(judge.sim):
-                return False
-        outcome.value, outcome.status, outcome.ticks, outcome.setback = value, status, ticks, setback
-    elif status == RUNNING and judge.minds_room:
-        outcome.value -= CONFINEMENT * confinement(judge.room, judge.sim)
+    if outcome.status == WIN:
+        outcome.value += WIN_VALUE * WIN_DISCOUNT ** float(outcome.ticks)
+    elif outcome.status == LOSS and outcome.ticks <= judge.horizon:
+        outcome.value -= NEAR_LOSS * NEAR_DISCOUNT ** (outcome.ticks - 1.0)
+        outcome.value -= judge.caution * FAR_LOSS * _fading(judge, outcome.ticks)
     plan.outcomes[sample] = outcome
     return True
 
@@ -103,21 +81,16 @@ def _fading(judge: Judge, ticks: int) -> float:
 
 
 @kernel
-def _far(judge: Judge, cost: float, ticks: int) -> float:
-    return judge.caution * cost * _fading(judge, ticks)
-
-
-@kernel
-def _run(judge: Judge, plan: Plan, seed: int, length: int) -> bool:
-    """Play up to `length` moves, or more if steering adds them, and put what they earn on the way in `judge.trial`."""
+def _run(judge: Judge, plan: Plan, seed: int) -> bool:
+    """Play the moves, to which steering may add, and put what they earn on the way in `judge.trial`."""
     sim, compass, model, outcome = judge.sim, judge.compass, judge.sim.model, judge.trial
     restore(sim, sim.root)
     gains = approach = 0.0
     gain_weight = pull_weight = 1.0
     pulled, distance = compass.aiming, compass.field[avatar_cell(model)]
-    status, tick, stuck, left_out = RUNNING, 0, 0, plan.length - length
+    status, tick, stuck = RUNNING, 0, 0
     outcome.setback, outcome.useful = -1, 0
-    while status == RUNNING and tick < plan.length - left_out:
+    while status == RUNNING and tick < plan.length:
         if spent(sim):
             return False
         if plan.steer_from <= tick < plan.steer_until:

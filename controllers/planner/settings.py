@@ -12,8 +12,6 @@ TICKS_IN_AN_ITERATION = 10  # as in one of MCTS's, so that `iterations` gives bo
 class PlannerSettings(Budget):
     targets: bool = setting(True, "Head for the sprites that have proved worth reaching, by real path distance.")
     safety: bool = setting(True, "Rule out moves that kill or trap the avatar more often than others in samples.")
-    second_thoughts: bool = setting(True, "Count a plan's loss only as a scare if it could be escaped in time.")
-    room: bool = setting(True, "Prefer plans that do not end hemmed in by harmful creatures.")
     exploration: bool = setting(True, "Search best first for a win or a gain, on one throw of the dice.")
     novelty: bool = setting(True, "In that search, expand the states first that are least like those seen.")
     deliberation: bool = setting(True, "Where waiting is harmless, stand still and carry one search over many ticks.")

@@ -2,7 +2,7 @@
 
 from ...engine.actions import DOWN, LEFT, NIL, RIGHT, UP
 from ...engine.kernels import Span, Struct, clear, flag, i32, inline, kernel
-from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, MOVABLE, NPC, Model, Seen
+from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, Model, Seen
 from .heap import Heap, pop, push
 from .knowledge import Knowledge, harm, on_shot, on_touch
 from .simulator import Simulator, avatar_cell, cell_at, offset, spent
@@ -15,7 +15,6 @@ CELLS_FOR_A_TICK = 16  # flooding these is counted as one tick of work
 
 class Terrain(Struct):
     costs: Span[i32]  # [cells] of passing through; 1 for open ground
-    closed: Span[flag]  # [cells] whether something that stays there blocks the way or does harm
     linked: Span[flag]  # [cells] whether a link starts or ends here
     frontier: Heap
 
@@ -25,14 +24,13 @@ def chart(terrain: Terrain, sim: Simulator, sprites: Span[Seen]) -> None:
     """Work out the costs from where `sprites` are and from what is known of their types."""
     costs, knowledge = terrain.costs, sim.knowledge
     for cell in range(len(costs)):
-        costs[cell], terrain.closed[cell] = 1, False
+        costs[cell] = 1
     for index in range(len(sprites)):
         sprite = sprites[index]
         cost = _cost(knowledge, sim.model.state.avatar_type, sprite)
         if cost > 1:
             cell = cell_at(sim.model, sprite.x, sprite.y)
             costs[cell] = max(costs[cell], cost)
-            terrain.closed[cell] |= cost > OBSTACLE_COST and sprite.category not in (NPC, MOVABLE)
     costs[avatar_cell(sim.model)] = 1
     clear(terrain.linked)
     for index in range(knowledge.link_count):
