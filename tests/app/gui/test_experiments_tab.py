@@ -62,6 +62,15 @@ def test_results_from_the_command_line_open_resume_and_replay(qtbot, workbench, 
     assert workbench.current_tab() is workbench.play
 
 
+def test_results_that_name_a_setting_which_has_since_gone_still_open(qtbot, tab, tmp_path):
+    play(request_for([corridor(tmp_path)], ["planner:targets=false"], repeats=2, iterations=5), tmp_path / "out")
+    record = tmp_path / "out" / "experiment.json"
+    record.write_text(record.read_text().replace("targets", "room"))
+    tab.open_results(tmp_path / "out")
+    qtbot.waitUntil(lambda: tab.view.episodes.model.rowCount() == 2, timeout=LONG)
+    assert [str(choice) for choice in tab.form.request().controllers] == ["planner:room=false"]
+
+
 def test_a_mistake_is_shown_and_the_form_stays_usable(qtbot, tab):
     tab.form.controllers.add("mcts:dept=3")
     tab.start()

@@ -224,6 +224,16 @@ def test_it_stays_alive_in_hard_rapid_roll():
     assert state.status == "running"
 
 
+def test_while_points_come_freely_a_distant_setback_is_not_worth_the_whole_budget(monkeypatch):
+    def work():
+        _, decisions = play(load_game("rapid-roll-hard"), 120, iterations=10_000)
+        return sum(decision.simulated_ticks for decision in decisions[60:])
+
+    at_ease = work()
+    monkeypatch.setattr("rollscope.controllers.planner.mind.PLENTY", 2.0)
+    assert at_ease < 0.7 * work()
+
+
 def test_path_distances_match_a_plain_search_once_walls_are_known():
     game = tiny_game(ERRAND, MAZE)
     planner, state = make_controller("planner", game, iterations=200), game.start()
