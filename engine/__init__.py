@@ -6,6 +6,7 @@ from .decision import Decision
 from .errors import RollscopeError
 from .game import Category, Game, GameSource, SpriteType
 from .loading import BUNDLED_GAMES, list_levels, load_game, load_source
+from .seeds import make_seeds
 from .state import State
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "list_levels",
     "load_game",
     "load_source",
+    "make_seeds",
 ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,12 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from .errors import RollscopeError
+
+_PAUSES_S = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 0.0)  # long enough for a virus scanner to read a file
+
+
+class FileInUse(PermissionError):
+    """Another program keeps a file from being replaced. Long jobs say so and go on."""
 
 
 def data_folder() -> Path:
@@ -18,20 +25,36 @@ def data_folder() -> Path:
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name to write to. It becomes `path` only once it is whole and on the disk."""
+    """Yield a temporary name to write to. It becomes `path` only once it is whole and on the disk.
+
+    Every failure names `path`, and leaves it as it was.
+    """
     temporary = path.with_name(f".{uuid.uuid4().hex[:12]}.tmp{path.suffix}")
     try:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        temporary.replace(path)
+        move_over(temporary, path)
     except OSError as error:
-        if str(error.filename) != str(temporary):
+        if error.errno is None or str(error.filename or temporary) != str(temporary):
             raise
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Rename `source` to `target`. Windows refuses while a program has either open, so wait a little for that."""
+    for pause_s in _PAUSES_S:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            if target.is_dir():
+                raise
+            time.sleep(pause_s)
+    raise FileInUse(f"{target} is read-only or open in another program, so it could not be replaced. Close it there.")
 
 
 def read_text(path: Path, limit_bytes: int) -> str:

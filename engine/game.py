@@ -57,6 +57,7 @@ class Game(ABC):
     source: GameSource
     path: Path | None = None  # of the VGDL file, if there is one; its images are looked for near it
     identity: str  # a hash of the rules: the same on every level, and whatever the comments or spacing
+    level_identity: str  # a hash of the rules and of all that the level places: equal ones play alike
     actions: tuple[Action, ...]  # the starting avatar's, in GVGAI's order; NIL is accepted even if it is not listed
     types: tuple[SpriteType, ...]
     width: int  # in cells

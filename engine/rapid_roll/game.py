@@ -60,6 +60,7 @@ class RapidRoll(Game):
         self.difficulty = LEVELS[name]
         self.source = GameSource("rapid-roll", name, "0", rules=world.RULES_VERSION, bundled=True)
         self.identity = hashlib.sha256(f"{name} {world.RULES_VERSION}".encode()).hexdigest()
+        self.level_identity = self.identity
 
     def start(self, seed: int = 0) -> State:
         model = self.workspace().model

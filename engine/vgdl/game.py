@@ -88,6 +88,7 @@ class VgdlGame(Game):
         if not (description and level and analysis):
             raise VgdlError(problems)
         self.description, self.warnings, self.identity = description, tuple(problems), description.identity()
+        self.level_identity = level.identity(self.identity)
         self.width, self.height, self.block = level.width, level.height, level.block
         self.max_ticks, self.ticks_per_second = LAST_TICK + 1, TICKS_PER_SECOND
         self.turn_based = description.values["key_handler"] == "Pulse"

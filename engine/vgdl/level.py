@@ -1,5 +1,6 @@
 """From the text of a level to the sprites that it places."""
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,6 +29,11 @@ class Level:
     block: int
     placements: list[Placement]  # in order of creation
     overflowed: bool
+
+    def identity(self, rules_identity: str) -> str:
+        """A hash of the rules and of what is placed where, whichever characters the level is written in."""
+        parts = (rules_identity, self.width, self.height, self.block, list(map(tuple, self.placements)))
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 def read_level(text: str, game: Description, report: Report, game_report: Report) -> Level | None:
