@@ -17,7 +17,7 @@ def require_gvgai() -> None:
 
 
 def official_file(name: str) -> Path:
-    return next(GVGAI.glob(f"games/*/{name}.txt"))
+    return next(GVGAI.glob(f"games/*physics/{name}.txt"))
 
 
 def yardstick_s(runs: int = 5) -> float:

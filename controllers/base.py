@@ -1,13 +1,19 @@
 """What every controller is."""
 
+import functools
+import inspect
+import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ..engine import Decision, Game, State
+from ..engine import Decision, Game, RollscopeError, State
 from ..engine.settings import changed, setting
 
 S = TypeVar("S")
+
+_callers: dict[int, int] = {}  # the thread that is in each busy controller, by its id, so that a copy is not busy
 
 
 @dataclass(frozen=True)
@@ -25,15 +31,41 @@ class Budget:
     )
 
 
+def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any]:
+    """Refuse a second thread, and a state of another level. Either would corrupt the memory that kernels work on."""
+
+    @functools.wraps(method)
+    def guarded(self: "Controller[Any]", *arguments: Any, **keywords: Any) -> Any:
+        thread = threading.get_ident()
+        if _callers.get(id(self)) == thread:  # one of its methods calls another
+            return method(self, *arguments, **keywords)
+        if _callers.setdefault(id(self), thread) != thread:
+            raise RollscopeError("This controller is in use by another thread. Make one controller for each thread.")
+        try:
+            if takes_state and hasattr(self, "game"):
+                self.game.require_own(arguments[0] if arguments else keywords["state"])
+            return method(self, *arguments, **keywords)
+        finally:
+            del _callers[id(self)]
+
+    return guarded
+
+
 class Controller(ABC, Generic[S]):
     """Chooses the moves of one game. Making one loads its kernels, so no move is charged for compiling.
 
-    It may be shown any state of its game in any order, as after a rewind or a spell under another controller.
-    One thread calls it, except for `interrupt`.
+    It may be shown any state of its level in any order, as after a rewind or a spell under another controller.
+    One thread at a time calls it, except for `interrupt`.
     """
 
     Settings: ClassVar[type] = NoSettings
     learns: ClassVar[bool] = False  # whether its decisions carry weights
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        for name in ("decide", "analyse", "configure"):
+            if inspect.isfunction(method := vars(cls).get(name)):
+                setattr(cls, name, _guarded(method, takes_state=name != "configure"))
 
     def __init__(self, game: Game, seed: int, settings: S) -> None:
         self.game = game

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from .actions import Action
+from .errors import RollscopeError
 from .model import Model
 from .state import State, Workspace
 
@@ -80,6 +83,20 @@ class Game(ABC):
     def level(self) -> str:
         return self.source.level
 
+    @functools.cached_property
+    def level_key(self) -> int:
+        """`level_identity` as a number that a model can hold."""
+        return int.from_bytes(hashlib.sha256(self.level_identity.encode()).digest()[:7])
+
+    def require_own(self, state: State) -> None:
+        """Raise unless `state` is of this game and level, however often that was loaded."""
+        if not isinstance(state, State):
+            raise RollscopeError(f"A state of {self.name} is needed, not {type(state).__name__}.")
+        if state.game.level_key != self.level_key:
+            other = f"{state.game.name}, level {state.game.level}"
+            other = "an edited copy of it" if other == f"{self.name}, level {self.level}" else other
+            raise RollscopeError(f"This was made for {self.name}, level {self.level}, but the state is of {other}.")
+
     @abstractmethod
     def start(self, seed: int = 0) -> State:
         """The level before its first tick."""
@@ -102,3 +119,12 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return f"<Game {self.name}, level {self.level}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # it never changes
+
+
+@functools.lru_cache(maxsize=16)
+def restore_game(kind: type[Game], *arguments: Any) -> Game:
+    """Unpickle a game. A worker process that is sent many states builds their game once."""
+    return kind(*arguments)

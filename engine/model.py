@@ -83,8 +83,8 @@ class Model(Struct):
     look_at: Const[i64]
     survey_at: Const[i64]
     take_stock_at: Const[i64]
-    fingerprint_at: Const[i64]
 
+    level_key: Const[i64]  # `Game.level_key`: only states of that level fit this machine
     width: Const[i32]  # in cells
     height: Const[i32]
     block: Const[i32]  # pixels in a cell's side
@@ -131,12 +131,6 @@ def take_stock(model: Model) -> Span[i32]:
     """How much of each type the avatar holds as a resource."""
     call_at(model.take_stock_at, model, 0)
     return model.stock
-
-
-@inline
-def fingerprint(model: Model) -> int:
-    """A hash of the current state that leaves out the tick, the score, the dice and the sprites' ids."""
-    return call_at(model.fingerprint_at, model, 0)
 
 
 @inline

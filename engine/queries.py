@@ -1,7 +1,8 @@
 """The model's questions, as entries that Python can call."""
 
 from .kernels import Span, clear, entry, flag, kernel
-from .model import NO_HIDDEN, Model, Seen, advance, fingerprint, look, reseed, take_stock
+from .model import NO_HIDDEN, Model, Seen, advance, look, reseed, take_stock
+from .observation import fingerprint
 
 
 @entry

@@ -103,9 +103,15 @@ class State:
         """The state that is now in one of the game's models."""
         return cls(game, array_of(model.memory)[: model.state.size].tobytes())
 
-    def load_into(self, model: Model) -> None:
-        """Make this the current state of one of the game's models."""
+    def load_into(self, model: Model) -> Model:
+        """Make this the current state of a model, and return that. All bytes from outside enter a model here."""
+        if model.level_key != self.game.level_key:
+            raise RollscopeError(
+                f"This state is of {self.game.name}, level {self.game.level}, and was given to something that was "
+                "made for another game or level."
+            )
         array_of(model.memory).data[: len(self.data)] = self.data
+        return model
 
     def step(self, action: Action | str) -> None:
         """Play one tick. An action that the avatar lacks acts as NIL, and a finished game stays as it is."""
@@ -214,7 +220,7 @@ class State:
         return array_of(model.seen)[: queries.list_sprites.native(model.address, leave_out)].copy()
 
     def fingerprint(self) -> int:
-        """A hash that leaves out the tick, the score, the dice and the sprites' ids."""
+        """A hash of what an agent may observe, apart from the tick, the score and the sprites' ids."""
         return queries.hash_state.native(self._model().address)
 
     def _sprites(self, leave_out: int) -> list[Sprite]:
@@ -231,6 +237,9 @@ class State:
         workspace = self.game.workspace()
         workspace.memory[: len(self.data)] = self.data
         return workspace.model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State, (self.game, self.data)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> State:
         return self.copy()

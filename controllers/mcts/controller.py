@@ -69,8 +69,6 @@ class Mcts(Controller[SearchSettings]):
     def _search(self, state: State, effort: float) -> Decision:
         self._interrupted[0] = False
         began_ns = time.perf_counter_ns()
-        if state.game is not self.game and state.game.source != self.game.source:
-            raise RollscopeError(f"This controller was made for {self.game}, and cannot play a state of {state.game}.")
         iterations, deadline_ns = self._limits(began_ns, effort)
         if len(self._workers) == 1 or iterations == 1 or state.status != "running":
             done, ticks = self._workers[0].think(state, iterations, deadline_ns, self.explain)

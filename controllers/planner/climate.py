@@ -3,7 +3,8 @@
 from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, clear, entry, f64, flag, i32, i64, kernel
 from ...engine.kernels.dice import mix, random_bits
-from ...engine.model import NO_HIDDEN, NO_PERMANENT, NPC, RUNNING, Model, fingerprint, look
+from ...engine.model import NO_HIDDEN, NO_PERMANENT, NPC, RUNNING, Model, look
+from ...engine.observation import fingerprint
 from .simulator import Simulator, restore, spent, step
 
 WALKS = 3

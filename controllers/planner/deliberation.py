@@ -9,7 +9,7 @@ from ...engine.kernels import array_of
 from ...engine.model import RUNNING, WIN
 from .allowance import Allowance
 from .climate import Climate, idle
-from .explorer import EXHAUSTED, SEARCHING, SOLVED, Explorer, explore
+from .explorer import EXHAUSTED, SEARCHING, SOLVED, Explorer, explore, line_holds
 from .memory import bytes_of
 from .plans import LONGEST_PLAN, Plan
 
@@ -79,7 +79,7 @@ class Deliberation:
         status = explore(explorer, line)
         if status == SEARCHING and wait > 0:
             return False
-        if wait > 0 and state.fingerprint() != self.anchor.fingerprint():
+        if wait > 0 and not (state.fingerprint() == self.anchor.fingerprint() and line_holds(explorer, line)):
             moves = array_of(line.moves)
             moves[: wait + line.length] = [NIL] * wait + moves[: line.length].tolist()
             line.length += wait

@@ -2,6 +2,10 @@
 
 Memory is bounded. Nodes are small, and the states of those that were expanded lie in a ring that overwrites the
 oldest. A state that is needed again is played out from its nearest ancestor that is still there.
+
+Duplicates are told by what an agent may observe, which hides headings, cooldowns and timers. So a node's key also holds
+how the restless sprites last moved and how long ago, and a move that seems to do nothing is held for as long as such
+a move has been seen to need.
 """
 
 import math
@@ -9,7 +13,8 @@ import math
 from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, entry, f32, f64, flag, i16, i32, i64, kernel, part, u8
 from ...engine.kernels.dice import mix
-from ...engine.model import LOSS, RUNNING, WIN, fingerprint, save
+from ...engine.model import LOSS, RUNNING, WIN, Seen, save
+from ...engine.observation import hash_observation, observable
 from .heap import Heap, pop, push
 from .novelty import Novelty, Tally, count, note_start, rank, view
 from .plans import Plan
@@ -20,10 +25,15 @@ SEARCHING, SOLVED, EXHAUSTED, FULL = range(4)
 INDEX_BITS = 24
 LONGEST_WAIT = 6  # ticks in one edge
 GAIN_DISCOUNT = 0.99
+LONGEST_DELAY = 64  # ticks in which nothing is seen to change, after which nothing is expected to
+FIRST_PROBES, PROBE_EVERY = 16, 64  # of the moves that seem to do nothing, these first, then one in so many, are held
 
 
 class Node(Struct):
     stored_at: i64  # where its state was written, counted over all turns of the ring; -1 if it was not
+    key: i64  # the same for duplicates
+    motion: i32  # hashes of where the restless sprites are, and where they were before that
+    last_motion: i32
     parent: i32
     size: i32  # of its state
     layout: i32
@@ -32,6 +42,7 @@ class Node(Struct):
     rank: i16  # of its layout
     repeats: i16  # of its spot
     action: u8
+    rest: u8  # ticks since the restless sprites moved
 
 
 class Explorer(Struct):
@@ -50,6 +61,10 @@ class Explorer(Struct):
     by_novelty: flag
     most_depth: i32
     greed: f64  # how much staler a state may be for having gained more
+
+    wait_delay: i32  # the longest that it has taken NIL to change anything
+    move_delay: i32  # and another action to move the avatar
+    idle_moves: i64
 
     status: i32
     node_count: i32
@@ -81,6 +96,22 @@ def explore(explorer: Explorer, plan: Plan) -> int:
     return explorer.status
 
 
+@entry
+def line_holds(explorer: Explorer, plan: Plan) -> bool:
+    """Whether the best line ends as well from the state to be decided as from the start of the search."""
+    sim, status, gain = explorer.sim, RUNNING, 0.0
+    restore(sim, sim.root)
+    for tick in range(plan.length):
+        if spent(sim):
+            return False
+        if status == RUNNING:
+            status = step(sim, plan.moves[tick], explorer.seed)
+            gain += sim.gain
+    if explorer.status == SOLVED:
+        return status == WIN
+    return status != LOSS and gain > explorer.nodes[explorer.best].gain - 0.001
+
+
 @kernel
 def _begin(explorer: Explorer) -> None:
     model, root = explorer.sim.model, explorer.nodes[0]
@@ -88,15 +119,10 @@ def _begin(explorer: Explorer) -> None:
     explorer.seen.era += 1
     explorer.novelty.counts.era += 1
     note_start(explorer.novelty, model)
-    view(explorer.novelty, model)
-    root.stored_at, root.layout, root.gain, root.depth, root.rank, root.repeats = (
-        -1,
-        explorer.novelty.layout,
-        0,
-        0,
-        0,
-        0,
-    )
+    root.stored_at, root.gain, root.depth, root.rank, root.repeats = -1, 0, 0, 0, 0
+    root.motion = root.last_motion = root.rest = 0
+    _observe(explorer, root)
+    root.layout = explorer.novelty.layout
     explorer.status, explorer.node_count, explorer.written, explorer.deepest = SEARCHING, 1, 0, 0
     explorer.best, explorer.best_promise = 0, _promise(explorer, root)
     explorer.frontier.count = 0
@@ -154,28 +180,71 @@ def _expand(explorer: Explorer, index: int) -> None:
         child = explorer.nodes[explorer.node_count]
         child.stored_at, child.parent, child.action = -1, index, sim.actions[len(sim.actions) - 1 - choice]
         child.gain, child.depth = parent.gain, parent.depth
+        child.motion, child.last_motion, child.rest = parent.motion, parent.last_motion, parent.rest
         _resume(explorer, parent)
-        status = RUNNING
-        for _ in range(min(1 + parent.repeats // 4, LONGEST_WAIT) if child.action == NIL else 1):
-            if status == RUNNING and child.depth < explorer.most_depth:
-                status = step(sim, child.action, explorer.seed)
-                child.gain += sim.gain
-                child.depth += 1
+        status, sprites = _play_edge(explorer, parent, child)
         if status == WIN:
             explorer.status, explorer.best = SOLVED, explorer.node_count
             explorer.node_count += 1
             return
-        if status != LOSS and _is_new(explorer, parent, child):
+        if status != LOSS and _is_new(explorer, parent, child, sprites):
             _admit(explorer, child)
 
 
 @kernel
-def _is_new(explorer: Explorer, parent: Node, child: Node) -> bool:
+def _play_edge(explorer: Explorer, parent: Node, child: Node) -> tuple[int, Span[Seen]]:
+    """Play the child's action from its parent's state, and return the status and the sprites that it ends with."""
+    model, waits = explorer.sim.model, child.action == NIL
+    before = pose(model, 1)
+    status = _play(explorer, child, min(1 + parent.repeats // 4, LONGEST_WAIT) if waits else 1)
+    sprites = _observe(explorer, child)
+    if not explorer.exact or child.key != parent.key:
+        return status, sprites
+    explorer.idle_moves += 1
+    probes = mix(explorer.idle_moves, 0) % PROBE_EVERY == 0 or explorer.idle_moves <= FIRST_PROBES
+    delay = LONGEST_DELAY if probes else explorer.wait_delay if waits else explorer.move_delay
+    last_depth = min(parent.depth + delay, explorer.most_depth)
+    while child.key == parent.key and status == RUNNING and child.depth < last_depth and not spent(explorer.sim):
+        status = _play(explorer, child, 1)
+        sprites = _observe(explorer, child)
+    if child.key != parent.key and status == RUNNING:
+        if waits:
+            explorer.wait_delay = max(explorer.wait_delay, child.depth - parent.depth)
+        elif pose(model, 1) != before:
+            explorer.move_delay = max(explorer.move_delay, child.depth - parent.depth)
+    return status, sprites
+
+
+@kernel
+def _play(explorer: Explorer, node: Node, ticks: int) -> int:
+    status = RUNNING
+    for _ in range(min(ticks, explorer.most_depth - node.depth)):
+        if status == RUNNING:
+            status = step(explorer.sim, node.action, explorer.seed)
+            node.gain += explorer.sim.gain
+            node.depth += 1
+            node.rest = min(node.rest + explorer.novelty.any_restless, LONGEST_DELAY)
+    return status
+
+
+@kernel
+def _observe(explorer: Explorer, node: Node) -> Span[Seen]:
+    """Give `node` the key of the model's state."""
+    model, sprites = explorer.sim.model, observable(explorer.sim.model)
+    view(explorer.novelty, model, sprites)
+    if explorer.exact:
+        if explorer.novelty.motion >> 32 != node.motion:
+            node.motion, node.last_motion, node.rest = explorer.novelty.motion >> 32, node.motion, 0
+        node.key = mix(hash_observation(model, sprites), node.last_motion << 8 | node.rest)
+    return sprites
+
+
+@kernel
+def _is_new(explorer: Explorer, parent: Node, child: Node, sprites: Span[Seen]) -> bool:
     """Whether the model's state is no duplicate. If it is none, rate its novelty in `child`."""
     model, novelty = explorer.sim.model, explorer.novelty
-    if explorer.exact and count(explorer.seen, fingerprint(model)):
+    if explorer.exact and count(explorer.seen, child.key):
         return False
-    sprites = view(novelty, model)
     setting = mix(novelty.layout, novelty.stage)
     if not explorer.exact and count(explorer.seen, mix(mix(setting, novelty.shots), pose(model, 1) ^ child.depth)):
         return False

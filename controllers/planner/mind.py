@@ -11,7 +11,7 @@ from .allowance import Allowance
 from .climate import idle, sense
 from .contest import IMPROVE, OFFER, REVIEW, hold
 from .deliberation import Deliberation, restart
-from .explorer import SOLVED, explore
+from .explorer import SOLVED, explore, line_holds
 from .guard import MOST_DEPTH, assess
 from .plans import LONGEST_PLAN, MOST_SAMPLES, Plan
 from .safety import Safety
@@ -34,7 +34,7 @@ class Mind:
     """All that the planner knows and intends. After `think`, its parts hold the reasons for the move."""
 
     def __init__(self, game: Game) -> None:
-        for entry in (sense, idle, take_bearings, assess, hold, explore):
+        for entry in (sense, idle, take_bearings, assess, hold, explore, line_holds):
             entry.load()
         self.game = game
         self.sim = memory.new_simulator(game)
@@ -55,6 +55,7 @@ class Mind:
         """The code of the move for `state`, within the allowance that has been opened."""
         self._dice.seed(f"{seed} {state.tick}")
         self.sim.dice.state = self._new_seed()
+        state.load_into(self.sim.model)
         self.sim.root = memory.bytes_of(state)
         self.contest.checked = False
         self._catch_up(state, settings)
@@ -112,7 +113,6 @@ class Mind:
 
     def _note_progress(self, state: State) -> None:
         knowledge, stock = self.sim.knowledge, state.resources
-        state.load_into(self.sim.model)
         array_of(knowledge.worn)[self.sim.model.state.avatar_type] = True
         now = (state.score, sum(stock.values()), int(array_of(knowledge.worn).sum()))
         best = (max(now[0], self._best_so_far[0]), max(now[1], self._best_so_far[1]), now[2])

@@ -28,6 +28,7 @@ class Tally(Struct):
 class Novelty(Struct):
     counts: Tally
     restless: Span[flag]  # [types] those left out of the layout
+    any_restless: flag
     population: Span[i32]  # [types] at the search's start
     scenery: Span[i64]  # [cells] a bit for each numerous type that began here
     by_census: flag  # whether the number of sprites of each type is part of the stage
@@ -35,6 +36,7 @@ class Novelty(Struct):
     layout: i64  # these describe the state that `view` last saw
     stage: i64
     shots: i64  # a hash of what the avatar has made; 0 if nothing
+    motion: i64  # a hash of where the restless sprites are
 
 
 @kernel
@@ -61,6 +63,9 @@ def count(tally: Tally, key: int) -> int:
 def note_start(novelty: Novelty, model: Model) -> None:
     clear(novelty.population)
     clear(novelty.scenery)
+    novelty.any_restless = False
+    for kind in range(len(novelty.restless)):
+        novelty.any_restless |= novelty.restless[kind]
     sprites = look(model, NO_HIDDEN | NO_PERMANENT)
     for index in range(len(sprites)):
         novelty.population[sprites[index].type] += 1
@@ -71,16 +76,17 @@ def note_start(novelty: Novelty, model: Model) -> None:
 
 
 @kernel
-def view(novelty: Novelty, model: Model) -> Span[Seen]:
-    """Describe the model's state, and return its sprites for `rank`."""
-    sprites = look(model, NO_HIDDEN | NO_PERMANENT)
-    layout = census = shots = 0
+def view(novelty: Novelty, model: Model, sprites: Span[Seen]) -> None:
+    """Describe the model's state, given its observable sprites."""
+    layout = census = shots = motion = 0
     for index in range(len(sprites)):
         sprite = sprites[index]
         fact = scramble((sprite.type << 44) + (sprite.x << 22) + sprite.y + 1)
         if sprite.category == FROM_AVATAR:
             shots = wrapping_add(shots, fact)
-        elif sprite.category != AVATAR and not novelty.restless[sprite.type]:
+        elif sprite.category != AVATAR and novelty.restless[sprite.type]:
+            motion = wrapping_add(motion, fact)
+        elif sprite.category != AVATAR:
             layout = wrapping_add(layout, fact)
             census += 1 << (sprite.type * 7 % 48)
     stage = mix(mix(model.state.score, model.state.avatar_type), census if novelty.by_census else 0)
@@ -88,8 +94,7 @@ def view(novelty: Novelty, model: Model) -> Span[Seen]:
     for kind in range(len(stock)):
         if stock[kind]:
             stage = mix(stage, kind << 32 ^ stock[kind])
-    novelty.layout, novelty.stage, novelty.shots = layout, stage, shots
-    return sprites
+    novelty.layout, novelty.stage, novelty.shots, novelty.motion = layout, stage, shots, motion
 
 
 @kernel

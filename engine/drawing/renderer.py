@@ -59,6 +59,7 @@ class Renderer:
 
     def draw(self, state: State) -> np.ndarray:
         """The state's picture, as a new array: uint8 [height, width, 3], RGB."""
+        self.game.require_own(state)
         sprites = state.look(NO_UNDRAWN)
         ground = self._ground
         if ground is None or sprites[: ground[0]].tobytes() != ground[1]:

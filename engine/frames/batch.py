@@ -6,7 +6,6 @@ import numpy as np
 
 from ..actions import Action
 from ..game import Game
-from ..kernels import array_of
 from ..state import State
 from .camera import Camera
 from .playing import Batch, Standing, adopt_state, step_games
@@ -38,11 +37,10 @@ class GameBatch:
             frames=self.frames,
             standings=self.standings,
         )
-        self._memory = array_of(self._model.memory).data
 
     def put(self, index: int, state: State) -> None:
         """Make `state` that of one game. Every game needs one before it steps."""
-        self._memory[: len(state.data)] = state.data
+        state.load_into(self._model)
         adopt_state.native(self._batch.address, range(len(self.frames))[index])
 
     def state(self, index: int) -> State:

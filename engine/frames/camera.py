@@ -1,5 +1,7 @@
 """One view of one game, from Python."""
 
+from typing import Any
+
 import numpy as np
 
 from ..drawing import type_colors
@@ -85,10 +87,12 @@ class Camera:
         return np.searchsorted(edges, centres, side="right")
 
     def _paint(self, state: State) -> tuple[np.ndarray, tuple[int, int]]:
-        model = self.game.workspace().model
-        state.load_into(model)
+        model = state.load_into(self.game.workspace().model)
         frame = np.empty((self.view.rows, self.view.columns), np.uint8)
         return frame, paint_frame(self.lens, model, frame)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Camera, (self.game, self.view)
 
 
 def _axis(edges_px: np.ndarray, screen_px: int) -> Axis:

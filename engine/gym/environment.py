@@ -12,9 +12,11 @@ from ..frames.playing import TICK_LIMIT
 from ..game import Game
 from ..loading import Location, load_game
 from ..model import Head
+from ..seeds import SEED_BITS
 from ..state import State
 
 OBSERVATIONS = ("pixels", "inks", "symbolic")
+RESET_OPTIONS = ("game_seed",)
 
 
 class GameEnv(gymnasium.Env[np.ndarray, Any]):
@@ -39,10 +41,15 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
             raise unknown("render mode", str(render_mode), ["rgb_array"])
         if not isinstance(repeat, int) or repeat < 1:
             raise RollscopeError(f"'repeat' must be a whole number of ticks, at least 1, not {repeat!r}.")
+        if view is not None and not isinstance(view, View):
+            raise RollscopeError(f"'view' must be a rollscope.engine.frames.View, not {view!r}.")
+        if view is not None and observation == "symbolic":
+            raise RollscopeError("A 'view' shapes only the 'pixels' and 'inks' observations, not 'symbolic'.")
         self.game: Game = load_game(game, level)
         self.actions = choices_of(self.game)
         self.camera = Camera(self.game, view or View())
-        self.state: State = self.game.start()
+        self.game_seed = 0
+        self.state: State = self.game.start(self.game_seed)
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": self.game.ticks_per_second / repeat}
         self._observation = observation
@@ -55,9 +62,16 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """With a seed, the game is `game.start(seed)`."""
+        """The game's seed is drawn from the generator that `seed` seeds, or given as the option `game_seed`.
+
+        Vector environments seed their games 0, 1, 2 and so on, which as game seeds would play nearly one game.
+        """
+        for name in options or ():
+            if name not in RESET_OPTIONS:
+                raise unknown("reset option", str(name), RESET_OPTIONS)
         super().reset(seed=seed)
-        self.state = self.game.start(int(self.np_random.integers(2**63)) if seed is None else seed)
+        game_seed = (options or {}).get("game_seed", int(self.np_random.integers(2**SEED_BITS)))
+        self.state, self.game_seed = self.game.start(game_seed), game_seed
         return self._observe(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
@@ -80,6 +94,9 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
 
             self._renderer = Renderer(self.game)
         return self._renderer.draw(self.state)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_renderer": None}
 
     def _is_cut_short(self) -> bool:
         return bool(np.frombuffer(self.state.data, Head.dtype, count=1)["ending"][0] == TICK_LIMIT)

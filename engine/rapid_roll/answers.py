@@ -62,14 +62,3 @@ def survey_world(world: World, categories: int) -> int:
 def count_hearts(world: World, unused: int) -> int:
     world.stock[HEART] = world.state.hearts
     return 0
-
-
-@entry
-def hash_world(world: World, unused: int) -> int:
-    """Collected hearts are left out with the score: they change nothing that follows."""
-    scene = world.state
-    digest = mix(scene.status, (scene.avatar_x << 16) + scene.avatar_y)
-    for index in range(scene.thing_count):
-        thing = world.things[index]
-        digest = mix(digest, (thing.type << 32) + (thing.x << 16) + thing.y)
-    return digest

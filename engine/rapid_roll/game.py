@@ -2,12 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..actions import CODES, Action
 from ..errors import unknown
-from ..game import Category, Game, GameSource, SpriteType
+from ..game import Category, Game, GameSource, SpriteType, restore_game
 from ..kernels.dice import Dice
 from ..model import EVENT_BYTES, Event, Nearest, Seen
 from ..state import State, as_seed
@@ -77,7 +78,7 @@ class RapidRoll(Game):
             look_at=answers.look_at_world.address,
             survey_at=answers.survey_world.address,
             take_stock_at=answers.count_hearts.address,
-            fingerprint_at=answers.hash_world.address,
+            level_key=self.level_key,
             width=self.width,
             height=self.height,
             block=self.block,
@@ -99,3 +100,6 @@ class RapidRoll(Game):
 
     def describe_ending(self, ending: int) -> str:
         return ENDINGS[ending]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_game, (type(self), self.name)

@@ -9,7 +9,7 @@ import numpy as np
 from ..actions import CODES, Action
 from ..errors import RollscopeError
 from ..files import read_text
-from ..game import Category, Game, GameSource, SpriteType
+from ..game import Category, Game, GameSource, SpriteType, restore_game
 from ..kernels import array_of
 from ..state import State, as_seed
 from .analysis import Analysis, analyse
@@ -117,13 +117,14 @@ class VgdlGame(Game):
         )
 
     def start(self, seed: int = 0) -> State:
-        world = self._load(self._blueprint.first_state())
+        world = self._load(State(self, self._blueprint.first_state()))
         senses.begin(world, as_seed(seed))
         return State.from_model(self, world)
 
     def new_model(self) -> World:
         actions = np.array([CODES[action] for action in self.actions], np.uint8)
-        world = self._blueprint.build(actions, np.array([kind.category for kind in self.types], np.uint8))
+        categories = np.array([kind.category for kind in self.types], np.uint8)
+        world = self._blueprint.build(actions, categories, self.level_key)
         senses.begin(world, 0)
         return world
 
@@ -142,7 +143,7 @@ class VgdlGame(Game):
 
     def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
         """The interaction lines that are applied when `action` is played from `before`, in file order."""
-        world = self._load(before.data)
+        world = self._load(before)
         world.state.settled = 0  # the rules of a settled herd are not run
         fired = array_of(world.fired)
         fired[:] = 0
@@ -156,13 +157,13 @@ class VgdlGame(Game):
 
     def inspect(self, state: State, sprite_id: int) -> dict[str, Any]:
         """The state of the sprite with this id, by label. It is empty if there is no such sprite."""
-        world = self._load(state.data)
+        world = self._load(state)
         slot = senses.find_slot(world, sprite_id)
         return self._describe(world, slot) if slot else {}
 
     def inspect_player(self, state: State) -> dict[str, Any]:
         """Likewise for the player's avatar, even if it is dead."""
-        world = self._load(state.data)
+        world = self._load(state)
         return self._describe(world, world.state.player)
 
     def _describe(self, world: World, slot: int) -> dict[str, Any]:
@@ -190,12 +191,13 @@ class VgdlGame(Game):
 
     def random_state(self, state: State) -> int:
         """The 48 bits of GVGAI's generator, for comparing with the reference."""
-        return self._load(state.data).state.rng
+        return self._load(state).state.rng
 
-    def _load(self, data: bytes) -> World:
-        workspace = self.workspace()
-        workspace.memory[: len(data)] = data
-        return cast(World, workspace.model)
+    def _load(self, state: State) -> World:
+        return cast(World, state.load_into(self.workspace().model))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_game, (type(self), self.source, self.path, self.level_path)
 
 
 def _in_words(rule: TerminationRule) -> str:

@@ -146,7 +146,7 @@ class Blueprint:
         """The loaded level, for `senses.begin` to finish."""
         return self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :].tobytes()
 
-    def build(self, actions: np.ndarray, categories: np.ndarray) -> World:
+    def build(self, actions: np.ndarray, categories: np.ndarray, level_key: int) -> World:
         """A new machine. Pages of memory that its games never reach are never touched."""
         size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES
         raw = np.zeros(size + _CACHE_LINE, np.uint8)
@@ -162,7 +162,7 @@ class Blueprint:
             look_at=senses.look.address,
             survey_at=senses.survey.address,
             take_stock_at=senses.take_stock.address,
-            fingerprint_at=senses.fingerprint.address,
+            level_key=level_key,
             width=level.width,
             height=level.height,
             block=level.block,
@@ -177,7 +177,6 @@ class Blueprint:
             state=WorldHead.over(state),
             rosters=self._rosters(state),
             gone=gone.view(np.bool_),
-            gone_words=gone.view(np.int64),
             sprites=slots.view(Sprite.dtype),
             timers=slots.view(Timer.dtype),
             pockets=slots.view(np.int32),

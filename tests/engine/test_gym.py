@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 from textwrap import dedent
@@ -26,7 +28,7 @@ def test_an_episode_is_the_game_of_that_seed():
     env = gymnasium.make("rollscope/rapid-roll-hard-v0", observation="symbolic", repeat=2, render_mode="rgb_array")
     game = load_game("rapid-roll-hard")
     state, terminated = game.start(7), False
-    env.reset(seed=7)
+    env.reset(options={"game_seed": 7})
     while not terminated:
         observation, reward, terminated, truncated, info = env.step(0)
         rewards = [(state.step("LEFT"), state.reward)[1] for _ in range(2) if state.status == "running"]
@@ -63,10 +65,49 @@ def test_a_view_shapes_the_pixels():
     np.testing.assert_array_equal(pixels.reset(seed=1)[0], inks.unwrapped.camera.picture(inks.reset(seed=1)[0]))
 
 
-@pytest.mark.parametrize("options", [{"observation": "pixel"}, {"repeat": 0}, {"level": 99}, {"game": None}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"observation": "pixel"},
+        {"repeat": 0},
+        {"level": 99},
+        {"game": None},
+        {"view": (9, 9)},
+        {"view": View(), "observation": "symbolic"},
+    ],
+)
 def test_bad_options_are_refused(options):
     with pytest.raises(RollscopeError):
         gymnasium.make("rollscope/zelda-v0", **options)
+
+
+@pytest.mark.parametrize("options", [{"levle": 1}, {"game_seed": "7"}])
+def test_bad_reset_options_are_refused(options):
+    with pytest.raises(RollscopeError):
+        gymnasium.make("rollscope/zelda-v0").reset(options=options)
+
+
+def test_neighbouring_seeds_start_independent_games_that_can_be_played_again():
+    envs = gymnasium.make_vec("rollscope/zelda-v0", num_envs=40, vectorization_mode="sync", observation="symbolic")
+    envs.reset(seed=0)
+    seeds = envs.unwrapped.get_attr("game_seed")
+    assert min(np.diff(sorted(seeds))) > 1000
+    env = envs.unwrapped.envs[3].unwrapped
+    assert env.state.data == env.game.start(seeds[3]).data
+    env.reset(seed=3)
+    assert env.game_seed == seeds[3]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copied_environment_goes_on_alike_and_apart(duplicate):
+    env = gymnasium.make("rollscope/aliens-v0", render_mode="rgb_array", repeat=5)
+    env.reset(seed=1)
+    env.render()
+    twin = duplicate(env)
+    for one, other in zip(*([each.step(0)[0], each.render(), each.reset()[0]] for each in (env, twin)), strict=True):
+        np.testing.assert_array_equal(one, other)
+    env.step(0)
+    assert twin.unwrapped.state.tick == 0
 
 
 @pytest.mark.parametrize("action", [-1, 6, 0.5, "LEFT"])

@@ -15,7 +15,7 @@ needs_gvgai = pytest.mark.skipif(
 
 
 def official_file(name):
-    return next(GVGAI.glob(f"games/*/{name}.txt"))
+    return next(GVGAI.glob(f"games/*physics/{name}.txt"))
 
 
 def official(name, level=0):

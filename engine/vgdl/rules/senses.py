@@ -2,17 +2,15 @@
 
 import math
 
-from ...kernels import clear, entry, inline, trunc, wrapping_add
+from ...kernels import clear, entry, inline
 from ...kernels.dice import mix, scramble
 from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
 from .chance import MASK, MULTIPLIER
-from .codes import BUILD_PAUSE, Behaviour, Control
+from .codes import Control
 from .population import following, oldest
 from .resources import held
-from .timers import schedule, timer_at
+from .timers import schedule
 from .world import SLOT_BYTES, Kind, Sprite, World
-
-FINE = 2.0**20  # orientations and speeds that agree to one part in this hash alike
 
 
 @inline
@@ -88,63 +86,6 @@ def take_stock(world: World, unused: int) -> int:
     for resource in range(len(world.resource_types)):
         world.stock[world.resource_types[resource]] = held(world, world.sprites[world.state.player], resource)
     return 0
-
-
-@inline
-def _pack(high: int, low: int) -> int:
-    return (high << 32) ^ low
-
-
-@inline
-def _inner_life(world: World, kind: Kind, sprite: Sprite) -> int:
-    """What a class keeps in `since`, in terms that do not depend on the tick or on slots."""
-    if kind.control == Control.WIZARD:
-        return min(world.state.tick - sprite.since, BUILD_PAUSE)
-    if Behaviour.SPAWNER <= kind.behaviour <= Behaviour.BOMBER_RANDOM_MISSILE:
-        return (sprite.since + world.state.tick) % kind.cooldown if sprite.since >= 0 else -1
-    if Behaviour.PATH_ALT_CHASER <= kind.behaviour <= Behaviour.RANDOM_PATH_ALT_CHASER:
-        memory = world.sprites[sprite.since]
-        target = world.sprites[memory.next] if memory.next else memory
-        return mix(_pack(target.x, target.y), _pack(memory.last_x, memory.last_y))
-    return 0
-
-
-@inline
-def _hash_sprite(world: World, kind: Kind, sprite: Sprite) -> int:
-    flags = int(sprite.dead) | int(sprite.oriented) << 1 | int(sprite.grounded) << 2 | int(sprite.from_avatar) << 3
-    flags |= int(sprite.fresh and kind.drifts) << 4 | int(sprite.slot == world.state.player) << 5
-    digest = mix(
-        scramble(_pack(sprite.x, sprite.y)), _pack(sprite.health, sprite.type << 16 | sprite.heading << 8 | flags)
-    )
-    digest = mix(digest, _pack(sprite.count, min(sprite.wait + 1, kind.cooldown)))
-    digest = mix(digest, _pack(sprite.time_to_live ^ sprite.width << 16, sprite.height ^ trunc(sprite.speed * FINE)))
-    if sprite.oriented or kind.aims:
-        digest = mix(
-            digest, _pack(trunc(sprite.dx * FINE) + trunc(sprite.rotation * FINE) * 3, trunc(sprite.dy * FINE))
-        )
-    digest = wrapping_add(digest, _inner_life(world, kind, sprite))
-    for resource in range(len(world.caps) if sprite.pocket else 0):
-        if held(world, sprite, resource):
-            digest = mix(digest, _pack(resource, held(world, sprite, resource)))
-    return scramble(digest)
-
-
-@entry
-def fingerprint(world: World, unused: int) -> int:
-    """Sprites of one type may swap places without changing it."""
-    digest = world.state.status
-    for index in range(len(world.update_order)):
-        kind, slot = world.kinds[world.update_order[index]], world.rosters[world.update_order[index]].first
-        while slot:
-            digest = wrapping_add(digest, _hash_sprite(world, kind, world.sprites[slot]))
-            slot = world.sprites[slot].next
-    for index in range(len(world.gone_words)):
-        digest = mix(digest, world.gone_words[index])
-    slot = world.state.first_timer
-    while slot:
-        timer = timer_at(world, slot)
-        digest, slot = mix(digest, _pack(timer.rule, timer.due - world.state.tick)), timer.next
-    return digest
 
 
 @entry

@@ -251,7 +251,6 @@ class World(Model):
     state: WorldHead  # pyright: ignore[reportIncompatibleVariableOverride]
     rosters: Span[Roster]
     gone: Span[flag]  # for each slot below `mortal_end`
-    gone_words: Span[i64]  # the same memory, for hashing
     fixture_masks: Span[i16]  # for each cell, its fixtures that can collide and the shadows on it
     sprites: Span[Sprite]
     timers: Span[Timer]  # the same memory as `sprites`

@@ -205,7 +205,7 @@ def test_closing_ends_the_helper_threads(make, game):
 
 
 def test_bad_requests_are_refused(make, game):
-    with pytest.raises(RollscopeError, match="cannot play a state of <Game rapid-roll-easy"):
+    with pytest.raises(RollscopeError, match="the state is of rapid-roll-easy"):
         make().decide(load_game("rapid-roll-easy").start(0))
     with pytest.raises(RollscopeError, match="effort"):
         make().analyse(game.start(0), effort=0)

@@ -248,3 +248,28 @@ def test_path_distances_match_a_plain_search_once_walls_are_known():
         layer, distance = (around & ground) - set(expected), distance + 1
     reach = planner._player.compass.reach.reshape(game.height, game.width)
     assert {(x, y): reach[y, x] for x, y in ground if reach[y, x] < 1000} == expected
+
+
+SLOW = """
+    BasicGame
+        SpriteSet
+            pit > Immovable
+            crate > Passive
+            avatar > MovingAvatar cooldown=4
+        LevelMapping
+            o > pit
+            c > crate
+        InteractionSet
+            avatar wall > stepBack
+            crate avatar > bounceForward
+            crate wall crate > undoAll
+            crate pit > killBoth scoreChange=1
+        TerminationSet
+            SpriteCounter stype=crate win=True
+"""
+
+
+def test_a_puzzle_is_solved_although_the_avatars_cooldown_cannot_be_seen():
+    state, decisions = play(tiny_game(SLOW, WAREHOUSE), 1500, iterations=200)
+    assert state.status == "win"
+    assert "following a solution" in {decision.notes["mode"] for decision in decisions}

@@ -1,0 +1,161 @@
+"""What holds for every controller, and for everything else that puts a state into a model."""
+
+import copy
+import dataclasses
+import pickle
+import re
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+
+from rollscope.controllers import Controller, make_controller
+from rollscope.engine import Decision, RollscopeError, State, load_game, load_source
+from rollscope.engine.drawing import Renderer
+from rollscope.engine.frames import Camera, GameBatch, View
+from rollscope.engine.loading import VGDL_GAMES
+from support.games import tiny_game
+
+SEARCHES = ["mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner"]
+
+
+def edited_zelda():
+    source = load_game("zelda").source
+    return load_source(dataclasses.replace(source, layout=load_game("zelda", 1).source.layout))
+
+
+@pytest.mark.parametrize("name", [*SEARCHES, "random", "human", "scripted", "fvi", "dqn"])
+def test_a_state_of_another_level_is_refused(name):
+    if name in ("scripted", "fvi", "dqn"):
+        pairs = [(load_game("rapid-roll-easy"), load_game(other)) for other in ("rapid-roll-hard", "zelda")]
+    else:
+        first, last = load_game("zelda", 0), load_game("zelda", 4)
+        pairs = [(first, last), (last, first), (first, edited_zelda())]
+    for own, other in pairs:
+        controller = make_controller(name, own, **({"iterations": 5} if name in SEARCHES else {}))
+        for ask in (controller.decide, controller.analyse):
+            with pytest.raises(RollscopeError, match=f"made for {own.name}, level {own.level}"):
+                ask(other.start())
+        assert controller.decide(load_source(own.source).start()).action in (*own.actions, "NIL")
+
+
+def test_nothing_else_takes_a_state_of_another_level():
+    game, state = load_game("zelda", 4), load_game("zelda", 0).start()
+    camera = Camera(game, View())
+    for use in (
+        camera.draw,
+        Renderer(game).draw,
+        game.inspect_player,
+        lambda state: game.inspect(state, 0),
+        lambda state: game.rules_fired(state, "NIL"),
+        lambda state: GameBatch(camera, 1).put(0, state),
+        lambda state: state.load_into(game.new_model()),
+    ):
+        with pytest.raises(RollscopeError, match="level 0"):
+            use(state)
+
+
+def test_a_second_thread_is_refused_and_the_first_goes_on():
+    entered, leave = threading.Event(), threading.Event()
+
+    class Slow(Controller):
+        def decide(self, state):
+            entered.set()
+            leave.wait(10)
+            return Decision("NIL")
+
+    game = load_game("zelda")
+    controller = Slow(game, 0, None)
+    first = threading.Thread(target=controller.decide, args=[game.start()])
+    first.start()
+    entered.wait(10)
+    with pytest.raises(RollscopeError, match="another thread"):
+        controller.analyse(game.start())
+    leave.set()
+    first.join()
+    assert controller.decide(game.start()).action == "NIL"
+
+
+@pytest.mark.parametrize("name", ["mcts-q", "planner"])
+def test_four_threads_on_one_search_all_return(name):
+    game, outcomes = load_game("zelda"), []
+    controller, together = make_controller(name, game, iterations=2000), threading.Barrier(4)
+
+    def ask():
+        together.wait()
+        try:
+            outcomes.append(controller.decide(game.start()).action in game.actions)
+        except RollscopeError as error:
+            outcomes.append("another thread" in str(error))
+
+    threads = [threading.Thread(target=ask, daemon=True) for _ in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(30)
+    assert outcomes == [True] * 4
+
+
+def moves(name, game, ticks):
+    controller, state, played = make_controller(name, game, seed=3, iterations=40), game.start(12345), []
+    while state.status == "running" and state.tick < ticks:
+        played.append(controller.decide(state).action)
+        state.step(played[-1])
+    return played
+
+
+def renamed(game):
+    """Every name that is not VGDL's own becomes another, and their alphabetical order is turned round."""
+    names = sorted({kind.name for kind in game.types} - {"wall", "avatar"}, reverse=True)
+    new_names = {name: f"thing{number:02}" for number, name in enumerate(names)}
+    rules = re.sub(r"(?<!img=)(?<![\w/])\w+(?![\w/=])", lambda word: new_names.get(word[0], word[0]), game.source.rules)
+    return load_source(dataclasses.replace(game.source, name="nameless", rules=rules, bundled=False))
+
+
+@pytest.mark.parametrize("game_name", VGDL_GAMES)
+def test_renaming_the_sprites_changes_no_move(game_name):
+    game = load_game(game_name, 1)
+    other = renamed(game)
+    assert {kind.name for kind in game.types} & {kind.name for kind in other.types} == {"wall", "avatar"}
+    for name in SEARCHES:
+        assert moves(name, game, 40) == moves(name, other, 40), name
+
+
+SECRETS = """
+    BasicGame
+        SpriteSet
+            ghost > Missile orientation=RIGHT hidden=True
+            snail > Missile orientation=RIGHT cooldown=9
+            spark > Flicker limit=9
+        LevelMapping
+            g > ghost
+            s > snail
+            f > spark
+        InteractionSet
+            ghost EOS > wrapAround
+            spark TIME > killSprite timer=50
+"""
+
+
+def test_the_fingerprint_holds_no_hidden_sprite_cooldown_or_timer():
+    state, seen = tiny_game(SECRETS, "g    \ns    \nAf   ").start(), []
+    for _ in range(6):
+        state.step("NIL")
+        seen.append((state.fingerprint(), repr(state.observe())))
+    assert len(set(seen[1:])) == 1
+    state.step("RIGHT")
+    assert state.fingerprint() != seen[-1][0]
+
+
+@pytest.mark.parametrize("name", ["zelda", "rapid-roll-hard"])
+def test_states_and_games_can_be_copied_and_sent_to_another_process(name):
+    state = load_game(name).start(7)
+    state.step("LEFT")
+    for twin in (copy.deepcopy(state), copy.copy(state), pickle.loads(pickle.dumps(state))):
+        assert (twin.data, twin.game.level_identity) == (state.data, state.game.level_identity)
+        twin.step("LEFT")
+        assert (twin.tick, state.tick) == (2, 1)
+    assert copy.deepcopy(state.game).start(7).data == state.game.start(7).data
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(State.fork, state, 5).result().data == state.fork(5).data
