@@ -1,7 +1,7 @@
 """Compiled entries on disk, in the user's cache folder.
 
-numba's own cache misses edits to a callee in another file. Here an entry is keyed on the text of its module and of
-every module of the project that this imports, at any depth, and on the compiler, the processor and bounds checking.
+numba's own cache misses edits to a callee in another file. Here an entry is keyed on all that `dependencies` finds, and
+on the toolkit, the compiler, the processor and bounds checking.
 """
 
 import contextlib
@@ -9,7 +9,6 @@ import functools
 import hashlib
 import os
 import pickle
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -24,9 +23,9 @@ from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
 from ..files import replacing
+from .dependencies import describe
 
-_ROOT = Path(__file__).parents[2]
-_PROJECT_IMPORT = re.compile(r"^from (\.+|rollscope\.)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_TOOLKIT = [Path(__file__).with_name(name).read_text("utf-8") for name in ("jit.py", "lowering.py")]
 
 
 def folder() -> Path:
@@ -34,13 +33,12 @@ def folder() -> Path:
 
 
 @functools.cache
-def path_for(function: Callable[..., Any]) -> Path:
+def path_for(function: Any) -> Path:
     target: Any = cpu_target.target_context
     machine = target.codegen().magic_tuple()
     checks_bounds = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
     settings = (sys.version, numba.__version__, machine, checks_bounds)
-    sources = sorted(_source(file) for file in _closure(Path(function.__code__.co_filename)))
-    key = hashlib.sha256(repr((settings, sources)).encode()).hexdigest()[:20]
+    key = hashlib.sha256(repr((settings, _TOOLKIT, describe(function))).encode()).hexdigest()[:20]
     return folder() / f"{function.__module__}.{function.__name__}-{key}.bin"
 
 
@@ -72,28 +70,3 @@ def _read(path: Path) -> Any:
         return None
     with global_compiler_lock:
         return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
-
-
-@functools.cache
-def _source(file: Path) -> str:
-    return file.read_text(encoding="utf-8")
-
-
-def _closure(start: Path) -> set[Path]:
-    found, waiting = {start}, [start]
-    while waiting:
-        new = _imports(waiting.pop()) - found
-        found |= new
-        waiting += new
-    return found
-
-
-@functools.cache
-def _imports(file: Path) -> frozenset[Path]:
-    candidates = []
-    for base, module, names in _PROJECT_IMPORT.findall(_source(file)):
-        folder = file.parents[len(base) - 1] if base.startswith(".") else _ROOT
-        target = folder.joinpath(*module.split("."))
-        candidates += [target.with_suffix(".py"), target / "__init__.py"]
-        candidates += [target / f"{name}.py" for name in re.findall(r"\w+", names)]
-    return frozenset(candidate for candidate in candidates if candidate.is_file()) - {Path(__file__)}

@@ -80,7 +80,9 @@ def _inner(function: Callable[P, R], inlining: str | None) -> Callable[P, R]:
     context = inspect.Parameter("typingctx", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     parameters = [context, *inspect.signature(function).parameters.values()]
     typer.__signature__ = inspect.Signature(parameters)  # pyright: ignore[reportAttributeAccessIssue]
-    return intrinsic(typer)  # pyright: ignore[reportReturnType]
+    callee: Any = intrinsic(typer)
+    callee.made_from = function, inlining
+    return callee
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -99,3 +101,62 @@ def test_an_entry_can_be_called_by_address_and_the_clock_is_pythons():
 def test_an_array_of_the_wrong_kind_is_refused():
     with pytest.raises(TypeError, match="contiguous array of uint8"):
         Named(letters=np.zeros(3, np.int32))
+
+
+HELPER = """
+from rollscope.engine.kernels import Struct, i16, inline
+from numba import njit
+from deeper import STEP
+
+LIMIT = 1
+class Pair(Struct):
+    first: i16
+    second: i16
+
+@inline
+def near(value: int) -> int:
+    return value + 10
+
+@inline
+def far(value: int) -> int:
+    return value + STEP
+
+@njit
+def plain(value):
+    return value + 1000
+"""
+USER = """
+import helper
+from helper import LIMIT, Pair, near as renamed
+from rollscope.engine.kernels import entry
+
+@entry
+def total(pair: Pair) -> int:
+    return renamed(helper.far(helper.plain(pair.second))) + LIMIT
+
+print(total.is_cached(), total(Pair(second=20000)))
+"""
+
+
+def test_the_cache_notices_an_edit_to_anything_that_a_users_kernel_uses(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROLLSCOPE_CACHE", str(tmp_path / "cache"))
+    for name, text in (("helper", HELPER), ("user", USER), ("deeper", "STEP = 100")):
+        (tmp_path / f"{name}.py").write_text(text)
+
+    def run_after(name, old, new):
+        file = tmp_path / f"{name}.py"
+        file.write_text(file.read_text().replace(old, new))
+        return subprocess.check_output([sys.executable, "-B", "user.py"], cwd=tmp_path, text=True).strip()
+
+    assert run_after("user", "", "") == "False 21111"
+    assert run_after("helper", "LIMIT = 1", "# a remark\nLIMIT = 1") == "True 21111"
+    assert run_after("helper", "value + 10\n", "value + 20\n") == "False 21121"
+    assert run_after("deeper", "100", "200") == "False 21221"
+    assert run_after("helper", "LIMIT = 1", "LIMIT = 2") == "False 21222"
+    assert run_after("helper", "1000", "2000") == "False 22222"
+    assert run_after("helper", "    first: i16\n", "") == "False 22222"
+
+
+def test_every_entry_has_the_same_key_in_every_process():
+    program = "from rollscope.app.warmup import entries; from rollscope.engine.kernels.cache import path_for; print([path_for(entry.function).name for entry in entries()])"
+    assert len({subprocess.check_output([sys.executable, "-c", program]) for _ in range(2)}) == 1

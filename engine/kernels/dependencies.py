@@ -1,0 +1,116 @@
+"""All that a kernel's machine code is made from, as text to be hashed.
+
+It follows the names that the function really uses, however they were imported: other kernels, constants, and the
+layouts of structs. It reads the loaded objects and not their files, so an edit made after the import cannot mislead it.
+"""
+
+import enum
+import functools
+import hashlib
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .structs import is_struct
+
+_SOURCES = ("made_from", "py_func", "__wrapped__", "fget")
+_LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}  # their versions stand for their code
+
+
+def describe(function: types.FunctionType) -> str:
+    return "\n".join(_Walk().describe(function, ()))
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._seen: dict[Any, int] = {}
+
+    def describe(self, value: Any, names: tuple[str, ...]) -> Iterator[str]:
+        """`names` are those in the code that refers to `value`. Of a module or a class, only they can matter."""
+        if isinstance(value, str | int | float):
+            yield repr(value)
+        elif source := _source_of(value):
+            yield from self.describe(source, names)
+        elif is_struct(value):
+            yield _describe_struct(value)
+        elif isinstance(value, types.FunctionType | types.ModuleType | type):
+            yield from self._describe_once(value, names)
+        elif isinstance(value, np.ndarray):
+            yield f"{value.dtype} {value.shape} {value.tobytes().hex()}"
+        elif isinstance(value, frozenset | set):
+            yield repr(sorted(map(repr, value)))
+        elif parts := (value if isinstance(value, tuple | list) else _parts_of_hint(value)):
+            yield f"{type(value).__name__} {len(parts)} {getattr(value, '_fields', '')}"
+            for part in parts:
+                yield from self.describe(part, names)
+        else:
+            yield repr(value)
+
+    def _describe_once(self, value: Any, names: tuple[str, ...]) -> Iterator[str]:
+        key = value if isinstance(value, types.FunctionType | enum.EnumType) else (value, names)
+        if key in self._seen:
+            yield f"as {self._seen[key]}"
+            return
+        self._seen[key] = len(self._seen)
+        module = value.__name__ if isinstance(value, types.ModuleType) else value.__module__
+        yield f"{module} {value.__name__}"
+        if module.partition(".")[0] in _LIBRARIES:
+            return
+        if isinstance(value, types.FunctionType):
+            yield from self._describe_function(value)
+        elif isinstance(value, enum.EnumType):
+            yield repr(dict(value.__members__))
+        else:
+            yield from self.describe([(name, vars(value)[name]) for name in names if name in vars(value)], names)
+
+    def _describe_function(self, function: types.FunctionType) -> Iterator[str]:
+        text, names = _describe_code(function.__code__)
+        yield text
+        if "lower_builtin" in function.__globals__:  # its module also teaches numba operators, which have no names
+            yield _source_text(function.__module__)
+        used = [function.__globals__[name] for name in names if name in function.__globals__]
+        captured = [cell.cell_contents for cell in function.__closure__ or ()]
+        hints = list(inspect.get_annotations(function, eval_str=True).values())
+        yield from self.describe((used, captured, hints, function.__defaults__), names)
+
+
+def _source_of(value: Any) -> Any:
+    """The Python function behind a kernel, a function of numba's `njit`, an intrinsic or a property."""
+    if isinstance(value, type) or not (callable(value) or isinstance(value, property)):
+        return None
+    return next(filter(None, (getattr(value, name, None) for name in _SOURCES)), None)
+
+
+@functools.cache
+def _describe_struct(struct: Any) -> str:
+    fields = [(name, field.owner, field.offset, field.hint) for name, field in struct.fields.items()]
+    parents = [parent.__name__ for parent in struct.__mro__]
+    return hashlib.sha256(" ".join(_Walk().describe((struct.__module__, parents, fields), ())).encode()).hexdigest()
+
+
+@functools.cache
+def _source_text(module: str) -> str:
+    return inspect.getsource(sys.modules[module])
+
+
+def _parts_of_hint(value: Any) -> tuple[Any, ...]:
+    return (typing.get_origin(value), *typing.get_args(value)) if typing.get_origin(value) else ()
+
+
+@functools.cache
+def _describe_code(code: types.CodeType) -> tuple[str, tuple[str, ...]]:
+    """Its instructions and constants, and the global names and attributes in it, nested functions included."""
+    texts, names = [code.co_code.hex(), repr((code.co_names, code.co_varnames))], list(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            text, inner_names = _describe_code(constant)
+            texts.append(text)
+            names += inner_names
+        else:
+            texts += _Walk().describe(constant, ())
+    return " ".join(texts), tuple(dict.fromkeys(names))
