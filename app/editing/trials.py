@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...controllers import Controller, make_controller
 from ...engine import Game, State
+from ...engine.seeds import make_seeds
 from .painting import Cell
 
 GENERAL_AGENTS = ("planner", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "random")  # need no training
@@ -25,7 +26,10 @@ class Trial(NamedTuple):
 
 
 class LevelTest:
-    """Plays seeds 0, 1, 2… on whichever thread calls `run`. Other threads may read `trials` and call `stop`."""
+    """Plays on whichever thread calls `run`. Other threads may read `trials` and call `stop`.
+
+    The seeds are independent, and the same in every test, so that two versions of a level compare.
+    """
 
     def __init__(self, game: Game, controller: str, settings: Mapping[str, Any], games: int) -> None:
         self.game = game
@@ -37,7 +41,7 @@ class LevelTest:
         self._controller: Controller[Any] | None = None
 
     def run(self) -> None:
-        for seed in range(self.games):
+        for seed in make_seeds(self.games, "level test"):
             with contextlib.closing(make_controller(self._name, self.game, seed, **self._settings)) as controller:
                 self._controller = controller
                 trial = self._play(controller, seed)

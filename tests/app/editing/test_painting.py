@@ -7,6 +7,7 @@ from rollscope.app.editing.trials import LevelTest, deaths, summarise
 from rollscope.engine import load_game
 from rollscope.engine.drawing import Renderer
 from rollscope.engine.loading import VGDL_GAMES
+from rollscope.engine.seeds import make_seeds
 from support.games import tiny_game
 
 ROOM = Grid.of("wwww\nwA.w\nw.cw\nwwww\n")
@@ -58,6 +59,14 @@ def test_a_trial_says_where_and_how_the_agent_died():
     test.run()
     assert deaths(test.trials) == {(2, 1): 4}
     assert summarise(test.trials) == ["Won 0 of 4 · mean score -1.0", "4 × died touching trap"]
+
+
+def test_trials_are_independent_games_and_the_same_in_every_test():
+    tests = [LevelTest(tiny_game(CORRIDOR, "wwww\nwAtw"), "random", {}, games) for games in (4, 6)]
+    for test in tests:
+        test.run()
+    assert tests[0].trials == tests[1].trials[:4]
+    assert [trial.seed for trial in tests[1].trials] == make_seeds(6, "level test")
 
 
 def test_a_trial_counts_wins():
