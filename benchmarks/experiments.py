@@ -45,8 +45,8 @@ def speed_up(repeats: int) -> None:
 
 def memory(folder: Path, scheduler: str | None) -> None:
     """The game is five ticks long, so that the coordinator has as much to do as it can."""
-    (folder / "brief.txt").write_text(BRIEF_GAME)
-    (folder / "brief_lvl0.txt").write_text("A")
+    (folder / "brief.txt").write_text(BRIEF_GAME, encoding="utf-8")
+    (folder / "brief_lvl0.txt").write_text("A", encoding="utf-8")
     conditions = Conditions(EPISODES, iterations=1)
     request = Request((str(folder / "brief.txt"),), (parse_choice("random"),), conditions=conditions)
     process, marks, began = psutil.Process(), [1_000, 10_000, 25_000, 50_000, 75_000, EPISODES], time.perf_counter()

@@ -59,11 +59,12 @@ def run(arguments: argparse.Namespace) -> int:
     with terminal.open_pool(arguments) as pool, Results.claim(arguments.out, experiment, request) as results:
         if 0 < results.played < experiment.size:
             terminal.tell(f"Resuming after {results.played:,} of {experiment.size:,} episodes.")
-        terminal.follow(run_episodes(results, pool))
+        terminal.follow(run_episodes(results, pool), arguments.out)
         report = write_report(results)
     terminal.show(report.lead, report.tables)
     if crashes := results.describe_crashes():
         terminal.tell(crashes)
+    terminal.finish_writing(arguments.out)
     terminal.tell(f"The report is {arguments.out / 'report.md'}")
     return 0
 

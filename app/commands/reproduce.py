@@ -70,10 +70,11 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.show:
         with terminal.open_pool(arguments) as pool, locked(folder):
             write_record(folder / RECORD, {"subject": arguments.subject})
-            terminal.follow(subject.run(pool))
+            terminal.follow(subject.run(pool), folder)
     findings = subject.findings()
     findings.write(folder)
     terminal.show(findings.lead, findings.tables.values())
+    terminal.finish_writing(folder)
     terminal.tell(f"The report, with its figures, is {folder / 'report.md'}")
     return 0
 

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     seeds = range(first, first + (1 if arguments.seeds is None else arguments.seeds))
     training = Training(folder / "training", {"dqn": Recipe(game, settings, shown)}, seeds, steps, TEST_GAMES)
     with terminal.open_pool(arguments) as pool:
-        terminal.follow(training.run(pool))
+        terminal.follow(training.run(pool), folder)
 
     curves = training.curves("dqn")
     assert curves is not None
@@ -57,5 +57,6 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     ]
     note = "On seeds that no run has met. Scores have one standard error."
     table = Table("Each run's best checkpoint", ("Seed", "Score", "Wins"), rows, 1, note)
-    terminal.show(f"Saved {folder / 'seed-S' / 'weights.safetensors'} for each seed S.", [table])
+    terminal.show(f"Saved {folder / 'seed-S' / 'weights.safetensors'} for each seed S.{training.provenance}", [table])
+    terminal.finish_writing(folder)
     return 0

@@ -1,8 +1,6 @@
 """An experiment in a thread, for a window to watch."""
 
 import contextlib
-import hashlib
-import json
 import threading
 import time
 from pathlib import Path
@@ -12,7 +10,7 @@ from .. import warmup
 from .cluster import open_pool
 from .experiment import Experiment, prepare
 from .pace import Progress
-from .plans import plan_of
+from .plans import identity_of
 from .pools import Pool
 from .report import Report, make_report, write_report
 from .request import Request
@@ -25,7 +23,7 @@ REPORT_SHARE = 0.05  # of the time, at most, goes on summing up
 
 def automatic_folder(experiment: Experiment) -> Path:
     """Named after the experiment's contents, so that the same one resumes and another never collides with it."""
-    digest = hashlib.sha256(json.dumps(plan_of(experiment)).encode()).hexdigest()
+    digest = identity_of(experiment)
     return data_folder() / "experiments" / f"{experiment.levels[0].source.name[:40]}-{digest[:10]}"
 
 
@@ -81,7 +79,7 @@ class BackgroundRun:
                     self.progress = progress
                     if self._stopping.is_set():
                         return
-                    if time.monotonic() > due:
+                    if time.perf_counter() > due:
                         due = self._sum_up(results)
         finally:
             self._sum_up(results)
@@ -90,7 +88,7 @@ class BackgroundRun:
 
     def _sum_up(self, results: Results) -> float:
         """Return when it is next due."""
-        began = time.monotonic()
+        began = time.perf_counter()
         self.latest = results, make_report(results)
-        now = time.monotonic()
+        now = time.perf_counter()
         return now + min(10.0, max(REPORT_EVERY_S, (now - began) / REPORT_SHARE))

@@ -1,6 +1,7 @@
 """Numbered tasks that each give named arrays, kept in a folder so that a stopped batch resumes."""
 
 import contextlib
+import io
 import json
 import zipfile
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -10,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...engine import RollscopeError
-from ...engine.files import replacing
-from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
+from . import outputs
+from .folders import FORMAT, damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .machine import VERSION, describe_sitting
 from .pace import Pace, Progress
 from .pools import Lost, Pool
@@ -24,10 +25,14 @@ RECORD = "batch.json"
 
 class Batch:
     def __init__(self, folder: Path, description: Mapping[str, Any], size: int) -> None:
-        """`description` is whatever decides the results. A folder that has another is refused."""
+        """`description` is whatever decides the results. A folder that has another is refused.
+
+        An earlier version's results are read, and never added to.
+        """
         self.folder, self.size = folder, size
+        self._unwritten: dict[int, Arrays] = {}
         self._description = json.loads(json.dumps({**description, "tasks": size, "rollscope": VERSION}))
-        self._record()
+        self.earlier_version = _earlier_version(self._record())
 
     def run(
         self, work: Callable[[Sequence[T], int], Arrays], tasks: Sequence[T], pool: Pool, stage: str
@@ -37,6 +42,8 @@ class Batch:
             if not missing:
                 return
             done, record = self.size - len(missing), self._record()
+            if version := _earlier_version(record):
+                raise refusal(self.folder, f"Rollscope {version} began it, and this is {VERSION}")
             record["sittings"].append(describe_sitting(done, pool.describe()))
             write_record(self.folder / RECORD, record)
             pace = Pace(stage, done, self.size)
@@ -53,15 +60,18 @@ class Batch:
             with np.load(self._path(number), allow_pickle=False) as stored:
                 return dict(stored)
         except FileNotFoundError:
-            return None
+            return self._unwritten.get(number)
         except (ValueError, EOFError, zipfile.BadZipFile):
             raise RollscopeError(f"{self._path(number)} is damaged. Delete it, and it will be made again.") from None
 
     def _store(self, number: int, result: Arrays | Lost) -> None:
         if isinstance(result, Lost):
             raise RollscopeError(f"Task {number} of {self.folder} could not be run. {result.reason}")
-        with replacing(self._path(number)) as temporary:
-            np.savez_compressed(temporary, **result)  # type: ignore[arg-type]
+        packed, path = io.BytesIO(), self._path(number)
+        np.savez_compressed(packed, **result)  # type: ignore[arg-type]
+        outputs.write_bytes(path, packed.getvalue())
+        if outputs.is_waiting(path):  # a virus scanner is reading it
+            self._unwritten[number] = result
 
     def _record(self) -> dict[str, Any]:
         path = self.folder / RECORD
@@ -71,11 +81,25 @@ class Batch:
         record = read_record(path)
         if not isinstance(record.get("description"), dict) or not isinstance(record.get("sittings"), list):
             raise damaged(path)
+        is_earlier = _earlier_version(record) is not None
         for name, value in self._description.items():
-            if (stored := record["description"].get(name)) != value:
+            stored = record["description"].get(name, value if is_earlier else None)
+            if name != "rollscope" and not (_agree(stored, value) if is_earlier else stored == value):
                 is_brief = isinstance(stored, int | float | str)
                 raise refusal(self.folder, f"it has {name} = {stored}" if is_brief else f"its {name} are not the same")
         return record
 
     def _path(self, number: int) -> Path:
         return self.folder / f"{number}.npz"
+
+
+def _earlier_version(record: Mapping[str, Any]) -> str | None:
+    version = str(record["description"].get("rollscope"))
+    return None if (version, record.get("format", FORMAT)) == (VERSION, FORMAT) else version
+
+
+def _agree(stored: Any, wanted: Any) -> bool:
+    """In all that both have, since versions differ in their settings and in what they record."""
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        return all(_agree(stored[name], wanted[name]) for name in stored.keys() & wanted.keys())
+    return stored == wanted

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from ...engine import RollscopeError
 from .. import warmup
 from .machine import VERSION, describe_machine
-from .pools import HEARTBEAT_S, LocalPool, Lost, Pool
+from .pools import HEARTBEAT_S, LocalPool, Lost, Pool, retrying_alone
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -46,7 +46,9 @@ class DaskPool:
         try:
             import distributed
         except ImportError:
-            raise RollscopeError("--scheduler needs Dask. Install it with: pip install 'rollscope[cluster]'") from None
+            raise RollscopeError(
+                '--scheduler needs Dask. In the Rollscope checkout, run: pip install ".[cluster]"'
+            ) from None
         try:
             self._client: Any = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -66,6 +68,11 @@ class DaskPool:
         return {"kind": "dask", "dask": version("distributed"), "workers": list(machines.values())}
 
     def map(
+        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
+    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+        return retrying_alone(functools.partial(self._attempt, work, shared), items)
+
+    def _attempt(
         self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
     ) -> Generator[tuple[int, R | Lost] | None, None, None]:
         from distributed import KilledWorker

@@ -3,20 +3,23 @@
 import functools
 import time
 import traceback
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...controllers import AgentError, AgentTimeout, Controller
-from ...engine import State, load_source
+from ...engine import Game, RollscopeError, State, load_source
 from ...engine.actions import CODES
-from .experiment import Experiment
+from .experiment import AGENT, Experiment, on_disk, opened
 
 STATUSES = ("win", "loss", "crash", "overrun")
 OVERRUN_SHARE = 1.25  # GVGAI allows 50 ms for a budget of 40
 OVERRUN_SLACK_MS = 2.0  # so that a tiny budget is not overrun by the cost of the call
 MAX_ERROR_CHARACTERS = 4000
 
-_load = functools.lru_cache(maxsize=1024)(load_source)
+load_cached = functools.lru_cache(maxsize=1024)(load_source)
+
+_MISSING_FILE = ("FileNotFoundError", "ModuleNotFoundError")
 
 
 @dataclass
@@ -38,14 +41,32 @@ class Outcome:
 
 
 def play_episode(experiment: Experiment, number: int) -> Outcome:
-    level, entrant, _, seed = experiment.episode(number)
-    game = _load(level.source)
+    """If a controller's file is edited meanwhile, the episode is played again from a copy of what it was."""
+    level, entrant, _, _ = experiment.episode(number)
+    game = load_cached(level.source)
+    attached = experiment.attached(entrant, game)
+    stamps = [each.stamps() for each in attached.values()]
+    with on_disk(attached) as paths:
+        outcome = _play_from(paths, experiment, number, game)
+    if stamps != [each.stamps() for each in attached.values()]:
+        with on_disk(attached, copied=True) as paths:
+            outcome = _play_from(paths, experiment, number, game)
+    if AGENT in paths and attached[AGENT].is_copy(paths[AGENT]) and any(n in outcome.error for n in _MISSING_FILE):
+        raise RollscopeError(
+            f"{outcome.error}\nIt was playing from a copy, since its own files were edited or are not on the worker. "
+            "What it lacks may not be its fault, so the run stopped, and this is not stored as a crash."
+        )
+    return outcome
+
+
+def _play_from(paths: Mapping[str, str], experiment: Experiment, number: int, game: Game) -> Outcome:
+    _, entrant, _, seed = experiment.episode(number)
     state = game.start(seed)
     outcome = Outcome(number)
     codes: list[int] = []
     began = time.perf_counter()
     try:
-        with experiment.controller(entrant, game, seed) as controller:
+        with opened(entrant, game, seed, paths) as controller:
             _play(controller, state, allowance_ms(entrant.budget_ms), experiment.conditions.disqualify, outcome, codes)
     except Exception as error:  # a controller's fault costs it one episode
         if isinstance(error, AgentTimeout):

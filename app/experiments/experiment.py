@@ -2,23 +2,25 @@
 
 import contextlib
 import dataclasses
-import hashlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ... import assets
 from ...controllers import Controller, make_controller
 from ...controllers.base import Budget
 from ...controllers.own.controller import OwnAgent
-from ...controllers.registry import controller_class, is_agent_file
+from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
 from ...engine.loading import RAPID_ROLL_GAMES
+from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from .attachments import Attachment
@@ -27,7 +29,7 @@ from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, is_game_n
 
 MAX_EPISODES = 1_000_000
 MAX_CONTROLLERS = 100
-SEED_BITS = 31  # GVGAI's seeds are Java ints
+AGENT = "agent"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,15 @@ class Entrant:
     settings: Mapping[str, Any]  # all of them, defaults included
     budget_ms: float | None  # the time that it is held to; None under an iteration budget
     files: Mapping[str, str] = field(default_factory=dict)  # digests of its "agent" and its "weights"
+    inputs: Mapping[str, str] | None = None  # the identity of each thing that it plays from; format 1 has none
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in BUILT_IN
+
+    def known(self, count: float) -> bool:
+        """Whether a count of iterations or simulated ticks is one. A user's agent need not report them."""
+        return self.is_built_in or count > 0
 
 
 class Episode(NamedTuple):
@@ -65,7 +76,8 @@ class Experiment:
     levels: tuple[Level, ...]
     entrants: tuple[Entrant, ...]
     conditions: Conditions
-    attachments: Mapping[str, Attachment] = field(default_factory=dict, compare=False, repr=False)  # by digest
+    # By the controller's label, and then by role.
+    attachments: Mapping[str, Mapping[str, Attachment]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -95,45 +107,46 @@ class Experiment:
         seed = episode_seed(self.conditions.seed, source.name, source.level, repeat)
         return Episode(self.levels[position], self.entrants[entrant], repeat, seed)
 
-    @contextlib.contextmanager
-    def controller(self, entrant: Entrant, game: Game, seed: int) -> Iterator[Controller[Any]]:
-        with contextlib.ExitStack() as stack:
-            paths = {
-                role: str(stack.enter_context(self.attachments[digest].on_disk()))
-                for role, digest in entrant.files.items()
-            }
-            name = paths.pop("agent", entrant.name)
-            controller = make_controller(name, game, seed, **{**entrant.settings, **paths})
-            stack.callback(controller.close)
-            if isinstance(controller, OwnAgent):
-                controller.ready()  # so that its first move is not charged for loading
-            yield controller
+    def attached(self, entrant: Entrant, game: Game) -> dict[str, Attachment]:
+        """What a controller plays this game from: its AGENT and its WEIGHTS, if it has them."""
+        own = self.attachments.get(entrant.label, {})
+        roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or own.get(_shipped_role(game.source))}
+        return {role: attachment for role, attachment in roles.items() if attachment}
 
     def try_controllers(self) -> None:
         """Make each controller once, so that one which cannot play is an error now and not a column of crashes."""
         for index, (name, positions) in enumerate(self.games.items()):
             game = load_source(self.levels[positions[0]].source)
             for entrant in self.entrants:
-                if index > 0 and "agent" in entrant.files:
+                if index > 0 and not entrant.is_built_in:
                     continue  # each takes a process to try
                 try:
-                    with self.controller(entrant, game, 0):
+                    with on_disk(self.attached(entrant, game)) as paths, opened(entrant, game, 0, paths):
                         pass
                 except RollscopeError as error:
                     raise RollscopeError(f"{entrant.label} cannot play {name}. {error}") from None
 
 
-def episode_seed(seed: int, game: str, level: str, repeat: int) -> int:
-    """A different seed for each repeat, the same for every controller.
+@contextlib.contextmanager
+def on_disk(attached: Mapping[str, Attachment], copied: bool = False) -> Iterator[dict[str, str]]:
+    """The path for each role. An installed agent is checked, and has none."""
+    with contextlib.ExitStack() as stack:
+        paths = {role: stack.enter_context(each.on_disk(copied)) for role, each in attached.items()}
+        yield {role: str(path) for role, path in paths.items() if attached[role].name}
 
-    Repeats are scrambled one to one, because Java's generator starts almost alike from neighbouring seeds.
-    """
-    digest = hashlib.blake2b(ascii((seed, game, level)).encode(), digest_size=4).digest()
-    value = int.from_bytes(digest, "big") + repeat
-    for multiplier in (0x7FEB352D, 0x46CA68B):
-        value = value * multiplier % 2**SEED_BITS
-        value ^= value >> 15
-    return value
+
+@contextlib.contextmanager
+def opened(entrant: Entrant, game: Game, seed: int, paths: Mapping[str, str]) -> Iterator[Controller[Any]]:
+    settings = {**entrant.settings, **paths}
+    with contextlib.closing(make_controller(settings.pop(AGENT, entrant.name), game, seed, **settings)) as controller:
+        if isinstance(controller, OwnAgent):
+            controller.ready()  # so that its first move is not charged for loading
+        yield controller
+
+
+def episode_seed(seed: int, game: str, level: str, repeat: int) -> int:
+    """An independent seed for each repeat, the same for every controller."""
+    return nth_seed(repeat, seed, game, level)
 
 
 def prepare(request: Request) -> Experiment:
@@ -148,33 +161,62 @@ def prepare(request: Request) -> Experiment:
     count = sum(math.prod(map(len, choice.sweep.values())) for choice in request.controllers)
     if count > MAX_CONTROLLERS:
         raise RollscopeError(f"These settings make {count:,} controllers, and the limit is {MAX_CONTROLLERS}.")
-    attachments: dict[str, Attachment] = {}
-    entrants = tuple(entrant for choice in request.controllers for entrant in _sweep(choice, conditions, attachments))
-    _refuse_twins([f"The controller {entrant.label}" for entrant in entrants])
-    experiment = Experiment(_levels(request), entrants, conditions, attachments)
+    swept = [entrant for choice in request.controllers for entrant in _sweep(choice, conditions)]
+    _refuse_twins([f"The controller {entrant.label}" for entrant in swept])
+    levels = _levels(request)
+    read: dict[tuple[str, str], dict[str, Attachment]] = {}  # once for a whole sweep
+    attachments = {}
+    for entrant in swept:
+        key = entrant.name, entrant.settings.get(WEIGHTS) or ""
+        attachments[entrant.label] = read[key] = read.get(key) or _attach(entrant, levels)
+    entrants = tuple(_identified(entrant, attachments[entrant.label]) for entrant in swept)
+    experiment = Experiment(levels, entrants, conditions, attachments)
     if experiment.size > MAX_EPISODES:
         raise RollscopeError(f"This makes {experiment.size:,} episodes, and the limit is {MAX_EPISODES:,}.")
     return experiment
 
 
-def _sweep(choice: Choice, conditions: Conditions, attachments: dict[str, Attachment]) -> Iterator[Entrant]:
+def _sweep(choice: Choice, conditions: Conditions) -> Iterator[Entrant]:
     if choice.name == "human":
         raise RollscopeError("An experiment runs by itself, so 'human' cannot play in it.")
     for values in itertools.product(*choice.sweep.values()):
         own = dict(zip(choice.sweep, values, strict=True))
         settings = _settings(choice.name, own, conditions)
-        paths = {"agent": choice.name if is_agent_file(choice.name) else None, WEIGHTS: settings.get(WEIGHTS)}
-        files = {}
-        for role, path in paths.items():
-            if path:
-                attachment = Attachment.read(Path(path))
-                files[role] = attachment.digest
-                attachments[attachment.digest] = attachment
         shown = [key for key in own if choice.label is None or len(choice.sweep[key]) > 1]
         label = ":".join([choice.label or choice.name, *(f"{key}={spelled(settings[key])}" for key in shown)])
         counted = settings.get("iterations", conditions.iterations) is not None and "budget_ms" not in own
         budget_ms = None if counted else settings.get("budget_ms", conditions.budget_ms)
-        yield Entrant(label, choice.name, settings, budget_ms, files)
+        yield Entrant(label, choice.name, settings, budget_ms)
+
+
+def _attach(entrant: Entrant, levels: Sequence[Level]) -> dict[str, Attachment]:
+    if is_agent_file(entrant.name):
+        return {AGENT: Attachment.of_agent(Path(entrant.name))}
+    if not entrant.is_built_in:
+        return {AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module)}
+    if entrant.settings.get(WEIGHTS):
+        return {WEIGHTS: Attachment.of_file(Path(entrant.settings[WEIGHTS]))}
+    bundled = (level.source for level in levels if level.source.bundled and WEIGHTS in entrant.settings)
+    shipped = {_shipped_role(each): assets.WEIGHTS / f"{entrant.name}-{each.name}.safetensors" for each in bundled}
+    return {role: Attachment.of_file(path) for role, path in shipped.items() if path.is_file()}
+
+
+def _shipped_role(source: GameSource) -> str:
+    return f"shipped weights for {source.name}" if source.bundled else ""
+
+
+def _identified(entrant: Entrant, attached: Mapping[str, Attachment]) -> Entrant:
+    """A main file goes by its role, so that it may be moved and renamed."""
+    files = {role: each.digest for role, each in attached.items() if role in (AGENT, WEIGHTS) and each.name}
+    inputs = {
+        f"the {role}" if name == each.name else name: file.identity
+        for role, each in attached.items()
+        for name, file in each.files.items()
+    }
+    if not entrant.is_built_in and not is_agent_file(entrant.name):
+        point = entry_points(group=ENTRY_POINTS)[entrant.name]
+        inputs["the installed package"] = f"{point.value} {point.dist.version if point.dist else ''}"
+    return dataclasses.replace(entrant, files=files, inputs=dict(sorted(inputs.items())))
 
 
 def _settings(name: str, own: Mapping[str, Any], conditions: Conditions) -> dict[str, Any]:

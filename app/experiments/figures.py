@@ -1,6 +1,7 @@
 """Figures, drawn without pyplot, so that any thread can make them and no window opens."""
 
 import contextlib
+import io
 import math
 import threading
 import warnings
@@ -13,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from ...engine.files import replacing
+from . import outputs
 from .documents import printable
 from .statistics import mean_interval
 from .summary import Cell, Summary
@@ -45,8 +46,9 @@ def drawing(path: Path, width: float, height: float) -> Iterator[Figure]:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((width, height), layout="constrained")
         yield figure
-        with replacing(path) as temporary:
-            figure.savefig(temporary, dpi=150)
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png", dpi=150)
+    outputs.write_bytes(path, picture.getvalue())
 
 
 def shortened(label: str) -> str:

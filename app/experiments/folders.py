@@ -10,8 +10,9 @@ import filelock
 
 from ...engine import RollscopeError
 from ...engine.files import read_text, replacing
+from . import outputs
 
-FORMAT = 1
+FORMAT = 2
 MAX_RECORD_BYTES = 256_000_000
 
 
@@ -37,7 +38,9 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
-    write_text(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
+    """A new record must be there before any result. One that only gains a sitting can wait."""
+    write = outputs.write_text if path.exists() else write_text
+    write(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
 
 
 def read_record(path: Path) -> dict[str, Any]:

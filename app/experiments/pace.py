@@ -26,9 +26,9 @@ class Pace:
 
     def __init__(self, stage: str, done: int, total: int) -> None:
         self._stage, self._total = stage, total
-        self._began, self._done_before = time.monotonic(), done
+        self._began, self._done_before = time.perf_counter(), done
 
     def at(self, done: int) -> Progress:
         gained = done - self._done_before
-        left = (time.monotonic() - self._began) / gained * (self._total - done) if gained > 0 else None
+        left = (time.perf_counter() - self._began) / gained * (self._total - done) if gained > 0 else None
         return Progress(self._stage, done, self._total, left)

@@ -1,6 +1,7 @@
 """Where work runs: the interface, and processes on this machine."""
 
 import contextlib
+import functools
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,7 @@ R = TypeVar("R")
 HEARTBEAT_S = 0.2
 ATTEMPTS = 3  # an item that takes down this many workers is given up
 MAX_JOBS = 1024
+PIPES_AT_ONCE = 60  # Windows waits on no more than 63
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -40,14 +42,33 @@ class Pool(Protocol):
     ) -> Generator[tuple[int, R | Lost] | None, None, None]:
         """Yield `(item, work(shared, item))` as each ends, and None after each HEARTBEAT_S of quiet.
 
-        Items are drawn as workers come free. An item whose worker dies is run again, and an exception is raised here.
-        Closing the generator abandons what is under way.
+        Items are drawn as workers come free. An item whose worker dies is run again, and is Lost only if it kills
+        workers while no other runs. An exception is raised here. Closing the generator abandons what is under way.
         """
         ...
 
     def describe(self) -> dict[str, Any]:
         """What the record of a run says about the workers."""
         ...
+
+
+def retrying_alone(
+    attempt: Callable[[Iterable[int]], Generator[tuple[int, R | Lost] | None, None, None]], items: Iterable[int]
+) -> Generator[tuple[int, R | Lost] | None, None, None]:
+    """Attempt `items` together, and then each that was lost by itself, since another may have caused that.
+
+    Dask blames every task that a dead worker held, and a machine that runs out of memory may kill any process.
+    """
+    suspects = []
+    with contextlib.closing(attempt(items)) as arrivals:
+        for arrival in arrivals:
+            if arrival is not None and isinstance(arrival[1], Lost):
+                suspects.append(arrival[0])
+                yield None
+            else:
+                yield arrival
+    for item in suspects:
+        yield from attempt([item])
 
 
 def usable_cores() -> int:
@@ -80,13 +101,19 @@ class LocalPool:
     def map(
         self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
     ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+        attempt = functools.partial(self._attempt, work, shared)
+        return attempt(items) if self.jobs == 1 else retrying_alone(attempt, items)
+
+    def _attempt(
+        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
+    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
         waiting = iter(items)
         workers: list[_Worker[S, R]] = []
         try:
             while len(workers) < self.jobs and (item := next(waiting, None)) is not None:
                 workers.append(_Worker(work, shared, item))
             while workers:
-                ready = wait([worker.pipe for worker in workers], HEARTBEAT_S)
+                ready = _readable([worker.pipe for worker in workers])
                 if not ready:
                     yield None
                 for worker in [worker for worker in workers if worker.pipe in ready]:
@@ -104,16 +131,25 @@ class LocalPool:
                 worker.stop()
 
 
+def _readable(pipes: list[Any]) -> list[Any]:
+    """Those that have a message, after waiting up to HEARTBEAT_S for one."""
+    if len(pipes) <= PIPES_AT_ONCE:
+        return wait(pipes, HEARTBEAT_S)
+    groups = [pipes[start : start + PIPES_AT_ONCE] for start in range(0, len(pipes), PIPES_AT_ONCE)]
+    return [pipe for group in groups for pipe in wait(group, 0.005)]
+
+
 class _Worker(Generic[S, R]):
     """A process that always has one item."""
 
     def __init__(self, work: Callable[[S, int], R], shared: S, item: int) -> None:
         self._job = work, shared
+        self._failed_starts = 0
         self._start()
         self.give(item)
 
-    def give(self, item: int, deaths: int = 0) -> None:
-        self.item, self._deaths = item, deaths
+    def give(self, item: int) -> None:
+        self.item, self._deaths = item, 0
         if self._is_ready:
             self._send(item)
 
@@ -125,9 +161,10 @@ class _Worker(Generic[S, R]):
             return self._replace()
         if kind == "error":
             raise value
-        if kind == "ready":
-            self._is_ready = True
+        if kind == "started":
             self._send(self._job)
+        if kind == "ready":
+            self._is_ready, self._failed_starts = True, 0
             self._send(self.item)
         return value
 
@@ -153,10 +190,14 @@ class _Worker(Generic[S, R]):
             self.pipe.send(message)
 
     def _replace(self) -> Lost | None:
+        """A death before the work was loaded is not the item's doing."""
         self.stop()
-        self._deaths += 1
+        if self._is_ready:
+            self._deaths += 1
+        else:
+            self._failed_starts += 1
         code = self._process.exitcode
-        if self._deaths >= ATTEMPTS and not self._is_ready:
+        if self._failed_starts >= ATTEMPTS:
             raise RollscopeError(f"Worker processes cannot start (exit code {code}).")
         self._start()
         return Lost(f"Its process died {ATTEMPTS} times (exit code {code}).") if self._deaths >= ATTEMPTS else None
@@ -181,8 +222,9 @@ def _serve(pipe: Any) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # for torch: one job is one core
     with contextlib.suppress(EOFError, ConnectionError):
-        pipe.send(("ready", None))
+        pipe.send(("started", None))
         work, shared = pipe.recv()
+        pipe.send(("ready", None))
         while True:
             item = pipe.recv()
             try:

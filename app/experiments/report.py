@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ...engine.tables import write_csv
 from . import statistics
 from .documents import Table, counted, latex_page, markdown_page, number, p_value, with_error, with_interval
 from .episodes import allowance_ms
-from .folders import write_text
+from .machine import VERSION
+from .outputs import write_csv, write_text
 from .request import spelled
 from .results import Results
 from .summary import Cell, Comparison, Summary, compare, summarise
@@ -59,7 +59,9 @@ def describe_run(results: Results) -> str:
         budget += f"{allowance_ms(conditions.budget_ms):g} ms)"
     levels = ", ".join(dict.fromkeys(level.source.level for level in experiment.levels))
     played = f"{experiment.size:,}" if results.is_complete else f"{results.played:,} of {experiment.size:,}"
-    return f"{played} episodes. Levels: {levels}. Repeats: {conditions.repeats:,}. Seed: {conditions.seed}. {budget}."
+    lead = f"{played} episodes. Levels: {levels}. Repeats: {conditions.repeats:,}. Seed: {conditions.seed}. {budget}."
+    version = results.record.get("rollscope", VERSION)
+    return lead if version == VERSION else f"{lead} Played by Rollscope {version}."
 
 
 def results_table(summary: Summary) -> Table:

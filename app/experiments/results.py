@@ -7,8 +7,6 @@ again from it, so a kill between the two, or a spreadsheet that saves over the C
 import contextlib
 import csv
 import json
-import os
-import time
 import typing
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,9 +18,11 @@ from ...engine import RollscopeError, load_source
 from ...engine.files import replacing
 from ...engine.recording import Recording
 from ...engine.tables import cell
+from . import outputs
 from .episodes import STATUSES, Outcome
 from .experiment import Experiment
 from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
+from .journal import Journal, stopping_at
 from .machine import VERSION, describe_sitting
 from .plans import experiment_from, first_difference, plan_of
 from .request import Request
@@ -33,7 +33,6 @@ COLUMNS = (
     *("game", "level", "controller", "seed", "status", "score", "ticks"),
     *("iterations", "simulated_ticks", "crashed", "overruns", "slowest_ms", "error", "repeat", "episode"),
 )
-SYNC_EVERY_S = 2.0
 WIN, LOSS, CRASH, OVERRUN = range(1, 1 + len(STATUSES))  # 0 is an episode that has not been played
 FIGURES = np.dtype(
     [("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8"), ("offset", "i8")]
@@ -60,7 +59,7 @@ class Results:
             raise RollscopeError(f"{folder} holds no experiment: it has no {RECORD}.")
         record = read_record(folder / RECORD)
         stored = experiment_from(record, folder / RECORD)
-        if expected and (difference := first_difference(stored, expected)):
+        if expected and (difference := first_difference(stored, expected, record)):
             raise refusal(folder, difference)
         return cls(folder, expected or stored, record)
 
@@ -127,31 +126,35 @@ class Results:
         self.record["sittings"].append(describe_sitting(self.played, workers))
         write_record(self.folder / RECORD, self.record)
         self.write_episodes()
-        with (self.folder / JOURNAL).open("ab") as journal, _open_csv(self.folder / EPISODES, "a") as table:
-            rows = csv.writer(table)
-            journal.truncate(self._journal_bytes)  # a line that a kill cut short
-            synced = time.monotonic()
+        with contextlib.closing(Journal(self.folder / JOURNAL, self._journal_bytes)) as journal:
 
             def add(outcome: Outcome) -> None:
-                nonlocal synced
                 line = json.dumps(vars(outcome), separators=(",", ":")).encode() + b"\n"
-                journal.write(line)
-                journal.flush()
+                journal.append(line)
                 self._note(outcome, len(line))
-                rows.writerow(map(cell, self._row(outcome)))
-                table.flush()
-                if time.monotonic() - synced > SYNC_EVERY_S:
-                    os.fsync(journal.fileno())
-                    synced = time.monotonic()
+                journal.check()
+                self._append_row(outcome)
 
-            try:
-                yield add
-            finally:
-                os.fsync(journal.fileno())
+            yield add
 
     def write_episodes(self) -> None:
-        """Make `episodes.csv` afresh, in the order of the episodes' numbers."""
-        (self.folder / JOURNAL).touch()
+        """Make `episodes.csv` afresh, in the order of the episodes' numbers, now or once it is no longer in use."""
+        outputs.write(self.folder / EPISODES, self._replace_episodes)
+
+    def _append_row(self, outcome: Outcome) -> None:
+        """The file is closed between rows, so that a spreadsheet can open it."""
+        path = self.folder / EPISODES
+        if not outputs.is_waiting(path):
+            with stopping_at(path):
+                try:
+                    with _open_csv(path, "a") as table:
+                        csv.writer(table).writerow(map(cell, self._row(outcome)))
+                except PermissionError:
+                    outputs.put_off(path, self._replace_episodes)
+
+    def _replace_episodes(self) -> None:
+        if not (self.folder / JOURNAL).exists():
+            (self.folder / JOURNAL).touch()
         with (
             replacing(self.folder / EPISODES) as temporary,
             _open_csv(temporary, "w") as table,
@@ -165,14 +168,14 @@ class Results:
     def _row(self, outcome: Outcome) -> tuple[Any, ...]:
         """Times are left out under an iteration budget, so that the rows are the same on every machine."""
         level, entrant, repeat, seed = self.experiment.episode(outcome.episode)
-        moves = max(1, outcome.ticks)
+        counts = outcome.iterations, outcome.simulated_ticks
+        is_timed = entrant.budget_ms is not None and (outcome.ticks or outcome.slowest_ms)
         return (
             *(level.game, level.source.level, entrant.label, seed, outcome.status, outcome.score, outcome.ticks),
-            round(outcome.iterations / moves, 1),
-            round(outcome.simulated_ticks / moves, 1),
+            *(round(n / outcome.ticks, 1) if outcome.ticks and entrant.known(n) else None for n in counts),
             int(outcome.status == "crash"),
             outcome.overruns,
-            None if entrant.budget_ms is None else outcome.slowest_ms,
+            outcome.slowest_ms if is_timed else None,
             outcome.error,
             repeat,
             outcome.episode,

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Generator
 
+from . import outputs
 from .episodes import Outcome, play_episode
 from .pace import Pace, Progress
 from .pools import Lost, Pool
@@ -15,6 +16,7 @@ def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progr
     if not results.is_complete:
         experiment.try_controllers()
         pace = Pace(stage, results.played, experiment.size)
+        retries = outputs.Retries(results.folder)
         with (
             results.adding(pool.describe()) as add,
             contextlib.closing(pool.map(play_episode, experiment, results.missing())) as arrivals,
@@ -23,5 +25,6 @@ def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progr
                 if arrival is not None:
                     number, result = arrival
                     add(Outcome(number, error=result.reason) if isinstance(result, Lost) else result)
+                retries.attempt()
                 yield pace.at(results.played)
     results.write_episodes()

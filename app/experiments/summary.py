@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import statistics
-from .experiment import Experiment
+from .experiment import Entrant, Experiment
 from .results import CRASH, LOSS, OVERRUN, WIN
 from .statistics import Interval
 
@@ -24,24 +24,24 @@ class Cell:
     score: float
     score_error: float
     ticks: float
-    iterations: float  # a move
+    iterations: float  # a move; NaN if unknown
     crashes: int
     overruns: int  # moves
     disqualified: int  # episodes that an overrun ended
 
     @classmethod
-    def of(cls, figures: np.ndarray) -> "Cell":
+    def of(cls, figures: np.ndarray, entrant: Entrant) -> "Cell":
         played = figures[figures["status"] > 0]
         counts = np.bincount(played["status"], minlength=OVERRUN + 1).tolist()
         finished = played[played["status"] <= LOSS]
-        moves = int(played["ticks"].sum())
+        moves, iterations = int(played["ticks"].sum()), float(played["iterations"].sum(dtype=float))
         return cls(
             len(played),
             counts[WIN],
             statistics.wilson(counts[WIN], len(played)),
             *statistics.mean_and_error(finished["score"]),
             statistics.mean_and_error(finished["ticks"])[0],
-            float(played["iterations"].sum(dtype=float)) / moves if moves else math.nan,
+            iterations / moves if moves and entrant.known(iterations) else math.nan,
             counts[CRASH],
             int(played["overruns"].sum()),
             counts[OVERRUN],
@@ -85,14 +85,14 @@ class Comparison:
 
 
 def summarise(experiment: Experiment, cube: np.ndarray) -> Summary:
-    columns = range(len(experiment.entrants))
-    cells = {game: [Cell.of(cube[:, levels, c]) for c in columns] for game, levels in experiment.games.items()}
+    columns = list(enumerate(experiment.entrants))
+    cells = {game: [Cell.of(cube[:, levels, c], e) for c, e in columns] for game, levels in experiment.games.items()}
     points = {}
     for game, row in cells.items():
         earned = statistics.formula_1_points([cell.merit for cell in row])
         points[game] = [0 if math.isnan(cell.score) else n for cell, n in zip(row, earned, strict=True)]
     labels = tuple(entrant.label for entrant in experiment.entrants)
-    return Summary(labels, cells, [Cell.of(cube[:, :, c]) for c in columns], points)
+    return Summary(labels, cells, [Cell.of(cube[:, :, c], e) for c, e in columns], points)
 
 
 def compare(experiment: Experiment, cube: np.ndarray, only: Sequence[tuple[str, str]] = ()) -> list[Comparison]:

@@ -6,18 +6,20 @@ import io
 import sys
 import time
 from collections.abc import Generator, Iterable, Iterator
+from pathlib import Path
 
 import rich.progress
 from rich.console import Console
 from rich.text import Text
 
-from . import cluster
+from . import cluster, outputs
 from .documents import Table, printable
 from .pace import Progress
 from .pools import Pool
 
 LOG_EVERY_S = 30.0  # where the output is a file, and a bar cannot be redrawn
 PIPE_WIDTH = 400
+UNATTENDED_WAIT_S = 10.0  # for a file to be closed, where nobody may be reading
 
 
 @contextlib.contextmanager
@@ -28,8 +30,8 @@ def open_pool(arguments: argparse.Namespace) -> Iterator[Pool]:
         yield pool
 
 
-def follow(work: Generator[Progress, None, None]) -> None:
-    """Run `work` to its end, with its progress on the standard error."""
+def follow(work: Generator[Progress, None, None], folder: Path) -> None:
+    """Run `work` to its end, with its progress and any file of `folder` to close on the standard error."""
     console = Console(stderr=True)
     columns = (
         rich.progress.TextColumn("{task.description}", markup=False),
@@ -38,19 +40,38 @@ def follow(work: Generator[Progress, None, None]) -> None:
     )
     bar = rich.progress.Progress(*columns, console=console, disable=not console.is_terminal, refresh_per_second=4)
     tasks: dict[str, rich.progress.TaskID] = {}
-    logged = time.monotonic()
+    logged, told = time.perf_counter(), ""
     try:
         with bar, contextlib.closing(work):
             for now in work:
                 if now.stage not in tasks:
                     tasks[now.stage] = bar.add_task(now.stage, total=now.total, left="")
                 bar.update(tasks[now.stage], completed=now.done, left=now.time_left)
-                if bar.disable and time.monotonic() - logged > LOG_EVERY_S:
+                if (notice := outputs.notice(folder)) != told and (told := notice):
+                    console.print(Text(printable(f"{notice} The run goes on.")), soft_wrap=True)
+                if bar.disable and time.perf_counter() - logged > LOG_EVERY_S:
                     tell(f"{now.stage}: {now.done:,} of {now.total:,}. {now.time_left}")
-                    logged = time.monotonic()
+                    logged = time.perf_counter()
     except KeyboardInterrupt:
         tell("Stopped. All that has finished is saved, and the same command resumes.")
         raise
+
+
+def finish_writing(folder: Path) -> None:
+    """Wait for the files of `folder` that are in use: at a terminal, for as long as it takes."""
+    if not outputs.waiting(folder):
+        return
+    is_attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    tell(f"{outputs.notice(folder)} Waiting for that{'; Ctrl-C gives up' if is_attended else ''}.")
+    deadline = time.perf_counter() + UNATTENDED_WAIT_S
+    try:
+        outputs.retry(folder)
+        while outputs.waiting(folder) and (is_attended or time.perf_counter() < deadline):
+            time.sleep(0.2)
+            outputs.retry(folder)
+    finally:
+        notice = outputs.notice(folder)
+        tell(f"{notice} Then repeat the command, which plays nothing again." if notice else "All files are written.")
 
 
 def show(lead: str, tables: Iterable[Table]) -> None:

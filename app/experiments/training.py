@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from ...engine import Game, GameSource, RollscopeError, load_source
-from ...engine.files import replacing
-from ...engine.tables import write_csv
 from ...learners.demonstrations import Demonstration
 from ...learners.dqn import DqnSettings, Trainer, play_games
+from . import outputs
 from .batches import Arrays, Batch
+from .episodes import load_cached
 from .experiment import episode_seed
 from .pace import Progress
 from .pools import Pool
@@ -77,13 +77,21 @@ class Training:
         ]
         description = {
             "games": {name: [r.game.name, r.game.level, r.game.identity] for name, r in recipes.items()},
+            "levels": {name: recipe.game.level_identity for name, recipe in recipes.items()},
             "seeds": self.seeds,
             "steps": steps,
             "test_games": test_games,
             "settings": {name: dataclasses.asdict(each) for name, each in settings.items()},
             "demonstrations": {name: _digest(recipe) for name, recipe in recipes.items()},
+            "demonstrated levels": {name: _demonstrated_levels(recipe) for name, recipe in recipes.items()},
         }
         self._batch = Batch(folder, description, len(self._tasks))
+
+    @property
+    def provenance(self) -> str:
+        """A sentence to add to a report, if the runs are an earlier version's."""
+        version = self._batch.earlier_version
+        return f" The runs were trained by Rollscope {version}, on the levels as they were then." if version else ""
 
     def run(self, pool: Pool) -> Generator[Progress, None, None]:
         return self._batch.run(_train, self._tasks, pool, "Training")
@@ -103,14 +111,13 @@ class Training:
             for seed, run in self._finished(name).items()
             for point in zip(run["steps"], run["seconds"].round(2), run["scores"], strict=True)
         )
-        write_csv(path, ("recipe", "seed", "steps", "seconds", "score"), rows)
+        outputs.write_csv(path, ("recipe", "seed", "steps", "seconds", "score"), rows)
 
     def write_weights(self, name: str, folder: Path) -> None:
         """Each finished run's best weights, as `folder/seed-N/weights.safetensors`."""
         for seed, run in self._finished(name).items():
             (folder / f"seed-{seed}").mkdir(exist_ok=True)
-            with replacing(folder / f"seed-{seed}" / "weights.safetensors") as temporary:
-                temporary.write_bytes(run["weights"].tobytes())
+            outputs.write_bytes(folder / f"seed-{seed}" / "weights.safetensors", run["weights"].tobytes())
 
     def _finished(self, name: str) -> dict[int, Arrays]:
         numbers = range(self.names.index(name), len(self._tasks), len(self.names))
@@ -125,8 +132,11 @@ def _digest(recipe: Recipe) -> str:
     return digest.hexdigest()
 
 
-def _train(tasks: Sequence[_Task], number: int) -> Arrays:
+def _demonstrated_levels(recipe: Recipe) -> list[str]:
+    return [load_cached(each.source).level_identity for each in recipe.demonstrations]
 
+
+def _train(tasks: Sequence[_Task], number: int) -> Arrays:
     task = tasks[number]
     game = load_source(task.source)
     with Trainer(game, task.settings, seed=task.seed, folder=None) as trainer:
@@ -137,7 +147,7 @@ def _train(tasks: Sequence[_Task], number: int) -> Arrays:
             pass
     best = trainer.best_policy
     test = play_games(game, best, [episode_seed(0, game.name, game.level, n) for n in range(task.test_games)])
-    with tempfile.TemporaryDirectory(prefix="rollscope-") as folder:
+    with tempfile.TemporaryDirectory(prefix="rollscope-", ignore_cleanup_errors=True) as folder:
         best.save(Path(folder, "weights.safetensors"), game, {"seed": task.seed, "settings": vars(task.settings)})
         weights = Path(folder, "weights.safetensors").read_bytes()
     return {

@@ -1,9 +1,11 @@
 """Experiments without the cost of starting processes."""
 
 import csv
+import errno
 import os
 import sys
 import time
+from pathlib import Path
 
 from rollscope.app.experiments import Request, Results, parse_choice, prepare, run
 from rollscope.app.experiments.request import Conditions
@@ -70,10 +72,26 @@ def rows_of(folder, name="episodes.csv"):
 
 
 def wait_until(condition, timeout_s=300):
-    deadline = time.monotonic() + timeout_s
+    deadline = time.perf_counter() + timeout_s
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.perf_counter() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def crowded_work(folder, item):
+    """Item 0 is killed, as if for memory, until item 1 has ended. Item 1 outlasts its first attempt."""
+    if item == 0 and not (folder / "ended").exists():
+        (folder / "died").touch()
+        os._exit(9)
+    if item == 1:
+        wait_until((folder / "died").exists)
+        (folder / "ended").touch()
+    return item
+
+
+class Unloadable:
+    def __reduce__(self):
+        return os._exit, (7,)
 
 
 def faulty_work(folder, item):
@@ -84,3 +102,20 @@ def faulty_work(folder, item):
     if item == 3:
         raise RollscopeError("item 3")
     return "fine" if item else "second try"
+
+
+def hold_open(monkeypatch):
+    """A set of file names. Those in it behave as if a spreadsheet had them open on Windows."""
+    held, replace, opened = set(), Path.replace, Path.open
+
+    def refuse(path):
+        if Path(path).name in held:
+            raise PermissionError(errno.EACCES, "Access is denied", str(path))
+
+    def open_unless_held(path, mode="r", *arguments, **keywords):
+        return ("r" in mode or not refuse(path)) and opened(path, mode, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "replace", lambda path, target: refuse(target) or replace(path, target))
+    monkeypatch.setattr(Path, "open", open_unless_held)
+    monkeypatch.setattr("rollscope.engine.files._PAUSES_S", (0,))
+    return held

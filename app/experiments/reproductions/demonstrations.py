@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ....controllers import make_controller
 from ....engine import Game, load_game
+from ....engine.seeds import nth_seed
 from ....learners.demonstrations import Demonstration, record_game
 from ....learners.dqn import preset_settings
 from .. import statistics
 from ..documents import Table, counted, p_value, with_interval
-from ..experiment import episode_seed
 from ..pace import Progress
 from ..pools import Pool
 from ..training import Curves, Recipe, Training, curve_settings
@@ -48,6 +48,7 @@ class Demonstrations:
             f"{self._game.name}, {self._steps:,} steps a run. The demonstrations are {source}: {ticks:,} ticks of "
             f"{counted(len(self._shown), 'game')}. The claim of {published.POSTER} is that human frames in the replay "
             "memory speed up training. That is plain injection; it gives a plot and no numbers."
+            f"{self._training.provenance}"
         )
         tables = {"methods": _methods(finished), "differences": _differences(finished)}
         return Findings("Demonstrations", lead, tables, self._draw(finished))
@@ -69,9 +70,9 @@ class Demonstrations:
 
 def _scripted(game: Game) -> tuple[Demonstration, ...]:
     games: list[Demonstration] = []
-    with tempfile.TemporaryDirectory(prefix="rollscope-") as folder:
+    with tempfile.TemporaryDirectory(prefix="rollscope-", ignore_cleanup_errors=True) as folder:
         while (left := SCRIPTED_TICKS - sum(each.ticks for each in games)) > 0:
-            seed = episode_seed(0, "demonstrations", "0", len(games))
+            seed = nth_seed(len(games), 0, "demonstrations", "0")
             with contextlib.closing(make_controller("scripted", game, seed)) as player:
                 games.append(record_game(game, seed, player.decide, "scripted", Path(folder), max_ticks=left))
     return tuple(games)

@@ -10,10 +10,10 @@ import numpy as np
 
 from ....controllers import make_controller
 from ....engine import GameSource, RollscopeError, load_source
-from ....engine.tables import write_csv
 from ..batches import Arrays, Batch
 from ..documents import Table, with_interval
 from ..experiment import prepare
+from ..outputs import write_csv
 from ..pace import Progress
 from ..pools import Pool
 from ..request import Conditions, Request, parse_choice
@@ -69,6 +69,7 @@ class Honey:
         self._tasks = [_Task(e.level.source, e.entrant.name, dict(e.entrant.settings), e.seed) for e in episodes]
         description = dataclasses.asdict(conditions) | {
             "rules": [self._experiment.levels[0].identity],
+            "levels": [load_source(self._experiment.levels[0].source).level_identity],
             "settings": {entrant.label: entrant.settings for entrant in self._experiment.entrants},
         }
         self._batch = Batch(folder, description, len(self._tasks))

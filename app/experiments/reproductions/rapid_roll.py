@@ -51,7 +51,7 @@ class RapidRollPoster:
         summary = summarise(results.experiment, results.cube)
         lead = (
             "The poster does not give its game's rules, so ours are set to make random play score as it did there. "
-            "Compare the order of the players, not their scores."
+            f"Compare the order of the players, not their scores.{self._training.provenance}"
         )
         tables = {"table-1": self._table_1(summary), "training": self._training_table()}
         return Findings("Rapid Roll", lead, tables, self._draw(summary))

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ....engine.tables import write_csv
 from ..documents import Table, latex_page, markdown_page
 from ..experiment import prepare
-from ..folders import write_text
+from ..outputs import write_csv, write_text
 from ..pace import Progress
 from ..pools import Pool
 from ..report import write_report

@@ -137,8 +137,10 @@ def _cell_text(cell: Cell, with_score: bool) -> str:
 
 
 def _cell_details(cell: Cell) -> str:
+    iterations = number(cell.iterations, 0)
+    pace = f"Iterations a move: {iterations}\n" if iterations else ""
     return (
-        f"Won {cell.wins:,} of {cell.episodes:,} games.\nIterations a move: {number(cell.iterations, 0)}\n"
+        f"Won {cell.wins:,} of {cell.episodes:,} games.\n{pace}"
         f"Crashes: {cell.crashes:,}\nMoves that overran: {cell.overruns:,}"
     )
 

@@ -6,7 +6,7 @@ import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar
 
@@ -14,7 +14,7 @@ from ....controllers import RUNS_CODE
 from ....controllers.registry import is_agent_file
 from ....engine import RollscopeError
 from ....engine.recording import Recording
-from ...experiments import Request, Results, read_request
+from ...experiments import Request, Results, outputs, read_request
 from ...experiments.background import BackgroundRun
 from ...experiments.folders import write_text
 from ...experiments.report import Report, make_report
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 TOML_FILES = "Experiments (*.toml)"
 PREFERENCE = "experiment"
+FILE_CHECK_MS = 1000
 
 
 class ExperimentsTab(Tab):
@@ -40,7 +41,12 @@ class ExperimentsTab(Tab):
         self.run: BackgroundRun | None = None
         self._shown: tuple[Results, Report] | None = None
         self._opened: tuple[Request, Path] | None = None  # while the form is unchanged, Run resumes this folder
-        self._is_replaying = False
+        self._is_replaying = self._is_retrying = False
+        self._folders: set[Path] = set()  # that runs have written to
+        self._file_timer = QTimer(self, interval=FILE_CHECK_MS)
+        self._file_timer.timeout.connect(self._check_files)
+        self.files_banner = Banner()
+        self._notice = ""
 
         self.form, self.view, self.banner = ExperimentForm(), ResultsView(), Banner()
         self.view.chosen.connect(self._replay)
@@ -78,6 +84,7 @@ class ExperimentsTab(Tab):
         self.banner.dismiss()
         self.run = BackgroundRun(request, folder, self.form.jobs.value(), self.form.scheduler.text().strip() or None)
         self._set_running(True)
+        self._file_timer.start()
 
     def stop(self) -> None:
         if self.run:
@@ -116,6 +123,7 @@ class ExperimentsTab(Tab):
             count = f": {progress.done:,} of {progress.total:,}" if progress.total else "…"
             self.status.setText(", ".join(filter(None, (progress.stage + count, progress.time_left))))
             return
+        self._check_files()
         self.run = None
         self._set_running(False)
         if run.error:
@@ -124,10 +132,39 @@ class ExperimentsTab(Tab):
             self.banner.report(crashes, "warning")
 
     def shut_down(self) -> None:
+        self._file_timer.stop()
         self.stop()
 
     def has_shut_down(self) -> bool:
         return self.run is None or not self.run.is_running
+
+    def _check_files(self) -> None:
+        """Say which files to close, and write them once they are. A run does its own retrying."""
+        if self.run and self.run.latest:
+            self._folders.add(self.run.latest[0].folder)
+        notice = " ".join(filter(None, map(outputs.notice, sorted(self._folders))))
+        if notice != self._notice:
+            self._notice = notice
+            self.files_banner.report(notice, "warning") if notice else self.files_banner.dismiss()
+        if (self.run and self.run.is_running) or self._is_retrying:
+            return
+        if notice:
+            self._retry_files()
+        elif self.run is None:
+            self._file_timer.stop()
+
+    def _retry_files(self) -> None:
+        def end(error: Exception | None) -> None:
+            self._is_retrying = False
+            if error:
+                self.banner.report(error)
+
+        def retry(folders: tuple[Path, ...] = tuple(self._folders)) -> None:
+            for folder in folders:
+                outputs.retry(folder)
+
+        self._is_retrying = True
+        Job(self, retry, end, end)
 
     def _lay_out(self) -> None:
         top = row(
@@ -138,8 +175,8 @@ class ExperimentsTab(Tab):
         form = Card(column(scrolling(self.form), margin=9))
         form.setMinimumWidth(self.form.minimumSizeHint().width() + 36)
         halves = self.workbench.splitter("experiments", Qt.Orientation.Horizontal, (form, 3), (self.view, 7))
-        layout = column(Card(top), self.banner, halves, spacing=8)
-        layout.setStretch(2, 1)
+        layout = column(Card(top), self.banner, self.files_banner, halves, spacing=8)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
 
     def _set_running(self, running: bool) -> None:

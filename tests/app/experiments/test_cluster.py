@@ -1,4 +1,4 @@
-"""A real Dask scheduler and two workers, each in its own process. Every port that they open is on loopback."""
+"""A real Dask scheduler and its workers, each in its own process. Every port that they open is on loopback."""
 
 import contextlib
 import ipaddress
@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 
 import numpy as np
 import psutil
@@ -15,6 +16,7 @@ import pytest
 
 from rollscope import assets
 from rollscope.app.experiments import Results, cluster, prepare, run
+from rollscope.app.experiments.pools import Lost
 from rollscope.app.experiments.training import Recipe, Training
 from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.dqn import Policy, preset_settings
@@ -24,17 +26,25 @@ pytest.importorskip("distributed", reason="install the cluster extra")
 
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 AGENT = """\
+from pathlib import Path
+
 class Agent:
     def decide(self, state):
-        return "RIGHT" if state.tick % 3 else "LEFT"
+        from tools.moves import PERIOD
+        return "RIGHT" if state.tick % PERIOD else (Path(__file__).parent / "move.txt").read_text()
 """
 
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("cluster"), 2) as running:
+        yield running
+
+
+@contextlib.contextmanager
+def running_cluster(folder, size, **variables):
     """The pool, and the workers' processes."""
-    folder = tmp_path_factory.mktemp("cluster")
-    environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder), "OMP_NUM_THREADS": "1"}
+    environment = os.environ | variables | {"DASK_TEMPORARY_DIRECTORY": str(folder), "OMP_NUM_THREADS": "1"}
     with contextlib.ExitStack() as stack:
 
         def start(*words):
@@ -47,9 +57,9 @@ def dask(tmp_path_factory):
         scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(listing))
         wait_until(lambda: listing.exists() and listing.read_text().strip().endswith("}"))
         address = json.loads(listing.read_text())["address"]
-        workers = [start("worker", address, "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        workers = [start("worker", address, "--no-nanny", "--nthreads", "1") for _ in range(size)]
         pool = stack.enter_context(cluster.open_pool(None, address))
-        pool._client.wait_for_workers(2, timeout=300)
+        pool._client.wait_for_workers(size, timeout=300)
         for process in (scheduler, *workers):
             for connection in psutil.Process(process.pid).net_connections():
                 assert ipaddress.ip_address(connection.laddr.ip).is_loopback
@@ -61,6 +71,9 @@ def test_a_worker_killed_midway_costs_nothing_and_files_travel_with_the_work(das
     mine = tmp_path / "mine"
     game = corridor(mine)
     (mine / "agent.py").write_text(AGENT)
+    (mine / "move.txt").write_text("LEFT")
+    (mine / "tools").mkdir()
+    (mine / "tools" / "moves.py").write_text("PERIOD = 3")
     weights = shutil.copy(assets.GAMES.parent / "weights" / "fvi-rapid-roll-easy.safetensors", mine)
     requests = {
         "weights": request_for(["rapid-roll-easy"], [f"fvi:weights={weights}"], repeats=1),
@@ -101,6 +114,25 @@ def test_training_on_the_cluster_gives_the_same_weights_as_here(dask, tmp_path):
 
     assert np.array_equal(first_layer("here", 1), first_layer("there", 1))
     assert not np.array_equal(first_layer("there", 0), first_layer("there", 1))
+
+
+def test_only_the_task_that_kills_its_worker_is_lost(tmp_path, monkeypatch):
+    def work(folder, item):
+        while not (folder / "queued").exists():
+            time.sleep(0.01)
+        if item == 0:
+            os._exit(9)
+        return item
+
+    monkeypatch.setattr(cluster, "_work", lambda work, sealed, item: work(sealed.value, item))  # with no kernels
+    with running_cluster(tmp_path, 3, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0") as (pool, _):
+        results = {}
+        for arrival in pool.map(work, tmp_path, range(12)):
+            results.update([arrival] if arrival else [])
+            if sum(map(len, pool._client.processing().values())) >= 6:
+                (tmp_path / "queued").touch()
+    assert isinstance(results.pop(0), Lost)
+    assert results == {item: item for item in range(1, 12)}
 
 
 def test_an_address_with_no_scheduler_is_explained(monkeypatch):

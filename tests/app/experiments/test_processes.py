@@ -12,7 +12,18 @@ from rollscope.app import cli
 from rollscope.app.experiments import LocalPool, pools, prepare
 from rollscope.engine import RollscopeError
 from rollscope.engine.recording import load_recording
-from support.experiments import ROLLSCOPE, InProcess, corridor, faulty_work, play, request_for, rows_of, wait_until
+from support.experiments import (
+    ROLLSCOPE,
+    InProcess,
+    Unloadable,
+    corridor,
+    crowded_work,
+    faulty_work,
+    play,
+    request_for,
+    rows_of,
+    wait_until,
+)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -58,6 +69,18 @@ def test_an_item_is_tried_again_when_its_worker_dies_and_given_up_if_that_goes_o
         for arrival in filter(None, LocalPool(1).map(faulty_work, tmp_path, range(5))):
             results[arrival[0]] = arrival[1]
     assert results == {0: "second try", 1: pools.Lost("Its process died 2 times (exit code 9)."), 2: "fine"}
+
+
+def test_an_item_that_dies_beside_others_is_tried_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(pools, "ATTEMPTS", 1)
+    monkeypatch.setattr(pools, "PIPES_AT_ONCE", 1)
+    assert dict(filter(None, LocalPool(2).map(crowded_work, tmp_path, range(2)))) == {0: 0, 1: 1}
+
+
+def test_a_worker_that_dies_on_loading_the_work_blames_no_item(monkeypatch):
+    monkeypatch.setattr(pools, "ATTEMPTS", 1)
+    with pytest.raises(RollscopeError, match=r"cannot start \(exit code 7\)"):
+        list(LocalPool(1).map(faulty_work, Unloadable(), range(2)))
 
 
 def test_the_default_is_no_more_jobs_or_timed_threads_than_cores(tmp_path, monkeypatch):

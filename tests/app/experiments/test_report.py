@@ -98,7 +98,7 @@ def test_a_long_table_runs_on_into_further_floats_with_every_row_once():
 
 def test_time_left_comes_from_this_sitting_alone(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    monkeypatch.setattr("time.perf_counter", lambda: now[0])
     pace = Pace("Playing", 50, 100)
     assert pace.at(50).time_left == ""
     now[0] = 20.0

@@ -155,7 +155,7 @@ def test_every_episode_replays_exactly_without_the_games_files(asked, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"format": 2}, {"levels": []}, {"levels": [1]}, {"conditions": {"repeats": 10**9}}, {"controllers": "x"}]
+    "change", [{"format": 3}, {"levels": []}, {"levels": [1]}, {"conditions": {"repeats": 10**9}}, {"controllers": "x"}]
 )
 def test_a_damaged_or_later_record_is_refused_by_name(tmp_path, change):
     record = json.loads((SAMPLE / "experiment.json").read_text())

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from rollscope.app.experiments import read_request
-from support.experiments import InProcess, corridor, play, request_for, rows_of
+from support.experiments import InProcess, corridor, hold_open, play, request_for, rows_of
 
 LONG = 300_000
 
@@ -88,3 +88,20 @@ def test_a_file_fills_the_form_without_running_its_agent(tab, tmp_path):
     assert tab.form.request() == read_request(tmp_path / "plan.toml")
     assert "runs its code" in tab.banner.text
     assert not list(tmp_path.glob("*.ran"))
+
+
+def test_an_open_file_is_named_and_is_written_once_it_is_closed(qtbot, tab, tmp_path, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.cluster.LocalPool", lambda jobs: InProcess())
+    request = request_for([corridor(tmp_path)], ["random"], repeats=4)
+    play(request, tmp_path / "out", stop_after=1)
+    held = hold_open(monkeypatch)
+    held.add("episodes.csv")
+    tab.form.set_request(request)
+    tab.form.folder.setText(str(tmp_path / "out"))
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    assert "episodes.csv is open in another program" in tab.files_banner.text
+    assert (tab.view.episodes.model.rowCount(), len(rows_of(tmp_path / "out")), tab.banner.text) == (4, 1, "")
+    held.clear()
+    qtbot.waitUntil(lambda: not tab.files_banner.text, timeout=LONG)
+    assert len(rows_of(tmp_path / "out")) == 4
