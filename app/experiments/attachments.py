@@ -30,7 +30,7 @@ class File:
 class Attachment:
     """A weights file, or an agent with the files that it depends on."""
 
-    folder: Path  # absolute, on the machine that read it
+    folder: str  # absolute, on the machine that read it; another system could not unpickle a Path
     name: str  # of the main file; empty for an installed agent
     files: Mapping[str, File]  # by their paths from `folder`
     module: str | None = None  # of an installed agent, which each machine has in a place of its own
@@ -38,17 +38,17 @@ class Attachment:
     @classmethod
     def of_file(cls, path: Path) -> "Attachment":
         path = _checked(path)
-        return cls(path.parent, path.name, _read(path.parent, {path: None}, path))
+        return cls(str(path.parent), path.name, _read(path.parent, {path: None}, path))
 
     @classmethod
     def of_agent(cls, path: Path) -> "Attachment":
         path = _checked(path)
-        return cls(path.parent, path.name, _read(path.parent, files_of_agent(path), path))
+        return cls(str(path.parent), path.name, _read(path.parent, files_of_agent(path), path))
 
     @classmethod
     def of_module(cls, module: str) -> "Attachment":
         folder = import_folder(module) or Path.cwd()
-        return cls(folder, "", _read(folder, files_of_module(module), None), module)
+        return cls(str(folder), "", _read(folder, files_of_module(module), None), module)
 
     @property
     def digest(self) -> str:
@@ -59,14 +59,14 @@ class Attachment:
         return [_stamp(path) for path in self._originals().values()]
 
     def is_copy(self, path: str) -> bool:
-        return Path(path) != self.folder / self.name
+        return Path(path) != Path(self.folder, self.name)
 
     @contextlib.contextmanager
     def on_disk(self, copied: bool = False) -> Iterator[Path]:
         """The original where all is here and unchanged, so that an agent finds any file beside it. Else a copy."""
         changed = {name: p for name, p in self._originals().items() if _digest(p) != self.files[name].digest}
         if self.module is None and not changed and not copied:
-            yield self.folder / self.name
+            yield Path(self.folder, self.name)
             return
         for name, path in changed.items():
             if not self.files[name].is_movable and (self.files[name].content is None or path.exists()):
@@ -82,7 +82,7 @@ class Attachment:
 
     def _originals(self) -> dict[str, Path]:
         folder = (self.module and import_folder(self.module)) or self.folder
-        return {name: folder / name for name in self.files}
+        return {name: Path(folder, name) for name in self.files}
 
 
 def _checked(path: Path) -> Path:

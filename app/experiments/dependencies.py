@@ -114,7 +114,7 @@ class _Search:
         bases = self._bases | self._named
         written = set(_matches(bases, self._written))
         paths = set(_matches(bases, self._patterns))
-        for folder in self._named - written if self._lists_folders else ():
+        for folder in self._named - written - set(self._folder.parents) if self._lists_folders else ():
             paths.update(_matches([folder], ["**/*"]))
         for path in sorted(paths - written):
             if path.name in RESULTS_MARKS or not (path.parent in bases or _is_own_folder(path.parent)):

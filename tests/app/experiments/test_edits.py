@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 from pathlib import Path
 
@@ -118,6 +119,12 @@ def test_an_edit_beside_an_agent_is_refused_by_name_unless_it_changes_nothing(tm
         with pytest.raises(RollscopeError, match=rf"has changed \({name}\)"):
             begin(request, tmp_path / "out")
         edit(tmp_path / name, new, old)
+
+
+def test_what_workers_are_sent_holds_no_path_object_which_another_system_could_not_load(tmp_path):
+    write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'UP'"})
+    experiment = prepare(request_for(["rapid-roll-easy"], [str(tmp_path / "a.py"), "fvi"]))
+    assert b"pathlib" not in pickle.dumps(experiment)
 
 
 def test_an_installed_agent_is_tied_to_its_modules(tmp_path, monkeypatch):
