@@ -71,6 +71,9 @@ class Game(ABC):
     horizon: int = 10  # ticks that a search must look ahead to see what a move leads to
     turn_based: bool = False  # a puzzle, which should wait for a person's key
     warnings: tuple[Any, ...] = ()
+    uses_trigonometry: bool = False  # whether a rule can need a sine, a cosine or an atan2
+    system_maths: bool = False  # whether it takes those from the C library, as an old recording may need
+    images: bytes = b""  # the user's own, if it came from a recording; `drawing.images` packs and reads them
 
     def __init__(self) -> None:
         self._workspaces = threading.local()

@@ -40,12 +40,12 @@ def load_game(game: Location, level: int | Location = 0) -> Game:
     return read_game(game_file(game), level, bundled=game in VGDL_GAMES)
 
 
-def load_source(source: GameSource) -> Game:
-    """The game that `source` describes, without reading any file."""
+def load_source(source: GameSource, *, images: bytes = b"", system_maths: bool = False) -> Game:
+    """The game that `source` describes, without reading any file. The options are `Game`'s fields of those names."""
     if source.kind == "vgdl":
         from .vgdl import VgdlGame
 
-        return VgdlGame(source)
+        return VgdlGame(source, images=images, system_maths=system_maths)
     if source.kind != "rapid-roll" or source.name not in RAPID_ROLL_GAMES:
         raise RollscopeError(f"This version of Rollscope does not know the game '{source.name}' ({source.kind}).")
     game = _rapid_roll(source.name)

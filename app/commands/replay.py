@@ -5,6 +5,7 @@ The moves are played again and the result is printed. The workbench then opens o
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help=f"write a video (.gif, .mp4), a frame (.png), the moves (.csv), an action file (.txt) or a {SUFFIX} file",
     )
+    parser.add_argument("--overwrite", action="store_true", help="let --export replace a file that exists")
     parser.add_argument("--branch", type=int, metavar="N", help="the branch to use (default: the last one in use)")
     parser.add_argument("--start", type=int, metavar="TICK", help="a video's first tick (default: 0)")
     parser.add_argument(
@@ -74,10 +76,21 @@ def _check_export(arguments: argparse.Namespace) -> None:
         raise RollscopeError("--end is for exporting a .gif, an .mp4 or a .png.")
     if out and not out.parent.is_dir():
         raise RollscopeError(f"{out}: there is no folder {out.parent}.")
-    if suffix == ".txt" and out.exists() and not is_action_file(out):  # games and levels end in .txt too
-        raise RollscopeError(f"{out} exists and is not an action file. Choose another name.")
-    if out and out.exists() and arguments.file.exists() and out.samefile(arguments.file):
+    if arguments.overwrite and not out:
+        raise RollscopeError("--overwrite is for --export.")
+    if out and os.path.lexists(out):
+        _check_replaceable(out, arguments)
+
+
+def _check_replaceable(out: Path, arguments: argparse.Namespace) -> None:
+    if out.is_dir():
+        raise RollscopeError(f"{out} is a folder. Choose another name.")
+    if out.exists() and arguments.file.exists() and out.samefile(arguments.file):
         raise RollscopeError(f"{out} is the file that is being replayed. Choose another name.")
+    if out.suffix.lower() == ".txt" and not is_action_file(out):  # games and levels end in .txt too
+        raise RollscopeError(f"{out} exists and is not an action file. Choose another name.")
+    if not arguments.overwrite:
+        raise RollscopeError(f"{out} already exists. Choose another name, or add --overwrite to replace it.")
 
 
 def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:

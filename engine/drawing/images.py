@@ -1,11 +1,14 @@
-"""Finding the image files that a game names."""
+"""Finding the images that a game names: in the user's folder, in a recording, or among our own art."""
 
 import functools
 import itertools
 import os
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, PngImagePlugin
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
 
 from ... import assets
 from ..game import Category, Game
@@ -13,18 +16,43 @@ from .pictures import SIDES, Picture
 
 MAX_IMAGE_SIDE = 2048
 _KEPT_SIDE = 256  # larger images are shrunk as they are read
+_KEY_PREFIX = "img="  # of a packed image's name, so that none can be a key that safetensors reserves
+_MAX_HEADER_BYTES = 8_000_000  # of packed images: more than the names in the largest game file can take
 
 
 def named_pictures(game: Game) -> dict[int, Picture]:
     """By type, the pictures that a game names: the user's own file if there is one, or else our art of that name."""
-    folder, pictures = _users_folder(game), {}
+    images, pictures = _users_images(game), {}
     for number, kind in enumerate(game.types):
         if kind.drawn and kind.image:
-            image = folder and _users_image(folder, kind.image)
+            image = images.get(kind.image)
             picture = Picture((image,), pointer=kind.category == Category.AVATAR) if image else our_picture(kind.image)
             if picture is not None:
                 pictures[number] = picture
     return pictures
+
+
+def pack_images(game: Game) -> bytes:
+    """The user's images that the game draws, for `Game.images`. It is empty if there are none.
+
+    They are bare pixels, so nothing else in an image file is passed on, and reading them needs no image decoder.
+    """
+    arrays = {_KEY_PREFIX + name: np.array(image) for name, image in _users_images(game).items()}
+    return safetensors.save(arrays) if arrays else b""
+
+
+def unpack_images(packed: bytes) -> dict[str, Image.Image]:
+    """The images by name, or a ValueError. A name is only ever looked up, and never used as a path."""
+    if int.from_bytes(packed[:8], "little") > _MAX_HEADER_BYTES:
+        raise ValueError("the list of images is too long")
+    try:
+        arrays = safetensors.load(packed) if packed else {}
+    except (SafetensorError, LookupError, TypeError, AttributeError, OverflowError):
+        raise ValueError("these are not arrays") from None
+    for array in arrays.values():
+        if array.dtype != np.uint8 or array.shape[2:] != (4,) or not all(0 < n <= _KEPT_SIDE for n in array.shape):
+            raise ValueError("an array is not an image")
+    return {key.removeprefix(_KEY_PREFIX): Image.fromarray(array) for key, array in arrays.items()}
 
 
 def our_picture(name: str, ramp: bytes = b"") -> Picture | None:
@@ -57,6 +85,13 @@ def _our_names() -> frozenset[str]:
 def _our_image(name: str) -> Image.Image:
     with Image.open(assets.SPRITES / f"{name}.png") as image:
         return image.copy()
+
+
+def _users_images(game: Game) -> dict[str, Image.Image]:
+    names = dict.fromkeys(kind.image for kind in game.types if kind.drawn and kind.image)
+    if folder := _users_folder(game):
+        return {name: image for name in names if (image := _users_image(folder, name))}
+    return {name: image for name, image in unpack_images(game.images).items() if name in names}
 
 
 def _users_folder(game: Game) -> Path | None:

@@ -10,7 +10,7 @@ from ..game import GameSource
 from ..state import STATUSES
 
 FORMAT = "rollscope-recording"
-VERSION = 1
+VERSION = 2
 LETTERS = "UDLRS."  # for each action code; S is USE, the space bar
 MAX_BRANCHES = 5_000
 MAX_TICKS = 10_000_000  # of all branches together, each counted from tick 0
@@ -40,6 +40,7 @@ class StoredBranch:
 class Manifest:
     game: GameSource
     seed: int
+    system_maths: bool  # whether it may need the C library's trigonometry
     current: int
     branches: list[StoredBranch]
 
@@ -69,7 +70,8 @@ def parse(text: bytes) -> Manifest:
     check_size(0, sum(branch.ticks for branch in branches))
     if not 0 <= _field(root, "current", int) < len(branches):
         raise Damaged("its current branch does not exist")
-    return Manifest(_source(_field(root, "game", dict)), _field(root, "seed", int), root["current"], branches)
+    source, seed = _source(_field(root, "game", dict)), _field(root, "seed", int)
+    return Manifest(source, seed, version < 2 or _field(root, "system_maths", bool), root["current"], branches)
 
 
 def _source(entry: dict[str, Any]) -> GameSource:

@@ -1,9 +1,10 @@
-"""Recording files: a ZIP archive of `recording.json` and `decisions.bin`. docs/recordings.md describes both.
+"""Recording files: a ZIP archive of the moves, the decisions and the game's images. docs/recordings.md describes it.
 
 No state is stored. Opening a file plays its moves again and checks that every branch ends as it did.
 """
 
 import dataclasses
+import functools
 import hashlib
 import io
 import json
@@ -14,21 +15,25 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 
 from ..actions import ACTIONS, Action
+from ..drawing import images
 from ..errors import RollscopeError
 from ..files import data_folder, replacing
 from ..game import Game, GameSource
 from ..loading import load_source
+from ..state import State
 from .branch import Branch
-from .manifest import FORMAT, LETTERS, VERSION, Damaged, StoredBranch, check_size, parse
+from .manifest import FORMAT, LETTERS, VERSION, Damaged, Manifest, StoredBranch, check_size, parse
 from .packing import unpack
+from .system_maths import PlaysDifferently, replay_either_way
 from .timeline import History, Recording
 
 SUFFIX = ".rollscope"
 MAX_FILE_BYTES = 1_000_000_000
 MAX_MANIFEST_BYTES = 64_000_000
+MAX_IMAGE_BYTES = 80_000_000  # room for the largest picture that is kept, for every type that a game can have
 MAX_WEIGHTS = 100_000_000  # numbers in all decisions' tables of weights, which are kept unpacked
 
-_MANIFEST, _DECISIONS = "recording.json", "decisions.bin"
+_MANIFEST, _DECISIONS, _IMAGES = "recording.json", "decisions.bin", "images.safetensors"
 _LENGTH_BYTES = 4
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError, ValueError)
 
@@ -40,7 +45,7 @@ def recordings_folder() -> Path:
 
 
 def save_recording(history: History, path: str | os.PathLike[str]) -> None:
-    """Write every branch and decision. An earlier file stays until the new one is whole."""
+    """Write every branch and decision, and the game's own images. An earlier file stays until the new one is whole."""
     path = Path(path)
     manifest = {
         "format": FORMAT,
@@ -48,6 +53,7 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
         "game": dataclasses.asdict(history.game.source),
         "identity": history.game.identity,
         "seed": history.seed,
+        "system_maths": history.game.system_maths,
         "current": history.current,
         "branches": [dataclasses.asdict(_stored(branch)) for branch in history.branches],
     }
@@ -58,6 +64,8 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
         with replacing(path) as temporary:
             with zipfile.ZipFile(temporary, "w") as archive:
                 archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
+                if packed_images := images.pack_images(history.game):
+                    archive.writestr(zipfile.ZipInfo(_IMAGES), packed_images, zipfile.ZIP_DEFLATED)
                 with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
                     for branch in history.branches:
                         for packed in branch.packed_decisions(branch.fork_tick):
@@ -73,15 +81,11 @@ def load_recording(path: str | os.PathLike[str], progress: Callable[[float], Non
     """Open and verify a recording. `progress` is told the share that is done, and may raise to cancel."""
     path = Path(path)
     try:
-        text, decisions = _read_archive(path)
+        text, decisions, packed_images = _read_archive(path)
         manifest = parse(text)
-        recording = Recording(_game(manifest.game), manifest.seed)
-        moves = sum(len(branch.actions) for branch in manifest.branches)
-        for done, _ in enumerate(_replay(recording, manifest.branches, io.BytesIO(decisions))):
-            if progress and done % 64 == 0:
-                progress(done / moves)
-        recording.switch(manifest.current)
-        return recording
+        game = _game(manifest.game, packed_images)
+        rebuild = functools.partial(_rebuild, manifest, decisions, progress)
+        return replay_either_way(game, rebuild, _states) if manifest.system_maths else rebuild(game)
     except Damaged as error:
         raise RollscopeError(f"{path}: this recording is damaged: {error}. Try another copy of it.") from None
     except RollscopeError as error:
@@ -112,7 +116,8 @@ def _check(branch: Branch) -> str:
     return hashlib.sha256(branch.scores.astype("<i8").tobytes() + json.dumps(sprites).encode()).hexdigest()[:16]
 
 
-def _read_archive(path: Path) -> tuple[bytes, bytes]:
+def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
+    """Its manifest, decisions and images."""
     try:
         if not path.is_file():
             raise RollscopeError("this is not a file." if path.exists() else "there is no such file.")
@@ -128,7 +133,7 @@ def _read_archive(path: Path) -> tuple[bytes, bytes]:
                 if _MANIFEST not in archive.namelist():
                     raise RollscopeError("this is not a Rollscope recording, or it is damaged.")
                 text = _member(archive, _MANIFEST, MAX_MANIFEST_BYTES)
-                return text, _member(archive, _DECISIONS, MAX_FILE_BYTES) if _DECISIONS in archive.namelist() else b""
+                return text, _member(archive, _DECISIONS, MAX_FILE_BYTES), _member(archive, _IMAGES, MAX_IMAGE_BYTES)
         except RollscopeError:
             raise
         except (*_ZIP_ERRORS, OSError, OverflowError):
@@ -136,6 +141,8 @@ def _read_archive(path: Path) -> tuple[bytes, bytes]:
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit_bytes: int) -> bytes:
+    if name not in archive.namelist():
+        return b""
     info = archive.getinfo(name)
     _check_bytes(info.file_size, limit_bytes)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
@@ -154,11 +161,34 @@ def _check_weights(count: int) -> None:
         raise RollscopeError(f"it holds more than the limit of {MAX_WEIGHTS:,} weights.")
 
 
-def _game(source: GameSource) -> Game:
+def _game(source: GameSource, packed_images: bytes) -> Game:
     try:
-        return load_source(source)
+        images.unpack_images(packed_images)
+    except ValueError:
+        raise Damaged("its images cannot be read") from None
+    try:
+        return load_source(source, images=packed_images)
     except RollscopeError as error:
         raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
+
+
+def _rebuild(manifest: Manifest, decisions: bytes, progress: Callable[[float], None] | None, game: Game) -> Recording:
+    recording = Recording(game, manifest.seed)
+    moves = sum(len(branch.actions) for branch in manifest.branches)
+    for done, _ in enumerate(_replay(recording, manifest.branches, io.BytesIO(decisions))):
+        if progress and done % 64 == 0:
+            progress(done / moves)
+    recording.switch(manifest.current)
+    return recording
+
+
+def _states(recording: Recording) -> Iterator[State]:
+    """The state after each move of each branch. It is one object, which the next move changes."""
+    for branch in recording.branches:
+        state = branch.state_at(branch.fork_tick)
+        for code in branch.actions[branch.fork_tick :].tolist():
+            state.step(ACTIONS[code])
+            yield state
 
 
 def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.BytesIO) -> Iterator[None]:
@@ -199,10 +229,10 @@ def _take(decisions: io.BytesIO, count: int) -> bytes:
     return data
 
 
-def _differs(branch: Branch, stored: StoredBranch) -> RollscopeError:
+def _differs(branch: Branch, stored: StoredBranch) -> PlaysDifferently:
     claimed, found = describe(stored), describe(branch)
     found = found if found != claimed else "that result by another course"
-    return RollscopeError(
+    return PlaysDifferently(
         f"this recording does not replay as it was played. {branch.name} should be {claimed}, but its moves give "
         f"{found}. The file was edited, or made by a version of Rollscope that plays this game differently."
     )

@@ -21,7 +21,7 @@ from .parameters import COLORS
 from .parser import parse_game
 from .problems import Problem, Report, VgdlError
 from .rules import senses
-from .rules.codes import LAST_TICK, MAX_WORK, Termination
+from .rules.codes import LAST_TICK, MAX_WORK, Control, Effect, Termination
 from .rules.endings import SWAMPED, TERMINATION_BITS
 from .rules.world import POCKET_SIZE, World
 from .tables import Tables, category_of
@@ -80,9 +80,17 @@ def read_game(path: Path, level: int | str | os.PathLike[str], bundled: bool = F
 class VgdlGame(Game):
     """Making one compiles nothing. The paths name the files in problems, and say where images may lie."""
 
-    def __init__(self, source: GameSource, path: Path | None = None, level_path: Path | None = None) -> None:
+    def __init__(
+        self,
+        source: GameSource,
+        path: Path | None = None,
+        level_path: Path | None = None,
+        images: bytes = b"",
+        system_maths: bool = False,
+    ) -> None:
         super().__init__()
         self.source, self.path, self.level_path = source, path, level_path
+        self.images, self.system_maths = images, system_maths
         names = str(path or source.name), str(level_path or f"{source.name}, level {source.level}")
         problems, description, level, analysis = read_vgdl(source.rules, source.layout, *names)
         if not (description and level and analysis):
@@ -101,6 +109,8 @@ class VgdlGame(Game):
         self._resources = analysis.resources
         self._tables = Tables(description, level, analysis)
         self._blueprint = Blueprint(description, level, analysis, self._tables)
+        steers = (self._tables.kinds["control"] >= Control.BIRD).any()
+        self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
 
     def _sprite_type(self, kind: TypeRule, analysis: Analysis, shots: set[str]) -> SpriteType:
         values, category = kind.values, category_of(kind)
@@ -118,6 +128,7 @@ class VgdlGame(Game):
 
     def start(self, seed: int = 0) -> State:
         world = self._load(State(self, self._blueprint.first_state()))
+        world.state.system_maths = self.system_maths
         senses.begin(world, as_seed(seed))
         return State.from_model(self, world)
 
@@ -197,7 +208,7 @@ class VgdlGame(Game):
         return cast(World, state.load_into(self.workspace().model))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_game, (type(self), self.source, self.path, self.level_path)
+        return restore_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)
 
 
 def _in_words(rule: TerminationRule) -> str:

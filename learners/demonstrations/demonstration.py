@@ -1,5 +1,6 @@
 """A demonstration: one unbroken line of play from tick 0, of which some moves are shown to learners."""
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
 from ...engine.recording import Recording
+from ...engine.recording.system_maths import PlaysDifferently, replay_either_way, with_system_maths
 from ...engine.state import Status
 
 PROGRAMS = ("scripted", "planner")
@@ -53,6 +55,7 @@ class Demonstration:
     identity: str
     seed: int
     passages: tuple[Passage, ...]
+    system_maths: bool = False  # whether it may need the C library's trigonometry
 
     @property
     def ticks(self) -> int:
@@ -93,7 +96,10 @@ class Demonstration:
         game = like if like is not None and like.source == self.source else load_source(self.source)
         if game.identity != self.identity:
             raise RollscopeError("Its rules are not the ones that it was recorded with.")
-        return game
+        needed = self.system_maths and game.uses_trigonometry and self._needs_system_maths
+        if needed == game.system_maths:
+            return game
+        return with_system_maths(game) if needed else load_source(self.source)
 
     def stretches(self, like: Game | None = None) -> list[Stretch]:
         """What it shows to learners, checked by playing it again."""
@@ -114,6 +120,22 @@ class Demonstration:
                 recording.play(tick, action, passage.player)
         return recording
 
+    @functools.cached_property
+    def _needs_system_maths(self) -> bool:
+        def replay(game: Game) -> Game:
+            list(self._play(game))
+            return game
+
+        return replay_either_way(load_source(self.source), replay, self._states).system_maths
+
+    def _states(self, game: Game) -> Iterator[State]:
+        """The state after each move. It is one object, which the next move changes."""
+        state = game.start(self.seed)
+        for passage in self.passages:
+            for action in passage.actions:
+                state.step(action)
+                yield state
+
     def _play(self, game: Game) -> Iterator[tuple[State, Passage]]:
         """Each passage with the state that it starts from."""
         state = game.start(self.seed)
@@ -128,5 +150,5 @@ class Demonstration:
                 passage.score,
                 passage.status,
             ):
-                raise RollscopeError(f"From tick {start.tick:,} on, it does not play out as it was recorded.")
+                raise PlaysDifferently(f"From tick {start.tick:,} on, it does not play out as it was recorded.")
             yield start, passage

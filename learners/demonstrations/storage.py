@@ -19,7 +19,7 @@ from ...engine.state import STATUSES
 from .demonstration import ACTION_OF_LETTER, Demonstration, Passage
 
 SUFFIX = ".rolldemo"
-FORMAT, VERSION = "rollscope-demonstration", 1
+FORMAT, VERSION = "rollscope-demonstration", 2
 MAX_FILE_BYTES = 32_000_000
 
 
@@ -40,6 +40,7 @@ class Writer:
             "game": dataclasses.asdict(game.source),
             "identity": game.identity,
             "seed": seed,
+            "system_maths": game.system_maths,
         }
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.path) as temporary:
@@ -72,7 +73,7 @@ def read_demonstration(path: Path | str) -> Demonstration:
     header = _parse(numbered[0][1]) if numbered else None
     if header is None or header.get("format") != FORMAT:
         raise RollscopeError(f"{path}: this is not a demonstration, or its first line is damaged.")
-    if header.get("version") != VERSION:
+    if header.get("version") not in (1, VERSION):
         raise RollscopeError(f"{path}: this demonstration has a format that needs a later version of Rollscope.")
     demonstration, passages, crc = None, [], 0
     for number, line in numbered:
@@ -108,7 +109,9 @@ def _header(record: dict[str, Any]) -> Demonstration:
     created = datetime.fromisoformat(record["created"])
     if created.tzinfo is None or not 1971 <= created.year <= 2999:
         raise ValueError
-    return Demonstration(name, created, source, identity, seed, ())
+    system_maths = record["version"] == 1 or record["system_maths"]
+    _expect((system_maths,), (bool,))
+    return Demonstration(name, created, source, identity, seed, (), system_maths)
 
 
 def _passage(record: dict[str, Any]) -> Passage:

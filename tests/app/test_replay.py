@@ -62,12 +62,26 @@ def test_exports():
     assert Path("a.txt").read_text().startswith("5 1 2 2\n")
 
 
+@pytest.mark.parametrize("suffix", replay.EXPORTS)
+def test_an_export_replaces_a_file_only_when_told_to(suffix, capsys):
+    out, earlier = Path(f"mine{suffix}"), b"1 0 0 0\nACTION_NIL\n"
+    out.write_bytes(earlier)
+    command = ["replay", "game.rollscope", "--export", str(out)]
+    assert main(command) == 1 and "add --overwrite" in capsys.readouterr().err
+    assert out.read_bytes() == earlier
+    assert main([*command, "--overwrite"]) == 0
+    assert out.read_bytes() != earlier
+
+
 @pytest.mark.parametrize(
     ("options", "problem"),
     [
         ("--branch 3", "no branch 3"),
         ("--export a.avi", "must end in"),
         ("--export game.rollscope", "being replayed"),
+        ("--export game.rollscope --overwrite", "being replayed"),
+        ("--export rules.txt --overwrite", "not an action file"),
+        ("--overwrite", "is for --export"),
         ("--export rules.txt", "not an action file"),
         ("--export no/a.csv", "no folder"),
         ("--start 1", "--start is for"),

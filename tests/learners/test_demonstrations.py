@@ -187,7 +187,7 @@ def rewrite(path, line, **changes):
         lambda path: path.write_text("[" * 100_000),
         lambda path: path.write_text(path.read_text().replace('"seed": 0', '"seed": 1')),
         lambda path: path.write_text("".join(path.read_text().splitlines(keepends=True)[::2])),
-        lambda path: rewrite(path, 0, version=2),
+        lambda path: rewrite(path, 0, version=3),
         lambda path: rewrite(path, 0, seed="0"),
         lambda path: rewrite(path, 0, game={"kind": "rapid-roll"}),
         lambda path: rewrite(path, 1, moves="Q"),
@@ -285,8 +285,9 @@ def test_the_command_says_what_became_of_a_game_that_was_interrupted(game, tmp_p
     assert [each.players for each in collect(tmp_path, game).demonstrations] == [{"scripted": 7}]
 
 
-def test_the_first_format_still_opens(game):
-    assert outline(SAMPLE, game) == [(0, 120, "scripted")]
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_opens(game, version):
+    assert outline(SAMPLE.with_stem(f"version-{version}"), game) == [(0, 120, "scripted")]
 
 
 def test_a_vgdl_game_is_rebuilt_from_the_file_and_fits_its_other_levels(tmp_path):

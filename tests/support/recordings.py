@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import zipfile
 
 import numpy as np
 
@@ -74,6 +75,17 @@ def branched_corridor():
         recording.play(tick, "LEFT", "/home/someone/mine.py")
     recording.play(2, full_decision(recording.game, "NIL", 7), "mcts-q")
     return recording
+
+
+def rewrite(path, edit=lambda root: None, decisions=lambda data: data, images=None):
+    with zipfile.ZipFile(path) as archive:
+        root, data = json.loads(archive.read("recording.json")), archive.read("decisions.bin")
+    edit(root)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("recording.json", json.dumps(root))
+        archive.writestr("decisions.bin", decisions(data))
+        if images is not None:
+            archive.writestr("images.safetensors", images)
 
 
 def assert_same_decision(found, expected):

@@ -4,6 +4,7 @@ import math
 
 from ... import actions
 from ...kernels import apart, inline, kernel, trunc
+from .angles import angle_of, direction_at
 from .codes import BUILD_PAUSE, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
 from .movement import drift, jump, push, ready, walk
@@ -108,7 +109,7 @@ def _bird(world: World, kind: Kind, avatar: Sprite, use: bool) -> None:
         avatar.dy = 0.0
         push(kind, avatar, 0.0, -kind.jump_strength, 0.0)
     push(kind, avatar, 1.0 if is_steep else 0.0, 0.0, 0.0)
-    avatar.rotation = math.atan2(avatar.dy, avatar.dx)
+    avatar.rotation = angle_of(world, avatar.dx, avatar.dy)
 
 
 @inline
@@ -120,9 +121,9 @@ def _turn(kind: Kind, avatar: Sprite, direction: int) -> None:
 
 
 @kernel
-def _thrust(kind: Kind, avatar: Sprite, backwards: bool, base_speed: float) -> None:
-    angle = avatar.rotation + math.pi if backwards else avatar.rotation
-    push(kind, avatar, math.cos(angle), math.sin(angle), base_speed)
+def _thrust(world: World, kind: Kind, avatar: Sprite, backwards: bool, base_speed: float) -> None:
+    dx, dy = direction_at(world, avatar.rotation + math.pi if backwards else avatar.rotation)
+    push(kind, avatar, dx, dy, base_speed)
 
 
 @kernel
@@ -131,28 +132,29 @@ def _car(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
     _turn(kind, avatar, direction)
     if direction in (UP, DOWN):
         avatar.heading = direction
-    _thrust(kind, avatar, avatar.heading == DOWN, CAR_SPEED)
+    _thrust(world, kind, avatar, avatar.heading == DOWN, CAR_SPEED)
 
 
 @kernel
 def _craft(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
     """A lander, or a spaceship, which can also shoot and brake."""
     drift(world, kind, avatar)
-    for _ in range(2 if use else 0):
-        _fire(world, kind, avatar, math.cos(avatar.rotation), math.sin(avatar.rotation))
+    if use:
+        dx, dy = direction_at(world, avatar.rotation)
+        for _ in range(2):
+            _fire(world, kind, avatar, dx, dy)
     _turn(kind, avatar, direction)
     if direction == UP or (direction == DOWN and kind.control == Control.SPACESHIP):
-        _thrust(kind, avatar, direction == DOWN, 0.0)
+        _thrust(world, kind, avatar, direction == DOWN, 0.0)
 
 
 @kernel
 def _aimed(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
     for _ in range(2 if use else 0):
         _fire_ahead(world, kind, avatar)
-    angle = vector(direction)[1] * kind.angle_diff
-    cos, sin = math.cos(angle), math.sin(angle)
+    cos, sin = direction_at(world, vector(direction)[1] * kind.angle_diff)
     face(avatar, avatar.dx * cos - avatar.dy * sin, avatar.dx * sin + avatar.dy * cos)
-    avatar.rotation = math.atan2(avatar.dy, avatar.dx)
+    avatar.rotation = angle_of(world, avatar.dx, avatar.dy)
 
 
 @apart

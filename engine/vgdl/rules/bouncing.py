@@ -3,6 +3,7 @@
 import math
 
 from ...kernels import Span, i64, inline, kernel
+from .angles import direction_at
 from .geometry import centre, face, last_centre, restore_box, unit
 from .motion import put_back, step_back_flush
 from .world import Rule, Sprite, World, kind_of, sprite_of
@@ -38,16 +39,16 @@ def _bounce_angle(rule: Rule, offset: float, size: int) -> float:
 
 
 @kernel
-def bounce_direction(rule: Rule, subject: Sprite, other: Sprite) -> None:
+def bounce_direction(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
     tx = _time_to_nearer_side(subject.last_x, subject.width, other.x, other.width, subject.dx * subject.speed)
     ty = _time_to_nearer_side(subject.last_y, subject.height, other.y, other.height, subject.dy * subject.speed)
     (x, y), (other_x, other_y) = centre(subject), centre(other)
     if ty < tx:
-        angle = _bounce_angle(rule, x - other_x, other.width)
-        subject.dx, subject.dy = unit(math.sin(angle), -math.cos(angle) * (1.0 if y < other_y else -1.0))
+        cos, sin = direction_at(world, _bounce_angle(rule, x - other_x, other.width))
+        subject.dx, subject.dy = unit(sin, -cos * (1.0 if y < other_y else -1.0))
     elif tx < ty:
-        angle = _bounce_angle(rule, other_y - y, other.height)
-        subject.dx, subject.dy = unit(math.cos(angle) * (1.0 if x > other_x else -1.0), -math.sin(angle))
+        cos, sin = direction_at(world, _bounce_angle(rule, other_y - y, other.height))
+        subject.dx, subject.dy = unit(cos * (1.0 if x > other_x else -1.0), -sin)
     else:
         subject.dx = -subject.dx
 

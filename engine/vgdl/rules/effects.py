@@ -74,7 +74,7 @@ def _move(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
     elif effect == Effect.WALL_STOP:
         bouncing.wall_stop(world, subject, other)
     elif effect == Effect.BOUNCE_DIRECTION:
-        bouncing.bounce_direction(rule, subject, other)
+        bouncing.bounce_direction(world, rule, subject, other)
 
 
 @inline

@@ -4,6 +4,7 @@ import math
 
 from ...kernels import clear, entry, inline
 from ...kernels.dice import mix, scramble
+from ...kernels.trigonometry import sin_cos
 from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
 from .chance import MASK, MULTIPLIER
 from .codes import Control
@@ -38,7 +39,7 @@ def _describe(kind: Kind, sprite: Sprite, seen: Seen) -> None:
     seen.category = FROM_AVATAR if kind.category == MOVABLE and sprite.from_avatar else kind.category
     seen.x, seen.y, seen.width, seen.height = sprite.x, sprite.y, sprite.width, sprite.height
     if kind.control >= Control.CAR and kind.control != Control.AIMED:  # it points where it steers
-        seen.dx, seen.dy = math.cos(sprite.rotation), math.sin(sprite.rotation)
+        seen.dy, seen.dx = sin_cos(sprite.rotation)
     else:
         seen.dx, seen.dy = (sprite.dx, sprite.dy) if sprite.oriented else (0.0, 0.0)
 

@@ -102,6 +102,7 @@ class WorldHead(Head):
     timer_count: i32
     fatal_rule: i32  # the rule that killed the player, plus 1
     counters_stopped: flag
+    system_maths: flag  # see `Game.system_maths`
     settled: i16  # the shadows of the herds that are
 
 

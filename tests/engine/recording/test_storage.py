@@ -12,7 +12,7 @@ from safetensors import numpy as safetensors
 from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.recording import Recording, load_recording, manifest, save_recording, storage
 from rollscope.engine.recording.packing import pack, unpack
-from support.recordings import CORRIDOR, assert_same_decision, branched_corridor, corridor, full_decision
+from support.recordings import CORRIDOR, assert_same_decision, branched_corridor, corridor, full_decision, rewrite
 
 SAMPLE = Path(__file__).parent / "sample-v1.rollscope"
 
@@ -22,15 +22,6 @@ def saved(tmp_path):
     path = tmp_path / "game.rollscope"
     save_recording(branched_corridor().snapshot(), path)
     return path
-
-
-def rewrite(path, edit=lambda root: None, decisions=lambda data: data):
-    with zipfile.ZipFile(path) as archive:
-        root, data = json.loads(archive.read("recording.json")), archive.read("decisions.bin")
-    edit(root)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("recording.json", json.dumps(root))
-        archive.writestr("decisions.bin", decisions(data))
 
 
 def assert_is_the_corridor(recording):
@@ -91,7 +82,8 @@ def test_any_cut_or_changed_byte_is_reported_or_harmless(saved):
 @pytest.mark.parametrize(
     ("edit", "problem"),
     [
-        (lambda root: root.update(version=2), "newer version"),
+        (lambda root: root.update(version=3), "newer version"),
+        (lambda root: root.pop("system_maths"), "'system_maths' is missing"),
         (lambda root: root.update(format="other"), "not a Rollscope recording"),
         (lambda root: root.update(branches=[]), "current branch does not exist"),
         (
