@@ -4,9 +4,7 @@ import base64
 import faulthandler
 import json
 import os
-import queue
 import sys
-import threading
 import traceback
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +13,7 @@ from ...engine import Game, GameSource, State, load_source
 from ...engine.recording.packing import pack
 from .answers import Nonsense
 from .hosting import Hosted
-from .process import end_descendants
+from .process_tree import kill_descendants
 
 MAX_PACKED_BYTES = 1_000_000
 _MAX_TEXT = 20_000
@@ -31,6 +29,7 @@ class Child:
             _load_kernels(self.game)
             return {}
         if message["task"] == "load":
+            _prepare_workers(message.get("file"))
             self.agent = Hosted(self.game, message)
             return {}
         if message["task"] == "ready":
@@ -43,12 +42,19 @@ class Child:
 
 def main() -> None:
     requests, replies = _take_pipes()
-    messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
     faulthandler.enable(replies, all_threads=False)
+    try:
+        _serve(requests, replies)
+    finally:  # the parent has gone
+        kill_descendants(os.getpid())
+        os._exit(0)
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """No other thread waits on the pipe: on Windows that can hang the loading of a library."""
     child = Child()
-    while True:
-        message = json.loads(messages.get())
+    for line in requests:
+        message = json.loads(line)
         faulthandler.dump_traceback_later(message["limit_s"], exit=True, file=replies)
         try:
             reply = child.answer(message)
@@ -66,15 +72,19 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     os.dup2(nowhere, 0)
     os.dup2(2 if sys.stderr else nowhere, 1)
     sys.stdout = os.fdopen(1, "w", buffering=1, errors="backslashreplace", closefd=False)
+    if sys.platform != "win32":  # a forked worker must neither hold the pipe open nor report its own crash down it
+        os.register_at_fork(after_in_child=lambda: os.dup2(1, replies.fileno(), inheritable=False))
     return requests, replies
 
 
-def _listen(requests: IO[bytes], messages: queue.SimpleQueue[bytes]) -> None:
-    """The pipe closes however the parent ends, and this process then goes too."""
-    for line in requests:
-        messages.put(line)
-    end_descendants(os.getpid())
-    os._exit(0)
+def _prepare_workers(file: str | None) -> None:
+    """Set what the agent's own Python processes inherit."""
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # as in `Hosted`
+    # Workers are killed with the agent, so multiprocessing's resource tracker has to free their semaphores.
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]))
+    if file:
+        os.environ["ROLLSCOPE_AGENT_FILE"] = file
+        sys.path.append(str(Path(__file__).with_name("importable")))
 
 
 def _load_kernels(game: Game) -> None:
@@ -93,7 +103,3 @@ def _report(error: BaseException) -> dict[str, str]:
     details = traceback.TracebackException(type(error), error, frames)
     summary = f"{type(error).__name__}: {details}".partition("\n")[0].removesuffix(": ")[:300]
     return {"error": f"raised {summary}", "traceback": "".join(details.format())[-_MAX_TEXT:]}
-
-
-if __name__ == "__main__":
-    main()

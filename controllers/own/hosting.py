@@ -6,23 +6,21 @@ import dataclasses
 import inspect
 import linecache
 import pkgutil
-import random
 import sys
 import time
 import traceback
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ...engine import Decision, Game, State
 from ..base import Controller
 from .answers import Nonsense, as_decision
 from .process import own_stack
+from .randomness import generators_restored, seed_generators
 
-_MODULE = "rollscope_agent"  # not the file's own name, which may be `random` or `queue`
+_MODULE = "rollscope_agent"  # not the file's own name, which may be `random` or `queue`; see `importable/`
 _NO_DEFAULT = inspect.Parameter.empty
 _BUDGET = ("budget_ms", "iterations")
 
@@ -33,8 +31,7 @@ class Hosted:
     def __init__(self, game: Game, message: Mapping[str, Any]) -> None:
         self._game, self._seed = game, message["seed"]
         self._budget = {name: message[name] for name in _BUDGET}
-        random.seed(self._seed)
-        np.random.seed(self._seed)
+        seed_generators(self._seed)
         sys.dont_write_bytecode = True  # a cached file would hide an edit made within the same second
         if message["entry_point"]:
             self._kind = pkgutil.resolve_name(message["entry_point"])
@@ -54,7 +51,7 @@ class Hosted:
             if budget != self._budget:
                 self._budget = budget
                 agent.configure(**_among(budget, vars(agent.settings)))
-        with _same_dice_after() if is_opinion else contextlib.nullcontext():
+        with generators_restored(self._seed) if is_opinion else contextlib.nullcontext():
             if is_opinion and getattr(type(agent), "analyse", Controller.analyse) is not Controller.analyse:
                 answer = agent.analyse(state, effort)
             else:
@@ -86,11 +83,17 @@ class Hosted:
 def _run_file(file: Path, code: str) -> types.ModuleType:
     module = sys.modules[_MODULE] = types.ModuleType(_MODULE)
     module.__file__ = str(file)
-    sys.path.insert(0, str(file.parent))  # as for any script
+    _add_to_path(file.parent)
     sys.argv = [str(file)]
     linecache.cache[str(file)] = (len(code), None, code.splitlines(True), str(file))  # tracebacks survive later edits
     exec(compile(code, file, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def _add_to_path(folder: Path) -> None:
+    """First, as for any script, unless a file there such as random.py would hide a library from the agent's workers."""
+    hides_library = any(file.stem in sys.modules for file in folder.glob("*.py") if not file.stem.startswith("__"))
+    sys.path.insert(len(sys.path) if hides_library else 0, str(folder))
 
 
 def _find_class(module: types.ModuleType) -> type:
@@ -133,11 +136,3 @@ def _asked_for(offered: Mapping[str, Any], parameters: Mapping[str, inspect.Para
 def _place(method: Any) -> str:
     code = getattr(inspect.unwrap(method), "__code__", None)
     return own_stack([traceback.FrameSummary(code.co_filename, code.co_firstlineno, code.co_name)]) if code else ""
-
-
-@contextlib.contextmanager
-def _same_dice_after() -> Iterator[None]:
-    python, numpy = random.getstate(), np.random.get_state()
-    yield
-    random.setstate(python)
-    np.random.set_state(numpy)

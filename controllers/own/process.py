@@ -10,7 +10,6 @@ import math
 import os
 import queue
 import re
-import signal
 import subprocess
 import sys
 import threading
@@ -20,9 +19,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-import psutil
-
 from .errors import AgentError, AgentTimeout
+from .process_tree import ProcessTree
 
 MAX_REPLY_BYTES = 4_000_000
 ANCESTORS = "ROLLSCOPE_AGENT_FILES"  # in a child's environment: the agents that it runs within
@@ -58,18 +56,12 @@ class AgentProcess:
             "PYTHONHASHSEED": "0",  # so that an agent that loops over a set plays alike for a seed
         }
         self._label, self._file = label, file
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.child"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,  # Ctrl+C is for the parent
-        )
+        self._tree = ProcessTree([sys.executable, "-P", "-m", str(__package__)], environment)
+        self._child = self._tree.root
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._failure: AgentError | None = None
         self._current: Request | None = None
         self._deadline = math.inf
-        self._unkilled = threading.Lock()
         self._thread = threading.Thread(target=self._serve, name=f"agent {label}", daemon=True)
         self._thread.start()
 
@@ -81,7 +73,7 @@ class AgentProcess:
     def wait(self, request: Request) -> dict[str, Any] | None:
         """The reply, or None if the request was abandoned."""
         while not request.settled.wait(0.05) and not self._failure:
-            if time.monotonic() > self._deadline:
+            if time.perf_counter() > self._deadline:
                 self._failure = self._timeout(self._current or request, "")
         if request.abandoned or request.reply is not None:
             return None if request.abandoned else request.reply
@@ -92,19 +84,9 @@ class AgentProcess:
         """End the process and any that it started."""
         self._failure = self._failure or AgentError(f"{self._label} was stopped.")
         self._requests.put(None)
-        self._kill()
+        self._tree.kill()
         if self._thread is not threading.current_thread():
             self._thread.join(0.5)
-
-    def _kill(self) -> None:
-        if not self._unkilled.acquire(blocking=False):
-            return  # its number may by now be another process's
-        if self._child.poll() is None:
-            end_descendants(self._child.pid)
-            self._child.kill()
-        if sys.platform != "win32":  # a child that has already died leaves only its group to find the others by
-            with contextlib.suppress(OSError):
-                os.killpg(self._child.pid, signal.SIGKILL)
 
     def _serve(self) -> None:
         requests, replies = self._child.stdin, self._child.stdout
@@ -117,11 +99,11 @@ class AgentProcess:
                     except AgentError as error:
                         self._failure = self._failure or error
                     request.settled.set()
-            self._kill()
+            self._tree.kill()
         self._child.wait()
 
     def _exchange(self, request: Request, requests: IO[bytes], replies: IO[bytes]) -> dict[str, Any]:
-        self._current, self._deadline = request, time.monotonic() + request.limit_s + _GRACE_S
+        self._current, self._deadline = request, time.perf_counter() + request.limit_s + _GRACE_S
         with contextlib.suppress(OSError):  # if it has gone, what it left in the other pipe says why
             requests.write(json.dumps(request.message | {"task": request.task, "limit_s": request.limit_s}).encode())
             requests.write(b"\n")
@@ -139,7 +121,7 @@ class AgentProcess:
     def _death(self, request: Request, first_line: bytes, replies: IO[bytes]) -> AgentError:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(_GRACE_S)
-        self._kill()
+        self._tree.kill()
         report = (first_line + replies.read(MAX_REPLY_BYTES)).decode(errors="replace")
         if report.startswith("Timeout"):
             return self._timeout(request, self._stack(report))
@@ -172,10 +154,3 @@ def own_stack(frames: list[traceback.FrameSummary]) -> str:
     ours = (str(Path(__file__).parent), "<frozen ")
     frames = [frame for frame in frames if not frame.filename.startswith(ours)]
     return "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames)]) if frames else ""
-
-
-def end_descendants(pid: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        for descendant in psutil.Process(pid).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                descendant.kill()

@@ -36,7 +36,7 @@ def examples(tmp_path):
     files = {block.split()[1]: block for block in blocks}
     for name, code in files.items():
         (tmp_path / name).write_text(code, encoding="utf-8")
-    assert list(files) == ["one_step.py", "play.py", "seeker.py", "rollouts.py", "biased.py"]
+    assert list(files) == ["one_step.py", "play.py", "seeker.py", "rollouts.py", "biased.py", "parallel.py"]
     return files
 
 
@@ -69,6 +69,10 @@ def test_the_tutorials_agents_beat_random_play(examples, host, name):
     if name == "biased.py":
         assert (decision.iterations, decision.weights.columns) == (24, game.actions)
         assert np.abs(decision.weights.values).max() > 0
+
+
+def test_the_tutorials_parallel_agent_values_every_action(examples, agent_from, game):
+    assert agent_from(examples["parallel.py"]).decide(game.start()).values.actions == game.actions
 
 
 def test_an_opinion_changes_no_later_decision(host, game):

@@ -2,18 +2,15 @@
 
 import os
 import pickle
-import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from textwrap import dedent
 
-import psutil
 import pytest
 
 from rollscope.controllers import AgentError, AgentTimeout, available_controllers, make_controller
 from rollscope.controllers.registry import controller_class
 from rollscope.engine import RollscopeError
+from support.processes import is_gone, wait_for
 
 WAITER = """
     import os, pathlib, time
@@ -30,25 +27,11 @@ WAITER = """
 """
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def take_pid(folder):
     wait_for((folder / "pid").exists)
     pid = int((folder / "pid").read_text())
     (folder / "pid").unlink()
     return pid
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_agent_gets_a_fork_in_another_process_and_may_print(agent_from, game, capfd):
@@ -148,23 +131,6 @@ def test_interrupt_reload_and_close_free_a_waiting_caller(agent_from, game, tmp_
         agent.close()
         assert waiting.result(60).action == "NIL"
     wait_for(lambda: is_gone(first) and is_gone(second))
-
-
-def test_the_child_dies_with_a_killed_parent_whose_script_has_no_main_guard(tmp_path):
-    (tmp_path / "waiter.py").write_text(dedent(WAITER))
-    script = """
-        from rollscope.controllers import make_controller
-        from rollscope.engine import load_game
-        game = load_game("rapid-roll-easy")
-        make_controller("waiter.py", game, timeout_s=600).decide(game.start())
-    """
-    (tmp_path / "script.py").write_text(dedent(script))
-    with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path) as parent:
-        try:
-            child = take_pid(tmp_path)
-        finally:
-            parent.kill()
-    wait_for(lambda: is_gone(child))
 
 
 def test_a_file_that_plays_itself_is_refused(agent_from, game):
