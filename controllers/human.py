@@ -18,7 +18,7 @@ class Keys:
     """The game keys, written by a window and read by a game's thread. A tap is kept until a tick has used it."""
 
     def __init__(
-        self, on_press: Callable[[], None] = lambda: None, clock: Callable[[], float] = time.monotonic
+        self, on_press: Callable[[], None] = lambda: None, clock: Callable[[], float] = time.perf_counter
     ) -> None:
         self._on_press = on_press
         self._clock = clock

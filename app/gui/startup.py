@@ -50,7 +50,7 @@ class Startup(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._began is None:
-            self._began = time.monotonic()
+            self._began = time.perf_counter()
             self._timer.start()
             QTimer.singleShot(0, self, lambda: Job(self, self._compile, self._finish, self._fail))
 
@@ -67,7 +67,9 @@ class Startup(QWidget):
     def _show_progress(self) -> None:
         if self._share is not None and self._began is not None:
             self.title.setText("Compiling the engine for this computer")
-            self.detail.setText(f"This happens once, and takes about a minute. {time.monotonic() - self._began:.0f} s")
+            self.detail.setText(
+                f"This happens once, and takes about a minute. {time.perf_counter() - self._began:.0f} s"
+            )
             self.bar.setMaximum(100)
             self.bar.setValue(max(2, round(100 * self._share)))
 

@@ -89,6 +89,15 @@ class Machine:
         elif controller == self._controller:
             self._lookahead.drop(keep=1 if self.phase is Phase.PLAYING and self._pending() else 0)
 
+    def recall_settings(self, remembered: dict[str, dict[str, Any]]) -> None:
+        """Start controllers from the settings of an earlier run. Those that are no longer valid are left out."""
+        self.bench.remembered = dict(remembered)
+
+    def reset_settings(self, controller: str) -> None:
+        """Start a controller afresh with its default settings."""
+        self.bench.forget_settings(controller)
+        self.reload(controller)
+
     def reload(self, controller: str) -> None:
         """Make a controller again, which reads an agent's file again."""
         self._replace(controller)
@@ -358,7 +367,7 @@ class Machine:
         if name not in BUILT_IN:  # an agent stays chosen, to be mended and reloaded
             self.fail(refusal)
             return
-        self.bench.changes.pop(name, None)  # they may be the cause
+        self.bench.forget_settings(name)  # they may be the cause
         self.report(problem := Problem(f"{BUILT_IN[name].label} cannot play here. {refusal}"))
         self.fail(problem) if name == self._stand_in else self.switch(self._stand_in)
 

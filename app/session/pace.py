@@ -5,6 +5,12 @@ import time
 
 NEVER = math.inf
 SLOWEST, FASTEST = 0.01, 1000.0
+_LATE_WAKE_S = 0.02  # Windows ends a timed wait on a lock or a queue only every 15.6 ms
+
+
+def catch_up_s(period_s: float) -> float:
+    """How much lateness the next ticks make up for: that of a wait which ends late, but not that of a slow tick."""
+    return max(period_s / 2, _LATE_WAKE_S)
 
 
 class Pace:
@@ -18,15 +24,15 @@ class Pace:
 
     def start(self) -> None:
         """The first tick is due at once."""
-        self._last = time.monotonic() - self._period()
+        self._last = time.perf_counter() - self._period()
 
     def wait_s(self) -> float:
-        return self._last + self._period() - time.monotonic()
+        return self._last + self._period() - time.perf_counter()
 
     def tick(self) -> None:
         """Keep the average pace, but never rush to make up for a slow tick."""
-        now = time.monotonic()
-        self._last = min(now, max(self._last + self._period(), now - self._period() / 2))
+        now = time.perf_counter()
+        self._last = min(now, max(self._last + self._period(), now - catch_up_s(self._period())))
 
     def _period(self) -> float:
         return 1 / (self.ticks_per_second * self.speed)

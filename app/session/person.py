@@ -22,14 +22,14 @@ class Person:
         if human.waits or not human.settings.countdown_s:
             return None
         if self._ready_at is None:
-            self._ready_at = time.monotonic() + human.settings.countdown_s
-        if (left_s := self._ready_at - time.monotonic()) > 0:
+            self._ready_at = time.perf_counter() + human.settings.countdown_s
+        if (left_s := self._ready_at - time.perf_counter()) > 0:
             return left_s % 1 + 0.001
         self.keys.forget_taps()
         return None
 
     def seconds_left(self) -> int:
-        return 0 if self._ready_at is None else max(1, math.ceil(self._ready_at - time.monotonic()))
+        return 0 if self._ready_at is None else max(1, math.ceil(self._ready_at - time.perf_counter()))
 
     def key_wait_s(self) -> float:
         """A press wakes the session, but a key that is held has to be looked at again."""

@@ -11,6 +11,7 @@ from ...controllers import Controller
 from ...engine import Game
 from ...engine.settings import changed, describe
 from ..problems import Problem
+from .remembered import for_any_game, still_valid
 
 Factory = Callable[..., Controller[Any]]
 """Called as `make_controller` is: (name, game, seed, **settings)."""
@@ -19,7 +20,7 @@ Factory = Callable[..., Controller[Any]]
 @dataclass(eq=False)
 class Task:
     work: Callable[[Controller[Any]], Any]
-    began: float = field(default_factory=time.monotonic)
+    began: float = field(default_factory=time.perf_counter)
     hurried: bool = False  # to be interrupted
     cancelled: bool = False  # and not to be started
     done: bool = False
@@ -36,7 +37,7 @@ class Seat:
     def __init__(self, make: Callable[[], Controller[Any]], wake: Callable[[], None]) -> None:
         self.controller: Controller[Any] | None = None
         self.refusal: Problem | None = None  # why it could not be made
-        self.began = time.monotonic()
+        self.began = time.perf_counter()
         self._wake = wake
         self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
@@ -97,6 +98,7 @@ class Bench:
 
     def __init__(self, factory: Factory, wake: Callable[[], None]) -> None:
         self.changes: dict[str, dict[str, Any]] = {}  # from each controller's default settings
+        self.remembered: dict[str, dict[str, Any]] = {}  # the changes of an earlier run, not yet checked
         self._factory, self._wake = factory, wake
         self._seats: dict[str, Seat] = {}
         self._leaving: list[Seat] = []
@@ -107,14 +109,16 @@ class Bench:
     def begin(self, game: Game, seed: int) -> None:
         self.dismiss_all()
         if self._game is not None and game.identity != self._game.identity:
-            for changes in self.changes.values():
-                changes.pop("weights", None)  # they fit one set of rules
+            self.changes = {name: for_any_game(changes) for name, changes in self.changes.items()}
         self._game, self._seed = game, seed
 
     def seat(self, name: str) -> Seat:
         if name not in self._seats:
             factory, game, seed, changes = self._factory, self._game, self._seed, dict(self.changes.get(name, {}))
-            self._seats[name] = Seat(lambda: factory(name, game, seed, **changes), self._wake)
+            remembered = self.remembered.get(name, {})  # checked on the seat's thread, since that imports its module
+            self._seats[name] = Seat(
+                lambda: factory(name, game, seed, **still_valid(name, remembered) | changes), self._wake
+            )
         return self._seats[name]
 
     def find(self, name: str) -> Seat | None:
@@ -133,6 +137,10 @@ class Bench:
             return False
         self._configuring.append(self._seats[name].submit(lambda made: made.configure(**changes)))
         return True
+
+    def forget_settings(self, name: str) -> None:
+        self.changes.pop(name, None)
+        self.remembered.pop(name, None)
 
     def setting_problem(self) -> Problem | None:
         """Why a controller has not taken a setting, once."""

@@ -45,6 +45,8 @@ class Session:
     open = _command(Machine.open, needs_game=False)
     switch = _command(Machine.switch, needs_game=False)
     configure = _command(Machine.configure, needs_game=False)
+    recall_settings = _command(Machine.recall_settings, needs_game=False)
+    reset_settings = _command(Machine.reset_settings, needs_game=False)
     reload = _command(Machine.reload, needs_game=False)
     set_speed = _command(Machine.set_speed, needs_game=False)
     set_explain = _command(Machine.set_explain, needs_game=False)
@@ -116,8 +118,8 @@ class Session:
             if machine.bench.nudge():
                 wait_s = min(wait_s, _NUDGE_S)
         self._publish(machine.snapshot())
-        deadline = time.monotonic() + _PARTING_S
-        while machine.bench.nudge() and time.monotonic() < deadline:
+        deadline = time.perf_counter() + _PARTING_S
+        while machine.bench.nudge() and time.perf_counter() < deadline:
             time.sleep(_NUDGE_S)
 
     def _obey(self, wait_s: float) -> bool:

@@ -42,7 +42,7 @@ class Snapshot:
     decision: Decision | None = None  # made on `state`: the next move, or the one that was recorded there
     decided_by: str = ""
     effort: float = 1.0  # how many times its usual budget that decision had
-    thinking_since: float | None = None  # by `time.monotonic`, while the controller is starting or thinking
+    thinking_since: float | None = None  # by `time.perf_counter`, while the controller is starting or thinking
     opinions: tuple[Opinion, ...] = ()
     countdown: int = 0  # whole seconds left
     waits_for_key: bool = False

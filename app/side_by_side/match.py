@@ -11,6 +11,8 @@ from ...controllers.human import Keys
 from ...engine import Game, RollscopeError
 from ..experiments.pools import usable_cores
 from ..session import Phase, Snapshot
+from ..session.pace import catch_up_s
+from ..session.recent import RecentGames
 from ..session.seats import Factory, Seat
 from .lane import Lane, Player
 
@@ -34,12 +36,13 @@ class Match:
     """Commands may be sent from any thread, and return at once. Read `standings`, which is replaced at each change.
 
     No more controllers think at a time than there are cores, so a time budget is worth the same to each.
+    A person's games are kept in `recent`.
     """
 
-    def __init__(self, factory: Factory = make_controller) -> None:
+    def __init__(self, factory: Factory = make_controller, recent: RecentGames | None = None) -> None:
         self.standings = Standings()
         self.keys = Keys(self._wake)
-        self._factory, self._cores = factory, usable_cores()
+        self._factory, self._recent, self._cores = factory, recent, usable_cores()
         self._changed = threading.Condition()
         self._lanes: list[Lane] = []
         self._leaving: list[Seat] = []
@@ -90,7 +93,7 @@ class Match:
         with self._changed:
             self._speed = speed
             if self._phase is Phase.PLAYING:
-                self._due = min(self._due, time.monotonic() + self._period())
+                self._due = min(self._due, time.perf_counter() + self._period())
             self._changed.notify_all()
 
     def set_explain(self, explain: bool) -> None:
@@ -120,13 +123,15 @@ class Match:
     def _enter(self, phase: Phase) -> None:
         with self._changed:
             if self._lanes:
-                self._phase, self._due, self._counted_down = phase, time.monotonic(), False
+                self._phase, self._due, self._counted_down = phase, time.perf_counter(), False
                 self._publish()
 
     def _replace_lanes(self, lanes: list[Lane]) -> None:
         for lane in self._lanes:
             lane.seat.close()
             self._leaving.append(lane.seat)
+        if self._recent and any(lane.human for lane in self._lanes):
+            self._recent.flush()
         self._lanes = lanes
         self.keys.clear()
 
@@ -135,9 +140,9 @@ class Match:
             while self._phase is not Phase.CLOSED:
                 wait_s = self._advance() if self._lanes else math.inf
                 wait_s = min(wait_s, _POLL_S) if self._hurry_leavers() else wait_s
-                self._changed.wait(None if wait_s == math.inf else max(wait_s, 0.001))
-            deadline = time.monotonic() + _PARTING_S
-            while self._hurry_leavers() and time.monotonic() < deadline:
+                self._changed.wait(None if wait_s == math.inf else max(wait_s, 0.0))
+            deadline = time.perf_counter() + _PARTING_S
+            while self._hurry_leavers() and time.perf_counter() < deadline:
                 self._changed.wait(_POLL_S)
 
     def _hurry_leavers(self) -> bool:
@@ -160,7 +165,7 @@ class Match:
         return wait_s
 
     def _run_clock(self) -> float:
-        now = time.monotonic()
+        now = time.perf_counter()
         if self._is_over():
             self._phase = Phase.PAUSED
             return math.inf
@@ -173,7 +178,7 @@ class Match:
         self._tick += 1
         has_failed = self._tick > self._reached and self._tick in (lane.ticks for lane in self._lanes if lane.problem)
         self._reached = max(self._reached, self._tick)
-        self._due = max(self._due + self._period(), now + self._period() / 2)  # never rush to make up for a slow tick
+        self._due = max(self._due, now - catch_up_s(self._period())) + self._period()
         if self._phase is Phase.STEPPING or has_failed or self._is_over():
             self._phase = Phase.PAUSED
         return self._due - now
@@ -193,6 +198,8 @@ class Match:
         state, _ = lane.at(self._tick)
         if decision := human.decide(state) if self._phase is Phase.STEPPING else human.poll(state):
             lane.play(decision)
+            if self._recent:
+                self._recent.moved(lane.recording, by_person=True)
         return decision is not None
 
     def _is_over(self) -> bool:
@@ -219,7 +226,7 @@ class Match:
             decision=decision,
             decided_by=lane.name,
             thinking_since=lane.seat.began if is_starting else lane.task and lane.task.began,
-            countdown=max(1, math.ceil(self._due - time.monotonic())) if counts else 0,
+            countdown=max(1, math.ceil(self._due - time.perf_counter())) if counts else 0,
             waits_for_key=lane.human is not None and lane.human.waits,
             speed=self._speed,
             problem=lane.problem if self._tick >= lane.ticks else None,

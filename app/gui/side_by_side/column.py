@@ -64,7 +64,7 @@ class Column(Stage):
         before, self.snapshot = self.snapshot, lane
         has_ended = lane.problem is not None or (lane.state is not None and lane.state.status != "running")
         self.show_snapshot(dataclasses.replace(lane, decision=None) if has_ended else lane)
-        is_slow = lane.thinking_since is not None and time.monotonic() - lane.thinking_since > _SLOW_S
+        is_slow = lane.thinking_since is not None and time.perf_counter() - lane.thinking_since > _SLOW_S
         self.view.set_tag("Thinking…" if is_slow and self.status.isHidden() else "")
         if lane.decision is None or lane.decision is not before.decision:
             branch, why_none = lane.history and lane.history.branch, _why_no_decision(lane)

@@ -37,7 +37,7 @@ class _Status(QWidget):
         self.setFixedSize(170, 24)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         thought_s = 0.0 if snapshot.thinking_since is None else now - snapshot.thinking_since
         text = self._describe(snapshot, now)
         if thought_s > _SLOW_S:
@@ -51,7 +51,7 @@ class _Status(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme.current()
-        glow = 0.7 + 0.3 * math.sin(time.monotonic() * 5)
+        glow = 0.7 + 0.3 * math.sin(time.perf_counter() * 5)
         with QPainter(self) as painter:
             painter.setPen(colors.muted)
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -169,7 +169,7 @@ def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
     if not _person_plays(snapshot):
         return ()
     hints = [("Arrows or WASD" if Action.UP in game.actions else "Arrows or A, D", "move")]
-    hints += [("Space", "use")] * (Action.USE in game.actions) + [("Z", "wait a tick")] * snapshot.waits_for_key
+    hints += [("Space", "use")] * (Action.USE in game.actions) + [("X", "wait a tick")] * snapshot.waits_for_key
     return tuple(hints)
 
 
