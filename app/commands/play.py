@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...controllers import RUNS_CODE
 from ...controllers.registry import controller_class, is_agent_file, listing
 from ...engine import BUNDLED_GAMES, load_game
-from ...engine.settings import changed
+from ...engine.settings import changed, describe
 from ..gui.launch import open_workbench
 from ..session.machine import DEFAULT_CONTROLLER
 
@@ -39,6 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     controller = arguments.controller
     settings = {name: getattr(arguments, name) for name in ("budget_ms", "iterations", "weights")}
     settings = {name: value for name, value in settings.items() if value is not None}
+    if "budget_ms" in settings and any(
+        each.name == "iterations" for each in describe(controller_class(controller).Settings)
+    ):
+        settings["iterations"] = None  # or a remembered number of them would take its place
     listing(controller)
     if settings or is_agent_file(controller):
         changed(controller_class(controller).Settings(), settings)

@@ -22,10 +22,11 @@ from PySide6.QtWidgets import (
 
 from ...controllers.human import Keys
 from ...engine import Action
+from .key_layouts import as_latin_command, is_command, meanings_of, position_of
 from .tabs import Tab
 
 Key = Qt.Key
-GAME_KEYS: dict[int, Action] = {
+GAME_KEYS: dict[int, Action] = {  # by position
     Key.Key_Up: Action.UP,
     Key.Key_W: Action.UP,
     Key.Key_Down: Action.DOWN,
@@ -35,6 +36,7 @@ GAME_KEYS: dict[int, Action] = {
     Key.Key_Right: Action.RIGHT,
     Key.Key_D: Action.RIGHT,
     Key.Key_Space: Action.USE,
+    Key.Key_X: Action.NIL,
     Key.Key_Z: Action.NIL,
 }
 _REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N}
@@ -43,9 +45,6 @@ _NAVIGATION_KEYS = {
     *(Key.Key_Home, Key.Key_End, Key.Key_PageUp, Key.Key_PageDown),
 }
 _NAVIGABLE = (QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QTabBar)
-_COMMAND_MODIFIERS = (
-    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
-)
 
 
 class Keyboard(QObject):
@@ -55,13 +54,13 @@ class Keyboard(QObject):
         super().__init__(window)
         self._window = window
         self._current_tab = current_tab
-        self._down: dict[int, Keys] = {}
+        self._down: dict[int, tuple[Keys, Action]] = {}  # by position
         window.installEventFilter(self)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
 
     def release_all(self) -> None:
         """Forget the keys that are down, since their releases will go elsewhere, and tell the tab."""
-        for keys in self._down.values():
+        for keys, _ in self._down.values():
             keys.clear()
         self._down.clear()
         if (tab := self._current_tab()) is not None:
@@ -72,7 +71,7 @@ class Keyboard(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.KeyPress:
-            return self._press(cast(QKeyEvent, event))
+            return self._press(watched, cast(QKeyEvent, event))
         if kind == QEvent.Type.KeyRelease:
             return self._release(cast(QKeyEvent, event))
         deactivated = kind == QEvent.Type.WindowDeactivate and watched is self._window
@@ -86,31 +85,43 @@ class Keyboard(QObject):
             if _takes_text(new):
                 self.release_all()
 
-    def _press(self, event: QKeyEvent) -> bool:
-        tab, key = self._current_tab(), event.key()
-        if tab is None or event.modifiers() & _COMMAND_MODIFIERS or _takes_text(self._window.focusWidget()):
-            return False
-        if key in GAME_KEYS and (keys := tab.game_keys()) is not None:
-            if not event.isAutoRepeat():
-                self._down[key] = keys
-                keys.press(GAME_KEYS[key])
+    def _press(self, watched: QObject, event: QKeyEvent) -> bool:
+        if latin := as_latin_command(event):
+            QApplication.sendEvent(watched, latin)  # which tries the shortcuts, and then the widget
             return True
-        if key in _NAVIGATION_KEYS and isinstance(self._window.focusWidget(), _NAVIGABLE):
+        tab, focused = self._current_tab(), self._window.focusWidget()
+        if tab is None or _takes_text(focused):
             return False
-        act = tab.hotkeys().get(cast(Qt.Key, key))
-        if act is not None and (key in _REPEATING_HOTKEYS or not event.isAutoRepeat()):
-            act()
-        return act is not None
+        if (action := _action_of(event)) is not None and (keys := tab.game_keys()) is not None:
+            if not event.isAutoRepeat():
+                self._down[position_of(event)] = keys, action
+                keys.press(action)
+            return True
+        if event.key() in _NAVIGATION_KEYS and isinstance(focused, _NAVIGABLE):
+            return False
+        hotkeys = tab.hotkeys()
+        key = next((cast(Qt.Key, key) for key in meanings_of(event) if key in hotkeys), None)
+        if key is not None and (key in _REPEATING_HOTKEYS or not event.isAutoRepeat()):
+            hotkeys[key]()
+        return key is not None
 
     def _release(self, event: QKeyEvent) -> bool:
-        key = event.key()
-        if key not in self._down:
+        position = position_of(event)
+        if position not in self._down:
             return False
         if not event.isAutoRepeat():
-            keys = self._down.pop(key)
-            if all(GAME_KEYS[other] is not GAME_KEYS[key] for other in self._down):
-                keys.release(GAME_KEYS[key])
+            keys, action = self._down.pop(position)
+            if all(other is not action for _, other in self._down.values()):
+                keys.release(action)
         return True
+
+
+def _action_of(event: QKeyEvent) -> Action | None:
+    """Position comes first. So on AZERTY the Z moves up, while on QWERTZ, where it is out of the way, it waits."""
+    if is_command(event):
+        return None
+    action, typed = GAME_KEYS.get(position_of(event)), GAME_KEYS.get(event.key())
+    return Action.NIL if action is None and typed is Action.NIL else action
 
 
 def _takes_text(widget: QWidget | None) -> bool:

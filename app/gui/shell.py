@@ -6,11 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QEventLoop, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
+    QLayout,
     QMainWindow,
     QMenu,
     QMenuBar,
@@ -25,8 +26,11 @@ from ...engine.loading import Location
 from ...engine.recording import Recording
 from ..problems import Problem
 from ..session import Session
+from ..session.recent import Autosave, RecentGames
 from . import icons, theme
+from .key_layouts import key_name
 from .keyboard import Keyboard
+from .placement import place, room_for
 from .preferences import Preferences
 from .tabs import TABS, Tab
 from .widgets.banner import Banner, Level
@@ -34,6 +38,7 @@ from .widgets.basics import STRETCH, IconButton, Label, boxed, column, row
 
 if TYPE_CHECKING:
     from .play.tab import PlayTab
+    from .train.tab import TrainTab
 
 FRAME_MS = 16
 SHUT_DOWN_S = 10.0
@@ -46,11 +51,14 @@ class Workbench(QMainWindow):
         super().__init__()
         self.preferences = Preferences()
         theme.apply(theme.THEMES.get(self.preferences.get("theme", "dark"), theme.DARK))
+        self.recent = RecentGames()
         self.session = Session()
+        self.session.observe(Autosave(self.recent))
         self.banner = Banner()
         self.keyboard = Keyboard(self, self.current_tab)
         self._tabs: dict[str, Tab] = {}
         self._splitters: dict[str, QSplitter] = {}
+        self._recent_problem: Problem | None = None
         self._closing = False
         self._asks = True
         self._pages = QStackedWidget()
@@ -67,8 +75,8 @@ class Workbench(QMainWindow):
         self.setWindowTitle("Rollscope")
         self.setWindowIcon(icons.icon("logo"))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        self.restoreGeometry(_decoded(self.preferences.get("geometry", "")))
+        cast(QLayout, self.layout()).setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        place(self, _decoded(self.preferences.get("geometry", "")))
         theme.changed.connect(self._theme_changed)
         self._frames = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(self._refresh)
@@ -84,6 +92,8 @@ class Workbench(QMainWindow):
             module, _, name = TABS[title].partition(":")
             self._tabs[title] = getattr(importlib.import_module(f".{module}", __package__), name)(self)
             self._pages.addWidget(self._tabs[title])
+            if title == "Train":  # a person may take over from the learner
+                cast("TrainTab", self._tabs[title]).arena.session.observe(Autosave(self.recent, agents=False))
         return self._tabs[title]
 
     def current_tab(self) -> Tab | None:
@@ -151,11 +161,19 @@ class Workbench(QMainWindow):
             self.menus[menu].insertAction(self._quit, action)
         return action
 
+    def add_file_menu(self, menu: QMenu) -> None:
+        self.menus["File"].insertMenu(self._quit, menu)
+
     def add_separator(self, menu: str) -> None:
         self.menus[menu].insertSeparator(self._quit) if menu == "File" else self.menus[menu].addSeparator()
 
     def toggle_theme(self) -> None:
         theme.apply(theme.LIGHT if theme.current() is theme.DARK else theme.DARK)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # no tab or long message may push the window off the screen
+            self.setMinimumSize(self.minimumSizeHint().boundedTo(room_for(self).size()))
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.current_tab() is not None and any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -191,12 +209,13 @@ class Workbench(QMainWindow):
         self.close()
 
     def has_shut_down(self) -> bool:
-        return self.session.is_closed and all(tab.has_shut_down() for tab in self._tabs.values())
+        have_stopped = self.session.is_closed and all(tab.has_shut_down() for tab in self._tabs.values())
+        return have_stopped and not self.recent.is_saving
 
     def wait_for_shut_down(self) -> None:
         """Once the window has gone from the screen, give its workers time to save."""
-        deadline = time.monotonic() + SHUT_DOWN_S
-        while not self.has_shut_down() and time.monotonic() < deadline:
+        deadline = time.perf_counter() + SHUT_DOWN_S
+        while not self.has_shut_down() and time.perf_counter() < deadline:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
             time.sleep(0.01)
 
@@ -208,7 +227,7 @@ class Workbench(QMainWindow):
         for title in TABS:
             self._bar.addTab(title)
         self._bar.currentChanged.connect(self._tab_clicked)
-        dimmer = IconButton("theme", "Light or dark (Ctrl+T)", self.toggle_theme, "flat")
+        dimmer = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
         layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, dimmer, spacing=8)
         layout.insertSpacing(2, 12)
         layout.setAlignment(self._menu_bar, Qt.AlignmentFlag.AlignVCenter)
@@ -247,6 +266,12 @@ class Workbench(QMainWindow):
     def _refresh(self) -> None:
         if (tab := self.current_tab()) is not None:
             tab.refresh()
+        if (problem := self.recent.problem) is not self._recent_problem:
+            self._recent_problem = problem
+            if problem is None:
+                self.banner.dismiss_from(self.recent)
+            else:
+                self.banner.report(problem, "warning", source=self.recent)
 
     def _theme_changed(self) -> None:
         for tab in self._tabs.values():

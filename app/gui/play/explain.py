@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....engine import State
 from ...session import Phase, Session, Snapshot
+from ..key_layouts import key_name
 from ..preferences import Preferences
 from ..widgets.basics import STRETCH, Button, IconButton, Label, row, tooltip
 from ..widgets.overlays import COSTLY, HELP, Layer, has_layer
@@ -61,7 +62,7 @@ class ExplainBar(QWidget):
         snapshot, decision = self._snapshot, self._snapshot.decision
         if self.imagined is not None:
             ending = "" if self.imagined.status == "running" else f" A {self.imagined.status}."
-            return f"One possible future: {spell(self.moves)}.{ending} Esc returns."
+            return f"One possible future: {spell(self.moves)}.{ending} {key_name('Esc')} returns."
         if decision is None or snapshot.phase is not Phase.PAUSED:
             return ""
         if snapshot.effort > 1:

@@ -15,6 +15,7 @@ from ....engine.recording import History, Recording
 from ....engine.vgdl.files import MAX_FILE_BYTES
 from ....learners import demonstrations
 from ....learners.tensor_files import kind_of
+from ...session.recent import PEOPLE
 from ..demonstrations.record_button import record_button_of
 from ..shell import Workbench
 from ..widgets import dialogs
@@ -178,6 +179,10 @@ class PlayFiles:
 
     def ask_recording(self) -> None:
         self._ask_open("Open a recording", _REPLAYABLE, self.open_path, _made(records.recordings_folder()))
+
+    def ask_recent(self) -> None:
+        folder = _made(self._workbench.recent.folder / PEOPLE.folder)
+        self._ask_open("Open a recent game", f"Recent games (*{records.SUFFIX})", self.open_recording, folder)
 
     def ask_actions(self) -> None:
         self._ask_open("Open a GVGAI action file of this game and level", _TEXT, self.open_actions)

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout
 
+from ..key_layouts import key_name
 from ..widgets.basics import Label
 from ..widgets.export import export_picture
 from .players import NUMBERED
+from .recent_menu import RecentMenu
 
 if TYPE_CHECKING:
     from .tab import PlayTab
@@ -70,6 +72,7 @@ def fill_menus(tab: PlayTab) -> None:
     add("File", "Open a level…", files.ask_level, "Ctrl+L")
     workbench.add_separator("File")
     add("File", "Open a recording…", files.ask_recording, "Ctrl+R")
+    workbench.add_file_menu(RecentMenu(workbench, files.ask_recent))
     add("File", "Save the recording…", files.ask_save_recording, "Ctrl+S")
     add("File", "Open a GVGAI action file…", files.ask_actions)
     add("File", "Save a GVGAI action file…", files.ask_save_actions)
@@ -88,7 +91,7 @@ def fill_menus(tab: PlayTab) -> None:
     for command in commands(tab):
         if command.shown in (",", "]"):
             workbench.add_separator("Game")
-        add("Game", f"{command.text}\t{command.shown}", command.act)
+        add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
     workbench.add_separator("Game")
     add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.session.switch("scripted"))
     add("Game", "Restart with a new seed", tab.toolbar.new_seed)
@@ -98,9 +101,12 @@ def fill_menus(tab: PlayTab) -> None:
 
 
 def _show_keys(tab: PlayTab) -> None:
-    lines = [("Arrows or WASD", "Move, when you play"), ("Space", "Use, when you play; otherwise play or pause")]
-    lines += [("Z", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller")]
-    lines += [(command.shown, command.text) for command in commands(tab)]
+    lines = [
+        ("Arrows or WASD", "Move, when you play (ZQSD on AZERTY)"),
+        ("Space", "Use, when you play; otherwise play or pause"),
+    ]
+    lines += [("X", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller")]
+    lines += [(key_name(command.shown), command.text) for command in commands(tab)]
     dialog = QDialog(tab)
     dialog.setWindowTitle("Keys of the Play tab")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -11,9 +11,10 @@ from ....engine import Game
 from ....engine.settings import describe
 from ...problems import Problem
 from ...session import Phase, Snapshot
+from ...session.remembered import for_any_game
 from ..shell import Workbench
 from ..tabs import Tab
-from ..widgets.basics import Label, boxed, column, scrolling
+from ..widgets.basics import Button, Label, boxed, column, row, scrolling
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.settings_form import SettingsForm
@@ -39,6 +40,7 @@ _WATCHING_KEYS = (
     ("F1", "all keys"),
 )
 _PLAYING_KEYS = (("P", "pause"), ("R", "restart"), ("H", "hand back"), (",", "rewind"))
+_SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
 
@@ -46,6 +48,7 @@ class PlayTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.session = session = workbench.session
+        session.recall_settings(workbench.preferences.group(_SETTINGS))
         self.snapshot = Snapshot()  # the one that is shown
         self.shortcuts: dict[QAction, str] = {}
         self.transfers = Transfers(workbench)
@@ -58,7 +61,10 @@ class PlayTab(Tab):
             "A locked setting can be changed while paused. The controller then starts afresh.", "caption", wrap=True
         )
         self.opinions_page = Page(scrolling(self.opinions))
-        self.settings_page = Page(boxed(column(scrolling(self.settings), self._locks)))
+        self.defaults = Button("Defaults", self._reset_settings, "Start afresh with the default settings.", "small")
+        footer = row(boxed(row(self._locks)), self.defaults)
+        footer.setStretch(0, 1)
+        self.settings_page = Page(boxed(column(scrolling(self.settings), footer)))
         self._resume = False
         self._game: Game | None = None
         self._notice: str | None = None
@@ -226,7 +232,14 @@ class PlayTab(Tab):
         self._show(self.session.snapshot)
 
     def _setting_edited(self, name: str, value: object) -> None:
-        self.session.configure(self.snapshot.controller, **{name: value})
+        controller, preferences = self.snapshot.controller, self.workbench.preferences
+        self.session.configure(controller, **{name: value})
+        remembered = preferences.get(_SETTINGS + controller, {})
+        preferences.set(_SETTINGS + controller, for_any_game(remembered | {name: value}))
+
+    def _reset_settings(self) -> None:
+        self.session.reset_settings(self.snapshot.controller)
+        self.workbench.preferences.set(_SETTINGS + self.snapshot.controller, {})
 
 
 def _why_no_decision(snapshot: Snapshot) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ....engine.recording import Branch, History
 from ...session import Phase, Session, Snapshot
 from .. import theme
+from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Card, Choice, IconButton, Label, column, row, tooltip
 from ..widgets.search_panel import label_of
 
@@ -150,15 +151,17 @@ class Timeline(Card):
         self.replay = IconButton("replay", "", self.replay_or_pause, "flat")
         self.place = Label(role="muted")
         self.place.setFixedWidth(self.place.fontMetrics().horizontalAdvance("tick 10,000 of 10,000") + 8)
-        self.play_on = Button("Play on from here", session.play, "Make a branch, and keep this one (Enter)", "small")
+        self.play_on = Button(
+            "Play on from here", session.play, f"Make a branch, and keep this one ({key_name('Enter')})", "small"
+        )
         self.branches = Choice("Branch", 22, "The futures that have been tried (B). The Branches page compares them.")
         self.branches.activated.connect(lambda number: session.switch_branch(number))
         controls = row(
-            IconButton("previous", "Previous mark (Page Up)", lambda: session.seek_mark(False), "flat"),
+            IconButton("previous", f"Previous mark ({key_name('Page Up')})", lambda: session.seek_mark(False), "flat"),
             IconButton("back", "One tick back (comma)", lambda: session.seek_by(-1), "flat"),
             self.replay,
             IconButton("forward", "One tick forward (full stop)", lambda: session.seek_by(1), "flat"),
-            IconButton("next", "Next mark (Page Down)", lambda: session.seek_mark(True), "flat"),
+            IconButton("next", f"Next mark ({key_name('Page Down')})", lambda: session.seek_mark(True), "flat"),
             *(self.place, STRETCH, self.play_on, self.branches),
             spacing=4,
         )

@@ -1,20 +1,27 @@
 """Which game is played, and how fast."""
 
-import random
+import secrets
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from ....engine import BUNDLED_GAMES, Game, list_levels
+from ....engine.seeds import SEED_BITS
 from ...session import Snapshot
 from ..demonstrations.record_button import RecordButton
+from ..key_layouts import key_name
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, divider, row, tooltip
 from .files import PlayFiles, location_of
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 _OTHER = "Other file…"
+
+
+def fresh_seed() -> int:
+    """Drawn from the whole range, since seeds that are close play nearly the same game."""
+    return secrets.randbits(SEED_BITS)
 
 
 class Toolbar(QWidget):
@@ -31,7 +38,9 @@ class Toolbar(QWidget):
         self.seed = QLineEdit(maxLength=20)
         self.seed.setAccessibleName("Seed")
         self.seed.setFixedWidth(108)  # for any 32-bit seed, as experiments and action files have
-        self.seed.setToolTip(tooltip("The seed of the game and of its controllers. Enter starts again with it."))
+        self.seed.setToolTip(
+            tooltip(f"The seed of the game and of its controllers. {key_name('Enter')} starts again with it.")
+        )
         self.seed.editingFinished.connect(self._seed_typed)
         self.seed.returnPressed.connect(self.used, Qt.ConnectionType.QueuedConnection)  # once Enter has been used up
         self.toggle = IconButton("play", "", self._session.toggle, "primary")
@@ -56,7 +65,7 @@ class Toolbar(QWidget):
         self.reload.hide()
         layout = row(
             *(Label("Game", "muted"), self.games),
-            IconButton("open", "Open a VGDL game (Ctrl+O)", files.ask_game),
+            IconButton("open", f"Open a VGDL game ({key_name('Ctrl+O')})", files.ask_game),
             *(Label(" Level", "muted"), self.levels, Label(" Seed", "muted"), self.seed),
             IconButton("dice", "Start again with a new seed", self.new_seed),
             *(divider(), self.restart, self.toggle, self.step, divider()),
@@ -88,7 +97,7 @@ class Toolbar(QWidget):
             self.seed.setText(str(history.seed))
 
     def new_seed(self) -> None:
-        self._session.restart(random.randrange(100_000))
+        self._session.restart(fresh_seed())
 
     def change_speed(self, notches: int) -> None:
         self.speed.setValue(self.speed.value() + notches)

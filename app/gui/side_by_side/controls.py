@@ -1,6 +1,5 @@
 """The controls: what is played above the columns, time below them, and a player's settings."""
 
-import random
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -10,8 +9,9 @@ from ....controllers.registry import controller_class
 from ....engine import BUNDLED_GAMES, Game, list_levels
 from ....engine.settings import changed
 from ...side_by_side import Match, Player, Standings
+from ..key_layouts import key_name
 from ..play.files import location_of
-from ..play.toolbar import SPEEDS
+from ..play.toolbar import SPEEDS, fresh_seed
 from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, column, divider, row, scrolling, tooltip
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
@@ -32,8 +32,10 @@ class Setup(QWidget):
         self.levels.activated.connect(self._level_picked)
         self.seed = QLineEdit(maxLength=20)
         self.seed.setAccessibleName("Seed")
-        self.seed.setFixedWidth(100)
-        self.seed.setToolTip(tooltip("The seed of every player's game and controller. Enter starts again with it."))
+        self.seed.setFixedWidth(108)
+        self.seed.setToolTip(
+            tooltip(f"The seed of every player's game and controller. {key_name('Enter')} starts again with it.")
+        )
         self.seed.editingFinished.connect(self._seed_edited)
         self.seed.returnPressed.connect(self.seed.clearFocus)
         self.explain = QCheckBox("Explain")
@@ -44,9 +46,7 @@ class Setup(QWidget):
         layout = row(
             *(Label("Game", "muted"), self.games, Label(" Level", "muted"), self.levels),
             *(Label(" Seed", "muted"), self.seed),
-            IconButton(
-                "dice", "Start again with a new seed", lambda: self.seed_typed.emit(str(random.randrange(10**5)))
-            ),
+            IconButton("dice", "Start again with a new seed", lambda: self.seed_typed.emit(str(fresh_seed()))),
             Button("Same as Play", borrow, "Use the Play tab's game, level and seed, whatever file they came from."),
             *(divider(), self.add, STRETCH, self.explain, divider(), Label("Show", "muted"), *self.panels.values()),
         )
@@ -142,17 +142,21 @@ class SettingsDialog(QDialog):
         self.player, self.form = player, SettingsForm(settings)
         self.form.edited.connect(self._edited)
         self.start = Button("Start again with these", self._finish, role="primary")
-        cancel = Button("Cancel", self.reject)
-        for button in (self.start, cancel):
+        self.defaults, cancel = Button("Defaults", self._reset), Button("Cancel", self.reject)
+        for button in (self.start, self.defaults, cancel):
             button.setAutoDefault(False)  # Enter ends the typing of a value
         body = scrolling(self.form) if self.form.editors else Label("This controller has no settings.", "muted")
-        self.setLayout(column(body, row(STRETCH, cancel, self.start), margin=12))
+        self.setLayout(column(body, row(self.defaults, STRETCH, cancel, self.start), margin=12))
         self.setWindowTitle(f"Settings of {label_of(player.controller)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(420, min(600, 90 + 31 * len(self.form.editors)))
+        self.resize(420, min(560, 90 + 31 * len(self.form.editors)))
 
     def _edited(self, name: str, value: object) -> None:
         self.player = Player(self.player.controller, {**self.player.changes, name: value})
+
+    def _reset(self) -> None:
+        self.player = Player(self.player.controller)
+        self.form.set_settings(type(self.form.settings)())
 
     def _finish(self) -> None:
         self.start.setFocus()  # which takes in a value that is still being typed

@@ -15,6 +15,7 @@ from ....engine import Game, RollscopeError, load_game
 from ....engine.loading import Location
 from ....engine.recording import Recording
 from ...problems import Problem
+from ...session.remembered import for_any_game, still_valid
 from ...side_by_side import FEWEST_PLAYERS, MOST_PLAYERS, Match, Player, Standings
 from .. import theme
 from ..shell import Workbench
@@ -37,10 +38,10 @@ _SHARES = {"Search": 24, "Weights": 31, "Scores": 22}  # of the height, beside t
 class SideBySideTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.match = Match()
+        self.match = Match(recent=workbench.recent)
         self.standings = Standings()  # the ones that are shown
         self.game, self.seed = load_game(FIRST_GAME), 0
-        self.players = [Player(name) for name in LINEUP[:FEWEST_PLAYERS]]
+        self.players = [self._recall(index, name) for index, name in enumerate(LINEUP[:FEWEST_PLAYERS])]
         self.setup, self.transport = Setup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
         self.columns = [Column() for _ in range(MOST_PLAYERS)]
         self.scores = StreamPlot("tick", "score")
@@ -57,6 +58,8 @@ class SideBySideTab(Tab):
         try:
             self.match.start(self.game, self.seed, players or self.players)
             self.players = players or self.players
+            for index, player in enumerate(players or ()):
+                self.workbench.preferences.set(_preference(index, player.controller), for_any_game(player.changes))
             self.workbench.banner.dismiss_from(self)
             self._reported = []
             self.scores.clear()
@@ -72,6 +75,8 @@ class SideBySideTab(Tab):
             self._show_lineup()
 
     def use_game(self, game: Game, seed: int) -> None:
+        if game.identity != self.game.identity:
+            self.players = [Player(player.controller, for_any_game(player.changes)) for player in self.players]
         self.game, self.seed = game, seed
         self.restart()
 
@@ -81,7 +86,8 @@ class SideBySideTab(Tab):
 
     def add_player(self) -> None:
         playing = [player.controller for player in self.players]
-        self.restart([*self.players, Player(next((name for name in LINEUP if name not in playing), LINEUP[0]))])
+        name = next((name for name in LINEUP if name not in playing), LINEUP[0])
+        self.restart([*self.players, self._recall(len(playing), name)])
 
     def remove_player(self, index: int) -> None:
         self.restart(self.players[:index] + self.players[index + 1 :])
@@ -156,6 +162,11 @@ class SideBySideTab(Tab):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_panels()
+
+    def _recall(self, index: int, controller: str) -> Player:
+        """With the settings that it last had in this column."""
+        remembered = self.workbench.preferences.get(_preference(index, controller), {})
+        return Player(controller, still_valid(controller, remembered))
 
     def _lay_out(self) -> None:
         games, searches, weights = (
@@ -241,10 +252,14 @@ class SideBySideTab(Tab):
             trusted = path and confirm(self, "Load an agent", f"{RUNS_CODE}\n\n{path}", "Run this file")
             name = str(path) if trusted else self.players[index].controller
         if name != self.players[index].controller:
-            self.set_player(index, Player(name))
+            self.set_player(index, self._recall(index, name))
         self._show_lineup()
 
     def _ask_settings(self, index: int) -> None:
         dialog = SettingsDialog(self, self.players[index])
         dialog.accepted.connect(lambda: self.set_player(index, dialog.player))
         dialog.open()
+
+
+def _preference(index: int, controller: str) -> str:
+    return f"column {index + 1} settings {controller}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QColor, QImage, QRegion
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -30,9 +30,12 @@ def picture_of(widget: QWidget) -> QImage:
 
 
 def save_png(image: QImage, path: Path) -> None:
+    """Python writes the file, since Qt does not say why a write failed."""
+    encoded = QBuffer()
+    if not image.save(encoded, "PNG"):  # pyright: ignore[reportCallIssue, reportArgumentType]
+        raise RollscopeError(f"{path}: there is no picture to save.")
     with replacing(path) as temporary:
-        if not image.save(str(temporary), "PNG"):  # pyright: ignore[reportCallIssue, reportArgumentType]
-            raise RollscopeError(f"{path}: the picture could not be written there.")
+        temporary.write_bytes(encoded.data().data())
 
 
 def export_picture(widget: QWidget, name: str) -> None:
