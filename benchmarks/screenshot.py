@@ -66,7 +66,6 @@ def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     workbench.grab().save(str(arguments.out))
     workbench.close()
-    workbench.wait_for_shut_down()
 
 
 def main() -> int:

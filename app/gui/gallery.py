@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
 from ..catalogue import Catalogue, Entry
 from . import theme
 from .jobs import Job
+from .placement import room_for
 from .widgets.banner import Banner
 from .widgets.basics import Button, Card, Label, ShortLabel, column, image_of, row, tooltip
 
@@ -71,7 +72,7 @@ class GalleryDialog(QDialog):
         top.setStretch(0, 1)
         bottom.setStretch(0, 1)
         self.setLayout(column(top, Card(column(self.list, margin=4)), self.banner, bottom, spacing=8, margin=10))
-        self.resize(4 * _CARD.width() + 56, 660)
+        self.resize(4 * _CARD.width() + 56, min(660, room_for(self).height()))
 
         self.search.textChanged.connect(self._search)
         self.list.selectionModel().currentChanged.connect(self._describe)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 from ....engine import RollscopeError
 from ....learners.demonstrations import SUFFIX, Entry, Library, demonstrations_folder
 from ..jobs import Job
+from ..key_layouts import key_name
 from ..tabs import Tab
 from ..widgets import dialogs
 from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, row
@@ -72,8 +73,10 @@ class DemonstrationsTab(Tab):
             lambda: self._include(self.view.selected(), False),
             "Keep these from new runs. A run that already holds them keeps them.",
         )
-        self.delete = Button("Delete", self._delete, "Move these to a bin, where they stay for 30 days (Delete).")
-        self.undo = Button("Undo delete", self._undo, "Bring back what was deleted last (Ctrl+Z).")
+        self.delete = Button(
+            "Delete", self._delete, f"Move these to a bin, where they stay for 30 days ({key_name('Delete')})."
+        )
+        self.undo = Button("Undo delete", self._undo, f"Bring back what was deleted last ({key_name('Ctrl+Z')}).")
         self.open = Button("Open in Play", self._open_in_play, "Rewind it there, branch from it, or export a video.")
         self.summary = ShortLabel(role="muted")
         self._page = Page(self.view, "Reading…")

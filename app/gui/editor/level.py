@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QButtonGroup, QListView, QListWidget, QListWidgetI
 
 from ...editing.painting import MAX_SIDE, Grid
 from ...editing.palette import ICON_PX, Palette
+from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Label, ShortLabel, column, image_of, row, tooltip
 from .canvas import Canvas, Tool
 from .text import TextEditor
 
 _LETTER = Qt.ItemDataRole.UserRole
-_HINT = "The left button paints, the right one erases, and Alt+click picks."
+_HINT = f"The left button paints, the right one erases, and {key_name('Alt+click')} picks."
 _TIPS = {Tool.PENCIL: "Paint cell by cell", Tool.BOX: "Drag out a filled rectangle", Tool.FILL: "Fill a joined area"}
 
 

@@ -18,6 +18,7 @@ from ...editing.checking import Checked, Finding, check
 from ...editing.draft import Draft
 from ...session import Snapshot
 from ..jobs import Job
+from ..key_layouts import key_name
 from ..tabs import Tab
 from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row
 from .debugger import Debugger
@@ -158,7 +159,7 @@ class EditorTab(Tab):
         self.redo = Button("Redo", lambda: self._active.redo())
         bar = row(
             opener,
-            Button("Save", self.desk.save, "Save the rules and every level (Ctrl+S)"),
+            Button("Save", self.desk.save, f"Save the rules and every level ({key_name('Ctrl+S')})"),
             Button("Save as…", self.desk.save_as),
             divider(),
             self.undo,
@@ -169,7 +170,12 @@ class EditorTab(Tab):
             STRETCH,
             self.levels,
             adder,
-            Button("Apply", self.apply, "Restart the game with these rules and this level (Ctrl+Enter)", "primary"),
+            Button(
+                "Apply",
+                self.apply,
+                f"Restart the game with these rules and this level ({key_name('Ctrl+Enter')})",
+                "primary",
+            ),
         )
         left = Card(rules := column(self.rules, self.problems, margin=8))
         rules.setStretch(0, 1)

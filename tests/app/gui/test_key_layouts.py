@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from rollscope.app.gui import key_layouts, theme
@@ -107,3 +107,12 @@ def test_ctrl_shortcuts_work_on_a_russian_layout(play, qtbot):
     before = theme.current()
     tap(play, "T", "е", Modifier.ControlModifier)
     assert theme.current() is not before
+
+
+def test_a_mac_is_told_its_own_keys(monkeypatch):
+    def native(keys):
+        return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+    monkeypatch.setattr(key_layouts, "PLATFORM", "darwin")
+    names = [key_layouts.key_name(keys) for keys in ("Delete", "Ctrl+Enter", "Page Up", "+", ",")]
+    assert names == [native("Backspace"), native("Ctrl+Return"), native("PgUp"), "+", ","]
