@@ -14,13 +14,19 @@ import psutil
 
 from rollscope import assets
 from rollscope.controllers import make_controller
-from rollscope.engine import Game, State, load_game
+from rollscope.engine import Action, Game, State, load_game
 from rollscope.engine.loading import RAPID_ROLL_GAMES, VGDL_GAMES
-from rollscope.learners.demonstrations import collect, record_game
+from rollscope.engine.seeds import make_seeds
+from rollscope.learners.demonstrations import Stretch, collect, record_game
 from rollscope.learners.dqn import PRESETS, Policy, Trainer, memory_needed, play_games, preset_settings
 
 HARD = "rapid-roll-hard"
-TEST_SEEDS = range(100)  # training and its evaluations use seeds from 2**40 up
+TEST_SEEDS = make_seeds(100, "test")  # training and its evaluations use seeds from 2**40 up
+SHARES = {
+    "the default": {},
+    "the full share": {"full_share_steps": 1},
+    "none": {"demonstration_share": 0, "pretraining_updates": 0},
+}
 
 
 def train(trainer: Trainer, steps: int) -> None:
@@ -33,6 +39,13 @@ def play_randomly(game: Game, seed: int) -> State:
     while state.status == "running":
         state.step(agent.decide(state).action)
     return state
+
+
+def demonstrated(game: Game, player: str, games: int, **settings: int) -> tuple[Stretch, ...]:
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in make_seeds(games, "demonstrations"):
+            record_game(game, seed, make_controller(player, game, seed, **settings).decide, player, Path(folder))
+        return collect(Path(folder), game).required().stretches
 
 
 def mean(values: Sequence[float] | np.ndarray, digits: int = 1) -> str:
@@ -50,7 +63,7 @@ def shipped(arguments: argparse.Namespace) -> None:
     for name in RAPID_ROLL_GAMES:
         game = load_game(name)
         policy = Policy.load(assets.WEIGHTS / f"dqn-{name}.safetensors", game)
-        results = play_games(game, policy, range(arguments.games))
+        results = play_games(game, policy, make_seeds(arguments.games, "test"))
         print(
             f"{name}: the cap in {results.wins[:100].sum()} of the first 100 games and {results.wins.sum()} of all "
             f"{arguments.games}; mean score {results.scores.mean():,.0f}"
@@ -76,10 +89,7 @@ def vgdl(arguments: argparse.Namespace) -> None:
 def demonstrations(arguments: argparse.Namespace) -> None:
     """No demonstrations, injection and DQfD on hard, with games by the scripted player."""
     game, checks = load_game(HARD), (5_120, 10_240, 15_360, 20_480, 40_960, 81_920)
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(1000, 1000 + arguments.games):
-            record_game(game, seed, make_controller("scripted", game, seed).decide, "scripted", Path(folder))
-        stretches = collect(Path(folder), game).required().stretches
+    stretches = demonstrated(game, "scripted", arguments.games)
     print(f"{sum(len(stretch.actions) for stretch in stretches):,} ticks of demonstrations. Test score after", *checks)
     for method in (None, "injection", "dqfd"):
         settings = preset_settings(game, demonstration_method=method or "injection", evaluate_every=10**9)
@@ -92,6 +102,40 @@ def demonstrations(arguments: argparse.Namespace) -> None:
                 train(trainer, steps)
                 scores[seed, column] = play_games(game, trainer.policy, TEST_SEEDS[:32]).scores.mean()
         print(f"{method or 'none':9}", *(mean(column, 0) for column in scores.T), sep=" | ", flush=True)
+
+
+def share(arguments: argparse.Namespace) -> None:
+    """Few demonstrations, with a share of each batch that follows their amount and with the full share."""
+    hard, zelda = load_game(HARD), load_game("zelda")
+    cases = {
+        f"zelda, {games} of the planner's games": (
+            zelda,
+            demonstrated(zelda, "planner", games, iterations=200),
+            150_000,
+        )
+        for games in arguments.games
+    } | {"hard, the last ten steps of a lost game": (hard, [dying(hard, ticks=20)], 20_480)}
+    for case, (game, stretches, steps) in cases.items():
+        print(f"{case}, {sum(len(stretch.actions) for stretch in stretches)} ticks, after {steps:,} steps")
+        for name, changes in SHARES.items():
+            tests = []
+            for seed in range(arguments.seeds):
+                trainer = Trainer(game, preset_settings(game, evaluate_every=10**9, **changes), seed)
+                for stretch in stretches:
+                    trainer.demonstrate(*stretch)
+                train(trainer, steps)
+                tests.append(play_games(game, trainer.policy, TEST_SEEDS[:32]))
+            wins, scores = [100 * test.wins.mean() for test in tests], [test.scores.mean() for test in tests]
+            print(f"  {name}: {mean(wins, 0)}% wins, score {mean(scores)}", flush=True)
+
+
+def dying(game: Game, ticks: int) -> Stretch:
+    """The end of a game in which nothing is pressed."""
+    states = [game.start(TEST_SEEDS[-1])]
+    while states[-1].status == "running":
+        states.append(states[-1].copy())
+        states[-1].step(Action.NIL)
+    return Stretch("dying", states[-1 - ticks], [Action.NIL] * ticks)
 
 
 def memory(arguments: argparse.Namespace) -> None:
@@ -123,7 +167,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     option = {}
-    for function in (race, shipped, vgdl, demonstrations, memory):
+    for function in (race, shipped, vgdl, demonstrations, share, memory):
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(run=function)
         option[function] = command.add_argument
@@ -134,6 +178,8 @@ def main() -> None:
     option[vgdl]("--steps", type=int, default=1_000_000)
     option[demonstrations]("--games", type=int, default=10)
     option[demonstrations]("--seeds", type=int, default=10)
+    option[share]("--games", type=int, nargs="*", default=[1, 3, 10])
+    option[share]("--seeds", type=int, default=16)
     arguments = parser.parse_args()
     arguments.run(arguments)
 

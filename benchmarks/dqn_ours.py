@@ -8,8 +8,9 @@ import sys
 
 from rollscope.app import cli  # noqa: F401
 from rollscope.app.commands.train import dqn, load_game
+from rollscope.engine.seeds import make_seeds
 
-TEST_SEEDS = range(100)
+TEST_SEEDS = make_seeds(100, "test")
 TEST_EVERY = 2048  # steps
 
 game = load_game("rapid-roll-hard")

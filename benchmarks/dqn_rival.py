@@ -15,13 +15,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from rollscope.engine import load_game
+from rollscope.engine.seeds import make_seeds
 from rollscope.learners.dqn import play_games, preset_settings
 from rollscope.learners.dqn.layout import Layout
 
 GAME = load_game("rapid-roll-hard")
 OURS = preset_settings(GAME)
 LAYOUT = Layout(GAME, OURS)
-TEST_SEEDS = range(100)
+TEST_SEEDS = make_seeds(100, "test")
 STEPS = 10**9
 
 # Each value at setting 0, the Atari defaults of RL Baselines3 Zoo, and at setting 5, ours. The four between are spaced
@@ -106,7 +107,7 @@ def main(setting: int, seed: int) -> None:
         exploration_fraction=value["explore_steps"] / STEPS,
         exploration_final_eps=value["epsilon_end"],
         policy_kwargs={"net_arch": [round(value["width"])] * 2},
-        seed=2**31 + 10_000 * seed,  # game i starts on this seed + i, far from the test seeds
+        seed=2**31 + 10_000 * seed,  # environment i is reset with this seed + i, which it hashes
         device="cpu",
     )
     model.learn(STEPS, Tests())

@@ -9,6 +9,7 @@ import time
 from rapid_roll import play
 
 from rollscope.engine import Game, load_game
+from rollscope.engine.seeds import make_seeds
 from rollscope.learners.fvi import FviSettings, FviTrainer, Weights, play_games
 from rollscope.learners.fvi.weights import shipped_weights
 
@@ -17,7 +18,7 @@ RANDOM_GAMES = 2000
 
 
 def judge(game: Game, weights: Weights, games: int, random_score: float) -> str:
-    results = play_games(game, weights, range(games))
+    results = play_games(game, weights, make_seeds(games, "test"))
     score = results.scores.mean()
     return f"score {score:,.0f}, {score / random_score:.0f} times random, cap in {results.wins.sum()} of {games}"
 
@@ -29,7 +30,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name, target in TARGETS.items():
         game = load_game(name)
-        baseline = sum(play(game, "random", seed).score for seed in range(RANDOM_GAMES)) / RANDOM_GAMES
+        baseline = sum(play(game, "random", seed).score for seed in make_seeds(RANDOM_GAMES, "test")) / RANDOM_GAMES
         print(f"{name}: random scores {baseline:.1f}; the target is {target} times that within a minute")
         for seed in range(1, arguments.runs + 1):
             began = time.perf_counter()

@@ -9,6 +9,7 @@ from typing import Any
 
 from rollscope.controllers import make_controller
 from rollscope.engine import Game, State, load_game
+from rollscope.engine.seeds import make_seeds
 
 POSTER_RANDOM = {"rapid-roll-easy": 163.7, "rapid-roll-hard": 102.1}
 
@@ -36,11 +37,14 @@ def main() -> None:
     arguments = parser.parse_args()
     for name, poster in POSTER_RANDOM.items():
         game = load_game(name)
-        ends = [play(game, "random", seed) for seed in range(arguments.random_games)]
+        ends = [play(game, "random", seed) for seed in make_seeds(arguments.random_games, "test")]
         difference = statistics.mean(state.score for state in ends) / poster - 1
         print(f"{name}\n  random: {describe(ends)}; {difference:+.1%} on the poster's {poster}", flush=True)
         for ticks in arguments.reaction_ticks:
-            ends = [play(game, "scripted", seed, reaction_ticks=ticks) for seed in range(arguments.scripted_games)]
+            ends = [
+                play(game, "scripted", seed, reaction_ticks=ticks)
+                for seed in make_seeds(arguments.scripted_games, "test")
+            ]
             print(f"  scripted, {ticks} ticks late: {describe(ends)}", flush=True)
 
 

@@ -12,7 +12,7 @@ from ..engine import Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
 from ..engine.frames import Camera
 from ..engine.settings import changed, setting
-from ..learners.dqn.policy import Policy
+from ..learners.dqn.policy import Policy, require_policy
 from ..learners.dqn.saliency import saliency
 from .base import Controller
 
@@ -38,7 +38,7 @@ class Dqn(Controller[DqnPlay]):
 
     def __init__(self, game: Game, seed: int, settings: DqnPlay, policy: Policy | None = None) -> None:
         super().__init__(game, seed, settings)
-        self._use(policy or _load(game, settings))
+        self._use(_load(game, settings) if policy is None else policy)
 
     @classmethod
     def playing(cls, game: Game, policy: Policy) -> Self:
@@ -51,7 +51,7 @@ class Dqn(Controller[DqnPlay]):
 
     @policy.setter
     def policy(self, policy: Policy) -> None:
-        if policy.layout is self._policy.layout:
+        if require_policy(policy, self.game).layout is self._policy.layout:
             self._policy = policy
         else:
             self._use(policy)
@@ -75,7 +75,7 @@ class Dqn(Controller[DqnPlay]):
         return self._choose(state, None).decision
 
     def _use(self, policy: Policy) -> None:
-        self._policy = policy
+        self._policy = require_policy(policy, self.game)
         self._camera = Camera(self.game, policy.design.frame_view())
         self._step: Step | None = None
         self._tick = 0  # of the last decision

@@ -26,7 +26,7 @@ class Fvi(Controller[FviPlaySettings]):
 
     def __init__(self, game: Game, seed: int, settings: FviPlaySettings, policy: Weights | None = None) -> None:
         super().__init__(require_rapid_roll(game), seed, settings)
-        self.policy = policy or self._load(settings)  # may be replaced between moves
+        self.policy = self._load(settings) if policy is None else policy  # may be replaced between moves
         self._greedy = Greedy(game, self.policy)
 
     @classmethod

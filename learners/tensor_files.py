@@ -5,28 +5,48 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 
 from ..engine import Game, RollscopeError
-from ..engine.files import replacing
+from .run_files import write_file
 
 _KEY = "rollscope"
 _DAMAGE = (safetensors.SafetensorError, zlib.error, ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
+class MadeFor(NamedTuple):
+    """The rules that something was trained on. It fits every level of them."""
+
+    name: str
+    identity: str
+
+    @classmethod
+    def of(cls, game: Game) -> "MadeFor":
+        return cls(game.name, game.identity)
+
+    def require(self, game: Game, subject: str) -> None:
+        if self.identity != game.identity:
+            made_for = "other rules of " * (self.name == game.name) + self.name
+            raise RollscopeError(f"{subject} was made for {made_for}, and does not fit {game.name}.")
+
+
+def pack_tensors(
+    kind: str, version: int, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any]
+) -> bytes:
+    """A file's content. `kind` names the file in messages, such as "DQN weights"."""
+    header = {"kind": kind, "version": version, "game": game.name, "identity": game.identity, **facts}
+    whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    return safetensors.numpy.save(whole, {_KEY: json.dumps({**header, "checksum": _checksum(header, whole)})})
+
+
 def write_tensors(
     path: Path, kind: str, version: int, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any]
 ) -> None:
-    """Replace `path` in one step. `kind` names the file in messages, such as "DQN weights"."""
-    header = {"kind": kind, "version": version, "game": game.name, "identity": game.identity, **facts}
-    whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    text = json.dumps({**header, "checksum": _checksum(header, whole)})
-    with replacing(path) as temporary:
-        temporary.write_bytes(safetensors.numpy.save(whole, {_KEY: text}))
+    write_file(path, pack_tensors(kind, version, game, arrays, facts))
 
 
 def read_facts(path: Path, kind: str, version: int, game: Game | None = None) -> dict[str, Any]:
@@ -39,9 +59,8 @@ def read_facts(path: Path, kind: str, version: int, game: Game | None = None) ->
             raise RollscopeError(f"this file holds {facts['kind']}, not {kind}.")
         if facts["version"] > version:
             raise RollscopeError(f"this file is in format {facts['version']}, which needs a newer Rollscope.")
-        if game is not None and facts["identity"] != game.identity:
-            made_for = "other rules of " * (facts["game"] == game.name) + facts["game"]
-            raise RollscopeError(f"this file was made for {made_for}, and does not fit {game.name}.")
+        if game is not None:
+            MadeFor(facts["game"], facts["identity"]).require(game, "this file")
         return facts
 
 

@@ -5,6 +5,7 @@ Ctrl-C saves, and --resume goes on from there.
 
 import argparse
 import contextlib
+import dataclasses
 import itertools
 import math
 import signal
@@ -17,10 +18,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from ...engine import Game, RollscopeError, load_game
-from ...engine.settings import changed, describe
+from ...engine import Game, RollscopeError, load_game, load_source
+from ...engine.files import read_text
+from ...engine.loading import RAPID_ROLL_GAMES, game_file
+from ...engine.settings import changed
+from ...engine.vgdl.files import MAX_FILE_BYTES
 from ...learners import dqn
+from ...learners.dqn.checkpoint import WEIGHTS
+from ...learners.run_files import newest
 from . import train_seeds
+from .train_settings import EXAMPLE_GAME, ListSettings, list_settings
 
 if TYPE_CHECKING:
     from ...learners import fvi
@@ -36,23 +43,15 @@ class Update(NamedTuple):
     report: "dqn.Report | fvi.Report"
 
 
-class ListSettings(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from ...learners.fvi import FviSettings
-
-        for title, settings in (("dqn, in the default preset on Rapid Roll", dqn.DqnSettings), ("fvi", FviSettings)):
-            print(f"{title}:")
-            for field in describe(settings):
-                choices = f" One of {', '.join(field.choices)}." if field.choices else ""
-                print(f"  {field.name}={field.default}: {field.help}{choices}{'' if field.live else ' Locked.'}")
-        parser.exit()
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("learner", choices=("dqn", "fvi"))
-    add("game", metavar="GAME", help="a bundled name, or the path of a VGDL file")
-    add("--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never overwritten")
+    required = [
+        add("learner", choices=("dqn", "fvi")),
+        add("game", metavar="GAME", help="a bundled name, or the path of a VGDL file"),
+        add(
+            "--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never replaced"
+        ),
+    ]
     add("--level", metavar="N", help="its number, or the path of a level file (default: 0)")
     add("--minutes", type=float, metavar="M", help=f"how long to train (dqn's default: {DEFAULT_MINUTES:g})")
     add("--steps", type=int, metavar="N", help="dqn: train until the run has this many steps; results then repeat")
@@ -61,7 +60,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--demos", type=Path, metavar="DIR", help="dqn: also learn from the demonstrations in this folder")
     add("--preset", choices=dqn.PRESETS, help="dqn: the settings to start from")
     add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="change settings")
-    add("--list-settings", action=ListSettings, nargs=0, help="describe every setting, and exit")
+    add(
+        "--list-settings", action=ListSettings, nargs=0, const=required, help="show the settings it would use, and exit"
+    )
     train_seeds.configure(parser)
 
 
@@ -70,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
         if getattr(arguments, name) is not None and not 0 < getattr(arguments, name) < math.inf:
             raise RollscopeError(f"--{name} must be more than 0, not {getattr(arguments, name)}.")
     changes = dict(map(_parse_change, arguments.set))
+    if arguments.list_settings:
+        return list_settings(arguments, _game(arguments) if arguments.game else load_game(EXAMPLE_GAME), changes)
     if train_seeds.is_wanted(arguments):
         return train_seeds.run(arguments, _game(arguments), changes)
     columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
@@ -79,10 +82,13 @@ def run(arguments: argparse.Namespace) -> int:
     ) as progress:
         task = progress.add_task("Starting. The first start also compiles.", total=1.0)
         trainer, updates = (_start_dqn if arguments.learner == "dqn" else _start_fvi)(arguments, changes)
-        shown, best = None, None
+        shown, best, notice = None, None, None
         with _stop_signal() as stop, trainer:
             for share, text, report in updates:
                 progress.update(task, completed=share, description=text)
+                if report.notice not in (None, notice):
+                    print(report.notice, flush=True)
+                notice = report.notice
                 if report.evaluations and report.evaluations[-1] != shown:
                     shown, best = report.evaluations[-1], report.best
                     print(_in_words(shown), flush=True)
@@ -91,12 +97,26 @@ def run(arguments: argparse.Namespace) -> int:
             progress.update(task, description="Saving.")
     if best is not None and shown is not None and shown.steps:
         print(f"Best, at {_in_words(best)}")
-    print(f"Saved {arguments.out / 'weights.safetensors'}. Add --resume to go on.")
-    return 130 if stop.is_set() else 0
+    weights = newest(arguments.out / WEIGHTS)
+    print(f"Saved {weights}. Add --resume to go on.", flush=True)
+    for warning in filter(None, (trainer.saved.notice, _untrained(trainer))):
+        print(f"Warning: {warning}", file=sys.stderr)
+    return 130 if stop.is_set() else 0 if weights.name == WEIGHTS else 1
+
+
+def _untrained(trainer: "dqn.Trainer | fvi.FviTrainer") -> str | None:
+    """Why the weights that were saved have learned nothing from play, if so."""
+    if not isinstance(trainer, dqn.Trainer) or trainer.kept_steps > (first := trainer.settings.observe_steps):
+        return None
+    if trainer.steps > first:
+        reason = "No later ones did as well in an evaluation."
+    else:
+        reason = f"Learning from play begins after {first:,} steps, and the run has {trainer.steps:,}."
+    return f"these weights are untrained, apart from any pre-training. {reason} Train for longer with --resume."
 
 
 def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[dqn.Trainer, Iterator[Update]]:
-    game = _game(arguments)
+    game = _resumed_game(arguments) if arguments.resume else _game(arguments)
     settings = None if arguments.resume else dqn.preset_settings(game, arguments.preset or "default", **changes)
     stretches = _demonstrations(arguments.demos, game)
     if settings is None:
@@ -105,6 +125,8 @@ def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[
     else:
         trainer = dqn.Trainer(game, settings, arguments.seed or 0, arguments.out)
     print(f"This run needs up to {dqn.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
+    if notice := dqn.gpu_notice(trainer.settings.device):
+        print(notice, flush=True)
     for stretch in stretches:
         trainer.demonstrate(*stretch)
     minutes = arguments.minutes or (None if arguments.steps else DEFAULT_MINUTES)
@@ -112,11 +134,9 @@ def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[
 
 
 def _dqn_updates(trainer: dqn.Trainer, steps: int | None, minutes: float | None) -> Iterator[Update]:
-    began, notice = trainer.seconds, None
+    began = trainer.seconds
     for report in itertools.chain(trainer.run(steps, minutes), trainer.conclude()):
         now = report.sample
-        if report.notice != notice:
-            print(notice := report.notice)
         share = max(now.steps / (steps or math.inf), (now.seconds - began) / 60 / (minutes or math.inf))
         text = f"{report.phase}, {now.steps:,} steps, {now.steps_per_second:,.0f} a second, ε {now.epsilon:.2f}"
         yield Update(share, text, report)
@@ -149,8 +169,6 @@ def _continue(
     try:
         if trainer.game.identity != game.identity:
             raise RollscopeError(f"The run in {arguments.out} is of {trainer.game.name}, not of {game.name}.")
-        if arguments.level and game.source.layout != trainer.game.source.layout:
-            raise RollscopeError(f"The run in {arguments.out} is on another level ({trainer.game.level}).")
         if arguments.seed not in (None, seed):
             raise RollscopeError(f"The run in {arguments.out} has seed {seed}, not {arguments.seed}.")
         if arguments.preset:
@@ -170,6 +188,20 @@ def _game(arguments: argparse.Namespace) -> Game:
     return load_game(arguments.game, int(level) if level.isdecimal() else level)
 
 
+def _resumed_game(arguments: argparse.Namespace) -> Game:
+    """The game as its files now are. Without --level, it is on the run's level."""
+    own = dqn.read_run(arguments.out).source
+    if arguments.level or own.kind != "vgdl" or arguments.game in RAPID_ROLL_GAMES:
+        return _game(arguments)
+    if own.level.isdecimal():
+        return load_game(arguments.game, int(own.level))
+    for folder in (game_file(arguments.game).parent, Path()):
+        if (path := folder / Path(own.level).name).is_file():
+            return load_game(arguments.game, path)
+    print(f"The run goes on with its own copy of the level {own.level}. Give --level to check that against the file.")
+    return load_source(dataclasses.replace(own, rules=read_text(game_file(arguments.game), MAX_FILE_BYTES)))
+
+
 def _demonstrations(folder: Path | None, game: Game) -> tuple[Any, ...]:
     if folder is None:
         return ()
@@ -178,6 +210,8 @@ def _demonstrations(folder: Path | None, game: Game) -> tuple[Any, ...]:
     found = collect(folder, game).required()
     ticks = sum(len(stretch.actions) for stretch in found.stretches)
     print(*found.foreign, f"Demonstrations: {len(found.demonstrations):,}, with {ticks:,} ticks.", sep="\n")
+    if found.repeated_ticks:
+        print(f"Another {found.repeated_ticks:,} ticks repeat these, and are left out.")
     return found.stretches
 
 
@@ -199,7 +233,8 @@ def _in_words(evaluation: "dqn.Evaluation | fvi.Evaluation") -> str:
 def _stop_signal() -> Iterator[threading.Event]:
     """Ctrl-C only sets the event, so that it lands neither in an update nor in the save that follows."""
     stop = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    known = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+    numbers = known if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
     try:
         yield stop

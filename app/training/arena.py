@@ -93,8 +93,8 @@ class Arena(Observer):
         if not is_over or self.is_persons_turn or not self.has_policy:
             self._over_since = None
         elif self._over_since is None:
-            self._over_since = time.monotonic()
-        elif time.monotonic() - self._over_since > BETWEEN_GAMES_S:
+            self._over_since = time.perf_counter()
+        elif time.perf_counter() - self._over_since > BETWEEN_GAMES_S:
             self.new_game()
 
     def played(self, move: Played) -> None:

@@ -14,7 +14,6 @@ from ...learners import dqn, fvi
 from ...learners.dqn.checkpoint import CHECKPOINT
 from ...learners.dqn.footprint import require_room
 from ...learners.dqn.layout import Layout
-from ...learners.dqn.reports import best_of
 from ...learners.dqn.trainer import Trainer
 from ...learners.fvi.policy import require_rapid_roll
 from ...learners.fvi.runs import RUN_FILE
@@ -65,7 +64,7 @@ class Progress:
 
 
 class Learner(ABC):
-    """A trainer has `run`, `save`, `close`, `configure`, `game`, `settings` and `seed`."""
+    """A trainer has `run`, `save`, `close`, `configure`, `saved`, `game`, `settings` and `seed`."""
 
     name: ClassVar[str]  # also of its controller
     label: ClassVar[str]
@@ -81,6 +80,10 @@ class Learner(ABC):
     @abstractmethod
     def memory_needed(self, game: Game, settings: Any) -> int:
         """In bytes. It refuses settings that this machine has no room for."""
+
+    def advice(self, settings: Any) -> str | None:
+        """What a user should know before training with these settings on this machine."""
+        return None
 
     @abstractmethod
     def start(self, game: Game, settings: Any, seed: int, folder: Path) -> Any:
@@ -131,6 +134,9 @@ class DqnLearner(Learner):
         require_room(game, settings)
         return dqn.memory_needed(game, settings)
 
+    def advice(self, settings: dqn.DqnSettings) -> str | None:
+        return dqn.gpu_notice(settings.device)
+
     def start(self, game: Game, settings: dqn.DqnSettings, seed: int, folder: Path) -> Trainer:
         return Trainer(game, settings, seed, folder)
 
@@ -144,7 +150,7 @@ class DqnLearner(Learner):
         history = trainer.history
         if report is not None and (not history or history[-1] is not report.sample):
             history = (*history, report.sample)
-        return Progress(history, trainer.evaluations, best_of(trainer.evaluations))
+        return Progress(history, trainer.evaluations, trainer.best)
 
     def pack_policy(self, trainer: Trainer) -> Any:
         return trainer.policy.vector

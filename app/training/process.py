@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from ...engine import Game, State, load_source
+from ...engine import Game, RollscopeError, State, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
 from ..problems import Problem
 from .learners import LEARNERS
@@ -30,8 +30,8 @@ class Service:
 
     def __init__(self, commands: IO[bytes], news: IO[bytes]) -> None:
         self._news = news
-        incoming = receive(commands)
-        self._begin: Begin = next(incoming)
+        self._incoming = receive(commands)
+        self._begin: Begin = next(self._incoming)
         self._learner = LEARNERS[self._begin.learner]
         self._commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._wanted = Phase.RUNNING
@@ -40,13 +40,6 @@ class Service:
         self._told_at = self._curves_at = 0.0
         self._played: Game | None = None  # the game of the last demonstration
 
-        def listen() -> None:
-            for command in incoming:
-                self._commands.put(command)
-            self.stop()
-
-        threading.Thread(target=listen, name="commands", daemon=True).start()
-
     def stop(self) -> None:
         self._commands.put(Phase.ENDED)
 
@@ -54,10 +47,24 @@ class Service:
         problem = None
         try:
             with contextlib.closing(self._open()) as trainer:
+                # Only now that the libraries are loaded: on Windows, a thread that waits on a pipe can hang that.
+                threading.Thread(target=self._listen, name="commands", daemon=True).start()
                 self._train(trainer)
+            self._tell(save_notice=trainer.saved.notice)
         except Exception as error:  # the window shows it
             problem = Problem.of(error)
         self._tell(phase=Phase.ENDED, problem=problem)
+
+    def _listen(self) -> None:
+        for command in self._incoming:
+            self._commands.put(command)
+        self.stop()
+
+    def _save(self, trainer: Any) -> None:
+        """The run goes on after a save that fails, so that a later one can succeed."""
+        with contextlib.suppress(RollscopeError):
+            trainer.save()
+        self._tell(save_notice=trainer.saved.notice)
 
     def _open(self) -> Any:
         begin = self._begin
@@ -84,7 +91,7 @@ class Service:
         self._tell_all(trainer, Phase.RUNNING)
         reports = trainer.run()
         while self._may_go_on(trainer) and (report := next(reports, None)) is not None:
-            self._report, now = report, time.monotonic()
+            self._report, now = report, time.perf_counter()
             if now - self._curves_at >= CURVES_EVERY_S:
                 self._tell_all(trainer, Phase.RUNNING)
             elif now - self._told_at >= REPORT_EVERY_S:
@@ -96,7 +103,7 @@ class Service:
         while not self._commands.empty():
             self._obey(trainer, self._commands.get())
         if self._wanted is Phase.PAUSED:
-            trainer.save()
+            self._save(trainer)
             self._tell_all(trainer, Phase.PAUSED)
             while self._wanted is Phase.PAUSED:
                 self._obey(trainer, self._commands.get())
@@ -105,7 +112,7 @@ class Service:
 
     def _obey(self, trainer: Any, command: Phase | Save | Configure | Demonstrate) -> None:
         if isinstance(command, Save):
-            trainer.save()
+            self._save(trainer)
             self._saves += 1
             self._tell(saves=self._saves)
         elif isinstance(command, Configure):
@@ -121,22 +128,33 @@ class Service:
 
     def _tell_all(self, trainer: Any, phase: Phase) -> None:
         progress, policy = self._learner.progress(trainer, self._report), self._learner.pack_policy(trainer)
-        self._tell(phase=phase, report=self._report, progress=progress, policy=policy)
+        self._tell(phase=phase, report=self._report, progress=progress, policy=policy, save_notice=trainer.saved.notice)
         self._curves_at = self._told_at
 
     def _tell(self, **news: Any) -> None:
         with contextlib.suppress(OSError):  # the window has gone, and so the commands are ending
             send(self._news, news)
-        self._told_at = time.monotonic()
+        self._told_at = time.perf_counter()
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """The commands and the news, moved off the standard streams so that no library touches them.
+
+    What a library printed would get into the news. And on Windows, one that looks at the standard input as it loads
+    would wait for as long as a thread is reading from it.
+    """
+    commands, news = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return commands, news
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window decides what Ctrl-C does
     if sys.platform != "win32":
         os.nice(NICENESS)
-    news = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # so that nothing that a library prints gets into the news
-    service = Service(sys.stdin.buffer, news)
+    service = Service(*_take_pipes())
     signal.signal(signal.SIGTERM, lambda *_: service.stop())
     service.serve()
     os._exit(0)  # all is saved, and unloading libraries would only keep the window waiting

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...engine import Game, RollscopeError
 from ...engine.files import data_folder
+from ...learners.run_files import newest
 from .learners import LEARNERS, Learner, Progress
 
 
@@ -47,7 +48,7 @@ def read_stored_run(folder: Path) -> StoredRun:
     if learner is None:
         raise RollscopeError(f"{folder} holds no run of DQN or FVI.")
     run = learner.read(folder)
-    saved = datetime.fromtimestamp((folder / learner.run_file).stat().st_mtime)
+    saved = datetime.fromtimestamp(newest(folder / learner.run_file).stat().st_mtime)
     progress = Progress(run.history, run.evaluations, run.best)
     return StoredRun(folder, learner, run.game, run.seed, run.settings, progress, saved)
 

@@ -40,6 +40,7 @@ class Snapshot:
     progress: Progress = field(default_factory=Progress)
     saves: int = 0  # that were asked for
     warnings: tuple[str, ...] = ()
+    save_notice: str | None = None  # what went wrong with the latest save
     problem: Problem | None = None  # that ended it
 
 

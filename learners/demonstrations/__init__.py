@@ -3,6 +3,7 @@
 from .demonstration import DEMONSTRATORS, PROGRAMS, Demonstration, Passage, Stretch
 from .library import Collection, Entry, Library, collect, demonstrations_folder
 from .recorder import Recorder, record_game
+from .repeats import counted_moves
 from .storage import SUFFIX, read_demonstration
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Recorder",
     "Stretch",
     "collect",
+    "counted_moves",
     "demonstrations_folder",
     "read_demonstration",
     "record_game",

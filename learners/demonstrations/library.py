@@ -7,11 +7,12 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from ...engine import Game, RollscopeError
-from ...engine.files import data_folder, replacing
+from ...engine.files import FileInUse, data_folder, move_over, replacing
 from .demonstration import Demonstration, Stretch
+from .repeats import counted_parts, counted_ticks
 from .storage import SUFFIX, read_demonstration
 
 BIN = "deleted"
@@ -100,7 +101,7 @@ class Library:
     def _empty_old_bins(self) -> None:
         for binned in list((self.folder / BIN).glob(f"{'[0-9a-f]' * 12}/*{SUFFIX}")):
             if time.time() - binned.parent.stat().st_mtime > BIN_DAYS * 86_400:
-                shutil.rmtree(binned.parent)
+                shutil.rmtree(binned.parent, ignore_errors=True)  # a file that is open waits for the next time
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ class Collection:
     stretches: tuple[Stretch, ...]
     foreign: tuple[str, ...]  # for another game
     damaged: tuple[str, ...]
+    repeated_ticks: int = 0  # left out, since another file has the same play
 
     def required(self) -> Self:
         """The same, unless a file is damaged or there is nothing to learn from."""
@@ -124,11 +126,11 @@ class Collection:
 
 
 def collect(location: Path | str, game: Game) -> Collection:
-    """The demonstration in a file, or the included ones in a folder, checked by playing them. Copies count once."""
+    """The demonstration in a file, or the included ones in a folder, checked by playing them. Repeats count once."""
     location = Path(location)
     with _explained(location):
         entries = [_entry(location, _read_or_explain(location))] if location.is_file() else Library(location).entries()
-    usable: dict[str, tuple[Demonstration, list[Stretch]]] = {}
+    usable: list[_Checked] = []
     foreign, damaged, like = [], [], game
     for entry in entries:
         found = entry.demonstration
@@ -139,15 +141,31 @@ def collect(location: Path | str, game: Game) -> Collection:
         elif found.identity != game.identity:
             other = "other rules of this game" if found.source.name == game.name else found.source.name
             foreign.append(f"{entry.path}: this is a demonstration of {other}, not of {game.name} as it is here.")
-        elif found.name not in usable or found.ticks > usable[found.name][0].ticks:
+        else:
             try:
                 like = found.load_game(game if found.source == game.source else like)
-                usable[found.name] = (found, found.stretches(like))
+                usable.append(_Checked(found, like.level_identity, found.stretches(like)))
             except RollscopeError as error:
                 damaged.append(f"{entry.path}: this demonstration is damaged. {error}")
-    demonstrations = tuple(found for found, _ in usable.values())
-    stretches = tuple(stretch for _, each in usable.values() for stretch in each)
-    return Collection(location, demonstrations, stretches, tuple(foreign), tuple(damaged))
+    demonstrations, stretches, repeated = _without_repeats(usable)
+    return Collection(location, demonstrations, stretches, tuple(foreign), tuple(damaged), repeated)
+
+
+class _Checked(NamedTuple):
+    demonstration: Demonstration
+    level_identity: str
+    stretches: list[Stretch]
+
+
+def _without_repeats(usable: list[_Checked]) -> tuple[tuple[Demonstration, ...], tuple[Stretch, ...], int]:
+    """The demonstrations that add some play, that play, and how many ticks were repeats."""
+    counted = counted_ticks([each.demonstration for each in usable], [each.level_identity for each in usable])
+    demonstrations, stretches, repeated = [], [], 0
+    for each, ticks in zip(usable, counted, strict=True):
+        demonstrations += [each.demonstration] if ticks.any() else []
+        stretches += [part for stretch in each.stretches for part in counted_parts(stretch, ticks)]
+        repeated += sum(len(stretch.actions) for stretch in each.stretches) - int(ticks.sum())
+    return tuple(demonstrations), tuple(stretches), repeated
 
 
 def _read_or_explain(path: Path) -> Demonstration | str:
@@ -167,9 +185,12 @@ def _marker(path: Path) -> Path:
 
 
 def _move(source: Path, target: Path) -> None:
-    source.rename(target)
+    try:
+        move_over(source, target)
+    except FileInUse:
+        raise RollscopeError(f"{source} is open in another program, or cannot be moved. Close it there.") from None
     if _marker(source).exists():
-        _marker(source).replace(_marker(target))
+        move_over(_marker(source), _marker(target))
 
 
 @contextlib.contextmanager
@@ -177,4 +198,4 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise RollscopeError(f"{path}: {error.strerror}.") from None
+        raise RollscopeError(f"{path}: {error.strerror}." if error.strerror else str(error)) from None

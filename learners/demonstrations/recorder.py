@@ -1,5 +1,6 @@
 """Turning play on a timeline into demonstrations, as it happens."""
 
+import functools
 import threading
 import time
 import weakref
@@ -17,6 +18,7 @@ Listener = Callable[[str, State, Sequence[Action]], object]
 """Takes a `Stretch` of one tick, as it is played."""
 
 SAVE_EVERY_S = 0.5
+WAIT_FOR_FILE_S = 5.0  # while another program keeps it from being written to
 
 
 class Recorder:
@@ -40,7 +42,10 @@ class Recorder:
         self._line, self._line_ticks = 0, 0  # that hash, for the start of the branch
         self._writer: Writer | None = None
         self._stored_ticks = 0  # in the file or waiting for it
+        self._written: list[Passage] = []
         self._waiting: list[Passage] = []
+        self._new_writer: Callable[[list[Passage]], Writer] | None = None  # for the same game and seed
+        self._written_at = 0.0
         self._saved_at = 0.0
 
     def note(self, recording: Recording) -> None:
@@ -102,11 +107,8 @@ class Recorder:
         """Add the branch's last move to its file, and return the demonstration's name."""
         tick = branch.ticks - 1
         if self._writer is None:
-            try:
-                self._writer = Writer(self.folder, branch.game, branch.seed, [*_leading_up(branch, 0, tick), move])
-            except OSError as error:
-                raise _cannot_save(self.folder, error) from None
-            self.path, self._saved_at = self._writer.path, time.monotonic()
+            self._new_writer = functools.partial(Writer, self.folder, branch.game, branch.seed)
+            self._writer = self._begin_file([*_leading_up(branch, 0, tick), move])
         else:
             self._waiting += _leading_up(branch, self._stored_ticks, tick)
             if self._waiting and self._waiting[-1][:2] == move[:2]:
@@ -115,21 +117,39 @@ class Recorder:
         name, self._stored_ticks = self._writer.name, branch.ticks
         if branch.status != "running":
             self.close()
-        elif time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+        elif time.perf_counter() - self._saved_at >= SAVE_EVERY_S:
             self.flush()
         return name
 
+    def _begin_file(self, passages: list[Passage]) -> Writer:
+        assert self._new_writer is not None
+        try:
+            writer = self._new_writer(passages)
+        except OSError as error:
+            raise _cannot_save(self.folder, error) from None
+        self.path, self._written = writer.path, passages
+        self._saved_at = self._written_at = time.perf_counter()
+        return writer
+
     def _save(self, sync: bool) -> None:
-        waiting, self._waiting, self._saved_at = self._waiting, [], time.monotonic()
+        waiting, self._waiting, self._saved_at = self._waiting, [], time.perf_counter()
         if self._writer is None:
             return
         try:
             self._writer.append(waiting, sync)
+            self._written += waiting
+            self._written_at = self._saved_at
+        except PermissionError:  # Windows says so while another program has the file open
+            if not sync and self._saved_at - self._written_at < WAIT_FOR_FILE_S:
+                self._waiting = waiting
+            elif waiting:
+                self._writer = None  # in case the new file fails too
+                self._writer = self._begin_file(self._written + waiting)
         except FileNotFoundError:  # it was deleted while it was being played
             self._writer = None
         except OSError as error:
-            self._writer = None
-            raise _cannot_save(self.folder, error) from None
+            path, self._writer = self._writer.path, None
+            raise _cannot_save(path, error) from None
 
 
 def record_game(
@@ -166,5 +186,6 @@ def _leading_up(branch: Branch, start: int, end: int) -> list[Passage]:
     return passages
 
 
-def _cannot_save(folder: Path, error: OSError) -> RollscopeError:
-    return RollscopeError(f"The demonstration cannot be saved in {folder}: {error.strerror}.")
+def _cannot_save(place: Path, error: OSError) -> RollscopeError:
+    reason = f"{error.strerror}." if error.strerror else error
+    return RollscopeError(f"The demonstration cannot be saved in {place}: {reason}")

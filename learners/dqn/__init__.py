@@ -1,5 +1,6 @@
 """Deep Q-learning from pixels. See docs/dqn.md."""
 
+from .backends import gpu_notice
 from .checkpoint import RunSummary, read_run
 from .evaluation import play_games
 from .footprint import memory_needed
@@ -17,6 +18,7 @@ __all__ = [
     "RunSummary",
     "Sample",
     "Trainer",
+    "gpu_notice",
     "memory_needed",
     "play_games",
     "preset_settings",

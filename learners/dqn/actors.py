@@ -7,13 +7,13 @@ import numpy as np
 from ...engine import Game
 from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
+from ...engine.frames.playing import step_games
 from .layout import Layout
 from .memory import Memory
 from .sampling import NO_ACTION
 from .settings import DqnSettings
 
-# Seeds below EVALUATION_SEEDS are never played while training, and so are fair for testing.
-EVALUATION_SEEDS, TRAINING_SEEDS = 2**40, 2**41
+TRAINING_SEEDS = 2**41  # each game's seed is drawn at random from above this, and so above every evaluation's
 
 
 def memory_rows(settings: DqnSettings) -> int:
@@ -38,6 +38,7 @@ class Actors:
         self._lengths = np.zeros(count, np.int64)
         self._played = np.zeros((count, game.max_ticks // settings.repeat + 3), np.int8)
         self._restart(np.ones(count, bool))
+        step_games.load()  # now, so that compiling takes none of a run's minutes
 
     def step(self, values: Callable[[np.ndarray], np.ndarray], epsilon: float) -> None:
         """Play one ε-greedy step in every game."""

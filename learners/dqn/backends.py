@@ -1,7 +1,10 @@
 """Choosing between torch and the kernels. torch is imported only if it is needed."""
 
+import importlib.util
+import runpy
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,8 @@ from .compiled import CompiledLearner, CompiledNetwork, can_compile
 from .layout import Layout
 from .learner import Learner
 from .settings import DqnSettings
+
+_NO_CUDA_BUILD = "The installed torch was built without CUDA. To use the GPU, install a CUDA build from pytorch.org."
 
 
 def make_network(layout: Layout, vector: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -30,11 +35,32 @@ def make_learner(layout: Layout, settings: DqnSettings, first: np.ndarray) -> Le
     return TorchLearner(layout, first, device, settings.threads)
 
 
+def gpu_notice(device: str) -> str | None:
+    """What to tell a user whose GPU torch cannot use."""
+    if device == "cpu" or not _has_nvidia_driver() or _torch_has_gpu_support():
+        return None
+    return f"This machine has an NVIDIA GPU, but training uses the CPU. {_NO_CUDA_BUILD}"
+
+
 def _uses_cuda(device: str) -> bool:
-    if device == "cpu" or (device == "auto" and not shutil.which("nvidia-smi")):  # it comes with the driver
+    if device == "cpu" or (device == "auto" and not (_has_nvidia_driver() and _torch_has_gpu_support())):
         return False
     from .torch_network import has_cuda
 
     if device == "cuda" and not has_cuda():
-        raise RollscopeError("torch finds no CUDA device here. Set 'device' to auto or cpu.")
+        reason = "" if _torch_has_gpu_support() else f" {_NO_CUDA_BUILD}"
+        raise RollscopeError(f"torch finds no CUDA device here. Set 'device' to auto or cpu.{reason}")
     return has_cuda()
+
+
+def _has_nvidia_driver() -> bool:
+    return shutil.which("nvidia-smi") is not None
+
+
+def _torch_has_gpu_support() -> bool:
+    """Importing torch takes seconds, so this reads `torch.version` alone."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None:
+        return False
+    build = runpy.run_path(str(Path(spec.origin).with_name("version.py")))
+    return bool(build.get("cuda") or build.get("hip"))

@@ -5,6 +5,7 @@ lists. That file is replaced last, in one step, and only then are frames that it
 any moment leaves a whole checkpoint.
 """
 
+import contextlib
 import os
 import uuid
 import zlib
@@ -16,16 +17,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ...engine import Game, RollscopeError
+from ...engine import Game, GameSource, RollscopeError
 from ...engine.settings import changed
-from ..tensor_files import blaming, read_facts, read_tensors, write_tensors
+from ..run_files import newest, store
+from ..tensor_files import blaming, pack_tensors, read_facts, read_tensors, write_tensors
 from .layout import Layout
 from .memory import Memory
 from .reports import Evaluation, Sample, best_of
 from .settings import DqnSettings
 
 CHECKPOINT, WEIGHTS, FRAMES = "checkpoint.safetensors", "weights.safetensors", "frames"
-KIND, FRAMES_KIND, VERSION = "a DQN checkpoint", "DQN frames", 1
+KIND, VERSION = "a DQN checkpoint", 2
+FRAMES_KIND, FRAMES_VERSION = "DQN frames", 1
 _PIECE_BYTES = 16_000_000
 
 Memories = Mapping[str, Memory]
@@ -39,26 +42,28 @@ class RunSummary:
     settings: DqnSettings
     history: tuple[Sample, ...]
     evaluations: tuple[Evaluation, ...]
-
-    @property
-    def best(self) -> Evaluation | None:
-        return best_of(self.evaluations)
+    best: Evaluation | None
+    source: GameSource
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
+        evaluations = tuple(Evaluation(**evaluation) for evaluation in facts["evaluations"])
+        best = best_of(evaluations) if facts["version"] == 1 else facts["best"] and Evaluation(**facts["best"])
         return cls(
             facts["game"],
             facts["source"]["level"],
             int(facts["seed"]),
             changed(DqnSettings(), facts["settings"]),
             tuple(Sample(**sample) for sample in facts["history"]),
-            tuple(Evaluation(**evaluation) for evaluation in facts["evaluations"]),
+            evaluations,
+            best,
+            GameSource(**facts["source"]),
         )
 
 
 def read_run(folder: str | os.PathLike[str]) -> RunSummary:
     """The settings and curves of a stored run, without its networks or memory."""
-    path = Path(folder) / CHECKPOINT
+    path = newest(Path(folder) / CHECKPOINT)
     facts = read_facts(path, KIND, VERSION)
     with blaming(path, KIND):
         return RunSummary.from_facts(facts)
@@ -106,21 +111,23 @@ class RunFolder:
 
     def save(self, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], memories: Memories) -> None:
         (self.path / FRAMES).mkdir(parents=True, exist_ok=True)
-        pieces = {key: self._write_frames(game, key, memory) for key, memory in memories.items()}
         steps = {f"steps/{key}": memory.steps[: len(memory)].view(np.uint8) for key, memory in memories.items()}
-        write_tensors(self.path / CHECKPOINT, KIND, VERSION, game, {**arrays, **steps}, {**facts, "frames": pieces})
+        try:
+            pieces = {key: self._write_frames(game, key, memory) for key, memory in memories.items()}
+            content = pack_tensors(KIND, VERSION, game, {**arrays, **steps}, {**facts, "frames": pieces})
+            store(self.path / CHECKPOINT, content)
+        except OSError:
+            self._delete_unlisted()  # or they would take the room that the weights need
+            raise
         self._pieces = pieces
-        listed = {self._file(piece) for some in pieces.values() for piece in some}
-        ours = (f"{FRAMES}/*.replay.safetensors", f"{FRAMES}/.*.tmp.safetensors", ".*.tmp.safetensors")
-        for file in {file for pattern in ours for file in self.path.glob(pattern)} - listed:
-            file.unlink()
+        self._delete_unlisted()
 
     def restore(
         self, game: Game, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], memories: Memories, layout: Layout
     ) -> None:
         """Fill the memories from a checkpoint and the frames that it lists."""
         for key, memory in memories.items():
-            with blaming(self.path / CHECKPOINT, KIND):
+            with blaming(newest(self.path / CHECKPOINT), KIND):
                 self._pieces[key] = pieces = [Piece(*piece) for piece in facts["frames"][key]]
                 if not all(piece.name.isalnum() and 0 <= piece.start < piece.end < 2**62 for piece in pieces):
                     raise ValueError("its list of frames is wrong")
@@ -128,6 +135,13 @@ class RunFolder:
                 memory.restore(pieces[-1].end if pieces else 0, steps, len(layout.actions))
             for piece in pieces:
                 self._read_frames(game, piece, memory, layout.inks)
+
+    def _delete_unlisted(self) -> None:
+        listed = {self._file(piece) for some in self._pieces.values() for piece in some}
+        ours = (f"{FRAMES}/*.replay.safetensors", f"{FRAMES}/.*.tmp.safetensors", ".*.tmp.safetensors")
+        for file in {file for pattern in ours for file in self.path.glob(pattern)} - listed:
+            with contextlib.suppress(OSError):  # it is open in another program, so it waits for the next save
+                file.unlink()
 
     def _file(self, piece: Piece) -> Path:
         return self.path / FRAMES / f"{piece.name}.replay.safetensors"
@@ -141,12 +155,12 @@ class RunFolder:
         for start in range(self._first_unsaved(key, memory), memory.written, count):
             piece = Piece(uuid.uuid4().hex[:16], start, min(start + count, memory.written))
             packed = np.frombuffer(zlib.compress(memory.frames[piece.slots(memory)].data, level=1), np.uint8)
-            write_tensors(self._file(piece), FRAMES_KIND, VERSION, game, {"frames": packed}, {})
+            write_tensors(self._file(piece), FRAMES_KIND, FRAMES_VERSION, game, {"frames": packed}, {})
             pieces.append(piece)
         return pieces
 
     def _read_frames(self, game: Game, piece: Piece, memory: Memory, inks: int) -> None:
-        arrays, _ = read_tensors(self._file(piece), FRAMES_KIND, VERSION, game)
+        arrays, _ = read_tensors(self._file(piece), FRAMES_KIND, FRAMES_VERSION, game)
         with blaming(self._file(piece), FRAMES_KIND):
             unpacked = zlib.decompressobj().decompress(arrays["frames"].data, _PIECE_BYTES)
             frames = np.frombuffer(unpacked, np.uint8).reshape(piece.end - piece.start, *memory.frames.shape[1:])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,9 +10,19 @@ from ...engine import Action, Game
 from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.model import WIN
+from ...engine.seeds import make_seeds
+from .policy import Policy, require_policy
 from .settings import Design
 
+UNSEEN_SEEDS = 2**40  # no trainer plays a seed below this, so all of those are fair for testing
 
+
+def evaluation_seeds(count: int) -> list[int]:
+    """The independent games by which a trainer chooses its best weights."""
+    return [UNSEEN_SEEDS + seed for seed in make_seeds(count, "evaluation")]
+
+
+@runtime_checkable
 class Player(Protocol):
     """A `Policy`, or anything else that values actions from frames."""
 
@@ -35,6 +45,8 @@ class Trial:
     """One game for each seed, played as the `dqn` controller plays. Iterating plays a step at a time."""
 
     def __init__(self, game: Game, policy: Player, seeds: Sequence[int]) -> None:
+        if isinstance(policy, Policy) or not isinstance(policy, Player):
+            require_policy(policy, game)
         design = policy.design
         self._policy = policy
         self._codes = np.array([CODES[action] for action in policy.actions], np.uint8)

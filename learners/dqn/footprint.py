@@ -10,6 +10,7 @@ from .settings import DqnSettings
 
 _LIBRARIES = 450_000_000  # Python, torch and numba, with room to write a checkpoint
 _WEIGHT_COPIES = 20  # online, target, average, Adam's two, the gradient, two policies, and most of those while saving
+_BYTES_PER_MOVE = 80  # a demonstrated move's hash, in a Python set
 _BYTES_PER_INPUT = 16  # as bytes, and as floats or marks, for a frame and the next
 
 
@@ -21,6 +22,7 @@ def memory_needed(game: Game, settings: DqnSettings) -> int:
     return (
         _LIBRARIES
         + slots * (settings.view_rows * settings.view_columns + SLOT_BYTES)
+        + settings.demonstration_limit * settings.repeat * _BYTES_PER_MOVE
         + layout.size * 4 * _WEIGHT_COPIES
         + inputs * (layout.stack_pixels * _BYTES_PER_INPUT + layout.activations * 4 * 4)
     )

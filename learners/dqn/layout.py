@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...engine import Action, Game, RollscopeError
 from ...engine.frames import choices_of
 from ...engine.frames.camera import Palette
+from ..tensor_files import MadeFor
 from .settings import Design
 
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # filters, side and stride, as in Mnih et al. (2015)
@@ -22,6 +23,7 @@ class Layout:
     def __init__(self, game: Game, design: Design) -> None:
         palette = Palette(game)
         self.design = design
+        self.made_for = MadeFor.of(game)
         self.actions = choices_of(game)  # one value each
         self.inks = len(palette)
         self.stack_pixels = design.stack * design.view_rows * design.view_columns

@@ -44,6 +44,8 @@ class Memory:
             steps=self.steps,
             deaths=self._deaths,
         )
+        for kernel in (copy_newest, draw_transitions):  # now, so that compiling takes none of a run's minutes
+            kernel.load()
 
     def __len__(self) -> int:
         return min(self.written, len(self.steps))

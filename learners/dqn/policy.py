@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...engine import Game
+from ...engine import Game, RollscopeError
 from ...engine.settings import changed
-from ..tensor_files import blaming, read_tensors, write_tensors
+from ..run_files import write_file
+from ..tensor_files import blaming, pack_tensors, read_tensors
 from .backends import make_network
 from .layout import Layout
 from .settings import Design
@@ -30,6 +31,10 @@ class Policy:
         self._stack_shape = (design.stack, design.view_rows, design.view_columns)
         self._network = make_network(layout, self.vector)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A network holds addresses in this process, so a copy builds its own."""
+        return type(self), (self.layout, self.vector)
+
     def values(self, stacks: np.ndarray) -> np.ndarray:
         """Q [batch, actions], from frames [batch, stack, rows, columns]."""
         if stacks.shape[1:] != self._stack_shape or stacks.max() >= self.layout.inks:
@@ -37,9 +42,13 @@ class Policy:
         return self._network(stacks)
 
     def save(self, path: Path, game: Game, training: Mapping[str, Any]) -> None:
-        """`training` says where the weights came from. Nothing reads it."""
+        write_file(Path(path), self.pack(game, training))
+
+    def pack(self, game: Game, training: Mapping[str, Any]) -> bytes:
+        """The content of its weights file. `training` says where the weights came from."""
+        require_policy(self, game)
         design = {field.name: getattr(self.design, field.name) for field in dataclasses.fields(Design)}
-        write_tensors(path, KIND, VERSION, game, self.weights, {"design": design, "training": training})
+        return pack_tensors(KIND, VERSION, game, self.weights, {"design": design, "training": training})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], game: Game) -> Self:
@@ -53,3 +62,11 @@ class Policy:
             for name, weights in layout.named(vector).items():
                 weights[:] = arrays[name]
         return cls(layout, vector)
+
+
+def require_policy(policy: object, game: Game) -> Policy:
+    """Refuse anything but a policy for this game's rules."""
+    if not isinstance(policy, Policy):
+        raise RollscopeError(f"DQN plays with a DQN policy, not with {type(policy).__name__}.")
+    policy.layout.made_for.require(game, "This policy")
+    return policy

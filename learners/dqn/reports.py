@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-Phase = Literal["pre-training", "observing", "training", "evaluating"]
+Phase = Literal["loading", "pre-training", "observing", "training", "evaluating"]
 
 
 @dataclass(frozen=True)
@@ -13,12 +13,12 @@ class Sample:
 
     steps: int
     updates: int
-    seconds: float  # of training and evaluating, without pauses
+    seconds: float  # of training and evaluating, without pauses or the loading of demonstrations
     loss: float  # NaN before the first update
     epsilon: float
     steps_per_second: float
     memory_share: float  # the demonstrations' share of the replay memory
-    batch_share: float  # and of the latest batch
+    batch_share: float  # and of batches, on average
     layers: Mapping[str, float]  # the root mean square of each layer's weights
 
 

@@ -70,7 +70,10 @@ class DqnSettings(Design):
         "Injection only replays demonstrations. DQfD also pre-trains on them and imitates them.",
         choices=("injection", "dqfd"),
     )
-    demonstration_share: float = setting(0.25, "The share of each batch drawn from demonstrations, if any.", 0, 1)
+    demonstration_share: float = setting(0.25, "The most of each batch that is drawn from demonstrations.", 0, 1)
+    full_share_steps: int = setting(
+        100, "Steps of demonstrations that earn their full share and pre-training. Half earn a quarter.", 1, 10**9
+    )
     demonstration_limit: int = setting(500_000, "The most steps of demonstrations that are held.", 0, 10**9, live=False)
     pretraining_updates: int = setting(300, "DQfD: updates on demonstrations alone, before play.", 0, _MANY, live=False)
     margin: float = setting(0.1, "DQfD: by how much a demonstrated action should lead the others.", 0, 1e6)

@@ -1,6 +1,7 @@
 """A run of DQN: training, evaluations, reports and checkpoints."""
 
 import collections
+import contextlib
 import dataclasses
 import math
 import os
@@ -15,19 +16,22 @@ from ...engine import Action, Game, GameSource, RollscopeError, State, load_sour
 from ...engine.actions import as_action
 from ...engine.settings import changed, describe
 from ...engine.state import as_seed
+from ..run_files import Saved, newest, save_run
 from ..tensor_files import blaming, read_facts, read_tensors
-from .actors import EVALUATION_SEEDS
 from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummary
 from .curves import Curves
-from .evaluation import Trial
+from .evaluation import Trial, evaluation_seeds
 from .footprint import require_room
+from .policy import KIND as WEIGHTS_KIND
+from .policy import VERSION as WEIGHTS_VERSION
 from .policy import Policy
-from .reports import Evaluation, Report, Sample, best_of
+from .reports import Evaluation, Report, Sample
+from .selection import Candidate, Selection
 from .settings import DqnSettings, preset_settings
 from .training import Training
 
 REPORT_EVERY_S = 0.1
-SAVE_EVERY_S = 60.0
+FIRST_SAVE_S, SAVE_EVERY_S = 5.0, 60.0  # the time between saves grows from one to the other
 SAVE_EVERY_BYTES = 200_000_000  # of new frames, so that the save on closing is always short
 
 Folder = str | os.PathLike[str]
@@ -44,33 +48,35 @@ class Trainer:
         self.game = game
         self.settings = settings
         self.seed = as_seed(seed)
-        self.evaluations: tuple[Evaluation, ...] = ()
+        self.saved = Saved()  # what came of the latest save
         self._training = Training(game, settings, self.seed)
         self._curves = Curves()
         self._offered: collections.deque[tuple[str, State, list[Action]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
-        self._last_word: tuple[Evaluation, Policy] | None = None  # see `conclude`
         self._is_whole = True  # false while in the middle of an update, and so after a failure in one
         self._saved_at = 0.0
-        self.policy = self.best_policy = self._snapshot()
+        self._began = 0.0  # when the present time slice did, by `perf_counter`
+        self.policy = self._snapshot()
+        self._selection = Selection(self.policy)
         self._folder = None if folder is None else RunFolder.for_new_run(Path(folder))
+        self._save()
 
     @classmethod
     def resume(cls, folder: Folder, game: Game | None = None) -> Self:
-        """Go on from a run's last checkpoint. It holds its own game and level, which must have `game`'s rules."""
-        path = Path(folder) / CHECKPOINT
-        read_facts(path, KIND, VERSION, game)
+        """Go on from a run's last checkpoint. It holds its own game and level, which must play as `game` does."""
+        read_facts(newest(Path(folder) / CHECKPOINT), KIND, VERSION, game)
         held = RunFolder(Path(folder))
         try:
+            path = newest(Path(folder) / CHECKPOINT)
             arrays, facts = read_tensors(path, KIND, VERSION, game)
             with blaming(path, KIND):
-                run, source = RunSummary.from_facts(facts), GameSource(**facts["source"])
-                same = game if game is not None and game.source.layout == source.layout else load_source(source)
-                trainer = cls(same, run.settings, run.seed)
+                run = RunSummary.from_facts(facts)
+                trainer = cls(_game_of(run.source, game), run.settings, run.seed)
             training = trainer._training
             held.restore(trainer.game, arrays, facts, training.memories, training.layout)
             with blaming(path, KIND):
                 trainer._restore(arrays, facts, run)
+            trainer._consider_weights(newest(held.path / WEIGHTS))
         except BaseException:
             held.release()
             raise
@@ -89,6 +95,23 @@ class Trainer:
     def history(self) -> tuple[Sample, ...]:
         return self._curves.history
 
+    @property
+    def evaluations(self) -> tuple[Evaluation, ...]:
+        return self._selection.evaluations
+
+    @property
+    def best(self) -> Evaluation | None:
+        return self._selection.best
+
+    @property
+    def best_policy(self) -> Policy:
+        return self._selection.best_policy
+
+    @property
+    def kept_steps(self) -> int:
+        """The steps that the policy in the weights file was trained for."""
+        return kept.evaluation.steps if (kept := self._selection.kept()) else self.steps
+
     def configure(self, **changes: Any) -> None:
         """Change live settings."""
         settings = changed(self.settings, changes)
@@ -99,7 +122,9 @@ class Trainer:
         self.settings = settings
 
     def demonstrate(self, name: str, state: State, actions: Iterable[Action | str]) -> None:
-        """Offer play that began at `state`, an action for each tick. Ticks of `name` that it has are left out."""
+        """Offer play that began at `state`, an action for each tick. Ticks that the run has are left out."""
+        if not isinstance(state, State):
+            raise RollscopeError(f"The demonstration {name} must begin at a State, not at {type(state).__name__}.")
         if state.game.identity != self.game.identity:
             raise RollscopeError(f"The demonstration {name} is of other rules than this run's {self.game.name}.")
         self._offered.append((name, state.copy(), [as_action(action) for action in actions]))
@@ -107,7 +132,7 @@ class Trainer:
     def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[Report]:
         """Train until the run has `steps` in all, or for ever, or for `minutes` and then evaluate once more.
 
-        The clock stops between reports.
+        The clock stops between reports, and while demonstrations are loaded.
         """
         deadline = math.inf if minutes is None else self.seconds + 60 * minutes
         goal = math.inf if steps is None else steps
@@ -132,31 +157,18 @@ class Trainer:
         trial = self._trial(policy)
         for _ in trial:
             yield dataclasses.replace(self._report(sample), phase="evaluating")
-        self._last_word = self._evaluation(trial), policy
-        evaluations = (*self.evaluations, self._last_word[0])
-        yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=best_of(evaluations))
+        final = self._selection.final = Candidate(_evaluation(trial, self.steps, self.seconds), policy)
+        evaluations, kept = (*self.evaluations, final.evaluation), self._selection.kept() or final
+        yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=kept.evaluation)
 
     def save(self) -> None:
-        """Write a checkpoint, then the best weights. An evaluation that is under way begins again after a resume."""
-        if self._folder is None or not self._is_whole:
-            return
-        while self._offered:
-            self._training.demonstrations.add(*self._offered.popleft())
-        arrays, facts = self._training.stored()
-        origin = {"seed": self.seed, "settings": vars(self.settings)}
-        curves = {"history": list(map(vars, self._curves.to_now())), "evaluations": list(map(vars, self.evaluations))}
-        facts |= origin | curves | {"source": dataclasses.asdict(self.game.source)}
-        if self._last_word:
-            facts["last_word"], arrays["last_word"] = vars(self._last_word[0]), self._last_word[1].vector
-        self._folder.save(self.game, arrays | {"best": self.best_policy.vector}, facts, self._training.memories)
-        policy, steps = self._worth_keeping()
-        policy.save(self._folder.path / WEIGHTS, self.game, origin | {"steps": steps})
-        self._saved_at = self._curves.seconds
+        """Write the best weights, then a checkpoint. An evaluation that is under way begins again after a resume."""
+        self._save_all(is_last=False)
 
     def close(self) -> None:
         """Save, and let go of the folder."""
         try:
-            self.save()
+            self._save_all(is_last=True)
         finally:
             if self._folder is not None:
                 self._folder.release()
@@ -168,32 +180,26 @@ class Trainer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _worth_keeping(self) -> tuple[Policy, int]:
-        """The policy for the weights file, and the steps that it was trained for."""
-        evaluations = self.evaluations + (self._last_word[:1] if self._last_word else ())
-        best = best_of(evaluations)
-        if best is None or len(evaluations) == 1:  # the first is of untrained weights
-            return self._snapshot(), self.steps
-        return self._last_word[1] if self._last_word and best is self._last_word[0] else self.best_policy, best.steps
-
     def _spell(self, steps: float, seconds: float) -> tuple[bool, Report]:
-        began = time.perf_counter()
+        self._began = time.perf_counter()
         self._is_whole = False
-        going = self._work(steps, began + seconds, began)
+        going = self._work(steps, self._began + seconds)
         self.policy = self._snapshot()
-        sample = self._curves.measure(self._training, time.perf_counter() - began)
+        sample = self._curves.measure(self._training, time.perf_counter() - self._began)
         self._is_whole = True
         self._save_if_due()
         return going, self._report(sample)
 
-    def _work(self, steps: float, until: float, began: float) -> bool:
+    def _work(self, steps: float, until: float) -> bool:
         """Work until a report is due. Return whether there is more to do."""
         training, evaluations = self._training, len(self.evaluations)
         while True:
             if (settings := self.settings) is not training.settings:
                 training.apply(settings)
             if self._offered:
-                self._training.demonstrations.add(*self._offered.popleft())
+                began = time.perf_counter()
+                training.demonstrations.add(*self._offered.popleft())
+                self._began += time.perf_counter() - began  # which takes it off the run's clock
             elif self._evaluating:
                 next(self._evaluating, None)
             elif training.owes_update:
@@ -204,11 +210,7 @@ class Trainer:
                 training.advance()
             else:
                 return False
-            if len(self.evaluations) > evaluations:
-                seconds = self._curves.seconds + time.perf_counter() - began
-                self.evaluations = (*self.evaluations[:-1], dataclasses.replace(self.evaluations[-1], seconds=seconds))
-                return True
-            if time.perf_counter() >= until:
+            if len(self.evaluations) > evaluations or time.perf_counter() >= until:
                 return True
 
     def _is_evaluation_due(self) -> bool:
@@ -225,53 +227,113 @@ class Trainer:
         policy = self._snapshot()
         trial = self._trial(policy)
         yield from trial
-        self.evaluations += (self._evaluation(trial),)
-        self._last_word = None
-        if best_of(self.evaluations) is self.evaluations[-1]:
-            self.best_policy = policy
+        seconds = self.seconds + time.perf_counter() - self._began
+        self._selection.add(Candidate(_evaluation(trial, self.steps, seconds), policy))
         self._evaluating = None
 
     def _trial(self, policy: Policy) -> Trial:
-        return Trial(self.game, policy, range(EVALUATION_SEEDS, EVALUATION_SEEDS + self.settings.evaluation_games))
+        return Trial(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
 
-    def _evaluation(self, trial: Trial) -> Evaluation:
-        results = trial.results()
-        score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
-        return Evaluation(self.steps, self._curves.seconds, score, wins, len(results.scores), ticks)
+    def _candidate(self, policy: Policy, steps: int, seconds: float) -> Candidate:
+        """Evaluate a stored policy at once."""
+        trial = self._trial(policy)
+        collections.deque(trial, maxlen=0)
+        return Candidate(_evaluation(trial, steps, seconds), policy)
 
     def _snapshot(self) -> Policy:
         learner = self._training.learner
         return Policy(learner.layout, learner.as_array(learner.average))
 
+    def _kept_policy(self) -> Policy:
+        return kept.policy if (kept := self._selection.kept()) else self._snapshot()
+
+    def _save_all(self, is_last: bool) -> None:
+        if self._folder is not None and self._is_whole:
+            while self._offered:
+                self._training.demonstrations.add(*self._offered.popleft())
+            self._save(is_last)
+            self.saved.require_whole()
+
     def _save_if_due(self) -> None:
+        """A save that fails does not stop the run. It is reported, and tried again when the next is due."""
         if self._folder is not None and (
-            self._curves.seconds - self._saved_at >= SAVE_EVERY_S
-            or self._folder.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES
+            self.seconds - self._saved_at >= min(SAVE_EVERY_S, max(FIRST_SAVE_S, 2 * self._saved_at))
+            or (self.saved.is_whole and self._folder.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES)
         ):
             began = time.perf_counter()
-            self.save()
-            self._curves.seconds += time.perf_counter() - began
+            self._save()
+            if self.steps:  # before that, it is part of loading the demonstrations
+                self._saved_at = self._curves.seconds = self.seconds + time.perf_counter() - began
+
+    def _save(self, is_last: bool = False) -> None:
+        if (folder := self._folder) is None:
+            return
+        (arrays, facts), (best_arrays, best_facts) = self._training.stored(), self._selection.stored()
+        origin = {"seed": self.seed, "settings": vars(self.settings)}
+        facts |= origin | best_facts | {"history": list(map(vars, self._curves.to_now()))}
+        facts["source"] = dataclasses.asdict(self.game.source)
+        self.saved = save_run(
+            folder.path / WEIGHTS,
+            self._kept_policy().pack(self.game, origin | {"steps": self.kept_steps}),
+            folder.path / CHECKPOINT,
+            lambda: folder.save(self.game, arrays | best_arrays, facts, self._training.memories),
+            is_last,
+        )
+        self._saved_at = self.seconds
 
     def _report(self, sample: Sample) -> Report:
         training, limit = self._training, self.settings.demonstration_limit
         full = f"The room for {limit:,} steps of demonstrations is full, so this run learns from no more of them."
+        is_loading = self._offered and not self.steps
         return Report(
-            "evaluating" if self._evaluating else training.phase,
+            "evaluating" if self._evaluating else "loading" if is_loading else training.phase,
             sample,
             self.evaluations,
-            best_of(self.evaluations),
+            self.best,
             len(training.actors.memory),
             training.demonstrations.steps,
             training.counts.demonstrations_sampled,
-            full if training.demonstrations.is_full else None,
+            self.saved.notice or (full if training.demonstrations.is_full else None),
         )
 
     def _restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], run: RunSummary) -> None:
         self._training.restore(arrays, facts)
         self._curves = Curves(run.history)
         self._saved_at = self._curves.seconds
-        self.evaluations = run.evaluations
         self.policy = self._snapshot()
-        self.best_policy = Policy(self._training.layout, arrays["best"])
-        if "last_word" in facts:
-            self._last_word = Evaluation(**facts["last_word"]), Policy(self._training.layout, arrays["last_word"])
+        selection = self._selection
+        selection.restore(arrays, facts, run.evaluations, run.best)
+        if facts["version"] == 1:  # its evaluations played nearly one game, so no later one can be compared with them
+            if best := selection.best:
+                selection.best = self._candidate(selection.best_policy, best.steps, best.seconds).evaluation
+            if final := selection.final:
+                selection.final = self._candidate(final.policy, final.evaluation.steps, final.evaluation.seconds)
+
+    def _consider_weights(self, path: Path) -> None:
+        """Weights are saved first, so they may be ahead of the checkpoint. They are then kept until they are beaten."""
+        with contextlib.suppress(RollscopeError), blaming(path, WEIGHTS_KIND):  # the next save replaces a damaged file
+            steps = int(read_facts(path, WEIGHTS_KIND, WEIGHTS_VERSION)["training"]["steps"])
+            if steps >= self.steps:
+                policy = Policy(self._training.layout, Policy.load(path, self.game).vector)
+                kept = self._kept_policy().weights
+                if not all(np.array_equal(kept[name], weights) for name, weights in policy.weights.items()):
+                    self._selection.consider(self._candidate(policy, steps, self.seconds))
+
+
+def _evaluation(trial: Trial, steps: int, seconds: float) -> Evaluation:
+    results = trial.results()
+    score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
+    return Evaluation(steps, seconds, score, wins, len(results.scores), ticks)
+
+
+def _game_of(source: GameSource, given: Game | None) -> Game:
+    """A run's own game, or `given` if that plays alike."""
+    own = given if given is not None and given.source == source else load_source(source)
+    if given is None or given.level_identity == own.level_identity:
+        return given or own
+    if given.level != own.level:
+        raise RollscopeError(f"this run is on another level ({own.level}).")
+    raise RollscopeError(
+        f"level {own.level} of {given.name}, or its LevelMapping, has been edited since this run began. "
+        "Undo the edit, or start a new run in another folder."
+    )

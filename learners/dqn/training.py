@@ -26,6 +26,7 @@ class Counts:
     owed: float = 0.0  # transitions that the steps played have earned, and that are not yet trained on
     pretrained: int = 0  # updates
     demonstrations_sampled: int = 0
+    demonstrations_owed: float = 0.0  # the part of a transition that their share has earned and not yet had
     loss_sum: float = 0.0
     batch_share: float = 0.0
 
@@ -54,8 +55,8 @@ class Training:
     @property
     def phase(self) -> Phase:
         settings, counts = self.settings, self.counts
-        imitates = settings.demonstration_method == "dqfd" and self.demonstrations.steps
-        if imitates and not counts.steps and counts.pretrained < settings.pretraining_updates:
+        imitates = settings.demonstration_method == "dqfd" and not counts.steps
+        if imitates and counts.pretrained < self._pretraining_updates:
             return "pre-training"
         return "observing" if counts.steps < settings.observe_steps else "training"
 
@@ -75,9 +76,12 @@ class Training:
         if self.phase == "pre-training":
             self._update(settings.batch)
             counts.pretrained += 1
+            counts.batch_share = 1.0
         elif self.owes_update:
-            share = settings.demonstration_share if self.demonstrations.steps else 0
-            self._update(max(share > 0, round(share * settings.batch)))
+            earned = settings.demonstration_share * self._demonstration_weight * settings.batch
+            demonstrated, counts.demonstrations_owed = divmod(counts.demonstrations_owed + earned, 1)
+            self._update(min(int(demonstrated), settings.batch))
+            counts.batch_share = earned / settings.batch
             counts.owed -= settings.batch
         else:
             counts.owed += settings.games * settings.replay_ratio * (self.phase == "training")
@@ -86,7 +90,8 @@ class Training:
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """All but the memories, as arrays and JSON."""
-        return self.learner.arrays() | self.actors.arrays(), {
+        arrays = self.learner.arrays() | self.actors.arrays() | {"demonstrated": self.demonstrations.hashes()}
+        return arrays, {
             "counts": dataclasses.asdict(self.counts),
             "updates": self.learner.updates,
             "generator": self._generator.bit_generator.state,
@@ -96,16 +101,31 @@ class Training:
 
     def restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any]) -> None:
         """The memories must have been restored first."""
-        self.counts = Counts(**{name: type(zero)(facts["counts"][name]) for name, zero in vars(Counts()).items()})
+        stored = {"demonstrations_owed": 0.0} | facts["counts"]  # which version 1 lacks
+        self.counts = Counts(**{name: type(zero)(stored[name]) for name, zero in vars(Counts()).items()})
+        if not 0 <= self.counts.demonstrations_owed < 1:
+            raise ValueError("its count of demonstrations is wrong")
         if self.actors.memory.written != self.counts.steps + self.settings.games or (
             self.counts.owed and not self.counts.steps
         ):
             raise ValueError("its replay memory does not match its steps")
         self.learner.restore(arrays, int(facts["updates"]))
         self.actors.restore(arrays)
-        self.demonstrations.restore(facts["demonstrations"])
+        self.demonstrations.restore(facts["demonstrations"], arrays.get("demonstrated", np.zeros(0, np.uint64)))
         self._generator.bit_generator.state = facts["generator"]
         self._dice.state = facts["dice"]
+
+    @property
+    def _demonstration_weight(self) -> float:
+        """From 0 to 1. It is squared, so that a fragment of a game has almost none and a few games have most."""
+        return min(1.0, self.demonstrations.steps / self.settings.full_share_steps) ** 2
+
+    @property
+    def _pretraining_updates(self) -> float:
+        """None without a batch's worth of steps: even one update on a fragment alone sets a run back."""
+        settings = self.settings
+        is_enough = self.demonstrations.steps >= min(settings.batch, settings.full_share_steps)
+        return settings.pretraining_updates * self._demonstration_weight * is_enough
 
     def _update(self, demonstrated: int) -> None:
         """Train on a batch whose first `demonstrated` transitions come from demonstrations."""
@@ -122,4 +142,3 @@ class Training:
             raise RollscopeError("Training diverged: the loss is no longer a number. Try a lower learning rate.")
         counts.loss_sum += loss
         counts.demonstrations_sampled += demonstrated
-        counts.batch_share = demonstrated / len(batch)

@@ -13,7 +13,7 @@ from ...engine.rapid_roll import RapidRoll
 from ...engine.rapid_roll.rules import start_world
 from . import lookahead
 from .features import FEATURE_COUNT
-from .weights import Weights
+from .weights import Weights, require_weights
 
 
 class Choice(NamedTuple):
@@ -44,8 +44,9 @@ class Greedy:
     """The one-step controller for one thread. Its `weights` may be replaced between calls."""
 
     def __init__(self, game: Game, weights: Weights) -> None:
-        self.weights = weights
-        self._world = require_rapid_roll(game).new_model()
+        self._game = require_rapid_roll(game)
+        self.weights = require_weights(weights, game)
+        self._world = self._game.new_model()
         self._actions = len(game.actions)
         self._lookahead = lookahead.Lookahead(
             world=self._world,
@@ -81,7 +82,7 @@ class Greedy:
         return found
 
     def _ready(self) -> lookahead.Lookahead:
-        weights = self.weights
+        weights = require_weights(self.weights, self._game)
         array_of(self._lookahead.theta)[:] = weights.theta
         self._lookahead.discount = weights.discount
         return self._lookahead

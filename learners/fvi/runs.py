@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import RollscopeError
-from ...engine.files import read_text, replacing
+from ...engine.files import read_text
 from ...engine.settings import changed, setting
 from ..dqn.reports import Evaluation
+from ..run_files import newest, store
 from .features import FEATURES
 
 RUN_FILE = "fvi.json"
@@ -62,15 +63,15 @@ class Report(Fit):
     share: float  # of the iterations that are done
     evaluations: tuple[Evaluation, ...]
     best: Evaluation | None
+    notice: str | None = None
 
 
 def write_run(run: Run, folder: Path) -> None:
-    with replacing(folder / RUN_FILE) as temporary:
-        temporary.write_text(json.dumps({"format": FORMAT, "version": VERSION, **dataclasses.asdict(run)}))
+    store(folder / RUN_FILE, json.dumps({"format": FORMAT, "version": VERSION, **dataclasses.asdict(run)}).encode())
 
 
 def read_run(folder: Path) -> Run:
-    path = folder / RUN_FILE
+    path = newest(Path(folder) / RUN_FILE)
     text = read_text(path, MAX_FILE_BYTES)
     try:
         stored = json.loads(text)

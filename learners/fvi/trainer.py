@@ -1,5 +1,6 @@
 """Fitted value iteration: sample states, back their values up through the model, and fit θ to them by regression."""
 
+import contextlib
 import dataclasses
 import random
 import time
@@ -12,14 +13,17 @@ import numpy as np
 from ...engine import Game, RollscopeError, load_game
 from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed, describe
+from ..dqn.evaluation import evaluation_seeds
 from ..dqn.reports import Evaluation
+from ..run_files import Saved, newest, save_run
+from ..tensor_files import MadeFor
+from . import lookahead
 from .features import FEATURE_COUNT
 from .policy import Greedy, Transitions
 from .runs import RUN_FILE, Fit, FviSettings, Report, Run, read_run, write_run
 from .weights import WEIGHTS_FILE, Weights
 
-FIRST_EVALUATION_SEED = 2**40  # so that any smaller seed is unseen
-SAVE_EVERY_S = 10.0
+FIRST_SAVE_S, SAVE_EVERY_S = 1.0, 10.0  # the time between saves doubles from one to the other
 
 
 def fit(transitions: Transitions, weights: Weights, ridge: float) -> tuple[np.ndarray, float]:
@@ -46,14 +50,22 @@ class FviTrainer:
         self.game = game
         self.settings = changed(settings, dataclasses.asdict(settings))
         self.folder = None if folder is None else Path(folder)
-        self.weights = self.best_weights = Weights(np.zeros(FEATURE_COUNT), settings.discount)
+        self.weights = self.best_weights = self._weights(np.zeros(FEATURE_COUNT))
         self._greedy = Greedy(game, self.weights)
         self._run = Run(game.name, game.identity, seed, settings)
-        self._saved_at = time.monotonic()
+        self._ahead: tuple[float, Weights] | None = None  # see `_consider_weights`
+        self.saved = Saved()  # what came of the latest save
+        for kernel in (lookahead.sample_states, lookahead.play_greedily):  # so that compiling takes no minutes
+            kernel.load()
+        self._saved_at, self._between_saves_s = time.perf_counter(), FIRST_SAVE_S
         if self.folder is not None:
-            if self.folder.is_dir() and any(self.folder.glob("*.safetensors")):
+            if any(self.folder.glob("*.safetensors")) or (self.folder / RUN_FILE).exists():
                 raise RollscopeError(f"{self.folder} already holds a run. Resume it, or choose another folder.")
-            self.save()
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise RollscopeError(f"{self.folder}: a run cannot be kept here ({error.strerror}).") from None
+            self._save()
 
     @classmethod
     def resume(cls, folder: Path) -> Self:
@@ -68,6 +80,7 @@ class FviTrainer:
             trainer.weights = trainer.best_weights = trainer._weights_of(run.history[-1])
         if run.best and run.best.steps in by_steps:
             trainer.best_weights = trainer._weights_of(by_steps[run.best.steps])
+        trainer._consider_weights(newest(folder / WEIGHTS_FILE))
         return trainer
 
     @property
@@ -88,31 +101,54 @@ class FviTrainer:
             began = time.perf_counter()
             self._iterate(began)
             spent += time.perf_counter() - began
-            if time.monotonic() - self._saved_at > SAVE_EVERY_S:
-                self.save()
+            if time.perf_counter() - self._saved_at > min(SAVE_EVERY_S, self._between_saves_s):
+                self._save()  # one that fails is reported, and the run goes on
+                self._between_saves_s *= 2
             run = self._run
             share = min(1.0, len(run.history) / self.settings.iterations)
-            yield Report(**vars(run.history[-1]), share=share, evaluations=run.evaluations, best=run.best)
+            yield Report(
+                **vars(run.history[-1]),
+                share=share,
+                evaluations=run.evaluations,
+                best=run.best,
+                notice=self.saved.notice,
+            )
 
     def save(self) -> None:
-        if self.folder is None:
-            return
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            write_run(self.summary, self.folder)
-            self.best_weights.save(self.folder / WEIGHTS_FILE, self.game)
-        except OSError as error:
-            raise RollscopeError(f"The run cannot be saved in {self.folder}: {error.strerror}.") from None
-        self._saved_at = time.monotonic()
+        self._save()
+        self.saved.require_whole()
 
     def close(self) -> None:
-        self.save()
+        self._save(is_last=True)
+        self.saved.require_whole()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _save(self, is_last: bool = False) -> None:
+        if (folder := self.folder) is None:
+            return
+        best, weights = self._run.best, self.best_weights
+        if self._ahead and (best is None or best.ticks < self._ahead[0]):
+            weights = self._ahead[1]
+        with contextlib.suppress(OSError):  # the files' own failures then say why
+            folder.mkdir(parents=True, exist_ok=True)
+        content = weights.pack(self.game)
+        self.saved = save_run(
+            folder / WEIGHTS_FILE, content, folder / RUN_FILE, lambda: write_run(self.summary, folder), is_last
+        )
+        self._saved_at = time.perf_counter()
+
+    def _consider_weights(self, path: Path) -> None:
+        """Weights are saved first, so they may be ahead of the run's file. They then stay until they are equalled."""
+        with contextlib.suppress(RollscopeError):  # the next save replaces a damaged file
+            weights = self._greedy.weights = Weights.load(path, self.game)
+            if weights.theta.any() and all(each.theta != weights.by_name for each in self._run.history):
+                results = self._greedy.play(evaluation_seeds(self.settings.evaluation_games))
+                self._ahead = float(results.ticks.mean()), weights
 
     def _iterate(self, began: float) -> None:
         run, settings = self._run, self.settings
@@ -124,10 +160,10 @@ class FviTrainer:
         theta, error = fit(
             self._greedy.sample(settings.states, settings.exploration, seed), self.weights, settings.ridge
         )
-        weights = self._greedy.weights = Weights(theta, settings.discount)
+        weights = self._greedy.weights = self._weights(theta)
         results = None
         if iteration % settings.evaluate_every == 0 or iteration == settings.iterations:
-            results = self._greedy.play(range(FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + settings.evaluation_games))
+            results = self._greedy.play(evaluation_seeds(settings.evaluation_games))
         seconds += time.perf_counter() - began
         run = dataclasses.replace(run, history=(*run.history, Fit(iteration, steps, seconds, error, weights.by_name)))
         if results is not None:
@@ -138,4 +174,7 @@ class FviTrainer:
         self._run, self.weights, self.best_weights = run, weights, weights if is_best else self.best_weights
 
     def _weights_of(self, stored: Fit) -> Weights:
-        return Weights(np.array(list(stored.theta.values())), self.settings.discount)
+        return self._weights(np.array(list(stored.theta.values())))
+
+    def _weights(self, theta: np.ndarray) -> Weights:
+        return Weights(theta, self.settings.discount, MadeFor.of(self.game))

@@ -8,7 +8,8 @@ import numpy as np
 
 from ... import assets
 from ...engine import Game, RollscopeError
-from ..tensor_files import blaming, read_tensors, write_tensors
+from ..run_files import write_file
+from ..tensor_files import MadeFor, blaming, pack_tensors, read_tensors
 from .features import FEATURES
 
 KIND, VERSION = "FVI weights", 1
@@ -19,15 +20,19 @@ WEIGHTS_FILE = "weights.safetensors"
 class Weights:
     theta: np.ndarray  # [features]
     discount: float
+    made_for: MadeFor | None = None  # weights that are set by hand fit any level
 
     @property
     def by_name(self) -> dict[str, float]:
         return dict(zip(FEATURES, self.theta.tolist(), strict=True))
 
     def save(self, path: Path, game: Game) -> None:
-        write_tensors(
-            path, KIND, VERSION, game, {"theta": self.theta}, {"discount": self.discount, "features": FEATURES}
-        )
+        write_file(Path(path), self.pack(game))
+
+    def pack(self, game: Game) -> bytes:
+        """The content of its file."""
+        facts = {"discount": self.discount, "features": FEATURES}
+        return pack_tensors(KIND, VERSION, game, {"theta": require_weights(self, game).theta}, facts)
 
     @classmethod
     def load(cls, path: Path | str, game: Game) -> Self:
@@ -40,7 +45,16 @@ class Weights:
                 raise RollscopeError("these weights are for other features than this version of Rollscope has.")
             if not np.isfinite(theta).all() or not 0 <= discount <= 1:
                 raise ValueError("a number is out of range")
-            return cls(theta, discount)
+            return cls(theta, discount, MadeFor.of(game))
+
+
+def require_weights(weights: object, game: Game) -> Weights:
+    """Refuse anything but weights for this game."""
+    if not isinstance(weights, Weights):
+        raise RollscopeError(f"FVI plays with FVI weights, not with {type(weights).__name__}.")
+    if weights.made_for is not None:
+        weights.made_for.require(game, "This policy")
+    return weights
 
 
 def shipped_weights(game: Game) -> Path:

@@ -12,7 +12,17 @@ from rollscope.app.cli import main
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, Decision, RollscopeError, load_game
 from rollscope.engine.recording import Recording
-from rollscope.learners.demonstrations import Library, Recorder, collect, read_demonstration, record_game, recorder
+from rollscope.engine.seeds import make_seeds
+from rollscope.learners.demonstrations import (
+    Library,
+    Recorder,
+    collect,
+    counted_moves,
+    read_demonstration,
+    record_game,
+    recorder,
+)
+from support.open_files import held_open
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.rolldemo"
 LETTERS = {"L": "LEFT", "R": "RIGHT", ".": "NIL"}
@@ -144,7 +154,7 @@ def test_any_rewinding_shows_each_transition_once_and_live_as_in_the_files(game,
 
 def test_the_file_is_never_more_than_half_a_second_behind(game, tmp_path, monkeypatch):
     table = Table(game, tmp_path)
-    monkeypatch.setattr(recorder.time, "monotonic", lambda: table.timeline.branch.ticks / 30)
+    monkeypatch.setattr(recorder.time, "perf_counter", lambda: table.timeline.branch.ticks / 30)
     for tick in range(1, 60):
         table.play(".")
         assert tick - read_demonstration(table.recorder.path).ticks <= 15
@@ -220,8 +230,55 @@ def test_a_copy_of_a_file_counts_once(game, tmp_path):
     assert outline(tmp_path, game) == [(0, 60, "scripted")]
 
 
+def test_a_game_that_is_recorded_twice_counts_once(game, tmp_path):
+    for ticks in (30, 60, 60):
+        scripted(game, tmp_path, max_ticks=ticks)
+    found = collect(tmp_path, game)
+    assert (len(found.demonstrations), found.repeated_ticks) == (1, 90)
+    assert outline(tmp_path, game) == [(0, 60, "scripted")]
+
+
+@settings(max_examples=30)
+@given(games=st.lists(st.lists(st.tuples(st.sampled_from("LR"), st.booleans()), max_size=6), max_size=5))
+def test_separate_recordings_of_one_seed_show_each_transition_once(game, tmp_path_factory, games):
+    folder, expected = tmp_path_factory.mktemp("play"), {}
+    for moves in games:
+        table = Table(game, folder)
+        for tick, (letter, by_human) in enumerate(moves):
+            table.play(letter, "human" if by_human else "dqn")
+            if by_human:
+                branch = table.timeline.branch
+                expected[branch.actions.tobytes()] = (tick, branch.state_at(tick).data, LETTERS[letter])
+        table.recorder.close()
+    assert sorted(each[1:] for each in transitions(collect(folder, game).stretches)) == sorted(expected.values())
+    assert counted_moves([entry.demonstration for entry in Library(folder).entries()]).total() == len(expected)
+
+
+@pytest.mark.parametrize(("is_freed", "files"), [(True, 1), (False, 2)])
+def test_no_move_is_lost_while_another_program_has_the_file_open(game, tmp_path, monkeypatch, is_freed, files):
+    table = Table(game, tmp_path)
+    table.play("LR")
+    table.recorder.flush()
+    held = held_open(monkeypatch, table.recorder.path.name)
+    table.play("RL")
+    table.recorder.flush()
+    if is_freed:
+        held.clear()
+    table.play("..")
+    table.recorder.close()
+    assert (outline(tmp_path, game), len(list(tmp_path.iterdir()))) == ([(0, 6, "human")], files)
+
+
+def test_deleting_a_file_that_is_open_elsewhere_says_which_to_close(game, tmp_path, monkeypatch):
+    path = scripted(game, tmp_path)
+    held_open(monkeypatch, path.name)
+    with pytest.raises(RollscopeError, match=f"{path.name} is open in another program"):
+        Library(tmp_path).delete(path)
+    assert path.exists()
+
+
 def test_excluding_deleting_and_undoing(game, tmp_path):
-    first, second = scripted(game, tmp_path, max_ticks=10), scripted(game, tmp_path, max_ticks=20)
+    first, second = scripted(game, tmp_path, max_ticks=10), scripted(game, tmp_path, 1, max_ticks=20)
     library = Library(tmp_path)
     library.include(first, False)
     assert [(entry.path, entry.included) for entry in library.entries()] == [(first, False), (second, True)]
@@ -265,11 +322,15 @@ def test_a_program_cannot_be_recorded_as_a_person(game, tmp_path):
         record_game(game, 0, make_controller("scripted", game).decide, "human", tmp_path)
 
 
-def test_the_command_records_scripted_games(game, tmp_path, monkeypatch):
+def test_the_command_records_scripted_games(game, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("rollscope.app.warmup.missing", list)
     assert main(["record", game.name, "--games", "2", "--seed", "5", "--max-ticks", "40", "--out", str(tmp_path)]) == 0
     found = collect(tmp_path, game).demonstrations
-    assert [(each.seed, each.players) for each in found] == [(5, {"scripted": 40}), (6, {"scripted": 40})]
+    seeds = make_seeds(2, "demonstrations", 5)
+    assert [(each.seed, each.players) for each in found] == [(seed, {"scripted": 40}) for seed in seeds]
+    assert "recorded before" not in capsys.readouterr().out
+    assert main(["record", game.name, "--seed", "5", "--max-ticks", "50", "--out", str(tmp_path)]) == 0
+    assert "40 of its ticks were recorded before" in capsys.readouterr().out
 
 
 def test_the_command_says_what_became_of_a_game_that_was_interrupted(game, tmp_path, monkeypatch, capsys):

@@ -51,7 +51,7 @@ class ThreadAsProcess:
 
 
 def wait_for(condition, timeout_s=120):
-    deadline = time.monotonic() + timeout_s
+    deadline = time.perf_counter() + timeout_s
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.perf_counter() < deadline, "it never happened"
         time.sleep(0.01)

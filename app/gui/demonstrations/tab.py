@@ -14,7 +14,7 @@ from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySeq
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
 from ....engine import RollscopeError
-from ....learners.demonstrations import SUFFIX, Entry, Library, demonstrations_folder
+from ....learners.demonstrations import SUFFIX, Demonstration, Entry, Library, counted_moves, demonstrations_folder
 from ..jobs import Job
 from ..key_layouts import key_name
 from ..tabs import Tab
@@ -83,6 +83,8 @@ class DemonstrationsTab(Tab):
         self._deleted: list[list[Path]] = []
         self._listed_at: float | None = 0.0  # None while a listing is under way
         self._edits = 0
+        self._included: list[Demonstration] = []
+        self._moves: Counter[str] = Counter()  # of those, without repeats
         self._lay_out()
         self.setAcceptDrops(True)
         self.table.include_asked.connect(lambda entry, included: self._include([entry], included))
@@ -112,7 +114,7 @@ class DemonstrationsTab(Tab):
 
     def refresh(self) -> None:
         self.preview.refresh()
-        if self._listed_at is not None and time.monotonic() - self._listed_at > _RELIST_S:
+        if self._listed_at is not None and time.perf_counter() - self._listed_at > _RELIST_S:
             self._listed_at, edits = None, self._edits
             Job(self, self.library.entries, lambda entries: self._listed(entries, edits), self.workbench.report)
 
@@ -157,17 +159,17 @@ class DemonstrationsTab(Tab):
 
     def _listed(self, entries: list[Entry], edits: int) -> None:
         """A listing that began before the last edit is out of date."""
-        self._listed_at = time.monotonic() if edits == self._edits else 0.0
+        self._listed_at = time.perf_counter() if edits == self._edits else 0.0
         if edits == self._edits:
             self._show(entries)
 
     def _show(self, entries: list[Entry]) -> None:
         self.table.show_entries(entries)
         self._page.set_reason("" if entries else _EMPTY)
-        moves: Counter[str] = Counter()
-        for entry in entries:
-            moves.update(entry.demonstration.players if entry.demonstration and entry.included else {})
-        totals = ", ".join(f"{count:,} {player}" for player, count in moves.most_common(3))
+        included = [entry.demonstration for entry in entries if entry.demonstration and entry.included]
+        if included != self._included:
+            self._included, self._moves = included, counted_moves(included)
+        totals = ", ".join(f"{count:,} {player}" for player, count in self._moves.most_common(3))
         self.summary.setText(f"Included moves: {totals or 'none'}" if entries else "")
         if entries and not self.view.currentIndex().isValid():
             self.view.setCurrentIndex(self.view.model().index(0, 0))

@@ -42,8 +42,8 @@ class Charts(QWidget):
     def show_progress(self, progress: Progress) -> None:
         """Call this in every frame."""
         self._progress = progress
-        if self.plots and time.monotonic() - self._turn_at >= ROUND_S / len(self.plots):
-            self._turn, self._turn_at = (self._turn + 1) % len(self.plots), time.monotonic()
+        if self.plots and time.perf_counter() - self._turn_at >= ROUND_S / len(self.plots):
+            self._turn, self._turn_at = (self._turn + 1) % len(self.plots), time.perf_counter()
             chart = list(self.plots)[self._turn]
             if self._shown.get(chart) is not progress:
                 self._draw(chart)

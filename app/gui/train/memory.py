@@ -34,7 +34,7 @@ class MemoryMeter(QWidget):
     def show_report(self, report: Report | None, capacity: int) -> None:
         if report is not self.report:
             if report and self.report and report.demonstration_steps > self.report.demonstration_steps:
-                self._grew_at = time.monotonic()
+                self._grew_at = time.perf_counter()
             self.report, self._capacity = report, capacity
             self.update()
 
@@ -53,7 +53,7 @@ class MemoryMeter(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (report := self.report) is None:
             return
-        is_growing = time.monotonic() - self._grew_at < _GLOW_S
+        is_growing = time.perf_counter() - self._grew_at < _GLOW_S
         with QPainter(self) as painter:
             for line, (name, count) in enumerate(self.counts().items()):
                 self._line(painter, 19 * line, name, f"{count:,}", lit=line == 0 and is_growing)

@@ -51,11 +51,12 @@ class Setup(QWidget):
         self.stored.setToolTip(tooltip("Those of this game that are included in the Demonstrations tab."))
         self.form = SettingsForm()
         self._needs, self._refusal = Label(role="caption", wrap=True), Label(role="danger", wrap=True)
+        self.advice = Label(role="caption", wrap=True)
         self._level_label = Label("Level", "muted")
         self.choices = row(self.learners, self.games, self._level_label, self.levels, Label("Seed", "muted"), self.seed)
         preset = row(Label("Preset"), self.presets)
         preset.setStretch(1, 1)
-        self.setLayout(column(preset, self.stored, self._needs, self._refusal, scrolling(self.form)))
+        self.setLayout(column(preset, self.stored, self._needs, self.advice, self._refusal, scrolling(self.form)))
         self.games.setCurrentText(FIRST_GAME)
         self.learners.activated.connect(self._choose_learner)
         self.games.activated.connect(self._choose_game)
@@ -150,16 +151,17 @@ class Setup(QWidget):
         self._check()
 
     def _check(self) -> None:
-        needs, self.refusal = "", ""
+        needs, advice, self.refusal = "", "", ""
         try:
             if self.game is None:
                 raise RollscopeError("Choose a game.")
             self.learner.settings(self.game)
             size = self.learner.memory_needed(self.game, self.form.settings)
             needs = f"Needs up to {f'{size / 1e9:.1f} GB' if size >= 1e9 else f'{size / 1e6:.0f} MB'} of memory."
+            advice = self.learner.advice(self.form.settings) or ""
         except RollscopeError as error:
             self.refusal = str(error)
-        for label, text in ((self._needs, needs), (self._refusal, self.refusal)):
+        for label, text in ((self._needs, needs), (self.advice, advice), (self._refusal, self.refusal)):
             label.setText(text)
             label.setVisible(bool(text))
         self.checked.emit()

@@ -11,6 +11,7 @@ from ....controllers.human import Keys
 from ....engine import Game, RollscopeError
 from ....learners.dqn import Report
 from ....learners.fvi.weights import WEIGHTS_FILE
+from ....learners.run_files import newest
 from ...session import Snapshot as GameSnapshot
 from ...training.arena import Arena
 from ...training.messages import Phase
@@ -174,7 +175,7 @@ class TrainTab(Tab):
         if (seen := worker.snapshot).game and seen.folder:
             self.workbench.show_tab("Play")
             self.workbench.session.load(seen.game, play=False)
-            self.workbench.session.switch(worker.learner.name, weights=str(seen.folder / WEIGHTS_FILE))
+            self.workbench.session.switch(worker.learner.name, weights=str(newest(seen.folder / WEIGHTS_FILE)))
             self.workbench.session.play()
 
     def _configure(self, name: str, value: Any) -> None:
@@ -193,19 +194,35 @@ class TrainTab(Tab):
             return
         before, self._seen = self._seen or Snapshot(), now
         if self._resumed and now.game:
+            self._warn_of_edit(now.game)
             self.setup.show_run(self._resumed, now.game)
             self._resumed = None
         if now.problem is not None:
             self.workbench.report(f"Training stopped. {now.problem}")
+        elif now.save_notice not in (None, before.save_notice):
+            self.workbench.report(str(now.save_notice), "warning")
         elif now.warnings != before.warnings:
             self.workbench.report("\n".join(["Some demonstrations were left out.", *now.warnings]), "warning")
         if isinstance(now.report, Report):
             self.mind.memory.show_report(now.report, self.worker.settings.memory)
-            if now.report.notice and now.report.notice != getattr(before.report, "notice", None):
-                self.workbench.report(now.report.notice, "warning")
+            notice = now.report.notice
+            if notice and notice not in (getattr(before.report, "notice", None), now.save_notice):
+                self.workbench.report(notice, "warning")
         if now.phase is not before.phase and now.phase in (Phase.PAUSED, Phase.ENDED):
             self.runs.reload()
         self._show_controls()
+
+    def _warn_of_edit(self, own: Game) -> None:
+        """A resumed run plays the text that it began with, which need not be what the user now has open."""
+        state = self.workbench.session.snapshot.state
+        for game in filter(None, (state and state.game, self.setup.game)):
+            if (game.name, game.level) == (own.name, own.level) and game.level_identity != own.level_identity:
+                self.workbench.report(
+                    f"Level {own.level} of {own.name}, or its rules, has been edited since this run began. The run "
+                    "goes on with its own copy. To train on the edited game, stop it and start a new run.",
+                    "warning",
+                )
+                return
 
     def _show_controls(self) -> None:
         training = self.is_training

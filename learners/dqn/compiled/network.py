@@ -47,6 +47,8 @@ class CompiledLearner(Learner[np.ndarray]):
             target=_as_struct(layout, self.target),
             gradient=_as_struct(layout, self._gradient),
         )
+        for kernel in (value_stacks, add_gradient, adam_step):  # now, so that compiling takes none of a run's minutes
+            kernel.load()
 
     def values(self, stacks: np.ndarray) -> np.ndarray:
         return self._network(stacks)

@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import random
 
@@ -9,6 +10,7 @@ from rollscope.app.gui.demonstrations.record_button import record_button_of
 from rollscope.app.session import Phase as GamePhase
 from rollscope.app.training.messages import Phase
 from rollscope.app.training.runs import list_runs
+from rollscope.engine import load_source
 from rollscope.engine.loading import RAPID_ROLL_GAMES
 from rollscope.engine.settings import changed, describe
 from rollscope.learners.demonstrations import Library, demonstrations_folder
@@ -139,6 +141,30 @@ def test_a_stored_run_resumes_with_its_own_game_and_settings(tab, until):
     until(lambda: tab.worker.snapshot.progress.steps > steps and tab.setup.games.currentText() == "zelda")
     assert (tab.setup.levels.currentText(), tab.setup.form.settings.repeat) == ("1", 30)
     until(lambda: tab.game.stage.view.state.game.name == "zelda")
+
+
+def test_resuming_a_run_whose_level_was_edited_says_so(workbench, tab, until):
+    choose(tab.setup.games, "zelda")
+    start(tab, evaluation_games=1, repeat=30)
+    until(lambda: tab.worker.snapshot.progress.steps)
+    tab.stop.click()
+    until(lambda: not tab.is_training and tab.runs.resume.isEnabled())
+    source = tab.setup.game.source
+    edited = load_source(dataclasses.replace(source, layout="\n".join(reversed(source.layout.splitlines()))))
+    workbench.session.load(edited, play=False)
+    workbench.session.wait_until(lambda now: now.state and now.state.game is edited)
+    tab.runs.resume.click()
+    until(lambda: "has been edited since this run began" in workbench.banner.text)
+    assert tab.worker.snapshot.game.source == source
+
+
+def test_a_gpu_that_torch_cannot_use_is_pointed_out(tab, monkeypatch):
+    monkeypatch.setattr("rollscope.learners.dqn.backends._has_nvidia_driver", lambda: True)
+    monkeypatch.setattr("rollscope.learners.dqn.backends._torch_has_gpu_support", lambda: False)
+    choose(tab.setup.presets, "poster")
+    assert tab.setup.advice.isVisible() and "built without CUDA" in tab.setup.advice.text()
+    choose(tab.setup.learners, "FVI")
+    assert not tab.setup.advice.isVisible()
 
 
 def test_play_that_is_recorded_in_the_play_tab_reaches_the_run(workbench, tab, until):

@@ -1,14 +1,20 @@
+import subprocess
+import sys
+import traceback
+
 import pytest
 
 from rollscope.app.session import Phase as GamePhase
 from rollscope.app.training.arena import Arena
-from rollscope.app.training.learners import SCORE
+from rollscope.app.training.learners import LEARNERS, SCORE
 from rollscope.app.training.messages import Phase
+from rollscope.app.training.process import Service
 from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
 from rollscope.app.training.worker import TrainingWorker
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.learners.demonstrations import Library, demonstrations_folder, record_game
+from support.open_files import held_open
 from support.training import ThreadAsProcess, small_plan, wait_for
 
 
@@ -172,6 +178,42 @@ def test_a_real_process_trains_and_saves_when_its_window_is_gone():
     assert worker.join(120)
     assert worker.snapshot.problem is None
     assert read_stored_run(worker.snapshot.folder).progress.steps == worker.snapshot.progress.steps > 0
+
+
+def test_no_thread_waits_for_commands_while_the_libraries_load(start, monkeypatch):
+    learner, readers = type(LEARNERS["fvi"]), []
+    load = learner.start
+
+    def watch(*arguments):
+        stacks = map(traceback.walk_stack, sys._current_frames().values())
+        readers.extend(frame for stack in stacks for frame, _ in stack if frame.f_code is Service._listen.__code__)
+        return load(*arguments)
+
+    monkeypatch.setattr(learner, "start", watch)
+    worker = start(small_plan("fvi"))
+    assert worker.join(120)
+    assert (readers, worker.snapshot.problem) == ([], None)
+
+
+def test_the_commands_are_moved_off_the_standard_input():
+    script = (
+        "import os; from rollscope.app.training.process import _take_pipes\n"
+        "commands, news = _take_pipes(); print('noise'); news.write(os.read(0, 9) + b'|' + commands.read()); news.flush()"
+    )
+    assert subprocess.run([sys.executable, "-c", script], input=b"go", capture_output=True).stdout == b"|go"
+
+
+def test_a_file_that_is_open_elsewhere_is_named_and_the_run_goes_on(start, monkeypatch):
+    worker = start(small_plan("dqn"))
+    wait_for(lambda: worker.snapshot.progress.steps)
+    held = held_open(monkeypatch, "checkpoint.safetensors")
+    worker.save()
+    wait_for(lambda: not worker.is_saving)
+    assert "checkpoint.safetensors is read-only or open" in worker.snapshot.save_notice
+    held.clear()
+    worker.stop()
+    assert worker.join(120)
+    assert (worker.snapshot.save_notice, worker.snapshot.problem) == (None, None)
 
 
 def test_a_process_that_is_killed_is_reported():

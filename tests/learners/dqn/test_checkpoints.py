@@ -6,9 +6,10 @@ import pytest
 from numpy.testing import assert_equal
 
 from rollscope.engine import RollscopeError, load_game
-from rollscope.learners.dqn import Policy, Trainer, checkpoint, read_run
+from rollscope.learners.dqn import Policy, Trainer, checkpoint, play_games, read_run
 from rollscope.learners.dqn import trainer as trainer_module
-from rollscope.learners.tensor_files import write_tensors
+from rollscope.learners.dqn.evaluation import evaluation_seeds
+from rollscope.learners.tensor_files import read_tensors, write_tensors
 from support.dqn import tiny_trainer, train
 
 SAMPLE = Path(__file__).parent / "sample-run"
@@ -89,8 +90,8 @@ def test_it_saves_by_itself(tmp_path, monkeypatch):
         assert read_run(tmp_path).history[-1].steps == 100
 
 
-@pytest.mark.parametrize(("renames", "steps"), [(0, 200), (1, 200), (2, 800)])
-def test_a_kill_during_a_save_leaves_a_whole_checkpoint(run, monkeypatch, renames, steps):
+@pytest.mark.parametrize("renames", [0, 1, 2])  # of the weights, the frames and the checkpoint
+def test_a_kill_during_a_save_leaves_a_whole_checkpoint(run, monkeypatch, renames):
     class Killed(BaseException):
         pass
 
@@ -107,7 +108,7 @@ def test_a_kill_during_a_save_leaves_a_whole_checkpoint(run, monkeypatch, rename
         patch.setattr(Path, "replace", replace_until_killed)
         trainer.close()
     with Trainer.resume(run) as again:
-        assert again.steps == steps
+        assert again.steps == 200
         train(again, 800)
     assert everything(again) == everything(trainer)
     assert len(list((run / "frames").iterdir())) == 1
@@ -164,4 +165,27 @@ def test_a_run_of_format_1_still_opens_and_goes_on(tmp_path):
     stored = Policy.load(run / "weights.safetensors", load_game("rapid-roll-hard"))
     with Trainer.resume(run) as trainer:
         assert_equal(trainer.best_policy.weights, stored.weights)
+        assert trainer.evaluations == summary.evaluations
         assert train(trainer, 400).demonstration_steps == 10
+
+
+def test_a_run_of_format_2_still_opens_and_goes_on(tmp_path):
+    run = Path(shutil.copytree(SAMPLE.with_name("sample-run-2"), tmp_path / "run"))
+    with Trainer.resume(run) as trainer:
+        assert (trainer.steps, trainer.best) == (200, read_run(run).best)
+        assert train(trainer, 400).demonstration_steps == 10
+
+
+def test_the_best_of_format_1_is_evaluated_again_so_that_later_weights_can_beat_it(tmp_path):
+    run, game = Path(shutil.copytree(SAMPLE, tmp_path / "run")), load_game("rapid-roll-hard")
+    arrays, facts = read_tensors(run / "checkpoint.safetensors", checkpoint.KIND, 1)
+    facts["evaluations"][-1] |= {"wins": 2, "score": 1e6}
+    facts["last_word"], arrays["last_word"] = facts["evaluations"][-1], arrays["best"]
+    write_tensors(run / "checkpoint.safetensors", checkpoint.KIND, 1, game, arrays, facts)
+    with Trainer.resume(run) as trainer:
+        seeds = evaluation_seeds(trainer.settings.evaluation_games)
+        assert trainer.best.score == play_games(game, trainer.best_policy, seeds).scores.mean()
+    with Trainer.resume(run) as trainer:
+        assert train(trainer, 4000).best.steps > 200
+    assert read_run(run).best.score < 1e6
+    assert_equal(Policy.load(run / "weights.safetensors", game).weights, trainer.best_policy.weights)

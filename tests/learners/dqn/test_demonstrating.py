@@ -1,10 +1,13 @@
 """How play that acts in every tick enters the replay memory."""
 
+import itertools
+import time
+
 import pytest
 
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.engine.frames import LOST, Camera
-from rollscope.learners.dqn import preset_settings
+from rollscope.learners.dqn import Trainer, preset_settings
 from rollscope.learners.dqn.demonstrations import Demonstrations
 from rollscope.learners.dqn.layout import Layout
 from support.dqn import tiny_trainer, train
@@ -98,7 +101,7 @@ def test_past_the_limit_nothing_is_overwritten_and_the_report_says_so(game):
 
 
 def test_live_play_enters_at_once_and_makes_up_its_share_of_each_batch(game):
-    trainer = tiny_trainer(game, demonstration_share=0.25)
+    trainer = tiny_trainer(game, demonstration_share=0.25, full_share_steps=2)
     before = train(trainer, 200)
     assert (before.demonstrations_sampled, before.sample.batch_share, before.sample.memory_share) == (0, 0, 0)
     trainer.demonstrate("a", game.start(0), keys("LLRR"))
@@ -110,13 +113,55 @@ def test_live_play_enters_at_once_and_makes_up_its_share_of_each_batch(game):
 
 @pytest.mark.parametrize(("method", "updates"), [("dqfd", 200), ("injection", 0)])
 def test_only_dqfd_pretrains_and_it_then_imitates(game, method, updates):
-    trainer = tiny_trainer(game, demonstration_method=method, pretraining_updates=200)
+    trainer = tiny_trainer(game, demonstration_method=method, pretraining_updates=200, full_share_steps=5)
     trainer.demonstrate("a", game.start(0), keys("...." + "LLLLLL"))
     assert train(trainer, 4).sample.updates == updates
     if updates:
         assert trainer.policy.values(trainer._training.demonstrations.memory.frames[:5, None]).argmax(1)[
             3:
         ].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("steps", "share", "pretraining"), [(10, 0.0025, 0), (50, 0.0625, 75), (120, 0.25, 300)])
+def test_a_few_steps_get_a_part_of_the_share_and_of_the_pretraining(game, steps, share, pretraining):
+    trainer = tiny_trainer(game, repeat=1, batch=20, pretraining_updates=300)
+    trainer.demonstrate("a", game.start(0), keys("." * steps))
+    before = train(trainer, 40)
+    assert (before.demonstration_steps, before.sample.updates) == (steps, pretraining)
+    report = train(trainer, 2040)
+    assert report.sample.batch_share == pytest.approx(share)
+    assert report.demonstrations_sampled - before.demonstrations_sampled == pytest.approx(2000 * share, abs=1)
+
+
+def test_the_same_play_under_another_name_enters_once_even_after_a_resume(game, tmp_path):
+    with tiny_trainer(game, tmp_path, repeat=2) as trainer:
+        trainer.demonstrate("a", game.start(0), keys("LLRR.."))
+        trainer.demonstrate("b", game.start(0), keys("LLRR.."))
+        trainer.demonstrate("out of step", after(game, "L"), keys("LRR."))
+        assert train(trainer, 4).demonstration_steps == 3
+    with Trainer.resume(tmp_path) as trainer:
+        for tick, key in enumerate("LLRRLL"):
+            trainer.demonstrate("live", after(game, "LLRRLL"[:tick]), keys(key))
+        trainer.demonstrate("another seed", game.start(1), keys("LL"))
+        train(trainer, 8)
+        assert labels(trainer._training.demonstrations) == "LR.|L|L|"
+
+
+def test_loading_takes_none_of_the_runs_minutes(game, monkeypatch):
+    clock, add = itertools.count(), Demonstrations.add
+
+    def add_for_ten_seconds(*arguments):
+        next(itertools.islice(clock, 10_000, None))
+        add(*arguments)
+
+    monkeypatch.setattr(time, "perf_counter", lambda: next(clock) / 1000)
+    monkeypatch.setattr(Demonstrations, "add", add_for_ten_seconds)
+    trainer = tiny_trainer(game)
+    for seed in range(3):
+        trainer.demonstrate(f"game {seed}", game.start(seed), keys("LLRR"))
+    reports = list(trainer.run(minutes=1 / 60))
+    assert (reports[0].phase, reports[-1].demonstration_steps) == ("loading", 6)
+    assert trainer.steps > 200 and trainer.seconds < 2
 
 
 def test_another_games_play_is_refused(game):

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from rollscope.engine import RollscopeError, load_game
+from rollscope.engine.seeds import SEED_BITS
 from rollscope.learners.dqn import Policy, Trainer, curves, memory_needed, play_games, preset_settings
-from rollscope.learners.dqn.actors import EVALUATION_SEEDS
+from rollscope.learners.dqn.evaluation import evaluation_seeds
 from support.dqn import tiny_trainer, train
 
 
@@ -51,8 +52,21 @@ def test_the_best_policy_is_the_one_that_evaluated_best():
     report = train(trainer, 2000)
     assert [evaluation.steps for evaluation in report.evaluations] == list(range(0, 2001, 200))
     assert report.best.score == max(evaluation.score for evaluation in report.evaluations)
-    seeds = [EVALUATION_SEEDS, EVALUATION_SEEDS + 1]
+    seeds = evaluation_seeds(2)
     assert play_games(trainer.game, trainer.best_policy, seeds).scores.mean() == report.best.score
+
+
+def test_an_evaluation_plays_different_games_on_seeds_that_no_test_uses():
+    game, seeds = load_game("zelda"), evaluation_seeds(32)
+
+    def different_openings(seeds):
+        states = [game.start(seed) for seed in seeds]
+        for state in states * 20:
+            state.step("NIL")
+        return len({state.fingerprint() for state in states})
+
+    assert different_openings(seeds) > 2 * different_openings(range(2**40, 2**40 + 32))
+    assert min(seeds) >= 2**40 > 2**SEED_BITS
 
 
 def test_epsilon_falls_after_observing():

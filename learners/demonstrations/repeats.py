@@ -1,0 +1,61 @@
+"""Play that several demonstrations hold counts once."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+
+from .demonstration import Demonstration, Stretch
+
+
+def counted_ticks(demonstrations: Sequence[Demonstration], levels: Sequence[Hashable]) -> list[np.ndarray]:
+    """For each demonstration, whether each of its ticks counts. `levels` tells their levels apart.
+
+    A shown move counts once for all that make it after the same moves, on the same level and seed. It goes to the one
+    that shows the most, or the first of equals, so a game is not split with a copy that was cut short.
+    """
+    counted = [_shown_ticks(each) for each in demonstrations]
+    games: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for index, (each, level) in enumerate(zip(demonstrations, levels, strict=True)):
+        games[level, each.seed].append(index)
+    for indices in (indices for indices in games.values() if len(indices) > 1):
+        taken: set[int] = set()
+        for index in sorted(indices, key=lambda index: -counted[index].sum()):
+            lines = list(_lines(demonstrations[index]))
+            counted[index] &= np.array([line not in taken for line in lines], bool)
+            taken.update(itertools.compress(lines, counted[index]))
+    return counted
+
+
+def counted_moves(demonstrations: Sequence[Demonstration]) -> Counter[str]:
+    """How many moves of each player count."""
+    moves: Counter[str] = Counter()
+    levels = [(each.identity, each.source.layout) for each in demonstrations]
+    for each, counted in zip(demonstrations, counted_ticks(demonstrations, levels), strict=True):
+        tick = 0
+        for passage in each.passages:
+            moves[passage.player] += np.count_nonzero(counted[tick : (tick := tick + len(passage.moves))])
+    return +moves
+
+
+def counted_parts(stretch: Stretch, counted: np.ndarray) -> Iterator[Stretch]:
+    """The parts of a demonstration's stretch that count."""
+    first, state = stretch.state.tick, stretch.state.copy()
+    edges = np.diff(counted[first : first + len(stretch.actions)], prepend=False, append=False).nonzero()[0]
+    for start, end in edges.reshape(-1, 2).tolist():
+        for action in stretch.actions[state.tick - first : start]:
+            state.step(action)
+        yield Stretch(stretch.name, state.copy(), stretch.actions[start:end])
+
+
+def _shown_ticks(demonstration: Demonstration) -> np.ndarray:
+    passages = demonstration.passages
+    return np.array([each.shown for each in passages], bool).repeat([len(each.moves) for each in passages])
+
+
+def _lines(demonstration: Demonstration) -> Iterator[int]:
+    """For each tick, a hash of the moves up to and with its own."""
+    line = 0
+    for letter in "".join(passage.moves for passage in demonstration.passages):
+        yield (line := hash((line, ord(letter))))
