@@ -178,8 +178,8 @@ def main() -> None:
     option[vgdl]("--steps", type=int, default=1_000_000)
     option[demonstrations]("--games", type=int, default=10)
     option[demonstrations]("--seeds", type=int, default=10)
-    option[share]("--games", type=int, nargs="*", default=[1, 3, 10])
-    option[share]("--seeds", type=int, default=16)
+    option[share]("--games", type=int, nargs="*", default=[1, 3])
+    option[share]("--seeds", type=int, default=12)
     arguments = parser.parse_args()
     arguments.run(arguments)
 

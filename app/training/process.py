@@ -39,6 +39,7 @@ class Service:
         self._saves = 0
         self._told_at = self._curves_at = 0.0
         self._played: Game | None = None  # the game of the last demonstration
+        self.listener = threading.Thread(target=self._listen, name="commands", daemon=True)
 
     def stop(self) -> None:
         self._commands.put(Phase.ENDED)
@@ -48,7 +49,7 @@ class Service:
         try:
             with contextlib.closing(self._open()) as trainer:
                 # Only now that the libraries are loaded: on Windows, a thread that waits on a pipe can hang that.
-                threading.Thread(target=self._listen, name="commands", daemon=True).start()
+                self.listener.start()
                 self._train(trainer)
             self._tell(save_notice=trainer.saved.notice)
         except Exception as error:  # the window shows it

@@ -35,7 +35,8 @@ def counted_moves(demonstrations: Sequence[Demonstration]) -> Counter[str]:
     for each, counted in zip(demonstrations, counted_ticks(demonstrations, levels), strict=True):
         tick = 0
         for passage in each.passages:
-            moves[passage.player] += np.count_nonzero(counted[tick : (tick := tick + len(passage.moves))])
+            moves[passage.player] += int(counted[tick : tick + len(passage.moves)].sum())
+            tick += len(passage.moves)
     return +moves
 
 

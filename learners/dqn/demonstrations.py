@@ -16,16 +16,20 @@ import numpy as np
 from ...engine import Action, State
 from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, Camera, GameBatch
+from ...engine.frames.playing import WON
 from .layout import Layout
 from .memory import Memory
 from .sampling import NO_ACTION
 from .settings import DqnSettings
+
+STEPS_FOR_A_WIN = 50
 
 
 class Demonstrations:
     def __init__(self, layout: Layout, settings: DqnSettings) -> None:
         self.memory = Memory(settings, 1, settings.demonstration_limit + 1)
         self.steps = 0
+        self.wins = 0
         self.taken: dict[str, int] = {}  # for each demonstration, the tick up to which it is in the memory
         self._moves: set[int] = set()  # a hash of each tick in the memory
         self.is_full = False  # some play was left out
@@ -36,6 +40,11 @@ class Demonstrations:
         self._first_frame: np.ndarray | None = None  # of that stretch, until it has a whole step
         self._held: dict[int, Action] = {}  # the ticks of the step that is not yet whole, by their hashes
         self._reward = 0.0
+
+    @property
+    def amount(self) -> int:
+        """How much there is to learn from, in steps. A win counts for more, since exploring may never find one."""
+        return self.steps + STEPS_FOR_A_WIN * self.wins
 
     def add(self, name: str, state: State, actions: Sequence[Action]) -> None:
         """Take the play that began at `state`, which is changed, leaving out ticks that were taken before."""
@@ -59,6 +68,7 @@ class Demonstrations:
         """Go on from a memory that has been restored."""
         self.taken = {name: int(tick) for name, tick in taken.items()}
         self._moves = set(moves.tolist())
+        self.wins = int((self.memory.steps["outcome"][: len(self.memory)] == WON).sum())
         self.steps = int((self.memory.steps["action"][: len(self.memory)] != NO_ACTION).sum())
 
     def _play(self, name: str, state: State, action: Action, move: int) -> None:
@@ -90,6 +100,7 @@ class Demonstrations:
             self.memory.record(self._actions.index(mode(self._held.values())), False, self._reward, standing["outcome"])
             self.memory.see(game.frames, fresh=False)
             self.steps += 1
+            self.wins += int(standing["outcome"] == WON)
             self._moves.update(self._held)
             self.taken[name] = int(standing["tick"])
         self._first_frame, self._held, self._reward = None, {}, 0.0

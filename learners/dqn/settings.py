@@ -72,7 +72,7 @@ class DqnSettings(Design):
     )
     demonstration_share: float = setting(0.25, "The most of each batch that is drawn from demonstrations.", 0, 1)
     full_share_steps: int = setting(
-        100, "Steps of demonstrations that earn their full share and pre-training. Half earn a quarter.", 1, 10**9
+        100, "Demonstrated steps that earn the full share and pre-training. A win counts as 50 more.", 1, 10**9
     )
     demonstration_limit: int = setting(500_000, "The most steps of demonstrations that are held.", 0, 10**9, live=False)
     pretraining_updates: int = setting(300, "DQfD: updates on demonstrations alone, before play.", 0, _MANY, live=False)

@@ -118,13 +118,13 @@ class Training:
     @property
     def _demonstration_weight(self) -> float:
         """From 0 to 1. It is squared, so that a fragment of a game has almost none and a few games have most."""
-        return min(1.0, self.demonstrations.steps / self.settings.full_share_steps) ** 2
+        return min(1.0, self.demonstrations.amount / self.settings.full_share_steps) ** 2
 
     @property
     def _pretraining_updates(self) -> float:
         """None without a batch's worth of steps: even one update on a fragment alone sets a run back."""
         settings = self.settings
-        is_enough = self.demonstrations.steps >= min(settings.batch, settings.full_share_steps)
+        is_enough = self.demonstrations.amount >= min(settings.batch, settings.full_share_steps)
         return settings.pretraining_updates * self._demonstration_weight * is_enough
 
     def _update(self, demonstrated: int) -> None:

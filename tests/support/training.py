@@ -46,8 +46,10 @@ class ThreadAsProcess:
 
     def _serve(self, commands, news):
         with os.fdopen(commands, "rb") as incoming, os.fdopen(news, "wb") as outgoing:
-            Service(incoming, outgoing).serve()
-            outgoing.close()  # first, since closing the other waits for the worker to close its end
+            (service := Service(incoming, outgoing)).serve()
+            outgoing.close()  # first, since the listener waits for the worker to close its end
+            if service.listener.is_alive():
+                service.listener.join()
 
 
 def wait_for(condition, timeout_s=120):

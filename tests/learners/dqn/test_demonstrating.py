@@ -1,11 +1,12 @@
 """How play that acts in every tick enters the replay memory."""
 
+import dataclasses
 import itertools
 import time
 
 import pytest
 
-from rollscope.engine import Action, RollscopeError, load_game
+from rollscope.engine import Action, RollscopeError, load_game, load_source
 from rollscope.engine.frames import LOST, Camera
 from rollscope.learners.dqn import Trainer, preset_settings
 from rollscope.learners.dqn.demonstrations import Demonstrations
@@ -131,6 +132,17 @@ def test_a_few_steps_get_a_part_of_the_share_and_of_the_pretraining(game, steps,
     report = train(trainer, 2040)
     assert report.sample.batch_share == pytest.approx(share)
     assert report.demonstrations_sampled - before.demonstrations_sampled == pytest.approx(2000 * share, abs=1)
+
+
+def test_a_win_counts_for_more_than_its_steps_even_after_a_resume(tmp_path):
+    zelda = load_game("zelda").source
+    game = load_source(dataclasses.replace(zelda, layout="Ak.D"))
+    with tiny_trainer(game, tmp_path) as trainer:
+        trainer.demonstrate("a", game.start(0), keys("R" * 9))
+        steps = train(trainer, 4).demonstration_steps
+    with Trainer.resume(tmp_path) as trainer:
+        assert steps < 9
+        assert train(trainer, 100).sample.batch_share == pytest.approx(0.25 * ((steps + 50) / 100) ** 2)
 
 
 def test_the_same_play_under_another_name_enters_once_even_after_a_resume(game, tmp_path):
