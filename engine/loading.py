@@ -29,7 +29,8 @@ Location = str | os.PathLike[str]
 def load_game(game: Location, level: int | Location = 0) -> Game:
     """A bundled game by its name, or a VGDL game by its path.
 
-    `level` is a number, which means `<name>_lvl<N>.txt` beside the game, or the path of a level file.
+    `level` is a number, which means `<name>_lvl<N>.txt` or `<name>_level_<N>.txt` or the like beside the game,
+    or the path of a level file.
     """
     if game in RAPID_ROLL_GAMES:
         if str(level) != "0":

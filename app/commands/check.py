@@ -2,10 +2,13 @@
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
 
 from ...engine import RollscopeError, list_levels, load_game
+from ...engine.files import read_text
 from ...engine.loading import RAPID_ROLL_GAMES, game_file
-from ...engine.vgdl import Problem, VgdlError, check_rules
+from ...engine.vgdl import Problem, VgdlError, read_vgdl
+from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, passed_over_levels
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
         findings.update((str(problem), problem.severity) for problem in problems)
 
     if not levels:
-        note(check_rules(path))
+        note(_without_a_level(path))
+    if not arguments.level:
+        note(_passed_over(*files) for files in passed_over_levels(path))
     for level in levels:
         try:
             note(load_game(path, level).warnings)
@@ -38,6 +43,18 @@ def run(arguments: argparse.Namespace) -> int:
     found = f"{_count(errors, 'error')} and {_count(len(findings) - errors, 'warning')}"
     print(f"{found} in the game and {_count(len(levels), 'level')}.")
     return 1 if errors else 0
+
+
+def _without_a_level(path: Path) -> list[Problem]:
+    reading = read_vgdl(read_text(path, MAX_FILE_BYTES), game_file=str(path))
+    if reading.description is None:
+        return reading.problems
+    message = f"No level was found, so the game cannot be played yet or checked in full. {advice_on_levels(path)}"
+    return [*reading.problems, Problem("warning", str(path), 1, message)]
+
+
+def _passed_over(file: Path, chosen: Path) -> Problem:
+    return Problem("warning", str(file), 1, f"This level's number means {chosen.name}. Give it a number of its own.")
 
 
 def _count(number: int, noun: str) -> str:

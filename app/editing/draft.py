@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +10,14 @@ from ... import assets
 from ...engine import Game, GameSource, RollscopeError
 from ...engine.files import read_text, replacing
 from ...engine.vgdl import VgdlGame
-from ...engine.vgdl.files import MAX_FILE_BYTES, level_file, level_numbers
-
-_LEVEL_STEM = re.compile(r"(.+)_lvl[0-9]+")
+from ...engine.vgdl.files import (
+    MAX_FILE_BYTES,
+    game_of_level,
+    has_gvgai_level_name,
+    level_file,
+    level_files,
+    place_for_level,
+)
 
 NEW_RULES = """\
 # Collect every coin, and keep away from the ghost.
@@ -94,11 +98,11 @@ class Draft:
     @classmethod
     def open(cls, path: Path, level: int | str | Path | None = None) -> Draft:
         """A game file with all its levels, whatever errors they have. A bundled game becomes a copy with no file."""
-        if (named := _LEVEL_STEM.fullmatch(path.stem)) and path.with_stem(named[1]).is_file():
-            return cls.open(path.with_stem(named[1]), path)
+        if game := game_of_level(path):
+            return cls.open(game, path)
         is_copy = _is_bundled(path)
         rules = Sheet.read(path, is_copy)
-        levels = {str(number): Sheet.read(level_file(path, number)[0], is_copy) for number in level_numbers(path)}
+        levels = {str(number): Sheet.read(file, is_copy) for number, file in level_files(path).items()}
         label = next(iter(levels), "0")
         if level is not None:
             file, label = level_file(path, level)
@@ -150,11 +154,13 @@ class Draft:
         ]
 
     def save(self, path: Path) -> None:
-        """Write what has changed, with the rules as `path` and each level as `<name>_lvl<N>.txt` beside it."""
+        """Write what has changed, with the rules as `path` and each level in its own file or a new one beside it."""
         if _is_bundled(path):
             raise RollscopeError("The bundled games cannot be changed. Save your copy in another folder.")
-        if _LEVEL_STEM.fullmatch(path.stem):
-            raise RollscopeError(f"{path.name} is the name of a level. Give the game a name without '_lvl'.")
+        if has_gvgai_level_name(path) or (path.absolute() != self.path and game_of_level(path)):
+            raise RollscopeError(
+                f"{path.name} is the name of a level. Give the game a name without '_lvl' or '_level'."
+            )
         writes = self._to_write(path)
         for sheet, file in writes:
             if len(sheet.text.encode(errors="replace")) >= MAX_FILE_BYTES:
@@ -175,7 +181,7 @@ class Draft:
                 continue
             number = label if label.isdecimal() else _free_number(numbers)
             numbers.add(number)
-            files.append((sheet, path.with_name(f"{path.stem}_lvl{number}.txt")))
+            files.append((sheet, place_for_level(path, int(number))))
         return [(sheet, file) for sheet, file in files if sheet.is_edited or file != sheet.path or not file.exists()]
 
 

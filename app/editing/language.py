@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 
 from ...engine.vgdl.description import EDGE, TIME, Description
 from ...engine.vgdl.language import (
+    ALL_EFFECTS,
     CLASSES,
     EFFECTS,
     GAME_PARAMETERS,
+    PYVGDL_CLASSES,
     SECTIONS,
     SPRITE_PARAMETERS,
     TERMINATIONS,
     TIMER_PARAMETERS,
 )
 from ...engine.vgdl.parameters import REQUIRED, Form, Parameter
+from ...engine.vgdl.syntax import without_comment
 
 TOP = ""  # the section of the lines before the first header
 
@@ -23,6 +26,10 @@ _KEYWORDS: dict[str, Mapping[str, Any]] = {
     "SpriteSet": CLASSES,
     "InteractionSet": EFFECTS,
     "TerminationSet": TERMINATIONS,
+}
+_UNDERSTOOD: dict[str, Mapping[str, Any]] = _KEYWORDS | {  # py-vgdl's words too, which are not offered
+    "SpriteSet": CLASSES | {word: CLASSES[meaning.split()[0]] for word, meaning in PYVGDL_CLASSES.items()},
+    "InteractionSet": ALL_EFFECTS,
 }
 _TYPE_FORMS = (Form.TYPE, Form.TYPES, Form.RESOURCE, Form.RESOURCES)
 _TYPE_PARAMETERS = {
@@ -64,9 +71,9 @@ def section_after(line: str, section: str) -> str:
 
 def tokens(line: str, section: str) -> Iterator[Token]:
     """The parts of a line that get a colour. A misspelt keyword gets none."""
-    code, comment, _ = line.partition("#")
+    code = without_comment(line)
     is_after_arrow = False
-    for index, match in enumerate(re.finditer(r"[^ \t]+", code)):
+    for index, match in enumerate(re.finditer(r">|[^ \t>]+", code)):
         word, (start, end) = match[0], match.span()
         name, equals, _ = word.partition("=")
         if index == 0 and word in ("BasicGame", *SECTIONS):
@@ -82,9 +89,9 @@ def tokens(line: str, section: str) -> Iterator[Token]:
             yield Token(middle, end, Role.TYPE if name in _TYPE_PARAMETERS else Role.VALUE)
         elif _names_types(section, is_after_arrow):
             yield Token(start, end, Role.KEYWORD if word.upper() in _PSEUDO_TYPES else Role.TYPE)
-        elif word in _KEYWORDS.get(section, ()):
+        elif word in _UNDERSTOOD.get(section, ()):
             yield Token(start, end, Role.KEYWORD)
-    if comment:
+    if code != line:
         yield Token(len(code), len(line), Role.COMMENT)
 
 
@@ -93,7 +100,7 @@ def suggest(before: str, after: str, section: str, game: Description | None) -> 
 
     Those that begin so come first, then those that contain it, in any letter case.
     """
-    stem = re.split(r"[ \t=,]", before)[-1]
+    stem = re.split(r"[ \t=,>]", before)[-1]
     offered = [] if "#" in before else list(_candidates(before, after, section, game))
     matching = [suggestion for suggestion in offered if stem.lower() in suggestion.text.lower()]
     return stem, sorted(matching, key=lambda suggestion: not suggestion.text.lower().startswith(stem.lower()))
@@ -101,7 +108,7 @@ def suggest(before: str, after: str, section: str, game: Description | None) -> 
 
 def explain(before: str, after: str, section: str, game: Description | None) -> str:
     """The help for the word in which a line is cut in two, if it has any."""
-    rest = re.split(r"[ \t,#]|(?<==)", after, maxsplit=1)[0]
+    rest = re.split(r"[ \t,#>]|(?<==)", after, maxsplit=1)[0]
     stem, suggestions = suggest(before, after[len(rest) :], section, game)
     return next((found.help for found in suggestions if found.text == stem + rest), "")
 
@@ -111,8 +118,8 @@ def _names_types(section: str, is_after_arrow: bool) -> bool:
 
 
 def _candidates(before: str, after: str, section: str, game: Description | None) -> Iterator[Suggestion]:
-    *earlier, current = re.split(r"[ \t]+", before.lstrip())
-    words = earlier + after.partition("#")[0].split()
+    *earlier, current = re.split(r"[ \t]+", before.replace(">", " > ").lstrip())
+    words = earlier + without_comment(after).replace(">", " > ").split()
     is_after_arrow = ">" in earlier[1:]
     keyword = _keyword(words, section, game)
     parameters = _parameters(words, section, keyword)
@@ -127,7 +134,7 @@ def _candidates(before: str, after: str, section: str, game: Description | None)
             yield from (Suggestion(*item) for item in _PSEUDO_TYPES.items())
     elif section != "LevelMapping":
         table = _KEYWORDS.get(section, {})
-        if not any(word in table for word in words):
+        if not any(word in _UNDERSTOOD.get(section, ()) for word in words):
             yield from (Suggestion(name, table[name].help) for name in sorted(table))
         given = {word.partition("=")[0] for word in words}
         if earlier:
@@ -142,7 +149,7 @@ def _keyword(words: list[str], section: str, game: Description | None) -> Any:
         inherited = game.types.get(kind.ancestors[-1])
         if inherited and inherited.sprite_class:
             return kind.sprite_class
-    table = _KEYWORDS.get(section, {})
+    table = _UNDERSTOOD.get(section, {})
     return next((table[word] for word in reversed(words) if word in table), None)
 
 

@@ -29,17 +29,21 @@ class Analysis:
     obstacles: list[str]  # the fixed types that have a collision rule
     aiming: set[str]  # their orientation can matter even if they are not oriented
     resources: list[str]
+    classless: set[str]  # can fall due, but cannot be made
 
 
 def analyse(game: Description, level: Level, report: Report, level_report: Report) -> Analysis | None:
     """The analysis, or None after reporting what would crash GVGAI on this level."""
     census = Counter(placement.type for placement in level.placements)
     placed = set(census)
-    created = _creatable(game, placed)
+    due = _creatable(game, placed)
+    created = {name for name in due if game.types[name].sprite_class}
     occurs = placed | created
     for name in game.types:
         if name in occurs:
             _check_type(game, game.types[name], level, report)
+        elif name in due:
+            _warn_of_classless(game, game.types[name], occurs, report)
     player = next((placement for placement in level.placements if game.types[placement.type].is_avatar), None)
     if player is None:
         characters = [
@@ -78,7 +82,20 @@ def analyse(game: Description, level: Level, report: Report, level_report: Repor
     fixed -= set(obstacles[MAX_FIXTURE_TYPES:])
     pooled = (placed - fixed) | created
     del obstacles[MAX_FIXTURE_TYPES:]
-    return Analysis(player, occurs, created, inert, changed, fixed, mortal, pooled, obstacles, _aiming(game), resources)
+    return Analysis(
+        player,
+        occurs,
+        created,
+        inert,
+        changed,
+        fixed,
+        mortal,
+        pooled,
+        obstacles,
+        _aiming(game),
+        resources,
+        due - created,
+    )
 
 
 def box_size(kind: TypeRule, block: int) -> tuple[int, int]:
@@ -101,9 +118,10 @@ def _effect(rule: Interaction) -> EffectSpec:
 
 
 def _creatable(game: Description, placed: set[str]) -> set[str]:
+    """The types that can fall due. One with no class is never made, so nothing follows from it."""
     created: set[str] = set()
     while True:
-        occurs = placed | created
+        occurs = placed | {name for name in created if game.types[name].sprite_class}
         found = {product for name in occurs for product in _products(game.types[name])}
         for rule in game.interactions:
             found.update(_rule_products(game, rule, occurs))
@@ -130,12 +148,20 @@ def _rule_products(game: Description, rule: Interaction, occurs: set[str]) -> It
         yield from (name for name in game.types[rule.values["stype"]].family if name != rule.values["stype"])
 
 
+def _warn_of_classless(game: Description, kind: TypeRule, occurs: set[str], report: Report) -> None:
+    lines = [game.types[name].line for name in occurs if kind.name in game.types[name].products]
+    lines += [rule.line for rule in game.interactions if kind.name in _rule_products(game, rule, occurs)]
+    report.warn(
+        kind.line,
+        f"{quoted(kind.name)} has no class, but line {min(lines, default=kind.line)} can create it. "
+        "If that happens, the game stops as a loss. Give it a class, or use one of its children.",
+    )
+
+
 def _check_type(game: Description, kind: TypeRule, level: Level, report: Report) -> None:
     name = quoted(kind.name)
     if kind.sprite_class is None:
-        report.error(
-            kind.line, f"{name} is placed or created, but has no class. Give it one, or use one of its children."
-        )
+        report.error(kind.line, f"{name} is placed, but has no class. Give it one, or use one of its children.")
         return
     for parameter, value in kind.values.items():
         if value is REQUIRED:

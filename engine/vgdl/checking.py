@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .language import EFFECTS
-from .parameters import REQUIRED, BadValueError, Parameter, read_value
+from .language import EFFECTS, PYVGDL_UNSUPPORTED
+from .parameters import REQUIRED, BadValueError, DoubtfulValueError, Parameter, read_value
 from .problems import Report, quoted, suggestion
 from .syntax import Line
 
@@ -24,6 +24,8 @@ class Checker:
         for word in words:
             if word in unsupported:
                 self.report.error(line.number, f"The {kind} {word} is unsupported: no GVGAI game uses it.")
+            elif word in PYVGDL_UNSUPPORTED:
+                self.report.error(line.number, _unsupported(word))
             elif word not in table:
                 fix = "A parameter is written name=value." if len(words) > 1 else "The VGDL reference lists them all."
                 self.report.unknown(line.number, kind, word, table, fix)
@@ -39,8 +41,11 @@ class Checker:
             return None
         try:
             return read_value(parameter, text, self.types, EFFECTS)
+        except DoubtfulValueError as error:
+            self.report.warn(line.number, str(error))
+            return error.stand_in
         except BadValueError as error:
-            self.report.error(line.number, str(error))
+            self.report.error(line.number, _unsupported(text) if text in PYVGDL_UNSUPPORTED else str(error))
             return None
 
     def stray(self, line: Line, name: str, owner: str, known: Collection[str]) -> None:
@@ -62,3 +67,7 @@ class Checker:
         for name in [name for name, value in values.items() if value is REQUIRED]:
             self.report.error(line.number, f"{owner} needs {name}=..., which is {known[name].form}.")
         return values
+
+
+def _unsupported(word: str) -> str:
+    return f"py-vgdl's {word} is unsupported, since GVGAI lacks it. The nearest is {PYVGDL_UNSUPPORTED[word]}."

@@ -13,15 +13,15 @@ from ..game import Category, Game, GameSource, SpriteType, restore_game
 from ..kernels import array_of
 from ..state import State, as_seed
 from .analysis import Analysis, analyse
+from .colors import rgb_of
 from .description import Description, TerminationRule, TypeRule
 from .files import MAX_FILE_BYTES, level_file
 from .level import Level, check_mapping, read_level
 from .machine import Blueprint
-from .parameters import COLORS
 from .parser import parse_game
 from .problems import Problem, Report, VgdlError
 from .rules import senses
-from .rules.codes import LAST_TICK, MAX_WORK, Control, Effect, Termination
+from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
 from .rules.endings import SWAMPED, TERMINATION_BITS
 from .rules.world import POCKET_SIZE, World
 from .tables import Tables, category_of
@@ -48,8 +48,20 @@ class Firing(NamedTuple):
 
 def read_vgdl(rules: str, layout: str | None = None, game_file: str = "game", level_file: str = "level") -> Reading:
     """Check a game, and a level if one is given, without raising. The file names are only for the problems."""
-    report, level_report = Report(game_file), Report(level_file)
-    description, level, analysis = parse_game(rules, report), None, None
+    reading = _read(rules, layout, Report(game_file), Report(level_file), wide_tabs=False)
+    if "\t" in rules and any(_faults(reading)):  # a misplaced type may show only as one with the wrong class
+        other = _read(rules, layout, Report(game_file), Report(level_file), wide_tabs=True)
+        return min(reading, other, key=_faults)
+    return reading
+
+
+def _faults(reading: Reading) -> tuple[bool, bool]:
+    is_refused = any(problem.severity == "error" for problem in reading.problems)
+    return is_refused, bool(reading.analysis and reading.analysis.classless)
+
+
+def _read(rules: str, layout: str | None, report: Report, level_report: Report, wide_tabs: bool) -> Reading:
+    description, level, analysis = parse_game(rules, report, wide_tabs), None, None
     if description and layout is None:
         check_mapping(description, set(), report)
     elif description and layout is not None:
@@ -121,7 +133,7 @@ class VgdlGame(Game):
             drawn=kind.name in self.description.draw_order and not values["invisible"],
             occurs=kind.name in analysis.occurs,
             image=values["img"] or values["orientedImg"],
-            color=COLORS.get(values["color"]),
+            color=rgb_of(values["color"]),
             shrink=values["shrinkfactor"],
             turns=kind.is_oriented,
         )
@@ -142,6 +154,11 @@ class VgdlGame(Game):
     def describe_ending(self, ending: int) -> str:
         if ending == SWAMPED:
             return f"The game was stopped: so many sprites overlap that a tick passed the limit of {MAX_WORK:,} steps."
+        if ending <= CLASSLESS:
+            kind = self.description.types[self.types[CLASSLESS - ending].name]
+            return (
+                f"The game was stopped: a sprite of type {kind.name} was due, but it has no class (line {kind.line})."
+            )
         fatal_rule, termination = divmod(ending, 1 << TERMINATION_BITS)
         if not termination:
             return f"The limit of {LAST_TICK:,} ticks was reached."

@@ -6,34 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from .colors import COLORS, read_color, stand_in_color
 from .problems import quoted, suggestion
 
 LARGEST = 1_000_000_000
 REQUIRED: Any = object()
 
 DIRECTIONS = {"UP": (0, -1), "LEFT": (-1, 0), "DOWN": (0, 1), "RIGHT": (1, 0), "NONE": (0, 0)}
-COLORS = {
-    "BLACK": (38, 42, 50),
-    "BLUE": (52, 120, 230),
-    "BROWN": (140, 98, 62),
-    "DARKBLUE": (36, 58, 140),
-    "DARKGRAY": (78, 84, 94),
-    "GOLD": (232, 184, 40),
-    "GRAY": (138, 144, 152),
-    "GREEN": (62, 168, 84),
-    "LIGHTBLUE": (128, 192, 248),
-    "LIGHTGRAY": (200, 204, 210),
-    "LIGHTGREEN": (150, 220, 140),
-    "LIGHTORANGE": (252, 196, 124),
-    "LIGHTRED": (248, 130, 124),
-    "LIGHTYELLOW": (252, 244, 160),
-    "ORANGE": (244, 144, 40),
-    "PINK": (244, 140, 190),
-    "RED": (222, 58, 52),
-    "WHITE": (246, 246, 246),
-    "YELLOW": (248, 222, 60),
-}
-_PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True}
+_PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True, "GridPhysics": False}
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _REAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
@@ -81,6 +61,14 @@ class BadValueError(Exception):
     """Its text says what to write instead."""
 
 
+class DoubtfulValueError(BadValueError):
+    """A bad value that changes no rule, so that `stand_in` may take its place."""
+
+    def __init__(self, message: str, stand_in: Any) -> None:
+        super().__init__(message)
+        self.stand_in = stand_in
+
+
 def read_value(parameter: Parameter, text: str, types: Collection[str], effects: Collection[str]) -> Any:
     """The value that `text` spells. Types, resources, effects and directions stay names."""
     form = parameter.form
@@ -92,7 +80,9 @@ def read_value(parameter: Parameter, text: str, types: Collection[str], effects:
         return text.lower() == "true"
     if form is Form.DIRECTION and (text in DIRECTIONS or (text[:1] == "D" and text[1:] in list(DIRECTIONS)[:4])):
         return text if text in DIRECTIONS else text[1:]
-    if (form is Form.COLOR and text in COLORS) or form is Form.TEXT:
+    if form is Form.COLOR:
+        return _color(text)
+    if form is Form.TEXT:
         return text
     if form is Form.PHYSICS and text in _PHYSICS:
         return _PHYSICS[text]
@@ -104,6 +94,13 @@ def read_value(parameter: Parameter, text: str, types: Collection[str], effects:
         return _name(parameter, text, "effect", effects)
     fix = suggestion(text, parameter.choices) or f"Choose from {', '.join(parameter.choices)}."
     raise BadValueError(f"{parameter.name} must be {form}, not {quoted(text)}. {fix}")
+
+
+def _color(text: str) -> str:
+    if color := read_color(text):
+        return color
+    fix = suggestion(text, COLORS) or "Write a common name such as PURPLE, or red, green and blue as (128,0,255)."
+    raise DoubtfulValueError(f"Unknown colour {quoted(text)}, so a stand-in is used. {fix}", stand_in_color(text))
 
 
 def _number(parameter: Parameter, text: str) -> float:

@@ -1,14 +1,17 @@
 """From the text of a game to its description. Whatever GVGAI would drop in silence is reported."""
 
 import itertools
+import re
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..errors import closest
+from .arrows import tidy_arrows
 from .checking import Checker
 from .description import EDGE, TIME, Description, Interaction, MappingRule, TerminationRule
+from .dialect import IN_PYTHON, line_of_game_in_python, translate, warn_of_overruled_classes
 from .files import MAX_FILE_BYTES
 from .language import (
+    ALL_EFFECTS,
     EFFECTS,
     GAME_PARAMETERS,
     SECTIONS,
@@ -20,8 +23,9 @@ from .language import (
 )
 from .parameters import Parameter
 from .problems import Report, quoted
+from .sections import read_sections
 from .sprite_set import read_sprite_set
-from .syntax import Line, read_lines, split_parameters
+from .syntax import ARROW, Line, first_word, read_lines, split_parameters
 
 MAX_RULES = 2_000
 MAX_TERMINATIONS = 1_000
@@ -31,10 +35,10 @@ MAX_PULLS = 63  # lines with pullWithIt
 R = TypeVar("R", Interaction, TerminationRule)
 
 
-def parse_game(text: str, report: Report) -> Description | None:
+def parse_game(text: str, report: Report, wide_tabs: bool = False) -> Description | None:
     """The description, as far as it could be read. It can be played only if the report has no error."""
-    if len(text) > MAX_FILE_BYTES:
-        report.error(1, f"The game is larger than the limit of {MAX_FILE_BYTES:,} characters.")
+    if refusal := _refusal(text, report.file):
+        report.error(*refusal)
         return None
     lines = read_lines(text, report)
     if not lines or lines[0].words[0] != "BasicGame":
@@ -42,19 +46,17 @@ def parse_game(text: str, report: Report) -> Description | None:
         report.error(lines[0].number if lines else 1, f"A VGDL game starts with BasicGame{found}.")
         if not lines or not any(line.words[0] in SECTIONS for line in lines):
             return None
-    sections = _sections(lines, report)
+    sections = read_sections(lines, report, wide_tabs)
+    tidy_arrows(sections, report)
+    is_pyvgdl = translate(sections, report)
     types, draw_order = read_sprite_set(sections["SpriteSet"], report)
+    if is_pyvgdl:
+        warn_of_overruled_classes(sections["SpriteSet"], types, report)
     checker = Checker(report, types)
     words, given = split_parameters(lines[0], lines[0].words[1:], report)
     if words:
         report.error(lines[0].number, f"{quoted(words[0])} is not a parameter. Write name=value.")
     values = checker.values(lines[0], given, "BasicGame", {item.name: item for item in GAME_PARAMETERS})
-    if values["no_players"] not in (1, None):
-        report.error(
-            lines[0].number,
-            f"This is a two-player game (no_players={values['no_players']}). Only single-player games are supported.",
-        )
-        return None
     interactions = _limited(_interactions(sections["InteractionSet"], checker), MAX_RULES, "rules", report)
     pulls = {rule.line: rule for rule in interactions if rule.effect.name == "pullWithIt"}
     _limited(iter(pulls.values()), MAX_PULLS, "lines with pullWithIt", report)
@@ -67,6 +69,29 @@ def parse_game(text: str, report: Report) -> Description | None:
     )
 
 
+def _refusal(text: str, file: str) -> tuple[int, str] | None:
+    """The line and the one message for a kind of file that cannot be played, whatever else is in it."""
+    if len(text) > MAX_FILE_BYTES:
+        return 1, f"The game is larger than the limit of {MAX_FILE_BYTES:,} characters."
+    if number := line_of_game_in_python(text):
+        return number, IN_PYTHON
+    if file.endswith(".py") and first_word(text) != "BasicGame":
+        return 1, IN_PYTHON
+    for line in read_lines(text, Report(file))[:1]:
+        if line.words[0] == "GameSpace":
+            return line.number, (
+                "GameSpace files are unsupported, since each describes a family of games. To play one of them, "
+                "start with BasicGame, write a value in place of each name from the ParameterSet, and remove that set."
+            )
+        players = split_parameters(line, line.words, Report(file))[1].get("no_players", "1")
+        if re.fullmatch(r"[+-]?[0-9]{1,9}", players) and int(players) != 1:
+            return (
+                line.number,
+                f"This is a two-player game (no_players={players}). Only single-player games are supported.",
+            )
+    return None
+
+
 def _limited(rules: Iterator[R], limit: int, what: str, report: Report) -> list[R]:
     kept = list(itertools.islice(rules, limit + 1))
     if len(kept) > limit:
@@ -74,53 +99,12 @@ def _limited(rules: Iterator[R], limit: int, what: str, report: Report) -> list[
     return kept
 
 
-def _sections(lines: list[Line], report: Report) -> dict[str, list[Line]]:
-    """Each section's lines. A misplaced line is reported, and then read as what it was meant to be."""
-    sections: dict[str, list[Line]] = {name: [] for name in SECTIONS}
-    by_lower_case = {name.lower(): name for name in SECTIONS}
-    header, name, seen = None, None, set()
-    for line in lines[1:]:
-        if line.words[0].lower() in by_lower_case and ">" not in line.words:
-            header, name = line, by_lower_case[line.words[0].lower()]
-            _check_header(line, name, lines[0], seen, report)
-            seen.add(name)
-        elif line.parent is lines[0] and len(line.words) == 1:
-            report.unknown(line.number, "section", line.words[0], SECTIONS, f"Choose from {', '.join(SECTIONS)}.")
-            header, name = line, closest(line.words[0], SECTIONS)
-        elif header is None:
-            report.error(line.number, f"This line is in no section. Put it under one of {', '.join(SECTIONS)}.")
-        elif name:
-            _check_nesting(line, header, name, report)
-            sections[name].append(line)
-    return sections
-
-
-def _check_header(line: Line, name: str, root: Line, seen: set[str], report: Report) -> None:
-    if line.words[0] != name:
-        report.unknown(line.number, "section", line.words[0], SECTIONS)
-    if len(line.words) > 1:
-        report.error(line.number, f"{name} stands alone on its line. Move the rest to the next line.")
-    if line.parent is not root:
-        report.error(line.number, f"{name} must be directly under BasicGame. Indent it like the other sections.")
-    if name == "SpriteSet" and seen & {"InteractionSet", "TerminationSet"}:
-        report.error(line.number, "SpriteSet must come before InteractionSet and TerminationSet. Move it up.")
-
-
-def _check_nesting(line: Line, header: Line, section: str, report: Report) -> None:
-    if line.parent is None or line.parent.number < header.number:
-        report.error(line.number, f"This line is not inside {section}. Indent it more than line {header.number}.")
-    elif line.parent is not header and section != "SpriteSet":
-        report.error(
-            line.number, f"This line is nested too deep, under line {line.parent.number}. Indent the two alike."
-        )
-
-
 def _mapping(lines: list[Line], report: Report) -> dict[str, MappingRule]:
     mapping = {"w": MappingRule(0, ("wall",)), "A": MappingRule(0, ("avatar",))}
     for line in lines:
         character = line.words[0]
-        if line.words[1:2] != [">"]:
-            report.error(line.number, "A mapping is written 'c > type type ...', with spaces around '>'.")
+        if line.words[1:2] != [ARROW]:
+            report.error(line.number, "A mapping is written 'c > type type ...'.")
         elif len(character) > 1:
             report.error(line.number, f"{quoted(character)} is not a single character. Give each its own line.")
         else:
@@ -131,25 +115,27 @@ def _mapping(lines: list[Line], report: Report) -> dict[str, MappingRule]:
 def _interactions(lines: list[Line], checker: Checker) -> Iterator[Interaction]:
     report = checker.report
     for line in lines:
-        arrow = line.words.index(">") if ">" in line.words else 0
+        arrow = line.words.index(ARROW) if ARROW in line.words else 0
         words, given = split_parameters(line, line.words[arrow + 1 :], report)
         if arrow < 2 or not words:
-            report.error(line.number, "A rule is written 'subject object > effect parameters', with spaces around '>'.")
+            report.error(line.number, "A rule is written 'subject object > effect parameters'.")
             continue
         subject, *objects = (word.upper() if word.upper() in (EDGE, TIME) else word for word in line.words[:arrow])
         for name in dict.fromkeys((subject, *objects)):
             if name not in checker.types and name not in (EDGE, TIME):
                 report.unknown(line.number, "type", name, checker.types, "Declare it in the SpriteSet.")
-        effect = checker.keyword(line, words, "effect", EFFECTS, UNSUPPORTED_EFFECTS)
+        effect = checker.keyword(line, words, "effect", ALL_EFFECTS, UNSUPPORTED_EFFECTS)
         if effect is None:
             continue
         is_timed = TIME in (subject, *objects)
         delayed = EFFECTS.get(given.get("ftype", "")) if effect.name == "addTimer" else None
-        values = checker.values(line, given, effect.name, _parameters(effect, delayed, is_timed))
-        text = line.text
+        known = _parameters(effect, delayed, is_timed)
+        values = checker.values(line, _without_overruled(line, given, known), effect.name, known)
+        if effect.name == "changeScore":
+            effect, values = ALL_EFFECTS["nothing"], _as_score_change(line, values, given, report)
         for other in objects:
             first, second = (other, subject) if subject in (EDGE, TIME) else (subject, other)
-            rule = Interaction(line.number, text, first, second, effect, values, delayed)
+            rule = Interaction(line.number, line.text, first, second, effect, values, delayed)
             _check_rule(rule, report)
             yield rule
 
@@ -157,6 +143,20 @@ def _interactions(lines: list[Line], checker: Checker) -> Iterator[Interaction]:
 def _parameters(effect: EffectSpec, delayed: EffectSpec | None, is_timed: bool) -> dict[str, Parameter]:
     timing = {parameter.name: parameter for parameter in TIMER_PARAMETERS} if is_timed else {}
     return timing | (delayed.parameters if delayed else {}) | effect.parameters
+
+
+def _without_overruled(line: Line, given: dict[str, str], known: dict[str, Parameter]) -> dict[str, str]:
+    """Leave out what only an effect before a second arrow has. The line's warning covers that."""
+    theirs = {name for word in line.overruled if word in ALL_EFFECTS for name in ALL_EFFECTS[word].parameters}
+    return {name: text for name, text in given.items() if name in known or name not in theirs}
+
+
+def _as_score_change(line: Line, values: dict[str, Any], given: dict[str, str], report: Report) -> dict[str, Any]:
+    """The values of a changeScore, as those of a rule that only scores."""
+    if given.keys().isdisjoint(("value", "scoreChange")):
+        report.error(line.number, "changeScore needs value=..., which is a whole number.")
+    points = (values["value"] or 0) + (values["scoreChange"] or 0)
+    return {name: value for name, value in values.items() if name != "value"} | {"scoreChange": points}
 
 
 def _check_rule(rule: Interaction, report: Report) -> None:

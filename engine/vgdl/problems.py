@@ -46,6 +46,10 @@ class Report:
     def failed(self) -> bool:
         return bool(self._found["error"])
 
+    @property
+    def error_count(self) -> int:
+        return len(self._found["error"])
+
     def error(self, line: int, message: str) -> None:
         self._add("error", line, message)
 

@@ -65,7 +65,7 @@ def _declare(lines: list[Line], checker: Checker) -> list[_Declaration]:
     for line in lines:
         name, has_arrow = line.words[0], line.words[1:2] == [">"]
         if not has_arrow:
-            checker.report.error(line.number, "A type is written 'name > Class parameters', with spaces around '>'.")
+            checker.report.error(line.number, "A type is written 'name > Class parameters'.")
         if name.upper() in (EDGE, TIME):
             checker.report.error(line.number, f"{quoted(name)} has a meaning of its own in rules. Choose another name.")
         words, given = split_parameters(line, line.words[2:] if has_arrow else [], checker.report)

@@ -1,4 +1,4 @@
-"""Lines, words and nesting."""
+"""Lines and words."""
 
 import re
 import unicodedata
@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 
 from .problems import Report, quoted
 
-_USUAL_TAB_WIDTHS = (4, 8)
+ARROW = ">"
+
+_COMMENT = re.compile(r"(?<!\bcolor=)#|#(?![0-9A-Fa-f]{3})")  # color=#8000ff is a colour
+_SPACED_TUPLE = re.compile(
+    r"\b(?:color|orientation)=[A-Za-z]{0,5}[(\[][-0-9., \t]{1,40}[)\]]|\bcolor=[0-9]+(?:, ?[0-9]+){2}"
+)
 
 
 @dataclass(eq=False)
@@ -14,12 +19,13 @@ class Line:
     number: int
     indent: str
     words: list[str]
+    text: str  # as it was written, without comment or indentation
     parent: "Line | None" = None
-    children: "list[Line]" = field(default_factory=list)
+    overruled: list[str] = field(default_factory=list)  # the classes or effects before a second arrow
 
     @property
-    def text(self) -> str:
-        return " ".join(self.words)
+    def after_arrow(self) -> list[str]:
+        return self.words[self.words.index(ARROW) + 1 :] if ARROW in self.words else []
 
 
 def split_lines(text: str) -> list[str]:
@@ -27,22 +33,25 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
 
 
+def without_comment(line: str) -> str:
+    return _COMMENT.split(line, maxsplit=1)[0]
+
+
+def first_word(text: str) -> str:
+    return next((words[0] for line in split_lines(text) if (words := without_comment(line).split())), "")
+
+
 def read_lines(text: str, report: Report) -> list[Line]:
-    """The lines that say something, each linked to the closest earlier line that is indented less."""
+    """The lines that say something."""
     lines = []
     for number, raw in enumerate(split_lines(text), start=1):
-        content = raw.partition("#")[0].rstrip()
+        content = without_comment(raw).rstrip()
         if body := content.lstrip():
             if odd := re.search(r"[^\S \t]", body):
                 name = unicodedata.name(odd[0], "control character").lower()
                 report.error(number, f"This line has a {name} (U+{ord(odd[0]):04X}). Replace it by a plain space.")
-            lines.append(Line(number, content[: len(content) - len(body)], body.split()))
-    parents = _parents(lines, tab_width=1)
-    for line, parent in zip(lines, parents, strict=True):
-        line.parent = parent
-        if parent:
-            parent.children.append(line)
-    _warn_of_misleading_tabs(lines, parents, report)
+            words = _SPACED_TUPLE.sub(lambda match: "".join(match[0].split()), body).split()
+            lines.append(Line(number, content[: len(content) - len(body)], words, " ".join(body.split())))
     return lines
 
 
@@ -58,27 +67,3 @@ def split_parameters(line: Line, words: list[str], report: Report) -> tuple[list
         else:
             report.error(line.number, f"{quoted(word)} is incomplete. Write name=value, with no spaces around '='.")
     return bare, parameters
-
-
-def _parents(lines: list[Line], tab_width: int) -> list[Line | None]:
-    parents: list[Line | None] = []
-    open_lines: list[tuple[int, Line]] = []
-    for line in lines:
-        depth = len(line.indent.expandtabs(tab_width))
-        while open_lines and open_lines[-1][0] >= depth:
-            open_lines.pop()
-        parents.append(open_lines[-1][1] if open_lines else None)
-        open_lines.append((depth, line))
-    return parents
-
-
-def _warn_of_misleading_tabs(lines: list[Line], parents: list[Line | None], report: Report) -> None:
-    for width in _USUAL_TAB_WIDTHS:
-        for line, parent, apparent in zip(lines, parents, _parents(lines, width), strict=True):
-            if parent is not apparent:
-                report.warn(
-                    line.number,
-                    "Tabs and spaces are mixed. A tab counts as one space, as in GVGAI, so this line is not nested "
-                    "as an editor may show it. Indent with only one of the two.",
-                )
-                return

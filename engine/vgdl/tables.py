@@ -123,6 +123,7 @@ class Tables:
             row["partners"] = self._list(self.collisions.partners(number))
             row["drawn"] = name in game.draw_order and not kind.values["invisible"]
             row["permanent"], row["aims"] = name not in analysis.mortal, name in analysis.aiming
+            row["classless"] = kind.sprite_class is None
             if name in analysis.occurs:
                 self._fill_class(row, kind)
             self.collisions.fill_kind(row, number)
@@ -179,6 +180,8 @@ class Tables:
             row["index"], row["effect"], row["subject"] = index, effect.code, self.numbers[rule.subject]
             if effect.code is Effect.PULL_WITH_IT:
                 row["pull_bit"] = 1 << pull_lines.index(rule.line)
+            if effect.code is Effect.NOTHING:
+                row["idle_score"] = values["scoreChange"]
             if "notStype" in values:
                 undone = (name for name in self._game.draw_order if name not in values["notStype"])
                 row["undone"] = self._list(self._types(self._pooled(undone)))

@@ -10,7 +10,7 @@ from ..parameters import REQUIRED, Form, Parameter
 from ..rules.codes import Behaviour, Control
 
 UNSUPPORTED_CLASSES = (
-    "AlternateChaser", "Conveyor", "ErraticMissile", "NullAvatar", "RandomAltChaser", "RandomInertial", "ResourcePack",
+    "AlternateChaser", "Conveyor", "ErraticMissile", "NullAvatar", "RandomAltChaser", "RandomInertial",
     "ShootOnlyAvatar", "SpriteProducer",
 )  # fmt: skip
 

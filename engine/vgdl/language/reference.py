@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..parameters import COLORS, REQUIRED, Form, Parameter
+from ..colors import COLORS
+from ..parameters import REQUIRED, Form, Parameter
 from .classes import CLASSES, SPRITE_PARAMETERS, UNSUPPORTED_CLASSES, SpriteClass
 from .effects import EFFECT_PARAMETERS, EFFECTS, TIMER_PARAMETERS, UNSUPPORTED_EFFECTS, EffectSpec, Trait
+from .pyvgdl import PYVGDL_CLASSES, PYVGDL_EFFECTS, PYVGDL_PARAMETERS, PYVGDL_UNSUPPORTED, PYVGDL_VALUES
 from .terminations import GAME_PARAMETERS, TERMINATION_PARAMETERS, TERMINATIONS
 
 
@@ -17,7 +19,9 @@ def reference_page() -> str:
         "Generated from the parser's tables by `python -m rollscope.engine.vgdl.language.reference`. "
         "[Writing a game](vgdl.md) explains the file, the tick and the limits.",
         "Directions are `UP`, `DOWN`, `LEFT`, `RIGHT` and `NONE`. Lists are separated by commas, with no spaces. "
-        f"Colours are {_names(COLORS)}.",
+        f"The palette's colours are {_names(COLORS)}. A colour may also be any CSS name, such as `PURPLE`; a name "
+        "after `LIGHT` or `DARK`; `(128,0,255)`; or `#8000ff`. Its letter case does not matter. "
+        "`physicstype=GridPhysics` is the old spelling of `physicstype=GRID`.",
         "## The first line",
         _table(GAME_PARAMETERS),
         "## Sprite classes",
@@ -36,14 +40,27 @@ def reference_page() -> str:
         "A count is of a type's family, less dead avatars. Every termination has these parameters.",
         _table(TERMINATION_PARAMETERS),
         *(block for spec in TERMINATIONS.values() for block in _section(spec.name, spec.help, spec.own)),
+        "## py-vgdl's words",
+        "GVGAI lacks these. A game that has any of them plays, with one warning.",
+        _pairs("Read as", PYVGDL_CLASSES | PYVGDL_VALUES),
+        "Only in such a game, a `Spreader` with no `stype` creates its own type, and these parameters are renamed.",
+        _pairs("Read as", PYVGDL_PARAMETERS),
+        *(block for spec in PYVGDL_EFFECTS.values() for block in _section(spec.name, _effect_text(spec), spec.own)),
         "## Unsupported",
         f"No GVGAI game uses these, and they are refused by name: {_names(UNSUPPORTED_CLASSES + UNSUPPORTED_EFFECTS)}.",
+        "These words of py-vgdl are refused too.",
+        _pairs("The nearest that is supported", PYVGDL_UNSUPPORTED),
     ]
     return "\n\n".join(blocks) + "\n"
 
 
 def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
+
+
+def _pairs(heading: str, meanings: dict[str, str]) -> str:
+    rows = [f"| `{word}` | {meaning} |" for word, meaning in meanings.items()]
+    return "\n".join([f"| py-vgdl | {heading} |", "|---|---|", *rows])
 
 
 def _section(name: str, text: str, parameters: tuple[Parameter, ...]) -> list[str]:

@@ -6,6 +6,7 @@ MAX_SPRITES = 10_000  # creation is refused above this, as in GVGAI
 MAX_TIMERS = 10_000
 MAX_WORK = 30_000_000  # comparisons and applications in one tick: about a second
 LAST_TICK = 2000
+CLASSLESS = -2  # less a type's number, the `ending` of a game in which that type was due and had no class
 BUILD_PAUSE = 5  # ticks between a wizard's builds
 SHORTLIST = 5  # fixtures of a chased type that are listed for each cell
 GROUPS = 64  # collision rules are dealt, in order, into this many groups: one for each bit of a mask
@@ -67,6 +68,7 @@ class Effect(IntEnum):
     KILL_IF_NOT_UPRIGHT = auto()
     KILL_IF_HAS_MORE = auto()
     KILL_IF_HAS_LESS = auto()
+    KILL_IF_OTHER_HAS_LESS = auto()
     KILL_IF_OTHER_HAS_MORE = auto()
     UNDO_ALL = auto()
     REVERSE_DIRECTION = auto()

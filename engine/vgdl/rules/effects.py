@@ -38,6 +38,8 @@ def _kill(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
         return killing.kill_if(world, subject, resources.held(world, subject, rule.resource) >= rule.limit)
     elif effect == Effect.KILL_IF_HAS_LESS:
         return killing.kill_if(world, subject, resources.held(world, subject, rule.resource) <= rule.limit)
+    elif effect == Effect.KILL_IF_OTHER_HAS_LESS:
+        return killing.kill_if(world, subject, resources.held(world, other, rule.resource) <= rule.limit)
     elif effect == Effect.KILL_IF_OTHER_HAS_MORE:
         return killing.kill_if_other_has_more(world, rule, subject, other)
     else:

@@ -1,7 +1,8 @@
 """Listing, creating and removing sprites."""
 
 from ...kernels import apart, clear, inline, kernel
-from .codes import MAX_SPRITES
+from ...model import LOSS
+from .codes import CLASSLESS, MAX_SPRITES
 from .geometry import cell_line, remember_box
 from .world import Sprite, World, items, kind_of, type_bit
 
@@ -79,8 +80,14 @@ def note_shifted(world: World, sprite: Sprite) -> None:
 
 @apart
 def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
-    """Make a sprite even if it is a singleton. At the sprite limit the result is nobody, whose slot is 0."""
+    """Make a sprite even if it is a singleton. At the sprite limit the result is nobody, whose slot is 0.
+
+    It is nobody too for a type with no class. That crashes GVGAI, and here this tick is the game's last.
+    """
     state = world.state
+    if world.kinds[exact_type].classless:
+        state.status, state.ending = LOSS, CLASSLESS - exact_type
+        return world.sprites[0]
     if state.population > MAX_SPRITES:
         state.overflowed = True
         return world.sprites[0]

@@ -190,7 +190,7 @@ def advance(world: World, action: int) -> int:
         remove_doomed(world)
     if is_swamped(world):
         state.status, state.ending = LOSS, SWAMPED
-    elif world.census_changed or state.tick == 0 or state.tick >= world.first_timeout:
+    elif state.status == RUNNING and (world.census_changed or state.tick == 0 or state.tick >= world.first_timeout):
         check_terminations(world)
     state.tick += 1
     state.reward = state.score - score

@@ -131,6 +131,7 @@ class Kind(Struct):
     drawn: Const[flag]
     permanent: Const[flag]  # whether its fixtures can never be removed
     has_edge_rule: Const[flag]
+    classless: Const[flag]  # it has no class, so none can be made
     aims: Const[flag]  # whether a rule can read its orientation even when it is not oriented
 
     family: Const[i32]  # list of types
@@ -202,7 +203,7 @@ class Rule(Struct):
     repeat: Const[i32]
     score_change: Const[i32]
     score_change_if_killed: Const[i32]
-    idle_score: Const[i32]  # what a rule scores when it lacks the object that its effect needs
+    idle_score: Const[i32]  # what a rule scores if it does nothing, or lacks the object that its effect needs
     stype: Const[i32]
     other_type: Const[i32]
     stype_count: Const[i32]

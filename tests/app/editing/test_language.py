@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rollscope.app.editing.checking import check
 from rollscope.app.editing.draft import NEW_LEVEL, NEW_RULES
-from rollscope.app.editing.language import TOP, explain, suggest, tokens
+from rollscope.app.editing.language import TOP, Role, explain, suggest, tokens
 from rollscope.engine import GameSource, load_game
 from rollscope.engine.vgdl.language import SECTIONS
 
@@ -84,3 +84,11 @@ def test_a_level_that_cannot_be_played_can_still_be_painted(layout):
     checked = check(GameSource("vgdl", "g", "0", NEW_RULES, layout))
     assert checked.game is None
     assert list(checked.palette.letters) == list("w.cgA ")
+
+
+def test_tight_arrows_and_pyvgdls_words_are_coloured_and_completed():
+    roles = [token.role for token in tokens("a b>nothing", "InteractionSet")]
+    assert roles == [Role.TYPE, Role.TYPE, Role.SIGN, Role.KEYWORD]
+    assert Role.COMMENT not in [token.role for token in tokens("a > Passive color=#8000ff", "SpriteSet")]
+    stem, offered = suggest("a b>stepB", "", "InteractionSet", None)
+    assert (stem, offered[0].text) == ("stepB", "stepBack")

@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 from rollscope.app.cli import main
 from rollscope.engine import GameSource, RollscopeError, load_game, load_source
 from rollscope.engine.vgdl import VgdlError, read_vgdl
-from rollscope.engine.vgdl.language import CLASSES, EFFECTS, SECTIONS, UNSUPPORTED_CLASSES, UNSUPPORTED_EFFECTS
+from rollscope.engine.vgdl.language import (
+    CLASSES,
+    EFFECTS,
+    PYVGDL_CLASSES,
+    PYVGDL_EFFECTS,
+    SECTIONS,
+    UNSUPPORTED_CLASSES,
+    UNSUPPORTED_EFFECTS,
+)
 from support.games import needs_gvgai, official
 from support.random_games import random_game
 
@@ -61,9 +69,8 @@ def test_the_sample_is_clean():
         ("speed=0.5", "wMult=0.01", 4, "less than a pixel"),
         ("scoreChange=3", "scoreChange=1.5", 11, "whole number"),
         ("win=True", "win=1", 14, "True or False"),
-        ("GOLD", "gold", 3, "write 'GOLD'"),
         ("wall > stepBack", "wall stepBack", 10, "subject object > effect"),
-        ("wall > stepBack", "wall>stepBack", 10, "spaces around '>'"),
+        ("wall > stepBack", "wall -> stepBack", 10, "subject object > effect"),
         ("wall > stepBack", "wall\u00a0> stepBack", 10, "no-break space"),
         ("wasp > Missile", "wasp Missile", 4, "name > Class"),
         ("s > wasp", "s > wasp\n        x wasp", 9, "c > type"),
@@ -229,6 +236,7 @@ def test_invest_names_an_effect_that_gvgai_lacks():
 
 
 WORDS = [*CLASSES, *EFFECTS, *SECTIONS, ">", "=", "#", "\n", "\n   ", "\t", "EOS", "TIME", "t0", "t1", "avatar", "wall"]
+WORDS += [*PYVGDL_CLASSES, *PYVGDL_EFFECTS, ">>", "t0>", "color=(1,", "color=#abc"]
 EXTREMES = [
     f"{name}={value}"
     for name in (
