@@ -17,6 +17,13 @@ _PAUSES_S = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 0.0)  # long enough for a virus sca
 class FileInUse(PermissionError):
     """Another program keeps a file from being replaced. Long jobs say so and go on."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.strerror = "It is read-only or open in another program. Close it there"
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} could not be replaced. {self.strerror}."
+
 
 def data_folder() -> Path:
     """The home of recordings, demonstrations, training runs and settings. ROLLSCOPE_DATA moves it."""
@@ -54,7 +61,7 @@ def move_over(source: Path, target: Path) -> None:
             if target.is_dir():
                 raise
             time.sleep(pause_s)
-    raise FileInUse(f"{target} is read-only or open in another program, so it could not be replaced. Close it there.")
+    raise FileInUse(target)
 
 
 def read_text(path: Path, limit_bytes: int) -> str:

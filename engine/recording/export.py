@@ -91,12 +91,13 @@ def export_frame(branch: Branch, path: str | os.PathLike[str], tick: int) -> Non
 
 
 def export_moves(branch: Branch, path: str | os.PathLike[str]) -> None:
-    """Write a CSV row for each move."""
+    """Write a CSV row for each move. A count that its controller did not give is empty."""
 
     def rows() -> Iterator[tuple[object, ...]]:
         for tick, score in enumerate(branch.scores[1:].tolist()):
             if move := branch.decision_at(tick):
-                effort = (move.iterations, move.simulated_ticks, move.depth, move.elapsed_ms)
+                counts = (move.iterations, move.simulated_ticks, move.depth, move.elapsed_ms)
+                effort = (count or None for count in counts)
                 yield tick, PureWindowsPath(branch.controller_at(tick) or "").name, move.action, score, *effort
 
     header = ("tick", "controller", "action", "score_after", "iterations", "simulated_ticks", "depth", "elapsed_ms")

@@ -98,6 +98,8 @@ def read_value(parameter: Parameter, text: str, types: Collection[str], effects:
 
 def _color(text: str) -> str:
     if color := read_color(text):
+        if color not in COLORS and text[0].isalpha() and not any(map(str.isdigit, text)):
+            raise DoubtfulValueError(f"GVGAI has no colour {quoted(text)}, so {color} stands in for it.", color)
         return color
     fix = suggestion(text, COLORS) or "Write a common name such as PURPLE, or red, green and blue as (128,0,255)."
     raise DoubtfulValueError(f"Unknown colour {quoted(text)}, so a stand-in is used. {fix}", stand_in_color(text))

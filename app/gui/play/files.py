@@ -12,7 +12,8 @@ from ....engine import recording as records
 from ....engine.files import read_text
 from ....engine.loading import Location
 from ....engine.recording import History, Recording
-from ....engine.vgdl.files import MAX_FILE_BYTES
+from ....engine.vgdl.dialect import IN_PYTHON, line_of_game_in_python
+from ....engine.vgdl.files import MAX_FILE_BYTES, game_of_level
 from ....learners import demonstrations
 from ....learners.tensor_files import kind_of
 from ...session.recent import PEOPLE
@@ -43,7 +44,6 @@ class PlayFiles:
 
     def open_path(self, path: Path) -> None:
         """Open whatever this is."""
-        numbered = re.fullmatch(r"(.+)_lvl[0-9]+\.txt", path.name)
         if path.is_dir():
             self.open_folder(path)
         elif path.suffix.lower() == records.SUFFIX:
@@ -51,12 +51,15 @@ class PlayFiles:
         elif path.suffix.lower() == demonstrations.SUFFIX:
             self.open_demonstration(path)
         elif is_agent_file(path):
+            text = path.read_text("utf-8", errors="replace")
+            if line_of_game_in_python(text) and "def decide" not in text:
+                raise RollscopeError(f"{path}: {IN_PYTHON}")
             self.open_agent(path)
         elif path.suffix.lower() == ".safetensors":
             self.open_weights("fvi" if kind_of(path).startswith("FVI") else "dqn", path)
         elif records.is_action_file(path):
             self.open_actions(path)
-        elif numbered and (rules := path.with_name(f"{numbered[1]}.txt")).is_file():
+        elif rules := game_of_level(path):
             self.open_game(rules, path)
         elif re.search("BasicGame|SpriteSet", read_text(path, MAX_FILE_BYTES)):
             self.open_first_level(path)

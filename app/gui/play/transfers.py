@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from ....engine.files import FileInUse
 from ..jobs import Job
 from ..shell import Workbench
 from ..widgets.basics import Button, Card, ShortLabel, confirm, row
@@ -61,8 +60,6 @@ class Transfers(Card):
             self._show_progress()
             if error is None:
                 done(result)
-            elif isinstance(error.__context__, FileInUse):  # which says what to close
-                self._workbench.report(error.__context__)
             elif not isinstance(error, _Cancelled):
                 self._workbench.report(error)
 

@@ -17,6 +17,7 @@ from rollscope.app.gui.widgets import dialogs
 from rollscope.app.gui.widgets.overlays import Layer
 from rollscope.app.gui.widgets.panel import Page
 from rollscope.app.session import Phase
+from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.recording import Recording
 from support.games import GVGAI, needs_gvgai, official_file
 from support.sessions import FIELD_RULES, field, random_command
@@ -321,3 +322,15 @@ def test_stress(play, seed):
     assert theme.current() is theme.LIGHT
     play.session.restart()
     play.session.play()
+
+
+def test_a_level_of_any_usual_name_finds_its_game_and_a_py_vgdl_program_is_not_run(play, tmp_path):
+    source = load_game("zelda", 1).source
+    (tmp_path / "quest.txt").write_text(source.rules)
+    (tmp_path / "quest_level_3.txt").write_text(source.layout)
+    play.workbench.open_path(tmp_path / "quest_level_3.txt")
+    snapshot = play.session.wait_until(lambda snapshot: snapshot.state.game.name == "quest")
+    assert snapshot.state.game.level == "3"
+    (tmp_path / "quest.py").write_text(f'game = """\n{source.rules}"""\n')
+    with pytest.raises(RollscopeError, match="does not run it"):
+        play.files.open_path(tmp_path / "quest.py")

@@ -66,4 +66,4 @@ def test_bad_requests(branch, tmp_path, name, ticks, problem):
 def test_moves_as_a_table(tmp_path):
     export_moves(branched_corridor().branch, tmp_path / "moves.csv")
     rows = (tmp_path / "moves.csv").read_text().splitlines()[1:]
-    assert rows == ["0,mcts-q,RIGHT,2,0,0,3,0.1", "1,mine.py,LEFT,2,0,0,0,0.0", "2,mcts-q,NIL,2,7,70,3,7.1"]
+    assert rows == ["0,mcts-q,RIGHT,2,,,3,0.1", "1,mine.py,LEFT,2,,,,", "2,mcts-q,NIL,2,7,70,3,7.1"]

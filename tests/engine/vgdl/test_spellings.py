@@ -131,7 +131,9 @@ def test_a_spare_arrow_in_another_section_is_one_warning(old, new):
 )
 def test_colours_are_read_in_their_usual_spellings(spelling, rgb):
     game = game_with("GREEN", spelling)
-    assert (game.types[3].color, game.warnings) == (rgb, ())
+    assert game.types[3].color == rgb
+    is_foreign_name = spelling.replace("_", "").isalpha() and rgb not in COLORS.values()
+    assert ["GVGAI has no colour" in str(problem) for problem in game.warnings] == [True] * is_foreign_name
 
 
 @pytest.mark.parametrize("word", ["OCTARINE", "GREN", "(300,0,0)", "7", "é"])
