@@ -333,4 +333,4 @@ def test_a_level_of_any_usual_name_finds_its_game_and_a_py_vgdl_program_is_not_r
     assert snapshot.state.game.level == "3"
     (tmp_path / "quest.py").write_text(f'game = """\n{source.rules}"""\n')
     with pytest.raises(RollscopeError, match="does not run it"):
-        play.files.open_path(tmp_path / "quest.py")
+        play.tab.files.open_path(tmp_path / "quest.py")
