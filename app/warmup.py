@@ -4,26 +4,24 @@ import importlib
 import subprocess
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from ..engine import RollscopeError
+from ..controllers.registry import BUILT_IN, controller_class
+from ..engine import BUNDLED_GAMES, RollscopeError
 from ..engine.kernels import Entry
+from ..engine.loading import game_class
 
-_ROOT = Path(__file__).parent.parent
 _PACKAGE = __name__.partition(".")[0]
 
 
 def entries() -> list[Entry[..., Any]]:
-    """Every entry in the project, the engine's first. A module with entries must not import torch or Qt."""
-    found = []
-    for folder in ("engine", "controllers", "learners"):
-        for file in sorted((_ROOT / folder).rglob("*.py")):
-            if "\n@entry\n" in file.read_text(encoding="utf-8"):
-                name = ".".join((_PACKAGE, *file.relative_to(_ROOT).with_suffix("").parts))
-                members = vars(importlib.import_module(name)).values()
-                found += [item for item in members if isinstance(item, Entry) and item.function.__module__ == name]
-    return found
+    """Every entry of the built-in games, controllers and learners. Importing a module registers those in it."""
+    for game in BUNDLED_GAMES:
+        game_class(game)
+    for controller in BUILT_IN:
+        controller_class(controller)
+    importlib.import_module("..learners.dqn.compiled", __package__)
+    return [entry for entry in Entry.registered if entry.name.startswith(f"{_PACKAGE}.")]
 
 
 def missing() -> list[Entry[..., Any]]:

@@ -13,7 +13,7 @@ import reference
 
 from rollscope.engine import Game, GameSource, load_game, load_source
 from rollscope.engine.kernels import Span, entry, u8
-from rollscope.engine.kernels.dice import Dice, random_below, random_bits
+from rollscope.engine.kernels.rng import Rng, random_below, random_bits
 from rollscope.engine.model import NO_FIXED, RUNNING, Model, advance, load, reseed
 
 DEPTH = 10
@@ -21,14 +21,14 @@ RUN_S = 0.02
 
 
 @entry
-def roll_out(model: Model, root: Span[u8], dice: Dice, rollouts: int) -> int:
+def roll_out(model: Model, root: Span[u8], rng: Rng, rollouts: int) -> int:
     ticks = 0
     for _ in range(rollouts):
         load(model, root)
-        reseed(model, random_bits(dice))
+        reseed(model, random_bits(rng))
         for _ in range(DEPTH):
             ticks += 1
-            if advance(model, model.actions[random_below(dice, len(model.actions))]) != RUNNING:
+            if advance(model, model.actions[random_below(rng, len(model.actions))]) != RUNNING:
                 break
     return ticks
 
@@ -40,12 +40,12 @@ def measure(game: Game, runs: int) -> tuple[float, int]:
         state.step("NIL")
     if state.status != "running":
         state = game.start(0)
-    model, root, dice = game.new_model(), np.frombuffer(state.data, np.uint8), Dice()
-    roll_out(model, root, dice, 1)
+    model, root, rng = game.new_model(), np.frombuffer(state.data, np.uint8), Rng()
+    roll_out(model, root, rng, 1)
     best, rollouts = 0.0, 20
     for _ in range(runs + 1):
         began = time.process_time()
-        ticks = roll_out(model, root, dice, rollouts)
+        ticks = roll_out(model, root, rng, rollouts)
         spent = time.process_time() - began
         best, rollouts = max(best, ticks / spent), max(1, int(rollouts * RUN_S / spent))
     return best, len(state.look(NO_FIXED))

@@ -2,9 +2,10 @@
 
 from .base import Controller
 from .own.errors import RUNS_CODE, AgentError, AgentTimeout
-from .registry import available_controllers, listing, make_controller
+from .registry import HUMAN, available_controllers, listing, make_controller, missing_capability
 
 __all__ = [
+    "HUMAN",
     "RUNS_CODE",
     "AgentError",
     "AgentTimeout",
@@ -12,4 +13,5 @@ __all__ = [
     "available_controllers",
     "listing",
     "make_controller",
+    "missing_capability",
 ]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ..engine import Decision, Game, RollscopeError, State
+from ..engine import Capability, Decision, Game, RollscopeError, State
 from ..engine.settings import changed, setting
 
 S = TypeVar("S")
@@ -59,6 +59,7 @@ class Controller(ABC, Generic[S]):
     """
 
     Settings: ClassVar[type] = NoSettings
+    needs: ClassVar[tuple[Capability, ...]] = ()  # of the game
     learns: ClassVar[bool] = False  # whether its decisions carry weights
 
     def __init_subclass__(cls, **keywords: Any) -> None:
@@ -68,6 +69,7 @@ class Controller(ABC, Generic[S]):
                 setattr(cls, name, _guarded(method, takes_state=name != "configure"))
 
     def __init__(self, game: Game, seed: int, settings: S) -> None:
+        game.require(*self.needs)
         self.game = game
         self.seed = seed
         self.settings = settings

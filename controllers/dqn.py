@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import assets
-from ..engine import Decision, Game, RollscopeError, State
+from ..engine import MODEL, SPRITES, Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
 from ..engine.frames import Camera
 from ..engine.settings import changed, setting
@@ -35,6 +35,7 @@ class Dqn(Controller[DqnPlay]):
     """After a rewind or another player's move it chooses afresh, as at the start of a game."""
 
     Settings = DqnPlay
+    needs = (MODEL, SPRITES)  # to draw its frames
 
     def __init__(self, game: Game, seed: int, settings: DqnPlay, policy: Policy | None = None) -> None:
         super().__init__(game, seed, settings)

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ..engine import Decision, Game, State
 from ..engine.decision import ActionValues, Table
+from ..engine.rapid_roll import RAPID_ROLL_RULES
 from ..engine.settings import changed, setting
 from ..learners.fvi import FEATURES, Greedy, Weights
-from ..learners.fvi.policy import require_rapid_roll
 from ..learners.fvi.weights import shipped_weights
 from .base import Controller
 
@@ -22,10 +22,11 @@ class Fvi(Controller[FviPlaySettings]):
     """Tries each action for one tick on a fork, and takes the one with the highest r + γ·θᵀφ(s′)."""
 
     Settings = FviPlaySettings
+    needs = (RAPID_ROLL_RULES,)
     learns = True
 
     def __init__(self, game: Game, seed: int, settings: FviPlaySettings, policy: Weights | None = None) -> None:
-        super().__init__(require_rapid_roll(game), seed, settings)
+        super().__init__(game, seed, settings)
         self.policy = self._load(settings) if policy is None else policy  # may be replaced between moves
         self._greedy = Greedy(game, self.policy)
 

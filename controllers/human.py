@@ -51,7 +51,7 @@ class Keys:
         with self._lock:
             self._taps.clear()
 
-    def take(self, allowed: Collection[Action], delay_s: float = 0.0, interval_s: float = 0.0) -> Action | None:
+    def take(self, allowed: Collection[str], delay_s: float = 0.0, interval_s: float = 0.0) -> Action | None:
         """The oldest unused tap, or else the newest key that has been down for `delay_s`, once in `interval_s`."""
         with self._lock:
             now = self._clock()
@@ -97,14 +97,13 @@ class Human(Controller[HumanSettings]):
 
     def poll(self, state: State) -> Decision | None:
         """The move, or None while the game should wait for a key."""
-        delay_s = self.settings.repeat_delay_ms / 1000
+        delay_s, controls = self.settings.repeat_delay_ms / 1000, self.game.controls
         if self.waits:
-            action = self.keys.take(tuple(Action), delay_s * 1.5, _PUZZLE_REPEAT_S)
-            return None if action is None else Decision(action)
-        moves_by_cells = self.game.source.kind == "vgdl" and state.avatar.speed >= 1
-        # An avatar may turn into one with more actions, so only Rapid Roll's unused keys can be left out.
-        allowed = tuple(Action) if self.game.source.kind == "vgdl" else self.game.actions
-        return Decision(self.keys.take(allowed, delay_s if moves_by_cells else 0.0) or Action.NIL)
+            key = self.keys.take(tuple(Action), delay_s * 1.5, _PUZZLE_REPEAT_S)
+            return None if key is None else Decision(controls.get(key, Action.NIL))
+        moves_by_cells = self.game.on_grid and state.avatar.speed >= 1
+        key = self.keys.take((*controls, Action.NIL), delay_s if moves_by_cells else 0.0)
+        return Decision(controls.get(key or Action.NIL, Action.NIL))
 
     def decide(self, state: State) -> Decision:
         return self.poll(state) or Decision(Action.NIL)

@@ -14,6 +14,7 @@ from ..engine.settings import changed
 from .base import Controller
 
 ENTRY_POINTS = "rollscope.controllers"
+HUMAN = "human"
 
 Name = str | os.PathLike[str]
 
@@ -26,7 +27,7 @@ class Listing:
 
 
 BUILT_IN = {
-    "human": Listing("Human", "You, at the keyboard.", "human:Human"),
+    HUMAN: Listing("Human", "You, at the keyboard.", "human:Human"),
     "random": Listing("Random", "A uniformly random action in every tick.", "random_play:RandomPlay"),
     "mcts": Listing("MCTS", "Open-loop Monte Carlo tree search with random rollouts.", "mcts:Mcts"),
     "mcts-es": Listing("ES", "MCTS with rollouts biased by a (1+1) evolution strategy.", "mcts:MctsEs"),
@@ -76,6 +77,12 @@ def controller_class(name: Name) -> type[Controller[Any]]:
     return agent_class(listed.label, entry_point=listed.location.partition("[")[0].replace(" ", ""))
 
 
+def missing_capability(name: Name, game: Game) -> str | None:
+    """Why a controller cannot play this game, or None if it has all that the controller needs."""
+    lacking = [capability for capability in controller_class(name).needs if capability not in game.capabilities]
+    return f"{listing(name).label} needs {' and '.join(lacking)}, which {game.name} does not have." if lacking else None
+
+
 def make_controller(name: Name, game: Game, seed: int = 0, **settings: Any) -> Controller[Any]:
     """The controller called `name`, ready to play `game`. Keywords are its settings.
 
@@ -83,5 +90,7 @@ def make_controller(name: Name, game: Game, seed: int = 0, **settings: Any) -> C
     """
     if not isinstance(seed, numbers.Integral):
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.")
+    if reason := missing_capability(name, game):
+        raise RollscopeError(reason)
     kind = controller_class(name)
     return kind(game, int(seed), changed(kind.Settings(), settings))

@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..engine import Action, Decision, Game, RollscopeError, State
+from ..engine import Action, Decision, Game, State
 from ..engine.model import NO_PERMANENT
-from ..engine.rapid_roll import RapidRoll
+from ..engine.rapid_roll import RAPID_ROLL_RULES
 from ..engine.rapid_roll.layout import exits
 from ..engine.rapid_roll.world import BALL_SIZE, PLATFORM, PLATFORM_WIDTH, ROLL_SPEED
 from ..engine.settings import setting
@@ -38,10 +38,9 @@ class Scripted(Controller[ScriptedSettings]):
     """
 
     Settings = ScriptedSettings
+    needs = (RAPID_ROLL_RULES,)
 
     def __init__(self, game: Game, seed: int, settings: ScriptedSettings) -> None:
-        if not isinstance(game, RapidRoll):
-            raise RollscopeError(f"The scripted player knows only Rapid Roll, not {game.name}.")
         super().__init__(game, seed, settings)
         self._glances: deque[Glance] = deque(maxlen=MAX_REACTION_TICKS + 1)
 

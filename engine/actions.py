@@ -1,4 +1,4 @@
-"""What a player can do in a tick."""
+"""The six standard actions. Every game accepts them, and a game may add its own."""
 
 from enum import StrEnum
 
@@ -15,10 +15,12 @@ class Action(StrEnum):
 
 
 ACTIONS = tuple(Action)
-"""An action's position here is its *code*: the number that kernels and stored files use."""
+"""The start of every game's `all_actions`, so these have the same codes in all games."""
+
+UP, DOWN, LEFT, RIGHT, USE, NIL = range(len(ACTIONS))
+MAX_ACTIONS = 60  # the planner keeps a bit for each
 
 CODES: dict[str, int] = {action: code for code, action in enumerate(ACTIONS)}
-UP, DOWN, LEFT, RIGHT, USE, NIL = range(len(ACTIONS))
 
 
 def as_action(name: object) -> Action:

@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .actions import Action
-
 
 @dataclass(frozen=True)
 class ActionValues:
     """What the controller thinks of each action."""
 
-    actions: tuple[Action, ...]
+    actions: tuple[str, ...]
     values: np.ndarray  # [actions] float; larger is better; NaN where unknown
     visits: np.ndarray | None = None  # [actions] int, for a search
-    unsafe: tuple[Action, ...] = ()  # ruled out before choosing
+    unsafe: tuple[str, ...] = ()  # ruled out before choosing
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Trails:
 class Decision:
     """One move. It shares no live array with the controller. Whatever a controller has nothing to say on is empty."""
 
-    action: Action
+    action: str
     iterations: int = 0
     simulated_ticks: int = 0
     depth: int = 0  # of the deepest node
@@ -58,7 +56,7 @@ class Decision:
     tree: Tree | None = None
     weights: Table | None = None  # features by actions
     knowledge: Table | None = None  # sprite types by what has been learned of them
-    line: tuple[Action, ...] = ()  # the moves that the controller expects, this one first
+    line: tuple[str, ...] = ()  # the moves that the controller expects, this one first
     path: np.ndarray | None = None  # [points, 2] the avatar's centre along `line` or a plan, in pixels
     target: tuple[int, int] | None = None  # the centre of what it is heading for, in pixels
     trails: Trails | None = None

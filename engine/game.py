@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import functools
 import hashlib
-import threading
+import pickle
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from .actions import Action
-from .errors import RollscopeError
+from .actions import ACTIONS, MAX_ACTIONS
+from .capabilities import MODEL, Capability
+from .errors import RollscopeError, unknown
 from .model import Model
-from .state import State, Workspace
+from .state import State
 
 
 class Category(IntEnum):
@@ -48,35 +50,72 @@ class SpriteType:
 class GameSource:
     """All that is needed to make a game again, on any machine, as plain text. `load_source` does it."""
 
-    kind: str  # "vgdl" or "rapid-roll"
+    kind: str  # its class's `kind`
     name: str
     level: str  # its number, or the name of its file
-    rules: str = ""  # the VGDL text, or Rapid Roll's rules version
+    rules: str = ""  # the VGDL text, or its class's `version`
     layout: str = ""  # the level's text
     bundled: bool = False  # drawn with our own art
 
 
 class Game(ABC):
-    source: GameSource
-    path: Path | None = None  # of the VGDL file, if there is one; its images are looked for near it
-    identity: str  # a hash of the rules: the same on every level, and whatever the comments or spacing
-    level_identity: str  # a hash of the rules and of all that the level places: equal ones play alike
-    actions: tuple[Action, ...]  # the starting avatar's, in GVGAI's order; NIL is accepted even if it is not listed
-    types: tuple[SpriteType, ...]
+    """A new game declares its actions and its size, and overrides `start`. docs/architecture.md has an example."""
+
+    kind: ClassVar[str] = "python"  # names its class in stored files
+    version: ClassVar[str] = "1"  # of its rules; a file that was made under another is refused
+    capabilities: ClassVar[frozenset[Capability]] = frozenset()
+
+    players: int = 1
+    actions: tuple[str, ...]  # those that the player starts with; NIL is accepted even if it is not listed
     width: int  # in cells
     height: int
     block: int  # pixels in a cell's side
-    max_ticks: int
-    ticks_per_second: float  # its natural pace
+    max_ticks: int = 2000
+    ticks_per_second: float = 12.0  # its natural pace
     horizon: int = 10  # ticks that a search must look ahead to see what a move leads to
     turn_based: bool = False  # a puzzle, which should wait for a person's key
+    on_grid: bool = False  # whether an avatar of speed 1 moves a whole cell in a tick
+    types: tuple[SpriteType, ...] = ()  # with the capability SPRITES
     warnings: tuple[Any, ...] = ()
+
+    path: Path | None = None  # of its file, if there is one; its images are looked for near it
+    images: bytes = b""  # the user's own, if it came from a recording; `drawing.images` packs and reads them
     uses_trigonometry: bool = False  # whether a rule can need a sine, a cosine or an atan2
     system_maths: bool = False  # whether it takes those from the C library, as an old recording may need
-    images: bytes = b""  # the user's own, if it came from a recording; `drawing.images` packs and reads them
 
-    def __init__(self) -> None:
-        self._workspaces = threading.local()
+    def __init__(self, source: GameSource) -> None:
+        self.source = source
+        # Hashes of the rules, whatever their comments or spacing; and of those and the level. Equal ones play alike.
+        self.identity = hashlib.sha256(f"{source.name} {source.rules}".encode()).hexdigest()
+        self.level_identity = self.identity if source.level == "0" else f"{self.identity} {source.level}"
+
+    @classmethod
+    def levels(cls, name: Any) -> Sequence[int]:
+        """The level numbers of the game that is registered under `name`."""
+        return (0,)
+
+    @classmethod
+    def load(cls, name: Any, level: Any) -> Game:
+        if str(level) not in (known := [str(number) for number in cls.levels(name)]):
+            raise RollscopeError(f"{name} has no level {level}. Its levels are {', '.join(known)}.")
+        return cls(GameSource(cls.kind, name, str(level), cls.version))
+
+    @classmethod
+    def from_source(cls, source: GameSource, **options: Any) -> Game:
+        if source.rules != cls.version:
+            raise RollscopeError(f"This needs rules version {source.rules} of {source.name}, not {cls.version}.")
+        return cls.load(source.name, source.level)
+
+    @abstractmethod
+    def start(self, seed: int = 0) -> State:
+        """The level before its first tick."""
+
+    def restore(self, data: bytes) -> State:
+        """The state whose `data` this is."""
+        kind, members = pickle.loads(data)
+        state = kind.__new__(kind)
+        vars(state).update(members, game=self)
+        return state
 
     @property
     def name(self) -> str:
@@ -87,38 +126,62 @@ class Game(ABC):
         return self.source.level
 
     @functools.cached_property
-    def level_key(self) -> int:
-        """`level_identity` as a number that a model can hold."""
-        return int.from_bytes(hashlib.sha256(self.level_identity.encode()).digest()[:7])
+    def all_actions(self) -> tuple[str, ...]:
+        """The six standard actions, and then its own. A position here is the *code* that kernels and arrays use."""
+        actions = tuple(dict.fromkeys((*ACTIONS, *self.actions)))
+        if len(actions) > MAX_ACTIONS:
+            raise RollscopeError(f"{self.name} has more than the limit of {MAX_ACTIONS} actions.")
+        return actions
+
+    @functools.cached_property
+    def codes(self) -> Mapping[str, int]:
+        return {action: code for code, action in enumerate(self.all_actions)}
+
+    @property
+    def controls(self) -> Mapping[str, str]:
+        """The action that each standard action's key plays. A game with actions of its own binds them here."""
+        return {action: action for action in self.actions if action in ACTIONS}
+
+    def action_named(self, name: object) -> str:
+        """The action with this name, in any letter case."""
+        for action in self.all_actions:
+            if isinstance(name, str) and name.upper() == action.upper():
+                return action
+        raise unknown("action", str(name), self.all_actions)
+
+    def lacks(self, capability: Capability) -> RollscopeError:
+        return RollscopeError(f"This needs {capability}, which {self.name} does not have.")
+
+    def require(self, *capabilities: Capability) -> None:
+        for capability in capabilities:
+            if capability not in self.capabilities:
+                raise self.lacks(capability)
 
     def require_own(self, state: State) -> None:
         """Raise unless `state` is of this game and level, however often that was loaded."""
         if not isinstance(state, State):
             raise RollscopeError(f"A state of {self.name} is needed, not {type(state).__name__}.")
-        if state.game.level_key != self.level_key:
+        if state.game.level_identity != self.level_identity:
             other = f"{state.game.name}, level {state.game.level}"
             other = "an edited copy of it" if other == f"{self.name}, level {self.level}" else other
             raise RollscopeError(f"This was made for {self.name}, level {self.level}, but the state is of {other}.")
 
-    @abstractmethod
-    def start(self, seed: int = 0) -> State:
-        """The level before its first tick."""
+    # The capability MODEL.
 
-    @abstractmethod
     def new_model(self) -> Model:
         """A forward model for one thread's use. Put a state in it with `State.load_into`."""
+        raise self.lacks(MODEL)
 
-    @abstractmethod
-    def describe_ending(self, ending: int) -> str:
-        """The rule behind a finished state's `ending` number, in words."""
+    def thread_model(self) -> Model:
+        """The model that this thread's states share. Any call on a state may overwrite it."""
+        raise self.lacks(MODEL)
 
-    def workspace(self) -> Workspace:
-        """The model that this thread's `State` objects share."""
-        try:
-            return self._workspaces.current
-        except AttributeError:
-            self._workspaces.current = Workspace(self.new_model())
-            return self._workspaces.current
+    def current_state(self, model: Model) -> State:
+        """The state that is now in one of this game's models."""
+        raise self.lacks(MODEL)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle_game, (type(self), self.source)
 
     def __repr__(self) -> str:
         return f"<Game {self.name}, level {self.level}>"
@@ -128,6 +191,6 @@ class Game(ABC):
 
 
 @functools.lru_cache(maxsize=16)
-def restore_game(kind: type[Game], *arguments: Any) -> Game:
-    """Unpickle a game. A worker process that is sent many states builds their game once."""
+def unpickle_game(kind: type[Game], *arguments: Any) -> Game:
+    """A worker process that is sent many states builds their game once."""
     return kind(*arguments)

@@ -1,12 +1,14 @@
-"""Finding a game by name or path. Each kind of game is imported only when one is loaded."""
+"""The registry of games. A game's class is imported only when it is loaded."""
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
 
-from .. import assets
 from .errors import RollscopeError, unknown
 from .game import Game, GameSource
+
+ENTRY_POINTS = "rollscope.games"
 
 VGDL_GAMES = (
     "aliens",
@@ -23,58 +25,63 @@ VGDL_GAMES = (
 RAPID_ROLL_GAMES = ("rapid-roll-easy", "rapid-roll-hard")
 BUNDLED_GAMES = VGDL_GAMES + RAPID_ROLL_GAMES
 
+_FROM_FILES = f"{__package__}.vgdl:VgdlGame"  # plays any game that is given as a path
+_BUILT_IN = {
+    **dict.fromkeys(VGDL_GAMES, _FROM_FILES),
+    **dict.fromkeys(RAPID_ROLL_GAMES, f"{__package__}.rapid_roll:RapidRoll"),
+}
+
 Location = str | os.PathLike[str]
 
 
-def load_game(game: Location, level: int | Location = 0) -> Game:
-    """A bundled game by its name, or a VGDL game by its path.
-
-    `level` is a number, which means `<name>_lvl<N>.txt` or `<name>_level_<N>.txt` or the like beside the game,
-    or the path of a level file.
-    """
-    if game in RAPID_ROLL_GAMES:
-        if str(level) != "0":
-            raise RollscopeError(f"{game} has only level 0. Its layout comes from the seed.")
-        return _rapid_roll(str(game))
-    from .vgdl import read_game
-
-    return read_game(game_file(game), level, bundled=game in VGDL_GAMES)
+def available_games() -> dict[str, str]:
+    """Each game's name and "module:Class": the bundled ones, then those that installed packages register."""
+    installed = sorted((point.name, point.value) for point in entry_points(group=ENTRY_POINTS))
+    return _BUILT_IN | {name: location for name, location in installed if name not in _BUILT_IN}
 
 
-def load_source(source: GameSource, *, images: bytes = b"", system_maths: bool = False) -> Game:
-    """The game that `source` describes, without reading any file. The options are `Game`'s fields of those names."""
-    if source.kind == "vgdl":
-        from .vgdl import VgdlGame
-
-        return VgdlGame(source, images=images, system_maths=system_maths)
-    if source.kind != "rapid-roll" or source.name not in RAPID_ROLL_GAMES:
-        raise RollscopeError(f"This version of Rollscope does not know the game '{source.name}' ({source.kind}).")
-    game = _rapid_roll(source.name)
-    if source.rules != game.source.rules:
-        raise RollscopeError(f"This needs rules version {source.rules} of {source.name}, not {game.source.rules}.")
-    return game
-
-
-def game_file(game: Location) -> Path:
-    """The VGDL file of a bundled name or of a path."""
-    if game in VGDL_GAMES:
-        return assets.GAMES / f"{game}.txt"
+def game_class(game: Location) -> type[Game]:
+    """The class that plays a registered name or a path."""
     if not isinstance(game, str | os.PathLike):
         raise RollscopeError(f"A game is a bundled name or the path of a VGDL file, not {game!r}.")
-    path = Path(game)
-    if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:  # noqa: PTH110 - it never raises
-        raise unknown("game", str(game), BUNDLED_GAMES)
-    return path
+    if not is_game_name(game):
+        return _imported(_FROM_FILES)
+    games = _BUILT_IN if game in _BUILT_IN else available_games()
+    if game not in games and not os.path.exists(game):  # noqa: PTH110 - it never raises
+        raise unknown("game", str(game), games)
+    return _imported(games.get(str(game), _FROM_FILES))
+
+
+def is_game_name(game: Location) -> bool:
+    return isinstance(game, str) and not set(game) & set("./\\")
+
+
+def load_game(game: Location, level: int | Location = 0) -> Game:
+    """A registered game by its name, or a VGDL game by its path.
+
+    `level` is a number. For a VGDL game that means `<name>_lvl<N>.txt` or `<name>_level_<N>.txt` or the like beside
+    the game, and it may also be the path of a level file.
+    """
+    return game_class(game).load(game, level)
 
 
 def list_levels(game: Location) -> Sequence[int]:
     """The level numbers that `load_game` accepts for this game."""
-    from .vgdl.files import level_numbers
-
-    return (0,) if game in RAPID_ROLL_GAMES else level_numbers(game_file(game))
+    return game_class(game).levels(game)
 
 
-def _rapid_roll(name: str) -> Game:
-    from .rapid_roll import RapidRoll
+def load_source(source: GameSource, **options: Any) -> Game:
+    """The game that `source` describes, without reading any file. A VGDL game takes `images` and `system_maths`."""
+    kind = _imported(_FROM_FILES)
+    if source.kind != kind.kind and (location := _BUILT_IN.get(source.name) or available_games().get(source.name)):
+        kind = _imported(location)
+    if source.kind != kind.kind:
+        raise RollscopeError(f"This Rollscope does not know the game '{source.name}' ({source.kind}). Is it installed?")
+    return kind.from_source(source, **options)
 
-    return RapidRoll(name)
+
+def _imported(location: str) -> type[Game]:
+    try:
+        return EntryPoint("", location, ENTRY_POINTS).load()
+    except Exception as error:
+        raise RollscopeError(f"The game {location} could not be imported. {type(error).__name__}: {error}") from error

@@ -2,10 +2,13 @@
 
 A `Model` is one thread's machine for one level. It holds the level's tables, scratch space and one *current* state.
 A state is plain bytes that start with a `Head`; `save` and `load` move it out of and into the machine with one copy.
-A game fills in the addresses of its own entries, so code that uses a model is compiled once for all games.
+A game fills in its own entries, so code that uses a model is compiled once for all games.
 """
 
-from .kernels import Const, Span, Struct, call_at, copy, f32, f64, flag, i16, i32, i64, inline, part, u8, view_like
+from collections.abc import Callable
+from typing import Self
+
+from .kernels import Const, Span, Struct, copy, f32, f64, flag, i16, i32, i64, inline, part, u8, view_like
 
 RUNNING, WIN, LOSS = range(3)
 
@@ -43,7 +46,7 @@ class Head(Struct):
     overflowed: flag  # a sprite or timer was refused because a limit was reached
 
 
-class Event(Struct):
+class Collision(Struct):
     """A collision of the avatar, or of a sprite that it made (the *active* side), with another sprite."""
 
     active_type: i16
@@ -78,11 +81,11 @@ class Nearest(Struct):
 
 
 class Model(Struct):
-    advance_at: Const[i64]  # addresses of entries of the form (model, int) -> int; see the functions below
-    reseed_at: Const[i64]
-    look_at: Const[i64]
-    survey_at: Const[i64]
-    take_stock_at: Const[i64]
+    advance: Callable[[Self, int], int]  # entries; the kernels below say what each does
+    reseed: Callable[[Self, int], None]
+    look: Callable[[Self, int], int]  # returns how much of `seen` it has filled
+    survey: Callable[[Self, int], None]
+    take_stock: Callable[[Self], None]
 
     level_key: Const[i64]  # `Game.level_key`: only states of that level fit this machine
     width: Const[i32]  # in cells
@@ -95,7 +98,7 @@ class Model(Struct):
     memory: Span[u8]  # the current state, with room for the largest that the level can reach
     state: Head  # the start of `memory`
 
-    raised: Span[Event]  # scratch for the game's `advance`; others call `events`
+    raised: Span[Collision]  # scratch for the game's `advance`; others call `events`
     seen: Span[Seen]  # filled by `look`
     nearest: Span[Nearest]  # for each type, filled by `survey`
     stock: Span[i32]  # for each type, filled by `take_stock`
@@ -104,37 +107,44 @@ class Model(Struct):
 @inline
 def advance(model: Model, action: int) -> int:
     """Play one tick with this action code, and return the status. A finished game stays as it is."""
-    return call_at(model.advance_at, model, action)
+    return model.advance(model, action)
 
 
 @inline
 def reseed(model: Model, seed: int) -> None:
     """Give the current state other dice. A planner must do this before it simulates."""
-    call_at(model.reseed_at, model, seed)
+    model.reseed(model, seed)
 
 
 @inline
 def look(model: Model, leave_out: int) -> Span[Seen]:
     """The live sprites, in drawing order. The list lasts until the next `look`."""
-    return part(model.seen, 0, call_at(model.look_at, model, leave_out))
+    return part(model.seen, 0, model.look(model, leave_out))
 
 
 @inline
 def survey(model: Model, categories: int) -> Span[Nearest]:
     """The nearest sprite of each type whose category has its bit set. Other types, and hidden ones, are absent."""
-    call_at(model.survey_at, model, categories)
+    model.survey(model, categories)
     return model.nearest
 
 
 @inline
 def take_stock(model: Model) -> Span[i32]:
     """How much of each type the avatar holds as a resource."""
-    call_at(model.take_stock_at, model, 0)
+    model.take_stock(model)
     return model.stock
 
 
 @inline
-def events(model: Model) -> Span[Event]:
+def outcome(model: Model) -> int:
+    """1 for a win, −1 for a loss and 0 while the game runs."""
+    status = model.state.status
+    return 0 if status == RUNNING else 1 if status == WIN else -1
+
+
+@inline
+def events(model: Model) -> Span[Collision]:
     """The last tick's events: the first of each combination of types and side."""
     size = model.state.event_count * EVENT_BYTES
     return view_like(part(model.memory, model.state.size - size, size), model.raised)
@@ -163,4 +173,4 @@ def load(model: Model, saved: Span[u8]) -> None:
     copy(model.memory, saved)
 
 
-EVENT_BYTES = Event.dtype.itemsize
+EVENT_BYTES = Collision.dtype.itemsize

@@ -1,7 +1,7 @@
 """A hash of what an agent may observe. Hidden sprites, cooldowns, timers and the random generator are not in it."""
 
 from .kernels import Span, inline, kernel, trunc, wrapping_add
-from .kernels.dice import mix, scramble
+from .kernels.rng import mix, scramble
 from .model import AVATAR, NO_HIDDEN, NO_PERMANENT, Model, Seen, look, take_stock
 
 FINE = 2.0**20  # orientations and speeds that agree to one part in this hash alike

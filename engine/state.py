@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import operator
-import struct
-from collections.abc import Callable
+import pickle
+import random
+from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from . import queries
-from .actions import ACTIONS, CODES, Action, as_action
+from .actions import Action
+from .capabilities import MODEL, SPRITES
 from .errors import RollscopeError
-from .kernels import array_of
-from .kernels.dice import as_int64
-from .model import EVENT_BYTES, EVERYTHING, NO_HIDDEN, Head, Model
-from .model import Event as EventRecord
+from .kernels.rng import as_int64
+from .model import EVERYTHING, NO_HIDDEN, Model
 
 if TYPE_CHECKING:
     from .game import Game
@@ -58,18 +57,6 @@ class Event(NamedTuple):
     y: int
 
 
-class Workspace:
-    """A model with its hot handles looked up once."""
-
-    __slots__ = ("address", "memory", "model", "step")
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.address = model.address
-        self.memory = array_of(model.memory).data
-        self.step = queries.step_model.native
-
-
 def as_seed(seed: int) -> int:
     """A user's seed as a kernel takes it."""
     try:
@@ -78,116 +65,66 @@ def as_seed(seed: int) -> int:
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.") from None
 
 
-def _reader(field: str, code: str) -> Callable[[bytes], tuple[Any, ...]]:
-    return struct.Struct(f"={Head.fields[field].offset}x{code}").unpack_from
-
-
-_read_tick, _read_score, _read_status = _reader("tick", "i"), _reader("score", "q"), _reader("status", "h")
-
-
-class State:
+class State(ABC):
     """One moment of a game. `step` changes it in place.
 
-    `data` is the whole state as immutable bytes, so copies share it until one of them steps. It holds raw indices
-    that kernels trust: never fill it from a file. Files store a seed and actions.
+    A game written in Python overrides `advance` and `draw`, keeps whatever it needs in attributes that can be pickled,
+    and draws all its random numbers from `rng`.
     """
 
-    __slots__ = ("data", "game")
+    tick: int = 0  # ticks played, which is also the number of the next
+    score: int = 0
+    status: Status = "running"
+    reward: float = 0.0  # what a learner earned in the last tick
+    last_action: str = Action.NIL
+    ending: str | None = None  # the rule that ended the game, in words
+    notice: str | None = None  # something that the player should know about this state
 
-    def __init__(self, game: Game, data: bytes) -> None:
+    def __init__(self, game: Game, seed: int) -> None:
         self.game = game
-        self.data = data
+        self.rng = random.Random(f"game {as_seed(seed)}")
 
-    @classmethod
-    def from_model(cls, game: Game, model: Model) -> State:
-        """The state that is now in one of the game's models."""
-        return cls(game, array_of(model.memory)[: model.state.size].tobytes())
+    @abstractmethod
+    def advance(self, action: str) -> None:
+        """Apply one of the game's actions or NIL, and update `score`, `status` and `ending`. Others call `step`."""
 
-    def load_into(self, model: Model) -> Model:
-        """Make this the current state of a model, and return that. All bytes from outside enter a model here."""
-        if model.level_key != self.game.level_key:
-            raise RollscopeError(
-                f"This state is of {self.game.name}, level {self.game.level}, and was given to something that was "
-                "made for another game or level."
-            )
-        array_of(model.memory).data[: len(self.data)] = self.data
-        return model
+    @abstractmethod
+    def draw(self) -> np.ndarray:
+        """The picture, as a new array: uint8 [height, width, 3], RGB."""
 
-    def step(self, action: Action | str) -> None:
-        """Play one tick. An action that the avatar lacks acts as NIL, and a finished game stays as it is."""
-        try:
-            code = CODES[action]
-        except (KeyError, TypeError):
-            code = CODES[as_action(action)]
-        workspace = self.game.workspace()
-        workspace.memory[: len(self.data)] = self.data
-        self.data = workspace.memory[: workspace.step(workspace.address, code)].tobytes()
+    def step(self, action: str) -> None:
+        """Play one tick. An action that the player lacks acts as NIL, and a finished game stays as it is."""
+        action, score = self.game.action_named(action), self.score
+        if self.status == "running":
+            self.advance(action if action in self.game.actions else Action.NIL)
+            self.tick, self.last_action, self.reward = self.tick + 1, action, float(self.score - score)
+        if self.status == "running" and self.tick >= self.game.max_ticks:
+            self.status, self.ending = "loss", f"The limit of {self.tick:,} ticks was reached."
+
+    @property
+    def data(self) -> bytes:
+        """The whole state, for `Game.restore`. It is trusted, so never keep it in a file: keep a seed and actions."""
+        return pickle.dumps((type(self), vars(self) | {"game": None}))
 
     def copy(self) -> State:
         """An exact copy, random generator included: for rewinding."""
-        return State(self.game, self.data)
+        return self.game.restore(self.data)
 
     def fork(self, seed: int) -> State:
-        """A copy with other dice: all that a planner may simulate on."""
-        model = self._model()
-        queries.reseed_model.native(model.address, as_seed(seed))
-        return State(self.game, self.game.workspace().memory[: len(self.data)].tobytes())
+        """A copy with its random generator reseeded: all that a planner may simulate on."""
+        fork = self.copy()
+        fork.rng.seed(f"fork {as_seed(seed)}")
+        return fork
 
-    @property
-    def tick(self) -> int:
-        """How many ticks have been played. GVGAI numbers them from 0, so this is the number of the next."""
-        return _read_tick(self.data)[0]
+    # The capability SPRITES.
 
-    @property
-    def score(self) -> int:
-        return _read_score(self.data)[0]
-
-    @property
-    def status(self) -> Status:
-        return STATUSES[_read_status(self.data)[0]]
-
-    @property
-    def reward(self) -> float:
-        """What a learner earned in the last tick."""
-        return float(self._head()["reward"])
-
-    @property
-    def last_action(self) -> Action:
-        return ACTIONS[self._head()["last_action"]]
-
-    @property
-    def ending(self) -> str | None:
-        """The rule that ended the game, in words."""
-        return None if self.status == "running" else self.game.describe_ending(int(self._head()["ending"]))
-
-    @property
-    def notice(self) -> str | None:
-        """Something that the player should know about this state."""
-        if self._head()["overflowed"]:
-            return "The limit of 10,000 sprites or timers was reached, so some were not created."
-        return None
+    def look(self, leave_out: int = EVERYTHING) -> np.ndarray:
+        """The live sprites as `model.Seen` records, in drawing order. With NO_UNDRAWN this is the draw list."""
+        raise self.game.lacks(SPRITES)
 
     @property
     def avatar(self) -> Avatar:
-        head = self._head()
-        return Avatar(
-            self.game.types[head["avatar_type"]].name,
-            int(head["avatar_x"]),
-            int(head["avatar_y"]),
-            bool(head["avatar_alive"]),
-            (float(head["avatar_dx"]), float(head["avatar_dy"])),
-            float(head["avatar_speed"]),
-            int(head["health"]),
-            int(head["max_health"]),
-        )
-
-    @property
-    def resources(self) -> dict[str, int]:
-        """What the avatar holds, by name. Amounts of 0 are left out."""
-        model = self._model()
-        queries.list_stock(model)
-        amounts = array_of(model.stock).tolist()
-        return {kind.name: amount for kind, amount in zip(self.game.types, amounts, strict=True) if amount}
+        raise self.game.lacks(SPRITES)
 
     def sprites(self) -> list[Sprite]:
         """Every live sprite, hidden ones included, in drawing order."""
@@ -201,28 +138,6 @@ class State:
             found[sprite.category].append(sprite)
         return found
 
-    def grid(self) -> np.ndarray:
-        """Booleans [type, row, column]: which types, hidden ones apart, are in each cell."""
-        grid = np.empty((len(self.game.types), self.game.height, self.game.width), np.bool_)
-        queries.list_occupancy(self._model(), grid)
-        return grid
-
-    def events(self) -> list[Event]:
-        """The last tick's collisions of the avatar and of what it made."""
-        size = int(self._head()["event_count"]) * EVENT_BYTES
-        records = np.frombuffer(self.data, EventRecord.dtype, offset=len(self.data) - size).tolist()
-        types = self.game.types
-        return [Event(types[a].name, types[p].name, bool(shot), *rest) for a, p, shot, *rest in records]
-
-    def look(self, leave_out: int = EVERYTHING) -> np.ndarray:
-        """The live sprites as `model.Seen` records, in drawing order. With NO_UNDRAWN this is the draw list."""
-        model = self._model()
-        return array_of(model.seen)[: queries.list_sprites.native(model.address, leave_out)].copy()
-
-    def fingerprint(self) -> int:
-        """A hash of what an agent may observe, apart from the tick, the score and the sprites' ids."""
-        return queries.hash_state.native(self._model().address)
-
     def _sprites(self, leave_out: int) -> list[Sprite]:
         types = self.game.types
         return [
@@ -230,16 +145,31 @@ class State:
             for kind, category, number, x, y, width, height, _, _ in self.look(leave_out).tolist()
         ]
 
-    def _head(self) -> np.void:
-        return np.frombuffer(self.data, Head.dtype, count=1)[0]
+    # The capability MODEL.
 
-    def _model(self) -> Model:
-        workspace = self.game.workspace()
-        workspace.memory[: len(self.data)] = self.data
-        return workspace.model
+    def load_into(self, model: Model) -> Model:
+        """Make this the current state of a model, and return that. All bytes from outside enter a model here."""
+        raise self.game.lacks(MODEL)
+
+    @property
+    def resources(self) -> dict[str, int]:
+        """What the avatar holds, by name. Amounts of 0 are left out."""
+        raise self.game.lacks(MODEL)
+
+    def grid(self) -> np.ndarray:
+        """Booleans [type, row, column]: which types, hidden ones apart, are in each cell."""
+        raise self.game.lacks(MODEL)
+
+    def events(self) -> list[Event]:
+        """The last tick's collisions of the avatar and of what it made."""
+        raise self.game.lacks(MODEL)
+
+    def fingerprint(self) -> int:
+        """A hash of what an agent may observe, apart from the tick, the score and the sprites' ids."""
+        raise self.game.lacks(MODEL)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (self.game, self.data)
+        return self.game.restore, (self.data,)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> State:
         return self.copy()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ...engine import RollscopeError, list_levels, load_game
 from ...engine.files import read_text
-from ...engine.loading import RAPID_ROLL_GAMES, game_file
+from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.vgdl import Problem, VgdlError, read_vgdl
-from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, passed_over_levels
+from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, game_file, passed_over_levels
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -20,9 +20,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from ...engine import Game, RollscopeError, load_game, load_source
 from ...engine.files import read_text
-from ...engine.loading import RAPID_ROLL_GAMES, game_file
+from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed
-from ...engine.vgdl.files import MAX_FILE_BYTES
+from ...engine.vgdl.files import MAX_FILE_BYTES, game_file
 from ...learners import dqn
 from ...learners.dqn.checkpoint import WEIGHTS
 from ...learners.run_files import newest

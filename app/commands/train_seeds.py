@@ -1,6 +1,7 @@
 """`rollscope train dqn --seeds N`: the same run on several seeds at once, on this machine or a cluster."""
 
 import argparse
+import sys
 from collections.abc import Mapping
 
 from ...engine import Game, RollscopeError
@@ -20,7 +21,7 @@ def is_wanted(arguments: argparse.Namespace) -> bool:
 
 def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -> int:
     from ...learners.demonstrations import collect
-    from ...learners.dqn import preset_settings
+    from ...learners.dqn import gpu_notice, preset_settings
     from ...learners.dqn.checkpoint import CHECKPOINT
     from ..experiments import terminal
     from ..experiments.batches import RECORD
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     if not (folder / "training" / RECORD).exists():
         refuse_to_replace(folder, CHECKPOINT, "seed-*", "learning-curve.*")
     settings = preset_settings(game, arguments.preset or "default", **{**curve_settings(steps), **changes})
+    if notice := gpu_notice(settings.device):
+        print(notice, file=sys.stderr)
     compile_with_progress()
     shown = () if arguments.demos is None else collect(arguments.demos, game).required().demonstrations
     seeds = range(first, first + (1 if arguments.seeds is None else arguments.seeds))

@@ -14,7 +14,7 @@ _SIDE_PX = 64
 _ARROW = QPolygonF(
     [QPointF(x, y) for x, y in ((1, 0), (0, -0.9), (0, -0.33), (-1, -0.33), (-1, 0.33), (0, 0.33), (0, 0.9))]
 )
-_DEGREES = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
+_DEGREES: dict[str, int] = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
 
 
 def icon(name: str, color: str | None = None) -> QIcon:
@@ -39,7 +39,7 @@ def badge(color: QColor, text: str = "") -> QIcon:
     return QIcon(pixmap)
 
 
-def draw_action(painter: QPainter, action: Action, centre: QPointF, radius: float, color: QColor | str) -> None:
+def draw_action(painter: QPainter, action: str, centre: QPointF, radius: float, color: QColor | str) -> None:
     """An arrow for a move, a disc for USE and a ring for NIL."""
     if action is Action.NIL:
         painter.setPen(QPen(QColor(color), radius * 0.3))

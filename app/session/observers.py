@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ...engine import Action, State
+from ...engine import State
 from ...engine.recording import Recording
 from ..problems import Problem
 
@@ -13,7 +13,7 @@ from ..problems import Problem
 class Played:
     recording: Recording  # its current branch ends with this move; read it only during the call
     before: State
-    action: Action
+    action: str
     after: State
     controller: str
 

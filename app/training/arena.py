@@ -7,7 +7,7 @@ from typing import Any
 
 from ...controllers import make_controller
 from ...controllers.base import Controller, NoSettings
-from ...engine import Action, Decision, Game, State
+from ...engine import Decision, Game, State
 from ..session import Observer, Played, Session
 from .recording import SessionRecorder
 from .worker import TrainingWorker
@@ -105,7 +105,7 @@ class Arena(Observer):
                 self._onlooker = Follower(game, followed)
             self.opinion = self._onlooker.decide(move.after)
 
-    def demonstrate(self, name: str, state: State, actions: Sequence[Action]) -> None:
+    def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """A recorder's listener, on any thread."""
         if worker := self.worker:
             worker.demonstrate(name, state, actions)

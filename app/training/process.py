@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from ...engine import Game, RollscopeError, State, load_source
+from ...engine import Game, RollscopeError, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
 from ..problems import Problem
 from .learners import LEARNERS
@@ -123,7 +123,7 @@ class Service:
                 self._played = trainer.game if trainer.game.source == command.source else load_source(command.source)
             assert self._played is not None
             if self._played.identity == trainer.game.identity:
-                trainer.demonstrate(command.name, State(self._played, command.state), command.actions)
+                trainer.demonstrate(command.name, self._played.restore(command.state), command.actions)
         elif self._wanted is not Phase.ENDED:
             self._wanted = command
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from ...engine import Action, Game, RollscopeError, State, load_source
+from ...engine import Game, RollscopeError, State, load_source
 from ...engine.settings import changed, describe
 from ..problems import Problem
 from .learners import Learner, Progress
@@ -111,7 +111,7 @@ class TrainingWorker:
         own = self.snapshot.game or game
         return self.wanted is not Phase.ENDED and self.learner.takes_demonstrations and game.identity == own.identity
 
-    def demonstrate(self, name: str, state: State, actions: Sequence[Action]) -> None:
+    def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """Put play into the replay memory. Play of another game is not for this run."""
         if self.learns_from(state.game):
             self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions)))

@@ -7,10 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ...engine import Decision, Game, RollscopeError, State
+from ...engine import MODEL, SPRITES, Action, Decision, Game, RollscopeError, State
+from ...learners.bias import (
+    Distances,
+    Evaluator,
+    Evolution,
+    KnowledgeBase,
+    KnowledgeReward,
+    Offsets,
+    QLearning,
+    RolloutPolicy,
+)
 from ..base import Controller
 from .settings import EsSettings, LinearQSettings, QSettings, SearchSettings
-from .workers import EsWorker, QWorker, Worker
+from .workers import Worker
 
 MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
 NO_DEADLINE_NS = 2**63 - 1
@@ -21,13 +31,19 @@ class Mcts(Controller[SearchSettings]):
     """Open-loop UCT with uniformly random rollouts, judged by the score."""
 
     Settings = SearchSettings
+    needs = (MODEL,)
 
     def __init__(self, game: Game, seed: int, settings: SearchSettings) -> None:
         super().__init__(game, seed, settings)
+        self.actions = game.actions or (Action.NIL,)  # what the parts choose from
         self._interrupted = np.zeros(1, np.bool_)
         self._workers: list[Worker] = []  # the first runs on the caller's thread, and keeps what is learned
         self._helpers: ThreadPoolExecutor | None = None
         self._apply_settings()
+
+    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+        """The parts of one thread's search. A new search controller overrides this."""
+        return RolloutPolicy(), Evaluator()
 
     def decide(self, state: State) -> Decision:
         return self._search(state, 1.0)
@@ -35,11 +51,11 @@ class Mcts(Controller[SearchSettings]):
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         if not 0 < effort < math.inf:
             raise RollscopeError(f"The effort must be a positive number, not {effort}.")
-        learned = [array.copy() for array in self._workers[0].learned()]
+        learned = [array.copy() for array in self._workers[0].learned]
         try:
             return self._search(state, effort)
         finally:
-            self._workers[0].recall(learned)
+            self._workers[0].restore(learned)
 
     def configure(self, **changes: Any) -> None:
         super().configure(**changes)
@@ -53,16 +69,13 @@ class Mcts(Controller[SearchSettings]):
             self._helpers.shutdown()
             self._helpers = None
 
-    def _new_worker(self) -> Worker:
-        return Worker(self.game)
-
     def _apply_settings(self) -> None:
         if len(self._workers) != self.settings.threads:
             self.close()
             del self._workers[self.settings.threads :]
             for stream in range(len(self._workers), self.settings.threads):
-                self._workers.append(self._new_worker())
-                self._workers[stream].enlist(self.seed, stream, self._interrupted)
+                self._workers.append(Worker(self.game, self.actions, *self.new_parts()))
+                self._workers[stream].join(self.seed, stream, self._interrupted)
         for worker in self._workers:
             worker.configure(self.settings)
 
@@ -93,7 +106,7 @@ class Mcts(Controller[SearchSettings]):
         running = []
         try:
             for helper, share in zip(helpers, shares[1:], strict=True):
-                helper.recall(first.learned())
+                helper.restore(first.learned)
                 running.append(self._helpers.submit(helper.think, state, share, deadline_ns, explain))
             counts = [first.think(state, shares[0], deadline_ns, explain)]
             counts += [future.result() for future in running]
@@ -102,41 +115,45 @@ class Mcts(Controller[SearchSettings]):
             wait(running)
             raise
         for helper in helpers:
-            first.pool(helper)
+            first.merge(helper)
         return sum(done for done, _ in counts), sum(ticks for _, ticks in counts)
 
 
 class MctsEs(Mcts):
-    """KB Fast-Evo MCTS: a (1+1) ES evolves the rollout policy, and a knowledge base judges what the score cannot."""
+    """KB Fast-Evo MCTS (Perez, Samothrakis and Lucas, 2014): a (1+1) ES evolves the rollout policy."""
 
     Settings = EsSettings
+    needs = (MODEL, SPRITES)
     learns = True
+    parents = 1
 
-    def _new_worker(self) -> Worker:
-        return EsWorker(self.game, parents=1)
+    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+        distances = Distances(self.game)
+        return Evolution(distances, self.actions, self.parents), KnowledgeReward(KnowledgeBase(distances))
 
 
 class MctsEs4(MctsEs):
     """KB Fast-Evo MCTS with a (4+1) ES."""
 
-    def _new_worker(self) -> Worker:
-        return EsWorker(self.game, parents=4)
+    parents = 4
 
 
 class MctsQ(Mcts):
     """KB Fast-Evo MCTS with Algorithm 1 of Chu, Harada and Thawonmas, as printed, in place of the ES."""
 
     Settings = QSettings
+    needs = (MODEL, SPRITES)
     learns = True
+    linear = False
 
-    def _new_worker(self) -> Worker:
-        return QWorker(self.game, linear=False)
+    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+        base = KnowledgeBase(Distances(self.game))
+        features = Offsets(base.distances) if self.linear else base.distances
+        return QLearning(features, self.actions, KnowledgeReward(base), self.linear), KnowledgeReward(base)
 
 
 class MctsLinearQ(MctsQ):
     """The same with true linear Q-learning on signed offsets."""
 
     Settings = LinearQSettings
-
-    def _new_worker(self) -> Worker:
-        return QWorker(self.game, linear=True)
+    linear = True

@@ -3,19 +3,19 @@
 import math
 
 from ...engine.kernels import Span, Struct, f64, i32, i64, inline, kernel, u8
-from ...engine.kernels.dice import Dice, random_below
-from .tree import NO_CHILDREN, ROOT, Node, Tree, branch, credit, most_visited, value_of, widen
+from ...engine.kernels.rng import Rng, random_below
+from .tree import NO_CHILDREN, ROOT, SearchTree, TreeNode, branch, credit, extend_scale, most_visited, value_of
 
 MAX_NODES = 256
 LEFT_OUT = -1
 
 # A candidate is one number that sorts by visits, then by its parent's place in the summary, then by its choice.
-CHOICE_BITS = 3
+CHOICE_BITS = 8
 RANK_BITS = 16
 LAST_RANK = (1 << RANK_BITS) - 1
 
 
-class Summary(Struct):
+class TreeSummary(Struct):
     codes: Span[u8]  # [actions] the action code of each choice
     action_visits: Span[i64]  # [actions]
     action_values: Span[f64]  # [actions]
@@ -35,19 +35,19 @@ class Summary(Struct):
 
 
 @kernel
-def summarise(summary: Summary, tree: Tree, dice: Dice) -> None:
+def summarise(summary: TreeSummary, tree: SearchTree, rng: Rng) -> None:
     for choice in range(tree.actions):
         child = tree.nodes[tree.nodes[ROOT].children + choice]
         summary.action_visits[choice] = child.visits
         summary.action_values[choice] = _known_value(tree, child)
-    _find_line(summary, tree, random_below(dice, tree.actions))
+    _find_line(summary, tree, random_below(rng, tree.actions))
     _list_nodes(summary, tree)
 
 
 @kernel
-def absorb(tree: Tree, other: Tree, summary: Summary) -> None:
+def absorb(tree: SearchTree, other: SearchTree, summary: TreeSummary) -> None:
     """Add to `tree` the statistics of the nodes in `other`'s summary. That uses the summary up, and ends the search."""
-    widen(tree, other.lowest, other.highest)
+    extend_scale(tree, other.lowest, other.highest)
     tree.depth = max(tree.depth, other.depth)
     for place in range(summary.size):
         source = other.nodes[summary.node[place]]
@@ -62,12 +62,12 @@ def absorb(tree: Tree, other: Tree, summary: Summary) -> None:
 
 
 @inline
-def _known_value(tree: Tree, node: Node) -> float:
+def _known_value(tree: SearchTree, node: TreeNode) -> float:
     return value_of(tree, node) if node.visits else math.nan
 
 
 @kernel
-def _find_line(summary: Summary, tree: Tree, first: int) -> None:
+def _find_line(summary: TreeSummary, tree: SearchTree, first: int) -> None:
     """Follow the most visited children. The first is the move to play."""
     node = tree.nodes[ROOT]
     summary.line_length = 0
@@ -79,7 +79,7 @@ def _find_line(summary: Summary, tree: Tree, first: int) -> None:
 
 
 @kernel
-def _list_nodes(summary: Summary, tree: Tree) -> None:
+def _list_nodes(summary: TreeSummary, tree: SearchTree) -> None:
     """The root, its children, and then always the most visited child of a node that is listed."""
     summary.size = summary.heap_size = 0
     _list_node(summary, tree, ROOT, -1, 0)
@@ -97,14 +97,14 @@ def _list_nodes(summary: Summary, tree: Tree) -> None:
 
 
 @kernel
-def _list_best_candidate(summary: Summary, tree: Tree) -> None:
+def _list_best_candidate(summary: TreeSummary, tree: SearchTree) -> None:
     rank = LAST_RANK - (_pop(summary) & LAST_RANK)
     parent, choice = rank >> CHOICE_BITS, rank & (1 << CHOICE_BITS) - 1
     _list_node(summary, tree, tree.nodes[summary.node[parent]].children + choice, parent, choice)
 
 
 @inline
-def _list_node(summary: Summary, tree: Tree, node: int, parent: int, choice: int) -> None:
+def _list_node(summary: TreeSummary, tree: SearchTree, node: int, parent: int, choice: int) -> None:
     place = summary.size
     summary.size += 1
     summary.node[place], summary.parent[place] = node, parent
@@ -113,7 +113,7 @@ def _list_node(summary: Summary, tree: Tree, node: int, parent: int, choice: int
 
 
 @kernel
-def _offer_children(summary: Summary, tree: Tree, place: int) -> None:
+def _offer_children(summary: TreeSummary, tree: SearchTree, place: int) -> None:
     children = tree.nodes[summary.node[place]].children
     if children != NO_CHILDREN:
         for choice in range(tree.actions):
@@ -123,7 +123,7 @@ def _offer_children(summary: Summary, tree: Tree, place: int) -> None:
 
 
 @inline
-def _push(summary: Summary, candidate: int) -> None:
+def _push(summary: TreeSummary, candidate: int) -> None:
     heap, hole = summary.heap, summary.heap_size
     summary.heap_size += 1
     while hole > 0 and heap[(hole - 1) >> 1] < candidate:
@@ -133,7 +133,7 @@ def _push(summary: Summary, candidate: int) -> None:
 
 
 @inline
-def _pop(summary: Summary) -> int:
+def _pop(summary: TreeSummary) -> int:
     summary.heap_size -= 1
     heap, size = summary.heap, summary.heap_size
     largest, last = heap[0], heap[size]

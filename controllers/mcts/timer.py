@@ -6,7 +6,7 @@ READING_GAP_NS = 20_000
 MAX_STRIDE = 64
 
 
-class Timer(Struct):
+class SearchTimer(Struct):
     interrupted: Span[flag]  # [1] set by another thread, and shared by all of a controller's searches
     deadline_ns: i64
     expired: flag
@@ -16,21 +16,21 @@ class Timer(Struct):
 
 
 @kernel
-def wind(timer: Timer, deadline_ns: int) -> None:
+def start_timer(timer: SearchTimer, deadline_ns: int) -> None:
     timer.deadline_ns, timer.expired = deadline_ns, False
     timer.read_ns = clock_ns()
     timer.stride = timer.countdown = 1
 
 
 @inline
-def has_time(timer: Timer) -> bool:
+def has_time(timer: SearchTimer) -> bool:
     """Call this once after each simulated tick."""
     timer.countdown -= 1
     return timer.countdown > 0 or _read_clock(timer)
 
 
 @kernel
-def _read_clock(timer: Timer) -> bool:
+def _read_clock(timer: SearchTimer) -> bool:
     now = clock_ns()
     timer.stride = (
         min(2 * timer.stride, MAX_STRIDE) if now - timer.read_ns < READING_GAP_NS else (timer.stride + 1) // 2

@@ -5,27 +5,28 @@ An action is here a *choice*: a position in `Game.actions`, and so among a node'
 
 import math
 
-from ...engine.kernels import Const, Span, Struct, clear, f64, i32, i64, inline, kernel, part, shift_right
-from ...engine.kernels.dice import Dice, random_below, random_bits
+from ...engine.kernels import Const, Span, Struct, clear, f32, f64, i32, i64, inline, kernel, part, shift_right
+from ...engine.kernels.rng import Rng, random_below, random_bits
 
 ROOT = 0
 NO_CHILDREN = 0  # the root is nobody's child
 
-NOISE_BITS = 10  # of each child's tie-breaker; six actions fit in one draw
+NOISE_BITS = 10  # of each child's tie-breaker, all from one draw
 NOISE_STEP = 2.0**-48
 
 
-class Node(Struct):
+class TreeNode(Struct):
     total: f64  # of the play-outs' rewards
-    rarity: f64  # 1 / √visits
+    inverse_sqrt_visits: f64
     visits: i32
     endings: i32  # wins less losses
     children: i32  # the first of one node for each action, or NO_CHILDREN
     untried: i32  # children with no visit
 
 
-class Tree(Struct):
-    nodes: Span[Node]
+class SearchTree(Struct):
+    nodes: Span[TreeNode]
+    priors: Span[f32]  # [nodes] the probability of the action that leads to each; empty if there are none
     actions: Const[i64]
     exploration: Const[f64]
     ending_weight: Const[f64]
@@ -38,7 +39,7 @@ class Tree(Struct):
 
 
 @kernel
-def plant(tree: Tree) -> None:
+def reset(tree: SearchTree) -> None:
     """Start again from a root with untried children."""
     clear(tree.nodes[ROOT])
     tree.size, tree.depth = 1, 0
@@ -48,7 +49,7 @@ def plant(tree: Tree) -> None:
 
 
 @inline
-def branch(tree: Tree, node: Node) -> bool:
+def branch(tree: SearchTree, node: TreeNode) -> bool:
     """Make sure that `node` has children. False if it has none and the tree is full."""
     if node.children != NO_CHILDREN:
         return True
@@ -61,9 +62,9 @@ def branch(tree: Tree, node: Node) -> bool:
 
 
 @inline
-def expand(tree: Tree, node: Node, dice: Dice) -> int:
+def expand(tree: SearchTree, node: TreeNode, rng: Rng) -> int:
     """Take one of the untried children at random."""
-    skip = random_below(dice, node.untried)
+    skip = random_below(rng, node.untried)
     node.untried -= 1
     chosen = 0
     for choice in range(tree.actions):
@@ -73,46 +74,67 @@ def expand(tree: Tree, node: Node, dice: Dice) -> int:
 
 
 @inline
-def select(tree: Tree, node: Node, dice: Dice) -> int:
-    """UCB1: the child with the largest Q + C·√(ln N / n). A trace of noise breaks ties."""
-    reach = tree.exploration * math.sqrt(math.log(node.visits))
-    noise = random_bits(dice)
+def select(tree: SearchTree, node: TreeNode, rng: Rng) -> int:
+    """The child with the largest Q + C·√(ln N / n). A trace of noise breaks ties.
+
+    This is UCB1 (Auer, Cesa-Bianchi and Fischer, 2002), as UCT applies it to a tree (Kocsis and Szepesvári, 2006).
+    """
+    bonus = tree.exploration * math.sqrt(math.log(node.visits))
+    noise = random_bits(rng)
     chosen, largest = 0, -math.inf
     for choice in range(tree.actions):
         child = tree.nodes[node.children + choice]
-        bound = value_of(tree, child) + reach * child.rarity + (noise & (1 << NOISE_BITS) - 1) * NOISE_STEP
-        noise = shift_right(noise, NOISE_BITS)
+        bound = value_of(tree, child) + bonus * child.inverse_sqrt_visits + (noise & (1 << NOISE_BITS) - 1) * NOISE_STEP
+        noise = shift_right(noise, NOISE_BITS) | noise << 64 - NOISE_BITS
+        chosen = choice if bound > largest else chosen
+        largest = max(largest, bound)
+    return chosen
+
+
+@kernel
+def select_by_prior(tree: SearchTree, node: TreeNode) -> int:
+    """The child with the largest Q + C·P·√N / (1 + n), where an unvisited one has its parent's Q.
+
+    This is PUCT, in the form of Silver et al. (2017).
+    """
+    bonus = tree.exploration * math.sqrt(max(node.visits, 1))
+    chosen, largest = 0, -math.inf
+    for choice in range(tree.actions):
+        child = tree.nodes[node.children + choice]
+        prior = tree.priors[node.children + choice]
+        bound = value_of(tree, child if child.visits else node) + bonus * prior / (1 + child.visits)
         chosen = choice if bound > largest else chosen
         largest = max(largest, bound)
     return chosen
 
 
 @inline
-def value_of(tree: Tree, node: Node) -> float:
+def value_of(tree: SearchTree, node: TreeNode) -> float:
     """Q: the mean of a visited node's scaled rewards, with each win and loss counted on top."""
-    return (node.total * tree.scale + node.endings * tree.ending_weight) * (node.rarity * node.rarity) + tree.offset
+    inverse_visits = node.inverse_sqrt_visits * node.inverse_sqrt_visits
+    return (node.total * tree.scale + node.endings * tree.ending_weight) * inverse_visits + tree.offset
 
 
 @inline
-def back_up(tree: Tree, path: Span[i32], reward: float, ending: int) -> None:
+def back_up(tree: SearchTree, path: Span[i32], reward: float, ending: int) -> None:
     """Credit a play-out to the nodes that it passed. `ending` is 1 for a win, −1 for a loss and otherwise 0."""
     if not tree.lowest <= reward <= tree.highest:
-        widen(tree, reward, reward)
+        extend_scale(tree, reward, reward)
     tree.depth = max(tree.depth, len(path) - 1)
     for index in range(len(path)):
         credit(tree.nodes[path[index]], 1, reward, ending)
 
 
 @inline
-def credit(node: Node, visits: int, total: float, endings: int) -> None:
+def credit(node: TreeNode, visits: int, total: float, endings: int) -> None:
     node.visits += visits
     node.total += total
     node.endings += endings
-    node.rarity = 1.0 / math.sqrt(node.visits)
+    node.inverse_sqrt_visits = 1.0 / math.sqrt(node.visits)
 
 
 @kernel
-def widen(tree: Tree, lowest: float, highest: float) -> None:
+def extend_scale(tree: SearchTree, lowest: float, highest: float) -> None:
     """Stretch the scale over these rewards too."""
     tree.lowest, tree.highest = min(tree.lowest, lowest), max(tree.highest, highest)
     if tree.highest > tree.lowest:
@@ -121,7 +143,7 @@ def widen(tree: Tree, lowest: float, highest: float) -> None:
 
 
 @kernel
-def most_visited(tree: Tree, node: Node, first: int) -> int:
+def most_visited(tree: SearchTree, node: TreeNode, first: int) -> int:
     """The most visited child and, of equals, the most valuable. Full ties go to the nearest from `first` on."""
     chosen = first
     for step in range(1, tree.actions):

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from typing import IO, Any
 
-from ...engine import Game, GameSource, State, load_source
+from ...engine import Game, GameSource, load_source
 from ...engine.recording.packing import pack
 from .answers import Nonsense
 from .hosting import Hosted
@@ -34,7 +34,7 @@ class Child:
             return {}
         if message["task"] == "ready":
             return {}
-        decision = self.agent.move(State(self.game, base64.b64decode(message["state"])), message)
+        decision = self.agent.move(self.game.restore(base64.b64decode(message["state"])), message)
         if len(packed := pack(decision)) > MAX_PACKED_BYTES:
             raise Nonsense(f"returned a decision of {len(packed):,} bytes, and the limit is {MAX_PACKED_BYTES:,}.")
         return {"action": decision.action, "decision": base64.b64encode(packed).decode()}

@@ -1,8 +1,8 @@
-"""What the world does by itself: whether it throws dice, which types move unbidden, and how long one may wait."""
+"""What the world does by itself: whether it throws rng, which types move unbidden, and how long one may wait."""
 
 from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, clear, entry, f64, flag, i32, i64, kernel
-from ...engine.kernels.dice import mix, random_bits
+from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import NO_HIDDEN, NO_PERMANENT, NPC, RUNNING, Model, look
 from ...engine.observation import fingerprint
 from .simulator import Simulator, restore, spent, step
@@ -29,7 +29,7 @@ def sense(climate: Climate, sim: Simulator, length: int) -> None:
     restore(sim, sim.root)
     clear(climate.restless)
     _census(model, climate.before)
-    seed = random_bits(sim.dice)
+    seed = random_bits(sim.rng)
     climate.still = True
     for tick in range(1, length + 1):
         if spent(sim) or step(sim, NIL, seed) != RUNNING:
@@ -42,7 +42,7 @@ def sense(climate: Climate, sim: Simulator, length: int) -> None:
                 climate.still &= climate.after[kind] == climate.before[kind]
     climate.chance = False
     for _ in range(WALKS):
-        moves = random_bits(sim.dice)
+        moves = random_bits(sim.rng)
         settled = _walk(sim, moves, length)
         if _walk(sim, moves, length) != settled and not spent(sim):
             climate.chance = True
@@ -60,9 +60,9 @@ def _census(model: Model, hashes: Span[i64]) -> None:
 
 @kernel
 def _walk(sim: Simulator, moves: int, length: int) -> int:
-    """Play the walk that `moves` stands for on fresh dice, and return a hash of where it ends."""
+    """Play the walk that `moves` stands for on fresh rng, and return a hash of where it ends."""
     restore(sim, sim.root)
-    seed = random_bits(sim.dice)
+    seed = random_bits(sim.rng)
     for tick in range(length):
         action = sim.actions[(mix(moves, tick // 3) & 0xFFFF) % len(sim.actions)]
         if spent(sim) or step(sim, action, seed) != RUNNING:

@@ -1,7 +1,7 @@
 """Keeping the best plan: it is checked again in every tick, and drafts race against it on the same dice."""
 
 from ...engine.kernels import Span, Struct, clear, entry, f64, flag, i32, kernel
-from ...engine.kernels.dice import random_below, random_bits
+from ...engine.kernels.rng import random_below, random_bits
 from ...engine.model import LOSS, WIN
 from .plans import Judge, Plan, play
 from .simulator import spent
@@ -59,7 +59,7 @@ def _review(contest: Contest) -> None:
     make_lawful(judge, contest.best)
     contest.checked = False
     for sample in range(judge.samples):
-        judge.seeds[sample] = random_bits(judge.sim.dice)
+        judge.seeds[sample] = random_bits(judge.sim.rng)
         if not play(judge, contest.best, sample):
             if sample == 0:
                 return
@@ -96,8 +96,8 @@ def _sum_up(contest: Contest) -> None:
 @kernel
 def _telling_sample(contest: Contest) -> int:
     """The worse for the best plan of two random samples: a draft that is no better there is dropped at once."""
-    dice, outcomes = contest.judge.sim.dice, contest.best.outcomes
-    one, other = random_below(dice, contest.judge.samples), random_below(dice, contest.judge.samples)
+    rng, outcomes = contest.judge.sim.rng, contest.best.outcomes
+    one, other = random_below(rng, contest.judge.samples), random_below(rng, contest.judge.samples)
     return one if outcomes[one].value < outcomes[other].value else other
 
 
@@ -117,7 +117,7 @@ def _race(contest: Contest, first: int, to_the_end: bool) -> bool:
     lead *= OLD_EVIDENCE
     for done in range((judge.samples + 1) // 2 if judge.samples > 1 else 0):
         sample = (first + done) % judge.samples
-        seed, judge.seeds[sample] = judge.seeds[sample], random_bits(judge.sim.dice)
+        seed, judge.seeds[sample] = judge.seeds[sample], random_bits(judge.sim.rng)
         if not play(judge, best, sample):
             judge.seeds[sample] = seed
             break

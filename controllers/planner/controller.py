@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from ...engine import Action, Decision, Game, State
+from ...engine import MODEL, SPRITES, Action, Decision, Game, State
 from ...engine.kernels import array_of
 from ..base import Controller
 from .explanation import explain
@@ -12,6 +12,7 @@ from .settings import PlannerSettings
 
 class Planner(Controller[PlannerSettings]):
     Settings = PlannerSettings
+    needs = (MODEL, SPRITES)
 
     def __init__(self, game: Game, seed: int, settings: PlannerSettings) -> None:
         super().__init__(game, seed, settings)

@@ -64,7 +64,7 @@ class Deliberation:
         life = None if climate.idle_status == RUNNING else climate.idle_ticks
         self._allowance.grant(1.0)
         idle(climate, sim, seed, wait)
-        self.anchor = State.from_model(state.game, sim.model)
+        self.anchor = state.game.current_state(sim.model)
         restart(self._explorer, self.anchor, seed, LONGEST_PLAN - wait, self._attempts, lasting=True)
         self._attempts += 1
         end = state.game.max_ticks if life is None else state.tick + life

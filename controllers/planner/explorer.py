@@ -1,4 +1,4 @@
-"""Best-first search for a win on one throw of the dice, newest states first, which can go on over many ticks.
+"""Best-first search for a win on one throw of the rng, newest states first, which can go on over many ticks.
 
 Memory is bounded. Nodes are small, and the states of those that were expanded lie in a ring that overwrites the
 oldest. A state that is needed again is played out from its nearest ancestor that is still there.
@@ -12,7 +12,7 @@ import math
 
 from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, entry, f32, f64, flag, i16, i32, i64, kernel, part, u8
-from ...engine.kernels.dice import mix
+from ...engine.kernels.rng import mix
 from ...engine.model import LOSS, RUNNING, WIN, Seen, save
 from ...engine.observation import hash_observation, observable
 from .heap import Heap, pop, push

@@ -2,7 +2,7 @@
 
 from ...engine.actions import USE
 from ...engine.kernels import Span, Struct, entry, f64, i32, i64, kernel, part, u8
-from ...engine.kernels.dice import mix, random_bits
+from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import LOSS, RUNNING, WIN, save
 from .simulator import Simulator, pose, restore, spent, step
 
@@ -38,7 +38,7 @@ def assess(guard: Guard, sim: Simulator, moves: int, rounds: int, chancy: bool) 
     """Sample the first moves whose bits are set in `moves`, until each has been sampled `rounds` times."""
     sampled = True
     while sampled:
-        sampled, seed = False, random_bits(sim.dice)
+        sampled, seed = False, random_bits(sim.rng)
         for index in range(len(sim.actions)):
             action = sim.actions[index]
             samples = guard.samples[action]
@@ -63,7 +63,7 @@ def _peril(guard: Guard, sim: Simulator, first: int, seed: int, chancy: bool) ->
     A search that runs out of budget or room has shown no danger, and also returns 0.
     """
     model, count, escape = sim.model, len(sim.actions), part(guard.escapes, first * MOST_DEPTH, MOST_DEPTH)
-    salt, limit = random_bits(sim.dice), sim.work + STEPS_FOR_A_LEVEL * guard.depth
+    salt, limit = random_bits(sim.rng), sim.work + STEPS_FOR_A_LEVEL * guard.depth
     if not _climb(guard, sim, 0, 0):
         return 0.0
     level = deepest = 0

@@ -3,7 +3,7 @@
 import math
 
 from ...engine.kernels import Const, Span, Struct, f32, flag, i32, inline, kernel
-from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Event, Model, events, look
+from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Collision, Model, events, look
 
 MEMORY = 48  # contacts that an average remembers
 LOOK_EVERY = 256  # contacts; seeing whether a sprite was removed costs as much as many ticks
@@ -51,7 +51,7 @@ def on_shot(knowledge: Knowledge, sprite_type: int) -> Lesson:
 
 
 @inline
-def _lesson_of(knowledge: Knowledge, event: Event) -> Lesson:
+def _lesson_of(knowledge: Knowledge, event: Collision) -> Lesson:
     return on_touch(knowledge, knowledge.types if event.from_avatar else event.active_type, event.passive_type)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...engine import Game, State
 from ...engine.actions import ACTIONS, CODES, NIL
 from ...engine.kernels import Span, array_of, u8
-from ...engine.kernels.dice import Dice
+from ...engine.kernels.rng import Rng
 from .climate import Climate
 from .contest import Contest
 from .explorer import Explorer, Node
@@ -38,7 +38,7 @@ def new_simulator(game: Game) -> Simulator:
     )
     return Simulator(
         model=game.new_model(),
-        dice=Dice(),
+        rng=Rng(),
         knowledge=knowledge,
         actions=np.array(sorted({NIL, *(CODES[action] for action in game.actions)}), np.uint8),
         visits=np.zeros(cells, np.int32),

@@ -47,14 +47,14 @@ class Mind:
         self.deliberation = Deliberation(self.explorer, self.climate, self.allowance)
         self.mode = ""
         self.chancy = False
-        self._dice = random.Random()
+        self._rng = random.Random()
         self._expected: State | None = None  # a fork of the last state, after the last move
         self._start_afresh(0)
 
     def think(self, state: State, settings: PlannerSettings, seed: int) -> int:
         """The code of the move for `state`, within the allowance that has been opened."""
-        self._dice.seed(f"{seed} {state.tick}")
-        self.sim.dice.state = self._new_seed()
+        self._rng.seed(f"{seed} {state.tick}")
+        self.sim.rng.state = self._new_seed()
         state.load_into(self.sim.model)
         self.sim.root = memory.bytes_of(state)
         self.contest.checked = False
@@ -235,7 +235,7 @@ class Mind:
         return "heading for a target" if self.compass.aiming else "looking for gains"
 
     def _new_seed(self) -> int:
-        return self._dice.getrandbits(63)
+        return self._rng.getrandbits(63)
 
 
 def _within(value: float, low: int, high: int) -> int:

@@ -7,7 +7,7 @@ combination of score, resources and form of the avatar.
 """
 
 from ...engine.kernels import Span, Struct, clear, flag, i32, i64, kernel, shift_right, wrapping_add
-from ...engine.kernels.dice import mix, scramble
+from ...engine.kernels.rng import mix, scramble
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, NO_PERMANENT, Model, Seen, look, take_stock
 from .simulator import avatar_cell, cell_at
 

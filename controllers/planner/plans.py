@@ -1,10 +1,10 @@
-"""A plan is a list of moves. Its value is the mean, over several dice, of what playing it blindly brings."""
+"""A plan is a list of moves. Its value is the mean, over several rng, of what playing it blindly brings."""
 
 import math
 
 from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, f64, flag, i32, i64, inline, kernel, u8
-from ...engine.kernels.dice import random_below
+from ...engine.kernels.rng import random_below
 from ...engine.model import LOSS, RUNNING, WIN
 from .simulator import Simulator, avatar_cell, restore, spent, step
 from .targets import Compass, touched
@@ -136,7 +136,7 @@ def _fill_in(judge: Judge, plan: Plan, tick: int, stuck: int) -> None:
     if arrived or stuck > 12:
         plan.steer_until = 0
         return
-    straight_on = model.state.last_action if random_below(sim.dice, 4) else random_below(sim.dice, 4)
+    straight_on = model.state.last_action if random_below(sim.rng, 4) else random_below(sim.rng, 4)
     action = USE if stuck % 4 == 3 else steer(judge.compass.terrain, model, distances, straight_on, stuck % 4 == 1)
     if not offered(sim, action):
         action = NIL

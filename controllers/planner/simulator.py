@@ -1,10 +1,10 @@
-"""The planner's only way to the future: ticks on its own dice, counted against its budget and learned from."""
+"""The planner's only way to the future: ticks on its own rng, counted against its budget and learned from."""
 
 import math
 
 from ...engine.actions import DOWN, LEFT, RIGHT, UP
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
-from ...engine.kernels.dice import Dice, mix
+from ...engine.kernels.rng import Rng, mix
 from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed, take_stock
 from .knowledge import Knowledge, learn, learn_link
 
@@ -16,7 +16,7 @@ NEW_FORM = 0.6
 
 class Simulator(Struct):
     model: Model
-    dice: Dice
+    rng: Rng
     knowledge: Knowledge
     actions: Span[u8]  # the game's, and NIL
     root: Span[u8]  # the state to be decided

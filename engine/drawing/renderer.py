@@ -5,10 +5,12 @@ import os
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
 
+from ..capabilities import SPRITES
 from ..errors import RollscopeError
 from ..game import Game
 from ..model import NO_PERMANENT, NO_UNDRAWN
@@ -60,6 +62,8 @@ class Renderer:
     def draw(self, state: State) -> np.ndarray:
         """The state's picture, as a new array: uint8 [height, width, 3], RGB."""
         self.game.require_own(state)
+        if SPRITES not in self.game.capabilities:
+            return np.array(Image.fromarray(state.draw()).resize(self.size, Image.Resampling.NEAREST))
         sprites = state.look(NO_UNDRAWN)
         ground = self._ground
         if ground is None or sprites[: ground[0]].tobytes() != ground[1]:

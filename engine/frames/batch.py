@@ -11,7 +11,7 @@ from .camera import Camera
 from .playing import Batch, Standing, adopt_state, step_games
 
 
-def choices_of(game: Game) -> tuple[Action, ...]:
+def choices_of(game: Game) -> tuple[str, ...]:
     """What a learner chooses from: the avatar's actions, and doing nothing."""
     return tuple(dict.fromkeys((*game.actions, Action.NIL)))
 
@@ -44,7 +44,7 @@ class GameBatch:
         adopt_state.native(self._batch.address, range(len(self.frames))[index])
 
     def state(self, index: int) -> State:
-        return State(self.game, self._states[index, : self.standings["size"][index]].tobytes())
+        return self.game.restore(self._states[index, : self.standings["size"][index]].tobytes())
 
     def step(self, codes: np.ndarray) -> None:
         """Play an action code, or REST, in each game. A finished game stays as it is."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..capabilities import MODEL, SPRITES
 from ..drawing import type_colors
 from ..errors import RollscopeError
 from ..game import Category, Game
@@ -53,6 +54,7 @@ class Camera:
     """Draws a game's states as frames: uint8 [rows, columns] of inks. Any thread may use it."""
 
     def __init__(self, game: Game, view: View) -> None:
+        game.require(MODEL, SPRITES)
         self.game = game
         self.view = view
         self.palette = Palette(game)
@@ -87,7 +89,7 @@ class Camera:
         return np.searchsorted(edges, centres, side="right")
 
     def _paint(self, state: State) -> tuple[np.ndarray, tuple[int, int]]:
-        model = state.load_into(self.game.workspace().model)
+        model = state.load_into(self.game.thread_model())
         frame = np.empty((self.view.rows, self.view.columns), np.uint8)
         return frame, paint_frame(self.lens, model, frame)
 

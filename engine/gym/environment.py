@@ -54,7 +54,6 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
         self.metadata = {**self.metadata, "render_fps": self.game.ticks_per_second / repeat}
         self._observation = observation
         self._repeat = repeat
-        self._renderer = None
         highest = {"pixels": 255, "inks": len(self.camera.palette) - 1, "symbolic": 1}[observation]
         self.observation_space = spaces.Box(0, highest, self._observe().shape, np.uint8)
         self.action_space = spaces.Discrete(len(self.actions))
@@ -87,16 +86,7 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
         return self._observe(), reward, ended and not truncated, truncated, self._info()
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        if self._renderer is None:
-            from ..drawing import Renderer
-
-            self._renderer = Renderer(self.game)
-        return self._renderer.draw(self.state)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_renderer": None}
+        return None if self.render_mode is None else self.state.draw()
 
     def _is_cut_short(self) -> bool:
         return bool(np.frombuffer(self.state.data, Head.dtype, count=1)["ending"][0] == TICK_LIMIT)

@@ -1,7 +1,6 @@
 """How compiled code is written here: structs, spans and three decorators. See docs/architecture.md."""
 
 from .intrinsics import (
-    call_at,
     clear,
     clock_ns,
     copy,
@@ -14,7 +13,7 @@ from .intrinsics import (
     wrapping_multiply,
 )
 from .jit import Entry, apart, entry, inline, kernel
-from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8
+from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8, zeros
 
 __all__ = [
     "Const",
@@ -23,7 +22,6 @@ __all__ = [
     "Struct",
     "apart",
     "array_of",
-    "call_at",
     "clear",
     "clock_ns",
     "copy",
@@ -45,4 +43,5 @@ __all__ = [
     "view_like",
     "wrapping_add",
     "wrapping_multiply",
+    "zeros",
 ]

@@ -8,7 +8,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,16 +15,13 @@ from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core import config, serialize
-from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
 from ..files import replacing
+from . import internals
 from .dependencies import describe
 
-_TOOLKIT = [Path(__file__).with_name(name).read_text("utf-8") for name in ("jit.py", "lowering.py")]
+_TOOLKIT = [Path(__file__).with_name(name).read_text("utf-8") for name in ("internals.py", "jit.py", "lowering.py")]
 
 
 def folder() -> Path:
@@ -34,10 +30,7 @@ def folder() -> Path:
 
 @functools.cache
 def path_for(function: Any) -> Path:
-    target: Any = cpu_target.target_context
-    machine = target.codegen().magic_tuple()
-    checks_bounds = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
-    settings = (sys.version, numba.__version__, machine, checks_bounds)
+    settings = (sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS)
     key = hashlib.sha256(repr((settings, _TOOLKIT, describe(function))).encode()).hexdigest()[:20]
     return folder() / f"{function.__module__}.{function.__name__}-{key}.bin"
 
@@ -54,8 +47,8 @@ def fetch(function: Callable[..., Any], compile_it: Callable[[], Any]) -> Any:
         if compiled := _read(path):
             return compiled
         compiled = compile_it()
-        with contextlib.suppress(OSError), global_compiler_lock, replacing(path) as temporary:
-            payload = serialize.dumps(compiled._reduce())
+        with contextlib.suppress(OSError), replacing(path) as temporary:
+            payload = internals.to_bytes(compiled)
             temporary.write_bytes(hashlib.sha256(payload).digest() + payload)
         return compiled
 
@@ -66,7 +59,4 @@ def _read(path: Path) -> Any:
     except OSError:
         return None
     digest, payload = content[:32], content[32:]
-    if digest != hashlib.sha256(payload).digest():
-        return None
-    with global_compiler_lock:
-        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+    return internals.from_bytes(payload) if digest == hashlib.sha256(payload).digest() else None

@@ -88,7 +88,9 @@ def _source_of(value: Any) -> Any:
 
 @functools.cache
 def _describe_struct(struct: Any) -> str:
-    fields = [(name, field.owner, field.offset, field.hint) for name, field in struct.fields.items()]
+    fields = [
+        (name, field.owner, field.offset, field.hint, field.declared_const) for name, field in struct.fields.items()
+    ]
     parents = [parent.__name__ for parent in struct.__mro__]
     return hashlib.sha256(" ".join(_Walk().describe((struct.__module__, parents, fields), ())).encode()).hexdigest()
 

@@ -1,21 +1,16 @@
-"""What kernels cannot say in plain Python: block copies, bit tricks, indirect calls and the clock."""
+"""What kernels cannot say in plain Python: block copies, bit tricks and the clock."""
 
-import ctypes
-import sys
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from .internals import CLOCK_FILLS_ARGUMENT, CLOCK_SYMBOL
+from .jit import inline
 from .lowering import BYTES, INT, SpanType, make_span, require, span_parts
-
-# The function behind time.perf_counter_ns, which needs no GIL.
-_CLOCK_FILLS_ARGUMENT = sys.version_info >= (3, 13)
-_CLOCK = ctypes.pythonapi["PyTime_PerfCounterRaw" if _CLOCK_FILLS_ARGUMENT else "_PyTime_GetPerfCounter"]
-binding.add_symbol("rollscope_clock", ctypes.cast(_CLOCK, ctypes.c_void_p).value)
 
 
 def _builtin(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -106,53 +101,24 @@ def lowest_bit(typingctx: Any, value: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-class _Freeze(ir.Instruction):
-    """LLVM's `freeze`, which llvmlite lacks."""
-
-    def descr(self, buf: list[str]) -> None:
-        buf.append(f"freeze {self.type} {self.operands[0].get_reference()}\n")
-
-
-@_builtin
-def trunc(typingctx: Any, value: Any) -> Any:
-    """trunc(value): round towards zero. Beyond 32 bits it gives some 32-bit number, where `int` is undefined."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        converted = builder.fptosi(args[0], ir.IntType(32))
-        frozen = _Freeze(builder.block, converted.type, "freeze", [converted])
-        builder._insert(frozen)
-        return builder.sext(frozen, INT)
-
-    return types.int64(types.float64), generate
-
-
-@_builtin
-def call_at(typingctx: Any, address: Any, struct: Any, argument: Any) -> Any:
-    """call_at(address, struct, argument): call an entry `(struct, int) -> int` by its `Entry.address`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        takes = (struct, types.int64)
-        function = builder.inttoptr(args[0], context.call_conv.get_function_type(types.int64, takes).as_pointer())
-        status, result = context.call_conv.call_function(builder, function, types.int64, takes, args[1:])
-        with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_status_propagate(builder, status)
-        return result
-
-    return types.int64(types.int64, struct, types.int64), generate
-
-
 @_builtin
 def clock_ns(typingctx: Any) -> Any:
     """clock_ns(): `time.perf_counter_ns()`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if not _CLOCK_FILLS_ARGUMENT:
-            clock = cgutils.get_or_insert_function(builder.module, ir.FunctionType(INT, []), "rollscope_clock")
+        if not CLOCK_FILLS_ARGUMENT:
+            clock = cgutils.get_or_insert_function(builder.module, ir.FunctionType(INT, []), CLOCK_SYMBOL)
             return builder.call(clock, [])
         result = cgutils.alloca_once(builder, INT)
         shape = ir.FunctionType(ir.IntType(32), [BYTES])
-        clock = cgutils.get_or_insert_function(builder.module, shape, "rollscope_clock")
+        clock = cgutils.get_or_insert_function(builder.module, shape, CLOCK_SYMBOL)
         builder.call(clock, [builder.bitcast(result, BYTES)])
         return builder.load(result)
 
     return types.int64(), generate
+
+
+@inline
+def trunc(value: float) -> int:
+    """Round towards zero. Beyond 32 bits, where `int` differs between processors, it gives −2³¹."""
+    return int(value) if abs(value) < 2.0**31 else -(2**31)

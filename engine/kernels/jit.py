@@ -9,16 +9,12 @@ import functools
 import inspect
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
 
-from llvmlite import binding
-from numba import config
-from numba.core import compiler
-from numba.core.codegen import JITCodeLibrary
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from . import cache
+from .internals import compile_function
 from .lowering import value_type
 from .structs import describe_span, is_struct, span_item
 
@@ -26,39 +22,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class _InnerLibrary(JITCodeLibrary):
-    """Code that is only ever linked into an entry. numba would optimise and assemble it again at each call depth."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _EntryLibrary(JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = "internal"  # lets LLVM change how kernels call each other
-        super()._optimize_final_module()
-
-
 def _compile(function: Callable[..., Any], *, is_entry: bool) -> Any:
-    hints = inspect.get_annotations(function, eval_str=True)
-    result = value_type(hints.pop("return"))
-    flags: Any = compiler.Flags()
-    flags.nrt = False
-    flags.error_model = "numpy"
-    flags.no_cfunc_wrapper = True
-    flags.no_cpython_wrapper = flags.no_compile = not is_entry
-    flags.release_gil = is_entry
-    flags.boundscheck = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
-    target: Any = cpu_target.target_context
-    library = (_EntryLibrary if is_entry else _InnerLibrary)(target.codegen(), function.__qualname__)
-    library.enable_object_caching()
-    arguments = tuple(value_type(hint) for hint in hints.values())
-    return compiler.compile_extra(cpu_target.typing_context, target, function, arguments, result, flags, {}, library)
+    *arguments, result = map(value_type, inspect.get_annotations(function, eval_str=True).values())
+    return compile_function(function, tuple(arguments), result, is_entry=is_entry)
 
 
 def _inner(function: Callable[P, R], inlining: str | None) -> Callable[P, R]:
@@ -103,24 +69,27 @@ def apart(function: Callable[P, R]) -> Callable[P, R]:
 class Entry(Generic[P, R]):
     """A kernel that Python calls, with structs as their Python objects and spans as numpy arrays."""
 
+    registered: ClassVar[list["Entry[..., Any]"]] = []  # every entry of the modules that have been imported
+
     def __init__(self, function: Callable[P, R]) -> None:
+        self.registered.append(self)
         self.function = function
         self.name = f"{function.__module__}.{function.__name__}"
-        self._hints = list(inspect.get_annotations(function, eval_str=True).values())[:-1]
+        self.hints = list(inspect.get_annotations(function, eval_str=True).values())  # the result's comes last
         self._lock = threading.Lock()
         self._compiled: Any = None
 
     def __call__(self, *args: Any) -> R:
-        return self.native(*(_unwrap(value, hint) for value, hint in zip(args, self._hints, strict=True)))
+        return self.native(*(_unwrap(value, hint) for value, hint in zip(args, self.hints[:-1], strict=True)))
 
     @functools.cached_property
     def native(self) -> Callable[..., R]:
         """The unchecked fast way in. It takes a struct as its address, and a span as (address, length)."""
         return self.load().entry_point
 
-    @property
+    @functools.cached_property
     def address(self) -> int:
-        """Where the machine code lies, for `call_at`."""
+        """Where the machine code lies, for a struct's function field."""
         compiled = self.load()
         return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 

@@ -10,14 +10,15 @@ import typing
 from typing import Any
 
 from llvmlite import ir
-from numba import config, from_dtype, types
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.core.imputils import lower_cast, lower_getattr_generic, lower_setattr_generic
 from numba.core.typeconv.castgraph import Conversion
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 
-from .structs import Struct, is_struct, item_dtype, span_item
+from .internals import CHECKS_BOUNDS
+from .structs import Struct, is_function, is_struct, item_dtype, span_item
 
 INT = ir.IntType(64)
 BYTES = cgutils.voidptr_t
@@ -44,6 +45,32 @@ class SpanType(types.Type):
         return getattr(self.item, "bitwidth", 8) // 8
 
 
+class FunctionType(types.Callable):
+    """A struct's function field. Its first argument is the struct."""
+
+    def __init__(self, arguments: tuple[Any, ...], result: Any) -> None:
+        self.arguments, self.result = arguments, result
+        super().__init__(f"Function{arguments} -> {result}")
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        if not kws and len(args) == len(self.arguments) and all(map(context.can_convert, args, self.arguments)):
+            return signature(self.result, *self.arguments, recvr=self)
+
+    def get_call_signatures(self) -> Any:
+        return [signature(self.result, *self.arguments)], False
+
+    def get_impl_key(self, sig: Any) -> Any:
+        return FunctionType
+
+
+def field_type(struct_type: StructType, name: str) -> Any:
+    hint = struct_type.struct.fields[name].hint
+    if not is_function(hint):
+        return stored_type(hint)
+    (_, *arguments), result = typing.get_args(hint)
+    return FunctionType((struct_type, *map(value_type, arguments)), value_type(result))
+
+
 def stored_type(hint: Any) -> Any:
     """The numba type of an annotation, as it lies in memory."""
     if item := span_item(hint):
@@ -67,9 +94,10 @@ def value_type(hint: Any) -> Any:
 
 
 @register_model(StructType)
-class _StructModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, struct_type: StructType) -> None:
-        super().__init__(manager, struct_type, BYTES)
+@register_model(FunctionType)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, pointer_type: Any) -> None:
+        super().__init__(manager, pointer_type, BYTES)
 
 
 @register_model(SpanType)
@@ -88,7 +116,7 @@ def span_parts(builder: Any, span: Any) -> tuple[Any, Any]:
 
 def require(context: Any, builder: Any, value: Any, comparison: str, limit: Any) -> None:
     """Under NUMBA_BOUNDSCHECK=1, raise IndexError unless the comparison holds. Negative values never pass."""
-    if config.BOUNDSCHECK:  # pyright: ignore[reportAttributeAccessIssue]
+    if CHECKS_BOUNDS:
         with cgutils.if_unlikely(builder, builder.not_(builder.icmp_unsigned(comparison, value, limit))):
             context.call_conv.return_user_exc(builder, IndexError, (f"out of bounds in {builder.function.name}",))
 
@@ -128,23 +156,35 @@ class _Fields(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct_type: StructType, name: str) -> Any:
-        field = struct_type.struct.fields.get(name)
-        return field and widened(stored_type(field.hint))
+        return widened(field_type(struct_type, name)) if name in struct_type.struct.fields else None
 
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct_type: StructType, struct: Any, name: str) -> Any:
     field = struct_type.struct.fields[name]
-    stored = stored_type(field.hint)
-    return _read(context, builder, struct, INT(field.offset), stored, f"{field.owner}.{name}", field.constant)
+    stored = field_type(struct_type, name)
+    return _read(context, builder, struct, INT(field.offset), stored, f"{field.owner}.{name}", field.is_constant)
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     field = signature.args[0].struct.fields[name]
-    if field.constant:
+    if field.is_constant:
         raise TypeError(f"a kernel cannot assign {field.owner}.{name}")
     _write(context, builder, args[0], INT(field.offset), stored_type(field.hint), f"{field.owner}.{name}", args[1])
+
+
+@lower_builtin(FunctionType, FunctionType, types.VarArg(types.Any))
+def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    takes, gives, convention = signature.args[1:], signature.return_type, context.call_conv
+    result = cgutils.alloca_once_value(builder, context.get_constant_null(gives))
+    with builder.if_then(cgutils.is_not_null(builder, args[0])):
+        function = builder.bitcast(args[0], convention.get_function_type(gives, takes).as_pointer())
+        status, value = convention.call_function(builder, function, gives, takes, args[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        builder.store(value, result)
+    return builder.load(result)
 
 
 @lower_cast(StructType, StructType)

@@ -8,20 +8,23 @@
         sprites: Span[Sprite]       # a view of an array
         avatar: Sprite              # a reference to another struct
         block: Const[i32]           # no kernel writes it, so the compiler may keep it in a register
+        tick: Callable[[Self], int] # an entry, called as `world.tick(world)`; if unset, it does nothing and gives 0
 
 In a kernel a struct is one pointer, and every integer field reads as a 64-bit integer. In Python, `World(...)` owns
 its memory and keeps the arrays behind its spans alive; `Sprite.array(n)` is a numpy record array for a span.
-Kernels cannot repoint a span or a reference.
+Kernels cannot repoint a span, a reference or a function.
 """
 
 from __future__ import annotations
 
 import inspect
 import typing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 T = TypeVar("T")
 
@@ -35,6 +38,7 @@ f32 = Annotated[float, "f4"]
 f64 = Annotated[float, "f8"]
 Const = Annotated[T, "const"]
 
+_MARGIN_BYTES = 128
 _PLAIN = {int: "i8", float: "f8", bool: "?"}
 _SPAN = np.dtype([("address", "i8"), ("length", "i8")], align=True)
 
@@ -59,7 +63,19 @@ class Field:
     owner: str
     offset: int
     hint: Any
-    constant: bool
+    declared_const: bool
+
+    @property
+    def is_constant(self) -> bool:
+        return self.declared_const or not is_number(self.hint)
+
+
+def is_number(hint: Any) -> bool:
+    return not (is_struct(hint) or span_item(hint) or is_function(hint))
+
+
+def is_function(hint: Any) -> bool:
+    return typing.get_origin(hint) is Callable
 
 
 def is_struct(hint: Any) -> bool:
@@ -78,6 +94,16 @@ def item_dtype(hint: Any) -> np.dtype:
     return np.dtype(_PLAIN.get(hint) or hint.__metadata__[0])
 
 
+def zeros(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> np.ndarray:
+    """An array that shares no cache line with any other.
+
+    The allocator packs the tiny arrays of different threads side by side. The cores then fight over the lines between
+    them, which costs two threads of a search up to a fifth of their speed.
+    """
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    return np.zeros(size + 2 * _MARGIN_BYTES, np.uint8)[_MARGIN_BYTES:-_MARGIN_BYTES].view(dtype).reshape(shape)
+
+
 def describe_span(array: np.ndarray, item: Any) -> tuple[int, int]:
     """The address and length by which a kernel sees `array`, flattened."""
     if array.dtype != item_dtype(item) or not array.flags.c_contiguous:
@@ -94,19 +120,31 @@ class Struct:
         address: int
 
     def __init_subclass__(cls) -> None:
-        declared = {name: (field.owner, field.hint) for name, field in cls.fields.items()}
+        declared = dict(cls.fields)
         for name, hint in inspect.get_annotations(cls, eval_str=True).items():
-            declared[name] = (cls.__name__, hint)
-        cls.dtype = np.dtype([(name, _storage(hint)) for name, (_, hint) in declared.items()], align=True)
-        cls.fields = {
-            name: Field(owner, _offset(cls.dtype, name), hint, _is_constant(hint))
-            for name, (owner, hint) in declared.items()
-        }
+            is_const = "const" in getattr(hint, "__metadata__", ())
+            hint = hint.__origin__ if is_const and hint.__metadata__ == ("const",) else hint
+            declared[name] = Field(cls.__name__, 0, hint, is_const)
+        cls.dtype = np.dtype([(name, _storage(field.hint)) for name, field in declared.items()], align=True)
+        cls.fields = {name: replace(field, offset=_offset(cls.dtype, name)) for name, field in declared.items()}
 
     def __init__(self, **values: Any) -> None:
-        self._attach(np.zeros(1, self.dtype))
+        self._attach(zeros(1, self.dtype))
+        self.set(**values)
+
+    def set(self, **values: Any) -> None:
         for name, value in values.items():
             setattr(self, name, value)
+
+    def variables(self) -> Iterator[np.ndarray]:
+        """Views of all that kernels can change through this struct, leaving out whatever is declared `Const`."""
+        for name, field in self.fields.items():
+            if field.declared_const or is_function(field.hint):
+                continue
+            if is_number(field.hint):
+                yield self.__dict__["_row"][name]
+            elif (held := self.__dict__.get(name)) is not None:
+                yield from held.variables() if isinstance(held, Struct) else [held]
 
     @classmethod
     def array(cls, length: int) -> np.ndarray:
@@ -131,17 +169,22 @@ class Struct:
             return self._row[name].item()
 
         def __setattr__(self, name: str, value: Any) -> None:
+            if name.startswith("_"):  # Python's own
+                self.__dict__[name] = value
+                return
             if name not in self.fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             hint = self.fields[name].hint
+            if is_number(hint):
+                self._row[name] = value
+                return
             if item := span_item(hint):
                 self._row[name] = describe_span(value, item)
-                self.__dict__[name] = value
-            elif is_struct(hint):
-                self._row[name] = value.address
-                self.__dict__[name] = value
+            elif is_function(hint):
+                self._row[name] = 0 if value is None else _address_of(value, self, name)
             else:
-                self._row[name] = value
+                self._row[name] = value.address
+            self.__dict__[name] = value
 
         def __reduce__(self) -> Any:
             raise TypeError("a struct holds addresses, and cannot be copied or pickled")
@@ -152,15 +195,20 @@ def array_of(span: Span[Any]) -> np.ndarray:
     return typing.cast(np.ndarray, span)
 
 
+def _address_of(entry: Any, struct: Struct, name: str) -> int:
+    """Kernels call it unchecked, so it must take and return just what the field says."""
+    (_, *arguments), result = typing.get_args(struct.fields[name].hint)
+    own, *rest = getattr(entry, "hints", None) or [int]
+    if not (is_struct(own) and isinstance(struct, own) and rest == [*arguments, result]):
+        raise TypeError(f"{type(struct).__name__}.{name} needs an @entry of the form {struct.fields[name].hint}")
+    return entry.address
+
+
 def _storage(hint: Any) -> np.dtype:
     if span_item(hint):
         return _SPAN
-    return np.dtype("i8") if is_struct(hint) else item_dtype(hint)
+    return item_dtype(hint) if is_number(hint) else np.dtype("i8")
 
 
 def _offset(dtype: Any, name: str) -> int:
     return dtype.fields[name][1]
-
-
-def _is_constant(hint: Any) -> bool:
-    return bool(span_item(hint)) or is_struct(hint) or "const" in getattr(hint, "__metadata__", ())

@@ -1,5 +1,5 @@
 """Rapid Roll: steer a falling ball from one rising platform to the next. See docs/rapid-roll.md."""
 
-from .game import RapidRoll
+from .game import RAPID_ROLL_RULES, RapidRoll
 
-__all__ = ["RapidRoll"]
+__all__ = ["RAPID_ROLL_RULES", "RapidRoll"]

@@ -1,16 +1,15 @@
 """Rapid Roll's answers to the questions in `engine.model`."""
 
 from ..kernels import clear, entry, inline
-from ..kernels.dice import mix, scramble
+from ..kernels.rng import mix, scramble
 from ..model import NO_FIXED, NO_HIDDEN, NO_PERMANENT
 from .world import BACKDROP, BACKDROP_ID, BALL, BALL_ID, CEILING, CEILING_ID, HEART, PLATFORM, World, size_of
 
 
 @entry
-def reseed_world(world: World, seed: int) -> int:
+def reseed_world(world: World, seed: int) -> None:
     """Nothing below the screen has been drawn yet, so new dice are all that a fork needs."""
-    world.dice.state = mix(scramble(seed), world.state.tick)
-    return 0
+    world.rng.state = mix(scramble(seed), world.state.tick)
 
 
 @inline
@@ -48,17 +47,15 @@ def consider(world: World, categories: int, kind: int, x: int, y: int) -> None:
 
 
 @entry
-def survey_world(world: World, categories: int) -> int:
+def survey_world(world: World, categories: int) -> None:
     clear(world.nearest)
     for index in range(world.state.thing_count):
         thing = world.things[index]
         consider(world, categories, thing.type, thing.x, thing.y)
     consider(world, categories, CEILING, 0, 0)
     consider(world, categories, BALL, world.state.avatar_x, world.state.avatar_y)
-    return 0
 
 
 @entry
-def count_hearts(world: World, unused: int) -> int:
+def count_hearts(world: World) -> None:
     world.stock[HEART] = world.state.hearts
-    return 0

@@ -1,31 +1,32 @@
 """Rapid Roll as a `Game`."""
 
-import hashlib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..actions import CODES, Action
-from ..errors import unknown
-from ..game import Category, Game, GameSource, SpriteType, restore_game
-from ..kernels.dice import Dice
-from ..model import EVENT_BYTES, Event, Nearest, Seen
+from ..actions import Action
+from ..capabilities import Capability
+from ..compiled import CompiledGame
+from ..game import Category, GameSource, SpriteType
+from ..kernels.rng import Rng
+from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from ..state import State, as_seed
 from . import answers, layout, rules, world
 from .world import Scene, Thing, World
 
+RAPID_ROLL_RULES = Capability("the rules of Rapid Roll")
+
 
 @dataclass(frozen=True)
-class Level:
+class Difficulty:
     rise_speed: int  # pixels a tick
     spikes_percent: int  # of rows
     heart_percent: int
 
 
 LEVELS = {
-    "rapid-roll-easy": Level(rise_speed=2, spikes_percent=22, heart_percent=10),
-    "rapid-roll-hard": Level(rise_speed=4, spikes_percent=37, heart_percent=10),
+    "rapid-roll-easy": Difficulty(rise_speed=2, spikes_percent=22, heart_percent=10),
+    "rapid-roll-hard": Difficulty(rise_speed=4, spikes_percent=37, heart_percent=10),
 }
 
 # In the order of their numbers. The colours are well apart in brightness, for learners that see in grey.
@@ -46,7 +47,9 @@ ENDINGS = {
 }
 
 
-class RapidRoll(Game):
+class RapidRoll(CompiledGame):
+    kind, version = "rapid-roll", world.RULES_VERSION
+    capabilities = CompiledGame.capabilities | {RAPID_ROLL_RULES}
     actions = (Action.LEFT, Action.RIGHT, Action.NIL)
     types = TYPES
     width, height, block = world.WIDTH // world.BLOCK, world.HEIGHT // world.BLOCK, world.BLOCK
@@ -54,42 +57,37 @@ class RapidRoll(Game):
     ticks_per_second = 30.0
     horizon = 60  # a fall that misses every platform takes about this long to end
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        if name not in LEVELS:
-            raise unknown("game", name, LEVELS)
-        self.difficulty = LEVELS[name]
-        self.source = GameSource("rapid-roll", name, "0", rules=world.RULES_VERSION, bundled=True)
-        self.identity = hashlib.sha256(f"{name} {world.RULES_VERSION}".encode()).hexdigest()
-        self.level_identity = self.identity
+    def __init__(self, source: GameSource) -> None:
+        super().__init__(replace(source, bundled=True))
+        self.difficulty = LEVELS[source.name]
 
     def start(self, seed: int = 0) -> State:
-        model = self.workspace().model
+        model = self.thread_model()
         rules.start_world.native(model.address, as_seed(seed))
-        return State.from_model(self, model)
+        return self.current_state(model)
 
     def new_model(self) -> World:
         things_end = world.THINGS_OFFSET + world.MAX_THINGS * world.THING_BYTES
         memory = np.zeros((things_end + world.MAX_EVENTS * EVENT_BYTES) // 8, np.int64).view(np.uint8)
         spikes_columns, safe_columns = layout.column_tables()
         return World(
-            advance_at=rules.advance_world.address,
-            reseed_at=answers.reseed_world.address,
-            look_at=answers.look_at_world.address,
-            survey_at=answers.survey_world.address,
-            take_stock_at=answers.count_hearts.address,
+            advance=rules.advance_world,
+            reseed=answers.reseed_world,
+            look=answers.look_at_world,
+            survey=answers.survey_world,
+            take_stock=answers.count_hearts,
             level_key=self.level_key,
             width=self.width,
             height=self.height,
             block=self.block,
             max_ticks=self.max_ticks,
-            actions=np.array([CODES[action] for action in self.actions], np.uint8),
+            actions=np.array([self.codes[action] for action in self.actions], np.uint8),
             categories=np.array([kind.category for kind in TYPES], np.uint8),
             memory=memory,
             state=Scene.over(memory),
-            dice=Dice.over(memory[world.SCENE_BYTES :]),
+            rng=Rng.over(memory[world.SCENE_BYTES :]),
             things=memory[world.THINGS_OFFSET : things_end].view(Thing.dtype),
-            raised=Event.array(world.MAX_EVENTS),
+            raised=Collision.array(world.MAX_EVENTS),
             seen=Seen.array(world.MAX_THINGS + world.FIRST_THING_ID),
             nearest=Nearest.array(len(TYPES)),
             stock=np.zeros(len(TYPES), np.int32),
@@ -100,6 +98,3 @@ class RapidRoll(Game):
 
     def describe_ending(self, ending: int) -> str:
         return ENDINGS[ending]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return restore_game, (type(self), self.name)

@@ -2,7 +2,7 @@
 
 from ..actions import LEFT, NIL, RIGHT
 from ..kernels import clear, entry, inline, kernel
-from ..kernels.dice import random_below, scramble
+from ..kernels.rng import random_below, scramble
 from ..model import LOSS, RUNNING, WIN, publish_events
 from .world import (
     ALIVE_REWARD,
@@ -62,7 +62,7 @@ def remove_thing(world: World, index: int) -> None:
 def draw_column(world: World, allowed: int) -> int:
     """One of the columns whose bit is set, each as likely as the others."""
     while True:
-        column = random_below(world.dice, COLUMNS)
+        column = random_below(world.rng, COLUMNS)
         if (allowed >> column) & 1:
             return column
 
@@ -83,12 +83,12 @@ def reveal(world: World) -> None:
         y = scene.row_y + scene.due_depth
         safe = world.safe_columns[scene.row_column * (COLUMNS + 1) + scene.spikes_column]
         if scene.due_depth == SPIKES_DEPTH:
-            if random_below(world.dice, 100) < world.spikes_percent:
+            if random_below(world.rng, 100) < world.spikes_percent:
                 scene.spikes_column = draw_column(world, world.spikes_columns[scene.row_column])
                 add_thing(world, SPIKES, scene.spikes_column * ROLL_SPEED, y)
             scene.due_depth = HEART_DEPTH
         elif scene.due_depth == HEART_DEPTH:
-            if random_below(world.dice, 100) < world.heart_percent:
+            if random_below(world.rng, 100) < world.heart_percent:
                 scene.heart_column = draw_column(world, safe)
                 add_thing(world, HEART, scene.heart_column * ROLL_SPEED + (PLATFORM_WIDTH - HEART_SIZE) // 2, y)
             scene.due_depth = ROW_DEPTH
@@ -211,11 +211,16 @@ def advance_world(world: World, action: int) -> int:
 
 
 @entry
-def start_world(world: World, seed: int) -> int:
+def start_world(world: World, seed: int) -> None:
+    begin(world, seed)
+
+
+@kernel
+def begin(world: World, seed: int) -> None:
     """Make the current state the first of a game: the ball at rest in the middle of the lowest platform."""
     scene = world.state
     clear(world.memory)
-    world.dice.state = scramble(seed)
+    world.rng.state = scramble(seed)
     scene.avatar_type, scene.last_action, scene.next_id = BALL, NIL, FIRST_THING_ID
     scene.avatar_speed = ROLL_SPEED / world.block
     begin_row(world, COLUMNS // 2, ROW_DEPTH)
@@ -225,4 +230,3 @@ def start_world(world: World, seed: int) -> int:
     collect_heart(world)  # one that is where the ball starts was not earned
     scene.hearts = scene.event_count = 0
     publish(world)
-    return 0

@@ -4,7 +4,7 @@ Changing anything here, in `rules` or in `layout` changes the game: raise RULES_
 """
 
 from ..kernels import Const, Span, Struct, flag, i16, i32, i64, inline
-from ..kernels.dice import Dice
+from ..kernels.rng import Rng
 from ..model import Head, Model
 
 RULES_VERSION = "1"
@@ -42,7 +42,7 @@ class Thing(Struct):
 
 
 class Scene(Head):
-    """A state is this, the dice, the things from the top down, and the events. It holds nothing below the screen."""
+    """A state is this, the rng, the things from the top down, and the events. It holds nothing below the screen."""
 
     thing_count: i16
     next_id: i16
@@ -58,7 +58,7 @@ class Scene(Head):
 
 class World(Model):
     state: Scene  # pyright: ignore[reportIncompatibleVariableOverride]
-    dice: Dice
+    rng: Rng
     things: Span[Thing]
 
     rise_speed: Const[i32]
@@ -69,7 +69,7 @@ class World(Model):
 
 
 SCENE_BYTES = Scene.dtype.itemsize
-THINGS_OFFSET = SCENE_BYTES + Dice.dtype.itemsize
+THINGS_OFFSET = SCENE_BYTES + Rng.dtype.itemsize
 THING_BYTES = Thing.dtype.itemsize
 
 

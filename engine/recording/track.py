@@ -89,7 +89,7 @@ class Track:
 
     def state_at(self, tick: int) -> State:
         keyframe = tick // KEYFRAME_TICKS
-        state = State(self.game, zlib.decompress(self.keyframes[keyframe]))
+        state = self.game.restore(zlib.decompress(self.keyframes[keyframe]))
         for code in self.actions.first(tick)[keyframe * KEYFRAME_TICKS :].tolist():
             state.step(ACTIONS[code])
         return state

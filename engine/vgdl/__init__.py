@@ -1,6 +1,6 @@
 """The Video Game Description Language, played as GVGAI plays it."""
 
-from .game import Firing, Reading, VgdlGame, check_rules, read_game, read_vgdl
+from .game import Firing, Reading, VgdlGame, check_rules, read_vgdl
 from .problems import Problem, VgdlError
 
-__all__ = ["Firing", "Problem", "Reading", "VgdlError", "VgdlGame", "check_rules", "read_game", "read_vgdl"]
+__all__ = ["Firing", "Problem", "Reading", "VgdlError", "VgdlGame", "check_rules", "read_vgdl"]

@@ -8,7 +8,9 @@ import os
 import re
 from pathlib import Path
 
+from ... import assets
 from ..errors import RollscopeError
+from ..loading import VGDL_GAMES, Location
 from .syntax import first_word
 
 MAX_FILE_BYTES = 1_000_000
@@ -19,6 +21,11 @@ _LEVEL_ENDING = re.compile(r"[-_. ]?(?:lvl|level)[-_ ]?(?P<number>[0-9]{1,9})\.t
 _LEVEL_NAME = re.compile(f"(?P<game>.+?){_LEVEL_ENDING.pattern}", re.IGNORECASE)
 _MOST_NAMED = 5  # likely level files in a message
 _MOST_READ = 200  # in the search for them
+
+
+def game_file(game: Location) -> Path:
+    """The VGDL file of a bundled name or of a path."""
+    return assets.GAMES / f"{game}.txt" if game in VGDL_GAMES else Path(game)
 
 
 def level_files(game_file: Path) -> dict[int, Path]:

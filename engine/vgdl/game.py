@@ -1,21 +1,23 @@
 """A VGDL game on one level."""
 
-import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..actions import CODES, Action
+from ..actions import ACTIONS, Action
+from ..compiled import CompiledGame
 from ..errors import RollscopeError
 from ..files import read_text
-from ..game import Category, Game, GameSource, SpriteType, restore_game
+from ..game import Category, Game, GameSource, SpriteType, unpickle_game
 from ..kernels import array_of
+from ..loading import VGDL_GAMES
 from ..state import State, as_seed
 from .analysis import Analysis, analyse
 from .colors import rgb_of
 from .description import Description, TerminationRule, TypeRule
-from .files import MAX_FILE_BYTES, level_file
+from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
 from .level import Level, check_mapping, read_level
 from .machine import Blueprint
 from .parser import parse_game
@@ -25,8 +27,6 @@ from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termin
 from .rules.endings import SWAMPED, TERMINATION_BITS
 from .rules.world import POCKET_SIZE, World
 from .tables import Tables, category_of
-
-TICKS_PER_SECOND = 12.0
 
 
 class Reading(NamedTuple):
@@ -76,21 +76,12 @@ def check_rules(path: Path) -> list[Problem]:
     return read_vgdl(read_text(path, MAX_FILE_BYTES), game_file=str(path)).problems
 
 
-def read_game(path: Path, level: int | str | os.PathLike[str], bundled: bool = False) -> "VgdlGame":
-    rules = read_text(path, MAX_FILE_BYTES)
-    try:
-        level_path, label = level_file(path, level)
-        layout = read_text(level_path, MAX_FILE_BYTES)
-    except RollscopeError:
-        problems = check_rules(path)
-        if any(problem.severity == "error" for problem in problems):
-            raise VgdlError(problems) from None
-        raise
-    return VgdlGame(GameSource("vgdl", path.stem, label, rules, layout, bundled), path, level_path)
-
-
-class VgdlGame(Game):
+class VgdlGame(CompiledGame):
     """Making one compiles nothing. The paths name the files in problems, and say where images may lie."""
+
+    kind = "vgdl"
+    max_ticks = LAST_TICK + 1
+    on_grid = True
 
     def __init__(
         self,
@@ -100,8 +91,8 @@ class VgdlGame(Game):
         images: bytes = b"",
         system_maths: bool = False,
     ) -> None:
-        super().__init__()
-        self.source, self.path, self.level_path = source, path, level_path
+        super().__init__(source)
+        self.path, self.level_path = path, level_path
         self.images, self.system_maths = images, system_maths
         names = str(path or source.name), str(level_path or f"{source.name}, level {source.level}")
         problems, description, level, analysis = read_vgdl(source.rules, source.layout, *names)
@@ -110,7 +101,6 @@ class VgdlGame(Game):
         self.description, self.warnings, self.identity = description, tuple(problems), description.identity()
         self.level_identity = level.identity(self.identity)
         self.width, self.height, self.block = level.width, level.height, level.block
-        self.max_ticks, self.ticks_per_second = LAST_TICK + 1, TICKS_PER_SECOND
         self.turn_based = description.values["key_handler"] == "Pulse"
         avatar_class = description.types[analysis.player.type].sprite_class
         assert avatar_class is not None
@@ -123,6 +113,33 @@ class VgdlGame(Game):
         self._blueprint = Blueprint(description, level, analysis, self._tables)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
+
+    @classmethod
+    def levels(cls, name: Any) -> Sequence[int]:
+        return level_numbers(game_file(name))
+
+    @classmethod
+    def load(cls, name: Any, level: Any) -> Game:
+        path = game_file(name)
+        rules = read_text(path, MAX_FILE_BYTES)
+        try:
+            level_path, label = level_file(path, level)
+            layout = read_text(level_path, MAX_FILE_BYTES)
+        except RollscopeError:
+            problems = check_rules(path)
+            if any(problem.severity == "error" for problem in problems):
+                raise VgdlError(problems) from None
+            raise
+        return cls(GameSource(cls.kind, path.stem, label, rules, layout, name in VGDL_GAMES), path, level_path)
+
+    @classmethod
+    def from_source(cls, source: GameSource, **options: Any) -> Game:
+        return cls(source, **options)
+
+    @property
+    def controls(self) -> Mapping[str, str]:
+        """All six, since an avatar may turn into one with more actions."""
+        return {action: action for action in ACTIONS}
 
     def _sprite_type(self, kind: TypeRule, analysis: Analysis, shots: set[str]) -> SpriteType:
         values, category = kind.values, category_of(kind)
@@ -139,13 +156,13 @@ class VgdlGame(Game):
         )
 
     def start(self, seed: int = 0) -> State:
-        world = self._load(State(self, self._blueprint.first_state()))
+        world = self._load(self.restore(self._blueprint.first_state()))
         world.state.system_maths = self.system_maths
         senses.begin(world, as_seed(seed))
-        return State.from_model(self, world)
+        return self.current_state(world)
 
     def new_model(self) -> World:
-        actions = np.array([CODES[action] for action in self.actions], np.uint8)
+        actions = np.array([self.codes[action] for action in self.actions], np.uint8)
         categories = np.array([kind.category for kind in self.types], np.uint8)
         world = self._blueprint.build(actions, categories, self.level_key)
         senses.begin(world, 0)
@@ -175,7 +192,7 @@ class VgdlGame(Game):
         world.state.settled = 0  # the rules of a settled herd are not run
         fired = array_of(world.fired)
         fired[:] = 0
-        State.from_model(self, world).step(action)
+        self.current_state(world).step(action)
         by_line: dict[int, Firing] = {}
         for rule, times in zip(self._tables.rules, fired.tolist(), strict=True):
             if times:
@@ -222,10 +239,10 @@ class VgdlGame(Game):
         return self._load(state).state.rng
 
     def _load(self, state: State) -> World:
-        return cast(World, state.load_into(self.workspace().model))
+        return cast(World, state.load_into(self.thread_model()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)
+        return unpickle_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)
 
 
 def _in_words(rule: TerminationRule) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..actions import NIL
-from ..model import EVENT_BYTES, Event, Nearest, Seen
+from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from .analysis import Analysis
 from .description import Description
 from .level import Level
@@ -157,11 +157,11 @@ class Blueprint:
         gone = state[self._gone_at : self._gone_end]
         level = self._level
         return World(
-            advance_at=tick.advance.address,
-            reseed_at=senses.reseed.address,
-            look_at=senses.look.address,
-            survey_at=senses.survey.address,
-            take_stock_at=senses.take_stock.address,
+            advance=tick.advance,
+            reseed=senses.reseed,
+            look=senses.look,
+            survey=senses.survey,
+            take_stock=senses.take_stock,
             level_key=level_key,
             width=level.width,
             height=level.height,
@@ -191,7 +191,7 @@ class Blueprint:
         path_cells = self._spans["blocked"].size
         path_rows = min(path_cells, PATH_CACHE_BYTES // max(path_cells, 1))
         return {
-            "raised": Event.array(MAX_EVENTS + 1),
+            "raised": Collision.array(MAX_EVENTS + 1),
             "seen": Seen.array(sprites),
             "nearest": Nearest.array(types),
             "stock": np.zeros(types, np.int32),

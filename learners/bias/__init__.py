@@ -1,14 +1,25 @@
-"""What biases rollouts: distance features, the knowledge base, evolution strategies and Q-learning."""
+"""The parts of a search: rollout policies, their features and leaf evaluators. See docs/search.md."""
 
-from .parts import EvolutionStrategy, FeatureSet, KnowledgeBase, QLearning
+from .evolution import Evolution
+from .features import Distances, Offsets
+from .knowledge import KnowledgeBase, KnowledgeReward
+from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
+from .q_learning import QLearning
 from .settings import EvolutionSettings, KnowledgeSettings, QLearningSettings
 
 __all__ = [
+    "Distances",
+    "Evaluator",
+    "Evolution",
     "EvolutionSettings",
-    "EvolutionStrategy",
-    "FeatureSet",
+    "Features",
     "KnowledgeBase",
+    "KnowledgeReward",
     "KnowledgeSettings",
+    "Offsets",
     "QLearning",
     "QLearningSettings",
+    "RolloutPolicy",
+    "Simulation",
+    "measured",
 ]

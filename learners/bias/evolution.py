@@ -4,73 +4,107 @@ Perez, Samothrakis and Lucas (2014) use μ = 1. They give no details, so the con
 """
 
 import math
+from collections.abc import Sequence
 
-from ...engine.kernels import Const, Span, Struct, copy, f64, flag, i64, inline, kernel, part
-from ...engine.kernels.dice import Dice, random_below, random_normal
-from .features import ABSENT
+from ...engine.decision import Table
+from ...engine.kernels import Const, Span, array_of, copy, entry, f64, flag, i64, inline, part, zeros
+from ...engine.kernels.rng import Rng, random_below, random_normal
+from .parts import Features, RolloutPolicy, Simulation, choose_uniformly, measured
+from .policy import sample_softmax
+from .settings import MAX_SIGMA, EvolutionSettings
 
 SIGMA_FACTOR = 1.02
-MAX_SIGMA = 1.0  # every tie is a success, so σ would overflow wherever all play-outs score alike
 
 
-class Progress(Struct):
-    sigma: f64
-    scored: i64  # parents whose fitness is current; the others are tried before any child
-    age: i64  # moves since the weights were drawn; 0 before the first
+class Evolution(RolloutPolicy):
+    """Draws rollout moves from a softmax of weighted features."""
 
-
-class Evolution(Struct):
-    progress: Progress
+    features: Features
+    at_root: Span[f64]  # [features] only those that are present there mutate
     parents: Span[f64]  # [μ, actions, features]
     fitness: Span[f64]  # [μ]
     trial: Span[f64]  # [actions, features] the weights of the play-out that is under way
     odds: Span[f64]  # [actions] scratch
+    step_size: f64  # σ as it now is
+    scored: i64  # parents whose fitness is current; the others are tried before any child
+    age: i64  # moves since the weights were drawn; 0 before the first
     sigma: Const[f64]  # these are EvolutionSettings
     start_spread: Const[f64]
     max_weight: Const[f64]
     restart_ticks: Const[i64]
     rescore: Const[flag]
 
+    def __init__(self, features: Features, actions: Sequence[str], parents: int) -> None:
+        shape = (len(actions), len(features.values))
+        super().__init__(
+            features=features,
+            at_root=zeros(shape[1]),
+            parents=zeros((parents, *shape)),
+            fitness=zeros(parents),
+            trial=zeros(shape),
+            odds=zeros(shape[0]),
+        )
+        self._actions = actions
 
-@kernel
-def begin_move(evolution: Evolution, dice: Dice) -> None:
+    def configure(self, settings: EvolutionSettings) -> None:
+        if settings.sigma != self.sigma:
+            self.step_size = settings.sigma
+        super().configure(settings)
+        if settings.evolution:
+            self.set(begin_move=begin_move, begin_playout=propose, choose=choose, learn_playout=select_survivors)
+        else:
+            self.set(begin_move=None, begin_playout=None, choose=choose_uniformly, learn_playout=None)
+
+    def table(self) -> Table | None:
+        """The weights of the fittest parent."""
+        fittest = array_of(self.parents)[array_of(self.fitness).argmax()]
+        return self.features.tabulate(self._actions, fittest.T) if self.learn_playout else None
+
+
+@entry
+def begin_move(evolution: Evolution, simulation: Simulation) -> None:
     """Restart if it is time to. Fitness and step size belong to a position, so they are otherwise found afresh."""
-    progress = evolution.progress
-    restart = progress.age == 0 or 0 < evolution.restart_ticks <= progress.age
+    copy(evolution.at_root, measured(evolution.features, simulation))
+    restart = evolution.age == 0 or 0 < evolution.restart_ticks <= evolution.age
     if restart:
-        progress.age = 0
+        evolution.age = 0
         for index in range(len(evolution.parents)):
-            evolution.parents[index] = _bounded(evolution, evolution.start_spread * random_normal(dice))
+            evolution.parents[index] = _bounded(evolution, evolution.start_spread * random_normal(simulation.rng))
     if restart or evolution.rescore:
-        progress.scored = 0
-        progress.sigma = evolution.sigma
+        evolution.scored = 0
+        evolution.step_size = evolution.sigma
         for parent in range(len(evolution.fitness)):
             evolution.fitness[parent] = -math.inf
-    progress.age += 1
+    evolution.age += 1
 
 
-@kernel
-def propose(evolution: Evolution, distances: Span[f64], dice: Dice) -> None:
-    """Fill `trial` with a parent that needs a score, or else a child. Only features in `distances` mutate."""
-    trial, progress = evolution.trial, evolution.progress
-    if progress.scored < len(evolution.fitness):
-        copy(trial, _parent(evolution, progress.scored))
+@entry
+def propose(evolution: Evolution, simulation: Simulation) -> None:
+    """Fill `trial` with a parent that needs a score, or else with a mutated child."""
+    trial, at_root, rng = evolution.trial, evolution.at_root, simulation.rng
+    if evolution.scored < len(evolution.fitness):
+        copy(trial, _parent(evolution, evolution.scored))
         return
-    _cross(evolution, dice)
+    _cross(evolution, rng)
     for action in range(len(evolution.odds)):
-        for feature in range(len(distances)):
-            if distances[feature] != ABSENT:
-                index = action * len(distances) + feature
-                trial[index] = _bounded(evolution, trial[index] + progress.sigma * random_normal(dice))
+        for feature in range(len(at_root)):
+            if at_root[feature] >= evolution.features.floor:
+                index = action * len(at_root) + feature
+                trial[index] = _bounded(evolution, trial[index] + evolution.step_size * random_normal(rng))
 
 
-@kernel
-def select_survivors(evolution: Evolution, fitness: float) -> None:
+@entry
+def choose(evolution: Evolution, simulation: Simulation) -> int:
+    values = measured(evolution.features, simulation)
+    return sample_softmax(evolution.trial, values, evolution.features.floor, evolution.odds, simulation.rng)
+
+
+@entry
+def select_survivors(evolution: Evolution, simulation: Simulation, fitness: float) -> None:
     """Take the fitness of `trial`. A child replaces the worst parent unless it is worse still."""
-    progress = evolution.progress
-    if progress.scored < len(evolution.fitness):
-        evolution.fitness[progress.scored] = fitness
-        progress.scored += 1
+    if evolution.scored < len(evolution.fitness):
+        evolution.fitness[evolution.scored] = fitness
+        evolution.scored += 1
         return
     worst = 0
     for parent in range(1, len(evolution.fitness)):
@@ -79,22 +113,22 @@ def select_survivors(evolution: Evolution, fitness: float) -> None:
     if fitness >= evolution.fitness[worst]:
         copy(_parent(evolution, worst), evolution.trial)
         evolution.fitness[worst] = fitness
-        progress.sigma = min(progress.sigma * SIGMA_FACTOR, MAX_SIGMA)
+        evolution.step_size = min(evolution.step_size * SIGMA_FACTOR, MAX_SIGMA)
     else:
-        progress.sigma /= SIGMA_FACTOR
+        evolution.step_size /= SIGMA_FACTOR
 
 
 @inline
-def _cross(evolution: Evolution, dice: Dice) -> None:
+def _cross(evolution: Evolution, rng: Rng) -> None:
     """Uniform crossover of two different parents, or a copy of the only one."""
     count = len(evolution.fitness)
     if count == 1:
         copy(evolution.trial, evolution.parents)
         return
-    first = random_below(dice, count)
-    second = (first + 1 + random_below(dice, count - 1)) % count
+    first = random_below(rng, count)
+    second = (first + 1 + random_below(rng, count - 1)) % count
     for index in range(len(evolution.trial)):
-        evolution.trial[index] = _parent(evolution, second if random_below(dice, 2) else first)[index]
+        evolution.trial[index] = _parent(evolution, second if random_below(rng, 2) else first)[index]
 
 
 @inline

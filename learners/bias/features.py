@@ -1,44 +1,96 @@
-"""Features: the distance from the avatar to the nearest sprite of each type (Perez, Samothrakis and Lucas, 2014)."""
+"""Features of the nearest sprite of each type: its distance (Perez, Samothrakis and Lucas, 2014), or its offset."""
 
 import math
 
-from ...engine.kernels import Const, Span, Struct, f64, flag, i32, kernel
+import numpy as np
+
+from ...engine import Game
+from ...engine.kernels import Const, Span, array_of, entry, f64, flag, i32, inline, zeros
 from ...engine.model import MOVABLE, NPC, PORTAL, RESOURCE, Model, survey
+from .parts import Features, Simulation
+from .settings import KnowledgeSettings
 
 FEATURE_CATEGORIES = 1 << NPC | 1 << RESOURCE | 1 << MOVABLE | 1 << PORTAL
 ABSENT = -1.0  # in place of a distance
 NO_FEATURE = -1
 
 
-class Features(Struct):
-    types: Span[i32]  # [features] the sprite type of each
-    of_type: Span[i32]  # [types] the feature of each, or NO_FEATURE
+class Distances(Features):
+    """One feature for each visible type of NPC, resource, movable or portal that the level can hold."""
+
+    types: Const[Span[i32]]  # [features] the sprite type of each
+    of_type: Const[Span[i32]]  # [types] the feature of each, or NO_FEATURE
     per_pixel: Const[f64]  # the length of a pixel in the features' unit
     met: Span[flag]  # [features] whether the type has ever been present, if only in simulation
-    distances: Span[f64]  # [features] as of the last `sense`
+
+    def __init__(self, game: Game) -> None:
+        types = [
+            number
+            for number, kind in enumerate(game.types)
+            if FEATURE_CATEGORIES >> kind.category & 1 and kind.occurs and not kind.hidden
+        ]
+        of_type = np.full(len(game.types), NO_FEATURE, np.int32)
+        of_type[types] = range(len(types))
+        super().__init__(
+            measure=measure_distances,
+            values=zeros(len(types)),
+            floor=0.0,
+            types=np.array(types, np.int32),
+            of_type=of_type,
+            met=zeros(len(types), np.bool_),
+        )
+        self._names = [game.types[number].name for number in types]
+        self._pixels = {"diagonal": math.hypot(game.width, game.height) * game.block, "cell": game.block, "pixel": 1}
+
+    def configure(self, settings: KnowledgeSettings) -> None:
+        self.per_pixel = 1 / self._pixels[settings.distance_unit]
+
+    def labels(self) -> dict[int, str]:
+        return {feature: self._names[feature] for feature in array_of(self.met).nonzero()[0].tolist()}
 
 
-@kernel
-def sense(features: Features, model: Model) -> None:
-    """Measure the model's current state."""
-    if len(features.types) == 0:
+class Offsets(Features):
+    """A constant 1, and then the signed (dx, dy) for each of the distances, which is (0, 0) for an absent type."""
+
+    distances: Distances
+
+    def __init__(self, distances: Distances) -> None:
+        super().__init__(measure=measure_offsets, values=zeros(1 + 2 * len(distances.values)), distances=distances)
+
+    def labels(self) -> dict[int, str]:
+        labels = {0: "constant"}
+        for feature, name in self.distances.labels().items():
+            labels[1 + 2 * feature], labels[2 + 2 * feature] = f"{name} dx", f"{name} dy"
+        return labels
+
+
+@inline
+def _fill_distances(distances: Distances, model: Model) -> None:
+    if len(distances.types) == 0:
         return
     survey(model, FEATURE_CATEGORIES)
-    for feature in range(len(features.types)):
-        nearest = model.nearest[features.types[feature]]
+    for feature in range(len(distances.types)):
+        nearest = model.nearest[distances.types[feature]]
         if nearest.present:
-            features.distances[feature] = math.sqrt(nearest.dx**2 + nearest.dy**2) * features.per_pixel
-            features.met[feature] = True
+            distances.values[feature] = math.sqrt(nearest.dx**2 + nearest.dy**2) * distances.per_pixel
+            distances.met[feature] = True
         else:
-            features.distances[feature] = ABSENT
+            distances.values[feature] = ABSENT
 
 
-@kernel
-def write_offsets(features: Features, model: Model, out: Span[f64]) -> None:
-    """The last `sense` as a constant 1 and then (dx, dy) for each feature, which is (0, 0) for an absent one."""
-    out[0] = 1.0
-    for feature in range(len(features.types)):
-        nearest = model.nearest[features.types[feature]]
-        scale = features.per_pixel if nearest.present else 0.0
-        out[1 + 2 * feature] = nearest.dx * scale
-        out[2 + 2 * feature] = nearest.dy * scale
+@entry
+def measure_distances(distances: Distances, simulation: Simulation) -> None:
+    _fill_distances(distances, simulation.model)
+
+
+@entry
+def measure_offsets(offsets: Offsets, simulation: Simulation) -> None:
+    distances = offsets.distances
+    _fill_distances(distances, simulation.model)
+    distances.version = simulation.version
+    offsets.values[0] = 1.0
+    for feature in range(len(distances.types)):
+        nearest = simulation.model.nearest[distances.types[feature]]
+        scale = distances.per_pixel if nearest.present else 0.0
+        offsets.values[1 + 2 * feature] = nearest.dx * scale
+        offsets.values[2 + 2 * feature] = nearest.dy * scale

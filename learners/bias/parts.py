@@ -1,147 +1,112 @@
-"""The Python side of each learner: it owns the memory behind the kernels' structs, and reads it out as tables.
+"""The three parts that a search is given: a rollout policy, the features that it acts on, and a leaf evaluator.
 
-Each part lists in `learned` the arrays that last from move to move. To copy those is to copy all that it knows.
+Each is a struct whose function fields hold entries, as a `Model` is, so the search is compiled once for all of them.
+A function that is left unset does nothing. An action is here a *choice*: a position in `Game.actions`.
+
+What a part learns lives in its fields that are not `Const`. The search copies those to its other threads, and puts
+them back after a second opinion.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import numpy as np
 
-from ...engine import Game
 from ...engine.decision import Table
-from ...engine.kernels import Struct, array_of
-from .evolution import Evolution, Progress
-from .features import FEATURE_CATEGORIES, NO_FEATURE, Features
-from .isolation import isolated, isolated_zeros
-from .knowledge import Knowledge, Mark
-from .q_learning import Counters, Memory, QLearner, Transition
-from .settings import EvolutionSettings, KnowledgeSettings, QLearningSettings
+from ...engine.kernels import Const, Span, Struct, entry, f32, f64, i64, inline, u8
+from ...engine.kernels.rng import Rng, random_below
+from ...engine.model import Model
 
 
-class FeatureSet:
-    """One feature for each visible type of NPC, resource, movable or portal that the level can hold."""
+class Simulation(Struct):
+    """What every part is called with."""
 
-    def __init__(self, game: Game) -> None:
-        types = [
-            number
-            for number, kind in enumerate(game.types)
-            if FEATURE_CATEGORIES >> kind.category & 1 and kind.occurs and not kind.hidden
-        ]
-        self.names = tuple(game.types[number].name for number in types)
-        of_type = np.full(len(game.types), NO_FEATURE, np.int32)
-        of_type[types] = range(len(types))
-        self.met = isolated_zeros(len(types), np.bool_)
-        self.struct = Features(
-            types=np.array(types, np.int32), of_type=of_type, met=self.met, distances=isolated_zeros(len(types))
-        )
-        self.learned = [self.met]
-        self._pixels = {"diagonal": math.hypot(game.width, game.height) * game.block, "cell": game.block, "pixel": 1}
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def configure(self, settings: KnowledgeSettings) -> None:
-        self.struct.per_pixel = 1 / self._pixels[settings.distance_unit]
-
-    def table(self, columns: Sequence[str], values: np.ndarray) -> Table:
-        """The rows of `values`, [features, columns], for the types that have been met."""
-        rows = tuple([name for name, met in zip(self.names, self.met.tolist(), strict=True) if met])
-        return Table(rows, tuple(columns), values.compress(self.met, axis=0))
+    model: Const[Model]  # its current state is the one in question
+    codes: Const[Span[u8]]  # [choices] the action code of each
+    rng: Rng
+    version: i64  # changes whenever the model's state does
 
 
-class KnowledgeBase:
-    COLUMNS = ("collisions", "mean score change")
+class Part(Struct):
+    def configure(self, settings: Any) -> None:
+        """Copy each setting into the constant field of its name, here and in the parts that this one holds."""
+        for name, field in self.fields.items():
+            if isinstance(held := vars(self).get(name), Part):
+                held.configure(settings)
+            elif field.declared_const and hasattr(settings, name):
+                setattr(self, name, getattr(settings, name))
 
-    def __init__(self, features: FeatureSet) -> None:
-        self._features = features
-        self._counts, self._gains = self.learned = [isolated_zeros(len(features), np.int64) for _ in range(2)]
-        self.struct = Knowledge(features=features.struct, counts=self._counts, gains=self._gains)
-
-    def new_mark(self) -> Mark:
-        return isolated(
-            Mark, counts=isolated_zeros(len(self._features), np.int64), distances=isolated_zeros(len(self._features))
-        )
-
-    def configure(self, settings: KnowledgeSettings) -> None:
-        _assign(self.struct, settings, "curiosity", "approach")
-
-    def table(self) -> Table:
-        facts = zip(self._counts.tolist(), self._gains.tolist(), strict=True)
-        values = np.array([(count, gain / count if count else math.nan) for count, gain in facts], np.float64)
-        return self._features.table(self.COLUMNS, values.reshape(-1, 2))
+    def table(self) -> Table | None:
+        """What it has learned, for the window."""
+        return None
 
 
-class EvolutionStrategy:
-    def __init__(self, features: FeatureSet, actions: Sequence[str], parents: int) -> None:
-        self._features, self._actions = features, actions
-        self._parents = isolated_zeros((parents, len(actions), len(features)))
-        self._fitness = isolated_zeros(parents)
-        progress = isolated_zeros(1, Progress.dtype)
-        self.struct = Evolution(
-            progress=Progress.over(progress),
-            parents=self._parents,
-            fitness=self._fitness,
-            trial=isolated_zeros(self._parents[0].shape),
-            odds=isolated_zeros(len(actions)),
-        )
-        self.learned = [progress, self._parents, self._fitness]
+class Features(Part):
+    measure: Callable[[Self, Simulation], None]  # fills `values`; call it through `measured`
+    values: Span[f64]
+    floor: Const[f64]  # a value below this means that the feature is absent, and counts as this much
+    version: i64  # of the simulation, when it was last measured
 
-    def configure(self, settings: EvolutionSettings) -> None:
-        if settings.sigma != self.struct.sigma:
-            self.struct.progress.sigma = settings.sigma
-        _assign(self.struct, settings, "sigma", "start_spread", "max_weight", "restart_ticks", "rescore")
+    def __init__(self, floor: float = -math.inf, **fields: Any) -> None:
+        super().__init__(floor=floor, **fields)
 
-    def table(self) -> Table:
-        """The weights of the fittest parent."""
-        return self._features.table(self._actions, self._parents[self._fitness.argmax()].T)
+    def labels(self) -> dict[int, str]:
+        """The name of each feature that is worth showing, by its position."""
+        return {index: f"feature {index}" for index in range(len(self.values))}
+
+    def tabulate(self, columns: Sequence[str], rows: np.ndarray) -> Table:
+        """The labelled rows of an array [features, columns]."""
+        labels = self.labels()
+        return Table(tuple(labels.values()), tuple(columns), rows.take(list(labels), axis=0))
 
 
-class QLearning:
-    def __init__(self, features: FeatureSet, actions: Sequence[str], linear: bool) -> None:
-        self._features, self._actions, self._linear = features, actions, linear
-        inputs = 1 + 2 * len(features) if linear else len(features)
-        self._weights = isolated_zeros((len(actions), inputs))
-        self._counters = isolated_zeros(1, Counters.dtype)
-        self.struct = QLearner(
-            linear=linear,
-            actions=len(actions),
-            counters=Counters.over(self._counters),
-            weights=self._weights,
-            target=isolated_zeros(self._weights.shape),
-            inputs=isolated_zeros(inputs),
-        )
-        self._empty_memory(0)
+class RolloutPolicy(Part):
+    """Chooses the moves below the tree: by default, uniformly at random."""
 
-    def configure(self, settings: QLearningSettings) -> None:
-        names = ("epsilon", "learning_rate", "discount", "batch", "target_period", "ending_reward", "start_spread")
-        _assign(self.struct, settings, *names)
-        if settings.memory != len(self.struct.replay.order):
-            self._empty_memory(settings.memory)
+    begin_move: Callable[[Self, Simulation], None]  # at the root, once for each search
+    begin_playout: Callable[[Self, Simulation], None]  # at the root, once for each iteration
+    choose: Callable[[Self, Simulation], int]
+    learn_step: Callable[[Self, Simulation, int], None]  # after that choice has been played
+    learn_playout: Callable[[Self, Simulation, float], None]  # with its reward, in which an ending counts ±10⁷
 
-    def table(self) -> Table:
-        if not self._linear:
-            return self._features.table(self._actions, self._weights.T)
-        rows, inputs = ["constant"], [0]
-        for feature in self._features.met.nonzero()[0].tolist():
-            rows += (f"{self._features.names[feature]} dx", f"{self._features.names[feature]} dy")
-            inputs += (1 + 2 * feature, 2 + 2 * feature)
-        return Table(tuple(rows), tuple(self._actions), self._weights.T.take(inputs, axis=0))
-
-    def _empty_memory(self, size: int) -> None:
-        before, after = isolated_zeros((2, size, self._weights.shape[1]))
-        arrays = {
-            "transitions": isolated_zeros(size, Transition.dtype),
-            "before": before,
-            "after": after,
-            "order": isolated_zeros(size, "i4"),
-        }
-        self.struct.replay = Memory(**arrays)
-        self.struct.counters.stored = self.struct.counters.cursor = 0
-        self.learned = [self._counters, self._weights, array_of(self.struct.target), *arrays.values()]
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**{"choose": choose_uniformly} | fields)
 
 
-def _assign(struct: Struct, settings: Any, *names: str) -> None:
-    for name in names:
-        setattr(struct, name, getattr(settings, name))
+class Evaluator(Part):
+    """Says what a play-out was worth: by default, the change of score. The tree counts wins and losses on top."""
+
+    mark: Callable[[Self, Simulation], None]  # at the state that rewards are measured from
+    begin_playout: Callable[[Self, Simulation], None]
+    learn_events: Callable[[Self, Simulation, int], None]  # after each tick with a collision, with the score's change
+    evaluate: Callable[[Self, Simulation], float]
+    fill_priors: Callable[[Self, Simulation, Span[f32]], None]  # a probability for each choice; if set, PUCT selects
+    marked_score: i64
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**{"mark": mark_score, "evaluate": score_change} | fields)
+
+
+@inline
+def measured(features: Features, simulation: Simulation) -> Span[f64]:
+    """The features of the current state. Parts that share them measure a state once."""
+    if features.version != simulation.version:
+        features.version = simulation.version
+        features.measure(features, simulation)
+    return features.values
+
+
+@entry
+def choose_uniformly(policy: RolloutPolicy, simulation: Simulation) -> int:
+    return random_below(simulation.rng, len(simulation.codes))
+
+
+@entry
+def mark_score(evaluator: Evaluator, simulation: Simulation) -> None:
+    evaluator.marked_score = simulation.model.state.score
+
+
+@entry
+def score_change(evaluator: Evaluator, simulation: Simulation) -> float:
+    return float(simulation.model.state.score - evaluator.marked_score)

@@ -1,14 +1,14 @@
-"""From features and weights to an action. An action is here a position in `Game.actions`."""
+"""From features and weights to a choice. A choice is a position in `Game.actions`."""
 
 import math
 
 from ...engine.kernels import Span, f64, inline
-from ...engine.kernels.dice import Dice, random_below, random_unit
+from ...engine.kernels.rng import Rng, random_below, random_unit
 
 
 @inline
 def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
-    """a_i = Σ_j w_ij · f_j, the papers' formula (1), with `weights` as [actions, inputs].
+    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014), for `weights` [actions, inputs].
 
     An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing.
     """
@@ -19,20 +19,20 @@ def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float)
 
 
 @inline
-def sample_softmax(weights: Span[f64], distances: Span[f64], odds: Span[f64], dice: Dice) -> int:
+def sample_softmax(weights: Span[f64], inputs: Span[f64], floor: float, odds: Span[f64], rng: Rng) -> int:
     """Draw from P(i) ∝ exp(a_i), using `odds` as scratch.
 
-    The papers' formula (2) has exp(−a_i). The authors' code has this sign, under which larger is better, as for Q.
+    Their formula (3) has exp(−a_i). Their code has this sign, under which larger is better, as for Q.
     """
     largest = -math.inf
     for action in range(len(odds)):
-        odds[action] = preference(weights, distances, action, 0.0)
+        odds[action] = preference(weights, inputs, action, floor)
         largest = max(largest, odds[action])
     total = 0.0
     for action in range(len(odds)):
         total += math.exp(odds[action] - largest)
         odds[action] = total
-    drawn = random_unit(dice) * total
+    drawn = random_unit(rng) * total
     chosen = 0
     for action in range(len(odds) - 1):
         chosen += drawn >= odds[action]
@@ -40,14 +40,14 @@ def sample_softmax(weights: Span[f64], distances: Span[f64], odds: Span[f64], di
 
 
 @inline
-def greedy(weights: Span[f64], inputs: Span[f64], actions: int, floor: float, dice: Dice) -> int:
+def greedy(weights: Span[f64], inputs: Span[f64], actions: int, floor: float, rng: Rng) -> int:
     """The action of the largest preference, with ties broken at random."""
     best, largest, ties = 0, preference(weights, inputs, 0, floor), 1
     for action in range(1, actions):
         value = preference(weights, inputs, action, floor)
         if value == largest:
             ties += 1
-            if random_below(dice, ties) == 0:
+            if random_below(rng, ties) == 0:
                 best = action
         elif value > largest:
             best, largest, ties = action, value, 1

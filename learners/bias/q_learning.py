@@ -1,16 +1,21 @@
 """Q-learning of rollout weights: Algorithm 1 of Chu, Harada and Thawonmas, and true linear Q-learning beside it.
 
 Both act ε-greedily, replay a small memory after every rollout move, and choose the next action by Q but value it by
-the target Q̂. They differ in their inputs and in `_update_as_printed` against `_update_linear`.
+the target Q̂. They differ in `_update_as_printed` against `_update_linear`.
 """
 
 import math
+from collections.abc import Sequence
 
-from ...engine.kernels import Const, Span, Struct, copy, f64, flag, i32, i64, inline, kernel, part
-from ...engine.kernels.dice import Dice, random_below, random_normal, random_unit
-from ...engine.model import Model
-from .features import ABSENT, Features, write_offsets
+import numpy as np
+
+from ...engine.decision import Table
+from ...engine.kernels import Const, Span, Struct, array_of, copy, entry, f64, flag, i32, i64, inline, part, zeros
+from ...engine.kernels.rng import Rng, random_below, random_normal, random_unit
+from ...engine.model import outcome
+from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
 from .policy import greedy, preference
+from .settings import QLearningSettings
 
 MAX_ERROR = 1e9  # off-policy linear Q-learning can diverge; this keeps its weights finite
 
@@ -21,30 +26,32 @@ class Transition(Struct):
     terminated: flag
 
 
-class Memory(Struct):
-    """A ring of the latest transitions."""
+class RecentTransitions(Struct):
+    """The replay memory: a ring of the latest transitions."""
 
     transitions: Span[Transition]  # [size]
-    before: Span[f64]  # [size, inputs] F
-    after: Span[f64]  # [size, inputs] F′
+    before: Span[f64]  # [size, features] F
+    after: Span[f64]  # [size, features] F′
     order: Span[i32]  # [size] the filled places, shuffled by each draw
-
-
-class Counters(Struct):
-    started: flag
-    stored: i64  # transitions in the memory
+    stored: i64
     cursor: i64  # where the next one goes
-    target_age: i64  # rollout moves since Q was copied to Q̂
+
+    def __init__(self, size: int, features: int) -> None:
+        before, after = zeros((2, size, features))
+        transitions = zeros(size, Transition.dtype)
+        super().__init__(transitions=transitions, before=before, after=after, order=zeros(size, np.int32))
 
 
-class QLearner(Struct):
+class QLearning(RolloutPolicy):
+    features: Features
+    step_reward: Evaluator  # of one rollout move
     linear: Const[flag]
     actions: Const[i64]
-    counters: Counters
-    weights: Span[f64]  # [actions, inputs] Q
-    target: Span[f64]  # [actions, inputs] Q̂
-    inputs: Span[f64]  # of the current state: distances or, if `linear`, offsets
-    replay: Memory
+    weights: Span[f64]  # [actions, features] Q
+    target: Span[f64]  # [actions, features] Q̂
+    replay: RecentTransitions
+    started: flag
+    target_age: i64  # rollout moves since Q was copied to Q̂
     epsilon: Const[f64]  # these are QLearningSettings
     learning_rate: Const[f64]
     discount: Const[f64]
@@ -53,93 +60,102 @@ class QLearner(Struct):
     ending_reward: Const[f64]
     start_spread: Const[f64]
 
+    def __init__(self, features: Features, actions: Sequence[str], step_reward: Evaluator, linear: bool) -> None:
+        weights, target = zeros((2, len(actions), len(features.values)))
+        super().__init__(begin_move=begin_move, choose=choose, learn_step=learn_step, linear=linear)
+        self.set(features=features, step_reward=step_reward, actions=len(actions), weights=weights, target=target)
+        self.replay = RecentTransitions(0, 0)
+        self._actions = actions
 
-@kernel
-def start_once(learner: QLearner, dice: Dice) -> None:
+    def configure(self, settings: QLearningSettings) -> None:
+        super().configure(settings)
+        if settings.memory != len(self.replay.order):
+            self.replay = RecentTransitions(settings.memory, len(self.features.values))
+
+    def table(self) -> Table:
+        return self.features.tabulate(self._actions, array_of(self.weights).T)
+
+
+@entry
+def begin_move(learner: QLearning, simulation: Simulation) -> None:
     """Draw the first weights, unless that has been done."""
-    if not learner.counters.started:
-        learner.counters.started = True
+    measured(learner.features, simulation)  # so that the table has a row for all that the root holds
+    if not learner.started:
+        learner.started = True
         for index in range(len(learner.weights)):
-            learner.weights[index] += learner.start_spread * random_normal(dice)
+            learner.weights[index] += learner.start_spread * random_normal(simulation.rng)
         copy(learner.target, learner.weights)
 
 
-@inline
-def observe(learner: QLearner, features: Features, model: Model) -> None:
-    """Make the state that was last sensed the current one."""
-    if learner.linear:
-        write_offsets(features, model, learner.inputs)
-    else:
-        copy(learner.inputs, features.distances)
+@entry
+def choose(learner: QLearning, simulation: Simulation) -> int:
+    """Lines 2 and 3: keep the features as the next transition's F, and act ε-greedily on them."""
+    inputs, rng = measured(learner.features, simulation), simulation.rng
+    learner.step_reward.mark(learner.step_reward, simulation)
+    copy(_row(learner, learner.replay.before, learner.replay.cursor), inputs)
+    if random_unit(rng) < learner.epsilon:
+        return random_below(rng, learner.actions)
+    return greedy(learner.weights, inputs, learner.actions, learner.features.floor, rng)
 
 
-@kernel
-def act(learner: QLearner, dice: Dice) -> int:
-    """Line 3: ε-greedy in the current state."""
-    if random_unit(dice) < learner.epsilon:
-        return random_below(dice, learner.actions)
-    return greedy(learner.weights, learner.inputs, learner.actions, -math.inf if learner.linear else 0.0, dice)
-
-
-@inline
-def note_departure(learner: QLearner) -> None:
-    """Keep the current inputs as the F of the next transition."""
-    copy(_row(learner, learner.replay.before, learner.counters.cursor), learner.inputs)
-
-
-@kernel
-def learn(learner: QLearner, action: int, reward: float, terminated: bool, dice: Dice) -> None:
-    """Lines 7 to 14, for the move from the state of `note_departure` to the current one."""
-    _remember(learner, action, reward, terminated)
-    counters, order = learner.counters, learner.replay.order
-    for drawn in range(min(learner.batch, counters.stored)):
-        pick = drawn + random_below(dice, counters.stored - drawn)
+@entry
+def learn_step(learner: QLearning, simulation: Simulation, action: int) -> None:
+    """Lines 5 to 14, for the move that has just been played."""
+    _remember(learner, simulation, action)
+    rng, order, stored = simulation.rng, learner.replay.order, learner.replay.stored
+    for drawn in range(min(learner.batch, stored)):
+        pick = drawn + random_below(rng, stored - drawn)
         order[drawn], order[pick] = order[pick], order[drawn]
         if learner.linear:
-            _update_linear(learner, order[drawn], dice)
+            _update_linear(learner, order[drawn], rng)
         else:
-            _update_as_printed(learner, order[drawn], dice)
-    counters.target_age += 1
-    if counters.target_age >= learner.target_period:
-        counters.target_age = 0
+            _update_as_printed(learner, order[drawn], rng)
+    learner.target_age += 1
+    if learner.target_age >= learner.target_period:
+        learner.target_age = 0
         copy(learner.target, learner.weights)
 
 
 @inline
-def _remember(learner: QLearner, action: int, reward: float, terminated: bool) -> None:
-    counters, memory = learner.counters, learner.replay
-    place = counters.cursor
+def _remember(learner: QLearning, simulation: Simulation, action: int) -> None:
+    memory, step_reward, ending = learner.replay, learner.step_reward, outcome(simulation.model)
+    place = memory.cursor
+    copy(_row(learner, memory.after, place), measured(learner.features, simulation))
     transition = memory.transitions[place]
-    transition.action, transition.reward, transition.terminated = action, reward, terminated
-    copy(_row(learner, memory.after, place), learner.inputs)
-    if place == counters.stored:
+    transition.action, transition.terminated = action, ending != 0
+    transition.reward = ending * learner.ending_reward if ending else step_reward.evaluate(step_reward, simulation)
+    if place == memory.stored:
         memory.order[place] = place
-        counters.stored += 1
-    counters.cursor = place + 1 if place + 1 < len(memory.order) else 0
+        memory.stored += 1
+    memory.cursor = place + 1 if place + 1 < len(memory.order) else 0
 
 
 @inline
-def _update_as_printed(learner: QLearner, place: int, dice: Dice) -> None:
-    """Q[j,a] += α·(r + γ·Q̂[j,a′] − Q[j,a]) for each type j in F. As printed, the distance f_j is no factor."""
-    transition = learner.replay.transitions[place]
+def _update_as_printed(learner: QLearning, place: int, rng: Rng) -> None:
+    """Lines 10 to 13: Q[j,a] += α·(r + γ·Q̂[j,a′] − Q[j,a]) for each j in F. As printed, f_j is no factor."""
+    transition, floor = learner.replay.transitions[place], learner.features.floor
     before, after = _row(learner, learner.replay.before, place), _row(learner, learner.replay.after, place)
     weights = _row(learner, learner.weights, transition.action)
-    target = _row(learner, learner.target, greedy(learner.weights, after, learner.actions, 0.0, dice))
+    target = _row(learner, learner.target, greedy(learner.weights, after, learner.actions, floor, rng))
     discount = 0.0 if transition.terminated else learner.discount
     for feature in range(len(before)):
-        if before[feature] != ABSENT:
-            future = discount * target[feature] if after[feature] != ABSENT else 0.0
+        if before[feature] >= floor:
+            future = discount * target[feature] if after[feature] >= floor else 0.0
             weights[feature] += learner.learning_rate * (transition.reward + future - weights[feature])
 
 
 @inline
-def _update_linear(learner: QLearner, place: int, dice: Dice) -> None:
-    """Q[j,a] += α·δ·f_j / ‖f‖², where δ = r + γ·q̂(F′,a′) − q(F,a). The constant input keeps ‖f‖² at 1 or more."""
+def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
+    """Q[j,a] += α·δ·f_j / ‖f‖², where δ = r + γ·q̂(F′,a′) − q(F,a).
+
+    It is Q-learning (Watkins, 1989) with a normalised step. The features must include a constant 1, and none may be
+    absent.
+    """
     transition = learner.replay.transitions[place]
     before, after = _row(learner, learner.replay.before, place), _row(learner, learner.replay.after, place)
     error = transition.reward - preference(learner.weights, before, transition.action, -math.inf)
     if not transition.terminated:
-        best = greedy(learner.weights, after, learner.actions, -math.inf, dice)
+        best = greedy(learner.weights, after, learner.actions, -math.inf, rng)
         error += learner.discount * preference(learner.target, after, best, -math.inf)
     step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / preference(before, before, 0, -math.inf)
     weights = _row(learner, learner.weights, transition.action)
@@ -148,5 +164,5 @@ def _update_linear(learner: QLearner, place: int, dice: Dice) -> None:
 
 
 @inline
-def _row(learner: QLearner, table: Span[f64], row: int) -> Span[f64]:
-    return part(table, row * len(learner.inputs), len(learner.inputs))
+def _row(learner: QLearning, table: Span[f64], row: int) -> Span[f64]:
+    return part(table, row * len(learner.features.values), len(learner.features.values))

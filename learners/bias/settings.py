@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ...engine.settings import setting
-from .evolution import MAX_SIGMA
+
+MAX_SIGMA = 1.0  # every tie is a success, so σ would overflow wherever all play-outs score alike
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...engine import Action, Decision, Game, RollscopeError, State
+from ...engine import Decision, Game, RollscopeError, State
 from ...engine.actions import ACTIONS, CODES
 from ...engine.errors import unknown
 from ...engine.recording import Branch, Recording
 from .demonstration import DEMONSTRATORS, LETTER_OF_ACTION, PROGRAMS, Demonstration, Passage, stretch_name
 from .storage import Writer, read_demonstration
 
-Listener = Callable[[str, State, Sequence[Action]], object]
+Listener = Callable[[str, State, Sequence[str]], object]
 """Takes a `Stretch` of one tick, as it is played."""
 
 SAVE_EVERY_S = 0.5

@@ -38,7 +38,7 @@ class Demonstrations:
         self._game: GameBatch | None = None
         self._reached: tuple[str, str, bytes] | None = None  # where the open stretch of play has got to
         self._first_frame: np.ndarray | None = None  # of that stretch, until it has a whole step
-        self._held: dict[int, Action] = {}  # the ticks of the step that is not yet whole, by their hashes
+        self._held: dict[int, str] = {}  # the ticks of the step that is not yet whole, by their hashes
         self._reward = 0.0
 
     @property
@@ -46,7 +46,7 @@ class Demonstrations:
         """How much there is to learn from, in steps. A win counts for more, since exploring may never find one."""
         return self.steps + STEPS_FOR_A_WIN * self.wins
 
-    def add(self, name: str, state: State, actions: Sequence[Action]) -> None:
+    def add(self, name: str, state: State, actions: Sequence[str]) -> None:
         """Take the play that began at `state`, which is changed, leaving out ticks that were taken before."""
         taken = self.taken.get(name, 0)
         for action in actions:
@@ -71,7 +71,7 @@ class Demonstrations:
         self.wins = int((self.memory.steps["outcome"][: len(self.memory)] == WON).sum())
         self.steps = int((self.memory.steps["action"][: len(self.memory)] != NO_ACTION).sum())
 
-    def _play(self, name: str, state: State, action: Action, move: int) -> None:
+    def _play(self, name: str, state: State, action: str, move: int) -> None:
         """Add one tick to the open stretch, or begin another if it does not follow on."""
         game = self._game if self._game and self._reached == _place(name, state) else self._open(state)
         game.step(np.array([CODES[action]], np.uint8))
@@ -110,7 +110,7 @@ def _place(name: str, state: State) -> tuple[str, str, bytes]:
     return name, state.game.level_identity, state.data
 
 
-def _hash_move(state: State, action: Action) -> int:
+def _hash_move(state: State, action: str) -> int:
     digest = hashlib.blake2b(f"{state.game.level_identity} {CODES[action]} ".encode(), digest_size=8)
     digest.update(state.data)
     return int.from_bytes(digest.digest())

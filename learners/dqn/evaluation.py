@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ...engine import Action, Game
+from ...engine import Game
 from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.model import WIN
@@ -27,7 +27,7 @@ class Player(Protocol):
     """A `Policy`, or anything else that values actions from frames."""
 
     design: Design
-    actions: tuple[Action, ...]
+    actions: tuple[str, ...]
 
     def values(self, stacks: np.ndarray) -> np.ndarray: ...
 

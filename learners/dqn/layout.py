@@ -16,7 +16,7 @@ from .settings import Design
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # filters, side and stride, as in Mnih et al. (2015)
 _SMALLEST_SIDE = 36
 _ALIGNMENT = 32  # numbers: each layer starts on a cache line, and the vector ends on a whole set of lanes
-_OPPOSITE = {Action.LEFT: Action.RIGHT, Action.RIGHT: Action.LEFT}
+_OPPOSITE: dict[str, str] = {Action.LEFT: Action.RIGHT, Action.RIGHT: Action.LEFT}
 
 
 class Layout:

@@ -6,7 +6,7 @@ was taken from it. Slots are numbered from the first ever written, so `slot + st
 
 from ...engine.frames.playing import LOST, WON
 from ...engine.kernels import Const, Span, Struct, copy, entry, f32, f64, flag, i8, i32, i64, inline, kernel, part, u8
-from ...engine.kernels.dice import Dice, random_below
+from ...engine.kernels.rng import Rng, random_below
 
 NO_ACTION = -1  # nothing was played from this frame: it is the newest, or the last of a stretch of play
 BEFORE_DEATH = 8  # how many steps count as just before a lost game
@@ -88,20 +88,20 @@ def follow(ring: Ring, recipe: Recipe, slot: int) -> tuple[float, float, int]:
 
 
 @inline
-def any_slot(ring: Ring, dice: Dice) -> int:
+def any_slot(ring: Ring, rng: Rng) -> int:
     oldest = oldest_usable(ring)
     while True:
-        slot = oldest + random_below(dice, ring.written - oldest)
+        slot = oldest + random_below(rng, ring.written - oldest)
         if step_at(ring, slot).action != NO_ACTION:
             return slot
 
 
 @inline
-def slot_before_death(ring: Ring, dice: Dice) -> int:
-    death = ring.deaths_expired + random_below(dice, ring.deaths_written - ring.deaths_expired)
+def slot_before_death(ring: Ring, rng: Rng) -> int:
+    death = ring.deaths_expired + random_below(rng, ring.deaths_written - ring.deaths_expired)
     slot = ring.deaths[death % len(ring.deaths)]
     room = min(BEFORE_DEATH - 1, step_at(ring, slot).age, (slot - oldest_usable(ring)) // ring.stride)
-    return slot - random_below(dice, room + 1) * ring.stride
+    return slot - random_below(rng, room + 1) * ring.stride
 
 
 @inline
@@ -115,14 +115,14 @@ def expire_deaths(ring: Ring) -> None:
 
 @entry
 def draw_transitions(
-    ring: Ring, recipe: Recipe, dice: Dice, batch: Transitions, start: int, end: int, deaths: int
+    ring: Ring, recipe: Recipe, rng: Rng, batch: Transitions, start: int, end: int, deaths: int
 ) -> None:
     """Fill [start, end) of the batch, the first `deaths` from just before a lost game. The ring must hold a step."""
     expire_deaths(ring)
     size = ring.stack * ring.pixels
     for index in range(start, end):
         near_death = index - start < deaths and ring.deaths_expired < ring.deaths_written
-        slot = slot_before_death(ring, dice) if near_death else any_slot(ring, dice)
+        slot = slot_before_death(ring, rng) if near_death else any_slot(ring, rng)
         batch.actions[index] = step_at(ring, slot).action
         batch.returns[index], batch.discounts[index], later = follow(ring, recipe, slot)
         copy_stack(ring, slot, part(batch.frames, index * size, size))

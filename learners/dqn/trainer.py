@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
+from ...engine import Game, GameSource, RollscopeError, State, load_source
 from ...engine.actions import as_action
 from ...engine.settings import changed, describe
 from ...engine.state import as_seed
@@ -51,7 +51,7 @@ class Trainer:
         self.saved = Saved()  # what came of the latest save
         self._training = Training(game, settings, self.seed)
         self._curves = Curves()
-        self._offered: collections.deque[tuple[str, State, list[Action]]] = collections.deque()
+        self._offered: collections.deque[tuple[str, State, list[str]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
         self._is_whole = True  # false while in the middle of an update, and so after a failure in one
         self._saved_at = 0.0
@@ -121,7 +121,7 @@ class Trainer:
         require_room(self.game, settings)
         self.settings = settings
 
-    def demonstrate(self, name: str, state: State, actions: Iterable[Action | str]) -> None:
+    def demonstrate(self, name: str, state: State, actions: Iterable[str | str]) -> None:
         """Offer play that began at `state`, an action for each tick. Ticks that the run has are left out."""
         if not isinstance(state, State):
             raise RollscopeError(f"The demonstration {name} must begin at a State, not at {type(state).__name__}.")

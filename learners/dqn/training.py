@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...engine import Game, RollscopeError
-from ...engine.kernels.dice import Dice
+from ...engine.kernels.rng import Rng
 from .actors import Actors
 from .backends import make_learner
 from .demonstrations import Demonstrations
@@ -36,7 +36,7 @@ class Training:
         self.layout = Layout(game, settings)
         self.counts = Counts()
         self._generator = np.random.default_rng(seed % 2**64)
-        self._dice = Dice(state=int(self._generator.integers(2**63)))
+        self._rng = Rng(state=int(self._generator.integers(2**63)))
         self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator))
         self.actors = Actors(game, self.layout, settings, self._generator)
         self.demonstrations = Demonstrations(self.layout, settings)
@@ -95,7 +95,7 @@ class Training:
             "counts": dataclasses.asdict(self.counts),
             "updates": self.learner.updates,
             "generator": self._generator.bit_generator.state,
-            "dice": self._dice.state,
+            "dice": self._rng.state,
             "demonstrations": self.demonstrations.taken,
         }
 
@@ -113,7 +113,7 @@ class Training:
         self.actors.restore(arrays)
         self.demonstrations.restore(facts["demonstrations"], arrays.get("demonstrated", np.zeros(0, np.uint64)))
         self._generator.bit_generator.state = facts["generator"]
-        self._dice.state = facts["dice"]
+        self._rng.state = facts["dice"]
 
     @property
     def _demonstration_weight(self) -> float:
@@ -131,9 +131,9 @@ class Training:
         """Train on a batch whose first `demonstrated` transitions come from demonstrations."""
         settings, counts, batch = self.settings, self.counts, self._batch
         if demonstrated:
-            self.demonstrations.memory.draw(batch, 0, demonstrated, self._recipe, self._dice)
+            self.demonstrations.memory.draw(batch, 0, demonstrated, self._recipe, self._rng)
         deaths = round(settings.death_share * (len(batch) - demonstrated))
-        self.actors.memory.draw(batch, demonstrated, len(batch), self._recipe, self._dice, deaths)
+        self.actors.memory.draw(batch, demonstrated, len(batch), self._recipe, self._rng, deaths)
         rate = settings.learning_rate / (1 + counts.steps / (settings.rate_halving_steps or math.inf))
         faded = counts.steps / settings.imitation_steps
         imitation = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0

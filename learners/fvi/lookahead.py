@@ -1,8 +1,9 @@
 """The compiled part of FVI: one step of the model for each action, and games played on that."""
 
-from ...engine.kernels import Span, Struct, call_at, clear, copy, entry, f64, i64, kernel, part, u8
-from ...engine.kernels.dice import Dice, random_below, random_bits, random_unit
+from ...engine.kernels import Span, Struct, clear, copy, entry, f64, kernel, part, u8
+from ...engine.kernels.rng import Rng, random_below, random_bits, random_unit
 from ...engine.model import LOSS, RUNNING, advance, load, reseed, save
+from ...engine.rapid_roll.rules import begin
 from ...engine.rapid_roll.world import World
 from .features import FEATURE_COUNT, describe
 
@@ -12,7 +13,6 @@ LONGEST_SLIP = 12  # ticks for which a random action is held
 
 class Lookahead(Struct):
     world: World
-    start_at: i64  # the address of Rapid Roll's `start_world`
     saved: Span[u8]
     theta: Span[f64]  # [features]
     discount: f64
@@ -26,7 +26,7 @@ class Samples(Struct):
     features: Span[f64]  # [states, features]
     rewards: Span[f64]  # [states, actions]
     successors: Span[f64]  # [states, actions, features]
-    dice: Dice
+    rng: Rng
 
 
 @kernel
@@ -63,7 +63,7 @@ def choose_action(ahead: Lookahead, features: Span[f64]) -> int:
 def play_greedily(ahead: Lookahead, seed: int) -> None:
     """Play a whole game, and leave its last state in the model."""
     world = ahead.world
-    call_at(ahead.start_at, world, seed)
+    begin(world, seed)
     while world.state.status == RUNNING:
         advance(world, world.actions[choose(ahead)])
 
@@ -71,18 +71,18 @@ def play_greedily(ahead: Lookahead, seed: int) -> None:
 @entry
 def sample_states(ahead: Lookahead, samples: Samples, exploration: float) -> None:
     """Fill `samples` from greedy games with slips: held random actions, whose rate differs from game to game."""
-    world, dice, actions = ahead.world, samples.dice, len(ahead.rewards)
+    world, rng, actions = ahead.world, samples.rng, len(ahead.rewards)
     slip_chance, slip_ticks, slip = 0.0, 0, 0
     for index in range(len(samples.rewards) // actions):
         if index == 0 or world.state.status != RUNNING or world.state.tick >= SAMPLING_TICKS:
-            call_at(ahead.start_at, world, random_bits(dice))
-            slip_chance, slip_ticks = exploration * random_unit(dice), 0
+            begin(world, random_bits(rng))
+            slip_chance, slip_ticks = exploration * random_unit(rng), 0
         describe(world, part(samples.features, index * FEATURE_COUNT, FEATURE_COUNT))
         action = choose(ahead)
         copy(part(samples.rewards, index * actions, actions), ahead.rewards)
         copy(part(samples.successors, index * len(ahead.successors), len(ahead.successors)), ahead.successors)
-        if slip_ticks == 0 and random_unit(dice) < slip_chance:
-            slip_ticks, slip = 1 + random_below(dice, LONGEST_SLIP), random_below(dice, actions)
+        if slip_ticks == 0 and random_unit(rng) < slip_chance:
+            slip_ticks, slip = 1 + random_below(rng, LONGEST_SLIP), random_below(rng, actions)
         if slip_ticks > 0:
             slip_ticks, action = slip_ticks - 1, slip
         advance(world, world.actions[action])

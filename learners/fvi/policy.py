@@ -7,10 +7,9 @@ import numpy as np
 
 from ...engine import Game, RollscopeError, State
 from ...engine.kernels import array_of
-from ...engine.kernels.dice import Dice, as_int64
+from ...engine.kernels.rng import Rng, as_int64
 from ...engine.model import WIN
 from ...engine.rapid_roll import RapidRoll
-from ...engine.rapid_roll.rules import start_world
 from . import lookahead
 from .features import FEATURE_COUNT
 from .weights import Weights, require_weights
@@ -50,7 +49,6 @@ class Greedy:
         self._actions = len(game.actions)
         self._lookahead = lookahead.Lookahead(
             world=self._world,
-            start_at=start_world.address,
             saved=np.zeros(len(self._world.memory), np.uint8),
             theta=np.zeros(FEATURE_COUNT),
             rewards=np.zeros(self._actions),
@@ -77,7 +75,7 @@ class Greedy:
         """States that this policy meets when it sometimes slips, each with what every action leads to."""
         shape = (states, self._actions, FEATURE_COUNT)
         found = Transitions(np.empty((states, FEATURE_COUNT)), np.empty(shape[:2]), np.empty(shape))
-        samples = lookahead.Samples(**found._asdict(), dice=Dice(state=as_int64(seed)))
+        samples = lookahead.Samples(**found._asdict(), rng=Rng(state=as_int64(seed)))
         lookahead.sample_states(self._ready(), samples, exploration)
         return found
 

@@ -158,4 +158,4 @@ def test_states_and_games_can_be_copied_and_sent_to_another_process(name):
         assert (twin.tick, state.tick) == (2, 1)
     assert copy.deepcopy(state.game).start(7).data == state.game.start(7).data
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        assert pool.submit(State.fork, state, 5).result().data == state.fork(5).data
+        assert pool.submit(state.fork, 5).result().data == state.fork(5).data

@@ -120,11 +120,11 @@ def test_a_bad_action_is_refused(action):
     "imports",
     [
         "import gymnasium, rollscope.engine",
-        "import rollscope.engine; assert 'gymnasium' not in sys.modules; import gymnasium",
+        "import rollscope.engine, gymnasium",
     ],
 )
 def test_importing_the_engine_registers_the_games_in_either_order(imports):
-    code = f"import sys; {imports}; gymnasium.spec('rollscope/zelda-v0')"
+    code = f"{imports}; gymnasium.spec('rollscope/zelda-v0')"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 import pytest
@@ -10,7 +12,6 @@ from rollscope.engine.kernels import (
     Span,
     Struct,
     array_of,
-    call_at,
     clear,
     clock_ns,
     copy,
@@ -18,10 +19,10 @@ from rollscope.engine.kernels import (
     f32,
     flag,
     i16,
-    i64,
     inline,
     kernel,
     part,
+    trunc,
     u8,
 )
 
@@ -36,7 +37,7 @@ class Shape(Struct):
     points: Span[Point]
     origin: Point
     scale: Const[i16]
-    callback: i64
+    callback: Callable[[Self, int], int]
 
 
 class Named(Shape):
@@ -75,7 +76,7 @@ def scaled(shape: Shape, value: int) -> int:
 
 @entry
 def through_address(shape: Shape) -> tuple[int, int]:
-    return call_at(shape.callback, shape, 7), clock_ns()
+    return shape.callback(shape, 7), clock_ns()
 
 
 def test_kernels_read_and_write_what_python_sees():
@@ -90,12 +91,52 @@ def test_kernels_read_and_write_what_python_sees():
 
 
 def test_an_entry_can_be_called_by_address_and_the_clock_is_pythons():
-    shape = Shape(scale=6, callback=scaled.address)
+    shape = Shape(scale=6, callback=scaled)
     through_address.load()
     before = time.perf_counter_ns()
     product, clock = through_address(shape)
     assert product == 42
     assert before <= clock <= time.perf_counter_ns()
+
+
+def test_a_function_field_checks_its_entry_and_does_nothing_while_unset():
+    assert through_address(Shape(scale=6))[0] == 0
+    for wrong in (measure, through_address, moment, lambda shape, value: 0):
+        with pytest.raises(TypeError, match=r"Shape\.callback needs an @entry"):
+            Shape(callback=wrong)
+
+
+def test_variables_are_all_that_is_not_constant():
+    shape = Shape(points=Point.array(2), origin=Point(x=5), scale=3, callback=scaled)
+    for array in shape.variables():
+        array[...] = np.ones_like(array)
+    assert (shape.points["x"].tolist(), shape.origin.x, shape.origin.marked, shape.scale) == ([1, 1], 1, True, 3)
+
+
+@pytest.mark.parametrize(
+    ("value", "whole"), [(2.9, 2), (-2.9, -2), (2**31 - 0.5, 2**31 - 1), (3e9, -(2**31)), (np.nan, -(2**31))]
+)
+def test_trunc_is_the_same_on_every_processor(value, whole):
+    assert truncated(value) == whole
+
+
+@entry
+def truncated(value: float) -> int:
+    return trunc(value)
+
+
+def test_every_entry_is_registered_for_the_one_time_compile():
+    program = """
+import importlib, pkgutil
+from rollscope.app.warmup import entries
+found = len(entries())
+for layer in ("engine", "learners", "controllers"):
+    package = importlib.import_module(f"rollscope.{layer}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+print([entry.name for entry in entries()[found:]])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 def test_an_array_of_the_wrong_kind_is_refused():

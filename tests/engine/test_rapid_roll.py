@@ -128,7 +128,7 @@ def arranged(game, things, ball_x, ball_y):
     scene = model.state
     scene.thing_count, scene.avatar_x, scene.avatar_y, scene.row_y = len(things), ball_x, ball_y, 10_000
     scene.size = world.THINGS_OFFSET + len(things) * world.THING_BYTES
-    return type(game.start(0)).from_model(game, model)
+    return game.current_state(model)
 
 
 def test_the_moves_are_left_right_symmetric(game):

@@ -9,7 +9,7 @@ from collections import defaultdict
 FEATURE_CATEGORIES = ("npc", "resource", "movable", "portal")
 
 
-class Dice:
+class Rng:
     """SplitMix64."""
 
     def __init__(self, state):
@@ -42,16 +42,16 @@ def ending_of(state):
 
 class SlowMcts:
     def __init__(self, game, seed, settings):
-        self.game, self.settings, self.actions, self.dice = game, settings, game.actions, Dice(seed)
+        self.game, self.settings, self.actions, self.rng = game, settings, game.actions, Rng(seed)
         self.depth = settings.depth or game.horizon
 
     def decide(self, state):
-        self.dice.state = self.dice.bits()
+        self.rng.state = self.rng.bits()
         self.begin_move(state)
         self.root = Node()
         for _ in range(self.settings.iterations):
-            self.iterate(state.fork(self.dice.bits()))
-        first = self.dice.below(len(self.actions))
+            self.iterate(state.fork(self.rng.bits()))
+        first = self.rng.below(len(self.actions))
         tried = [action for action in self.actions[first:] + self.actions[:first] if action in self.root.children]
         return max(tried, key=lambda a: (len(self.root.children[a].rewards), self.value(self.root.children[a])))
 
@@ -60,7 +60,7 @@ class SlowMcts:
         self.begin_play_out(start)
         while state.status == "running" and len(path) <= self.depth:
             untried = [action for action in self.actions if action not in path[-1].children]
-            action = untried[self.dice.below(len(untried))] if untried else self.ucb1(path[-1])
+            action = untried[self.rng.below(len(untried))] if untried else self.ucb1(path[-1])
             path.append(path[-1].children.setdefault(action, Node()))
             self.play(state, action)
             if untried:
@@ -79,7 +79,7 @@ class SlowMcts:
         return scaled + (self.settings.ending_weight or 0) * node.endings / visits
 
     def ucb1(self, node):
-        noise, bounds = self.dice.bits(), {}
+        noise, bounds = self.rng.bits(), {}
         for place, action in enumerate(self.actions):
             child = node.children[action]
             bonus = self.settings.exploration * math.sqrt(math.log(len(node.rewards)) / len(child.rewards))
@@ -90,7 +90,7 @@ class SlowMcts:
         state.step(action)
 
     def rollout_move(self, state):
-        self.play(state, self.actions[self.dice.below(len(self.actions))])
+        self.play(state, self.actions[self.rng.below(len(self.actions))])
 
     def judge(self, start, end):
         return end.score - start.score
@@ -146,7 +146,7 @@ class SlowInformed(SlowMcts):
         return 0.66 * delta_z + 0.33 * sum(1 - after[i] / before[i] for i in wanted)
 
     def drawn_weights(self, inputs):
-        return {(j, a): self.settings.start_spread * self.dice.normal() for a in self.actions for j in inputs}
+        return {(j, a): self.settings.start_spread * self.rng.normal() for a in self.actions for j in inputs}
 
 
 class SlowEs(SlowInformed):
@@ -169,18 +169,18 @@ class SlowEs(SlowInformed):
             return
         self.trial = dict(self.parents[0])
         if self.size > 1:
-            first = self.dice.below(self.size)
-            pair = (self.parents[first], self.parents[(first + 1 + self.dice.below(self.size - 1)) % self.size])
-            self.trial = {key: pair[self.dice.below(2)][key] for key in self.trial}
+            first = self.rng.below(self.size)
+            pair = (self.parents[first], self.parents[(first + 1 + self.rng.below(self.size - 1)) % self.size])
+            self.trial = {key: pair[self.rng.below(2)][key] for key in self.trial}
         present, limit = self.distances(state), self.settings.max_weight
         for key in self.trial:
             if key[0] in present:
-                self.trial[key] = min(max(self.trial[key] + self.sigma * self.dice.normal(), -limit), limit)
+                self.trial[key] = min(max(self.trial[key] + self.sigma * self.rng.normal(), -limit), limit)
 
     def rollout_move(self, state):
         features = self.distances(state)
         odds = [math.exp(sum(self.trial[j, a] * f for j, f in features.items())) for a in self.actions]
-        drawn = self.dice.unit() * sum(odds)
+        drawn = self.rng.unit() * sum(odds)
         self.play(state, next(a for place, a in enumerate(self.actions) if drawn < sum(odds[: place + 1])))
 
     def end_play_out(self, fitness):
@@ -226,19 +226,19 @@ class SlowQ(SlowInformed):
                 best, tied = action, [action]
             elif self.q(self.weights, inputs, action) == self.q(self.weights, inputs, tied[0]):
                 tied.append(action)
-                best = action if self.dice.below(len(tied)) == 0 else best
+                best = action if self.rng.below(len(tied)) == 0 else best
         return best
 
     def rollout_move(self, state):
         before, known, inputs = state.copy(), self.counts.copy(), self.inputs(state)
-        explores = self.dice.unit() < 0.1
-        action = self.actions[self.dice.below(len(self.actions))] if explores else self.greedy(inputs)
+        explores = self.rng.unit() < 0.1
+        action = self.actions[self.rng.below(len(self.actions))] if explores else self.greedy(inputs)
         self.play(state, action)
         reward = 10 * ending_of(state) or self.reward(before, state, known)
         self.memory[self.steps % 50] = (inputs, action, reward, self.inputs(state), state.status != "running")
         self.order += [self.steps] if self.steps < 50 else []
         for drawn in range(min(10, len(self.memory))):
-            pick = drawn + self.dice.below(len(self.memory) - drawn)
+            pick = drawn + self.rng.below(len(self.memory) - drawn)
             self.order[drawn], self.order[pick] = self.order[pick], self.order[drawn]
             self.update(*self.memory[self.order[drawn]])
         self.steps += 1

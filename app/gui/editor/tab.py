@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextDocumentLayout, QTabWi
 
 from ....controllers.human import Keys
 from ....engine import Game
-from ....engine.loading import VGDL_GAMES, game_file
+from ....engine.loading import VGDL_GAMES
 from ....engine.vgdl import VgdlGame
+from ....engine.vgdl.files import game_file
 from ...editing.checking import Checked, Finding, check
 from ...editing.draft import Draft
 from ...session import Snapshot

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ....engine import Action, Decision
+from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ...session import Opinion
 from .. import icons, theme
@@ -25,9 +25,9 @@ class Opinions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.opinions: tuple[Opinion, ...] = ()
-        self._actions: list[Action] = []
+        self._actions: list[str] = []
 
-    def show_opinions(self, opinions: tuple[Opinion, ...], actions: tuple[Action, ...]) -> None:
+    def show_opinions(self, opinions: tuple[Opinion, ...], actions: tuple[str, ...]) -> None:
         if opinions is self.opinions:
             return
         valued = [each.decision.values.actions for each in opinions if each.decision and each.decision.values]
@@ -72,7 +72,7 @@ class Opinions(QWidget):
     def _pitch(self) -> int:
         return min(36, max(_ROW_PX, (self.height() - _HEADER_PX) // max(1, len(self.opinions))))
 
-    def _cell(self, line: QRectF, action: Action) -> QRectF:
+    def _cell(self, line: QRectF, action: str) -> QRectF:
         width = (line.width() - _NAME_PX - _CHOICE_PX) / len(self._actions)
         left = _NAME_PX + _CHOICE_PX + self._actions.index(action) * width
         return QRectF(left, line.top(), width, line.height()).adjusted(1.5, 1.5, -1.5, -1.5)
@@ -109,7 +109,7 @@ class Opinions(QWidget):
                 painter.drawRect(cell)
 
 
-def _cells(decision: Decision) -> list[tuple[Action, float, int | None]]:
+def _cells(decision: Decision) -> list[tuple[str, float, int | None]]:
     if (values := decision.values) is None:
         return []
     visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()

@@ -31,7 +31,7 @@ COSTLY = frozenset(Layer) - {Layer.ARROWS}
 
 _OUTLINE = QColor(8, 10, 16, 220)
 _DOT, _CROSS, _PATH, _WHITE = QColor(150, 215, 255, 215), QColor("#ff8f66"), QColor("#ffd84d"), QColor("#ffffff")
-_DEGREES = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
+_DEGREES: dict[str, int] = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
 _MOST_MARKS, _BOLD_CROSSES = 600, 8
 _FAR = 100_000  # pixels; an agent may return any numbers
 

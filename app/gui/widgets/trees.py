@@ -14,7 +14,7 @@ from .. import icons, theme
 from .basics import number, tooltip
 from .export import Rows
 
-Moves = tuple[Action, ...]
+Moves = tuple[str, ...]
 _COLUMN_PX = 52
 _THINNEST_PX = 3.0  # a node with less room than this is left out, until its parent is opened
 _MOST_IN_A_COLUMN = 75
@@ -39,7 +39,7 @@ class Nodes:
         for node in sorted(range(1, len(self._parents)), key=lambda node: ranks[self._codes[node]]):
             self.children[self._parents[node]].append(node)
 
-    def action(self, node: int) -> Action:
+    def action(self, node: int) -> str:
         return ACTIONS[self._codes[node]]
 
     def moves(self, node: int) -> Moves:

@@ -1,7 +1,7 @@
 """GVGAI's random numbers: the linear congruential generator documented for java.util.Random."""
 
 from ...kernels import inline, shift_right, wrapping_add, wrapping_multiply
-from ...kernels.dice import GOLDEN_GAMMA, scramble
+from ...kernels.rng import GOLDEN_GAMMA, scramble
 from .world import World
 
 MULTIPLIER = 0x5DEECE66D

@@ -1,7 +1,7 @@
 """Running collision rules, in GVGAI's order, for the subjects that detection has marked."""
 
 from ...kernels import Span, apart, i64, inline, kernel, lowest_bit, part
-from ...model import Event
+from ...model import Collision
 from .bouncing import rebound
 from .cells import covered, ensure_gridded, fixtures_under, grid_area, is_gridded
 from .codes import Effect
@@ -100,7 +100,7 @@ def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i
 
 
 @inline
-def _event_order(event: Event) -> int:
+def _event_order(event: Collision) -> int:
     return -(event.from_avatar << 32) + (event.passive_type << 16) + event.active_type
 
 

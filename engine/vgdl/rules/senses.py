@@ -3,7 +3,7 @@
 import math
 
 from ...kernels import clear, entry, inline
-from ...kernels.dice import mix, scramble
+from ...kernels.rng import mix, scramble
 from ...kernels.trigonometry import sin_cos
 from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
 from .chance import MASK, MULTIPLIER
@@ -26,11 +26,10 @@ def publish(world: World) -> None:
 
 
 @entry
-def reseed(world: World, seed: int) -> int:
+def reseed(world: World, seed: int) -> None:
     """Scrambled, so that a fork is never given the real game's dice by being given its seed."""
     world.state.spare_rng = mix(seed, 1)
     world.state.rng = mix(seed, 2) & MASK
-    return 0
 
 
 @inline
@@ -64,7 +63,7 @@ def look(world: World, leave_out: int) -> int:
 
 
 @entry
-def survey(world: World, categories: int) -> int:
+def survey(world: World, categories: int) -> None:
     x, y = world.state.avatar_x, world.state.avatar_y
     for index in range(len(world.surveyed)):
         exact_type = world.surveyed[index]
@@ -78,15 +77,13 @@ def survey(world: World, categories: int) -> int:
             best, least = slot if squared < least else best, min(squared, least)
             slot = following(world, sprite)
         nearest.dx, nearest.dy = world.sprites[best].x - x, world.sprites[best].y - y
-    return 0
 
 
 @entry
-def take_stock(world: World, unused: int) -> int:
+def take_stock(world: World) -> None:
     clear(world.stock)
     for resource in range(len(world.resource_types)):
         world.stock[world.resource_types[resource]] = held(world, world.sprites[world.state.player], resource)
-    return 0
 
 
 @entry

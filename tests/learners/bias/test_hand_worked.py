@@ -8,17 +8,21 @@ import numpy as np
 import pytest
 
 from rollscope.engine import Category, SpriteType
-from rollscope.engine.kernels import array_of, entry
-from rollscope.engine.kernels.dice import Dice
-from rollscope.engine.model import Event
+from rollscope.engine.kernels import entry, f64
+from rollscope.engine.kernels.rng import Rng
+from rollscope.engine.model import RUNNING, WIN, Collision, Head, Model
 from rollscope.learners.bias import (
+    Distances,
+    Evaluator,
+    Evolution,
     EvolutionSettings,
-    EvolutionStrategy,
-    FeatureSet,
     KnowledgeBase,
+    KnowledgeReward,
     KnowledgeSettings,
+    Offsets,
     QLearning,
     QLearningSettings,
+    Simulation,
     evolution,
     knowledge,
     policy,
@@ -33,9 +37,7 @@ def from_python(*kernels):
     return [entry(inspect.unwrap(kernel)) for kernel in kernels]
 
 
-note_events, knowledge_reward = from_python(knowledge.note_events, knowledge.knowledge_reward)
-begin_move, propose, select = from_python(evolution.begin_move, evolution.propose, evolution.select_survivors)
-act, note_departure, learn = from_python(q_learning.act, q_learning.note_departure, q_learning.learn)
+count_events, knowledge_reward = from_python(knowledge.count_events, knowledge.knowledge_reward)
 (sample_softmax,) = from_python(policy.sample_softmax)
 
 ACTIONS = ("LEFT", "RIGHT")
@@ -52,25 +54,34 @@ def features():
         SpriteType("unused", Category.RESOURCE, occurs=False),
         SpriteType("sword", Category.FROM_AVATAR),
     ]
-    features = FeatureSet(SimpleNamespace(types=types, width=4, height=3, block=10))
+    features = Distances(SimpleNamespace(types=types, width=4, height=3, block=10))
     features.met[:] = True
     return features
 
 
+def simulation(seed):
+    """Its version never changes, so features keep the values that a test gives them."""
+    return Simulation(model=Model(state=Head()), rng=Rng(state=seed))
+
+
+def settings_of(kind, **settings):
+    return SimpleNamespace(**vars(kind(**settings)), **vars(KnowledgeSettings()))
+
+
 def test_features_are_the_visible_types_of_four_categories(features):
-    assert features.names == ("bee", "honey")
+    assert features.labels() == {0: "bee", 1: "honey"}
 
 
 @pytest.mark.parametrize(("unit", "pixels"), [("diagonal", 50), ("cell", 10), ("pixel", 1)])
 def test_distance_units(features, unit, pixels):
     features.configure(KnowledgeSettings(distance_unit=unit))
-    assert features.struct.per_pixel == 1 / pixels
+    assert features.per_pixel == 1 / pixels
 
 
 def collide(base, passive_types, gain):
-    events = Event.array(len(passive_types))
+    events = Collision.array(len(passive_types))
     events["passive_type"] = passive_types
-    note_events(base.struct, events, gain)
+    count_events(base, events, gain)
 
 
 def test_knowledge_counts_a_type_once_a_tick_and_averages_the_score(features):
@@ -90,35 +101,35 @@ def test_knowledge_counts_a_type_once_a_tick_and_averages_the_score(features):
     ],
 )
 def test_knowledge_reward(features, known, counts, gains, before, after, expected):
-    base = KnowledgeBase(features)
-    base.configure(KnowledgeSettings())
-    mark = base.new_mark()
-    mark.counts[:], mark.distances[:] = known, before
-    base.struct.counts[:], base.struct.gains[:], features.struct.distances[:] = counts, gains, after
-    assert knowledge_reward(base.struct, mark) == pytest.approx(expected)
+    reward = KnowledgeReward(KnowledgeBase(features))
+    reward.configure(KnowledgeSettings())
+    reward.marked_counts[:], reward.marked_distances[:] = known, before
+    reward.base.counts[:], reward.base.gains[:] = counts, gains
+    assert knowledge_reward(reward, np.array(after, float)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("shared", [0, 1e6])
 def test_softmax_odds_ignore_absent_types_and_survive_huge_weights(shared):
     weights = np.array([[shared, 9], [shared + 2 * math.log(3), -9]])
-    dice, distances, odds = Dice(state=1), np.array([0.5, ABSENT]), np.zeros(2)
-    draws = [sample_softmax(weights, distances, odds, dice) for _ in range(4000)]
+    rng, distances, odds = Rng(state=1), np.array([0.5, ABSENT]), np.zeros(2)
+    draws = [sample_softmax(weights, distances, 0.0, odds, rng) for _ in range(4000)]
     assert np.mean(draws) == pytest.approx(0.75, abs=0.02)
 
 
 class Run:
     def __init__(self, features, parents=1, **settings):
-        self.strategy, self.dice = EvolutionStrategy(features, ACTIONS, parents), Dice(state=2)
-        self.strategy.configure(EvolutionSettings(**settings))
+        self.strategy, self.simulation = Evolution(features, ACTIONS, parents), simulation(2)
+        self.strategy.configure(settings_of(EvolutionSettings, **settings))
         self.next_move()
 
     def next_move(self):
-        begin_move(self.strategy.struct, self.dice)
+        evolution.begin_move(self.strategy, self.simulation)
 
     def evaluate(self, fitness, distances=(1.0, 1.0)):
-        propose(self.strategy.struct, np.array(distances), self.dice)
-        trial = array_of(self.strategy.struct.trial).T.copy()
-        select(self.strategy.struct, fitness(trial) if callable(fitness) else fitness)
+        self.strategy.at_root[:] = distances
+        evolution.propose(self.strategy, self.simulation)
+        trial = self.strategy.trial.T.copy()
+        evolution.select_survivors(self.strategy, self.simulation, fitness(trial) if callable(fitness) else fitness)
         return trial.tolist()
 
     @property
@@ -127,7 +138,7 @@ class Run:
 
     @property
     def sigma(self):
-        return self.strategy.struct.progress.sigma
+        return self.strategy.step_size
 
 
 def test_a_child_replaces_its_parent_unless_it_is_worse(features):
@@ -174,7 +185,7 @@ def test_a_child_of_four_mixes_two_parents_and_replaces_the_worst(features):
     assert all(genes.sum() == 4 for genes in sources)
     assert max(np.count_nonzero(genes) for genes in sources) == 2
     run.evaluate(1.5)
-    assert array_of(run.strategy.struct.fitness).tolist() == [3, 1.5, 4, 2]
+    assert run.strategy.fitness.tolist() == [3, 1.5, 4, 2]
     assert run.best == parents[2].tolist()
 
 
@@ -194,18 +205,32 @@ def test_endless_ties_leave_sigma_and_weights_bounded(features):
     assert np.abs(run.best).max() <= 10
 
 
+class Given(Evaluator):
+    reward: f64
+
+
+@entry
+def given(evaluator: Given, simulation: Simulation) -> float:
+    return evaluator.reward
+
+
 class Lessons:
     def __init__(self, features, linear=False, **settings):
-        self.learner, self.dice = QLearning(features, ACTIONS, linear), Dice(state=3)
-        self.learner.configure(QLearningSettings(**settings))
-        self.struct = self.learner.struct
-        self.weights, self.target = self.struct.weights.T, self.struct.target.T  # [inputs, actions]
+        self.learner = QLearning(Offsets(features) if linear else features, ACTIONS, Given(evaluate=given), linear)
+        self.learner.configure(settings_of(QLearningSettings, **settings))
+        self.simulation = simulation(3)
+        self.weights, self.target = self.learner.weights.T, self.learner.target.T  # [inputs, actions]
+
+    def choose(self, inputs):
+        self.learner.features.values[:] = inputs
+        return q_learning.choose(self.learner, self.simulation)
 
     def step(self, before, action, reward, after, terminated=False):
-        self.struct.inputs[:] = before
-        note_departure(self.struct)
-        self.struct.inputs[:] = after
-        learn(self.struct, action, reward, terminated, self.dice)
+        self.choose(before)
+        self.learner.features.values[:] = after
+        self.learner.step_reward.reward = self.learner.ending_reward = reward
+        self.simulation.model.state.status = WIN if terminated else RUNNING
+        q_learning.learn_step(self.learner, self.simulation, action)
 
 
 @pytest.mark.parametrize(
@@ -247,8 +272,8 @@ def test_the_target_is_copied_every_500_steps(features):
 @pytest.mark.parametrize(("weights", "share"), [((0, 1), 0.95), ((1, 0), 0.05), ((1, 1), 0.5)])
 def test_epsilon_greedy_with_random_ties(features, weights, share):
     lessons = Lessons(features)
-    lessons.weights[0], lessons.struct.inputs[:] = weights, 0.5
-    assert np.mean([act(lessons.struct, lessons.dice) for _ in range(4000)]) == pytest.approx(share, abs=0.02)
+    lessons.weights[0] = weights
+    assert np.mean([lessons.choose(0.5) for _ in range(4000)]) == pytest.approx(share, abs=0.02)
 
 
 def test_linear_update(features):

@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from rollscope.engine.frames import CUT, GOING_ON, LOST, WON
-from rollscope.engine.kernels.dice import Dice
+from rollscope.engine.kernels.rng import Rng
 from rollscope.learners.dqn.memory import Batch, Memory
 from rollscope.learners.dqn.sampling import BEFORE_DEATH, NO_ACTION, Recipe
 from rollscope.learners.dqn.settings import Design
@@ -17,15 +17,15 @@ pytestmark = pytest.mark.bounds
 
 def filled(stack, games, rows, length, seed):
     """Each frame holds its own game and time. A log entry is (first time of the stretch, action, explored, ...)."""
-    design, dice = Design(view_columns=2, view_rows=1, stack=stack), np.random.default_rng(seed)
+    design, rng = Design(view_columns=2, view_rows=1, stack=stack), np.random.default_rng(seed)
     memory, log = Memory(design, games, rows), {}
     began, over, fresh = np.zeros(games, int), np.zeros(games, bool), np.ones(games, bool)
     for time in range(length + 1):
         memory.see(np.array([[[game, time]] for game in range(games)]), fresh)
         began[fresh] = time
-        actions = np.where(over | (time == length), NO_ACTION, dice.integers(0, 3, games))
-        explored, rewards = dice.random(games) < 0.2, dice.integers(-4, 5, games)
-        outcomes = dice.choice([GOING_ON, WON, LOST, CUT], games, p=[0.85, 0.05, 0.05, 0.05]) * (actions != NO_ACTION)
+        actions = np.where(over | (time == length), NO_ACTION, rng.integers(0, 3, games))
+        explored, rewards = rng.random(games) < 0.2, rng.integers(-4, 5, games)
+        outcomes = rng.choice([GOING_ON, WON, LOST, CUT], games, p=[0.85, 0.05, 0.05, 0.05]) * (actions != NO_ACTION)
         memory.record(actions, explored, rewards, outcomes)
         log |= {(g, time): (began[g], actions[g], explored[g], rewards[g], outcomes[g]) for g in range(games)}
         fresh, over = over, outcomes != GOING_ON
@@ -35,7 +35,7 @@ def filled(stack, games, rows, length, seed):
 def drawn(design, memory, n_step, deaths=0):
     batch = Batch(design, 100)
     recipe = Recipe(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10)
-    memory.draw(batch, 0, len(batch), recipe, Dice(state=1), deaths)
+    memory.draw(batch, 0, len(batch), recipe, Rng(state=1), deaths)
     return batch
 
 

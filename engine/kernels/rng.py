@@ -11,7 +11,9 @@ _FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64
 _SECOND_MULTIPLIER = 0x94D049BB133111EB - 2**64
 
 
-class Dice(Struct):
+class Rng(Struct):
+    """A random generator."""
+
     state: i64
 
 
@@ -35,24 +37,24 @@ def mix(digest: int, value: int) -> int:
 
 
 @inline
-def random_bits(dice: Dice) -> int:
-    dice.state = wrapping_add(dice.state, GOLDEN_GAMMA)
-    return scramble(dice.state)
+def random_bits(rng: Rng) -> int:
+    rng.state = wrapping_add(rng.state, GOLDEN_GAMMA)
+    return scramble(rng.state)
 
 
 @inline
-def random_below(dice: Dice, count: int) -> int:
+def random_below(rng: Rng, count: int) -> int:
     """Uniform in [0, count), for a count below 2³¹."""
-    return (shift_right(random_bits(dice), 32) * count) >> 32
+    return (shift_right(random_bits(rng), 32) * count) >> 32
 
 
 @inline
-def random_unit(dice: Dice) -> float:
+def random_unit(rng: Rng) -> float:
     """Uniform in [0, 1)."""
-    return shift_right(random_bits(dice), 11) * 2.0**-53
+    return shift_right(random_bits(rng), 11) * 2.0**-53
 
 
 @kernel
-def random_normal(dice: Dice) -> float:
+def random_normal(rng: Rng) -> float:
     """N(0, 1), by Box and Muller's method."""
-    return math.sqrt(-2.0 * math.log(1.0 - random_unit(dice))) * math.cos(2.0 * math.pi * random_unit(dice))
+    return math.sqrt(-2.0 * math.log(1.0 - random_unit(rng))) * math.cos(2.0 * math.pi * random_unit(rng))

@@ -1,0 +1,9 @@
+"""What a game may offer beyond stepping, scoring and drawing. A controller names those that it needs."""
+
+from typing import NewType
+
+Capability = NewType("Capability", str)
+"""Its text completes "This needs ...". A package may define its own."""
+
+MODEL = Capability("a compiled forward model")
+SPRITES = Capability("a list of sprites")
