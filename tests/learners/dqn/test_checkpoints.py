@@ -2,6 +2,7 @@ import dataclasses
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_equal
 
@@ -153,7 +154,7 @@ def test_files_of_another_game_kind_or_later_version_are_refused_by_name(run):
         Policy.load(run / "weights.safetensors", easy)
     with pytest.raises(RollscopeError, match="holds a DQN checkpoint, not DQN weights"):
         Policy.load(run / "checkpoint.safetensors", hard)
-    write_tensors(run / "later.safetensors", "DQN weights", 2, hard, {}, {})
+    write_tensors(run / "later.safetensors", "DQN weights", 2, hard, {"weight": np.zeros(1)}, {})
     with pytest.raises(RollscopeError, match=r"later\.safetensors: .* newer Rollscope"):
         Policy.load(run / "later.safetensors", hard)
 
