@@ -5,6 +5,7 @@ import contextlib
 from pathlib import Path
 
 from ...controllers import make_controller
+from ...controllers.registry import missing_capability
 from ...engine import RollscopeError, load_game
 from ...engine.seeds import nth_seed
 from ...learners.demonstrations import PROGRAMS, Library, counted_moves, demonstrations_folder, record_game
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.games < 1:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
     game = load_game(arguments.game, int(arguments.level) if arguments.level.isdecimal() else arguments.level)
-    player = arguments.controller or ("scripted" if game.source.kind == "rapid-roll" else "planner")
+    player = arguments.controller or ("planner" if missing_capability("scripted", game) else "scripted")
     folder = arguments.out or demonstrations_folder()
     compile_with_progress()
     before = [entry.demonstration for entry in Library(folder).entries() if entry.included and entry.demonstration]

@@ -1,7 +1,7 @@
 """A game's history: a seed, the moves, who chose each and why. Frames are derived from it."""
 
 from .action_files import ActionFile, is_action_file, read_action_file, write_action_file
-from .branch import Branch, Mark, Span, WeightHistory
+from .branch import Branch, ControllerSpan, Mark, WeightHistory
 from .storage import SUFFIX, load_recording, recordings_folder, save_recording
 from .timeline import History, Recording
 
@@ -9,10 +9,10 @@ __all__ = [
     "SUFFIX",
     "ActionFile",
     "Branch",
+    "ControllerSpan",
     "History",
     "Mark",
     "Recording",
-    "Span",
     "WeightHistory",
     "is_action_file",
     "load_recording",

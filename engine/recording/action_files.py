@@ -107,7 +107,7 @@ def _lines(branch: Branch) -> Iterator[str]:
     state = branch.state_at(0)
     for code in branch.actions.tolist():
         alive = state.avatar.alive
-        state.step(ACTIONS[code])
+        state.step(branch.game.all_actions[code])
         if alive:
             yield f"ACTION_{state.last_action}"  # NIL, if the avatar lacks the action
 

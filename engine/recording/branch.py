@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from ..actions import ACTIONS
 from ..decision import Decision
 from ..errors import RollscopeError
 from ..game import Game
@@ -19,7 +18,7 @@ from .track import Track, before
 MarkKind = Literal["score", "death", "win", "loss"]
 
 
-class Span(NamedTuple):
+class ControllerSpan(NamedTuple):
     """`controller` chose the moves of ticks `start` to `end - 1`."""
 
     start: int
@@ -79,7 +78,7 @@ class Branch:
         """The decision that was made on `state_at(tick)`, if there was one."""
         if not 0 <= tick < self.ticks:
             return None
-        return unpack(self._track.summaries[tick], ACTIONS[self.actions[tick]], self.game)
+        return unpack(self._track.summaries[tick], self.game.all_actions[self.actions[tick]], self.game)
 
     def packed_decisions(self, start: int) -> list[bytes]:
         """The decisions from tick `start` on, as they are stored."""
@@ -92,10 +91,10 @@ class Branch:
         return self._track.turns[bisect_right(self._track.turns, tick, key=itemgetter(0)) - 1][1]
 
     @cached_property
-    def spans(self) -> tuple[Span, ...]:
+    def spans(self) -> tuple[ControllerSpan, ...]:
         turns = before(self._track.turns, self.ticks)
         ends = [start for start, _ in turns[1:]] + [self.ticks]
-        return tuple(Span(start, end, controller) for (start, controller), end in zip(turns, ends, strict=False))
+        return tuple(ControllerSpan(start, end, name) for (start, name), end in zip(turns, ends, strict=False))
 
     def mark_ticks(self, kind: MarkKind | None = None) -> np.ndarray:
         """The ticks of the marks of one kind, or of any, in order."""

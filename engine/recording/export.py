@@ -11,7 +11,6 @@ import imageio_ffmpeg
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..actions import ACTIONS
 from ..drawing import Renderer
 from ..errors import RollscopeError
 from ..files import replacing
@@ -80,7 +79,7 @@ def export_video(
                 yield (tick - start) / (end + 1 - start)
                 feed(frames.draw(state).tobytes())
                 if tick < end:
-                    state.step(ACTIONS[branch.actions[tick]])
+                    state.step(branch.game.all_actions[branch.actions[tick]])
     yield 1.0
 
 

@@ -3,7 +3,6 @@
 No state is stored. Opening a file plays its moves again and checks that every branch ends as it did.
 """
 
-import dataclasses
 import functools
 import hashlib
 import io
@@ -14,15 +13,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 
-from ..actions import ACTIONS, Action
+from ..capabilities import SPRITES
 from ..drawing import images
 from ..errors import RollscopeError
 from ..files import data_folder, replacing
 from ..game import Game, GameSource
 from ..loading import load_source
 from ..state import State
+from ..stored import naming
 from .branch import Branch
-from .manifest import FORMAT, LETTERS, VERSION, Damaged, Manifest, StoredBranch, check_size, parse
+from .letters import actions_of, letters_of
+from .manifest import FORMAT, Manifest, StoredBranch, check_size, parse
 from .packing import unpack
 from .system_maths import PlaysDifferently, replay_either_way
 from .timeline import History, Recording
@@ -46,25 +47,17 @@ def recordings_folder() -> Path:
 
 def save_recording(history: History, path: str | os.PathLike[str]) -> None:
     """Write every branch and decision, and the game's own images. An earlier file stays until the new one is whole."""
-    path = Path(path)
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        "game": dataclasses.asdict(history.game.source),
-        "identity": history.game.identity,
-        "seed": history.seed,
-        "system_maths": history.game.system_maths,
-        "current": history.current,
-        "branches": [dataclasses.asdict(_stored(branch)) for branch in history.branches],
-    }
+    path, game = Path(path), history.game
+    branches = [_stored(branch) for branch in history.branches]
+    manifest = Manifest(game.source, game.identity, history.seed, game.system_maths, history.current, branches)
     try:
         check_size(len(history.branches), sum(branch.ticks for branch in history.branches))
         _check_weights(sum(branch.count_weights(branch.fork_tick) for branch in history.branches))
-        _check_bytes(len(text := json.dumps(manifest, indent=1)), MAX_MANIFEST_BYTES)
+        _check_bytes(len(text := json.dumps(FORMAT.headed(manifest), indent=1)), MAX_MANIFEST_BYTES)
         with replacing(path) as temporary:
             with zipfile.ZipFile(temporary, "w") as archive:
                 archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
-                if packed_images := images.pack_images(history.game):
+                if packed_images := images.pack_images(game):
                     archive.writestr(zipfile.ZipInfo(_IMAGES), packed_images, zipfile.ZIP_DEFLATED)
                 with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
                     for branch in history.branches:
@@ -80,16 +73,14 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
 def load_recording(path: str | os.PathLike[str], progress: Callable[[float], None] | None = None) -> Recording:
     """Open and verify a recording. `progress` is told the share that is done, and may raise to cancel."""
     path = Path(path)
-    try:
+    with FORMAT.reading(path):
         text, decisions, packed_images = _read_archive(path)
         manifest = parse(text)
+        images.unpack_images(packed_images)
+    with naming(path):
         game = _game(manifest.game, packed_images)
         rebuild = functools.partial(_rebuild, manifest, decisions, progress)
         return replay_either_way(game, rebuild, _states) if manifest.system_maths else rebuild(game)
-    except Damaged as error:
-        raise RollscopeError(f"{path}: this recording is damaged: {error}. Try another copy of it.") from None
-    except RollscopeError as error:
-        raise RollscopeError(f"{path}: {error}") from None
 
 
 def _stored(branch: Branch) -> StoredBranch:
@@ -97,7 +88,7 @@ def _stored(branch: Branch) -> StoredBranch:
     return StoredBranch(
         parent=branch.parent,
         fork_tick=start,
-        actions="".join(LETTERS[code] for code in branch.actions[start:].tolist()),
+        actions=letters_of(branch.actions[start:].tolist()),
         # An agent's folders would tell whoever gets the file about the user's machine.
         controllers=[
             (PureWindowsPath(span.controller).name, span.end - max(span.start, start))
@@ -111,21 +102,18 @@ def _stored(branch: Branch) -> StoredBranch:
 
 
 def _check(branch: Branch) -> str:
-    """A hash of every tick's score and of the last frame, which does not depend on how a state is laid out."""
-    sprites = sorted((sprite.type, sprite.x, sprite.y) for sprite in branch.state_at(branch.ticks).sprites())
+    """A hash of every tick's score and of any sprites at the end. It does not depend on how a state is laid out."""
+    listed = branch.state_at(branch.ticks).sprites() if SPRITES in branch.game.capabilities else []
+    sprites = sorted((sprite.type, sprite.x, sprite.y) for sprite in listed)
     return hashlib.sha256(branch.scores.astype("<i8").tobytes() + json.dumps(sprites).encode()).hexdigest()[:16]
 
 
 def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
     """Its manifest, decisions and images."""
-    try:
-        if not path.is_file():
-            raise RollscopeError("this is not a file." if path.exists() else "there is no such file.")
-        _check_bytes(path.stat().st_size, MAX_FILE_BYTES)
-        file = path.open("rb")
-    except OSError as error:
-        raise RollscopeError(f"{error.strerror}.") from None
-    with file:
+    if not path.is_file():
+        raise RollscopeError("this is not a file." if path.exists() else "there is no such file.")
+    _check_bytes(path.stat().st_size, MAX_FILE_BYTES)
+    with path.open("rb") as file:
         if not b"PK".startswith(file.read(2)):
             raise RollscopeError("this is not a Rollscope recording, or its start is damaged.")
         try:
@@ -137,7 +125,7 @@ def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
         except RollscopeError:
             raise
         except (*_ZIP_ERRORS, OSError, OverflowError):
-            raise Damaged("it is cut short, or some of its bytes have changed") from None
+            raise FORMAT.damaged("it is cut short, or some of its bytes have changed") from None
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit_bytes: int) -> bytes:
@@ -163,10 +151,6 @@ def _check_weights(count: int) -> None:
 
 def _game(source: GameSource, packed_images: bytes) -> Game:
     try:
-        images.unpack_images(packed_images)
-    except ValueError:
-        raise Damaged("its images cannot be read") from None
-    try:
         return load_source(source, images=packed_images)
     except RollscopeError as error:
         raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
@@ -187,7 +171,7 @@ def _states(recording: Recording) -> Iterator[State]:
     for branch in recording.branches:
         state = branch.state_at(branch.fork_tick)
         for code in branch.actions[branch.fork_tick :].tolist():
-            state.step(ACTIONS[code])
+            state.step(recording.game.all_actions[code])
             yield state
 
 
@@ -198,14 +182,16 @@ def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.By
         if stored.parent is not None:
             recording.switch(stored.parent)
             recording.fork(stored.fork_tick)
-        for tick, (action, controller) in enumerate(_moves(stored), stored.fork_tick):
+        controllers = (name for name, count in stored.controllers for _ in range(count))
+        moves = zip(actions_of(stored.actions, recording.game), controllers, strict=True)
+        for tick, (action, controller) in enumerate(moves, stored.fork_tick):
             if recording.branch.status != "running":
                 raise _differs(recording.branch, stored)
             packed = _take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little"))
             try:
                 decision = unpack(packed, action, recording.game)
             except ValueError as error:
-                raise Damaged(f"the decision of tick {tick} cannot be read, since {error}") from None
+                raise FORMAT.damaged(f"the decision of tick {tick} cannot be read: {error}") from None
             weights += decision.weights.values.size if decision.weights else 0
             _check_weights(weights)
             recording.play(tick, decision, controller, packed)
@@ -214,18 +200,13 @@ def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.By
         if (branch.status, branch.score, _check(branch)) != (stored.status, stored.score, stored.check):
             raise _differs(branch, stored)
     if decisions.read(1):
-        raise Damaged("it has more decisions than moves")
-
-
-def _moves(stored: StoredBranch) -> Iterator[tuple[Action, str]]:
-    controllers = (name for name, count in stored.controllers for _ in range(count))
-    return zip((ACTIONS[LETTERS.index(letter)] for letter in stored.actions), controllers, strict=True)
+        raise FORMAT.damaged("it has more decisions than moves")
 
 
 def _take(decisions: io.BytesIO, count: int) -> bytes:
     data = decisions.read(count)
     if len(data) < count:
-        raise Damaged("it has fewer decisions than moves")
+        raise FORMAT.damaged("it has fewer decisions than moves")
     return data
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..actions import ACTIONS, Action, as_action
 from ..decision import Decision
 from ..errors import RollscopeError
 from ..game import Game
@@ -46,7 +45,7 @@ class Recording:
         """The game that these action codes play."""
         recording = cls(game, seed)
         for tick, code in enumerate(codes):
-            recording.play(tick, ACTIONS[code], controller)
+            recording.play(tick, game.all_actions[code], controller)
         return recording
 
     @classmethod
@@ -69,7 +68,7 @@ class Recording:
     def branches(self) -> tuple[Branch, ...]:
         return self._history.branches
 
-    def play(self, tick: int, move: Decision | Action | str, controller: str, packed: bytes | None = None) -> State:
+    def play(self, tick: int, move: Decision | str, controller: str, packed: bytes | None = None) -> State:
         """Make a move on the current branch's state at `tick`, and return the state that follows.
 
         A move in the past starts a new branch, which becomes the current one. `packed` saves packing a decision again.
@@ -78,8 +77,8 @@ class Recording:
         branch.check_tick(tick)
         if tick == branch.ticks and branch.status != "running":
             raise RollscopeError(f"The game ended at tick {tick}. Go back to play on from an earlier tick.")
-        decision = move if isinstance(move, Decision) else Decision(as_action(move))
-        action, packed = as_action(decision.action), pack(decision) if packed is None else packed
+        decision = move if isinstance(move, Decision) else Decision(move)
+        action, packed = self.game.action_named(decision.action), pack(decision) if packed is None else packed
         if tick < branch.ticks:
             branch = self.fork(tick)
         track = self._tracks[branch.number]

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..actions import ACTIONS, CODES, Action
+from ..capabilities import SPRITES
 from ..decision import Table
 from ..state import State
-from .packing import tamed
+from .packing import without_extremes
 
 KEYFRAME_TICKS = 32  # so a seek replays at most 31
 RUN_TICKS = 1024  # of weights in one array, which bounds what growing or branching copies
@@ -21,7 +21,7 @@ RUN_TICKS = 1024  # of weights in one array, which bounds what growing or branch
 T = TypeVar("T", bound=tuple[Any, ...])
 
 
-class Column:
+class GrowingArray:
     """An array that grows at its end. It shares the items that it starts with until it first grows."""
 
     def __init__(self, items: np.ndarray) -> None:
@@ -47,8 +47,8 @@ class WeightRun:
 
     rows: tuple[str, ...]
     columns: tuple[str, ...]
-    ticks: Column  # [n]
-    values: Column  # [n, rows, columns]
+    ticks: GrowingArray  # [n]
+    values: GrowingArray  # [n, rows, columns]
 
     def before(self, tick: int) -> tuple[np.ndarray, np.ndarray]:
         ticks = self.ticks.first(self.ticks.length)
@@ -60,22 +60,22 @@ class Track:
     def __init__(self, start: State) -> None:
         self.game = start.game
         self.end = start
-        self.actions = Column(np.empty(0, np.uint8))
-        self.scores = Column(np.array([start.score], np.int64))  # one for each state
+        self.actions = GrowingArray(np.empty(0, np.uint8))
+        self.scores = GrowingArray(np.array([start.score], np.int64))  # one for each state
         self.summaries: list[bytes] = []  # packed decisions
         self.keyframes = [zlib.compress(start.data, 1)]
         self.turns: list[tuple[int, str]] = []  # from this tick on, this controller chose
         self.lives: list[tuple[int, bool]] = []  # the move in this tick left the avatar alive, or dead
         self.weights: dict[str, list[WeightRun]] = {}
-        self._alive = start.avatar.alive
+        self._alive = _is_alive(start)
 
-    def append(self, action: Action, controller: str, summary: bytes, weights: Table | None) -> None:
+    def append(self, action: str, controller: str, summary: bytes, weights: Table | None) -> None:
         tick = self.actions.length
         state = self.end.copy()
         state.step(action)
         if not self.turns or self.turns[-1][1] != controller:
             self.turns.append((tick, controller))
-        if state.avatar.alive != self._alive:
+        if _is_alive(state) != self._alive:
             self._alive = not self._alive
             self.lives.append((tick, self._alive))
         if (tick + 1) % KEYFRAME_TICKS == 0:
@@ -84,21 +84,21 @@ class Track:
             self._append_weights(tick, controller, weights)
         self.summaries.append(summary)
         self.scores.append(state.score)
-        self.actions.append(CODES[action])
+        self.actions.append(self.game.codes[action])
         self.end = state
 
     def state_at(self, tick: int) -> State:
         keyframe = tick // KEYFRAME_TICKS
         state = self.game.restore(zlib.decompress(self.keyframes[keyframe]))
         for code in self.actions.first(tick)[keyframe * KEYFRAME_TICKS :].tolist():
-            state.step(ACTIONS[code])
+            state.step(self.game.all_actions[code])
         return state
 
     def fork(self, tick: int) -> Track:
         """A track that shares this one's first `tick` moves."""
         track = Track(self.state_at(tick))
-        track.actions = Column(self.actions.first(tick))
-        track.scores = Column(self.scores.first(tick + 1))
+        track.actions = GrowingArray(self.actions.first(tick))
+        track.scores = GrowingArray(self.scores.first(tick + 1))
         track.summaries = self.summaries[:tick]
         track.keyframes = self.keyframes[: tick // KEYFRAME_TICKS + 1]
         track.turns = before(self.turns, tick)
@@ -106,7 +106,7 @@ class Track:
         for controller, runs in tuple(self.weights.items()):
             parts = ((run, *run.before(tick)) for run in runs)
             track.weights[controller] = [
-                WeightRun(run.rows, run.columns, Column(ticks), Column(values))
+                WeightRun(run.rows, run.columns, GrowingArray(ticks), GrowingArray(values))
                 for run, ticks, values in parts
                 if len(ticks)
             ]
@@ -117,9 +117,14 @@ class Track:
         names = tuple(weights.rows), tuple(weights.columns)
         if not runs or (runs[-1].rows, runs[-1].columns) != names or runs[-1].ticks.length == RUN_TICKS:
             values = np.empty((0, *map(len, names)), np.float64)
-            runs.append(WeightRun(*names, Column(np.empty(0, np.int64)), Column(values)))
-        runs[-1].values.append(tamed(weights.values))
+            runs.append(WeightRun(*names, GrowingArray(np.empty(0, np.int64)), GrowingArray(values)))
+        runs[-1].values.append(without_extremes(weights.values))
         runs[-1].ticks.append(tick)  # last, since readers count these
+
+
+def _is_alive(state: State) -> bool:
+    """A game without sprites has no avatar that could die."""
+    return SPRITES not in state.game.capabilities or state.avatar.alive
 
 
 def before(entries: list[T], tick: int) -> list[T]:

@@ -8,31 +8,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from ...engine import Action, Game, GameSource, RollscopeError, State, load_source
+from ...engine import Game, GameSource, RollscopeError, State, load_source
 from ...engine.recording import Recording
+from ...engine.recording.letters import Moves, actions_of
 from ...engine.recording.system_maths import PlaysDifferently, replay_either_way, with_system_maths
 from ...engine.state import Status
+from ...engine.stored import Int64
 
 PROGRAMS = ("scripted", "planner")
 DEMONSTRATORS = ("human", *PROGRAMS)
 """The controllers whose moves are recorded for learners, each under its own name."""
 
-ACTION_OF_LETTER = dict(zip("UDLRX.", Action, strict=True))
-LETTER_OF_ACTION = {action: letter for letter, action in ACTION_OF_LETTER.items()}
 
-
-class Passage(NamedTuple):
+@dataclass(frozen=True)
+class Passage:
     """Moves in a row by one player, and how the game stood after them."""
 
     player: str
     shown: bool  # to learners; other passages are kept only because they lead to one that is
-    moves: str  # a letter for each tick
-    score: int
+    moves: Moves  # a letter for each tick
+    score: Int64
     status: Status
-
-    @property
-    def actions(self) -> list[Action]:
-        return [ACTION_OF_LETTER[letter] for letter in self.moves]
 
 
 class Stretch(NamedTuple):
@@ -40,7 +36,7 @@ class Stretch(NamedTuple):
 
     name: str  # of the demonstration and the player; with a tick, it identifies a transition
     state: State
-    actions: list[Action]
+    actions: list[str]
 
 
 def stretch_name(demonstration: str, player: str) -> str:
@@ -56,6 +52,10 @@ class Demonstration:
     seed: int
     passages: tuple[Passage, ...]
     system_maths: bool = False  # whether it may need the C library's trigonometry
+
+    @property
+    def moves(self) -> str:
+        return "".join(passage.moves for passage in self.passages)
 
     @property
     def ticks(self) -> int:
@@ -99,16 +99,17 @@ class Demonstration:
         needed = self.system_maths and game.uses_trigonometry and self._needs_system_maths
         if needed == game.system_maths:
             return game
-        return with_system_maths(game) if needed else load_source(self.source)
+        return with_system_maths(game) if needed else load_source(self.source, images=game.images)
 
     def stretches(self, like: Game | None = None) -> list[Stretch]:
         """What it shows to learners, checked by playing it again."""
-        played = list(self._play(self.load_game(like)))
+        game = self.load_game(like)
+        played = list(self._play(game))
         found = []
         for (player, shown), group in itertools.groupby(played, key=lambda pair: (pair[1].player, pair[1].shown)):
             states, passages = zip(*group, strict=True)
             if shown:
-                actions = [action for passage in passages for action in passage.actions]
+                actions = actions_of("".join(passage.moves for passage in passages), game)
                 found.append(Stretch(stretch_name(self.name, player), states[0], actions))
         return found
 
@@ -116,7 +117,7 @@ class Demonstration:
         """The same play on a timeline, to watch, rewind and branch from."""
         recording = Recording(self.load_game(), self.seed)
         for state, passage in list(self._play(recording.game)):
-            for tick, action in enumerate(passage.actions, state.tick):
+            for tick, action in enumerate(actions_of(passage.moves, recording.game), state.tick):
                 recording.play(tick, action, passage.player)
         return recording
 
@@ -131,24 +132,20 @@ class Demonstration:
     def _states(self, game: Game) -> Iterator[State]:
         """The state after each move. It is one object, which the next move changes."""
         state = game.start(self.seed)
-        for passage in self.passages:
-            for action in passage.actions:
-                state.step(action)
-                yield state
+        for action in actions_of(self.moves, game):
+            state.step(action)
+            yield state
 
     def _play(self, game: Game) -> Iterator[tuple[State, Passage]]:
         """Each passage with the state that it starts from."""
         state = game.start(self.seed)
         for passage in self.passages:
             start = state.copy()
-            for action in passage.actions:
+            for action in actions_of(passage.moves, game):
                 state.step(action)
                 if state.status != "running":
                     break
-            if (state.tick - start.tick, state.score, state.status) != (
-                len(passage.moves),
-                passage.score,
-                passage.status,
-            ):
+            recorded = len(passage.moves), passage.score, passage.status
+            if (state.tick - start.tick, state.score, state.status) != recorded:
                 raise PlaysDifferently(f"From tick {start.tick:,} on, it does not play out as it was recorded.")
             yield start, passage

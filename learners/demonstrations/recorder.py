@@ -1,17 +1,21 @@
 """Turning play on a timeline into demonstrations, as it happens."""
 
+import contextlib
+import dataclasses
 import functools
+import itertools
 import threading
 import time
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...engine import Decision, Game, RollscopeError, State
-from ...engine.actions import ACTIONS, CODES
+from ...engine import Decision, Game, RollscopeError, State, play_episode
 from ...engine.errors import unknown
 from ...engine.recording import Branch, Recording
-from .demonstration import DEMONSTRATORS, LETTER_OF_ACTION, PROGRAMS, Demonstration, Passage, stretch_name
+from ...engine.recording.letters import LETTERS, letters_of
+from .demonstration import DEMONSTRATORS, PROGRAMS, Demonstration, Passage, stretch_name
+from .repeats import prefix_hashes, shown_ticks
 from .storage import Writer, read_demonstration
 
 Listener = Callable[[str, State, Sequence[str]], object]
@@ -39,7 +43,7 @@ class Recorder:
         # For each move that has been shown on a timeline, a hash of the moves up to it.
         self._shown: weakref.WeakKeyDictionary[Recording, set[int]] = weakref.WeakKeyDictionary()
         self._branch_number = -1
-        self._line, self._line_ticks = 0, 0  # that hash, for the start of the branch
+        self._prefix, self._prefix_ticks = 0, 0  # that hash, for the start of the branch
         self._writer: Writer | None = None
         self._stored_ticks = 0  # in the file or waiting for it
         self._written: list[Passage] = []
@@ -56,24 +60,20 @@ class Recorder:
         with self._lock:
             self._follow(recording)
             shown = self._shown.setdefault(recording, set())
-            if player not in self.players or self._line in shown:
+            if player not in self.players or self._prefix in shown:
                 self.flush()
                 return
-            shown.add(self._line)
-            action = ACTIONS[branch.actions[tick]]
-            name = self._store(branch, Passage(player, True, LETTER_OF_ACTION[action], branch.score, branch.status))
+            shown.add(self._prefix)
+            code = branch.actions[tick]
+            name = self._store(branch, Passage(player, True, LETTERS[code], branch.score, branch.status))
             self.shown_ticks += 1
         if listener := self.listener:
-            listener(stretch_name(name, player), branch.state_at(tick), [action])
+            listener(stretch_name(name, player), branch.state_at(tick), [branch.game.all_actions[code]])
 
     def reopen(self, demonstration: Demonstration) -> Recording:
         """A demonstration's timeline, on which the moves that it shows count as shown already."""
-        recording, shown, line = demonstration.recording(), set(), 0
-        for passage in demonstration.passages:
-            for action in passage.actions:
-                line = hash((line, CODES[action]))
-                if passage.shown:
-                    shown.add(line)
+        recording = demonstration.recording()
+        shown = set(itertools.compress(prefix_hashes(demonstration.moves), shown_ticks(demonstration)))
         with self._lock:
             self._shown[recording] = shown
         return recording
@@ -97,11 +97,11 @@ class Recorder:
         if recording is not self._timeline():
             self._timeline, self._branch_number = weakref.ref(recording), -1
         if branch.number != self._branch_number:
-            self._branch_number, self._line, self._line_ticks = branch.number, 0, 0
+            self._branch_number, self._prefix, self._prefix_ticks = branch.number, 0, 0
             self.close()
-        for code in branch.actions[self._line_ticks :].tolist():
-            self._line = hash((self._line, code))
-        self._line_ticks = branch.ticks
+        for prefix in prefix_hashes(letters_of(branch.actions[self._prefix_ticks :].tolist()), self._prefix):
+            self._prefix = prefix
+        self._prefix_ticks = branch.ticks
 
     def _store(self, branch: Branch, move: Passage) -> str:
         """Add the branch's last move to its file, and return the demonstration's name."""
@@ -111,8 +111,8 @@ class Recorder:
             self._writer = self._begin_file([*_leading_up(branch, 0, tick), move])
         else:
             self._waiting += _leading_up(branch, self._stored_ticks, tick)
-            if self._waiting and self._waiting[-1][:2] == move[:2]:
-                move = move._replace(moves=self._waiting.pop().moves + move.moves)
+            if self._waiting and self._waiting[-1].shown and self._waiting[-1].player == move.player:
+                move = dataclasses.replace(move, moves=self._waiting.pop().moves + move.moves)
             self._waiting.append(move)
         name, self._stored_ticks = self._writer.name, branch.ticks
         if branch.status != "running":
@@ -161,13 +161,11 @@ def record_game(
     if max_ticks is not None and max_ticks < 1:
         raise RollscopeError(f"A demonstration needs at least one tick, not {max_ticks}.")
     recorder, recording = Recorder(folder), Recording(game, seed)
-    state = recording.branch.state_at(0)
-    try:
-        while state.status == "running" and state.tick != max_ticks:
-            state = recording.play(state.tick, decide(state).action, player)
+    episode = play_episode(game.start(seed), lambda state: decide(state.copy()))
+    with contextlib.closing(recorder):
+        for move in itertools.islice(episode, max_ticks):
+            recording.play(move.tick, move.decision.action, player)
             recorder.note(recording)
-    finally:
-        recorder.close()
     assert recorder.path is not None
     return read_demonstration(recorder.path)
 
@@ -180,7 +178,7 @@ def _leading_up(branch: Branch, start: int, end: int) -> list[Passage]:
     for span in branch.spans:
         first, last = max(span.start, start), min(span.end, end)
         if first < last:
-            moves = "".join(LETTER_OF_ACTION[ACTIONS[code]] for code in branch.actions[first:last].tolist())
+            moves = letters_of(branch.actions[first:last].tolist())
             player = Path(span.controller).name  # a user's agent is called by its path, which is not for sharing
             passages.append(Passage(player, False, moves, int(branch.scores[last]), "running"))
     return passages

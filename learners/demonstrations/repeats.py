@@ -15,16 +15,16 @@ def counted_ticks(demonstrations: Sequence[Demonstration], levels: Sequence[Hash
     A shown move counts once for all that make it after the same moves, on the same level and seed. It goes to the one
     that shows the most, or the first of equals, so a game is not split with a copy that was cut short.
     """
-    counted = [_shown_ticks(each) for each in demonstrations]
+    counted = [shown_ticks(each) for each in demonstrations]
     games: defaultdict[Hashable, list[int]] = defaultdict(list)
     for index, (each, level) in enumerate(zip(demonstrations, levels, strict=True)):
         games[level, each.seed].append(index)
     for indices in (indices for indices in games.values() if len(indices) > 1):
         taken: set[int] = set()
         for index in sorted(indices, key=lambda index: -counted[index].sum()):
-            lines = list(_lines(demonstrations[index]))
-            counted[index] &= np.array([line not in taken for line in lines], bool)
-            taken.update(itertools.compress(lines, counted[index]))
+            prefixes = list(prefix_hashes(demonstrations[index].moves))
+            counted[index] &= np.array([prefix not in taken for prefix in prefixes], bool)
+            taken.update(itertools.compress(prefixes, counted[index]))
     return counted
 
 
@@ -50,13 +50,13 @@ def counted_parts(stretch: Stretch, counted: np.ndarray) -> Iterator[Stretch]:
         yield Stretch(stretch.name, state.copy(), stretch.actions[start:end])
 
 
-def _shown_ticks(demonstration: Demonstration) -> np.ndarray:
+def shown_ticks(demonstration: Demonstration) -> np.ndarray:
+    """Whether each of its ticks is shown to learners."""
     passages = demonstration.passages
     return np.array([each.shown for each in passages], bool).repeat([len(each.moves) for each in passages])
 
 
-def _lines(demonstration: Demonstration) -> Iterator[int]:
-    """For each tick, a hash of the moves up to and with its own."""
-    line = 0
-    for letter in "".join(passage.moves for passage in demonstration.passages):
-        yield (line := hash((line, ord(letter))))
+def prefix_hashes(moves: str, before: int = 0) -> Iterator[int]:
+    """For each move, a hash of the moves up to and with it. `before` is that of any earlier moves."""
+    for letter in moves:
+        yield (before := hash((before, ord(letter))))

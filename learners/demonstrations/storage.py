@@ -4,23 +4,36 @@ Each line carries the CRC-32 of its own content and of all before it. A last lin
 ignored, so any beginning of a file is a demonstration that was cut short.
 """
 
+import contextlib
 import dataclasses
 import json
 import os
 import uuid
 import zlib
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from ...engine import Game, GameSource, RollscopeError
 from ...engine.files import read_text, replacing
-from ...engine.state import STATUSES
-from .demonstration import ACTION_OF_LETTER, Demonstration, Passage
+from ...engine.stored import DAMAGE, FileFormat, Record, plain, require
+from .demonstration import Demonstration, Passage
 
 SUFFIX = ".rolldemo"
-FORMAT, VERSION = "rollscope-demonstration", 2
+FORMAT = FileFormat("a demonstration", 2, "rollscope-demonstration", {1: lambda old: old.update(system_maths=True)})
 MAX_FILE_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class _Header:
+    name: str
+    created: str  # ISO 8601
+    game: GameSource
+    identity: str
+    seed: int
+    system_maths: bool
 
 
 class Writer:
@@ -32,30 +45,21 @@ class Writer:
         self.name = f"{label}-{created:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
         self.path = folder / f"{self.name}{SUFFIX}"
         self._crc = 0
-        header = {
-            "format": FORMAT,
-            "version": VERSION,
-            "name": self.name,
-            "created": created.isoformat(),
-            "game": dataclasses.asdict(game.source),
-            "identity": game.identity,
-            "seed": seed,
-            "system_maths": game.system_maths,
-        }
+        header = _Header(self.name, created.isoformat(), game.source, game.identity, seed, game.system_maths)
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.path) as temporary:
-            temporary.write_bytes(self._lines([header, *(passage._asdict() for passage in passages)]))
+            temporary.write_bytes(self._lines([FORMAT.headed(header), *plain(passages)]))
 
     def append(self, passages: list[Passage], sync: bool = False) -> None:
         """`sync` waits for the disk, which only a power cut needs."""
         with self.path.open("rb+") as file:
             file.seek(0, os.SEEK_END)
-            file.write(self._lines([passage._asdict() for passage in passages]))
+            file.write(self._lines(plain(passages)))
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def _lines(self, records: list[dict[str, Any]]) -> bytes:
+    def _lines(self, records: list[Record]) -> bytes:
         lines = []
         for record in records:
             self._crc = _checksum(record, self._crc)
@@ -67,62 +71,40 @@ def read_demonstration(path: Path | str) -> Demonstration:
     """The demonstration in a file, which is checked but not yet played."""
     path = Path(path)
     *lines, last = read_text(path, MAX_FILE_BYTES).split("\n")
-    if _parse(last) is not None:
-        lines.append(last)
+    with contextlib.suppress(*DAMAGE):
+        if isinstance(json.loads(last), dict):
+            lines.append(last)
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    header = _parse(numbered[0][1]) if numbered else None
-    if header is None or header.get("format") != FORMAT:
-        raise RollscopeError(f"{path}: this is not a demonstration, or its first line is damaged.")
-    if header.get("version") not in (1, VERSION):
-        raise RollscopeError(f"{path}: this demonstration has a format that needs a later version of Rollscope.")
+    with FORMAT.reading(path):
+        require(numbered, "its first line is unfinished")
+        version = FORMAT.version_of(json.loads(numbered[0][1]))
     demonstration, passages, crc = None, [], 0
     for number, line in numbered:
         try:
-            record = _parse(line) or {}
-            if record.pop("crc") != (crc := _checksum(record, crc)):
-                raise ValueError
+            record = json.loads(line)
+            require(record.pop("crc") == (crc := _checksum(record, crc)), "the line's checksum differs")
             if demonstration is None:
-                demonstration = _header(record)
+                demonstration = _without_passages(FORMAT.load(record, _Header))
             else:
-                passages.append(_passage(record))
-        except (KeyError, TypeError, ValueError, RecursionError):
-            raise RollscopeError(f"{path}:{number}: this demonstration is damaged.") from None
+                passages.append(_passage(record, version))
+        except DAMAGE as error:
+            raise RollscopeError(f"{path}:{number}: {FORMAT.damaged(error)}") from None
     assert demonstration is not None
     return dataclasses.replace(demonstration, passages=tuple(passages))
 
 
-def _checksum(record: dict[str, Any], before: int) -> int:
+def _checksum(record: Record, before: int) -> int:
     return zlib.crc32(json.dumps(record, sort_keys=True).encode(), before)
 
 
-def _parse(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+def _without_passages(header: _Header) -> Demonstration:
+    created = datetime.fromisoformat(header.created)
+    require(created.tzinfo and 1971 <= created.year <= 2999, "its date is out of range")
+    return Demonstration(header.name, created, header.game, header.identity, header.seed, (), header.system_maths)
 
 
-def _header(record: dict[str, Any]) -> Demonstration:
-    source, name, identity, seed = GameSource(**record["game"]), record["name"], record["identity"], record["seed"]
-    _expect((name, identity, seed, *dataclasses.astuple(source)), (str, str, int, str, str, str, str, str, bool))
-    created = datetime.fromisoformat(record["created"])
-    if created.tzinfo is None or not 1971 <= created.year <= 2999:
-        raise ValueError
-    system_maths = record["version"] == 1 or record["system_maths"]
-    _expect((system_maths,), (bool,))
-    return Demonstration(name, created, source, identity, seed, (), system_maths)
-
-
-def _passage(record: dict[str, Any]) -> Passage:
-    passage = Passage(**record)
-    _expect(passage, (str, bool, str, int, str))
-    is_playable = passage.moves and ACTION_OF_LETTER.keys() >= set(passage.moves)
-    if not is_playable or passage.status not in STATUSES or abs(passage.score) >= 2**63:
-        raise ValueError
-    return passage
-
-
-def _expect(values: tuple[Any, ...], kinds: tuple[type, ...]) -> None:
-    if tuple(map(type, values)) != kinds:
-        raise TypeError
+def _passage(record: Record, version: int) -> Passage:
+    require(record["moves"], "a line has no moves")
+    if version == 1:
+        record["moves"] = record["moves"].replace("X", "S")  # its letter for USE
+    return msgspec.convert(record, Passage)

@@ -42,7 +42,7 @@ def corridor(level="t Ac g"):
 
 def full_decision(game, action, number=0, features=("near", "far é")):
     """A decision with every part, whose numbers depend on `number`."""
-    dice = np.random.default_rng(number)
+    rng = np.random.default_rng(number)
     actions = game.actions
     return Decision(
         Action(action),
@@ -50,18 +50,16 @@ def full_decision(game, action, number=0, features=("near", "far é")):
         simulated_ticks=10 * number,
         depth=3,
         elapsed_ms=0.1 + number,
-        values=ActionValues(
-            actions, np.r_[np.nan, dice.random(len(actions) - 1)], np.arange(len(actions)), actions[:1]
-        ),
-        tree=Tree(np.array([-1, 0, 1]), np.array([255, 2, 3], np.uint8), np.array([9, 5, 2]), dice.random(3)),
+        values=ActionValues(actions, np.r_[np.nan, rng.random(len(actions) - 1)], np.arange(len(actions)), actions[:1]),
+        tree=Tree(np.array([-1, 0, 1]), np.array([255, 2, 3], np.uint8), np.array([9, 5, 2]), rng.random(3)),
         weights=Table(features, actions, np.full((len(features), len(actions)), number / 3)),
-        knowledge=Table(("wall",), ("met", "gain"), np.asfortranarray(dice.random((1, 2)))),
+        knowledge=Table(("wall",), ("met", "gain"), np.asfortranarray(rng.random((1, 2)))),
         line=actions[:2],
-        path=dice.random((2, 3)).T,
+        path=rng.random((2, 3)).T,
         target=(0, 5),
-        trails=Trails(*dice.integers(2, size=(2, game.height, game.width))),
-        view=dice.integers(256, size=(4, 5), dtype=np.uint8),
-        saliency=dice.random((2, 2), np.float32),
+        trails=Trails(*rng.integers(2, size=(2, game.height, game.width))),
+        view=rng.integers(256, size=(4, 5), dtype=np.uint8),
+        saliency=rng.random((2, 2), np.float32),
         notes={"Mode": "<b>=1</b>"},
     )
 

@@ -98,7 +98,7 @@ def test_the_sample_has_its_images():
 )
 def test_bad_images_are_refused(moved, packed):
     rewrite(moved[0], images=packed)
-    with pytest.raises(RollscopeError, match="damaged: its images cannot be read"):
+    with pytest.raises(RollscopeError, match=r"damaged.*(image|array)"):
         load_recording(moved[0])
 
 

@@ -57,7 +57,7 @@ def test_a_recording_outlives_its_game_file(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "moves"), [("rapid-roll-hard", 12), ("aliens", 70), ("aliens", 0)])
-def test_games_with_dice_replay_exactly(tmp_path, name, moves):
+def test_games_with_randomness_replay_exactly(tmp_path, name, moves):
     recording = Recording.of_actions(load_game(name), -(2**40), [4] * moves, "human")
     save_recording(recording.snapshot(), tmp_path / "r")
     assert load_recording(tmp_path / "r").branch.state_at(moves).data == recording.branch.state_at(moves).data
@@ -83,7 +83,7 @@ def test_any_cut_or_changed_byte_is_reported_or_harmless(saved):
     ("edit", "problem"),
     [
         (lambda root: root.update(version=3), "newer version"),
-        (lambda root: root.pop("system_maths"), "'system_maths' is missing"),
+        (lambda root: root.pop("system_maths"), "missing.*system_maths"),
         (lambda root: root.update(format="other"), "not a Rollscope recording"),
         (lambda root: root.update(branches=[]), "current branch does not exist"),
         (
@@ -92,6 +92,9 @@ def test_any_cut_or_changed_byte_is_reported_or_harmless(saved):
         ),
         (lambda root: root["branches"][1].update(actions="RRLLLLLLL"), "Branch 1 should be a loss"),
         (lambda root: root["branches"][1].update(actions=".LLLLLLLL"), "by another course"),
+        (lambda root: root["branches"][1].update(actions="aLLLLLLLL"), "not an action of tiny"),
+        (lambda root: root["branches"][1].update(actions="?LLLLLLLL"), r"damaged.*branches\[1\].actions"),
+        (lambda root: root["branches"][1].update(parent=None), "starts from one that does not exist"),
         (lambda root: root["branches"][1].update(parent=1), "starts from one that does not exist"),
         (lambda root: root["branches"][1].update(fork_tick=4), "tick that does not exist"),
         (lambda root: root["branches"][1].update(controllers=[["a", 10**15]]), "who chose"),

@@ -118,7 +118,7 @@ def test_a_refusal_names_the_system_only_if_that_can_be_the_cause(portable, tmp_
 def test_a_demonstration_shows_the_game_as_it_was_played(portable, native, tmp_path, version, played_natively):
     """Its score and status, which are all that it checks, are the same either way."""
     game = native if played_natively else portable
-    path = Writer(tmp_path, game, 0, [Passage("human", True, "X..", 0, "running")]).path
+    path = Writer(tmp_path, game, 0, [Passage("human", True, "S..", 0, "running")]).path
     if version == 1:
         records, crc = [json.loads(line) for line in path.read_text().splitlines()], 0
         as_version_1(records[0])

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from rollscope.controllers import make_controller
 from rollscope.engine import Decision, RollscopeError, load_game
 from rollscope.engine.decision import Table
-from rollscope.engine.recording import Mark, Recording, Span, track
+from rollscope.engine.recording import ControllerSpan, Mark, Recording, track
 from support.recordings import assert_same_decision, branched_corridor, corridor, full_decision
 
 
 def test_spans_marks_and_ranking():
     history = branched_corridor().snapshot()
     won, died, last = history.branches
-    assert won.spans == (Span(0, 2, "mcts-q"), Span(2, 3, "human"))
+    assert won.spans == (ControllerSpan(0, 2, "mcts-q"), ControllerSpan(2, 3, "human"))
     assert won.marks == (Mark(1, "score", 2), Mark(3, "win", 0))
     assert died.marks == (Mark(1, "score", 2), Mark(4, "score", -1), Mark(4, "death", -1), Mark(10, "loss", 0))
     assert [died.next_mark(tick) for tick in (0, 1, 4, 10)] == [1, 4, 10, None]
