@@ -19,7 +19,7 @@ from .pool_options import add_pool_options
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE.toml", help="an experiment file; options override what it says")
-    add("--games", nargs="+", action="extend", metavar="G", help="bundled names or paths of VGDL files")
+    add("--games", nargs="+", action="extend", metavar="G", help="games' names, or paths of VGDL files")
     add("--gvgai", metavar="DIR", help="look the games' names up in this GVGAI folder")
     add(
         "--controllers",

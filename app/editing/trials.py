@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...controllers import Controller, make_controller
-from ...engine import Game, State
+from ...engine import Game, State, play_episode
 from ...engine.seeds import make_seeds
 from .painting import Cell
 
@@ -58,11 +58,9 @@ class LevelTest:
     def _play(self, controller: Controller[Any], seed: int) -> Trial | None:
         state = self.game.start(seed)
         death, touching = None, ()
-        while state.status == "running":
-            action = controller.decide(state).action
+        for _ in play_episode(state, controller.decide):
             if self._stopping.is_set():
                 return None
-            state.step(action)
             self.tick = state.tick
             if death is None and not state.avatar.alive:
                 death = _cell_of_avatar(state)

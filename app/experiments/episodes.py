@@ -1,6 +1,8 @@
 """Playing one episode. This is all that a worker does."""
 
 import functools
+import operator
+import string
 import time
 import traceback
 from collections.abc import Mapping
@@ -8,14 +10,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...controllers import AgentError, AgentTimeout, Controller
-from ...engine import Game, RollscopeError, State, load_source
-from ...engine.actions import CODES
+from ...engine import Game, RollscopeError, State, load_source, play_episode
 from .experiment import AGENT, Experiment, on_disk, opened
 
 STATUSES = ("win", "loss", "crash", "overrun")
 OVERRUN_SHARE = 1.25  # GVGAI allows 50 ms for a budget of 40
 OVERRUN_SLACK_MS = 2.0  # so that a tiny budget is not overrun by the cost of the call
 MAX_ERROR_CHARACTERS = 4000
+ACTION_SYMBOLS = string.digits + string.ascii_letters  # by the action's code
 
 load_cached = functools.lru_cache(maxsize=1024)(load_source)
 
@@ -37,10 +39,10 @@ class Outcome:
     seconds: float = 0.0
     error: str = ""
     traceback: str = ""
-    actions: str = ""  # the code of each tick's action, one digit each
+    actions: str = ""  # one of ACTION_SYMBOLS for each tick
 
 
-def play_episode(experiment: Experiment, number: int) -> Outcome:
+def run_episode(experiment: Experiment, number: int) -> Outcome:
     """If a controller's file is edited meanwhile, the episode is played again from a copy of what it was."""
     level, entrant, _, _ = experiment.episode(number)
     game = load_cached(level.source)
@@ -76,8 +78,8 @@ def _play_from(paths: Mapping[str, str], experiment: Experiment, number: int, ga
         else:
             summary, details = f"{type(error).__name__}: {error}", traceback.format_exc()
         outcome.error, outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
-    outcome.ticks = state.tick
-    outcome.actions = "".join(map(str, codes))
+    outcome.ticks = len(codes)
+    outcome.actions = "".join(ACTION_SYMBOLS[code] for code in codes)
     outcome.slowest_ms = round(outcome.slowest_ms, 2)
     outcome.seconds = round(time.perf_counter() - began, 4)
     return outcome
@@ -91,21 +93,18 @@ def allowance_ms(budget_ms: float | None) -> float:
 def _play(
     controller: Controller[Any], state: State, allowed_ms: float, disqualify: bool, outcome: Outcome, codes: list[int]
 ) -> None:
-    clock = time.perf_counter
-    while state.status == "running":
-        began = clock()
-        decision = controller.decide(state)
-        elapsed_ms = (clock() - began) * 1000
+    """Fill in `outcome` and `codes` move by move, so that they hold what was played before an exception."""
+    code_of = state.game.codes
+    for tick, decision, elapsed_ms in play_episode(state, controller.decide):
         if elapsed_ms > outcome.slowest_ms:
             outcome.slowest_ms = elapsed_ms
         if elapsed_ms > allowed_ms:
             outcome.overruns += 1
             if disqualify:
                 outcome.status = "overrun"
-                outcome.error = f"The move at tick {state.tick} took {elapsed_ms:.1f} ms; {allowed_ms:g} are allowed."
+                outcome.error = f"The move at tick {tick} took {elapsed_ms:.1f} ms; {allowed_ms:g} are allowed."
                 return
         outcome.iterations += int(decision.iterations)
         outcome.simulated_ticks += int(decision.simulated_ticks)
-        state.step(decision.action)
-        codes.append(CODES[decision.action])
-    outcome.status, outcome.score = state.status, state.score
+        codes.append(code_of[decision.action])
+    outcome.status, outcome.score = state.status, operator.index(state.score)  # which may be NumPy's

@@ -13,19 +13,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ... import assets
-from ...controllers import Controller, make_controller
+from ...controllers import HUMAN, Controller, make_controller
 from ...controllers.base import Budget
 from ...controllers.own.controller import OwnAgent
 from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
-from ...engine.loading import RAPID_ROLL_GAMES
+from ...engine.loading import VGDL_GAMES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from .attachments import Attachment
 from .pools import usable_cores
-from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, is_game_name, spelled
+from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, spelled
 
 MAX_EPISODES = 1_000_000
 MAX_CONTROLLERS = 100
@@ -115,11 +115,13 @@ class Experiment:
 
     def try_controllers(self) -> None:
         """Make each controller once, so that one which cannot play is an error now and not a column of crashes."""
-        for index, (name, positions) in enumerate(self.games.items()):
+        tried = set()
+        for name, positions in self.games.items():
             game = load_source(self.levels[positions[0]].source)
             for entrant in self.entrants:
-                if index > 0 and not entrant.is_built_in:
-                    continue  # each takes a process to try
+                if not entrant.is_built_in and (entrant.label, game.capabilities) in tried:
+                    continue  # each try of a user's agent takes a process
+                tried.add((entrant.label, game.capabilities))
                 try:
                     with on_disk(self.attached(entrant, game)) as paths, opened(entrant, game, 0, paths):
                         pass
@@ -162,7 +164,7 @@ def prepare(request: Request) -> Experiment:
     if count > MAX_CONTROLLERS:
         raise RollscopeError(f"These settings make {count:,} controllers, and the limit is {MAX_CONTROLLERS}.")
     swept = [entrant for choice in request.controllers for entrant in _sweep(choice, conditions)]
-    _refuse_twins([f"The controller {entrant.label}" for entrant in swept])
+    _refuse_duplicates([f"The controller {entrant.label}" for entrant in swept])
     levels = _levels(request)
     read: dict[tuple[str, str], dict[str, Attachment]] = {}  # once for a whole sweep
     attachments = {}
@@ -177,8 +179,8 @@ def prepare(request: Request) -> Experiment:
 
 
 def _sweep(choice: Choice, conditions: Conditions) -> Iterator[Entrant]:
-    if choice.name == "human":
-        raise RollscopeError("An experiment runs by itself, so 'human' cannot play in it.")
+    if choice.name == HUMAN:
+        raise RollscopeError(f"An experiment runs by itself, so '{HUMAN}' cannot play in it.")
     for values in itertools.product(*choice.sweep.values()):
         own = dict(zip(choice.sweep, values, strict=True))
         settings = _settings(choice.name, own, conditions)
@@ -232,8 +234,8 @@ def _settings(name: str, own: Mapping[str, Any], conditions: Conditions) -> dict
 
 def _levels(request: Request) -> tuple[Level, ...]:
     """The first level of every game, then the second of every game, and so on."""
-    _refuse_twins([f"The game {game}" for game in request.games])
-    _refuse_twins([f"Level {level}" for level in request.levels])
+    _refuse_duplicates([f"The game {game}" for game in request.games])
+    _refuse_duplicates([f"Level {level}" for level in request.levels])
     locations = locate_games(request.games, request.gvgai)
     names = Counter(Path(location).stem for location in locations)
     by_game = []
@@ -243,7 +245,7 @@ def _levels(request: Request) -> tuple[Level, ...]:
         games = (load_game(location, level) for level in wanted)
         by_game.append([Level(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
     levels = tuple(level for row in itertools.zip_longest(*by_game) for level in row if level is not None)
-    _refuse_twins([f"Level {level.source.level} of {level.game}" for level in levels])
+    _refuse_duplicates([f"Level {level.source.level} of {level.game}" for level in levels])
     return levels
 
 
@@ -257,8 +259,10 @@ def locate_games(games: tuple[str, ...], gvgai: str | None) -> list[str]:
     for path in find_games(Path(gvgai)):
         found.setdefault(path.stem, []).append(path)
 
+    not_vgdl = available_games().keys() - VGDL_GAMES
+
     def locate(game: str) -> str:
-        if game in RAPID_ROLL_GAMES or not is_game_name(game):
+        if game in not_vgdl or not is_game_name(game):
             return game
         if game not in found:
             guess = closest(game, found)
@@ -272,7 +276,7 @@ def locate_games(games: tuple[str, ...], gvgai: str | None) -> list[str]:
     return [locate(game) for game in games]
 
 
-def _refuse_twins(descriptions: list[str]) -> None:
+def _refuse_duplicates(descriptions: list[str]) -> None:
     for description, count in Counter(descriptions).items():
         if count > 1:
             raise RollscopeError(f"{description} is named twice.")

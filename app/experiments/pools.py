@@ -2,22 +2,26 @@
 
 import contextlib
 import functools
-import multiprocessing
+import itertools
 import os
+import pickle
+import queue
+import re
 import signal
 import sys
-import threading
-import traceback
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
-from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
+import loky
 import psutil
 
 from ...engine import RollscopeError
+from .. import pool_worker
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -25,7 +29,12 @@ R = TypeVar("R")
 HEARTBEAT_S = 0.2
 ATTEMPTS = 3  # an item that takes down this many workers is given up
 MAX_JOBS = 1024
-PIPES_AT_ONCE = 60  # Windows waits on no more than 63
+ITEMS_PER_JOB = 2  # submitted at a time: a worker never waits for its next, and memory stays flat
+WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # for torch: one job is one core
+    "MKL_NUM_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # loky would take a replay memory for a leak, and replace the worker
+}
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -57,7 +66,7 @@ def retrying_alone(
 ) -> Generator[tuple[int, R | Lost] | None, None, None]:
     """Attempt `items` together, and then each that was lost by itself, since another may have caused that.
 
-    Dask blames every task that a dead worker held, and a machine that runs out of memory may kill any process.
+    A worker's death fails other items than its own, and a machine that runs out of memory may kill any process.
     """
     suspects = []
     with contextlib.closing(attempt(items)) as arrivals:
@@ -88,7 +97,7 @@ def _container_cores() -> int | None:
 
 
 class LocalPool:
-    """Spawned processes that die with this one, however it ends. The standard library's pools outlive a kill."""
+    """loky's worker processes. They die with this one, however it ends."""
 
     def __init__(self, jobs: int | None = None) -> None:
         self.jobs = usable_cores() if jobs is None else jobs
@@ -101,106 +110,72 @@ class LocalPool:
     def map(
         self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
     ) -> Generator[tuple[int, R | Lost] | None, None, None]:
-        attempt = functools.partial(self._attempt, work, shared)
-        return attempt(items) if self.jobs == 1 else retrying_alone(attempt, items)
+        return retrying_alone(functools.partial(self._attempt, pickle.dumps(functools.partial(work, shared))), items)
 
-    def _attempt(
-        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
-    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
-        waiting = iter(items)
-        workers: list[_Worker[S, R]] = []
-        try:
-            while len(workers) < self.jobs and (item := next(waiting, None)) is not None:
-                workers.append(_Worker(work, shared, item))
-            while workers:
-                ready = _readable([worker.pipe for worker in workers])
-                if not ready:
-                    yield None
-                for worker in [worker for worker in workers if worker.pipe in ready]:
-                    item, result = worker.item, worker.receive()
-                    if result is None:
-                        continue
-                    if (following := next(waiting, None)) is not None:
-                        worker.give(following)
-                    else:
-                        workers.remove(worker)
-                        worker.stop()
-                    yield item, result
-        finally:
-            for worker in workers:
-                worker.stop()
+    def _attempt(self, job: bytes, items: Iterable[int]) -> Generator[tuple[int, Any] | None, None, None]:
+        """When one worker dies, loky ends them all. New ones then take up the items that were under way."""
+        waiting, deaths, failed_starts = iter(items), Counter[int](), 0
+        while first := list(itertools.islice(waiting, self.jobs)):
+            unfinished = dict.fromkeys(first)
+            with _executor(job, len(first)) as (executor, started):
+                try:
+                    yield from _results(executor, unfinished, waiting, ITEMS_PER_JOB * len(first))
+                    return
+                except loky.BrokenProcessPool as error:
+                    cause = _cause_of_death(error)
+                failed_starts = failed_starts + 1 if started.exception() else 0
+            if failed_starts >= ATTEMPTS:
+                raise RollscopeError(f"Worker processes cannot start ({cause}).")
+            deaths.update(() if failed_starts else list(unfinished))
+            waiting = itertools.chain([item for item in unfinished if deaths[item] < ATTEMPTS], waiting)
+            for item in unfinished:
+                if deaths[item] >= ATTEMPTS:
+                    yield item, Lost(f"Its process died {ATTEMPTS} times ({cause}).")
 
 
-def _readable(pipes: list[Any]) -> list[Any]:
-    """Those that have a message, after waiting up to HEARTBEAT_S for one."""
-    if len(pipes) <= PIPES_AT_ONCE:
-        return wait(pipes, HEARTBEAT_S)
-    groups = [pipes[start : start + PIPES_AT_ONCE] for start in range(0, len(pipes), PIPES_AT_ONCE)]
-    return [pipe for group in groups for pipe in wait(group, 0.005)]
-
-
-class _Worker(Generic[S, R]):
-    """A process that always has one item."""
-
-    def __init__(self, work: Callable[[S, int], R], shared: S, item: int) -> None:
-        self._job = work, shared
-        self._failed_starts = 0
-        self._start()
-        self.give(item)
-
-    def give(self, item: int) -> None:
-        self.item, self._deaths = item, 0
-        if self._is_ready:
-            self._send(item)
-
-    def receive(self) -> R | Lost | None:
-        """The result of its item, or None if that is still to come."""
-        try:
-            kind, value = self.pipe.recv()
-        except (EOFError, OSError):
-            return self._replace()
-        if kind == "error":
-            raise value
-        if kind == "started":
-            self._send(self._job)
-        if kind == "ready":
-            self._is_ready, self._failed_starts = True, 0
-            self._send(self.item)
-        return value
-
-    def stop(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            if self._process.is_alive():
-                _kill_children(psutil.Process(self._process.pid))
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
-
-    def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, far_end = context.Pipe()
-        self._is_ready = False
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+@contextlib.contextmanager
+def _executor(job: bytes, workers: int) -> Iterator[tuple[Executor, Future[Any]]]:
+    """New workers, and a future that fails if they die before any has loaded the job."""
+    executor = loky.ProcessPoolExecutor(
+        workers, initializer=pool_worker.start, initargs=(os.getpid(), job), env=WORKER_ENVIRONMENT
+    )
+    try:
         with _ctrl_c_held_back():
-            self._process.start()
-        far_end.close()
+            started = executor.submit(os.getpid)
+        yield executor, started
+    finally:
+        executor.shutdown(kill_workers=True)
 
-    def _send(self, message: Any) -> None:
-        with contextlib.suppress(OSError):  # a death shows at the next `receive`
-            self.pipe.send(message)
 
-    def _replace(self) -> Lost | None:
-        """A death before the work was loaded is not the item's doing."""
-        self.stop()
-        if self._is_ready:
-            self._deaths += 1
+def _results(
+    executor: Executor, unfinished: dict[int, None], waiting: Iterator[int], window: int
+) -> Generator[tuple[int, Any] | None, None, None]:
+    """Run the `unfinished` items and then the `waiting` ones. Whenever this ends, those under way are `unfinished`."""
+    ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
+
+    def submit(item: int) -> None:
+        unfinished[item] = None
+        executor.submit(pool_worker.run, item).add_done_callback(lambda future: ended.put((item, future)))
+
+    for item in [*unfinished]:
+        submit(item)
+    while unfinished:
+        for item in itertools.islice(waiting, window - len(unfinished)):
+            submit(item)
+        try:
+            item, future = ended.get(timeout=HEARTBEAT_S)
+        except queue.Empty:
+            yield None
         else:
-            self._failed_starts += 1
-        code = self._process.exitcode
-        if self._failed_starts >= ATTEMPTS:
-            raise RollscopeError(f"Worker processes cannot start (exit code {code}).")
-        self._start()
-        return Lost(f"Its process died {ATTEMPTS} times (exit code {code}).") if self._deaths >= ATTEMPTS else None
+            result = future.result()
+            del unfinished[item]
+            yield item, result
+
+
+def _cause_of_death(error: Exception) -> str:
+    """loky's message lists exit codes as in {SIGKILL(-9)}, where the system gives them."""
+    code = re.search(r"\{\w+\((-?[0-9]+)\)", str(error))
+    return f"exit code {code[1]}" if code else "exit code unknown"
 
 
 @contextlib.contextmanager
@@ -215,35 +190,3 @@ def _ctrl_c_held_back() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # for torch: one job is one core
-    with contextlib.suppress(EOFError, ConnectionError):
-        pipe.send(("started", None))
-        work, shared = pipe.recv()
-        pipe.send(("ready", None))
-        while True:
-            item = pipe.recv()
-            try:
-                message = "result", work(shared, item)
-            except Exception as error:
-                error.add_note(traceback.format_exc())
-                message = "error", error
-            pipe.send(message)
-
-
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    _kill_children(psutil.Process())
-    os._exit(1)
-
-
-def _kill_children(process: psutil.Process) -> None:
-    for child in process.children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            child.kill()

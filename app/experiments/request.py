@@ -1,7 +1,6 @@
 """An experiment as the user gives it: on the command line, in the window or in a TOML file."""
 
 import dataclasses
-import json
 import os
 import re
 import tomllib
@@ -10,10 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ...controllers.registry import is_agent_file
-from ...engine import BUNDLED_GAMES, RollscopeError
+from ...engine import RollscopeError
 from ...engine.errors import unknown
 from ...engine.files import read_text
+from ...engine.loading import is_game_name
 from ...engine.settings import changed, describe, setting
 
 MAX_TOML_BYTES = 1_000_000
@@ -54,7 +56,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Request:
-    games: tuple[str, ...] = ()  # bundled names, paths, or names under `gvgai`
+    games: tuple[str, ...] = ()  # registered names, paths, or names under `gvgai`
     controllers: tuple[Choice, ...] = ()
     levels: tuple[str, ...] = ("0",)  # numbers, paths, or ALL_LEVELS
     gvgai: str | None = None  # a folder in which to look the games' names up
@@ -74,12 +76,7 @@ class Request:
         return {key: value for key, value in data.items() if value is not None}
 
     def as_toml(self) -> str:
-        data = self.as_data()
-        tables = data.pop("controllers")
-        return "\n[[controllers]]\n".join(
-            "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
-            for table in (data, *tables)
-        )
+        return tomli_w.dumps(self.as_data())
 
     def within(self, folder: Path) -> "Request":
         """The same request with its relative paths taken from `folder`."""
@@ -104,11 +101,6 @@ class Request:
             levels=tuple(v if v == ALL_LEVELS or _LEVEL_NUMBER.fullmatch(v) else placed(v) for v in self.levels),
             gvgai=self.gvgai and placed(self.gvgai),
         )
-
-
-def is_game_name(game: str) -> bool:
-    """Whether this is a bare name, as opposed to a path."""
-    return game in BUNDLED_GAMES or not re.search(r"[./\\]", game)
 
 
 def spelled(value: Any) -> str:

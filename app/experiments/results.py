@@ -19,7 +19,7 @@ from ...engine.files import replacing
 from ...engine.recording import Recording
 from ...engine.tables import cell
 from . import outputs
-from .episodes import STATUSES, Outcome
+from .episodes import ACTION_SYMBOLS, STATUSES, Outcome
 from .experiment import Experiment
 from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .journal import Journal, stopping_at
@@ -113,7 +113,10 @@ class Results:
         """An episode played again from its seed and actions, and checked against its result."""
         outcome = self.outcome(number)
         level, entrant, _, seed = self.experiment.episode(number)
-        recording = Recording.of_actions(load_source(level.source), seed, map(int, outcome.actions), entrant.name)
+        game = load_source(level.source)
+        if outcome.actions.strip(ACTION_SYMBOLS[: len(game.all_actions)]):
+            raise damaged(self.folder / JOURNAL)
+        recording = Recording.of_actions(game, seed, map(ACTION_SYMBOLS.index, outcome.actions), entrant.name)
         end = recording.branch
         is_exact = outcome.score is None or (end.status, end.score) == (outcome.status, outcome.score)
         if not is_exact or end.ticks != outcome.ticks:
@@ -222,7 +225,7 @@ class Results:
             and (outcome.score is not None) == (outcome.status in ("win", "loss"))
             and max(abs(outcome.score or 0), abs(outcome.iterations), abs(outcome.simulated_ticks)) < 2**63
             and 0 <= outcome.overruns <= outcome.ticks + 1 == len(outcome.actions) + 1
-            and not outcome.actions.strip("012345")
+            and not outcome.actions.strip(ACTION_SYMBOLS)
         )
         return outcome if is_sound else None
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Generator
 
 from . import outputs
-from .episodes import Outcome, play_episode
+from .episodes import Outcome, run_episode
 from .pace import Pace, Progress
 from .pools import Lost, Pool
 from .results import Results
@@ -19,7 +19,7 @@ def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progr
         retries = outputs.Retries(results.folder)
         with (
             results.adding(pool.describe()) as add,
-            contextlib.closing(pool.map(play_episode, experiment, results.missing())) as arrivals,
+            contextlib.closing(pool.map(run_episode, experiment, results.missing())) as arrivals,
         ):
             for arrival in arrivals:
                 if arrival is not None:

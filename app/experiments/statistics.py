@@ -1,12 +1,17 @@
-"""Intervals, paired tests and rankings. Every interval is 95%, and every test is two-sided."""
+"""Intervals, paired tests and rankings. Every interval is 95%, and every test is two-sided.
 
+SciPy is imported only where it is used, since that takes long and workers do not need it. Results that depend only on
+counts are cached: a live table asks for the same ones again and again.
+"""
+
+import functools
 import math
+import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-Z = 1.959963984540054
 LEVEL = 0.05
 FORMULA_1 = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
 EXACT_RANKS_UP_TO = 100
@@ -18,13 +23,14 @@ class Interval(NamedTuple):
     high: float
 
 
+@functools.lru_cache(maxsize=65_536)
 def wilson(wins: int, games: int) -> Interval:
     """A win rate with the score interval of Wilson (1927)."""
+    from scipy import stats
+
     if games == 0:
         return Interval(math.nan, math.nan, math.nan)
-    centre = (wins + Z**2 / 2) / (games + Z**2)
-    half = Z * math.sqrt(wins * (games - wins) / games + Z**2 / 4) / (games + Z**2)
-    return Interval(wins / games, centre - half if wins else 0.0, centre + half if wins < games else 1.0)
+    return Interval(wins / games, *map(float, stats.binomtest(wins, games).proportion_ci(method="wilson")))
 
 
 def mean_and_error(values: np.ndarray) -> tuple[float, float]:
@@ -34,44 +40,46 @@ def mean_and_error(values: np.ndarray) -> tuple[float, float]:
 
 
 def mean_interval(values: np.ndarray) -> Interval:
-    """A mean with Student's interval."""
-    from scipy.special import stdtrit
+    """A mean with the interval of Student (1908)."""
+    from scipy import special
 
     mean, error = mean_and_error(values)
-    half = error * float(stdtrit(max(1, len(values) - 1), 1 - LEVEL / 2))
+    half = error * float(special.stdtrit(max(1, len(values) - 1), 1 - LEVEL / 2))
     return Interval(mean, mean - half, mean + half)
 
 
 def paired_rate_difference(only_first: int, only_second: int, pairs: int) -> Interval:
     """The first's win rate less the second's, with the adjusted Wald interval of Bonett and Price (2012)."""
+    from scipy import special
+
     if pairs == 0:
         return Interval(math.nan, math.nan, math.nan)
     first, second = (only_first + 1) / (pairs + 2), (only_second + 1) / (pairs + 2)
-    half = Z * math.sqrt((first + second - (first - second) ** 2) / (pairs + 2))
+    half = float(special.ndtri(1 - LEVEL / 2)) * math.sqrt((first + second - (first - second) ** 2) / (pairs + 2))
     return Interval((only_first - only_second) / pairs, max(-1, first - second - half), min(1, first - second + half))
 
 
+@functools.lru_cache(maxsize=65_536)
 def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact p-value for paired wins, from the seeds on which only one of the two won."""
-    from scipy.special import bdtr
+    """The exact p-value of McNemar (1947) for paired wins, from the seeds on which only one of the two won."""
+    from scipy import stats
 
-    if only_first == only_second:
-        return 1.0
-    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+    return 1.0 if only_first == only_second else float(stats.binomtest(only_first, only_first + only_second).pvalue)
 
 
 def signed_rank(differences: np.ndarray) -> float:
-    """The p-value of Wilcoxon's signed-rank test, with zeros dropped.
+    """The p-value of the signed-rank test of Wilcoxon (1945), with zeros dropped.
 
-    Scores tie all the time, and SciPy's exact test does not allow for ties. This one counts the sums of the tied ranks.
+    Scores tie all the time, and SciPy's exact test does not allow for ties. So for a small sample this builds the exact
+    distribution of the sum of ranks, adding one rank at a time (Streitberg and Röhmel, 1986).
     """
+    from scipy import stats
+
     differences = differences[differences != 0]
-    _, group, sizes = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
-    ranks = (2 * np.cumsum(sizes) - sizes + 1)[group]  # doubled, so that a shared rank is whole
-    smaller = int(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
-    if len(ranks) > EXACT_RANKS_UP_TO:
-        z = (ranks.sum() / 2 - smaller) / math.sqrt(np.square(ranks, dtype=float).sum() / 4)
-        return math.erfc(z / math.sqrt(2))
+    if len(differences) > EXACT_RANKS_UP_TO:
+        return float(cast(Any, stats.wilcoxon(differences)).pvalue)
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, so that a shared rank is whole
+    smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
     chances = np.zeros(smaller + 1)  # of each sum up to the one observed
     chances[0] = 1.0
     for rank in ranks:
@@ -81,16 +89,15 @@ def signed_rank(differences: np.ndarray) -> float:
 
 
 def welch(first: np.ndarray, second: np.ndarray) -> tuple[Interval, float]:
-    """The difference of two independent means, and its p-value by Welch's test."""
-    from scipy.special import stdtr, stdtrit
+    """The difference of two independent means, and its p-value by the test of Welch (1947)."""
+    from scipy import stats
 
     (a, a_error), (b, b_error) = mean_and_error(first), mean_and_error(second)
-    error = math.hypot(a_error, b_error)
-    if not error > 0:
+    if not a_error + b_error > 0:
         return Interval(a - b, math.nan, math.nan), 1.0
-    freedom = error**4 / (a_error**4 / (len(first) - 1) + b_error**4 / (len(second) - 1))
-    half = error * float(stdtrit(freedom, 1 - LEVEL / 2))
-    return Interval(a - b, a - b - half, a - b + half), 2 * float(stdtr(freedom, -abs(a - b) / error))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # that one side's values are all equal
+        test: Any = stats.ttest_ind(first, second, equal_var=False)
+    return Interval(a - b, *map(float, test.confidence_interval())), float(test.pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

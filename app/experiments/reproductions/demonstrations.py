@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Generator
 from pathlib import Path
 
-from ....controllers import make_controller
+from ....controllers import HUMAN, make_controller
 from ....engine import Game, load_game
 from ....engine.seeds import nth_seed
 from ....learners.demonstrations import Demonstration, record_game
@@ -29,8 +29,8 @@ class Demonstrations:
     def __init__(self, folder: Path, recordings: Path, game_name: str, seeds: range, steps: int) -> None:
         self._folder, self._steps, self._game = folder, steps, load_game(game_name)
         game = self._game
-        own = tuple(each for each in usable_demonstrations(recordings, game) if set(each.players) == {"human"})
-        self._teacher, self._shown = ("human", own) if own else ("scripted", _scripted(game))
+        own = tuple(each for each in usable_demonstrations(recordings, game) if set(each.players) == {HUMAN})
+        self._teacher, self._shown = (HUMAN, own) if own else ("scripted", _scripted(game))
         recipes = {NONE: Recipe(game, preset_settings(game, "default", **curve_settings(steps)))}
         for name, method in ((INJECTION, "injection"), (DQFD, "dqfd")):
             settings = preset_settings(game, "default", demonstration_method=method, **curve_settings(steps))
@@ -43,7 +43,7 @@ class Demonstrations:
     def findings(self) -> Findings:
         finished = {name: curves for name in self._training.names if (curves := self._training.curves(name))}
         ticks = sum(sum(each.players.values()) for each in self._shown)
-        source = "your own play" if self._teacher == "human" else "scripted play, not a person's"
+        source = "your own play" if self._teacher == HUMAN else "scripted play, not a person's"
         lead = (
             f"{self._game.name}, {self._steps:,} steps a run. The demonstrations are {source}: {ticks:,} ticks of "
             f"{counted(len(self._shown), 'game')}. The claim of {published.POSTER} is that human frames in the replay "

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....controllers import make_controller
-from ....engine import GameSource, RollscopeError, load_source
+from ....engine import GameSource, RollscopeError, load_source, play_episode
 from ..batches import Arrays, Batch
 from ..documents import Table, with_interval
 from ..experiment import prepare
@@ -30,7 +30,7 @@ LEARNERS = (
 )
 
 
-class _Task(NamedTuple):
+class _TraceTask(NamedTuple):
     source: GameSource
     controller: str
     settings: dict[str, Any]
@@ -66,7 +66,7 @@ class Honey:
             Request(("survivezombies",), tuple(map(parse_choice, LEARNERS)), ("0",), gvgai, conditions)
         )
         episodes = map(self._experiment.episode, range(self._experiment.size))
-        self._tasks = [_Task(e.level.source, e.entrant.name, dict(e.entrant.settings), e.seed) for e in episodes]
+        self._tasks = [_TraceTask(e.level.source, e.entrant.name, dict(e.entrant.settings), e.seed) for e in episodes]
         description = dataclasses.asdict(conditions) | {
             "rules": [self._experiment.levels[0].identity],
             "levels": [load_source(self._experiment.levels[0].source).level_identity],
@@ -127,18 +127,16 @@ class Honey:
         return {label: [game for row in seeds if all(row) and (game := row[n])] for n, label in enumerate(labels)}
 
 
-def _trace(tasks: Sequence[_Task], number: int) -> Arrays:
+def _trace(tasks: Sequence[_TraceTask], number: int) -> Arrays:
     task = tasks[number]
     game = load_source(task.source)
-    state, ticks, weights, actions = game.start(task.seed), [], [], ()
+    ticks, weights, actions = [], [], ()
     with contextlib.closing(make_controller(task.controller, game, task.seed, **task.settings)) as controller:
-        while state.status == "running":
-            decision = controller.decide(state)
+        for tick, decision, _ in play_episode(game.start(task.seed), controller.decide):
             if (table := decision.weights) is not None and FEATURE in table.rows:
-                ticks.append(state.tick)
+                ticks.append(tick)
                 weights.append(table.values[table.rows.index(FEATURE)])
                 actions = table.columns
-            state.step(decision.action)
     if not ticks:
         raise RollscopeError(f"This {game.name} has no '{FEATURE}' to follow.")
     return {"ticks": np.array(ticks), "weights": np.array(weights), "actions": np.array(actions)}

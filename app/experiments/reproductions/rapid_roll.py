@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ....controllers import HUMAN
 from ....engine import Game, load_game
 from ....engine.loading import RAPID_ROLL_GAMES
 from ....learners.demonstrations import Demonstration, collect
@@ -38,7 +39,7 @@ class RapidRollPoster:
         self._folder, self._steps = folder, steps
         self._games = Games(folder / "games", Request(RAPID_ROLL_GAMES, PLAYERS, conditions=conditions))
         games = [load_game(name) for name in RAPID_ROLL_GAMES]
-        self._human = [[d for d in usable_demonstrations(recordings, g) if d.is_whole_game_by("human")] for g in games]
+        self._human = [[d for d in usable_demonstrations(recordings, g) if d.is_whole_game_by(HUMAN)] for g in games]
         recipes = {g.name: Recipe(g, preset_settings(g, "default", **curve_settings(steps))) for g in games}
         self._training = Training(folder / "training", recipes, seeds, steps, conditions.repeats)
 

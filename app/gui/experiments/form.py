@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from ....controllers import RUNS_CODE, available_controllers
-from ....engine import BUNDLED_GAMES, RollscopeError
+from ....controllers import HUMAN, RUNS_CODE, available_controllers
+from ....engine import RollscopeError, available_games
 from ...experiments import Choice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
 from ...experiments.request import ALL_LEVELS, Conditions
@@ -64,8 +64,8 @@ class CheckList(QListWidget):
 class ExperimentForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        offered = {name: listing.summary for name, listing in available_controllers().items() if name != "human"}
-        self.games = CheckList("Games", dict.fromkeys(BUNDLED_GAMES, ""))
+        offered = {name: listing.summary for name, listing in available_controllers().items() if name != HUMAN}
+        self.games = CheckList("Games", dict.fromkeys(available_games(), ""))
         self.controllers = CheckList("Controllers", offered)
         self.levels = QLineEdit(placeholderText="0 1 2, or all")
         self.gvgai = QLineEdit(placeholderText="none: bundled games")

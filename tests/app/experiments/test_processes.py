@@ -1,5 +1,6 @@
 """Real worker processes, and the real command."""
 
+import itertools
 import os
 import signal
 import subprocess
@@ -64,16 +65,19 @@ def is_alive(process):
 
 def test_an_item_is_tried_again_when_its_worker_dies_and_given_up_if_that_goes_on(tmp_path, monkeypatch):
     monkeypatch.setattr(pools, "ATTEMPTS", 2)
-    results = {}
-    with pytest.raises(RollscopeError, match="item 3"):
-        for arrival in filter(None, LocalPool(1).map(faulty_work, tmp_path, range(5))):
-            results[arrival[0]] = arrival[1]
+    results = dict(filter(None, LocalPool(1).map(faulty_work, tmp_path, range(3))))
     assert results == {0: "second try", 1: pools.Lost("Its process died 2 times (exit code 9)."), 2: "fine"}
+
+
+def test_items_are_drawn_as_workers_come_free_and_an_exception_is_raised(tmp_path):
+    items = itertools.chain([2, 3], itertools.count(4))
+    with pytest.raises(RollscopeError, match="item 3"):
+        list(LocalPool(1).map(faulty_work, tmp_path, items))
+    assert next(items) <= 5
 
 
 def test_an_item_that_dies_beside_others_is_tried_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(pools, "ATTEMPTS", 1)
-    monkeypatch.setattr(pools, "PIPES_AT_ONCE", 1)
     assert dict(filter(None, LocalPool(2).map(crowded_work, tmp_path, range(2)))) == {0: 0, 1: 1}
 
 
