@@ -1,4 +1,4 @@
-"""The baseline."""
+"""The baseline: a uniformly random action in every tick."""
 
 import random
 
@@ -9,10 +9,10 @@ from .base import Controller, NoSettings
 class RandomPlay(Controller[NoSettings]):
     def __init__(self, game: Game, seed: int, settings: NoSettings) -> None:
         super().__init__(game, seed, settings)
-        self._dice = random.Random(seed)
+        self._rng = random.Random(seed)
 
     def decide(self, state: State) -> Decision:
-        return Decision(self._dice.choice(self.game.actions))
+        return Decision(self._rng.choice(self.game.actions))
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         return Decision(random.Random(f"{self.seed} {state.tick}").choice(self.game.actions))

@@ -4,6 +4,7 @@ import math
 
 from ...engine.kernels import Span, Struct, f64, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, random_below
+from ..heap import Heap, pop, push
 from .tree import NO_CHILDREN, ROOT, SearchTree, TreeNode, branch, credit, extend_scale, most_visited, value_of
 
 MAX_NODES = 256
@@ -30,8 +31,7 @@ class TreeSummary(Struct):
     visits: Span[i32]
     value: Span[f64]
 
-    heap: Span[i64]  # [MAX_NODES · actions] candidates, the largest first
-    heap_size: i64
+    candidates: Heap  # [MAX_NODES · actions] negated, so that the most visited comes first
 
 
 @kernel
@@ -81,24 +81,24 @@ def _find_line(summary: TreeSummary, tree: SearchTree, first: int) -> None:
 @kernel
 def _list_nodes(summary: TreeSummary, tree: SearchTree) -> None:
     """The root, its children, and then always the most visited child of a node that is listed."""
-    summary.size = summary.heap_size = 0
+    summary.size = summary.candidates.count = 0
     _list_node(summary, tree, ROOT, -1, 0)
     _offer_children(summary, tree, 0)
-    for _ in range(summary.heap_size):
+    for _ in range(summary.candidates.count):
         _list_best_candidate(summary, tree)
     offered = 1
     while summary.size < len(summary.node):
         while offered < summary.size:
             _offer_children(summary, tree, offered)
             offered += 1
-        if summary.heap_size == 0:
+        if summary.candidates.count == 0:
             break
         _list_best_candidate(summary, tree)
 
 
 @kernel
 def _list_best_candidate(summary: TreeSummary, tree: SearchTree) -> None:
-    rank = LAST_RANK - (_pop(summary) & LAST_RANK)
+    rank = LAST_RANK - (-pop(summary.candidates) & LAST_RANK)
     parent, choice = rank >> CHOICE_BITS, rank & (1 << CHOICE_BITS) - 1
     _list_node(summary, tree, tree.nodes[summary.node[parent]].children + choice, parent, choice)
 
@@ -119,31 +119,4 @@ def _offer_children(summary: TreeSummary, tree: SearchTree, place: int) -> None:
         for choice in range(tree.actions):
             visits = tree.nodes[children + choice].visits
             if visits:
-                _push(summary, visits << RANK_BITS | LAST_RANK - (place << CHOICE_BITS | choice))
-
-
-@inline
-def _push(summary: TreeSummary, candidate: int) -> None:
-    heap, hole = summary.heap, summary.heap_size
-    summary.heap_size += 1
-    while hole > 0 and heap[(hole - 1) >> 1] < candidate:
-        heap[hole] = heap[(hole - 1) >> 1]
-        hole = (hole - 1) >> 1
-    heap[hole] = candidate
-
-
-@inline
-def _pop(summary: TreeSummary) -> int:
-    summary.heap_size -= 1
-    heap, size = summary.heap, summary.heap_size
-    largest, last = heap[0], heap[size]
-    hole = 0
-    while 2 * hole + 1 < size:
-        child = 2 * hole + 1
-        child += heap[child + 1] > heap[child]
-        if heap[child] <= last:
-            break
-        heap[hole] = heap[child]
-        hole = child
-    heap[hole] = last
-    return largest
+                push(summary.candidates, -(visits << RANK_BITS | LAST_RANK - (place << CHOICE_BITS | choice)))

@@ -10,6 +10,7 @@ from ...engine.decision import ActionValues, Trails, Tree
 from ...engine.kernels import array_of, zeros
 from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
+from ..heap import Heap
 from .search import Search, merge, think
 from .settings import MAX_DEPTH
 from .summary import MAX_NODES, TreeSummary
@@ -114,5 +115,5 @@ def _new_summary(codes: np.ndarray) -> TreeSummary:
         action=np.zeros(MAX_NODES, np.uint8),
         visits=np.zeros(MAX_NODES, np.int32),
         value=np.zeros(MAX_NODES),
-        heap=np.zeros(MAX_NODES * len(codes), np.int64),
+        candidates=Heap(MAX_NODES * len(codes)),
     )

@@ -1,22 +1,21 @@
-"""What the planner has learned of each sprite type, from the events of its own simulations."""
+"""What the planner has learned of each sprite type, from the events of its own simulations.
+
+Keeping the mean gain of each type's collisions follows the knowledge base of Perez, Samothrakis and Lucas (2014).
+"""
 
 import math
 
+import numpy as np
+
 from ...engine.kernels import Const, Span, Struct, f32, flag, i32, inline, kernel
 from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Collision, Model, events, look
-
-MEMORY = 48  # contacts that an average remembers
-LOOK_EVERY = 256  # contacts; seeing whether a sprite was removed costs as much as many ticks
-CURIOSITY = 0.3  # the worth of a type that has not been tried
-MOST_TRIES = 6
-WIN_WORTH = 5.0
-REMOVAL = 0.6  # the worth of removing the last sprite of a type, even for no points; less for one of many
+from . import tuning
 
 
-class Lesson(Struct):
+class ContactStats(Struct):
     """What follows when one type of avatar, or anything that the avatar made, meets one type of sprite."""
 
-    contacts: i32  # once past MEMORY, it goes round and round to time the looks
+    contacts: i32  # once past the window of the means, it cycles, to time the checks for a removal
     tries: i32  # recent contacts, and visits at which nothing happened; they use up curiosity
     gain: f32  # this and the rest are running means over contacts
     wins: f32
@@ -25,67 +24,73 @@ class Lesson(Struct):
     removals: f32
 
 
-class Link(Struct):
+class CellLink(Struct):
     """A step into one cell that ended far away in another."""
 
     entrance: i32
     exit: i32
 
 
-class Knowledge(Struct):
+class TypeKnowledge(Struct):
     types: Const[i32]
-    lessons: Span[Lesson]  # [types + 1, types]: a row for each type of avatar, and the last for its shots
-    links: Span[Link]
+    stats: Span[ContactStats]  # [types + 1, types]: a row for each type of avatar, and the last for its shots
+    links: Span[CellLink]
     link_count: i32
-    worn: Span[flag]  # [types] whether the real avatar has been of this type
+    avatar_types_seen: Span[flag]  # [types] whether the real avatar has been of this type
+
+    def __init__(self, types: int) -> None:
+        super().__init__(types=types, stats=ContactStats.array((types + 1) * types))
+        self.set(links=CellLink.array(tuning.MAX_LINKS), avatar_types_seen=np.zeros(types, bool))
 
 
 @inline
-def on_touch(knowledge: Knowledge, avatar_type: int, sprite_type: int) -> Lesson:
-    return knowledge.lessons[avatar_type * knowledge.types + sprite_type]
+def on_touch(knowledge: TypeKnowledge, avatar_type: int, sprite_type: int) -> ContactStats:
+    return knowledge.stats[avatar_type * knowledge.types + sprite_type]
 
 
 @inline
-def on_shot(knowledge: Knowledge, sprite_type: int) -> Lesson:
+def on_shot(knowledge: TypeKnowledge, sprite_type: int) -> ContactStats:
     return on_touch(knowledge, knowledge.types, sprite_type)
 
 
 @inline
-def _lesson_of(knowledge: Knowledge, event: Collision) -> Lesson:
+def _stats_of(knowledge: TypeKnowledge, event: Collision) -> ContactStats:
     return on_touch(knowledge, knowledge.types if event.from_avatar else event.active_type, event.passive_type)
 
 
 @kernel
-def learn(knowledge: Knowledge, model: Model, gain: float, status: int, pushed: bool, moved: bool) -> None:
+def learn(knowledge: TypeKnowledge, model: Model, gain: float, status: int, pushed: bool, moved: bool) -> None:
     """Learn from the events of the model's last tick, in which the avatar may have been `pushed` in a direction.
 
-    Each event is credited only with what all of them together failed to predict (Rescorla and Wagner's rule), so a
-    wall is not blamed for the monster that arrived while the avatar leaned on it.
+    Each event is credited only with what all of them together failed to predict (Rescorla and Wagner, 1972):
+    mean += rate · (observed - the sum of the events' means).
+    So a wall is not blamed for the monster that arrived while the avatar leaned on it.
     """
     happened = events(model)
     wins, deaths, blocks = 1.0 * (status == WIN), 1.0 * (status == LOSS), 1.0 * (not moved)
     for index in range(len(happened)):
-        lesson = _lesson_of(knowledge, happened[index])
-        gain, wins, deaths = gain - lesson.gain, wins - lesson.wins, deaths - lesson.deaths
-        blocks -= lesson.blocks
+        stats = _stats_of(knowledge, happened[index])
+        gain, wins, deaths = gain - stats.gain, wins - stats.wins, deaths - stats.deaths
+        blocks -= stats.blocks
     for index in range(len(happened)):
         event = happened[index]
-        lesson = _lesson_of(knowledge, event)
-        lesson.contacts = min(lesson.contacts + 1, MEMORY + (lesson.contacts + 1 - MEMORY) % LOOK_EVERY)
-        lesson.tries = min(lesson.tries + 1, MOST_TRIES)
-        rate = 1.0 / max(min(lesson.contacts, MEMORY), len(happened))
-        lesson.gain += rate * gain
-        lesson.wins = _share(lesson.wins + rate * wins)
-        lesson.deaths = _share(lesson.deaths + rate * deaths)
+        stats = _stats_of(knowledge, event)
+        cycled = tuning.CONTACT_WINDOW + (stats.contacts + 1 - tuning.CONTACT_WINDOW) % tuning.REMOVAL_INTERVAL
+        stats.contacts = min(stats.contacts + 1, cycled)
+        stats.tries = min(stats.tries + 1, tuning.MAX_TRIES)
+        rate = 1.0 / max(min(stats.contacts, tuning.CONTACT_WINDOW), len(happened))
+        stats.gain += rate * gain
+        stats.wins = _clamp_rate(stats.wins + rate * wins)
+        stats.deaths = _clamp_rate(stats.deaths + rate * deaths)
         if pushed and status == RUNNING and not event.from_avatar:
-            lesson.blocks = _share(lesson.blocks + rate * blocks)
-        if lesson.contacts <= 4 or lesson.contacts == MEMORY:
+            stats.blocks = _clamp_rate(stats.blocks + rate * blocks)
+        if stats.contacts <= tuning.REMOVAL_WINDOW or stats.contacts == tuning.CONTACT_WINDOW:
             removed = not _exists(model, event.passive_id)
-            lesson.removals += (removed - lesson.removals) / min(lesson.contacts, 4)
+            stats.removals += (removed - stats.removals) / min(stats.contacts, tuning.REMOVAL_WINDOW)
 
 
 @inline
-def _share(value: float) -> float:
+def _clamp_rate(value: float) -> float:
     return min(max(value, 0.0), 1.0)
 
 
@@ -99,7 +104,7 @@ def _exists(model: Model, sprite_id: int) -> bool:
 
 
 @kernel
-def learn_link(knowledge: Knowledge, entrance: int, exit: int) -> None:
+def learn_link(knowledge: TypeKnowledge, entrance: int, exit: int) -> None:
     for index in range(knowledge.link_count):
         if knowledge.links[index].entrance == entrance and knowledge.links[index].exit == exit:
             return
@@ -110,21 +115,20 @@ def learn_link(knowledge: Knowledge, entrance: int, exit: int) -> None:
 
 
 @inline
-def harm(lesson: Lesson) -> float:
+def harm(stats: ContactStats) -> float:
     """From 0 for what is harmless to 1 for what kills, or costs two points."""
-    return max(lesson.deaths, min(1.0, -0.5 * lesson.gain))
+    return max(stats.deaths, min(1.0, -tuning.HARM_PER_POINT * stats.gain))
 
 
 @inline
-def _promise(lesson: Lesson, population: int) -> float:
-    change = REMOVAL * lesson.removals / math.sqrt(max(population, 1))
-    return (lesson.gain + change) * (1.0 - lesson.deaths) + WIN_WORTH * lesson.wins
+def _expected_value(stats: ContactStats, population: int) -> float:
+    change = tuning.REMOVAL_WORTH * stats.removals / math.sqrt(max(population, 1))
+    return (stats.gain + change) * (1.0 - stats.deaths) + tuning.WIN_WORTH * stats.wins
 
 
 @kernel
-def worth(knowledge: Knowledge, avatar_type: int, sprite_type: int, population: int) -> float:
+def worth(knowledge: TypeKnowledge, avatar_type: int, sprite_type: int, population: int) -> float:
     """How good it is to get to a sprite of this type, whether to touch it or to shoot it. A point is worth 1."""
     touch, shot = on_touch(knowledge, avatar_type, sprite_type), on_shot(knowledge, sprite_type)
-    return max(
-        _promise(touch, population) - touch.deaths, _promise(shot, population), CURIOSITY / (1 + touch.tries) ** 3
-    )
+    curiosity = tuning.CURIOSITY / (1 + touch.tries) ** tuning.CURIOSITY_POWER
+    return max(_expected_value(touch, population) - touch.deaths, _expected_value(shot, population), curiosity)

@@ -1,26 +1,25 @@
-"""Ruling out first moves: all are sampled a little, and the one that is about to be played a lot."""
+"""Ruling out first moves: all are sampled a little, and the one that is about to be played a lot.
+
+This extends the safety prepruning of Soemers et al. (2016), which counts only immediate losses.
+"""
 
 import math
 
 import numpy as np
 
 from ...engine.kernels import array_of
-from .allowance import Allowance
-from .guard import MOST_DEPTH, Guard, assess
-from .plans import Plan
+from . import tuning
+from .budget import MoveBudget
+from .plans import MovePlan
+from .risk import RiskEstimator, sample_risks
 from .simulator import Simulator
 
-QUIET_ROUNDS = 12  # samples of each move
-DOUBTFUL_ROUNDS = 48  # if some move was safe in some of them and not in others
-CHOSEN_ROUNDS = 64
-TOLERANCE = 0.004  # by how much a move may be riskier than the safest, at a boldness of 1
 
-
-class Safety:
-    def __init__(self, guard: Guard, sim: Simulator, allowance: Allowance) -> None:
-        self.guard, self._sim, self._allowance = guard, sim, allowance
+class SafetyFilter:
+    def __init__(self, estimator: RiskEstimator, sim: Simulator, budget: MoveBudget) -> None:
+        self.estimator, self._sim, self._budget = estimator, sim, budget
         self._actions: list[int] = array_of(sim.actions).tolist()
-        self._chancy, self._boldness = False, 1.0
+        self._stochastic, self._tolerance_scale = False, 1.0
         self.risks: dict[int, float] = {}  # by action code
         self.unsafe: list[int] = []
 
@@ -31,39 +30,40 @@ class Safety:
 
     def clear(self) -> None:
         self.risks, self.unsafe = {}, []
-        array_of(self.guard.harm)[:] = array_of(self.guard.deaths)[:] = array_of(self.guard.samples)[:] = 0
+        array_of(self.estimator.harm)[:] = array_of(self.estimator.deaths)[:] = array_of(self.estimator.samples)[:] = 0
 
-    def screen(self, plan: Plan, chancy: bool, boldness: float) -> None:
-        """Take a first look at every move."""
-        self._chancy, self._boldness = chancy, boldness
+    def screen(self, plan: MovePlan, stochastic: bool, tolerance_scale: float) -> None:
+        """Sample every move a few times, and more often if some move is risky without being always fatal."""
+        self._stochastic, self._tolerance_scale = stochastic, tolerance_scale
         self._suggest(plan)
-        self._allowance.grant(0.25)
-        self._sample(self.allowed, QUIET_ROUNDS)
-        if any(self.guard.deaths[move] < self.guard.samples[move] for move in self.risks if self.risks[move]):
-            self._sample(self.allowed, DOUBTFUL_ROUNDS)
+        self._budget.grant(tuning.SCREEN_SHARE)
+        self._sample(self.allowed, tuning.SCREEN_SAMPLES)
+        if any(self.estimator.deaths[move] < self.estimator.samples[move] for move in self.risks if self.risks[move]):
+            self._sample(self.allowed, tuning.DOUBTFUL_SAMPLES)
 
-    def confirm(self, plan: Plan) -> bool:
-        """Look harder at the plan's first move, and at the others if it shows a risk. Return whether it is allowed."""
+    def confirm(self, plan: MovePlan) -> bool:
+        """Sample the plan's first move further, and the others if it shows a risk. Return whether it is allowed."""
         move = int(plan.moves[0])
         self._suggest(plan)
-        self._allowance.grant(0.5)
-        self._sample(1 << move, CHOSEN_ROUNDS)
+        self._budget.grant(tuning.CONFIRM_SHARE)
+        self._sample(1 << move, tuning.CONFIRM_SAMPLES)
         if self.risks[move]:
-            self._allowance.grant(0.6)
-            self._sample(self.allowed & ~(1 << move), DOUBTFUL_ROUNDS)
+            self._budget.grant(tuning.RECHECK_SHARE)
+            self._sample(self.allowed & ~(1 << move), tuning.DOUBTFUL_SAMPLES)
         return move not in self.unsafe
 
-    def _suggest(self, plan: Plan) -> None:
+    def _suggest(self, plan: MovePlan) -> None:
         """The rest of a plan is the likeliest escape after its first move."""
         if plan.length:
-            onward = array_of(plan.moves)[1 : min(plan.length, MOST_DEPTH + 1)]
-            array_of(self.guard.escapes)[plan.moves[0], : len(onward)] = np.searchsorted(self._actions, onward)
+            onward = array_of(plan.moves)[1 : min(plan.length, tuning.MAX_ESCAPE + 1)]
+            array_of(self.estimator.escapes)[plan.moves[0], : len(onward)] = np.searchsorted(self._actions, onward)
 
     def _sample(self, moves: int, rounds: int) -> None:
-        assess(self.guard, self._sim, moves, rounds if self._chancy else 1, self._chancy)
-        harm, samples = array_of(self.guard.harm).tolist(), array_of(self.guard.samples).tolist()
+        sample_risks(self.estimator, self._sim, moves, rounds if self._stochastic else 1, self._stochastic)
+        harm, samples = array_of(self.estimator.harm).tolist(), array_of(self.estimator.samples).tolist()
         self.risks = {move: harm[move] / samples[move] for move in self._actions}
         safest = min(self._actions, key=self.risks.__getitem__)
         least = self.risks[safest]
-        noise = 0.5 * math.sqrt(least * (1 - least) / samples[safest]) if self._chancy else 0.0
-        self.unsafe = [move for move, risk in self.risks.items() if risk > least + noise + TOLERANCE * self._boldness]
+        error = math.sqrt(least * (1 - least) / samples[safest]) if self._stochastic else 0.0
+        limit = least + tuning.RISK_STANDARD_ERRORS * error + tuning.RISK_TOLERANCE * self._tolerance_scale
+        self.unsafe = [move for move, risk in self.risks.items() if risk > limit]

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from ...engine.settings import setting
 from ..base import Budget
 
-TICKS_IN_AN_ITERATION = 10  # as in one of MCTS's, so that `iterations` gives both the same work
-
 
 @dataclass(frozen=True)
 class PlannerSettings(Budget):
     targets: bool = setting(True, "Head for the sprites that have proved worth reaching, by real path distance.")
     safety: bool = setting(True, "Rule out moves that kill or trap the avatar more often than others in samples.")
-    exploration: bool = setting(True, "Search best first for a win or a gain, on one throw of the dice.")
+    exploration: bool = setting(True, "Search best first for a win or a gain, with one random seed.")
     novelty: bool = setting(True, "In that search, expand the states first that are least like those seen.")
     deliberation: bool = setting(True, "Where waiting is harmless, stand still and carry one search over many ticks.")
     plan_reuse: bool = setting(True, "Keep the best plan from tick to tick, and check it again.")

@@ -1,23 +1,23 @@
-"""The planner's only way to the future: ticks on its own rng, counted against its budget and learned from."""
+"""The planner's forward model: every tick is reseeded, counted against the budget and learned from."""
 
 import math
+from typing import cast
 
-from ...engine.actions import DOWN, LEFT, RIGHT, UP
+import numpy as np
+
+from ...engine import Game, State
+from ...engine.actions import DOWN, LEFT, NIL, RIGHT, UP
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
 from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed, take_stock
-from .knowledge import Knowledge, learn, learn_link
-
-TICKS_BETWEEN_CLOCKS = 4
-HEALTH_GAIN, HEALTH_LOSS = 0.3, 1.5  # these are all in points
-STOCK_GAIN, STOCK_LOSS = 0.6, 0.1
-NEW_FORM = 0.6
+from . import tuning
+from .knowledge import TypeKnowledge, learn, learn_link
 
 
 class Simulator(Struct):
     model: Model
     rng: Rng
-    knowledge: Knowledge
+    knowledge: TypeKnowledge
     actions: Span[u8]  # the game's, and NIL
     root: Span[u8]  # the state to be decided
 
@@ -28,20 +28,30 @@ class Simulator(Struct):
     next_clock: i64  # the amount of work at which to read the clock again
     interrupted: flag
 
-    thrift: f64  # what a lost point costs
-    gain: f64  # of the last step: score, resources, health and new forms, in points
+    loss_weight: f64  # what a lost point costs
+    gain: f64  # of the last step: score, resources, health and new avatar types, in points
     held: i64  # the avatar's resources, added up
 
     tracing: flag
     visits: Span[i32]  # [cells]
     deaths: Span[i32]  # [cells]
 
+    def __init__(self, game: Game) -> None:
+        super().__init__(model=game.new_model(), rng=Rng(), knowledge=TypeKnowledge(len(game.types)))
+        codes, cells = sorted({NIL, *(game.codes[action] for action in game.actions)}), game.width * game.height
+        self.set(actions=np.array(codes, np.uint8), visits=np.zeros(cells, np.int32), deaths=np.zeros(cells, np.int32))
+
+
+def bytes_of(state: State) -> Span[u8]:
+    """A state as a span that kernels only read."""
+    return cast(Span[u8], np.frombuffer(state.data, np.uint8))
+
 
 @kernel
-def spent(sim: Simulator) -> bool:
+def out_of_budget(sim: Simulator) -> bool:
     """Whether the present share of the budget is used up."""
     if sim.work >= sim.next_clock:
-        sim.next_clock = sim.work + TICKS_BETWEEN_CLOCKS
+        sim.next_clock = sim.work + tuning.CLOCK_INTERVAL
         if sim.interrupted or clock_ns() >= sim.deadline_ns:
             sim.work_limit = 0
     return sim.work >= sim.work_limit
@@ -83,11 +93,11 @@ def restore(sim: Simulator, saved: Span[u8]) -> None:
 def step(sim: Simulator, action: int, seed: int) -> int:
     """Play one tick and return its status, in which a dead avatar has lost.
 
-    The dice are drawn afresh from `seed` and the tick. So the game's own are never used, and two plans that are
-    played with one seed meet nearly the same luck, however many draws each of them causes.
+    The generator is reseeded from `seed` and the tick, so the real game's random numbers are never used. Two plans
+    that are played with one seed also meet nearly the same luck (common random numbers), however many draws each makes.
     """
     model, state = sim.model, sim.model.state
-    score, health, form, x, y = state.score, state.health, state.avatar_type, state.avatar_x, state.avatar_y
+    score, health, avatar_type, x, y = state.score, state.health, state.avatar_type, state.avatar_x, state.avatar_y
     reseed(model, mix(seed, state.tick))
     status = advance(model, action)
     if status == RUNNING and not state.avatar_alive:
@@ -96,7 +106,7 @@ def step(sim: Simulator, action: int, seed: int) -> int:
     sim.ticks += 1
     sim.gain = 0.0
     if state.event_count or sim.held or state.score != score or state.health != health:
-        _take_note(sim, status, action, score, health, form, x, y)
+        _reward_and_learn(sim, status, action, score, health, avatar_type, x, y)
     if sim.tracing:
         sim.visits[avatar_cell(model)] += 1
         sim.deaths[avatar_cell(model)] += status == LOSS
@@ -104,23 +114,26 @@ def step(sim: Simulator, action: int, seed: int) -> int:
 
 
 @kernel
-def _take_note(sim: Simulator, status: int, action: int, score: int, health: int, form: int, x: int, y: int) -> None:
-    """Set the gain of a tick that began with this score, health, form and position, and learn from its events."""
+def _reward_and_learn(
+    sim: Simulator, status: int, action: int, score: int, health: int, avatar_type: int, x: int, y: int
+) -> None:
+    """Set the gain of a tick that began with these values, and learn from its events."""
     model, state, knowledge = sim.model, sim.model.state, sim.knowledge
     if status != LOSS:
         held = _held(model)
-        sim.gain = _weigh(held - sim.held, STOCK_GAIN, STOCK_LOSS)
-        sim.gain += _weigh(state.health - health, HEALTH_GAIN, HEALTH_LOSS)
-        sim.gain += NEW_FORM * (knowledge.worn[form] and not knowledge.worn[state.avatar_type])
+        sim.gain = _weigh(held - sim.held, tuning.RESOURCE_GAIN, tuning.RESOURCE_LOSS)
+        sim.gain += _weigh(state.health - health, tuning.HEALTH_GAIN, tuning.HEALTH_LOSS)
+        seen = knowledge.avatar_types_seen
+        sim.gain += tuning.NEW_AVATAR_TYPE * (seen[avatar_type] and not seen[state.avatar_type])
         sim.held = held
     else:  # dying at once must not be cheaper than losing the same health bit by bit
-        sim.gain = -(HEALTH_LOSS + sim.thrift) * min(max(health - 1, 0), 10)
-    sim.gain += _weigh(state.score - score, 1.0, sim.thrift)
+        sim.gain = -(tuning.HEALTH_LOSS + sim.loss_weight) * min(max(health - 1, 0), tuning.MAX_HEALTH_CHARGED)
+    sim.gain += _weigh(state.score - score, 1.0, sim.loss_weight)
 
     dx, dy = offset(action)
     jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)
     learn(knowledge, model, sim.gain, status, dx + dy != 0, jump > 0)
-    if jump > 2 * model.block and state.event_count and dx + dy != 0 and status == RUNNING:
+    if jump > tuning.LINK_JUMP * model.block and state.event_count and dx + dy != 0 and status == RUNNING:
         learn_link(knowledge, cell_at(model, x + dx * model.block, y + dy * model.block), avatar_cell(model))
 
 
@@ -134,8 +147,8 @@ def _weigh(change: int, rise: float, fall: float) -> float:
 
 @kernel
 def _held(model: Model) -> int:
-    stock = take_stock(model)
+    resources = take_stock(model)
     total = 0
-    for index in range(len(stock)):
-        total += stock[index]
+    for index in range(len(resources)):
+        total += resources[index]
     return total

@@ -1,29 +1,29 @@
 """Choosing what to head for: the most worth for the least path distance, and something else when that fails."""
 
+import numpy as np
+
+from ...engine import Game
 from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, i64, inline, kernel
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, Model, Seen, events, look
-from .knowledge import MOST_TRIES, on_touch, worth
+from . import tuning
+from .cost_map import FAR, CostMap, build_costs, find_distances
+from .knowledge import on_touch, worth
 from .simulator import Simulator, avatar_cell, cell_at, restore
-from .terrain import FAR, Terrain, chart, flood
 
-NOTHING = -1  # the type of a target that is only a place
-PLACE_WORTH = 0.02  # of a cell that the avatar has not been in
-LOYALTY = 1.5  # how much better than the present target another must be
-NEARBY = 6.0  # added to distances, so that worth counts for something even at close range
-PATIENCE = 24  # moves without getting closer, after which a target is given up
+NO_TYPE = -1  # the type of a target that is only a place
 
 
-class Compass(Struct):
-    terrain: Terrain
-    reach: Span[i32]  # [cells] distances from the avatar
-    field: Span[i32]  # [cells] distances to the target
+class TargetSelector(Struct):
+    cost_map: CostMap
+    from_avatar: Span[i32]  # [cells] distances from the avatar
+    to_target: Span[i32]  # [cells] distances to the target
     population: Span[i32]  # [types]
     worths: Span[f32]  # [types]
     nearest: Span[i32]  # [types] the cell of the nearest sprite that can be reached, or -1
-    footprints: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
-    shunned: Span[f32]  # by the hash of a sprite's id: how often it was given up, fading with time
+    visits: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
+    give_ups: Span[f32]  # by the hash of a sprite's id: how often it was given up, fading with time
 
-    aiming: flag  # whether there is a target
+    has_target: flag  # whether there is a target
     target_id: i64  # a sprite's, or below 0 for a place
     target_type: i32
     target_cell: i32
@@ -33,101 +33,117 @@ class Compass(Struct):
     closest: i32  # the least distance so far
     waited: i32  # moves since then
 
+    def __init__(self, game: Game) -> None:
+        types, cells = len(game.types), game.width * game.height
+        super().__init__(
+            cost_map=CostMap(cells), from_avatar=np.zeros(cells, np.int32), to_target=np.zeros(cells, np.int32)
+        )
+        self.set(
+            population=np.zeros(types, np.int32), worths=np.zeros(types, np.float32), nearest=np.zeros(types, np.int32)
+        )
+        self.set(visits=np.zeros(cells, np.int32), give_ups=np.zeros(tuning.GIVE_UP_SLOTS, np.float32))
+
 
 @entry
-def take_bearings(compass: Compass, sim: Simulator, with_target: bool) -> None:
+def select_target(targets: TargetSelector, sim: Simulator, with_target: bool) -> None:
     """Map the root state, and choose a target in it."""
     restore(sim, sim.root)
     model = sim.model
     sprites = look(model, NO_HIDDEN)
-    chart(compass.terrain, sim, sprites)
+    build_costs(targets.cost_map, sim, sprites)
     here = avatar_cell(model)
-    compass.footprints[here] += 1
-    flood(compass.terrain, sim, here, True, compass.reach)
-    if compass.aiming:
-        _judge_progress(compass, sim)
-    clear(compass.population)
+    targets.visits[here] += 1
+    find_distances(targets.cost_map, sim, here, True, targets.from_avatar)
+    if targets.has_target:
+        _check_progress(targets, sim)
+    clear(targets.population)
     for index in range(len(sprites)):
-        compass.population[sprites[index].type] += 1
-    for kind in range(len(compass.worths)):
-        compass.worths[kind] = worth(sim.knowledge, model.state.avatar_type, kind, compass.population[kind])
-    previous = compass.target_id if compass.aiming else -FAR
-    appeal = _choose_sprite(compass, model, sprites, previous)
-    compass.aiming = _choose_place(compass, model, appeal, previous) > 0 and with_target
-    if compass.aiming:
-        flood(compass.terrain, sim, compass.target_cell, False, compass.field)
-        if compass.target_id != previous:
-            compass.closest, compass.waited = compass.reach[compass.target_cell], 0
+        targets.population[sprites[index].type] += 1
+    for kind in range(len(targets.worths)):
+        targets.worths[kind] = worth(sim.knowledge, model.state.avatar_type, kind, targets.population[kind])
+    previous = targets.target_id if targets.has_target else -FAR
+    utility = _choose_sprite(targets, model, sprites, previous)
+    targets.has_target = _choose_place(targets, model, utility, previous) > 0 and with_target
+    if targets.has_target:
+        find_distances(targets.cost_map, sim, targets.target_cell, False, targets.to_target)
+        if targets.target_id != previous:
+            targets.closest, targets.waited = targets.from_avatar[targets.target_cell], 0
 
 
 @kernel
-def touched(compass: Compass, model: Model) -> bool:
+def touched(targets: TargetSelector, model: Model) -> bool:
     """Whether the avatar or one of its shots met the target in the model's last tick."""
     happened = events(model)
     found = False
     for index in range(len(happened)):
-        found |= happened[index].passive_id == compass.target_id
+        found |= happened[index].passive_id == targets.target_id
     return found
 
 
 @inline
-def _slot(compass: Compass, sprite_id: int) -> int:
-    return sprite_id & (len(compass.shunned) - 1)
+def _slot(targets: TargetSelector, sprite_id: int) -> int:
+    return sprite_id & (len(targets.give_ups) - 1)
+
+
+@inline
+def _utility(value: float, distance: int, is_present_target: bool) -> float:
+    return value / (distance + tuning.DISTANCE_OFFSET) * (tuning.TARGET_HYSTERESIS if is_present_target else 1.0)
 
 
 @kernel
-def _judge_progress(compass: Compass, sim: Simulator) -> None:
+def _check_progress(targets: TargetSelector, sim: Simulator) -> None:
     """Lose interest in a target that has been reached, or that comes no closer."""
-    distance = compass.reach[compass.target_cell]
-    compass.waited += 1
-    if distance < compass.closest:
-        compass.closest, compass.waited = distance, 0
-    if distance > 0 and compass.waited < PATIENCE and not touched(compass, sim.model):
+    distance = targets.from_avatar[targets.target_cell]
+    targets.waited += 1
+    if distance < targets.closest:
+        targets.closest, targets.waited = distance, 0
+    if distance > 0 and targets.waited < tuning.TARGET_PATIENCE and not touched(targets, sim.model):
         return
-    compass.aiming = False
-    if compass.target_type == NOTHING:
-        compass.footprints[compass.target_cell] += 1
+    targets.has_target = False
+    if targets.target_type == NO_TYPE:
+        targets.visits[targets.target_cell] += 1
     else:
-        compass.shunned[_slot(compass, compass.target_id)] += 1.0
-        lesson = on_touch(sim.knowledge, sim.model.state.avatar_type, compass.target_type)
-        lesson.tries = min(lesson.tries + 1, MOST_TRIES)
+        targets.give_ups[_slot(targets, targets.target_id)] += 1.0
+        stats = on_touch(sim.knowledge, sim.model.state.avatar_type, targets.target_type)
+        stats.tries = min(stats.tries + 1, tuning.MAX_TRIES)
 
 
 @kernel
-def _choose_sprite(compass: Compass, model: Model, sprites: Span[Seen], previous: int) -> float:
-    """Aim at the most appealing sprite, and return its appeal. Also note the nearest of each type."""
-    reach, nearest = compass.reach, compass.nearest
+def _choose_sprite(targets: TargetSelector, model: Model, sprites: Span[Seen], previous: int) -> float:
+    """Aim at the sprite of greatest utility (worth over distance) and return that. Note the nearest of each type."""
+    from_avatar, nearest = targets.from_avatar, targets.nearest
     for kind in range(len(nearest)):
         nearest[kind] = -1
     best = 0.0
     for index in range(len(sprites)):
         sprite = sprites[index]
         cell = cell_at(model, sprite.x, sprite.y)
-        if sprite.category in (AVATAR, FROM_AVATAR) or reach[cell] >= FAR:
+        if sprite.category in (AVATAR, FROM_AVATAR) or from_avatar[cell] >= FAR:
             continue
-        if nearest[sprite.type] < 0 or reach[cell] < reach[nearest[sprite.type]]:
+        if nearest[sprite.type] < 0 or from_avatar[cell] < from_avatar[nearest[sprite.type]]:
             nearest[sprite.type] = cell
-        value = compass.worths[sprite.type] / (1.0 + compass.shunned[_slot(compass, sprite.id)]) ** 2
-        appeal = value / (reach[cell] + NEARBY) * (LOYALTY if sprite.id == previous else 1.0)
-        if appeal > best:
-            best = appeal
-            compass.target_id, compass.target_type, compass.target_cell = sprite.id, sprite.type, cell
-            compass.target_x, compass.target_y = sprite.x + sprite.width // 2, sprite.y + sprite.height // 2
-            compass.target_worth = value
+        give_ups = targets.give_ups[_slot(targets, sprite.id)]
+        value = targets.worths[sprite.type] / (1.0 + give_ups) ** tuning.REVISIT_POWER
+        utility = _utility(value, from_avatar[cell], sprite.id == previous)
+        if utility > best:
+            best = utility
+            targets.target_id, targets.target_type, targets.target_cell = sprite.id, sprite.type, cell
+            targets.target_x, targets.target_y = sprite.x + sprite.width // 2, sprite.y + sprite.height // 2
+            targets.target_worth = value
     return best
 
 
 @kernel
-def _choose_place(compass: Compass, model: Model, best: float, previous: int) -> float:
-    """Aim at a seldom visited cell instead, if one has more appeal than `best`. Return the greater appeal."""
-    for cell in range(len(compass.reach)):
-        if compass.terrain.costs[cell] == 1 and 0 < compass.reach[cell] < FAR:
-            value = PLACE_WORTH / (1.0 + compass.footprints[cell]) ** 2
-            appeal = value / (compass.reach[cell] + NEARBY) * (LOYALTY if -1 - cell == previous else 1.0)
-            if appeal > best:
-                best = appeal
-                compass.target_id, compass.target_type, compass.target_cell = -1 - cell, NOTHING, cell
-                compass.target_x = cell % model.width * model.block + model.block // 2
-                compass.target_y = cell // model.width * model.block + model.block // 2
-                compass.target_worth = value
+def _choose_place(targets: TargetSelector, model: Model, best: float, previous: int) -> float:
+    """Aim at a seldom visited cell instead, if one has more utility than `best`. Return the greater utility."""
+    for cell in range(len(targets.from_avatar)):
+        if targets.cost_map.costs[cell] == 1 and 0 < targets.from_avatar[cell] < FAR:
+            value = tuning.PLACE_WORTH / (1.0 + targets.visits[cell]) ** tuning.REVISIT_POWER
+            utility = _utility(value, targets.from_avatar[cell], -1 - cell == previous)
+            if utility > best:
+                best = utility
+                targets.target_id, targets.target_type, targets.target_cell = -1 - cell, NO_TYPE, cell
+                targets.target_x = cell % model.width * model.block + model.block // 2
+                targets.target_y = cell // model.width * model.block + model.block // 2
+                targets.target_worth = value
     return best

@@ -61,7 +61,7 @@ def test_a_seed_plays_alike_whatever_is_analysed_or_explained(name):
 
 
 @pytest.mark.parametrize("name", ["butterflies", "rapid-roll-hard"])
-def test_it_cannot_see_the_games_own_dice(name):
+def test_it_cannot_see_the_games_own_random_numbers(name):
     game = load_game(name)
     decisions = [make_controller("planner", game, iterations=300).decide(game.start().fork(seed)) for seed in (1, 2)]
     assert decisions[0].line == decisions[1].line
@@ -72,17 +72,17 @@ def test_it_cannot_see_the_games_own_dice(name):
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("iterations", [1, 20, 200])
 def test_any_state_in_any_order_gets_a_move_within_the_budget(name, iterations):
-    game, dice = load_game(name), random.Random(0)
+    game, rng = load_game(name), random.Random(0)
     planner, states = make_controller("planner", game, iterations=iterations), [game.start()]
     for _ in range(80):
-        state = (states[-1] if dice.random() < 0.7 else dice.choice(states)).copy()
+        state = (states[-1] if rng.random() < 0.7 else rng.choice(states)).copy()
         before = state.data
         decision = planner.decide(state)
         assert state.data == before
         assert decision.action == decision.line[0]
         assert decision.action in (*game.actions, "NIL")
         assert decision.simulated_ticks <= 10 * iterations + 20
-        state.step(decision.action if dice.random() < 0.7 else dice.choice(game.actions))
+        state.step(decision.action if rng.random() < 0.7 else rng.choice(game.actions))
         states.append(state)
 
 

@@ -113,12 +113,12 @@ def test_a_puzzle_too_large_for_one_move_is_solved_by_thinking_over_many():
 
 
 def test_a_search_whose_states_overflow_its_memory_still_finds_the_win(monkeypatch):
-    monkeypatch.setattr("rollscope.controllers.planner.memory.RING_BYTES", 16384)
+    monkeypatch.setattr("rollscope.controllers.planner.tuning.RING_BYTES", 16384)
     assert play(tiny_game(CRATES, WAREHOUSE), 600, iterations=500)[0].status == "win"
 
 
 def test_a_search_that_runs_out_of_nodes_settles_for_what_it_found(monkeypatch):
-    monkeypatch.setattr("rollscope.controllers.planner.memory.MOST_NODES", 128)
+    monkeypatch.setattr("rollscope.controllers.planner.tuning.MAX_NODES", 128)
     assert play(tiny_game(CRATES, WAREHOUSE), 60, iterations=100)[0].score >= 1
 
 
@@ -230,7 +230,7 @@ def test_while_points_come_freely_a_distant_setback_is_not_worth_the_whole_budge
         return sum(decision.simulated_ticks for decision in decisions[60:])
 
     at_ease = work()
-    monkeypatch.setattr("rollscope.controllers.planner.mind.PLENTY", 2.0)
+    monkeypatch.setattr("rollscope.controllers.planner.tuning.HIGH_PROGRESS_RATE", 2.0)
     assert at_ease < 0.7 * work()
 
 
@@ -246,7 +246,7 @@ def test_path_distances_match_a_plain_search_once_walls_are_known():
         expected |= dict.fromkeys(layer, distance)
         around = {(x + dx, y + dy) for x, y in layer for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))}
         layer, distance = (around & ground) - set(expected), distance + 1
-    reach = planner._player.compass.reach.reshape(game.height, game.width)
+    reach = planner._player.targets.from_avatar.reshape(game.height, game.width)
     assert {(x, y): reach[y, x] for x, y in ground if reach[y, x] < 1000} == expected
 
 

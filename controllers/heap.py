@@ -1,11 +1,16 @@
 """A binary heap of whole numbers, smallest first. Callers pack a priority above an index."""
 
-from ...engine.kernels import Span, Struct, i64, kernel
+import numpy as np
+
+from ..engine.kernels import Span, Struct, i64, kernel
 
 
 class Heap(Struct):
     items: Span[i64]
     count: i64
+
+    def __init__(self, capacity: int) -> None:
+        super().__init__(items=np.zeros(capacity, np.int64))
 
 
 @kernel

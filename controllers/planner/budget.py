@@ -2,31 +2,30 @@
 
 import time
 
-from .settings import TICKS_IN_AN_ITERATION, PlannerSettings
+from . import tuning
+from .settings import PlannerSettings
 from .simulator import Simulator
 
 UNLIMITED = 2**62
-USABLE = 0.97  # of the time; the rest is for writing the decision
-PACE_MEMORY = 0.9
 
 
-class Allowance:
+class MoveBudget:
     def __init__(self, sim: Simulator) -> None:
         self._sim = sim
-        self._recent_work, self._recent_ms = 500.0, 1.0
+        self._recent_work, self._recent_ms = tuning.FIRST_SPEED, 1.0
         self._started_ns = self._time_ns = self._work = 0
 
     def open(self, settings: PlannerSettings, effort: float) -> None:
         self._started_ns = time.perf_counter_ns()
         self._sim.work = self._sim.ticks = 0
         if settings.iterations is None:
-            self._time_ns, self._work = int(settings.budget_ms * effort * USABLE * 1e6), 0
+            self._time_ns, self._work = int(settings.budget_ms * effort * tuning.USABLE_TIME * 1e6), 0
         else:
-            self._time_ns, self._work = 0, max(1, int(settings.iterations * effort * TICKS_IN_AN_ITERATION))
+            self._time_ns, self._work = 0, max(1, int(settings.iterations * effort * tuning.TICKS_PER_ITERATION))
 
     def close(self) -> None:
-        self._recent_work = PACE_MEMORY * self._recent_work + self._sim.work
-        self._recent_ms = PACE_MEMORY * self._recent_ms + self.elapsed_ms
+        self._recent_work = tuning.SPEED_DECAY * self._recent_work + self._sim.work
+        self._recent_ms = tuning.SPEED_DECAY * self._recent_ms + self.elapsed_ms
 
     @property
     def elapsed_ms(self) -> float:
