@@ -23,7 +23,7 @@ class DqnPlay:
 
 
 @dataclass(frozen=True)
-class Step:
+class HeldChoice:
     """A choice, which is held for the policy's `repeat` ticks."""
 
     tick: int
@@ -78,7 +78,7 @@ class Dqn(Controller[DqnPlay]):
     def _use(self, policy: Policy) -> None:
         self._policy = require_policy(policy, self.game)
         self._camera = Camera(self.game, policy.design.frame_view())
-        self._step: Step | None = None
+        self._step: HeldChoice | None = None
         self._tick = 0  # of the last decision
         self.analyse(self.game.start())  # loads the kernels
 
@@ -89,7 +89,7 @@ class Dqn(Controller[DqnPlay]):
             self._step.decision.action,
         )
 
-    def _choose(self, state: State, before: Step | None) -> Step:
+    def _choose(self, state: State, before: HeldChoice | None) -> HeldChoice:
         policy, frame = self._policy, self._camera.draw(state)
         earlier = [frame] * (policy.design.stack - 1) if before is None else before.stack[1:]
         stack = np.stack([*earlier, frame])
@@ -101,7 +101,7 @@ class Dqn(Controller[DqnPlay]):
             view=self._camera.picture(frame),
             saliency=None if pixels is None else self._camera.onto_screen(pixels, state),
         )
-        return Step(state.tick, stack, decision)
+        return HeldChoice(state.tick, stack, decision)
 
 
 def _load(game: Game, settings: DqnPlay) -> Policy:

@@ -9,7 +9,7 @@ from ..drawing import type_colors
 from ..errors import RollscopeError
 from ..game import Category, Game
 from ..state import State
-from .painting import BLANK, HEADINGS, Axis, Lens, paint_frame
+from .painting import BLANK, HEADINGS, Axis, Projection, paint_frame
 from .view import View
 
 _BLANK_COLOR, _BORDER_COLOR = (0, 0, 0), (70, 70, 70)
@@ -17,7 +17,7 @@ _HEADING_SHADES = (1.0, 0.85, 0.7, 0.55)
 _MAP_PX_PER_CELL = 4
 
 
-class Palette:
+class InkPalette:
     """An ink for each look that a sprite can have. It is the same on every level of a game.
 
     Types that look alike share an ink. Scenery that the game hides from agents, such as floors, is blank. An avatar
@@ -57,10 +57,10 @@ class Camera:
         game.require(MODEL, SPRITES)
         self.game = game
         self.view = view
-        self.palette = Palette(game)
+        self.palette = InkPalette(game)
         self._across = view.edges(view.columns, game.width * game.block, game.block)
         self._down = view.edges(view.rows, game.height * game.block, game.block)
-        self.lens = Lens(
+        self.projection = Projection(
             across=_axis(self._across, game.width * game.block),
             down=_axis(self._down, game.height * game.block),
             follow=view.follow,
@@ -91,7 +91,7 @@ class Camera:
     def _paint(self, state: State) -> tuple[np.ndarray, tuple[int, int]]:
         model = state.load_into(self.game.thread_model())
         frame = np.empty((self.view.rows, self.view.columns), np.uint8)
-        return frame, paint_frame(self.lens, model, frame)
+        return frame, paint_frame(self.projection, model, frame)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Camera, (self.game, self.view)

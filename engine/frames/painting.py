@@ -21,7 +21,7 @@ class Axis(Struct):
     last: Span[i16]
 
 
-class Lens(Struct):
+class Projection(Struct):
     across: Axis
     down: Axis
     follow: Const[flag]
@@ -36,23 +36,23 @@ def covered(axis: Axis, origin: int, start: int, end: int) -> tuple[int, int]:
 
 
 @kernel
-def fill(lens: Lens, frame: Span[u8], columns: tuple[int, int], rows: tuple[int, int], ink: int) -> None:
+def fill(projection: Projection, frame: Span[u8], columns: tuple[int, int], rows: tuple[int, int], ink: int) -> None:
     for row in range(rows[0], rows[1]):
         for column in range(columns[0], columns[1]):
-            frame[row * lens.across.pixels + column] = ink
+            frame[row * projection.across.pixels + column] = ink
 
 
 @inline
-def origin_of(lens: Lens, sprites: Span[Seen]) -> tuple[int, int]:
+def origin_of(projection: Projection, sprites: Span[Seen]) -> tuple[int, int]:
     """Only the picture places a view: with no avatar in it, the view is centred on the screen."""
-    if not lens.follow:
+    if not projection.follow:
         return 0, 0
     for index in range(len(sprites) - 1, -1, -1):
         sprite = sprites[index]
         x, y = 2 * sprite.x + sprite.width, 2 * sprite.y + sprite.height
-        if sprite.category == AVATAR and 0 <= x <= lens.across.screen and 0 <= y <= lens.down.screen:
+        if sprite.category == AVATAR and 0 <= x <= projection.across.screen and 0 <= y <= projection.down.screen:
             return x, y
-    return lens.across.screen // 2, lens.down.screen // 2
+    return projection.across.screen // 2, projection.down.screen // 2
 
 
 @inline
@@ -63,36 +63,42 @@ def heading_of(sprite: Seen) -> int:
 
 
 @inline
-def paint_border(lens: Lens, frame: Span[u8], x: int, y: int) -> None:
-    width, height = lens.across.screen, lens.down.screen
-    columns, rows = covered(lens.across, x, -1, width + 1), covered(lens.down, y, -1, height + 1)
-    fill(lens, frame, covered(lens.across, x, -1, 0), rows, BORDER)
-    fill(lens, frame, covered(lens.across, x, width, width + 1), rows, BORDER)
-    fill(lens, frame, columns, covered(lens.down, y, -1, 0), BORDER)
-    fill(lens, frame, columns, covered(lens.down, y, height, height + 1), BORDER)
+def paint_border(projection: Projection, frame: Span[u8], x: int, y: int) -> None:
+    width, height = projection.across.screen, projection.down.screen
+    columns, rows = covered(projection.across, x, -1, width + 1), covered(projection.down, y, -1, height + 1)
+    fill(projection, frame, covered(projection.across, x, -1, 0), rows, BORDER)
+    fill(projection, frame, covered(projection.across, x, width, width + 1), rows, BORDER)
+    fill(projection, frame, columns, covered(projection.down, y, -1, 0), BORDER)
+    fill(projection, frame, columns, covered(projection.down, y, height, height + 1), BORDER)
 
 
 @kernel
-def paint(lens: Lens, model: Model, frame: Span[u8]) -> tuple[int, int]:
+def paint(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, int]:
     """Draw the model's current state, and return the view's origin."""
     sprites = look(model, NO_UNDRAWN)
-    x, y = origin_of(lens, sprites)
+    x, y = origin_of(projection, sprites)
     clear(frame)
-    paint_border(lens, frame, x, y)
+    paint_border(projection, frame, x, y)
     painted = False
     for index in range(len(sprites)):
         sprite = sprites[index]
-        ink = lens.inks[sprite.type * HEADINGS + heading_of(sprite)]
+        ink = projection.inks[sprite.type * HEADINGS + heading_of(sprite)]
         if ink == BLANK and not painted:
             continue
-        left, right = max(0, 2 * sprite.x), min(lens.across.screen, 2 * (sprite.x + sprite.width))
-        top, bottom = max(0, 2 * sprite.y), min(lens.down.screen, 2 * (sprite.y + sprite.height))
+        left, right = max(0, 2 * sprite.x), min(projection.across.screen, 2 * (sprite.x + sprite.width))
+        top, bottom = max(0, 2 * sprite.y), min(projection.down.screen, 2 * (sprite.y + sprite.height))
         if left < right and top < bottom:
-            fill(lens, frame, covered(lens.across, x, left, right), covered(lens.down, y, top, bottom), ink)
+            fill(
+                projection,
+                frame,
+                covered(projection.across, x, left, right),
+                covered(projection.down, y, top, bottom),
+                ink,
+            )
             painted = True
     return x, y
 
 
 @entry
-def paint_frame(lens: Lens, model: Model, frame: Span[u8]) -> tuple[int, int]:
-    return paint(lens, model, frame)
+def paint_frame(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, int]:
+    return paint(projection, model, frame)

@@ -2,7 +2,7 @@
 
 from ..kernels import Const, Span, Struct, entry, f32, f64, i32, i64, inline, part, u8
 from ..model import RUNNING, WIN, Model, advance, load, save
-from .painting import Lens, paint
+from .painting import Projection, paint
 
 REST = 255  # in place of an action code: leave this game as it is
 
@@ -11,7 +11,7 @@ GOING_ON, WON, LOST, CUT = range(4)
 TICK_LIMIT = 0  # the `ending` of such a game. A VGDL Timeout is one of the game's own rules, and has another.
 
 
-class Standing(Struct):
+class StepResult(Struct):
     """One game of a batch, after its latest step."""
 
     size: i32  # of its state
@@ -22,14 +22,14 @@ class Standing(Struct):
     outcome: u8
 
 
-class Batch(Struct):
+class BatchBuffers(Struct):
     model: Model
-    lens: Lens
+    projection: Projection
     repeat: Const[i32]  # ticks in a step
     reward_limit: Const[f64]  # a tick's reward is clipped to this size
     states: Span[u8]  # [game, the size of the model's memory]
     frames: Span[u8]  # [game, rows, columns]
-    standings: Span[Standing]
+    results: Span[StepResult]
 
 
 @inline
@@ -54,29 +54,29 @@ def hold(model: Model, action: int, ticks: int, reward_limit: float) -> float:
 
 
 @inline
-def room_of(batch: Batch, game: int) -> Span[u8]:
+def room_of(batch: BatchBuffers, game: int) -> Span[u8]:
     return part(batch.states, game * len(batch.model.memory), len(batch.model.memory))
 
 
 @inline
-def keep(batch: Batch, game: int, reward: float) -> None:
+def keep(batch: BatchBuffers, game: int, reward: float) -> None:
     """Make the model's current state that of `game`."""
-    model, standing = batch.model, batch.standings[game]
-    standing.size = len(save(model, room_of(batch, game)))
-    standing.tick, standing.score, standing.status = model.state.tick, model.state.score, model.state.status
-    standing.reward, standing.outcome = reward, outcome_of(model)
-    pixels = batch.lens.across.pixels * batch.lens.down.pixels
-    paint(batch.lens, model, part(batch.frames, game * pixels, pixels))
+    model, result = batch.model, batch.results[game]
+    result.size = len(save(model, room_of(batch, game)))
+    result.tick, result.score, result.status = model.state.tick, model.state.score, model.state.status
+    result.reward, result.outcome = reward, outcome_of(model)
+    pixels = batch.projection.across.pixels * batch.projection.down.pixels
+    paint(batch.projection, model, part(batch.frames, game * pixels, pixels))
 
 
 @entry
-def adopt_state(batch: Batch, game: int) -> None:
+def adopt_state(batch: BatchBuffers, game: int) -> None:
     keep(batch, game, 0.0)
 
 
 @entry
-def step_games(batch: Batch, actions: Span[u8]) -> None:
+def step_games(batch: BatchBuffers, actions: Span[u8]) -> None:
     for game in range(len(actions)):
         if actions[game] != REST:
-            load(batch.model, part(room_of(batch, game), 0, batch.standings[game].size))
+            load(batch.model, part(room_of(batch, game), 0, batch.results[game].size))
             keep(batch, game, hold(batch.model, actions[game], batch.repeat, batch.reward_limit))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ...engine import Game
-from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.frames.playing import step_games
 from .layout import Layout
@@ -32,7 +31,9 @@ class Actors:
         self.memory = Memory(settings, count, memory_rows(settings))
         self._game = game
         self._generator = generator
-        self._codes = np.array([*(CODES[action] for action in layout.actions), REST], np.uint8)  # [NO_ACTION] is REST
+        self._codes = np.array(
+            [*(game.codes[action] for action in layout.actions), REST], np.uint8
+        )  # [NO_ACTION] is REST
         self._games = GameBatch(Camera(game, settings.frame_view()), count, settings.repeat, settings.reward_limit)
         self._seeds = np.zeros(count, np.int64)
         self._lengths = np.zeros(count, np.int64)
@@ -42,16 +43,16 @@ class Actors:
 
     def step(self, values: Callable[[np.ndarray], np.ndarray], epsilon: float) -> None:
         """Play one ε-greedy step in every game."""
-        count, standings = len(self._seeds), self._games.standings
+        count, results = len(self._seeds), self._games.results
         greedy = values(self.memory.stacks()).argmax(1) if epsilon < 1 else np.full(count, NO_ACTION)
         chances = self._generator.random((2, count))
         actions = np.where(chances[0] < epsilon, (chances[1] * (len(self._codes) - 1)).astype(np.int64), greedy)
-        over = standings["outcome"] != GOING_ON
+        over = results["outcome"] != GOING_ON
         actions[over] = NO_ACTION
         self._games.step(self._codes[actions])
         self._played[np.arange(count), self._lengths] = actions
         self._lengths += 1
-        self.memory.record(actions, actions != greedy, standings["reward"], standings["outcome"] * ~over)
+        self.memory.record(actions, actions != greedy, results["reward"], results["outcome"] * ~over)
         self._restart(over)
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -19,7 +19,7 @@ _NO_CUDA_BUILD = "The installed torch was built without CUDA. To use the GPU, in
 
 
 def make_network(layout: Layout, vector: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    if can_compile(layout.design):
+    if can_compile(layout):
         return CompiledNetwork(layout, vector)
     from .torch_network import TorchNetwork
 
@@ -28,7 +28,7 @@ def make_network(layout: Layout, vector: np.ndarray) -> Callable[[np.ndarray], n
 
 def make_learner(layout: Layout, settings: DqnSettings, first: np.ndarray) -> Learner[Any]:
     device = "cuda" if _uses_cuda(settings.device) else "cpu"
-    if device == "cpu" and settings.backend == "auto" and can_compile(settings):
+    if device == "cpu" and settings.backend == "auto" and can_compile(layout):
         return CompiledLearner(layout, first)
     from .torch_network import TorchLearner
 

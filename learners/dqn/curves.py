@@ -5,27 +5,27 @@ import math
 from typing import NamedTuple
 
 from .reports import Sample
-from .training import Training
+from .training import TrainingLoop
 
 MAX_POINTS = 1_000
 _WINDOW_S = 1.0
 
 
-class Reading(NamedTuple):
+class Totals(NamedTuple):
     seconds: float
     steps: int
     updates: int
     loss_sum: float
 
 
-class Curves:
+class CurveRecorder:
     """Keeps the run's clock, and a history that is thinned by half whenever it fills."""
 
     def __init__(self, history: tuple[Sample, ...] = ()) -> None:
         self.history = history
         self.seconds = history[-1].seconds if history else 0.0
         self._newest = history[-1] if history else None
-        self._readings: collections.deque[Reading] = collections.deque()
+        self._totals: collections.deque[Totals] = collections.deque()
 
     def to_now(self) -> tuple[Sample, ...]:
         """The history, ending with the newest sample."""
@@ -33,15 +33,15 @@ class Curves:
             self.history if self._newest is None or self._newest is self.history[-1] else (*self.history, self._newest)
         )
 
-    def measure(self, training: Training, elapsed_s: float) -> Sample:
+    def measure(self, training: TrainingLoop, elapsed_s: float) -> Sample:
         self.seconds += elapsed_s
-        counts, readings = training.counts, self._readings
-        now = Reading(self.seconds, counts.steps, training.learner.updates, counts.loss_sum)
-        if not readings or now.steps > readings[-1].steps or now.updates > readings[-1].updates:
-            readings.append(now)
-        while len(readings) > 2 and readings[-1].seconds - readings[1].seconds >= _WINDOW_S:
-            readings.popleft()
-        then, demonstrated = readings[0], training.demonstrations.steps
+        counts, totals = training.counts, self._totals
+        now = Totals(self.seconds, counts.steps, training.learner.updates, counts.loss_sum)
+        if not totals or now.steps > totals[-1].steps or now.updates > totals[-1].updates:
+            totals.append(now)
+        while len(totals) > 2 and totals[-1].seconds - totals[1].seconds >= _WINDOW_S:
+            totals.popleft()
+        then, demonstrated = totals[0], training.demonstrations.steps
         last_loss = self._newest.loss if self._newest else math.nan
         self._newest = sample = Sample(
             now.steps,

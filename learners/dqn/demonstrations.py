@@ -14,7 +14,6 @@ from statistics import mode
 import numpy as np
 
 from ...engine import Action, State
-from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, Camera, GameBatch
 from ...engine.frames.playing import WON
 from .layout import Layout
@@ -25,7 +24,7 @@ from .settings import DqnSettings
 STEPS_FOR_A_WIN = 50
 
 
-class Demonstrations:
+class DemonstrationMemory:
     def __init__(self, layout: Layout, settings: DqnSettings) -> None:
         self.memory = Memory(settings, 1, settings.demonstration_limit + 1)
         self.steps = 0
@@ -74,12 +73,12 @@ class Demonstrations:
     def _play(self, name: str, state: State, action: str, move: int) -> None:
         """Add one tick to the open stretch, or begin another if it does not follow on."""
         game = self._game if self._game and self._reached == _place(name, state) else self._open(state)
-        game.step(np.array([CODES[action]], np.uint8))
+        game.step(np.array([state.game.codes[action]], np.uint8))
         state.step(action)
-        standing = game.standings[0]
+        result = game.results[0]
         self._held[move] = action if action in self._actions else Action.NIL
-        self._reward += float(standing["reward"])
-        if len(self._held) == self._settings.repeat or standing["outcome"] != GOING_ON:
+        self._reward += float(result["reward"])
+        if len(self._held) == self._settings.repeat or result["outcome"] != GOING_ON:
             self._finish_step(name, game)
         self._reached = _place(name, state)
 
@@ -92,17 +91,17 @@ class Demonstrations:
         return self._game
 
     def _finish_step(self, name: str, game: GameBatch) -> None:
-        standing = game.standings[0]
+        result = game.results[0]
         self.is_full |= len(self.memory) + 1 + (self._first_frame is not None) > len(self.memory.steps)
         if not self.is_full:
             if self._first_frame is not None:
                 self.memory.see(self._first_frame, fresh=True)
-            self.memory.record(self._actions.index(mode(self._held.values())), False, self._reward, standing["outcome"])
+            self.memory.record(self._actions.index(mode(self._held.values())), False, self._reward, result["outcome"])
             self.memory.see(game.frames, fresh=False)
             self.steps += 1
-            self.wins += int(standing["outcome"] == WON)
+            self.wins += int(result["outcome"] == WON)
             self._moves.update(self._held)
-            self.taken[name] = int(standing["tick"])
+            self.taken[name] = int(result["tick"])
         self._first_frame, self._held, self._reward = None, {}, 0.0
 
 
@@ -111,6 +110,6 @@ def _place(name: str, state: State) -> tuple[str, str, bytes]:
 
 
 def _hash_move(state: State, action: str) -> int:
-    digest = hashlib.blake2b(f"{state.game.level_identity} {CODES[action]} ".encode(), digest_size=8)
+    digest = hashlib.blake2b(f"{state.game.level_identity} {state.game.codes[action]} ".encode(), digest_size=8)
     digest.update(state.data)
     return int.from_bytes(digest.digest())

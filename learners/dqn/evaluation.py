@@ -7,7 +7,6 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from ...engine import Game
-from ...engine.actions import CODES
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.model import WIN
 from ...engine.seeds import make_seeds
@@ -23,7 +22,7 @@ def evaluation_seeds(count: int) -> list[int]:
 
 
 @runtime_checkable
-class Player(Protocol):
+class FramePolicy(Protocol):
     """A `Policy`, or anything else that values actions from frames."""
 
     design: Design
@@ -41,15 +40,15 @@ class Results:
     wins: np.ndarray  # bool
 
 
-class Trial:
+class GreedyGames:
     """One game for each seed, played as the `dqn` controller plays. Iterating plays a step at a time."""
 
-    def __init__(self, game: Game, policy: Player, seeds: Sequence[int]) -> None:
-        if isinstance(policy, Policy) or not isinstance(policy, Player):
+    def __init__(self, game: Game, policy: FramePolicy, seeds: Sequence[int]) -> None:
+        if isinstance(policy, Policy) or not isinstance(policy, FramePolicy):
             require_policy(policy, game)
         design = policy.design
         self._policy = policy
-        self._codes = np.array([CODES[action] for action in policy.actions], np.uint8)
+        self._codes = np.array([game.codes[action] for action in policy.actions], np.uint8)
         self._games = GameBatch(Camera(game, design.frame_view()), len(seeds), design.repeat)
         for index, seed in enumerate(seeds):
             self._games.put(index, game.start(seed))
@@ -57,7 +56,7 @@ class Trial:
 
     def __iter__(self) -> Iterator[None]:
         games, stacks = self._games, self._stacks
-        while len(playing := (games.standings["outcome"] == GOING_ON).nonzero()[0]):
+        while len(playing := (games.results["outcome"] == GOING_ON).nonzero()[0]):
             codes = np.full(len(stacks), REST, np.uint8)
             codes[playing] = self._codes[self._policy.values(stacks[playing]).argmax(1)]
             games.step(codes)
@@ -66,13 +65,13 @@ class Trial:
             yield
 
     def results(self) -> Results:
-        standings = self._games.standings
-        return Results(standings["score"].copy(), standings["tick"].copy(), standings["status"] == WIN)
+        results = self._games.results
+        return Results(results["score"].copy(), results["tick"].copy(), results["status"] == WIN)
 
 
-def play_games(game: Game, policy: Player, seeds: Sequence[int]) -> Results:
+def play_games(game: Game, policy: FramePolicy, seeds: Sequence[int]) -> Results:
     """Play one game to its end for each seed."""
-    trial = Trial(game, policy, seeds)
-    for _ in trial:
+    games = GreedyGames(game, policy, seeds)
+    for _ in games:
         pass
-    return trial.results()
+    return games.results()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,27 @@ from numpy.typing import ArrayLike
 
 from ...engine import Action, Game, RollscopeError
 from ...engine.frames import choices_of
-from ...engine.frames.camera import Palette
+from ...engine.frames.camera import InkPalette
 from ..tensor_files import MadeFor
 from .settings import Design
 
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # filters, side and stride, as in Mnih et al. (2015)
 _SMALLEST_SIDE = 36
-_ALIGNMENT = 32  # numbers: each layer starts on a cache line, and the vector ends on a whole set of lanes
+_ALIGNMENT = 32  # numbers: each layer starts on a cache line, and the vector ends on a whole SIMD value
 _OPPOSITE: dict[str, str] = {Action.LEFT: Action.RIGHT, Action.RIGHT: Action.LEFT}
 
 
 class Layout:
-    def __init__(self, game: Game, design: Design) -> None:
-        palette = Palette(game)
+    """`make_module` gives an `nn.Module` to use in place of the design's network; see `modules`.
+
+    Its parameters and floating-point buffers then make the vector, and it sets their first values. It may read
+    `inks`, `actions` and `design` from the layout that it is given.
+    """
+
+    def __init__(self, game: Game, design: Design, make_module: "Callable[[Layout], Any] | None" = None) -> None:
+        palette = InkPalette(game)
         self.design = design
+        self.make_module = make_module
         self.made_for = MadeFor.of(game)
         self.actions = choices_of(game)  # one value each
         self.inks = len(palette)
@@ -34,10 +42,10 @@ class Layout:
         self.shapes: dict[str, tuple[int, ...]] = {}  # "layer.weight" and "layer.bias", from input to output
         self.activations = 0  # numbers that one input gives rise to
         self._bounds: dict[str, float] = {}  # of the first weights
-        features = self._add_convolutions() if design.network == "conv" else self._add_pixels()
-        outputs = len(self.actions) + design.dueling
-        self._add("hidden", (features, design.width), design.width, features**-0.5)
-        self._add("head", (outputs, design.width), outputs, 0.01)
+        if make_module is None:
+            self._add_layers()
+        else:
+            self.shapes = {name: array.shape for name, array in self._module_weights(0).items()}
         sizes = (-(-math.prod(shape) // _ALIGNMENT) * _ALIGNMENT for shape in self.shapes.values())
         *self._starts, self.size = itertools.accumulate(sizes, initial=0)
         self.combination = self._combination()
@@ -56,12 +64,30 @@ class Layout:
     def first_weights(self, generator: np.random.Generator) -> np.ndarray:
         """Uniform within 1/√inputs, and smaller in the head, so that Q starts near 0."""
         vector = self.new_vector()
+        own = self._module_weights(int(generator.integers(2**63))) if self.make_module else {}
         for name, weights in self.named(vector).items():
-            if name in self._bounds:
+            if name in own:
+                weights[...] = own[name]
+            elif name in self._bounds:
                 weights[:] = generator.uniform(-self._bounds[name], self._bounds[name], weights.shape)
             elif name == "norm.weight":
                 weights[:] = 1
         return vector
+
+    def _module_weights(self, seed: int) -> dict[str, np.ndarray]:
+        import torch
+
+        assert self.make_module is not None
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            tensors = self.make_module(self).state_dict()
+        return {name: tensor.numpy(force=True) for name, tensor in tensors.items() if tensor.is_floating_point()}
+
+    def _add_layers(self) -> None:
+        features = self._add_convolutions() if self.design.network == "conv" else self._add_pixels()
+        outputs, width = len(self.actions) + self.design.dueling, self.design.width
+        self._add("hidden", (features, width), width, features**-0.5)
+        self._add("head", (outputs, width), outputs, 0.01)
 
     def _add(self, layer: str, shape: tuple[int, ...], units: int, bound: float) -> None:
         self.shapes |= {f"{layer}.weight": shape, f"{layer}.bias": (units,)}

@@ -7,7 +7,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .layout import Layout
-from .memory import Batch
+from .loss import LossSettings
+from .memory import Minibatch
 from .settings import DqnSettings
 
 Vector = TypeVar("Vector", bound=Any)
@@ -23,7 +24,8 @@ class Learner(ABC, Generic[Vector]):
         self.layout = layout
         self.updates = 0
         self.online, self.target, self.average = self._own(first), self._own(first), self._own(first)
-        self.means, self.squares = self._own(np.zeros_like(first)), self._own(np.zeros_like(first))
+        self.gradient, self.means, self.squares = (self._own(np.zeros_like(first)) for _ in range(3))
+        self.loss_settings = LossSettings()
 
     @abstractmethod
     def values(self, stacks: np.ndarray) -> np.ndarray:
@@ -38,13 +40,17 @@ class Learner(ABC, Generic[Vector]):
         """A copy, as its own kind of vector."""
 
     @abstractmethod
-    def _descend(self, batch: Batch, settings: DqnSettings, rate: float, imitated: int, imitation: float) -> float: ...
+    def _descend(self, batch: Minibatch, rate: float) -> float:
+        """Take one step of Adam on the loss of `loss_settings`, and return that loss."""
 
-    def update(self, batch: Batch, settings: DqnSettings, rate: float, imitated: int, imitation: float) -> float:
-        """Take one step of Adam and return the loss. The first `imitated` transitions add `imitation` times J_E."""
-        loss = self._descend(batch, settings, rate, imitated, imitation)
+    def update(self, batch: Minibatch, settings: DqnSettings, rate: float, imitated: int, imitation: float) -> float:
+        """Return the batch's loss. Its first `imitated` transitions add `imitation` times the margin loss."""
+        wanted = self.loss_settings
+        wanted.double, wanted.huber, wanted.gap = settings.double, settings.loss == "huber", settings.gap
+        wanted.imitated, wanted.imitation, wanted.margin = imitated, imitation, settings.margin
+        loss = self._descend(batch, rate)
         self.updates += 1
-        if self.updates % settings.target_every == 0:
+        if self.updates % settings.target_every == 0:  # the target network of Mnih et al. (2015)
             self.target[:] = self.online
         if self.updates % _AVERAGE_EVERY == 0:
             self.average -= self.online

@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from ...engine.frames import LOST
 from ...engine.kernels.rng import Rng
-from .sampling import NO_ACTION, Recipe, Ring, Step, Transitions, copy_newest, draw_transitions
+from .sampling import NO_ACTION, ReturnSettings, Ring, Step, Transitions, copy_newest, draw_transitions
 from .settings import Design
 
 SLOT_BYTES = Step.dtype.itemsize + 8  # besides its frame: the step, and room in the list of deaths
 
 
-class Batch:
+class Minibatch:
     """Room for the transitions of one update."""
 
     def __init__(self, design: Design, size: int) -> None:
@@ -70,9 +70,9 @@ class Memory:
         copy_newest(self._ring, stacks)
         return stacks
 
-    def draw(self, batch: Batch, start: int, end: int, recipe: Recipe, rng: Rng, deaths: int = 0) -> None:
+    def draw(self, batch: Minibatch, start: int, end: int, returns: ReturnSettings, rng: Rng, deaths: int = 0) -> None:
         """Fill part of a batch at random, `deaths` of it from just before lost games. A step must be in the memory."""
-        draw_transitions(self._ring, recipe, rng, batch.struct, start, end, deaths)
+        draw_transitions(self._ring, returns, rng, batch.struct, start, end, deaths)
 
     def restore(self, written: int, steps: np.ndarray, action_count: int) -> None:
         """Take stored `steps[: len(self)]`, after checking all that the kernels rely on. The frames are set apart."""

@@ -1,8 +1,9 @@
 """A trained network, and its weights file."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,7 +30,10 @@ class Policy:
         self.design = design = layout.design
         self.actions = layout.actions
         self._stack_shape = (design.stack, design.view_rows, design.view_columns)
-        self._network = make_network(layout, self.vector)
+
+    @functools.cached_property
+    def _network(self) -> Callable[[np.ndarray], np.ndarray]:
+        return make_network(self.layout, self.vector)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A network holds addresses in this process, so a copy builds its own."""
@@ -60,7 +64,7 @@ class Policy:
                     raise ValueError(f"{name} is not {' by '.join(map(str, shape))} finite numbers")
             vector = layout.new_vector()
             for name, weights in layout.named(vector).items():
-                weights[:] = arrays[name]
+                weights[...] = arrays[name]
         return cls(layout, vector)
 
 

@@ -32,7 +32,7 @@ class Ring(Struct):
     deaths_expired: i64
 
 
-class Recipe(Struct):
+class ReturnSettings(Struct):
     """How rewards become returns."""
 
     discount: Const[f64]
@@ -71,18 +71,18 @@ def copy_stack(ring: Ring, slot: int, target: Span[u8]) -> None:
 
 
 @inline
-def follow(ring: Ring, recipe: Recipe, slot: int) -> tuple[float, float, int]:
+def follow(ring: Ring, returns: ReturnSettings, slot: int) -> tuple[float, float, int]:
     """The n-step return from a slot, the discount on what follows it, and the slot to bootstrap from."""
     total, discount = 0.0, 1.0
-    for taken in range(recipe.n_step):
+    for taken in range(returns.n_step):
         step = step_at(ring, slot)
         if step.action == NO_ACTION or (taken > 0 and step.explored):
             break
         ending = int(step.outcome == WON) - int(step.outcome == LOST)
-        total += discount * (recipe.reward_scale * step.reward + recipe.ending_reward * ending)
+        total += discount * (returns.reward_scale * step.reward + returns.ending_reward * ending)
         if ending:
             return total, 0.0, slot
-        discount *= recipe.discount
+        discount *= returns.discount
         slot += ring.stride
     return total, discount, slot
 
@@ -115,7 +115,7 @@ def expire_deaths(ring: Ring) -> None:
 
 @entry
 def draw_transitions(
-    ring: Ring, recipe: Recipe, rng: Rng, batch: Transitions, start: int, end: int, deaths: int
+    ring: Ring, returns: ReturnSettings, rng: Rng, batch: Transitions, start: int, end: int, deaths: int
 ) -> None:
     """Fill [start, end) of the batch, the first `deaths` from just before a lost game. The ring must hold a step."""
     expire_deaths(ring)
@@ -124,7 +124,7 @@ def draw_transitions(
         near_death = index - start < deaths and ring.deaths_expired < ring.deaths_written
         slot = slot_before_death(ring, rng) if near_death else any_slot(ring, rng)
         batch.actions[index] = step_at(ring, slot).action
-        batch.returns[index], batch.discounts[index], later = follow(ring, recipe, slot)
+        batch.returns[index], batch.discounts[index], later = follow(ring, returns, slot)
         copy_stack(ring, slot, part(batch.frames, index * size, size))
         copy_stack(ring, later, part(batch.next_frames, index * size, size))
 

@@ -94,7 +94,7 @@ class DqnSettings(Design):
     threads: int = setting(1, "Threads for torch.", 1, 256, live=False)
 
 
-# VGDL games move by cells, and are seldom symmetric.
+# For games that move by cells, as VGDL's do. They are seldom symmetric.
 _ON_A_GRID = {
     "view_columns": 15,
     "view_rows": 15,
@@ -159,5 +159,5 @@ def preset_settings(game: Game, preset: str = "default", **changes: Any) -> DqnS
     """A preset's settings for this kind of game, with checked changes."""
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
-    values = _POSTER if preset == "poster" else _ON_A_GRID if game.source.kind == "vgdl" else {}
+    values = _POSTER if preset == "poster" else _ON_A_GRID if game.on_grid else {}
     return changed(DqnSettings(), values | changes)

@@ -13,14 +13,13 @@ from typing import Any, Self
 import numpy as np
 
 from ...engine import Game, GameSource, RollscopeError, State, load_source
-from ...engine.actions import as_action
 from ...engine.settings import changed, describe
 from ...engine.state import as_seed
 from ..run_files import Saved, newest, save_run
 from ..tensor_files import blaming, read_facts, read_tensors
 from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummary
-from .curves import Curves
-from .evaluation import Trial, evaluation_seeds
+from .curves import CurveRecorder
+from .evaluation import GreedyGames, evaluation_seeds
 from .footprint import require_room
 from .policy import KIND as WEIGHTS_KIND
 from .policy import VERSION as WEIGHTS_VERSION
@@ -28,7 +27,7 @@ from .policy import Policy
 from .reports import Evaluation, Report, Sample
 from .selection import Candidate, Selection
 from .settings import DqnSettings, preset_settings
-from .training import Training
+from .training import TrainingLoop
 
 REPORT_EVERY_S = 0.1
 FIRST_SAVE_S, SAVE_EVERY_S = 5.0, 60.0  # the time between saves grows from one to the other
@@ -49,8 +48,8 @@ class Trainer:
         self.settings = settings
         self.seed = as_seed(seed)
         self.saved = Saved()  # what came of the latest save
-        self._training = Training(game, settings, self.seed)
-        self._curves = Curves()
+        self._training = TrainingLoop(game, settings, self.seed)
+        self._curves = CurveRecorder()
         self._offered: collections.deque[tuple[str, State, list[str]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
         self._is_whole = True  # false while in the middle of an update, and so after a failure in one
@@ -121,13 +120,13 @@ class Trainer:
         require_room(self.game, settings)
         self.settings = settings
 
-    def demonstrate(self, name: str, state: State, actions: Iterable[str | str]) -> None:
+    def demonstrate(self, name: str, state: State, actions: Iterable[str]) -> None:
         """Offer play that began at `state`, an action for each tick. Ticks that the run has are left out."""
         if not isinstance(state, State):
             raise RollscopeError(f"The demonstration {name} must begin at a State, not at {type(state).__name__}.")
         if state.game.identity != self.game.identity:
             raise RollscopeError(f"The demonstration {name} is of other rules than this run's {self.game.name}.")
-        self._offered.append((name, state.copy(), [as_action(action) for action in actions]))
+        self._offered.append((name, state.copy(), [self.game.action_named(action) for action in actions]))
 
     def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[Report]:
         """Train until the run has `steps` in all, or for ever, or for `minutes` and then evaluate once more.
@@ -137,14 +136,14 @@ class Trainer:
         deadline = math.inf if minutes is None else self.seconds + 60 * minutes
         goal = math.inf if steps is None else steps
         while self.seconds < deadline:
-            going, report = self._spell(goal, min(REPORT_EVERY_S, deadline - self.seconds))
+            going, report = self._time_slice(goal, min(REPORT_EVERY_S, deadline - self.seconds))
             yield report
             if not going:
                 return
         if self.evaluations and self.steps > self.evaluations[-1].steps:
             self._evaluating = self._evaluating or self._evaluate()
             while self._evaluating:
-                yield self._spell(goal, REPORT_EVERY_S)[1]
+                yield self._time_slice(goal, REPORT_EVERY_S)[1]
 
     def conclude(self) -> Iterator[Report]:
         """Evaluate the newest policy, if no evaluation has, so that the weights file holds it should it be the best.
@@ -154,10 +153,10 @@ class Trainer:
         if not self.evaluations or self.steps == self.evaluations[-1].steps:
             return
         policy, sample = self._snapshot(), self._curves.measure(self._training, 0.0)
-        trial = self._trial(policy)
-        for _ in trial:
+        games = self._greedy_games(policy)
+        for _ in games:
             yield dataclasses.replace(self._report(sample), phase="evaluating")
-        final = self._selection.final = Candidate(_evaluation(trial, self.steps, self.seconds), policy)
+        final = self._selection.final = Candidate(_evaluation(games, self.steps, self.seconds), policy)
         evaluations, kept = (*self.evaluations, final.evaluation), self._selection.kept() or final
         yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=kept.evaluation)
 
@@ -180,7 +179,7 @@ class Trainer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _spell(self, steps: float, seconds: float) -> tuple[bool, Report]:
+    def _time_slice(self, steps: float, seconds: float) -> tuple[bool, Report]:
         self._began = time.perf_counter()
         self._is_whole = False
         going = self._work(steps, self._began + seconds)
@@ -225,20 +224,20 @@ class Trainer:
 
     def _evaluate(self) -> Iterator[None]:
         policy = self._snapshot()
-        trial = self._trial(policy)
-        yield from trial
+        games = self._greedy_games(policy)
+        yield from games
         seconds = self.seconds + time.perf_counter() - self._began
-        self._selection.add(Candidate(_evaluation(trial, self.steps, seconds), policy))
+        self._selection.add(Candidate(_evaluation(games, self.steps, seconds), policy))
         self._evaluating = None
 
-    def _trial(self, policy: Policy) -> Trial:
-        return Trial(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
+    def _greedy_games(self, policy: Policy) -> GreedyGames:
+        return GreedyGames(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
 
     def _candidate(self, policy: Policy, steps: int, seconds: float) -> Candidate:
         """Evaluate a stored policy at once."""
-        trial = self._trial(policy)
-        collections.deque(trial, maxlen=0)
-        return Candidate(_evaluation(trial, steps, seconds), policy)
+        games = self._greedy_games(policy)
+        collections.deque(games, maxlen=0)
+        return Candidate(_evaluation(games, steps, seconds), policy)
 
     def _snapshot(self) -> Policy:
         learner = self._training.learner
@@ -298,7 +297,7 @@ class Trainer:
 
     def _restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], run: RunSummary) -> None:
         self._training.restore(arrays, facts)
-        self._curves = Curves(run.history)
+        self._curves = CurveRecorder(run.history)
         self._saved_at = self._curves.seconds
         self.policy = self._snapshot()
         selection = self._selection
@@ -320,8 +319,8 @@ class Trainer:
                     self._selection.consider(self._candidate(policy, steps, self.seconds))
 
 
-def _evaluation(trial: Trial, steps: int, seconds: float) -> Evaluation:
-    results = trial.results()
+def _evaluation(games: GreedyGames, steps: int, seconds: float) -> Evaluation:
+    results = games.results()
     score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
     return Evaluation(steps, seconds, score, wins, len(results.scores), ticks)
 

@@ -12,11 +12,11 @@ from ...engine import Game, RollscopeError
 from ...engine.kernels.rng import Rng
 from .actors import Actors
 from .backends import make_learner
-from .demonstrations import Demonstrations
+from .demonstrations import DemonstrationMemory
 from .layout import Layout
-from .memory import Batch, Memory
+from .memory import Memory, Minibatch
 from .reports import Phase
-from .sampling import Recipe
+from .sampling import ReturnSettings
 from .settings import DqnSettings
 
 
@@ -31,7 +31,7 @@ class Counts:
     batch_share: float = 0.0
 
 
-class Training:
+class TrainingLoop:
     def __init__(self, game: Game, settings: DqnSettings, seed: int) -> None:
         self.layout = Layout(game, settings)
         self.counts = Counts()
@@ -39,14 +39,14 @@ class Training:
         self._rng = Rng(state=int(self._generator.integers(2**63)))
         self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator))
         self.actors = Actors(game, self.layout, settings, self._generator)
-        self.demonstrations = Demonstrations(self.layout, settings)
+        self.demonstrations = DemonstrationMemory(self.layout, settings)
         self.apply(settings)
 
     def apply(self, settings: DqnSettings) -> None:
         """Use these live settings from the next update on."""
         self.settings = settings
-        self._batch = Batch(settings, settings.batch)
-        self._recipe = Recipe(**{name: getattr(settings, name) for name in Recipe.fields})
+        self._batch = Minibatch(settings, settings.batch)
+        self._returns = ReturnSettings(**{name: getattr(settings, name) for name in ReturnSettings.fields})
 
     @property
     def memories(self) -> dict[str, Memory]:
@@ -131,9 +131,9 @@ class Training:
         """Train on a batch whose first `demonstrated` transitions come from demonstrations."""
         settings, counts, batch = self.settings, self.counts, self._batch
         if demonstrated:
-            self.demonstrations.memory.draw(batch, 0, demonstrated, self._recipe, self._rng)
+            self.demonstrations.memory.draw(batch, 0, demonstrated, self._returns, self._rng)
         deaths = round(settings.death_share * (len(batch) - demonstrated))
-        self.actors.memory.draw(batch, demonstrated, len(batch), self._recipe, self._rng, deaths)
+        self.actors.memory.draw(batch, demonstrated, len(batch), self._returns, self._rng, deaths)
         rate = settings.learning_rate / (1 + counts.steps / (settings.rate_halving_steps or math.inf))
         faded = counts.steps / settings.imitation_steps
         imitation = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0

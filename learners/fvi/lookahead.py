@@ -11,7 +11,7 @@ SAMPLING_TICKS = 300  # the most that are taken from one game
 LONGEST_SLIP = 12  # ticks for which a random action is held
 
 
-class Lookahead(Struct):
+class OneStepLookahead(Struct):
     world: World
     saved: Span[u8]
     theta: Span[f64]  # [features]
@@ -30,7 +30,7 @@ class Samples(Struct):
 
 
 @kernel
-def choose(ahead: Lookahead) -> int:
+def choose(ahead: OneStepLookahead) -> int:
     """The index of the best action in the current state, which is left as it is. A tie goes to the last: NIL."""
     world = ahead.world
     now = save(world, ahead.saved)
@@ -54,13 +54,13 @@ def choose(ahead: Lookahead) -> int:
 
 
 @entry
-def choose_action(ahead: Lookahead, features: Span[f64]) -> int:
+def choose_action(ahead: OneStepLookahead, features: Span[f64]) -> int:
     describe(ahead.world, features)
     return choose(ahead)
 
 
 @entry
-def play_greedily(ahead: Lookahead, seed: int) -> None:
+def play_greedily(ahead: OneStepLookahead, seed: int) -> None:
     """Play a whole game, and leave its last state in the model."""
     world = ahead.world
     begin(world, seed)
@@ -69,7 +69,7 @@ def play_greedily(ahead: Lookahead, seed: int) -> None:
 
 
 @entry
-def sample_states(ahead: Lookahead, samples: Samples, exploration: float) -> None:
+def sample_states(ahead: OneStepLookahead, samples: Samples, exploration: float) -> None:
     """Fill `samples` from greedy games with slips: held random actions, whose rate differs from game to game."""
     world, rng, actions = ahead.world, samples.rng, len(ahead.rewards)
     slip_chance, slip_ticks, slip = 0.0, 0, 0

@@ -15,13 +15,13 @@ from .features import FEATURE_COUNT
 from .weights import Weights, require_weights
 
 
-class Choice(NamedTuple):
+class GreedyChoice(NamedTuple):
     best: int  # an index into the game's actions
     values: np.ndarray  # [actions] r + γ·θᵀφ(next(s, a))
     features: np.ndarray  # [features] φ(s)
 
 
-class Transitions(NamedTuple):
+class SampledStates(NamedTuple):
     features: np.ndarray  # [states, features] φ(s)
     rewards: np.ndarray  # [states, actions]
     successors: np.ndarray  # [states, actions, features] φ(next(s, a)), or zeros after a death
@@ -47,7 +47,7 @@ class Greedy:
         self.weights = require_weights(weights, game)
         self._world = self._game.new_model()
         self._actions = len(game.actions)
-        self._lookahead = lookahead.Lookahead(
+        self._lookahead = lookahead.OneStepLookahead(
             world=self._world,
             saved=np.zeros(len(self._world.memory), np.uint8),
             theta=np.zeros(FEATURE_COUNT),
@@ -57,11 +57,11 @@ class Greedy:
         )
         lookahead.choose_action.load()
 
-    def choose(self, state: State) -> Choice:
+    def choose(self, state: State) -> GreedyChoice:
         state.load_into(self._world)
         features = np.empty(FEATURE_COUNT)
         best = lookahead.choose_action(self._ready(), features)
-        return Choice(best, array_of(self._lookahead.values).copy(), features)
+        return GreedyChoice(best, array_of(self._lookahead.values).copy(), features)
 
     def play(self, seeds: Iterable[int]) -> Results:
         ends, end = [], self._world.state
@@ -71,15 +71,15 @@ class Greedy:
         scores, ticks, statuses = np.array(ends, np.int64).reshape(-1, 3).T
         return Results(scores, ticks, statuses == WIN)
 
-    def sample(self, states: int, exploration: float, seed: int) -> Transitions:
+    def sample(self, states: int, exploration: float, seed: int) -> SampledStates:
         """States that this policy meets when it sometimes slips, each with what every action leads to."""
         shape = (states, self._actions, FEATURE_COUNT)
-        found = Transitions(np.empty((states, FEATURE_COUNT)), np.empty(shape[:2]), np.empty(shape))
+        found = SampledStates(np.empty((states, FEATURE_COUNT)), np.empty(shape[:2]), np.empty(shape))
         samples = lookahead.Samples(**found._asdict(), rng=Rng(state=as_int64(seed)))
         lookahead.sample_states(self._ready(), samples, exploration)
         return found
 
-    def _ready(self) -> lookahead.Lookahead:
+    def _ready(self) -> lookahead.OneStepLookahead:
         weights = require_weights(self.weights, self._game)
         array_of(self._lookahead.theta)[:] = weights.theta
         self._lookahead.discount = weights.discount

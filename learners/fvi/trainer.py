@@ -19,14 +19,14 @@ from ..run_files import Saved, newest, save_run
 from ..tensor_files import MadeFor
 from . import lookahead
 from .features import FEATURE_COUNT
-from .policy import Greedy, Transitions
+from .policy import Greedy, SampledStates
 from .runs import RUN_FILE, Fit, FviSettings, Report, Run, read_run, write_run
 from .weights import WEIGHTS_FILE, Weights
 
 FIRST_SAVE_S, SAVE_EVERY_S = 1.0, 10.0  # the time between saves doubles from one to the other
 
 
-def fit(transitions: Transitions, weights: Weights, ridge: float) -> tuple[np.ndarray, float]:
+def fit(transitions: SampledStates, weights: Weights, ridge: float) -> tuple[np.ndarray, float]:
     """One iteration: the next θ, and the root mean square of its residuals.
 
         y = max_a [r(s, a) + γ·θᵀφ(next(s, a))]        θ ← argmin mean (θᵀφ(s) − y)² + ridge·‖θ − θ_old‖²

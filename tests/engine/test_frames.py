@@ -141,7 +141,7 @@ def test_a_batch_plays_as_single_states_do(name):
                     reward += np.clip(state.reward, -1, 1)
             assert batch.state(index).data == state.data
             assert (batch.frames[index] == camera.draw(state)).all()
-            assert action is None or batch.standings["reward"][index] == pytest.approx(reward)
+            assert action is None or batch.results["reward"][index] == pytest.approx(reward)
 
 
 @pytest.mark.parametrize(
@@ -152,9 +152,9 @@ def test_only_the_tick_limit_cuts_a_game_short(action, ending, outcome):
     game = room("A.t", ending=ending)
     batch = GameBatch(Camera(game, View(3, 1)), 1, repeat=game.max_ticks + 1)
     batch.put(0, game.start())
-    assert batch.standings["outcome"][0] == GOING_ON
+    assert batch.results["outcome"][0] == GOING_ON
     batch.step(np.array([CODES[action]], np.uint8))
-    assert batch.standings["outcome"][0] == outcome
+    assert batch.results["outcome"][0] == outcome
 
 
 @pytest.mark.parametrize("arguments", [(0, 4), (4, 1000), (4.5, 4), (4, 4, True, 0), (4, 4, True, 1, 0.5)])

@@ -9,7 +9,7 @@ import pytest
 from rollscope.controllers import make_controller
 from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.fvi import FEATURES, FviSettings, FviTrainer, Greedy, Weights, play_games, read_run
-from rollscope.learners.fvi.policy import Transitions
+from rollscope.learners.fvi.policy import SampledStates
 from rollscope.learners.fvi.trainer import fit
 from rollscope.learners.fvi.weights import shipped_weights
 
@@ -41,7 +41,7 @@ def test_fitting_finds_the_known_values_of_a_chain():
     """From each of three states, stop for 1, or move on for 0. Moving on from the last pays 10 and ends."""
     successors = np.zeros((3, 2, 3))
     successors[0, 1, 1] = successors[1, 1, 2] = 1
-    chain = Transitions(np.eye(3), np.array([[1.0, 0], [1, 0], [1, 10]]), successors)
+    chain = SampledStates(np.eye(3), np.array([[1.0, 0], [1, 0], [1, 10]]), successors)
     weights = Weights(np.zeros(3), discount=0.25)
     for _ in range(4):
         theta, error = fit(chain, weights, ridge=0)
@@ -159,5 +159,5 @@ def test_a_run_in_the_first_format_still_resumes(game, tmp_path):
 
 
 def test_a_feature_that_no_sample_has_keeps_its_weight():
-    only_first = Transitions(np.array([[1.0, 0]]), np.array([[3.0]]), np.zeros((1, 1, 2)))
+    only_first = SampledStates(np.array([[1.0, 0]]), np.array([[3.0]]), np.zeros((1, 1, 2)))
     assert fit(only_first, Weights(np.array([0.0, -7]), 0.9), ridge=1e-6)[0] == pytest.approx([3, -7], abs=1e-4)

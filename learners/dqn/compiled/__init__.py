@@ -1,4 +1,4 @@
-"""The fully connected network in kernels, for the CPU. It computes what `torch_network` does, and is tested against it.
+"""The fully connected network in kernels, for the CPU. It computes what `modules.Mlp` does, and is tested against it.
 
 The default preset learns to play in less time than torch takes to import, and its input is nearly all zeros.
 """

@@ -9,7 +9,7 @@ import pytest
 from rollscope.engine import Action, RollscopeError, load_game, load_source
 from rollscope.engine.frames import LOST, Camera
 from rollscope.learners.dqn import Trainer, preset_settings
-from rollscope.learners.dqn.demonstrations import Demonstrations
+from rollscope.learners.dqn.demonstrations import DemonstrationMemory
 from rollscope.learners.dqn.layout import Layout
 from support.dqn import tiny_trainer, train
 
@@ -24,7 +24,7 @@ def game():
 
 def store(game, **changes):
     settings = preset_settings(game, **{"repeat": 3, "demonstration_limit": 100} | changes)
-    return Demonstrations(Layout(game, settings), settings)
+    return DemonstrationMemory(Layout(game, settings), settings)
 
 
 def keys(text):
@@ -160,14 +160,14 @@ def test_the_same_play_under_another_name_enters_once_even_after_a_resume(game, 
 
 
 def test_loading_takes_none_of_the_runs_minutes(game, monkeypatch):
-    clock, add = itertools.count(), Demonstrations.add
+    clock, add = itertools.count(), DemonstrationMemory.add
 
     def add_for_ten_seconds(*arguments):
         next(itertools.islice(clock, 10_000, None))
         add(*arguments)
 
     monkeypatch.setattr(time, "perf_counter", lambda: next(clock) / 1000)
-    monkeypatch.setattr(Demonstrations, "add", add_for_ten_seconds)
+    monkeypatch.setattr(DemonstrationMemory, "add", add_for_ten_seconds)
     trainer = tiny_trainer(game)
     for seed in range(3):
         trainer.demonstrate(f"game {seed}", game.start(seed), keys("LLRR"))

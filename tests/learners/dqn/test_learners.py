@@ -1,27 +1,32 @@
 """The compiled update against torch's, and both against values that are known."""
 
+import pickle
+
 import numpy as np
 import pytest
+import torch
+from torch import nn
 
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.learners.dqn import Policy, preset_settings
 from rollscope.learners.dqn.backends import make_learner
 from rollscope.learners.dqn.layout import Layout
-from rollscope.learners.dqn.memory import Batch
+from rollscope.learners.dqn.memory import Minibatch
+from rollscope.learners.dqn.modules import ConvNet, Mlp
 
 pytestmark = pytest.mark.bounds
 SMALL = {"view_columns": 5, "view_rows": 4, "device": "cpu"}
 
 
-def learner_for(**changes):
+def learner_for(make_module=None, **changes):
     game = load_game("rapid-roll-hard")
     settings = preset_settings(game, **SMALL | changes)
-    layout = Layout(game, settings)
+    layout = Layout(game, settings, make_module)
     return make_learner(layout, settings, layout.first_weights(np.random.default_rng(0))), settings
 
 
 def random_batch(settings, generator, size=24):
-    batch = Batch(settings, size)
+    batch = Minibatch(settings, size)
     for frames in (batch.frames, batch.next_frames):
         frames[:] = generator.integers(0, 7, frames.shape) * (generator.random(frames.shape) < 0.5)
     batch.actions[:] = generator.integers(0, 3, size)
@@ -53,11 +58,68 @@ def test_compiled_updates_equal_torchs(changes):
     np.testing.assert_allclose(compiled.values(batch.frames), reference.values(batch.frames), atol=1e-4)
 
 
+class OwnNetwork(nn.Module):
+    """Unlike the built-in ones, it has an embedding, buffers and a parameter with no dimensions."""
+
+    def __init__(self, layout):
+        super().__init__()
+        layers = nn.Embedding(layout.inks, 4), nn.Flatten(), nn.Linear(4 * layout.stack_pixels, 16), nn.BatchNorm1d(16)
+        self.layers = nn.Sequential(*layers, nn.ReLU(), nn.Linear(16, len(layout.actions)))
+        self.scale = nn.Parameter(torch.tensor(1.0))
+
+    def forward(self, inks):
+        return self.scale * self.layers(inks.long())
+
+
+def autograd_loss(module, batch, settings, imitated, imitation):
+    """The papers' formulas in torch, for a first update, when the target network still equals the online one."""
+    actions, returns, discounts = map(torch.tensor, (batch.actions[:, None], batch.returns, batch.discounts))
+    next_value = module.eval()(torch.tensor(batch.next_frames)).amax(1).detach()
+    q = module.train()(torch.tensor(batch.frames))
+    taken = q.gather(1, actions).squeeze(1)
+    targets = returns + discounts * next_value - settings.gap * (q.amax(1) - taken).detach()
+    margins = torch.full_like(q, settings.margin).scatter(1, actions, 0.0)
+    loss = (nn.functional.huber_loss if settings.loss == "huber" else nn.functional.mse_loss)(taken, targets)
+    return loss + ((q + margins).amax(1) - taken)[:imitated].sum() * imitation / len(batch)
+
+
+@pytest.mark.parametrize(
+    ("make", "changes"),
+    [
+        (Mlp, {}),
+        (ConvNet, {"network": "conv", "view_columns": 36, "view_rows": 36, "loss": "squared", "double": False}),
+        (OwnNetwork, {"make_module": OwnNetwork}),
+    ],
+)
+def test_an_update_equals_autograd_and_adam_on_the_plain_module(make, changes):
+    learner, settings = learner_for(backend="torch", **changes)
+    layout, batch = learner.layout, random_batch(settings, np.random.default_rng(4))
+    module = make(layout)
+    module.load_state_dict(layout.named(learner.online), strict=False)
+    expected = autograd_loss(module, batch, settings, 6, 0.5)
+    expected.backward()
+    assert learner.update(batch, settings, 2e-3, 6, 0.5) == pytest.approx(expected.item(), rel=1e-6)
+    for name, parameter in module.named_parameters():
+        torch.testing.assert_close(layout.named(learner.gradient)[name], parameter.grad, rtol=1e-4, atol=1e-6)
+        if parameter.grad.abs().max() > 1e-5:  # Adam magnifies a gradient that is only rounding
+            stepped = parameter.detach() - 2e-3 * parameter.grad / (parameter.grad.abs() + 1e-7)
+            torch.testing.assert_close(layout.named(learner.online)[name], stepped, rtol=0, atol=2e-4)
+
+
+def test_any_module_becomes_a_policy_with_its_buffers():
+    learner, settings = learner_for(OwnNetwork)
+    batch = random_batch(settings, np.random.default_rng(5))
+    losses = [learner.update(batch, settings, 1e-2, 0, 0) for _ in range(40)]
+    policy = pickle.loads(pickle.dumps(Policy(learner.layout, learner.as_array(learner.online))))
+    assert losses[-1] < losses[0] / 2 and policy.weights["layers.3.running_mean"].any()
+    np.testing.assert_allclose(policy.values(batch.frames), learner.values(batch.frames), atol=1e-6)
+
+
 @pytest.mark.parametrize("gap", [0, 0.5])
 def test_values_converge_to_a_chains_known_ones(gap):
     """Action 0 leads from the first frame to the second, where action 1 pays 1. All else ends with nothing."""
     learner, settings = learner_for(mirror=False, gap=gap)
-    batch = Batch(settings, 6)
+    batch = Minibatch(settings, 6)
     batch.frames[:3, 0, 0, 0] = batch.frames[3:, 0, 1, 1] = batch.next_frames[0, 0, 1, 1] = 2
     batch.actions[:], batch.discounts[0], batch.returns[4] = [0, 1, 2, 0, 1, 2], 0.8, 1
     for update in range(1500):

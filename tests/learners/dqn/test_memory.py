@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from rollscope.engine.frames import CUT, GOING_ON, LOST, WON
 from rollscope.engine.kernels.rng import Rng
-from rollscope.learners.dqn.memory import Batch, Memory
-from rollscope.learners.dqn.sampling import BEFORE_DEATH, NO_ACTION, Recipe
+from rollscope.learners.dqn.memory import Memory, Minibatch
+from rollscope.learners.dqn.sampling import BEFORE_DEATH, NO_ACTION, ReturnSettings
 from rollscope.learners.dqn.settings import Design
 
 pytestmark = pytest.mark.bounds
@@ -33,9 +33,9 @@ def filled(stack, games, rows, length, seed):
 
 
 def drawn(design, memory, n_step, deaths=0):
-    batch = Batch(design, 100)
-    recipe = Recipe(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10)
-    memory.draw(batch, 0, len(batch), recipe, Rng(state=1), deaths)
+    batch = Minibatch(design, 100)
+    returns = ReturnSettings(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10)
+    memory.draw(batch, 0, len(batch), returns, Rng(state=1), deaths)
     return batch
 
 

@@ -103,7 +103,7 @@ def test_live_settings_apply_and_locked_ones_are_refused():
 
 def test_the_history_stays_bounded_and_spans_the_run(monkeypatch):
     monkeypatch.setattr(curves, "MAX_POINTS", 20)
-    kept, training = curves.Curves(), tiny_trainer()._training
+    kept, training = curves.CurveRecorder(), tiny_trainer()._training
     for _ in range(500):
         kept.measure(training, 0.1)
         assert len(kept.to_now()) <= 20
