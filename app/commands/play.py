@@ -10,7 +10,7 @@ from ...controllers.registry import controller_class, is_agent_file, listing
 from ...engine import BUNDLED_GAMES, load_game
 from ...engine.settings import changed, describe
 from ..gui.launch import open_workbench
-from ..session.machine import DEFAULT_CONTROLLER
+from ..session.single_game import DEFAULT_CONTROLLER
 
 if TYPE_CHECKING:
     from ..gui.shell import Workbench

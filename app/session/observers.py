@@ -1,12 +1,10 @@
 """Following a session move by move, as a recorder of demonstrations does."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from ...engine import State
 from ...engine.recording import Recording
-from ..problems import Problem
 
 
 @dataclass(frozen=True)
@@ -36,24 +34,3 @@ class Observer:
 
     def interrupted(self, reason: Break) -> None:
         """Play has been broken off."""
-
-
-class Audience:
-    """A session's observers. One that raises does not keep the rest from hearing."""
-
-    def __init__(self, failed: Callable[[Problem], None]) -> None:
-        self.observers: list[Observer] = []
-        self._failed = failed
-
-    def played(self, move: Played) -> None:
-        self._tell(lambda observer: observer.played(move))
-
-    def interrupted(self, reason: Break) -> None:
-        self._tell(lambda observer: observer.interrupted(reason))
-
-    def _tell(self, call: Callable[[Observer], None]) -> None:
-        for observer in self.observers:
-            try:
-                call(observer)
-            except Exception as error:
-                self._failed(Problem.of(error))

@@ -9,12 +9,12 @@ import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...engine.actions import ACTIONS
+from ...controllers import HUMAN
 from ...engine.files import data_folder
 from ...engine.recording import SUFFIX, History, Recording, save_recording
 from ..problems import Problem
 from .observers import Break, Observer, Played
-from .pace import NEVER
+from .tick_timer import NEVER
 
 SAVE_EVERY_S = 5.0
 MAX_DECISION_BYTES = 10_000_000  # in one game; past this, only its moves are kept
@@ -168,7 +168,7 @@ class Autosave(Observer):
         self._is_wanted = agents
 
     def played(self, move: Played) -> None:
-        by_person = move.controller == "human"
+        by_person = move.controller == HUMAN
         self._is_wanted |= by_person
         if self._is_wanted:
             self._recent.moved(move.recording, by_person)
@@ -182,7 +182,7 @@ class Autosave(Observer):
 
 
 def _has_person(history: History) -> bool:
-    return any(span.controller == "human" for branch in history.branches for span in branch.spans)
+    return any(span.controller == HUMAN for branch in history.branches for span in branch.spans)
 
 
 def _new_name(history: History) -> str:
@@ -202,7 +202,7 @@ def _within_limit(history: History) -> History:
             recording.switch(branch.parent)
             recording.fork(branch.fork_tick)
         for tick, code in enumerate(branch.actions[branch.fork_tick :].tolist(), branch.fork_tick):
-            recording.play(tick, ACTIONS[code], branch.controller_at(tick) or "")
+            recording.play(tick, history.game.all_actions[code], branch.controller_at(tick) or "")
     recording.switch(history.current)
     return recording.snapshot()
 

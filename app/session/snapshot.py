@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from ...controllers import HUMAN
 from ...engine import Decision, State
 from ...engine.recording import History
 from ..problems import Problem
@@ -54,6 +55,16 @@ class Snapshot:
     @property
     def tick(self) -> int:
         return self.state.tick if self.state else 0
+
+    @property
+    def is_human(self) -> bool:
+        """Whether the next move would be a person's."""
+        return self.controller == HUMAN
+
+    @property
+    def person_plays(self) -> bool:
+        """Whether a person has the game, and is not just watching its recording."""
+        return self.is_human and not self.watching
 
     @property
     def in_past(self) -> bool:

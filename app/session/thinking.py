@@ -6,14 +6,14 @@ from typing import Any
 from ...controllers import Controller
 from ...engine import Decision, State
 from ..problems import Problem
-from .seats import Bench, Seat, Task
+from .controller_threads import ControllerPool, ControllerThread, Task
 from .snapshot import Opinion
 
 Position = tuple[int, int]
 """A branch's number and a tick."""
 
 
-def ask(seat: Seat, state: State, explain: bool, effort: float | None = None) -> Task:
+def ask(thread: ControllerThread, state: State, explain: bool, effort: float | None = None) -> Task:
     """Have a controller decide or, given an effort, analyse."""
     state = state.copy()
 
@@ -21,16 +21,16 @@ def ask(seat: Seat, state: State, explain: bool, effort: float | None = None) ->
         controller.explain = explain
         return controller.decide(state) if effort is None else controller.analyse(state, effort)
 
-    return seat.submit(think)
+    return thread.submit(think)
 
 
 @dataclass
-class _Thought:
+class _PendingMove:
     task: Task
     effort: float = 1.0
 
 
-class Lookahead:
+class PendingMoves:
     """The controller's move in the position that is shown, and its move after that.
 
     A move is played only once the next is known. So every frame appears with its own search, and a pause or a switch
@@ -39,70 +39,72 @@ class Lookahead:
 
     def __init__(self) -> None:
         self._position: Position | None = None
-        self._thoughts: list[_Thought] = []
+        self._pending: list[_PendingMove] = []
 
     def drop(self, keep: int = 0) -> None:
-        for thought in self._thoughts[keep:]:
-            thought.task.cancel()
-        del self._thoughts[keep:]
+        for move in self._pending[keep:]:
+            move.task.cancel()
+        del self._pending[keep:]
 
     def decision(self, position: Position) -> Decision | None:
-        return self._thoughts[0].task.result if self._covers(position) else None
+        return self._pending[0].task.result if self._covers(position) else None
 
     def effort(self, position: Position) -> float:
-        return self._thoughts[0].effort if self._covers(position) else 1.0
+        return self._pending[0].effort if self._covers(position) else 1.0
 
     def problem(self, position: Position) -> Problem | None:
-        return self._thoughts[0].task.problem if self._covers(position) else None
+        return self._pending[0].task.problem if self._covers(position) else None
 
     def busy_since(self, position: Position) -> float | None:
-        waiting = [thought.task.began for thought in self._thoughts if not thought.task.done]
+        waiting = [move.task.began for move in self._pending if not move.task.done]
         return waiting[0] if waiting and self._covers(position) else None
 
-    def consider(self, seat: Seat, position: Position, state: State, explain: bool) -> None:
+    def consider(self, thread: ControllerThread, position: Position, state: State, explain: bool) -> None:
         """Start on the move in `state`, unless that has been done."""
         if not self._covers(position):
-            self._restart(position, _Thought(ask(seat, state, explain)))
+            self._restart(position, _PendingMove(ask(thread, state, explain)))
 
-    def reconsider(self, seat: Seat, position: Position, state: State, explain: bool, effort: float) -> None:
-        self._restart(position, _Thought(ask(seat, state, explain, effort), effort))
+    def reconsider(
+        self, thread: ControllerThread, position: Position, state: State, explain: bool, effort: float
+    ) -> None:
+        self._restart(position, _PendingMove(ask(thread, state, explain, effort), effort))
 
     def hurry(self) -> None:
         """End a longer think with the best move so far."""
-        for thought in self._thoughts:
-            thought.task.hurried |= thought.effort > 1
+        for move in self._pending:
+            move.task.hurried |= move.effort > 1
 
-    def is_ready(self, seat: Seat, position: Position, state: State, explain: bool) -> bool:
+    def is_ready(self, thread: ControllerThread, position: Position, state: State, explain: bool) -> bool:
         """Whether the move in `state` can be played. This starts on the one after it."""
         if (decision := self.decision(position)) is None:
             return False
-        if len(self._thoughts) == 1:
+        if len(self._pending) == 1:
             after = state.copy()
             after.step(decision.action)
             if after.status != "running":
                 return True
-            self._thoughts.append(_Thought(ask(seat, after, explain)))
-        return self._thoughts[1].task.done
+            self._pending.append(_PendingMove(ask(thread, after, explain)))
+        return self._pending[1].task.done
 
     def move_to(self, position: Position) -> None:
         """The first move has been played, and has led to `position`."""
         self._position = position
-        del self._thoughts[:1]
+        del self._pending[:1]
 
     def _covers(self, position: Position) -> bool:
-        return bool(self._thoughts) and position == self._position
+        return bool(self._pending) and position == self._position
 
-    def _restart(self, position: Position, thought: _Thought) -> None:
+    def _restart(self, position: Position, move: _PendingMove) -> None:
         self.drop()
-        self._position, self._thoughts = position, [thought]
+        self._position, self._pending = position, [move]
 
 
 class SecondOpinions:
     """Asks controllers about one state in turn, so that each has a core to itself."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, pool: ControllerPool) -> None:
         self.opinions: tuple[Opinion, ...] = ()
-        self._bench = bench
+        self._pool = pool
         self._state: State | None = None
         self._task: Task | None = None
 
@@ -124,7 +126,7 @@ class SecondOpinions:
         for index, opinion in enumerate(self.opinions):
             if opinion.decision or opinion.refusal or self._state is None:
                 continue
-            self._task = self._task or ask(self._bench.seat(opinion.controller), self._state, True, 1.0)
+            self._task = self._task or ask(self._pool.thread(opinion.controller), self._state, True, 1.0)
             if not self._task.done:
                 return
             answer = Opinion(opinion.controller, self._task.result, str(self._task.problem or ""))

@@ -1,6 +1,6 @@
 """Several controllers playing the same level and seed in step, without Qt."""
 
-from .lane import Player
-from .match import FEWEST_PLAYERS, MOST_PLAYERS, Match, Standings
+from .lane import MatchPlayer
+from .match import FEWEST_PLAYERS, MOST_PLAYERS, Match, MatchSnapshot
 
-__all__ = ["FEWEST_PLAYERS", "MOST_PLAYERS", "Match", "Player", "Standings"]
+__all__ = ["FEWEST_PLAYERS", "MOST_PLAYERS", "Match", "MatchPlayer", "MatchSnapshot"]

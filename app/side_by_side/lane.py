@@ -1,6 +1,6 @@
 """One player's own game in a match."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,23 +8,22 @@ from ...controllers.human import Human
 from ...engine import Decision, Game, State
 from ...engine.recording import Recording
 from ..problems import Problem
-from ..session.seats import Factory, Seat, Task
+from ..session.controller_threads import ControllerThread, Task
 from ..session.thinking import ask
 
 LEAD_TICKS = 2  # an agent has made the move of the frame that is shown, and of the next, before that one appears
 
 
 @dataclass(frozen=True)
-class Player:
+class MatchPlayer:
     controller: str  # its name, or the path of an agent's file
     changes: Mapping[str, Any] = field(default_factory=dict)  # from its default settings
 
 
 class Lane:
-    def __init__(self, player: Player, game: Game, seed: int, factory: Factory, wake: Callable[[], None]) -> None:
-        self.name = player.controller
+    def __init__(self, name: str, game: Game, seed: int, thread: ControllerThread) -> None:
+        self.name, self.thread = name, thread
         self.recording = Recording(game, seed)
-        self.seat = Seat(lambda: factory(player.controller, game, seed, **player.changes), wake)
         self.task: Task | None = None
         self.problem: Problem | None = None  # why it plays no further
         self._shown: tuple[State, Decision | None] = (self.recording.branch.state_at(0), None)
@@ -39,18 +38,18 @@ class Lane:
 
     @property
     def human(self) -> Human | None:
-        return self.seat.controller if isinstance(self.seat.controller, Human) else None
+        return self.thread.controller if isinstance(self.thread.controller, Human) else None
 
     def is_behind(self, tick: int) -> bool:
         """Whether the frame after `tick` must wait for this lane's thread."""
         return not self.is_out and self.human is None and self.ticks < tick + LEAD_TICKS
 
     def think(self, explain: bool) -> None:
-        self.task = ask(self.seat, self.recording.branch.state_at(self.ticks), explain)
+        self.task = ask(self.thread, self.recording.branch.state_at(self.ticks), explain)
 
     def collect(self) -> None:
         """Make the move that has been decided, if there is one."""
-        self.problem = self.problem or self.seat.refusal
+        self.problem = self.problem or self.thread.refusal
         if self.task and self.task.done:
             task, self.task = self.task, None
             self.problem = task.problem

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from rollscope.app.session import Phase
-from rollscope.app.side_by_side import Match, Player
+from rollscope.app.side_by_side import Match, MatchPlayer
 from rollscope.controllers import Controller, make_controller
 from rollscope.controllers.base import NoSettings
 from rollscope.engine import Action, Decision, RollscopeError, load_game
@@ -57,22 +57,22 @@ def match():
 
 
 def players(*names):
-    return [Player(name) for name in names]
+    return [MatchPlayer(name) for name in names]
 
 
 def test_each_lane_is_the_game_that_its_controller_plays_alone_and_all_keep_step(match):
     game = load_game("aliens")
-    lineup = [Player(name, {"iterations": 20}) for name in ("mcts-es", "mcts-q", "mcts-q")] + players("random")
+    lineup = [MatchPlayer(name, {"iterations": 20}) for name in ("mcts-es", "mcts-q", "mcts-q")] + players("random")
     match.start(game, 4, lineup)
 
-    def in_step_at_30(standings):
-        assert {lane.tick for lane in standings.lanes} == {standings.tick}
-        assert standings.tick == 0 or all(lane.decision for lane in standings.lanes)
-        return standings.tick >= 30
+    def in_step_at_30(snapshot):
+        assert {lane.tick for lane in snapshot.lanes} == {snapshot.tick}
+        assert snapshot.tick == 0 or all(lane.decision for lane in snapshot.lanes)
+        return snapshot.tick >= 30
 
     match.wait_until(in_step_at_30)
     match.seek(30)
-    for player, lane in zip(lineup, match.standings.lanes, strict=True):
+    for player, lane in zip(lineup, match.wait_until(bool).lanes, strict=True):
         alone, state = make_controller(player.controller, game, 4, **player.changes), game.start(4)
         while state.tick < 30:
             state.step(alone.decide(state).action)
@@ -81,24 +81,24 @@ def test_each_lane_is_the_game_that_its_controller_plays_alone_and_all_keep_step
 
 def test_a_finished_lane_waits_and_the_match_can_be_watched_again(match):
     match.start(corridor(), 0, players("right", "idle"))
-    end = match.wait_until(lambda standings: standings.is_over)
+    end = match.wait_until(lambda snapshot: snapshot.is_over)
     assert [(lane.state.status, lane.tick) for lane in end.lanes] == [("win", 3), ("loss", 10)]
     assert (end.phase, end.lanes[0].decision.iterations) == (Phase.PAUSED, 2)
     match.seek(1)
     match.step()
-    again = match.wait_until(lambda standings: standings.phase is Phase.PAUSED)
+    again = match.wait_until(lambda snapshot: snapshot.phase is Phase.PAUSED)
     assert (again.tick, again.reached, [lane.decision.iterations for lane in again.lanes]) == (2, 10, [2, 2])
     assert [len(lane.history.branches) for lane in again.lanes] == [1, 1]
 
 
 def test_a_failure_pauses_on_its_tick_and_the_others_can_play_on(match):
     match.start(corridor(), 0, players("idle", "raises", "fvi"))
-    paused = match.wait_until(lambda standings: standings.phase is Phase.PAUSED)
+    paused = match.wait_until(lambda snapshot: snapshot.phase is Phase.PAUSED)
     assert paused.tick == 2
     assert "ZeroDivisionError" in paused.lanes[1].problem.text
     assert paused.lanes[2].problem and not paused.lanes[0].problem
     match.toggle()
-    assert [lane.tick for lane in match.wait_until(lambda standings: standings.is_over).lanes] == [10, 2, 0]
+    assert [lane.tick for lane in match.wait_until(lambda snapshot: snapshot.is_over).lanes] == [10, 2, 0]
 
 
 def test_a_slow_player_holds_the_others_and_a_restart_stops_it(match):
@@ -109,22 +109,23 @@ def test_a_slow_player_holds_the_others_and_a_restart_stops_it(match):
     assert [lane.tick for lane in held.lanes] == [2, 2]
     match.start(corridor(), 0, players("idle", "right"), play=False)
     assert match.made["stuck"].closed.wait(60)
-    assert (match.standings.tick, match.standings.reached) == (0, 0)
+    restarted = match.wait_until(bool)
+    assert (restarted.tick, restarted.reached) == (0, 0)
 
 
 def test_a_person_who_is_waited_for_sets_the_pace(match):
-    match.start(corridor(), 0, [Player("human", {"wait_for_key": "always"}), Player("idle")])
+    match.start(corridor(), 0, [MatchPlayer("human", {"wait_for_key": "always"}), MatchPlayer("idle")])
     for tick in (1, 2, 3):
         match.keys.press(Action.RIGHT)
         match.keys.release(Action.RIGHT)
-        standings = match.wait_until(lambda standings, tick=tick: standings.tick >= tick)
-        assert standings.lanes[0].tick == tick
-    assert match.wait_until(lambda standings: standings.is_over).lanes[0].state.status == "win"
+        snapshot = match.wait_until(lambda snapshot, tick=tick: snapshot.tick >= tick)
+        assert snapshot.lanes[0].tick == tick
+    assert match.wait_until(lambda snapshot: snapshot.is_over).lanes[0].state.status == "win"
 
 
 def test_a_person_gets_a_countdown(match):
-    match.start(corridor(), 0, [Player("idle"), Player("human", {"countdown_s": 10})])
-    counting = match.wait_until(lambda standings: standings.phase is Phase.COUNTDOWN)
+    match.start(corridor(), 0, [MatchPlayer("idle"), MatchPlayer("human", {"countdown_s": 10})])
+    counting = match.wait_until(lambda snapshot: snapshot.phase is Phase.COUNTDOWN)
     assert (counting.tick, counting.lanes[0].countdown) == (0, 0) and counting.lanes[1].countdown > 0
 
 

@@ -53,7 +53,7 @@ def step(session, ticks):
     return settled(session)
 
 
-def random_command(session, dice: random.Random):
+def random_command(session, rng: random.Random):
     commands = [
         session.play,
         session.play,
@@ -63,15 +63,15 @@ def random_command(session, dice: random.Random):
         session.replay,
         session.reopen,
         session.restart,
-        lambda: session.switch(dice.choice(["human", "random", "mcts", "mcts-es", "mcts-q", "planner"])),
-        lambda: session.switch(dice.choice(["mcts-q", "fvi"])),
-        lambda: session.seek(dice.randrange(-5, 40)),
-        lambda: session.seek_mark(dice.random() < 0.5),
+        lambda: session.switch(rng.choice(["human", "random", "mcts", "mcts-es", "mcts-q", "planner"])),
+        lambda: session.switch(rng.choice(["mcts-q", "fvi"])),
+        lambda: session.seek(rng.randrange(-5, 40)),
+        lambda: session.seek_mark(rng.random() < 0.5),
         lambda: session.switch_branch(0),
         lambda: session.think_longer(3),
         lambda: session.ask_opinions(["mcts", "mcts-es"]),
-        lambda: session.set_explain(dice.random() < 0.5),
-        lambda: session.configure("mcts-q", iterations=dice.randrange(1, 20)),
-        lambda: session.load(dice.choice(["zelda", "frogs", "sokoban", "rapid-roll-hard"]), seed=dice.randrange(9)),
+        lambda: session.set_explain(rng.random() < 0.5),
+        lambda: session.configure("mcts-q", iterations=rng.randrange(1, 20)),
+        lambda: session.load(rng.choice(["zelda", "frogs", "sokoban", "rapid-roll-hard"]), seed=rng.randrange(9)),
     ]
-    dice.choice(commands)()
+    rng.choice(commands)()

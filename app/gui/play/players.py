@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from ....controllers import available_controllers, listing
 from ....controllers.registry import is_agent_file
 from ...session import Session, Snapshot
-from ...session.machine import DEFAULT_CONTROLLER
+from ...session.single_game import DEFAULT_CONTROLLER
 from .. import icons, theme
 from ..widgets.basics import Button
 from ..widgets.flow import Flow

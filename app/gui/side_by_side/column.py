@@ -24,7 +24,7 @@ _REASON_LETTERS = 300
 _SLOW_S = 1.0  # after which the others are plainly waiting for this player
 
 
-class Column(Stage):
+class PlayerColumn(Stage):
     """The card with the game. Its panels are laid out in rows of their own, so that all players' line up."""
 
     chosen = Signal(str)  # a controller's name, or OWN_AGENT

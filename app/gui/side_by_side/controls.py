@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QSlider, QWidget
 from ....controllers.registry import controller_class
 from ....engine import BUNDLED_GAMES, Game, list_levels
 from ....engine.settings import changed
-from ...side_by_side import Match, Player, Standings
+from ...side_by_side import Match, MatchPlayer, MatchSnapshot
 from ..key_layouts import key_name
 from ..play.files import location_of
 from ..play.toolbar import SPEEDS, fresh_seed
@@ -19,7 +19,7 @@ from ..widgets.settings_form import SettingsForm
 PANELS: tuple[str, ...] = ("Search", "Weights", "Scores")
 
 
-class Setup(QWidget):
+class MatchSetup(QWidget):
     game_chosen = Signal(object, int)  # what `load_game` takes
     seed_typed = Signal(str)
     panel_toggled = Signal(str)
@@ -115,17 +115,17 @@ class Transport(QWidget):
             layout.addWidget(widget)
         self.setLayout(layout)
 
-    def show_standings(self, standings: Standings) -> None:
-        if standings.phase.is_moving:
+    def show_snapshot(self, snapshot: MatchSnapshot) -> None:
+        if snapshot.phase.is_moving:
             self.toggle.show_as("pause", "Pause (P)")
         else:
-            self.toggle.show_as("play", "Watch it again (P)" if standings.is_over else "Play (P)")
-        self.step.setEnabled(not standings.is_over)
-        self._tick_text.setText(f"Tick {standings.tick:,} of {standings.reached:,}")
+            self.toggle.show_as("play", "Watch it again (P)" if snapshot.is_over else "Play (P)")
+        self.step.setEnabled(not snapshot.is_over)
+        self._tick_text.setText(f"Tick {snapshot.tick:,} of {snapshot.reached:,}")
         if not self.ticks.isSliderDown():
             self.ticks.blockSignals(True)
-            self.ticks.setMaximum(standings.reached)
-            self.ticks.setValue(standings.tick)
+            self.ticks.setMaximum(snapshot.reached)
+            self.ticks.setValue(snapshot.tick)
             self.ticks.blockSignals(False)
 
     def _speed_moved(self, index: int) -> None:
@@ -136,7 +136,7 @@ class Transport(QWidget):
 class SettingsDialog(QDialog):
     """It starts from the controller's class, so one that refused to play can be given what it lacks."""
 
-    def __init__(self, parent: QWidget, player: Player) -> None:
+    def __init__(self, parent: QWidget, player: MatchPlayer) -> None:
         settings = changed(controller_class(player.controller).Settings(), player.changes)
         super().__init__(parent)
         self.player, self.form = player, SettingsForm(settings)
@@ -152,10 +152,10 @@ class SettingsDialog(QDialog):
         self.resize(420, min(560, 90 + 31 * len(self.form.editors)))
 
     def _edited(self, name: str, value: object) -> None:
-        self.player = Player(self.player.controller, {**self.player.changes, name: value})
+        self.player = MatchPlayer(self.player.controller, {**self.player.changes, name: value})
 
     def _reset(self) -> None:
-        self.player = Player(self.player.controller)
+        self.player = MatchPlayer(self.player.controller)
         self.form.set_settings(type(self.form.settings)())
 
     def _finish(self) -> None:

@@ -1,7 +1,8 @@
-"""It sends a match commands, and shows its newest standings."""
+"""It sends a match commands, and shows its newest snapshot."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from weakref import WeakSet
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,8 +16,9 @@ from ....engine import Game, RollscopeError, load_game
 from ....engine.loading import Location
 from ....engine.recording import Recording
 from ...problems import Problem
+from ...session.recent import Autosave
 from ...session.remembered import for_any_game, still_valid
-from ...side_by_side import FEWEST_PLAYERS, MOST_PLAYERS, Match, Player, Standings
+from ...side_by_side import FEWEST_PLAYERS, MOST_PLAYERS, Match, MatchPlayer, MatchSnapshot
 from .. import theme
 from ..shell import Workbench
 from ..tabs import Tab
@@ -26,8 +28,8 @@ from ..widgets.overlays import Layer
 from ..widgets.panel import Panel
 from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
-from .column import OWN_AGENT, Column
-from .controls import PANELS, SettingsDialog, Setup, Transport
+from .column import OWN_AGENT, PlayerColumn
+from .controls import PANELS, MatchSetup, SettingsDialog, Transport
 
 FIRST_GAME = "survivezombies"  # whose honey is the feature of the paper's Figure 1
 LINEUP = ("mcts-es", "mcts-q", "mcts", "planner")  # the first two play at the start; the others are added in turn
@@ -38,22 +40,23 @@ _SHARES = {"Search": 24, "Weights": 31, "Scores": 22}  # of the height, beside t
 class SideBySideTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.match = Match(recent=workbench.recent)
-        self.standings = Standings()  # the ones that are shown
+        self.match = Match()
+        self.match.observe(Autosave(workbench.recent, agents=False))
+        self.snapshot = MatchSnapshot()  # the one that is shown
         self.game, self.seed = load_game(FIRST_GAME), 0
         self.players = [self._recall(index, name) for index, name in enumerate(LINEUP[:FEWEST_PLAYERS])]
-        self.setup, self.transport = Setup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
-        self.columns = [Column() for _ in range(MOST_PLAYERS)]
+        self.setup, self.transport = MatchSetup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
+        self.columns = [PlayerColumn() for _ in range(MOST_PLAYERS)]
         self.scores = StreamPlot("tick", "score")
         self._offered = list(available_controllers())
         self._wanted = ["Weights", "Search"]  # the latest choice first
-        self._reported: list[Problem] = []
+        self._reported: WeakSet[Problem] = WeakSet()
         self._resume = False
         self._lay_out()
         self._connect()
         self.restart()
 
-    def restart(self, players: list[Player] | None = None) -> None:
+    def restart(self, players: list[MatchPlayer] | None = None) -> None:
         """Every change of game or players starts the match again, since its lanes could not otherwise be compared."""
         try:
             self.match.start(self.game, self.seed, players or self.players)
@@ -61,12 +64,9 @@ class SideBySideTab(Tab):
             for index, player in enumerate(players or ()):
                 self.workbench.preferences.set(_preference(index, player.controller), for_any_game(player.changes))
             self.workbench.banner.dismiss_from(self)
-            self._reported = []
-            self.scores.clear()
         except RollscopeError as error:
             self.workbench.banner.report(error, source=self)
         self._show_lineup()
-        self.refresh()
 
     def choose_game(self, location: Location, level: int) -> None:
         try:
@@ -76,7 +76,7 @@ class SideBySideTab(Tab):
 
     def use_game(self, game: Game, seed: int) -> None:
         if game.identity != self.game.identity:
-            self.players = [Player(player.controller, for_any_game(player.changes)) for player in self.players]
+            self.players = [MatchPlayer(player.controller, for_any_game(player.changes)) for player in self.players]
         self.game, self.seed = game, seed
         self.restart()
 
@@ -92,16 +92,16 @@ class SideBySideTab(Tab):
     def remove_player(self, index: int) -> None:
         self.restart(self.players[:index] + self.players[index + 1 :])
 
-    def set_player(self, index: int, player: Player) -> None:
+    def set_player(self, index: int, player: MatchPlayer) -> None:
         if player.controller not in self._offered:
             self._offered.append(player.controller)
         self.restart([*self.players[:index], player, *self.players[index + 1 :]])
 
     def examine(self, index: int) -> None:
         """The Play tab gets a copy, since it will play on and branch."""
-        if history := self.standings.lanes[index].history:
+        if history := self.snapshot.lanes[index].history:
             self.workbench.open_recording(Recording.of_branch(history.branch))
-            self.workbench.session.seek(self.standings.lanes[index].tick)
+            self.workbench.session.seek(self.snapshot.lanes[index].tick)
 
     def toggle_panel(self, title: str) -> None:
         was_shown = self._rows[title].isVisibleTo(self)
@@ -110,13 +110,15 @@ class SideBySideTab(Tab):
         self._fit_panels()
 
     def refresh(self) -> None:
-        before, self.standings = self.standings, self.match.standings
-        for view, lane in zip(self.columns, self.standings.lanes, strict=False):
+        before, self.snapshot = self.snapshot, self.match.snapshot
+        for view, lane in zip(self.columns, self.snapshot.lanes, strict=False):
             view.show_lane(lane)
-        if self.standings is not before:
-            self.transport.show_standings(self.standings)
+        if self.snapshot is not before:
+            self.transport.show_snapshot(self.snapshot)
             self._report_problems()
-        if (self.standings.tick, self.standings.reached) != (before.tick, before.reached) or not self.scores.names():
+        if _names(self.snapshot) != _names(before):
+            self.scores.clear()
+        if (self.snapshot.tick, self.snapshot.reached) != (before.tick, before.reached) or not self.scores.names():
             self._show_scores()
 
     def entered(self) -> None:
@@ -128,7 +130,7 @@ class SideBySideTab(Tab):
         self.columns[0].view.setFocus()
 
     def left(self) -> None:
-        self._resume = self.match.standings.phase.is_moving and self.game_keys() is None
+        self._resume = self.match.snapshot.phase.is_moving and self.game_keys() is None
         self.match.pause()
 
     def theme_changed(self) -> None:
@@ -138,7 +140,7 @@ class SideBySideTab(Tab):
         return self.match.keys if any(player.controller == "human" for player in self.players) else None
 
     def focus_lost(self) -> None:
-        if any(lane.controller == "human" and not lane.waits_for_key for lane in self.match.standings.lanes):
+        if any(lane.controller == "human" and not lane.waits_for_key for lane in self.match.snapshot.lanes):
             self.match.pause()
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
@@ -147,8 +149,8 @@ class SideBySideTab(Tab):
             ((key.Key_P, key.Key_Space), match.toggle),
             ((key.Key_N,), match.step),
             ((key.Key_R,), self.restart),
-            ((key.Key_Left, key.Key_Comma), lambda: match.seek(match.standings.tick - 1)),
-            ((key.Key_Right, key.Key_Period), lambda: match.seek(match.standings.tick + 1)),
+            ((key.Key_Left, key.Key_Comma), lambda: match.seek_by(-1)),
+            ((key.Key_Right, key.Key_Period), lambda: match.seek_by(1)),
             ((key.Key_Plus, key.Key_Equal), lambda: speed.setValue(speed.value() + 1)),
             ((key.Key_Minus,), lambda: speed.setValue(speed.value() - 1)),
         ]
@@ -163,10 +165,10 @@ class SideBySideTab(Tab):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_panels()
 
-    def _recall(self, index: int, controller: str) -> Player:
+    def _recall(self, index: int, controller: str) -> MatchPlayer:
         """With the settings that it last had in this column."""
         remembered = self.workbench.preferences.get(_preference(index, controller), {})
-        return Player(controller, still_valid(controller, remembered))
+        return MatchPlayer(controller, still_valid(controller, remembered))
 
     def _lay_out(self) -> None:
         games, searches, weights = (
@@ -215,23 +217,23 @@ class SideBySideTab(Tab):
             self.setup.panels[title].setChecked(title in shown)
 
     def _show_scores(self) -> None:
-        standings, used = self.standings, set()
-        for number, lane in enumerate(standings.lanes, 1):
+        snapshot, used = self.snapshot, set()
+        for number, lane in enumerate(snapshot.lanes, 1):
             if lane.history:
-                scores = lane.history.branch.scores[: standings.reached + 1]
+                scores = lane.history.branch.scores[: snapshot.reached + 1]
                 color = theme.controller_series(lane.controller)
                 while color % len(theme.current().series) in used:
                     color += 1
                 used.add(color % len(theme.current().series))
                 name = f"{number}: {label_of(lane.controller)}"
                 self.scores.set_series(name, np.arange(len(scores)), scores, color, dashed=number % 2 == 0)
-        self.scores.set_cursor(standings.tick if standings.tick < standings.reached else None)
+        self.scores.set_cursor(snapshot.tick if snapshot.tick < snapshot.reached else None)
 
     def _report_problems(self) -> None:
-        for lane in self.standings.lanes:
-            if lane.problem and lane.problem not in self._reported:
-                self._reported.append(lane.problem)
-                self.workbench.banner.report(lane.problem, source=self)
+        for problem in (self.snapshot.problem, *(lane.problem for lane in self.snapshot.lanes)):
+            if problem and problem not in self._reported:
+                self._reported.add(problem)
+                self.workbench.banner.report(problem, source=self)
 
     def _explain(self, explain: bool) -> None:
         self.match.set_explain(explain)
@@ -259,6 +261,10 @@ class SideBySideTab(Tab):
         dialog = SettingsDialog(self, self.players[index])
         dialog.accepted.connect(lambda: self.set_player(index, dialog.player))
         dialog.open()
+
+
+def _names(snapshot: MatchSnapshot) -> list[str]:
+    return [lane.controller for lane in snapshot.lanes]
 
 
 def _preference(index: int, controller: str) -> str:

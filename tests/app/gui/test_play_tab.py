@@ -275,7 +275,7 @@ def test_switching_games_leaves_no_game_or_widget_behind(play):
 @pytest.mark.parametrize("seed", range(2))
 def test_stress(play, seed):
     """Any exception in a slot or a paint fails the test, and the fixture then closes the window in mid-play."""
-    dice, tab = random.Random(seed), play.tab
+    rng, tab = random.Random(seed), play.tab
     keys = [
         "P",
         "N",
@@ -306,9 +306,9 @@ def test_stress(play, seed):
     pages += [(tab.learned, page) for page in (tab.learned.weights_page, tab.learned.knowledge_page, tab.settings_page)]
     play.session.load("zelda")
     for turn in range(120):
-        random_command(play.session, dice) if dice.random() < 0.5 else play.press(dice.choice(keys))
-        if dice.random() < 0.2:
-            panel, page = dice.choice(pages)
+        random_command(play.session, rng) if rng.random() < 0.5 else play.press(rng.choice(keys))
+        if rng.random() < 0.2:
+            panel, page = rng.choice(pages)
             panel.show_page(page)
         if turn == 60:
             play.workbench.toggle_theme()

@@ -14,7 +14,7 @@ from rollscope.app.gui.play.recent_menu import RecentMenu
 from rollscope.app.gui.preferences import Preferences
 from rollscope.app.gui.tabs import TABS
 from rollscope.app.session.recent import PEOPLE
-from rollscope.app.side_by_side import Player
+from rollscope.app.side_by_side import MatchPlayer
 from rollscope.engine import files, load_game
 from support.sessions import field
 from support.window import LONG_MS
@@ -60,7 +60,7 @@ def test_valid_settings_come_back_until_they_are_reset(format_2, play):
     play.session.configure("mcts-q", iterations=3)
     play.session.reset_settings("mcts-q")
     assert play.start("zelda", "mcts-q").settings.iterations is None
-    assert play.workbench.tab("Side by side").players[0] == Player("mcts-es", {"iterations": 7})
+    assert play.workbench.tab("Side by side").players[0] == MatchPlayer("mcts-es", {"iterations": 7})
 
 
 def test_stale_settings_are_left_out(format_2, workbench):
@@ -76,9 +76,9 @@ def test_stale_settings_are_left_out(format_2, workbench):
 
 def test_a_columns_weights_stay_with_their_game(workbench):
     tab = workbench.tab("Side by side")
-    tab.players = [Player("random"), Player("fvi", {"weights": "other.safetensors"})]
+    tab.players = [MatchPlayer("random"), MatchPlayer("fvi", {"weights": "other.safetensors"})]
     tab.use_game(load_game("zelda"), 0)
-    assert tab.players[1] == Player("fvi")
+    assert tab.players[1] == MatchPlayer("fvi")
 
 
 def test_two_windows_keep_each_others_settings():

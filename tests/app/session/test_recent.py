@@ -6,7 +6,7 @@ import pytest
 
 from rollscope.app.session import Session, recent
 from rollscope.app.session.recent import AGENTS, PEOPLE, Autosave, Quota, RecentGames
-from rollscope.app.side_by_side import Match, Player
+from rollscope.app.side_by_side import Match, MatchPlayer
 from rollscope.engine import Action, Decision
 from rollscope.engine.recording import Recording, load_recording
 from support.sessions import field, hurry, step
@@ -81,11 +81,12 @@ def test_taking_over_makes_an_agents_game_a_persons(session, games):
 
 
 def test_a_persons_lane_of_a_match_is_kept(games):
-    match = Match(recent=games)
-    match.start(field(), 3, [Player("human"), Player("random")], play=False)
-    match.wait_until(lambda standings: all(lane.settings for lane in standings.lanes))
+    match = Match()
+    match.observe(Autosave(games, agents=False))
+    match.start(field(), 3, [MatchPlayer("human"), MatchPlayer("random")], play=False)
+    match.wait_until(lambda snapshot: all(lane.settings for lane in snapshot.lanes))
     match.step()
-    match.wait_until(lambda standings: standings.tick == 1)
+    match.wait_until(lambda snapshot: snapshot.tick == 1)
     match.close()
     assert [(game.seed, game.branch.spans) for game in saved(games)] == [(3, ((0, 1, "human"),))]
 

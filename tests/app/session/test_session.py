@@ -300,12 +300,12 @@ def test_closing_does_not_wait_for_a_controller_that_is_thinking(session):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_commands_never_break_the_history_or_splice_moves(session, seed):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     session.observe(log := Log())
     session.load("zelda")
     for _ in range(120):
-        random_command(session, dice)
-        if dice.random() < 0.5:
+        random_command(session, rng)
+        if rng.random() < 0.5:
             snapshot = session.wait_until(lambda s: not s.phase.is_moving or s.decision or s.controller == "human")
             assert snapshot.problem is None or snapshot.problem.text.startswith("FVI cannot play here.")
             assert snapshot.state.fingerprint() == snapshot.history.branch.state_at(snapshot.tick).fingerprint()

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from rollscope.app.session import pace
+from rollscope.app.session import tick_timer
 
 WINDOWS_STEP_S = 1 / 64
 
@@ -15,13 +15,13 @@ def clock(monkeypatch):
         def perf_counter(self):
             return self.now
 
-    monkeypatch.setattr(pace, "time", clock := Clock())
+    monkeypatch.setattr(tick_timer, "time", clock := Clock())
     return clock
 
 
 @pytest.mark.parametrize("speed", [1, 2, 4, 16])
 def test_waits_that_end_only_64_times_a_second_do_not_cap_the_speed(clock, speed):
-    timer, ticks = pace.Pace(), 0
+    timer, ticks = tick_timer.TickTimer(), 0
     timer.set_speed(speed)
     timer.start()
     while clock.now < 10:
@@ -33,7 +33,7 @@ def test_waits_that_end_only_64_times_a_second_do_not_cap_the_speed(clock, speed
 
 
 def test_a_slow_tick_is_not_made_up_for(clock):
-    timer = pace.Pace()
+    timer = tick_timer.TickTimer()
     timer.start()
     clock.now = 3.0
     timer.tick()

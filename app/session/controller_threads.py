@@ -31,10 +31,11 @@ class Task:
         self.cancelled = self.hurried = True
 
 
-class Seat:
+class ControllerThread(threading.Thread):
     """Makes a controller, and then gives it tasks in order. `wake` is called after each."""
 
     def __init__(self, make: Callable[[], Controller[Any]], wake: Callable[[], None]) -> None:
+        super().__init__(target=self._serve, args=(make,), name="controller", daemon=True)
         self.controller: Controller[Any] | None = None
         self.refusal: Problem | None = None  # why it could not be made
         self.began = time.perf_counter()
@@ -43,19 +44,18 @@ class Seat:
         self._lock = threading.Lock()
         self._running: Task | None = None
         self._closed = False
-        self.thread = threading.Thread(target=self._serve, args=(make,), name="controller", daemon=True)
-        self.thread.start()
+        self.start()
 
     def submit(self, work: Callable[[Controller[Any]], Any]) -> Task:
         task = Task(work)
         self._tasks.put(task)
         return task
 
-    def nudge(self) -> bool:
-        """Interrupt a hurried task, and say if there is one. One that comes too early is lost, so repeat it."""
+    def interrupt_if_unwanted(self) -> bool:
+        """Interrupt a hurried task, or any once closed. An early interrupt is lost, so repeat while this is True."""
         with self._lock:
             if self.controller is None or self._running is None or not (self._running.hurried or self._closed):
-                return False
+                return self._closed
             self.controller.interrupt()
             return True
 
@@ -93,39 +93,39 @@ class Seat:
         self._wake()
 
 
-class Bench:
-    """The seats of the present game, made when first needed. Settings outlast a game; what was learned does not."""
+class ControllerPool:
+    """This game's controllers, made when first needed. Settings outlast a game; what was learned does not."""
 
-    def __init__(self, factory: Factory, wake: Callable[[], None]) -> None:
+    def __init__(self, factory: Factory, start: Callable[[Callable[[], Controller[Any]]], ControllerThread]) -> None:
         self.changes: dict[str, dict[str, Any]] = {}  # from each controller's default settings
         self.remembered: dict[str, dict[str, Any]] = {}  # the changes of an earlier run, not yet checked
-        self._factory, self._wake = factory, wake
-        self._seats: dict[str, Seat] = {}
-        self._leaving: list[Seat] = []
+        self._factory, self._start = factory, start
+        self._threads: dict[str, ControllerThread] = {}
         self._configuring: list[Task] = []
         self._game: Game | None = None
         self._seed = 0
 
     def begin(self, game: Game, seed: int) -> None:
-        self.dismiss_all()
+        for name in list(self._threads):
+            self.close(name)
         if self._game is not None and game.identity != self._game.identity:
             self.changes = {name: for_any_game(changes) for name, changes in self.changes.items()}
         self._game, self._seed = game, seed
 
-    def seat(self, name: str) -> Seat:
-        if name not in self._seats:
+    def thread(self, name: str) -> ControllerThread:
+        if name not in self._threads:
             factory, game, seed, changes = self._factory, self._game, self._seed, dict(self.changes.get(name, {}))
-            remembered = self.remembered.get(name, {})  # checked on the seat's thread, since that imports its module
-            self._seats[name] = Seat(
-                lambda: factory(name, game, seed, **still_valid(name, remembered) | changes), self._wake
+            remembered = self.remembered.get(name, {})  # checked on the new thread, since that imports its module
+            self._threads[name] = self._start(
+                lambda: factory(name, game, seed, **still_valid(name, remembered) | changes)
             )
-        return self._seats[name]
+        return self._threads[name]
 
-    def find(self, name: str) -> Seat | None:
-        return self._seats.get(name)
+    def find(self, name: str) -> ControllerThread | None:
+        return self._threads.get(name)
 
     def made(self, name: str) -> Controller[Any] | None:
-        return self._seats[name].controller if name in self._seats else None
+        return self._threads[name].controller if name in self._threads else None
 
     def configure(self, name: str, changes: dict[str, Any]) -> bool:
         """Remember these settings, and say if the controller can take them without being made again."""
@@ -135,7 +135,7 @@ class Bench:
         self.changes.setdefault(name, {}).update(changes)
         if controller is None or any(not each.live and each.name in changes for each in describe(controller.settings)):
             return False
-        self._configuring.append(self._seats[name].submit(lambda made: made.configure(**changes)))
+        self._configuring.append(self._threads[name].submit(lambda made: made.configure(**changes)))
         return True
 
     def forget_settings(self, name: str) -> None:
@@ -148,17 +148,6 @@ class Bench:
         self._configuring = [task for task in self._configuring if task not in finished]
         return next((task.problem for task in finished if task.problem), None)
 
-    def dismiss(self, name: str) -> None:
-        if seat := self._seats.pop(name, None):
-            seat.close()
-            self._leaving.append(seat)
-
-    def dismiss_all(self) -> None:
-        for name in list(self._seats):
-            self.dismiss(name)
-
-    def nudge(self) -> bool:
-        """Interrupt what is no longer wanted, and say if this needs doing again."""
-        self._leaving = [seat for seat in self._leaving if seat.thread.is_alive()]
-        nudged = [seat.nudge() for seat in (*self._seats.values(), *self._leaving)]
-        return any(nudged) or bool(self._leaving)
+    def close(self, name: str) -> None:
+        if thread := self._threads.pop(name, None):
+            thread.close()
