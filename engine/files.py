@@ -64,11 +64,19 @@ def move_over(source: Path, target: Path) -> None:
     raise FileInUse(target)
 
 
-def read_text(path: Path, limit_bytes: int) -> str:
-    """A user's UTF-8 text file, without its byte order mark and with every line ending as LF."""
+def require_file(path: Path) -> None:
+    """Refuse a missing file, a folder, or a pipe that would never end."""
     try:
         if not path.is_file():
             raise RollscopeError(f"{path}: {'this is not a file' if path.exists() else 'there is no such file'}.")
+    except OSError as error:
+        raise RollscopeError(f"{path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, limit_bytes: int) -> str:
+    """A user's UTF-8 text file, without its byte order mark and with every line ending as LF."""
+    require_file(path)
+    try:
         if path.stat().st_size > limit_bytes:
             raise RollscopeError(f"{path}: the file is larger than the limit of {limit_bytes:,} bytes.")
         return path.read_text(encoding="utf-8-sig")

@@ -4,17 +4,36 @@ import contextlib
 import json
 import uuid
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ...engine import RollscopeError
-from ...engine.files import data_folder, read_text, replacing
+from ...engine.files import data_folder, replacing
+from ...engine.stored import FileFormat, require
 from .draft import Draft, Sheet
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat("a backup of unsaved work", 1, version_key="format")
 _LIMIT_BYTES = 200_000_000
+
+
+@dataclass(frozen=True)
+class _StoredSheet:
+    text: str
+    saved: str | None
+    path: str | None
+
+
+@dataclass(frozen=True)
+class _Backup:
+    name: str
+    level: str
+    rules: _StoredSheet
+    levels: dict[str, _StoredSheet]
+
+    def __post_init__(self) -> None:
+        require(self.level in self.levels, "the level that was open is missing")
 
 
 class Recovery:
@@ -43,15 +62,15 @@ class Recovery:
         if not draft.is_edited:
             self.discard()
             return
-        levels = {label: _plain(sheet) for label, sheet in draft.levels.items()}
-        record = {"format": FORMAT_VERSION, "name": draft.name, "level": draft.level}
+        levels = {label: _stored(sheet) for label, sheet in draft.levels.items()}
+        backup = _Backup(draft.name, draft.level, _stored(draft.rules), levels)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             if self._lock is None:
                 self._lock = _lock_of(self._file)
                 self._lock.acquire()
             with replacing(self._file) as temporary:
-                temporary.write_text(json.dumps(record | {"rules": _plain(draft.rules), "levels": levels}, indent=1))
+                temporary.write_text(json.dumps(FORMAT.headed(backup), indent=1))
         except OSError as error:
             raise RollscopeError(f"Unsaved work cannot be backed up in {self._folder}: {error.strerror}.") from None
 
@@ -78,17 +97,9 @@ def has_unsaved_work() -> bool:
 
 
 def read_backup(file: Path) -> Draft:
-    text = read_text(file, _LIMIT_BYTES)
-    try:
-        record = json.loads(text)
-        version = record["format"]
-        if version == FORMAT_VERSION:
-            levels = {label: _sheet(**sheet) for label, sheet in record["levels"].items()}
-            if record["level"] in levels:
-                return Draft(str(record["name"]), _sheet(**record["rules"]), levels, record["level"])
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        pass
-    raise RollscopeError(f"{file}: this backup of unsaved work is damaged, or from a newer version of Rollscope.")
+    backup = FORMAT.read(file, _Backup, _LIMIT_BYTES)
+    levels = {label: _sheet(sheet) for label, sheet in backup.levels.items()}
+    return Draft(backup.name, _sheet(backup.rules), levels, backup.level)
 
 
 def _folder() -> Path:
@@ -117,11 +128,9 @@ def _lock_of(file: Path) -> FileLock:
     return FileLock(file.with_suffix(".lock"))
 
 
-def _plain(sheet: Sheet) -> dict[str, Any]:
-    return {"text": sheet.text, "saved": sheet.saved, "path": sheet.path and str(sheet.path)}
+def _stored(sheet: Sheet) -> _StoredSheet:
+    return _StoredSheet(sheet.text, sheet.saved, sheet.path and str(sheet.path))
 
 
-def _sheet(text: object, saved: object, path: str | None) -> Sheet:
-    if not isinstance(text, str) or not isinstance(saved, str | None):
-        raise TypeError
-    return Sheet(text, saved, None if path is None else Path(path))
+def _sheet(stored: _StoredSheet) -> Sheet:
+    return Sheet(stored.text, stored.saved, None if stored.path is None else Path(stored.path))

@@ -6,13 +6,13 @@ import json
 import zipfile
 from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
 from ...engine import RollscopeError
 from . import outputs
-from .folders import FORMAT, damaged, locked, read_record, refusal, refuse_to_replace, write_record
+from .folders import FORMAT, locked, read_record, refusal, refuse_to_replace, write_record
 from .machine import VERSION, describe_sitting
 from .pace import Pace, Progress
 from .pools import Lost, Pool
@@ -21,6 +21,11 @@ T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
 
 RECORD = "batch.json"
+
+
+class _BatchRecord(TypedDict):
+    description: dict[str, Any]
+    sittings: list[Any]
 
 
 class Batch:
@@ -79,8 +84,8 @@ class Batch:
             refuse_to_replace(self.folder, "*.npz")
             return {"description": self._description, "sittings": []}
         record = read_record(path)
-        if not isinstance(record.get("description"), dict) or not isinstance(record.get("sittings"), list):
-            raise damaged(path)
+        with FORMAT.reading(path):
+            FORMAT.load(record, _BatchRecord)
         is_earlier = _earlier_version(record) is not None
         for name, value in self._description.items():
             stored = record["description"].get(name, value if is_earlier else None)
@@ -95,7 +100,7 @@ class Batch:
 
 def _earlier_version(record: Mapping[str, Any]) -> str | None:
     version = str(record["description"].get("rollscope"))
-    return None if (version, record.get("format", FORMAT)) == (VERSION, FORMAT) else version
+    return None if (version, record.get("format", FORMAT.version)) == (VERSION, FORMAT.version) else version
 
 
 def _agree(stored: Any, wanted: Any) -> bool:

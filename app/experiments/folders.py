@@ -9,10 +9,11 @@ from typing import Any
 import filelock
 
 from ...engine import RollscopeError
-from ...engine.files import read_text, replacing
+from ...engine.files import replacing
+from ...engine.stored import FileFormat
 from . import outputs
 
-FORMAT = 2
+FORMAT = FileFormat("an experiment's record", 2, version_key="format")
 MAX_RECORD_BYTES = 256_000_000
 
 
@@ -40,18 +41,11 @@ def write_text(path: Path, text: str) -> None:
 def write_record(path: Path, record: dict[str, Any]) -> None:
     """A new record must be there before any result. One that only gains a sitting can wait."""
     write = outputs.write_text if path.exists() else write_text
-    write(path, json.dumps({"format": FORMAT} | record, indent=1) + "\n")
+    write(path, json.dumps(FORMAT.headed(record), indent=1) + "\n")
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_RECORD_BYTES)
-    try:
-        record = json.loads(text)
-        if record["format"] > FORMAT:
-            raise RollscopeError(f"{path} was written by a later version of Rollscope.")
-        return record
-    except (json.JSONDecodeError, KeyError, TypeError, RecursionError):
-        raise damaged(path) from None
+    return FORMAT.read(path, dict[str, Any], MAX_RECORD_BYTES)
 
 
 def damaged(path: Path) -> RollscopeError:

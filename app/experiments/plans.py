@@ -8,13 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from ...controllers.registry import controller_class, is_agent_file
-from ...engine import GameSource, RollscopeError
+from ...engine import RollscopeError
 from ...engine.settings import changed
+from ...engine.stored import require
 from .episodes import load_cached
 from .experiment import AGENT, MAX_EPISODES, Entrant, Experiment, Level
-from .folders import damaged
+from .folders import FORMAT
 from .machine import VERSION
 from .request import WEIGHTS, Conditions, spelled
+
+
+@dataclasses.dataclass(frozen=True)
+class _ExperimentRecord:
+    rollscope: str  # the version that began it
+    conditions: dict[str, Any]
+    controllers: tuple[Entrant, ...]
+    levels: tuple[Level, ...]
+    request: dict[str, Any]
+    sittings: list[Any]
 
 
 def plan_of(experiment: Experiment) -> dict[str, Any]:
@@ -37,27 +48,10 @@ def identity_of(experiment: Experiment) -> str:
 
 
 def experiment_from(record: dict[str, Any], path: Path) -> Experiment:
-    try:
-        levels = tuple(Level(e["game"], e["identity"], GameSource(**e["source"])) for e in record["levels"])
-        entrants = tuple(Entrant(**entry) for entry in record["controllers"])
-        experiment = Experiment(levels, entrants, changed(Conditions(), record["conditions"]))
-        texts = [record["rollscope"], *(entrant.label for entrant in entrants)]
-        for level in levels:
-            texts += [level.game, *dataclasses.astuple(level.source)[:-1]]
-        is_sound = (
-            0 < experiment.size <= MAX_EPISODES
-            and all(isinstance(text, str) for text in texts)
-            and all(isinstance(e.settings, dict) and isinstance(e.files, dict) for e in entrants)
-            and all(isinstance(e.name, str) and isinstance(e.inputs, dict | None) for e in entrants)
-            and all(isinstance(text, str) for e in entrants for text in (e.inputs or {}).values())
-            and all(isinstance(e.budget_ms, int | float | None) for e in entrants)
-            and isinstance(record["sittings"], list)
-            and isinstance(record["request"], dict)
-        )
-    except (KeyError, TypeError, AttributeError, RollscopeError):
-        is_sound, experiment = False, None
-    if not is_sound or experiment is None:
-        raise damaged(path)
+    with FORMAT.reading(path):
+        stored = FORMAT.load(record, _ExperimentRecord)
+        experiment = Experiment(stored.levels, stored.controllers, changed(Conditions(), stored.conditions))
+        require(0 < experiment.size <= MAX_EPISODES, f"it has {experiment.size:,} episodes")
     return experiment
 
 

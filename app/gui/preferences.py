@@ -4,11 +4,11 @@ import contextlib
 import json
 from typing import Any, TypeVar
 
-from ...engine import RollscopeError
 from ...engine.files import data_folder, read_text, replacing
+from ...engine.stored import DAMAGE, FileFormat
 
 T = TypeVar("T")
-FORMAT_VERSION = 2  # version 1 is the same, without controllers' settings
+FORMAT = FileFormat("the window's settings", 2, version_key="format")  # version 1 has no controllers' settings
 _LIMIT_BYTES = 1_000_000
 
 
@@ -32,14 +32,15 @@ class Preferences:
 
     def save(self) -> None:
         """Write only what was set here, so that what another window has saved meanwhile stays."""
-        values = self._read() | self._changed | {"format": FORMAT_VERSION}
+        values = self._read() | FORMAT.headed(self._changed)
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self._path) as temporary:
                 temporary.write_text(json.dumps(values, indent=1), encoding="utf-8")
 
     def _read(self) -> dict[str, Any]:
-        with contextlib.suppress(RollscopeError, ValueError, RecursionError):
+        """A file of any version is read, since `get` checks each value. So saving keeps a later version's values."""
+        with contextlib.suppress(*DAMAGE):
             if isinstance(values := json.loads(read_text(self._path, _LIMIT_BYTES)), dict):
                 return values
         return {}

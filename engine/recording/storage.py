@@ -16,7 +16,7 @@ from pathlib import Path, PureWindowsPath
 from ..capabilities import SPRITES
 from ..drawing import images
 from ..errors import RollscopeError
-from ..files import data_folder, replacing
+from ..files import data_folder, replacing, require_file
 from ..game import Game, GameSource
 from ..loading import load_source
 from ..state import State
@@ -73,6 +73,7 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
 def load_recording(path: str | os.PathLike[str], progress: Callable[[float], None] | None = None) -> Recording:
     """Open and verify a recording. `progress` is told the share that is done, and may raise to cancel."""
     path = Path(path)
+    require_file(path)
     with FORMAT.reading(path):
         text, decisions, packed_images = _read_archive(path)
         manifest = parse(text)
@@ -110,8 +111,6 @@ def _check(branch: Branch) -> str:
 
 def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
     """Its manifest, decisions and images."""
-    if not path.is_file():
-        raise RollscopeError("this is not a file." if path.exists() else "there is no such file.")
     _check_bytes(path.stat().st_size, MAX_FILE_BYTES)
     with path.open("rb") as file:
         if not b"PK".startswith(file.read(2)):

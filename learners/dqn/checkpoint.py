@@ -14,30 +14,37 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
 from ...engine import Game, GameSource, RollscopeError
 from ...engine.settings import changed
+from ...engine.stored import Record, plain
 from ..run_files import newest, store
-from ..tensor_files import blaming, pack_tensors, read_facts, read_tensors, write_tensors
+from ..tensor_files import pack_tensors, read_facts, read_tensors, tensor_format, write_tensors
 from .layout import Layout
 from .memory import Memory
 from .reports import Evaluation, Sample, best_of
 from .settings import DqnSettings
 
 CHECKPOINT, WEIGHTS, FRAMES = "checkpoint.safetensors", "weights.safetensors", "frames"
-KIND, VERSION = "a DQN checkpoint", 2
-FRAMES_KIND, FRAMES_VERSION = "DQN frames", 1
 _PIECE_BYTES = 16_000_000
 
 Memories = Mapping[str, Memory]
 
 
+def _add_best(facts: Record) -> None:
+    facts["best"] = plain(best_of(msgspec.convert(facts["evaluations"], tuple[Evaluation, ...])))
+
+
+CHECKPOINT_FORMAT = tensor_format("a DQN checkpoint", 2, {1: _add_best})
+FRAMES_FORMAT = tensor_format("DQN frames", 1)
+
+
 @dataclass(frozen=True)
 class RunSummary:
     game: str
-    level: str
     seed: int
     settings: DqnSettings
     history: tuple[Sample, ...]
@@ -45,27 +52,20 @@ class RunSummary:
     best: Evaluation | None
     source: GameSource
 
+    @property
+    def level(self) -> str:
+        return self.source.level
+
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
-        evaluations = tuple(Evaluation(**evaluation) for evaluation in facts["evaluations"])
-        best = best_of(evaluations) if facts["version"] == 1 else facts["best"] and Evaluation(**facts["best"])
-        return cls(
-            facts["game"],
-            facts["source"]["level"],
-            int(facts["seed"]),
-            changed(DqnSettings(), facts["settings"]),
-            tuple(Sample(**sample) for sample in facts["history"]),
-            evaluations,
-            best,
-            GameSource(**facts["source"]),
-        )
+        return CHECKPOINT_FORMAT.load({**facts, "settings": changed(DqnSettings(), facts["settings"])}, cls)
 
 
 def read_run(folder: str | os.PathLike[str]) -> RunSummary:
     """The settings and curves of a stored run, without its networks or memory."""
     path = newest(Path(folder) / CHECKPOINT)
-    facts = read_facts(path, KIND, VERSION)
-    with blaming(path, KIND):
+    facts = read_facts(path, CHECKPOINT_FORMAT)
+    with CHECKPOINT_FORMAT.reading(path):
         return RunSummary.from_facts(facts)
 
 
@@ -114,7 +114,7 @@ class RunFolder:
         steps = {f"steps/{key}": memory.steps[: len(memory)].view(np.uint8) for key, memory in memories.items()}
         try:
             pieces = {key: self._write_frames(game, key, memory) for key, memory in memories.items()}
-            content = pack_tensors(KIND, VERSION, game, {**arrays, **steps}, {**facts, "frames": pieces})
+            content = pack_tensors(CHECKPOINT_FORMAT, game, {**arrays, **steps}, {**facts, "frames": pieces})
             store(self.path / CHECKPOINT, content)
         except OSError:
             self._delete_unlisted()  # or they would take the room that the weights need
@@ -127,7 +127,7 @@ class RunFolder:
     ) -> None:
         """Fill the memories from a checkpoint and the frames that it lists."""
         for key, memory in memories.items():
-            with blaming(newest(self.path / CHECKPOINT), KIND):
+            with CHECKPOINT_FORMAT.reading(newest(self.path / CHECKPOINT)):
                 self._pieces[key] = pieces = [Piece(*piece) for piece in facts["frames"][key]]
                 if not all(piece.name.isalnum() and 0 <= piece.start < piece.end < 2**62 for piece in pieces):
                     raise ValueError("its list of frames is wrong")
@@ -155,13 +155,13 @@ class RunFolder:
         for start in range(self._first_unsaved(key, memory), memory.written, count):
             piece = Piece(uuid.uuid4().hex[:16], start, min(start + count, memory.written))
             packed = np.frombuffer(zlib.compress(memory.frames[piece.slots(memory)].data, level=1), np.uint8)
-            write_tensors(self._file(piece), FRAMES_KIND, FRAMES_VERSION, game, {"frames": packed}, {})
+            write_tensors(self._file(piece), FRAMES_FORMAT, game, {"frames": packed}, {})
             pieces.append(piece)
         return pieces
 
     def _read_frames(self, game: Game, piece: Piece, memory: Memory, inks: int) -> None:
-        arrays, _ = read_tensors(self._file(piece), FRAMES_KIND, FRAMES_VERSION, game)
-        with blaming(self._file(piece), FRAMES_KIND):
+        arrays, _ = read_tensors(self._file(piece), FRAMES_FORMAT, game)
+        with FRAMES_FORMAT.reading(self._file(piece)):
             unpacked = zlib.decompressobj().decompress(arrays["frames"].data, _PIECE_BYTES)
             frames = np.frombuffer(unpacked, np.uint8).reshape(piece.end - piece.start, *memory.frames.shape[1:])
             if frames.max() >= inks:

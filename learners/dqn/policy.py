@@ -12,12 +12,12 @@ import numpy as np
 from ...engine import Game, RollscopeError
 from ...engine.settings import changed
 from ..run_files import write_file
-from ..tensor_files import blaming, pack_tensors, read_tensors
+from ..tensor_files import pack_tensors, read_tensors, tensor_format
 from .backends import make_network
 from .layout import Layout
 from .settings import Design
 
-KIND, VERSION = "DQN weights", 1
+WEIGHTS_FORMAT = tensor_format("DQN weights", 1)
 
 
 class Policy:
@@ -52,12 +52,12 @@ class Policy:
         """The content of its weights file. `training` says where the weights came from."""
         require_policy(self, game)
         design = {field.name: getattr(self.design, field.name) for field in dataclasses.fields(Design)}
-        return pack_tensors(KIND, VERSION, game, self.weights, {"design": design, "training": training})
+        return pack_tensors(WEIGHTS_FORMAT, game, self.weights, {"design": design, "training": training})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], game: Game) -> Self:
-        arrays, facts = read_tensors(Path(path), KIND, VERSION, game)
-        with blaming(Path(path), KIND):
+        arrays, facts = read_tensors(Path(path), WEIGHTS_FORMAT, game)
+        with WEIGHTS_FORMAT.reading(Path(path)):
             layout = Layout(game, changed(Design(), facts["design"]))
             for name, shape in layout.shapes.items():
                 if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():

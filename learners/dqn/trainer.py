@@ -16,14 +16,12 @@ from ...engine import Game, GameSource, RollscopeError, State, load_source
 from ...engine.settings import changed, describe
 from ...engine.state import as_seed
 from ..run_files import Saved, newest, save_run
-from ..tensor_files import blaming, read_facts, read_tensors
-from .checkpoint import CHECKPOINT, KIND, VERSION, WEIGHTS, RunFolder, RunSummary
+from ..tensor_files import read_facts, read_tensors
+from .checkpoint import CHECKPOINT, CHECKPOINT_FORMAT, WEIGHTS, RunFolder, RunSummary
 from .curves import CurveRecorder
 from .evaluation import GreedyGames, evaluation_seeds
 from .footprint import require_room
-from .policy import KIND as WEIGHTS_KIND
-from .policy import VERSION as WEIGHTS_VERSION
-from .policy import Policy
+from .policy import WEIGHTS_FORMAT, Policy
 from .reports import Evaluation, Report, Sample
 from .selection import Candidate, Selection
 from .settings import DqnSettings, preset_settings
@@ -63,17 +61,17 @@ class Trainer:
     @classmethod
     def resume(cls, folder: Folder, game: Game | None = None) -> Self:
         """Go on from a run's last checkpoint. It holds its own game and level, which must play as `game` does."""
-        read_facts(newest(Path(folder) / CHECKPOINT), KIND, VERSION, game)
+        read_facts(newest(Path(folder) / CHECKPOINT), CHECKPOINT_FORMAT, game)
         held = RunFolder(Path(folder))
         try:
             path = newest(Path(folder) / CHECKPOINT)
-            arrays, facts = read_tensors(path, KIND, VERSION, game)
-            with blaming(path, KIND):
+            arrays, facts = read_tensors(path, CHECKPOINT_FORMAT, game)
+            with CHECKPOINT_FORMAT.reading(path):
                 run = RunSummary.from_facts(facts)
                 trainer = cls(_game_of(run.source, game), run.settings, run.seed)
             training = trainer._training
             held.restore(trainer.game, arrays, facts, training.memories, training.layout)
-            with blaming(path, KIND):
+            with CHECKPOINT_FORMAT.reading(path):
                 trainer._restore(arrays, facts, run)
             trainer._consider_weights(newest(held.path / WEIGHTS))
         except BaseException:
@@ -310,8 +308,8 @@ class Trainer:
 
     def _consider_weights(self, path: Path) -> None:
         """Weights are saved first, so they may be ahead of the checkpoint. They are then kept until they are beaten."""
-        with contextlib.suppress(RollscopeError), blaming(path, WEIGHTS_KIND):  # the next save replaces a damaged file
-            steps = int(read_facts(path, WEIGHTS_KIND, WEIGHTS_VERSION)["training"]["steps"])
+        with contextlib.suppress(RollscopeError), WEIGHTS_FORMAT.reading(path):  # the next save replaces a damaged file
+            steps = int(read_facts(path, WEIGHTS_FORMAT)["training"]["steps"])
             if steps >= self.steps:
                 policy = Policy(self._training.layout, Policy.load(path, self.game).vector)
                 kept = self._kept_policy().weights

@@ -1,21 +1,19 @@
 """What a run of FVI is set to, what it reports, and its file."""
 
-import dataclasses
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from ...engine import RollscopeError
 from ...engine.files import read_text
 from ...engine.settings import changed, setting
+from ...engine.stored import FileFormat, require
 from ..dqn.reports import Evaluation
 from ..run_files import newest, store
 from .features import FEATURES
 
 RUN_FILE = "fvi.json"
-FORMAT, VERSION = "rollscope-fvi-run", 1
+FORMAT = FileFormat("an FVI run", 1, "rollscope-fvi-run")
 MAX_FILE_BYTES = 32_000_000
 
 
@@ -67,39 +65,16 @@ class Report(Fit):
 
 
 def write_run(run: Run, folder: Path) -> None:
-    store(folder / RUN_FILE, json.dumps({"format": FORMAT, "version": VERSION, **dataclasses.asdict(run)}).encode())
+    store(folder / RUN_FILE, json.dumps(FORMAT.headed(run)).encode())
 
 
 def read_run(folder: Path) -> Run:
     path = newest(Path(folder) / RUN_FILE)
     text = read_text(path, MAX_FILE_BYTES)
-    try:
-        stored = json.loads(text)
-        is_later = stored["format"] == FORMAT and stored["version"] > VERSION
-        if not is_later:
-            return _run(stored)
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        raise RollscopeError(f"{path}: this run is damaged.") from None
-    raise RollscopeError(f"{path}: this run needs a later version of Rollscope.")
-
-
-def _run(stored: dict[str, Any]) -> Run:
-    history = tuple(
-        Fit(**_numbers(Fit, fit), theta={name: _finite(fit["theta"][name]) for name in FEATURES})
-        for fit in stored["history"]
-    )
-    evaluations = tuple(Evaluation(**_numbers(Evaluation, evaluation)) for evaluation in stored["evaluations"])
-    settings = changed(FviSettings(), dict(stored["settings"]))
-    return Run(str(stored["game"]), str(stored["identity"]), int(stored["seed"]), settings, history, evaluations)
-
-
-def _numbers(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a dataclass that are numbers, each as the kind that it is declared to be."""
-    kinds = {field.name: field.type for field in dataclasses.fields(kind)}
-    return {name: number(_finite(stored[name])) for name, number in kinds.items() if number is int or number is float}
-
-
-def _finite(value: Any) -> float:
-    if not math.isfinite(value):
-        raise ValueError
-    return float(value)
+    with FORMAT.reading(path):
+        run = FORMAT.load(stored := json.loads(text), Run)
+        history = tuple(replace(fit, theta={name: fit.theta[name] for name in FEATURES}) for fit in run.history)
+        numbers = [(fit.iteration, fit.steps, fit.seconds, fit.error, *fit.theta.values()) for fit in history]
+        numbers += [vars(evaluation).values() for evaluation in run.evaluations]
+        require(all(math.isfinite(number) for some in numbers for number in some), "a number is not finite")
+        return replace(run, history=history, settings=changed(FviSettings(), stored["settings"]))

@@ -9,10 +9,10 @@ import numpy as np
 from ... import assets
 from ...engine import Game, RollscopeError
 from ..run_files import write_file
-from ..tensor_files import MadeFor, blaming, pack_tensors, read_tensors
+from ..tensor_files import MadeFor, pack_tensors, read_tensors, tensor_format
 from .features import FEATURES
 
-KIND, VERSION = "FVI weights", 1
+FORMAT = tensor_format("FVI weights", 1)
 WEIGHTS_FILE = "weights.safetensors"
 
 
@@ -32,14 +32,14 @@ class Weights:
     def pack(self, game: Game) -> bytes:
         """The content of its file."""
         facts = {"discount": self.discount, "features": FEATURES}
-        return pack_tensors(KIND, VERSION, game, {"theta": require_weights(self, game).theta}, facts)
+        return pack_tensors(FORMAT, game, {"theta": require_weights(self, game).theta}, facts)
 
     @classmethod
     def load(cls, path: Path | str, game: Game) -> Self:
         """The weights in a file, or in a run's folder."""
         path = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
-        arrays, facts = read_tensors(path, KIND, VERSION, game)
-        with blaming(path, KIND):
+        arrays, facts = read_tensors(path, FORMAT, game)
+        with FORMAT.reading(path):
             theta, discount = arrays["theta"].astype(float).reshape(len(FEATURES)), float(facts["discount"])
             if tuple(facts["features"]) != FEATURES:
                 raise RollscopeError("these weights are for other features than this version of Rollscope has.")

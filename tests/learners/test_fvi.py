@@ -147,7 +147,7 @@ def test_bad_weights_are_refused_by_name(game, tmp_path):
 @pytest.mark.parametrize("content", ["", "[]", "{}", '{"format": "rollscope-fvi-run", "version": 1, "history": [3]}'])
 def test_a_damaged_run_is_refused_by_name(tmp_path, content):
     (tmp_path / "fvi.json").write_text(content)
-    with pytest.raises(RollscopeError, match=r"fvi\.json: this run is damaged"):
+    with pytest.raises(RollscopeError, match=r"fvi\.json: this file is damaged"):
         FviTrainer.resume(tmp_path)
 
 

@@ -10,7 +10,7 @@ from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.dqn import Policy, Trainer, checkpoint, play_games, read_run
 from rollscope.learners.dqn import trainer as trainer_module
 from rollscope.learners.dqn.evaluation import evaluation_seeds
-from rollscope.learners.tensor_files import read_tensors, write_tensors
+from rollscope.learners.tensor_files import read_tensors, tensor_format, write_tensors
 from support.dqn import tiny_trainer, train
 
 SAMPLE = Path(__file__).parent / "sample-run"
@@ -154,8 +154,8 @@ def test_files_of_another_game_kind_or_later_version_are_refused_by_name(run):
         Policy.load(run / "weights.safetensors", easy)
     with pytest.raises(RollscopeError, match="holds a DQN checkpoint, not DQN weights"):
         Policy.load(run / "checkpoint.safetensors", hard)
-    write_tensors(run / "later.safetensors", "DQN weights", 2, hard, {"weight": np.zeros(1)}, {})
-    with pytest.raises(RollscopeError, match=r"later\.safetensors: .* newer Rollscope"):
+    write_tensors(run / "later.safetensors", tensor_format("DQN weights", 2), hard, {"weight": np.zeros(1)}, {})
+    with pytest.raises(RollscopeError, match=r"later\.safetensors: .* newer version"):
         Policy.load(run / "later.safetensors", hard)
 
 
@@ -179,10 +179,10 @@ def test_a_run_of_format_2_still_opens_and_goes_on(tmp_path):
 
 def test_the_best_of_format_1_is_evaluated_again_so_that_later_weights_can_beat_it(tmp_path):
     run, game = Path(shutil.copytree(SAMPLE, tmp_path / "run")), load_game("rapid-roll-hard")
-    arrays, facts = read_tensors(run / "checkpoint.safetensors", checkpoint.KIND, 1)
+    arrays, facts = read_tensors(run / "checkpoint.safetensors", tensor_format("a DQN checkpoint", 1))
     facts["evaluations"][-1] |= {"wins": 2, "score": 1e6}
     facts["last_word"], arrays["last_word"] = facts["evaluations"][-1], arrays["best"]
-    write_tensors(run / "checkpoint.safetensors", checkpoint.KIND, 1, game, arrays, facts)
+    write_tensors(run / "checkpoint.safetensors", tensor_format("a DQN checkpoint", 1), game, arrays, facts)
     with Trainer.resume(run) as trainer:
         seeds = evaluation_seeds(trainer.settings.evaluation_games)
         assert trainer.best.score == play_games(game, trainer.best_policy, seeds).scores.mean()
