@@ -1,16 +1,16 @@
 """The one-time compile. Compiling holds the GIL, so a window has a child process do it and shows its progress."""
 
 import importlib
-import subprocess
-import sys
 from collections.abc import Iterator
 from typing import Any
 
+from ..controllers.child_process import ChildProcess, Parent
 from ..controllers.registry import BUILT_IN, controller_class
 from ..engine import BUNDLED_GAMES, RollscopeError
 from ..engine.kernels import Entry
 from ..engine.loading import game_class
 
+_EXIT_WITHIN_S = 10.0
 _PACKAGE = __name__.partition(".")[0]
 
 
@@ -37,26 +37,26 @@ def compile_missing() -> Iterator[float]:
     yield 1.0
 
 
+def report_compiling(parent: Parent) -> None:
+    for share in compile_missing():
+        parent.send(str(share).encode())
+
+
 class ChildCompile:
     """Compiles in a child process. Iterating yields the share that is done; `cancel` is safe from any thread."""
 
     def __init__(self) -> None:
-        command = [sys.executable, "-P", "-m", f"{_PACKAGE}.app", "compile", "--shares"]
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self._child = ChildProcess(f"{__name__}:report_compiling")
         self._cancelled = False
 
     def __iter__(self) -> Iterator[float]:
-        assert self._process.stdout is not None
-        output = []
-        with self._process:
-            for line in self._process.stdout:
-                if line.startswith("share "):
-                    yield float(line.split()[1])
-                else:
-                    output.append(line)
-        if self._process.returncode and not self._cancelled:
-            raise RollscopeError("Compiling failed:\n" + "".join(output[-20:]))
+        try:
+            yield from map(float, iter(self._child.receive, None))
+        finally:
+            ending = self._child.wait(_EXIT_WITHIN_S)
+        if ending.code and not self._cancelled:
+            raise RollscopeError(f"Compiling failed ({ending.cause}).\n{ending.report[-2000:]}")
 
     def cancel(self) -> None:
         self._cancelled = True
-        self._process.kill()
+        self._child.kill()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rollscope.app.cli import main
+from rollscope.app.experiments import Results
 from rollscope.controllers import make_controller, missing_capability
 from rollscope.controllers.mcts import Mcts
 from rollscope.engine import RollscopeError, available_games, list_levels, load_game, load_source, play_episode
@@ -63,12 +64,23 @@ def wins(folder):
         return [(row["controller"], row["status"]) for row in csv.DictReader(file)]
 
 
-@pytest.mark.skip(reason="agents and experiments do not yet take a game's own actions")
-def test_agents_are_compared_on_a_python_game(catch, tmp_path):
+def test_agents_are_compared_on_a_python_game(catch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "seeker.py").write_text(SEEKER)
     options = ["--repeats", "2", "--jobs", "1", "--out", str(tmp_path / "out")]
-    assert main(["eval", "--games", "catch", "--controllers", str(tmp_path / "seeker.py"), "random", *options]) == 0
+    assert main(["eval", "--games", "catch", "--controllers", "seeker.py", "random", *options]) == 0
     assert sorted(wins(tmp_path / "out")) == [("random", "loss")] * 2 + [("seeker.py", "win")] * 2
+    replay = Results.read(tmp_path / "out").recording(0).branch
+    assert (replay.status, replay.score) == ("win", 10)
+    assert "6" in Results.read(tmp_path / "out").outcome(0).actions, "the code of LEAP"
+
+
+@pytest.mark.parametrize("controller", ["mcts", "sticky.py"])
+def test_a_controller_that_cannot_play_one_of_the_games_is_refused_before_any(catch, tmp_path, capsys, controller):
+    name = str(example(controller, tmp_path)) if controller.endswith(".py") else controller
+    assert main(["eval", "--games", "zelda", "catch", "--controllers", name, "--out", str(tmp_path / "out")]) == 1
+    assert "needs a compiled forward model, which catch does not have" in " ".join(capsys.readouterr().err.split())
+    assert not (tmp_path / "out" / "journal.jsonl").exists()
 
 
 def test_a_rollout_policy_in_one_file_is_an_agent_whose_rollouts_travel(tmp_path):

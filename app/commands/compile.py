@@ -9,15 +9,11 @@ from .. import warmup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--shares", action="store_true", help="print the share that is done, a line at a time")
+    """It has no options."""
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.shares:
-        for share in warmup.compile_missing():
-            print(f"share {share:.4f}", flush=True)
-    else:
-        compile_with_progress()
+    compile_with_progress()
     return 0
 
 

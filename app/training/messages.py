@@ -3,11 +3,9 @@
 These are pickled, but only ever onto the pipes between the two. No file holds them.
 """
 
-import pickle
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...engine import Action, GameSource
 
@@ -46,17 +44,3 @@ class Demonstrate(NamedTuple):
 
 News = dict[str, Any]
 """From the training process: the fields of the worker's snapshot that have changed, as plain data."""
-
-
-def send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> Iterator[Any]:
-    """Each message, until the other side closes the pipe or dies."""
-    while True:
-        try:
-            yield pickle.load(pipe)
-        except (EOFError, pickle.UnpicklingError, OSError):
-            return

@@ -5,19 +5,21 @@ It saves and ends when its commands do, so a run is saved even if the window cra
 
 import contextlib
 import os
+import pickle
 import queue
 import signal
 import sys
 import threading
 import time
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from ...controllers.child_process import Parent
 from ...engine import Game, RollscopeError, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
 from ..problems import Problem
 from .learners import LEARNERS
-from .messages import Begin, Configure, Demonstrate, Phase, Save, receive, send
+from .messages import Begin, Configure, Demonstrate, Phase, Save
 from .runs import claim_folder
 
 REPORT_EVERY_S = 0.08
@@ -26,11 +28,11 @@ NICENESS = 5
 
 
 class Service:
-    """One run, between a pipe of commands and a pipe of news."""
+    """One run, which takes its parent's commands and sends it news."""
 
-    def __init__(self, commands: IO[bytes], news: IO[bytes]) -> None:
-        self._news = news
-        self._incoming = receive(commands)
+    def __init__(self, parent: Parent) -> None:
+        self._parent = parent
+        self._incoming = parent.messages()
         self._begin: Begin = next(self._incoming)
         self._learner = LEARNERS[self._begin.learner]
         self._commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -133,33 +135,13 @@ class Service:
         self._curves_at = self._told_at
 
     def _tell(self, **news: Any) -> None:
-        with contextlib.suppress(OSError):  # the window has gone, and so the commands are ending
-            send(self._news, news)
+        self._parent.send(pickle.dumps(news))
         self._told_at = time.perf_counter()
 
 
-def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """The commands and the news, moved off the standard streams so that no library touches them.
-
-    What a library printed would get into the news. And on Windows, one that looks at the standard input as it loads
-    would wait for as long as a thread is reading from it.
-    """
-    commands, news = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    return commands, news
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window decides what Ctrl-C does
+def train(parent: Parent) -> None:
     if sys.platform != "win32":
         os.nice(NICENESS)
-    service = Service(*_take_pipes())
+    service = Service(parent)
     signal.signal(signal.SIGTERM, lambda *_: service.stop())
     service.serve()
-    os._exit(0)  # all is saved, and unloading libraries would only keep the window waiting
-
-
-if __name__ == "__main__":
-    main()

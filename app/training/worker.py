@@ -1,22 +1,21 @@
 """One run, in a process of its own. It takes commands from any thread, and publishes snapshots that never change."""
 
-import contextlib
 import dataclasses
 import os
+import pickle
 import queue
-import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from ...controllers.child_process import ChildProcess
 from ...engine import Game, RollscopeError, State, load_source
 from ...engine.settings import changed, describe
 from ..problems import Problem
 from .learners import Learner, Progress
-from .messages import Begin, Configure, Demonstrate, News, Phase, Save, receive, send
+from .messages import Begin, Configure, Demonstrate, News, Phase, Save
 from .runs import StoredRun
 
 
@@ -44,10 +43,10 @@ class Snapshot:
     problem: Problem | None = None  # that ended it
 
 
-def launch() -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", f"{__package__}.process"]
-    environment = {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ)  # the window needs the other core
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+def launch() -> ChildProcess:
+    """It outlives a window that crashes, for long enough to save."""
+    threads = os.environ.get("OPENBLAS_NUM_THREADS", "1")  # the window needs the other core
+    return ChildProcess(f"{__package__}.process:train", {"OPENBLAS_NUM_THREADS": threads}, dies_with_parent=False)
 
 
 class TrainingWorker:
@@ -63,8 +62,8 @@ class TrainingWorker:
         origin = run.game.source if isinstance(run, Plan) else run.folder
         self._outbox.put(Begin(run.learner.name, origin, run.settings, run.seed, stored_demonstrations))
         self.process = launch()
-        threading.Thread(target=self._write, args=(self.process.stdin,), name="commands", daemon=True).start()
-        self._reader = threading.Thread(target=self._read, args=(self.process.stdout,), name="news", daemon=True)
+        threading.Thread(target=self._write, name="commands", daemon=True).start()
+        self._reader = threading.Thread(target=self._read, name="news", daemon=True)
         self._reader.start()
 
     @property
@@ -121,28 +120,25 @@ class TrainingWorker:
             self._wanted = phase
             self._outbox.put(phase)
 
-    def _write(self, pipe: IO[bytes]) -> None:
-        with contextlib.suppress(OSError), pipe:  # the reader finds out if the process has died
-            while (command := self._outbox.get()) is not Phase.ENDED:
-                send(pipe, command)
+    def _write(self) -> None:
+        while (command := self._outbox.get()) is not Phase.ENDED:
+            self.process.send(command)
+        self.process.end_messages()
 
-    def _read(self, pipe: IO[bytes]) -> None:
+    def _read(self) -> None:
         ending: News = {}
         try:
-            with pipe:
-                for news in receive(pipe):
-                    if news.get("phase") is Phase.ENDED:
-                        ending = news
-                    else:
-                        self._publish(news)
+            for news in map(pickle.loads, iter(self.process.receive, None)):
+                if news.get("phase") is Phase.ENDED:
+                    ending = news
+                else:
+                    self._publish(news)
         except Exception as error:  # the window shows it
             ending = {"problem": Problem.of(error)}
         self._outbox.put(Phase.ENDED)
-        status = self.process.wait()
-        died = (
-            f"Its process ended unexpectedly, with status {status}. The last checkpoint is whole, and can be resumed."
-        )
-        self._publish({"phase": Phase.ENDED, "problem": Problem(died)} | ending)
+        death = self.process.wait()
+        text = f"Its process ended unexpectedly ({death.cause}). The last checkpoint is whole, and can be resumed."
+        self._publish({"phase": Phase.ENDED, "problem": Problem(f"{text}\n{death.report}".strip())} | ending)
 
     def _publish(self, news: News) -> None:
         old = self.snapshot

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ...engine import Decision, Game
-from ...engine.actions import as_action
 from ...engine.decision import ActionValues, Table
 from ...engine.errors import unknown
 from ...engine.recording.packing import MAX_CELLS, pack, unpack
@@ -18,7 +17,7 @@ MAX_NOTES = 50
 _FIELDS = [field.name for field in dataclasses.fields(Decision)]
 
 
-class Nonsense(Exception):
+class AgentMistake(Exception):
     """Its text follows the agent's name. `place` is the agent's line, in the form of a traceback."""
 
     def __init__(self, problem: str, place: str = "") -> None:
@@ -31,35 +30,41 @@ def as_decision(answer: Any, game: Game) -> Decision:
         answer = vars(answer)
     parts = dict(answer) if isinstance(answer, Mapping) else {"action": answer}
     try:
-        action = as_action(parts.get("action"))
+        action = game.action_named(parts.get("action"))
     except ValueError:
         hint = " Is a 'return' missing?" if answer is None else ""
         shown = reprlib.repr(parts.get("action", answer))
-        raise Nonsense(
+        raise AgentMistake(
             f"returned {shown}, which is not an action. Choose from: {', '.join(game.actions)}.{hint}"
         ) from None
 
     decision = Decision(action)
+    conversions = _CONVERSIONS | {
+        "values": lambda given: _values(given, game),
+        "line": lambda given: tuple(map(game.action_named, given)),
+    }
     for name, part in parts.items():
         if name not in _FIELDS:
-            raise Nonsense(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
+            raise AgentMistake(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
         if name == "action" or part is None:
             continue
         try:
-            alone = Decision(action, **{name: _CONVERSIONS[name](part) if name in _CONVERSIONS else part})
+            alone = Decision(action, **{name: conversions[name](part) if name in conversions else part})
             checked = unpack(pack(alone), action, game)  # one part at a time, so that a fault is named
             decision = dataclasses.replace(decision, **{name: getattr(checked, name)})
         except Exception as error:  # the part may be any object at all
-            raise Nonsense(f"returned '{name}' that cannot be shown: {reprlib.repr(parts[name])}. {error}") from None
+            raise AgentMistake(
+                f"returned '{name}' that cannot be shown: {reprlib.repr(parts[name])}. {error}"
+            ) from None
     return decision
 
 
-def _values(given: Any) -> ActionValues:
+def _values(given: Any, game: Game) -> ActionValues:
     if isinstance(given, ActionValues):
         return given
     if not isinstance(given, Mapping):
         raise ValueError("Use a dict from actions to numbers.")
-    by_action = {as_action(action): float(value) for action, value in given.items()}
+    by_action = {game.action_named(action): float(value) for action, value in given.items()}
     return ActionValues(tuple(by_action), np.array(list(by_action.values())))
 
 
@@ -84,10 +89,8 @@ def _notes(given: Any) -> dict[str, str]:
 
 
 _CONVERSIONS = {
-    "values": _values,
     "weights": _table,
     "knowledge": _table,
     "notes": _notes,
-    "line": lambda given: tuple(map(as_action, given)),
     "path": lambda given: np.array(given, np.float64).reshape(len(given), 2),
 }

@@ -1,7 +1,6 @@
 """The controller that stands for a user's agent."""
 
 import base64
-import dataclasses
 import os
 import random
 import threading
@@ -17,7 +16,7 @@ from ...engine.recording.packing import unpack
 from ...engine.settings import setting
 from ..base import Budget, Controller
 from .errors import AgentError
-from .process import AgentProcess, Request
+from .process import AgentProcess, AgentRequest
 
 MAX_FILE_BYTES = 10_000_000
 LOADING_TIMEOUTS = 3  # importing a large library takes longer than a move
@@ -45,16 +44,16 @@ class OwnAgent(Controller[AgentSettings]):
 
     def __init__(self, game: Game, seed: int, settings: AgentSettings) -> None:
         super().__init__(game, seed, settings)
-        self._dice = random.Random(f"agent {seed}")
-        self._agent_seed = self._dice.getrandbits(32)
+        self._rng = random.Random(f"agent {seed}")
+        self._agent_seed = self._rng.getrandbits(32)
         self._lock = threading.RLock()
         self._process: AgentProcess | None = None
-        self._awaited: Request | None = None
+        self._awaited: AgentRequest | None = None
         self._closed = False
         self.reload()
 
     def decide(self, state: State) -> Decision:
-        return self._move("decide", state.fork(self._dice.getrandbits(63)), 1.0)
+        return self._move("decide", state.fork(self._rng.getrandbits(63)), 1.0)
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         seed = random.Random(f"opinion {self.seed} {state.tick} {effort}").getrandbits(63)
@@ -66,7 +65,7 @@ class OwnAgent(Controller[AgentSettings]):
 
     def reload(self) -> None:
         """Start the agent afresh from its file, so that it forgets what it learned. A move under way is asked again."""
-        opening = {"source": dataclasses.asdict(self.game.source)}
+        opening = {"source": self.game.source}
         loading = {"seed": self._agent_seed, "entry_point": self.entry_point, **self._budget()}
         if self.file:
             loading |= {"file": str(self.file), "code": _read_code(self.file)}
@@ -98,12 +97,12 @@ class OwnAgent(Controller[AgentSettings]):
         return {"budget_ms": self.settings.budget_ms, "iterations": self.settings.iterations}
 
     def _move(self, task: str, fork: State, effort: float) -> Decision:
-        message = {"state": base64.b64encode(fork.data).decode(), "effort": effort, "explain": self.explain}
+        message = {"state": fork.data, "effort": effort, "explain": self.explain}
         limit_s = (self.settings.timeout_s + self.settings.budget_ms / 1000) * max(effort, 1.0)
         if (reply := self._ask(task, message | self._budget(), limit_s)) is None:
             return _NO_ANSWER
         try:
-            return unpack(base64.b64decode(reply["decision"]), Action(reply["action"]), self.game)
+            return unpack(base64.b64decode(reply["decision"]), self.game.action_named(reply["action"]), self.game)
         except (ValueError, KeyError, TypeError) as error:
             raise AgentError(f"{self.label} returned a decision that cannot be shown: {error}.") from None
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from ...engine import Decision, Game, State
 from ..base import Controller
-from .answers import Nonsense, as_decision
+from .answers import AgentMistake, as_decision
 from .process import own_stack
 from .randomness import generators_restored, seed_generators
 
@@ -25,7 +25,7 @@ _NO_DEFAULT = inspect.Parameter.empty
 _BUDGET = ("budget_ms", "iterations")
 
 
-class Hosted:
+class HostedAgent:
     """An agent is any class with `decide(self, state)`, or a `Controller`."""
 
     def __init__(self, game: Game, message: Mapping[str, Any]) -> None:
@@ -38,7 +38,7 @@ class Hosted:
         else:
             self._kind = _find_class(_run_file(Path(message["file"]), message["code"]))
         if not _is_agent(self._kind):
-            raise Nonsense("does not name a class with a method decide(self, state).")
+            raise AgentMistake("does not name a class with a method decide(self, state).")
         self._agent = self._make()
         self._wanted = _parameters(self._agent.decide)
 
@@ -56,12 +56,14 @@ class Hosted:
                 answer = agent.analyse(state, effort)
             else:
                 budget = {name: size and max(type(size)(size * effort), min(size, 1)) for name, size in budget.items()}
-                answer = (self._double() if is_opinion else agent).decide(state, **_asked_for(budget, self._wanted))
+                answer = (self._copy_for_analysis() if is_opinion else agent).decide(
+                    state, **_asked_for(budget, self._wanted)
+                )
         elapsed_ms = (time.perf_counter() - started) * 1000
         try:
             return dataclasses.replace(as_decision(answer, self._game), elapsed_ms=elapsed_ms)
-        except Nonsense as error:
-            raise Nonsense(str(error), _place(agent.decide)) from None
+        except AgentMistake as error:
+            raise AgentMistake(str(error), _place(agent.decide)) from None
 
     def _make(self) -> Any:
         if issubclass(self._kind, Controller):
@@ -72,7 +74,7 @@ class Hosted:
         offered = {"game": self._game, "seed": self._seed, **self._budget}
         return self._kind(**_asked_for(offered, _parameters(self._kind)))
 
-    def _double(self) -> Any:
+    def _copy_for_analysis(self) -> Any:
         """An agent to give an opinion, so that the one that is playing learns nothing from it."""
         try:
             return copy.deepcopy(self._agent, {id(self._game): self._game})
@@ -107,9 +109,11 @@ def _find_class(module: types.ModuleType) -> type:
     if len(leaves) == 1:
         return leaves[0]
     if not leaves:
-        raise Nonsense("has no class with a method decide(self, state).")
+        raise AgentMistake("has no class with a method decide(self, state).")
     names = sorted(kind.__name__ for kind in leaves)
-    raise Nonsense(f"has several agents: {', '.join(names)}. Choose one with a last line such as Agent = {names[0]}")
+    raise AgentMistake(
+        f"has several agents: {', '.join(names)}. Choose one with a last line such as Agent = {names[0]}"
+    )
 
 
 def _is_agent(kind: Any) -> bool:

@@ -1,35 +1,33 @@
-"""An agent's process, seen from the parent: a line of JSON goes down a pipe, and one comes back.
+"""An agent's process, seen from the parent. Its replies are JSON, and are never unpickled.
 
-A thread does all the reading and writing, so whoever waits can be interrupted. When the agent overruns or crashes,
-`faulthandler` in the child writes its stack down the same pipe and ends it, which works even while it holds the GIL.
+A thread does all the sending and receiving, so whoever waits can be interrupted.
 """
 
-import contextlib
 import json
 import math
 import os
 import queue
 import re
-import subprocess
-import sys
 import threading
 import time
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from .. import child_process
+from ..child_process import ChildExit, ChildProcess
 from .errors import AgentError, AgentTimeout
-from .process_tree import ProcessTree
 
 MAX_REPLY_BYTES = 4_000_000
 ANCESTORS = "ROLLSCOPE_AGENT_FILES"  # in a child's environment: the agents that it runs within
+OUR_FILES = (str(Path(__file__).parent), child_process.__file__, "<string>", "<frozen ")  # left out of tracebacks
 _GRACE_S = 3.0  # for the child to stop itself, before the parent does it
 _FRAME = re.compile(r' *File "(.*)", line ([0-9]+) in (.*)')
 
 
 @dataclass
-class Request:
+class AgentRequest:
     task: str
     message: dict[str, Any]
     limit_s: float
@@ -50,27 +48,25 @@ class AgentProcess:
         ancestors = json.loads(os.environ.get(ANCESTORS, "[]"))
         if str(file or label) in ancestors:
             raise AgentError(f"{label} loads itself. Put the code that plays it under if __name__ == '__main__'.")
-        environment = os.environ | {
+        environment = {
             ANCESTORS: json.dumps([*ancestors, str(file or label)]),
-            "PYTHONPATH": os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path),
             "PYTHONHASHSEED": "0",  # so that an agent that loops over a set plays alike for a seed
         }
         self._label, self._file = label, file
-        self._tree = ProcessTree([sys.executable, "-P", "-m", str(__package__)], environment)
-        self._child = self._tree.root
-        self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
+        self._child = ChildProcess(f"{__package__}.child:answer_requests", environment)
+        self._requests: queue.SimpleQueue[AgentRequest | None] = queue.SimpleQueue()
         self._failure: AgentError | None = None
-        self._current: Request | None = None
+        self._current: AgentRequest | None = None
         self._deadline = math.inf
         self._thread = threading.Thread(target=self._serve, name=f"agent {label}", daemon=True)
         self._thread.start()
 
-    def submit(self, task: str, message: dict[str, Any], limit_s: float) -> Request:
-        request = Request(task, message, limit_s)
+    def submit(self, task: str, message: dict[str, Any], limit_s: float) -> AgentRequest:
+        request = AgentRequest(task, message, limit_s)
         self._requests.put(request)
         return request
 
-    def wait(self, request: Request) -> dict[str, Any] | None:
+    def wait(self, request: AgentRequest) -> dict[str, Any] | None:
         """The reply, or None if the request was abandoned."""
         while not request.settled.wait(0.05) and not self._failure:
             if time.perf_counter() > self._deadline:
@@ -84,52 +80,39 @@ class AgentProcess:
         """End the process and any that it started."""
         self._failure = self._failure or AgentError(f"{self._label} was stopped.")
         self._requests.put(None)
-        self._tree.kill()
+        self._child.kill()
         if self._thread is not threading.current_thread():
             self._thread.join(0.5)
 
     def _serve(self) -> None:
-        requests, replies = self._child.stdin, self._child.stdout
-        assert requests is not None and replies is not None
-        with contextlib.suppress(OSError), replies, requests:
-            while not self._failure and (request := self._requests.get()):
-                if not request.abandoned:
-                    try:
-                        request.reply = self._exchange(request, requests, replies)
-                    except AgentError as error:
-                        self._failure = self._failure or error
-                    request.settled.set()
-            self._tree.kill()
+        while not self._failure and (request := self._requests.get()):
+            if not request.abandoned:
+                try:
+                    request.reply = self._exchange(request)
+                except AgentError as error:
+                    self._failure = self._failure or error
+                request.settled.set()
+        self._child.kill()
         self._child.wait()
 
-    def _exchange(self, request: Request, requests: IO[bytes], replies: IO[bytes]) -> dict[str, Any]:
+    def _exchange(self, request: AgentRequest) -> dict[str, Any]:
         self._current, self._deadline = request, time.perf_counter() + request.limit_s + _GRACE_S
-        with contextlib.suppress(OSError):  # if it has gone, what it left in the other pipe says why
-            requests.write(json.dumps(request.message | {"task": request.task, "limit_s": request.limit_s}).encode())
-            requests.write(b"\n")
-            requests.flush()
-        line = replies.readline(MAX_REPLY_BYTES)
+        self._child.send(request.message | {"task": request.task, "limit_s": request.limit_s})
         try:
-            reply = dict(json.loads(line))
-        except (ValueError, TypeError):
-            raise self._death(request, line, replies) from None
+            reply = dict(json.loads(self._child.receive(MAX_REPLY_BYTES) or b""))
+        except (ValueError, TypeError, RecursionError):
+            raise self._death(request, self._child.wait(_GRACE_S)) from None
         self._deadline = math.inf
         if "error" in reply:
             raise AgentError(f"{self._label} {reply['error']}", str(reply.get("traceback", "")))
         return reply
 
-    def _death(self, request: Request, first_line: bytes, replies: IO[bytes]) -> AgentError:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(_GRACE_S)
-        self._tree.kill()
-        report = (first_line + replies.read(MAX_REPLY_BYTES)).decode(errors="replace")
-        if report.startswith("Timeout"):
-            return self._timeout(request, self._stack(report))
-        cause = re.match(r"(?:Fatal Python error|Windows fatal exception): (.*)", report)
-        cause = cause[1].strip() if cause else f"exit code {self._child.wait()}"
-        return AgentError(f"{self._label} ended without an answer ({cause}).", self._stack(report))
+    def _death(self, request: AgentRequest, ending: ChildExit) -> AgentError:
+        if ending.report.startswith("Timeout"):
+            return self._timeout(request, self._stack(ending.report))
+        return AgentError(f"{self._label} ended without an answer ({ending.cause}).", self._stack(ending.report))
 
-    def _timeout(self, request: Request, stack: str) -> AgentTimeout:
+    def _timeout(self, request: AgentRequest, stack: str) -> AgentTimeout:
         job = "finish loading" if request.task in ("open", "load") else "answer"
         summary = f"{self._label} did not {job} within {request.limit_s:.3g} s, and was stopped."
         return AgentTimeout(f"{summary} If it needs longer, raise its setting 'timeout_s'.", stack)
@@ -151,6 +134,5 @@ class AgentProcess:
 
 def own_stack(frames: list[traceback.FrameSummary]) -> str:
     """A traceback without the frames that led to the agent's code."""
-    ours = (str(Path(__file__).parent), "<frozen ")
-    frames = [frame for frame in frames if not frame.filename.startswith(ours)]
+    frames = [frame for frame in frames if not frame.filename.startswith(OUR_FILES)]
     return "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames)]) if frames else ""

@@ -3,10 +3,12 @@
 import os
 import threading
 import time
+from types import SimpleNamespace
 
 from rollscope.app.training.learners import LEARNERS
 from rollscope.app.training.process import Service
 from rollscope.app.training.worker import Plan
+from rollscope.controllers.child_process import ChildProcess, Parent
 from rollscope.engine import load_game
 from rollscope.engine.settings import changed
 
@@ -31,22 +33,19 @@ def small_plan(name, game="rapid-roll-hard", **changes):
     return Plan(learner, game, changed(learner.settings(game), SMALL[name] | changes))
 
 
-class ThreadAsProcess:
+class ThreadAsProcess(ChildProcess):
     """The training process's code behind the same pipes, without the time that starting Python again would take."""
 
     def __init__(self):
         (commands, stdin), (stdout, news) = os.pipe(), os.pipe()
-        self.stdin, self.stdout = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb")
-        self._thread = threading.Thread(target=self._serve, args=(commands, news), daemon=True)
-        self._thread.start()
-
-    def wait(self):
-        self._thread.join()
-        return 0
+        self._outgoing, self._incoming, self._report = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb"), bytearray()
+        thread = threading.Thread(target=self._serve, args=(commands, news), daemon=True)
+        self._process = SimpleNamespace(wait=lambda timeout=None: thread.join() or 0)
+        thread.start()
 
     def _serve(self, commands, news):
         with os.fdopen(commands, "rb") as incoming, os.fdopen(news, "wb") as outgoing:
-            (service := Service(incoming, outgoing)).serve()
+            (service := Service(Parent(incoming, outgoing))).serve()
             outgoing.close()  # first, since the listener waits for the worker to close its end
             if service.listener.is_alive():
                 service.listener.join()

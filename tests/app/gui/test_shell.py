@@ -13,7 +13,9 @@ from rollscope.app.gui import launch, shell, tabs, theme
 from rollscope.app.gui.preferences import Preferences
 from rollscope.app.gui.startup import Startup
 from rollscope.app.session import Phase
+from rollscope.controllers.child_process import ChildProcess
 from rollscope.engine.files import data_folder
+from support.processes import is_gone
 from support.sessions import field
 from support.window import LONG_MS
 
@@ -103,20 +105,17 @@ def test_preferences_of_format_1_still_open(data_folder):
     assert (Preferences().get("theme", "dark"), Preferences().get("layer Deaths", True)) == ("light", False)
 
 
-def test_the_first_compile_shows_progress_and_closing_cancels_it(workbench, qtbot, monkeypatch):
-    class SlowCompile(warmup.ChildCompile):
-        def __init__(self):
-            code = "import time; print('share 0.5', flush=True); time.sleep(500)"
-            self._process = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
-            self._cancelled = False
-
+def test_the_first_compile_shows_progress_and_closing_cancels_it(workbench, qtbot, monkeypatch, tmp_path):
+    (tmp_path / "slow.py").write_text("import time\ndef compile(parent):\n    parent.send(b'0.5'); time.sleep(500)")
+    monkeypatch.syspath_prepend(tmp_path)
+    child = ChildProcess("slow:compile")
     monkeypatch.setattr(warmup, "missing", lambda: ["a kernel"])
-    monkeypatch.setattr(warmup, "ChildCompile", SlowCompile)
+    monkeypatch.setattr(warmup, "ChildProcess", lambda function: child)
     startup = Startup(workbench, lambda workbench: pytest.fail("It opened after it was cancelled."))
     qtbot.waitUntil(lambda: startup.bar.value() == 50, timeout=LONG_MS)
     assert "Compiling" in startup.title.text()
     startup.cancel()
-    qtbot.waitUntil(lambda: startup._child._process.returncode is not None, timeout=LONG_MS)
+    qtbot.waitUntil(lambda: is_gone(child.pid), timeout=LONG_MS)
     assert workbench.current_tab() is None
 
 

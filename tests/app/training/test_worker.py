@@ -1,4 +1,3 @@
-import subprocess
 import sys
 import traceback
 
@@ -174,7 +173,7 @@ def test_a_real_process_trains_and_saves_when_its_window_is_gone():
     try:
         wait_for(lambda: worker.snapshot.report or worker.snapshot.problem)
     finally:
-        worker.process.stdin.close()
+        worker.process.end_messages()
     assert worker.join(120)
     assert worker.snapshot.problem is None
     assert read_stored_run(worker.snapshot.folder).progress.steps == worker.snapshot.progress.steps > 0
@@ -193,14 +192,6 @@ def test_no_thread_waits_for_commands_while_the_libraries_load(start, monkeypatc
     worker = start(small_plan("fvi"))
     assert worker.join(120)
     assert (readers, worker.snapshot.problem) == ([], None)
-
-
-def test_the_commands_are_moved_off_the_standard_input():
-    script = (
-        "import os; from rollscope.app.training.process import _take_pipes\n"
-        "commands, news = _take_pipes(); print('noise'); news.write(os.read(0, 9) + b'|' + commands.read()); news.flush()"
-    )
-    assert subprocess.run([sys.executable, "-c", script], input=b"go", capture_output=True).stdout == b"|go"
 
 
 def test_a_file_that_is_open_elsewhere_is_named_and_the_run_goes_on(start, monkeypatch):

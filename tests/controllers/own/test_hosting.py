@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from rollscope.controllers import make_controller
-from rollscope.controllers.own.answers import Nonsense, as_decision
-from rollscope.controllers.own.hosting import Hosted
+from rollscope.controllers.own.answers import AgentMistake, as_decision
+from rollscope.controllers.own.hosting import HostedAgent
 from rollscope.engine import Decision, load_game
 from rollscope.engine.decision import Tree
 
@@ -24,7 +24,9 @@ def host(tmp_path, monkeypatch, game):
         monkeypatch.setattr(sys, name, sys.path[:] if name == "path" else getattr(sys, name))
 
     def load(code, game=game, seed=0):
-        return Hosted(game, MOVE | {"seed": seed, "entry_point": None, "file": tmp_path / "a.py", "code": dedent(code)})
+        return HostedAgent(
+            game, MOVE | {"seed": seed, "entry_point": None, "file": tmp_path / "a.py", "code": dedent(code)}
+        )
 
     yield load
     sys.modules.pop("rollouts", None)
@@ -114,11 +116,11 @@ def test_which_class_is_the_agent(host, game):
     assert move(agent("Agent", "LEFT") + agent("Better", "RIGHT", "Agent")) == "RIGHT"
     assert move(agent("A", "LEFT") + agent("B", "RIGHT", "A") + "Agent = A") == "LEFT"
     assert move(agent("A", "LEFT") + agent("B", "RIGHT") + "Agent = B") == "RIGHT"
-    with pytest.raises(Nonsense, match="several agents: A, B"):
+    with pytest.raises(AgentMistake, match="several agents: A, B"):
         move(agent("A", "LEFT") + agent("B", "RIGHT"))
-    with pytest.raises(Nonsense, match="no class with a method decide"):
+    with pytest.raises(AgentMistake, match="no class with a method decide"):
         move("def decide(state): pass")
-    with pytest.raises(Nonsense, match="returned 'JUMP', which is not an action") as caught:
+    with pytest.raises(AgentMistake, match="returned 'JUMP', which is not an action") as caught:
         move(agent("A", "JUMP"))
     assert "line 2, in decide" in caught.value.place
 
@@ -150,5 +152,5 @@ def test_dicts_become_what_the_panels_read(game):
     ],
 )
 def test_nonsense_is_named(game, answer, problem):
-    with pytest.raises(Nonsense, match=problem):
+    with pytest.raises(AgentMistake, match=problem):
         as_decision(answer, game)

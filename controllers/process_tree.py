@@ -18,42 +18,44 @@ import psutil
 _CLEAN_UP_S = 2.0  # between asking a process group to end and killing it
 
 
-class ProcessTree:
-    """`root` has pipes for its standard input and output, and does not get the terminal's Ctrl+C."""
-
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
-        self.root = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-            creationflags=_CREATION_FLAGS,
-        )
+def start(command: Sequence[str], environment: Mapping[str, str], dies_with_parent: bool) -> subprocess.Popen[bytes]:
+    """A process that has pipes for its standard input and output, and does not get the terminal's Ctrl+C."""
+    root = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+        creationflags=_NEW_GROUP | (_SUSPENDED if dies_with_parent else 0),
+    )
+    if dies_with_parent:
         try:
-            release = _hold(self.root.pid, environment)
+            release = _hold(root.pid, environment)
         except BaseException:
-            with self.root:
-                self.root.kill()
+            with root:
+                root.kill()
             raise
-        threading.Thread(target=self._release_after_root, args=(release,), name="process tree", daemon=True).start()
+        threading.Thread(target=_release_after, args=(root, release), name="process tree", daemon=True).start()
+    return root
 
-    def kill(self) -> None:
-        if self.root.poll() is None:
-            kill_descendants(self.root.pid)
-            self.root.kill()
 
-    def _release_after_root(self, release: Callable[[], object]) -> None:
-        self.root.wait()
-        release()
+def kill(root: subprocess.Popen[bytes]) -> None:
+    if root.poll() is None:
+        kill_descendants(root.pid)
+        root.kill()
+
+
+def _release_after(root: subprocess.Popen[bytes], release: Callable[[], object]) -> None:
+    root.wait()
+    release()
 
 
 if sys.platform == "win32":
     import ctypes
     from ctypes import wintypes
 
-    _CREATE_SUSPENDED = 0x4  # so that it starts nothing before it is in the job
-    _CREATION_FLAGS = subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
+    _NEW_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP
+    _SUSPENDED = 0x4  # so that it starts nothing before it is in the job
     _EXTENDED_LIMIT_INFORMATION = 9
     _KILL_ON_JOB_CLOSE = 0x2000
     _PROCESS_SET_QUOTA_AND_TERMINATE = 0x101
@@ -86,7 +88,7 @@ if sys.platform == "win32":
         """The job object does it."""
 
 else:
-    _CREATION_FLAGS = 0
+    _NEW_GROUP = _SUSPENDED = 0
 
     def _hold(pid: int, environment: Mapping[str, str]) -> Callable[[], object]:
         watchdog = subprocess.Popen(
