@@ -1,7 +1,7 @@
 """The forward model: all that compiled code may ask of a game, whichever game it is.
 
-A `Model` is one thread's machine for one level. It holds the level's tables, scratch space and one *current* state.
-A state is plain bytes that start with a `Head`; `save` and `load` move it out of and into the machine with one copy.
+A `Model` is one thread's simulator for one level. It holds the level's tables, scratch space and one *current* state.
+A state is plain bytes that start with a `Head`; `save` and `load` move it out of and into the model with one copy.
 A game fills in its own entries, so code that uses a model is compiled once for all games.
 """
 
@@ -87,7 +87,7 @@ class Model(Struct):
     survey: Callable[[Self, int], None]
     take_stock: Callable[[Self], None]
 
-    level_key: Const[i64]  # `Game.level_key`: only states of that level fit this machine
+    level_key: Const[i64]  # `Game.level_key`: only states of that level fit this model
     width: Const[i32]  # in cells
     height: Const[i32]
     block: Const[i32]  # pixels in a cell's side
@@ -112,7 +112,7 @@ def advance(model: Model, action: int) -> int:
 
 @inline
 def reseed(model: Model, seed: int) -> None:
-    """Give the current state other dice. A planner must do this before it simulates."""
+    """Give the current state a new random seed. A planner must do this before it simulates."""
     model.reseed(model, seed)
 
 

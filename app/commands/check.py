@@ -7,7 +7,7 @@ from pathlib import Path
 from ...engine import RollscopeError, list_levels, load_game
 from ...engine.files import read_text
 from ...engine.loading import RAPID_ROLL_GAMES
-from ...engine.vgdl import Problem, VgdlError, read_vgdl
+from ...engine.vgdl import VgdlError, VgdlProblem, read_vgdl
 from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, game_file, passed_over_levels
 
 
@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     levels = arguments.level or list_levels(path)
     findings: dict[str, str] = {}  # the severity of each message; most of a game's recur with every level
 
-    def note(problems: Iterable[Problem]) -> None:
+    def note(problems: Iterable[VgdlProblem]) -> None:
         findings.update((str(problem), problem.severity) for problem in problems)
 
     if not levels:
@@ -45,16 +45,18 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if errors else 0
 
 
-def _without_a_level(path: Path) -> list[Problem]:
+def _without_a_level(path: Path) -> list[VgdlProblem]:
     reading = read_vgdl(read_text(path, MAX_FILE_BYTES), game_file=str(path))
     if reading.description is None:
         return reading.problems
     message = f"No level was found, so the game cannot be played yet or checked in full. {advice_on_levels(path)}"
-    return [*reading.problems, Problem("warning", str(path), 1, message)]
+    return [*reading.problems, VgdlProblem("warning", str(path), 1, message)]
 
 
-def _passed_over(file: Path, chosen: Path) -> Problem:
-    return Problem("warning", str(file), 1, f"This level's number means {chosen.name}. Give it a number of its own.")
+def _passed_over(file: Path, chosen: Path) -> VgdlProblem:
+    return VgdlProblem(
+        "warning", str(file), 1, f"This level's number means {chosen.name}. Give it a number of its own."
+    )
 
 
 def _count(number: int, noun: str) -> str:

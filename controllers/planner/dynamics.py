@@ -52,8 +52,8 @@ def probe_dynamics(probe: DynamicsProbe, sim: Simulator, length: int) -> None:
     probe.stochastic = False
     for _ in range(tuning.PROBE_WALKS):
         moves = random_bits(sim.rng)
-        settled = _walk(sim, moves, length)
-        if _walk(sim, moves, length) != settled and not out_of_budget(sim):
+        first_end = _walk(sim, moves, length)
+        if _walk(sim, moves, length) != first_end and not out_of_budget(sim):
             probe.stochastic = True
             return
 

@@ -18,10 +18,10 @@ def type_colors(game: Game) -> np.ndarray:
 
     Networks are trained on frames in these colours, so a change here makes stored weights useless.
     """
-    return _distinct([_wish(kind) for kind in game.types])
+    return _distinct([_preferred_color(kind) for kind in game.types])
 
 
-def _wish(kind: SpriteType) -> Color | None:
+def _preferred_color(kind: SpriteType) -> Color | None:
     if kind.color is not None:
         return kind.color
     if kind.name == "wall":
@@ -31,14 +31,14 @@ def _wish(kind: SpriteType) -> Color | None:
     return (24, 26, 34) if kind.hidden and kind.category == Category.IMMOVABLE else None
 
 
-def _distinct(wishes: Sequence[Color | None]) -> np.ndarray:
-    """Grant each wish that is not near an earlier one. The rest get the spare colour farthest from all in use."""
-    colors = np.zeros((len(wishes) + 1, 3), np.int64)  # the last stays black, the colour of nothing
+def _distinct(preferences: Sequence[Color | None]) -> np.ndarray:
+    """Keep each preferred colour unless it is near an earlier one. Others get the free colour farthest from all."""
+    colors = np.zeros((len(preferences) + 1, 3), np.int64)  # the last stays black, the colour of nothing
     room = np.linalg.norm(_SPARE, axis=1)
-    for index in sorted(range(len(wishes)), key=lambda index: wishes[index] is None):
-        wish = wishes[index]
-        if wish is not None and np.linalg.norm(colors - wish, axis=1).min() >= _NEAR:
-            colors[index] = wish
+    for index in sorted(range(len(preferences)), key=lambda index: preferences[index] is None):
+        preferred = preferences[index]
+        if preferred is not None and np.linalg.norm(colors - preferred, axis=1).min() >= _NEAR:
+            colors[index] = preferred
         else:
             colors[index] = _SPARE[room.argmax()]
         room = np.minimum(room, np.linalg.norm(_SPARE - colors[index], axis=1))

@@ -12,7 +12,7 @@ from safetensors import numpy as safetensors
 
 from ... import assets
 from ..game import Category, Game
-from .pictures import SIDES, Picture
+from .pictures import SIDES, SpriteImages
 
 MAX_IMAGE_SIDE = 2048
 _KEPT_SIDE = 256  # larger images are shrunk as they are read
@@ -20,13 +20,15 @@ _KEY_PREFIX = "img="  # of a packed image's name, so that none can be a key that
 _MAX_HEADER_BYTES = 8_000_000  # of packed images: more than the names in the largest game file can take
 
 
-def named_pictures(game: Game) -> dict[int, Picture]:
+def named_pictures(game: Game) -> dict[int, SpriteImages]:
     """By type, the pictures that a game names: the user's own file if there is one, or else our art of that name."""
     images, pictures = _users_images(game), {}
     for number, kind in enumerate(game.types):
         if kind.drawn and kind.image:
             image = images.get(kind.image)
-            picture = Picture((image,), pointer=kind.category == Category.AVATAR) if image else our_picture(kind.image)
+            picture = (
+                SpriteImages((image,), pointer=kind.category == Category.AVATAR) if image else our_picture(kind.image)
+            )
             if picture is not None:
                 pictures[number] = picture
     return pictures
@@ -55,7 +57,7 @@ def unpack_images(packed: bytes) -> dict[str, Image.Image]:
     return {key.removeprefix(_KEY_PREFIX): Image.fromarray(array) for key, array in arrays.items()}
 
 
-def our_picture(name: str, ramp: bytes = b"") -> Picture | None:
+def our_picture(name: str, ramp: bytes = b"") -> SpriteImages | None:
     """Bundled art, with the files `<name>_1`, `_2`…, `_joined`, `_up` and so on that go with it.
 
     A ramp replaces the first colours of the palette, which are the ones that our art is tinted with.
@@ -73,7 +75,7 @@ def our_picture(name: str, ramp: bytes = b"") -> Picture | None:
         return None
     others = itertools.takewhile(bool, (read(f"_{number}") for number in itertools.count(1)))
     sides = {side: image for side in SIDES if (image := read(f"_{side}"))}
-    return Picture((first, *filter(None, others)), read("_joined"), sides)
+    return SpriteImages((first, *filter(None, others)), read("_joined"), sides)
 
 
 @functools.cache

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ..game import Category
 
 
-class Form(Enum):
+class MotifKind(Enum):
     GROUND = auto()  # a quiet tile that fills its cell
     SOLID = auto()  # a bold tile
-    THING = auto()
+    OBJECT = auto()
     SHOT = auto()  # drawn facing right, and turned the way it goes
     FIGURE = auto()  # something that an avatar can be
     VEHICLE = auto()  # both of the last two
@@ -17,19 +17,19 @@ class Form(Enum):
 
 class Motif(NamedTuple):
     image: str
-    form: Form
+    form: MotifKind
     tint: str  # its natural colour
     words: tuple[str, ...]
 
 
-def _motifs(form: Form, table: str) -> list[Motif]:
+def _motifs(form: MotifKind, table: str) -> list[Motif]:
     rows = (line.split() for line in table.strip().splitlines())
     return [Motif(image, form, tint, tuple(words)) for image, tint, *words in rows]
 
 
 MOTIFS = (
     *_motifs(
-        Form.GROUND,
+        MotifKind.GROUND,
         """
         common/floor     282c40  floor ground background back land
         common/checks    4a4260  tile carpet
@@ -45,7 +45,7 @@ MOTIFS = (
         """,
     ),
     *_motifs(
-        Form.SOLID,
+        MotifKind.SOLID,
         """
         common/wall       6c7494  wall
         common/block      5f9c9c  block brick barrier platform bunker base table dock
@@ -54,7 +54,7 @@ MOTIFS = (
         """,
     ),
     *_motifs(
-        Form.FIGURE,
+        MotifKind.FIGURE,
         """
         common/hero            3f8cf8  hero player prince princess queen king angel
         common/person          e06890  person man girl guy human citizen customer client chef cop thug bandit rogue
@@ -70,9 +70,9 @@ MOTIFS = (
         frogs/frog             90dc40  frog
         """,
     ),
-    *_motifs(Form.VEHICLE, "frogs/car e84444 car \n frogs/van f0a030 truck van bus firetruck trolley"),
+    *_motifs(MotifKind.VEHICLE, "frogs/car e84444 car \n frogs/van f0a030 truck van bus firetruck trolley"),
     *_motifs(
-        Form.SHOT,
+        MotifKind.SHOT,
         """
         common/bolt  f05858  bullet laser shot missile beam
         common/arrow f0d060  arrow dart
@@ -80,7 +80,7 @@ MOTIFS = (
         """,
     ),
     *_motifs(
-        Form.THING,
+        MotifKind.OBJECT,
         """
         survivezombies/zombie    78c050  zombie
         survivezombies/bee       ffd030  bee wasp

@@ -10,7 +10,7 @@ SIDES = ("right", "down", "left", "up")
 
 
 @dataclass(frozen=True)
-class Picture:
+class SpriteImages:
     """A type's RGBA images."""
 
     variants: tuple[Image.Image, ...]  # for tiles, of which each cell shows one; the first is the usual look

@@ -16,7 +16,7 @@ from ..game import Game
 from ..model import NO_PERMANENT, NO_UNDRAWN
 from ..state import State
 from .images import named_pictures
-from .pictures import Picture, heading_of
+from .pictures import SpriteImages, heading_of
 from .stand_ins import stand_ins
 
 BACKDROP = (24, 20, 37)
@@ -127,7 +127,7 @@ class Renderer:
                 canvas.blit(self._surface(number, across, down, variant, heading), (left, top))
 
     def _paint_giant(
-        self, canvas: pygame.Surface, picture: Picture, left: int, top: int, across: int, down: int
+        self, canvas: pygame.Surface, picture: SpriteImages, left: int, top: int, across: int, down: int
     ) -> None:
         """Scale only the part of a sprite that is on the screen."""
         image = picture.variants[0]
@@ -151,6 +151,6 @@ class Renderer:
         return surface
 
 
-def _pictures(game: Game) -> dict[int, Picture]:
+def _pictures(game: Game) -> dict[int, SpriteImages]:
     named = named_pictures(game)
     return named | stand_ins(game, [n for n, kind in enumerate(game.types) if kind.drawn and n not in named])

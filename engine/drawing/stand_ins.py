@@ -14,8 +14,8 @@ from ...assets.art.tints import SOFT, ramp
 from ..game import Category, Game, SpriteType
 from ..model import NO_UNDRAWN
 from .images import our_picture
-from .motifs import COLOR_WORDS, FLOOR, GROUNDS, HEDGE, MOTIFS, PLAIN, TREE, USUAL, WALL, Form, Motif
-from .pictures import Picture
+from .motifs import COLOR_WORDS, FLOOR, GROUNDS, HEDGE, MOTIFS, PLAIN, TREE, USUAL, WALL, Motif, MotifKind
+from .pictures import SpriteImages
 
 _BY_WORD = {word: motif for motif in MOTIFS for word in motif.words}
 _FLOOR_SHARE = 0.4
@@ -28,7 +28,7 @@ _SPARE_TINTS = [bytes.fromhex(color) for color in COLOR_WORDS.values()] + [
 ]
 
 
-def stand_ins(game: Game, numbers: list[int]) -> dict[int, Picture]:
+def stand_ins(game: Game, numbers: list[int]) -> dict[int, SpriteImages]:
     """A picture for each of these types."""
     if not numbers:
         return {}
@@ -72,14 +72,14 @@ def _suggested_motif(kind: SpriteType, is_floor: bool) -> Motif | None:
     if kind.name == "wall":
         return HEDGE if TREE in motifs or HEDGE in motifs else WALL
     if is_floor or motifs[:1] == [FLOOR]:  # a floor whose image is grass is grass
-        return next((motif for motif in motifs if motif.form == Form.GROUND and motif is not FLOOR), FLOOR)
+        return next((motif for motif in motifs if motif.form == MotifKind.GROUND and motif is not FLOOR), FLOOR)
     return motifs[0] if motifs else None
 
 
 def _suits(motif: Motif, category: Category) -> bool:
     if category == Category.AVATAR:
-        return motif.form in (Form.FIGURE, Form.VEHICLE)
-    return motif.form != Form.GROUND or category in (Category.IMMOVABLE, Category.PORTAL)
+        return motif.form in (MotifKind.FIGURE, MotifKind.VEHICLE)
+    return motif.form != MotifKind.GROUND or category in (Category.IMMOVABLE, Category.PORTAL)
 
 
 def _asked(kind: SpriteType) -> list[bytes]:
@@ -94,12 +94,12 @@ def _tints(kind: SpriteType, motif: Motif) -> Iterator[bytes]:
     declared = [_mix(bytes(kind.color), b"\xc0\xc0\xd0", 0.2)] if kind.color else []
 
     def toned(colors: Iterable[bytes]) -> Iterator[bytes]:
-        return (_mix(color, b"\x24\x26\x3a", 0.68) if motif.form == Form.GROUND else color for color in colors)
+        return (_mix(color, b"\x24\x26\x3a", 0.68) if motif.form == MotifKind.GROUND else color for color in colors)
 
     # Where a game names an image, its `color` was never shown, and is often arbitrary.
     yield from toned(asked if kind.image else declared + asked)
     yield bytes.fromhex(motif.tint)
-    if motif.form == Form.GROUND:  # a second kind of water is still blue
+    if motif.form == MotifKind.GROUND:  # a second kind of water is still blue
         yield from (_mix(bytes.fromhex(motif.tint), b"\xff\xff\xff", share) for share in (0.12, 0.24))
     yield from toned(declared + _SPARE_TINTS)
 
@@ -111,7 +111,7 @@ def _mix(color: bytes, other: bytes, share: float) -> bytes:
 def _free_tint(tints: Iterator[bytes], motif: Motif, given: list[tuple[Motif, bytes]]) -> bytes:
     """The first tint that is far enough from those given out, or else the one that comes nearest to being so."""
     colors = np.array([list(color) for _, color in given], float).reshape(-1, 3)
-    twins_apart = _APART if motif.form == Form.GROUND else _TWINS_APART
+    twins_apart = _APART if motif.form == MotifKind.GROUND else _TWINS_APART
     needed = np.array([twins_apart if other is motif else _APART for other, _ in given])
     best, best_room = b"", -math.inf
     for tint in tints:
@@ -123,14 +123,14 @@ def _free_tint(tints: Iterator[bytes], motif: Motif, given: list[tuple[Motif, by
     return best
 
 
-def _picture(kind: SpriteType, motif: Motif, tint: bytes, twins: int) -> Picture:
-    picture = our_picture(motif.image, ramp(tint.hex(), SOFT if motif.form == Form.GROUND else 1.0))
+def _picture(kind: SpriteType, motif: Motif, tint: bytes, twins: int) -> SpriteImages:
+    picture = our_picture(motif.image, ramp(tint.hex(), SOFT if motif.form == MotifKind.GROUND else 1.0))
     assert picture is not None, motif.image
-    is_avatar, rotates = kind.category == Category.AVATAR, motif.form in (Form.SHOT, Form.VEHICLE)
+    is_avatar, rotates = kind.category == Category.AVATAR, motif.form in (MotifKind.SHOT, MotifKind.VEHICLE)
 
     def finish(image: Image.Image) -> Image.Image:
         image = _with_halo(image) if is_avatar else image
-        return _with_pips(image, twins, quiet=motif.form == Form.GROUND) if twins else image
+        return _with_pips(image, twins, quiet=motif.form == MotifKind.GROUND) if twins else image
 
     return dataclasses.replace(
         picture,

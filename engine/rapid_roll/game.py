@@ -11,8 +11,8 @@ from ..game import Category, GameSource, SpriteType
 from ..kernels.rng import Rng
 from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from ..state import State, as_seed
-from . import answers, layout, rules, world
-from .world import Scene, Thing, World
+from . import layout, queries, rules, world
+from .world import Entity, RapidRollWorld, Scene
 
 RAPID_ROLL_RULES = Capability("the rules of Rapid Roll")
 
@@ -66,16 +66,16 @@ class RapidRoll(CompiledGame):
         rules.start_world.native(model.address, as_seed(seed))
         return self.current_state(model)
 
-    def new_model(self) -> World:
-        things_end = world.THINGS_OFFSET + world.MAX_THINGS * world.THING_BYTES
-        memory = np.zeros((things_end + world.MAX_EVENTS * EVENT_BYTES) // 8, np.int64).view(np.uint8)
+    def new_model(self) -> RapidRollWorld:
+        entities_end = world.ENTITIES_OFFSET + world.MAX_ENTITIES * world.ENTITY_BYTES
+        memory = np.zeros((entities_end + world.MAX_EVENTS * EVENT_BYTES) // 8, np.int64).view(np.uint8)
         spikes_columns, safe_columns = layout.column_tables()
-        return World(
+        return RapidRollWorld(
             advance=rules.advance_world,
-            reseed=answers.reseed_world,
-            look=answers.look_at_world,
-            survey=answers.survey_world,
-            take_stock=answers.count_hearts,
+            reseed=queries.reseed_world,
+            look=queries.look_at_world,
+            survey=queries.survey_world,
+            take_stock=queries.count_hearts,
             level_key=self.level_key,
             width=self.width,
             height=self.height,
@@ -86,9 +86,9 @@ class RapidRoll(CompiledGame):
             memory=memory,
             state=Scene.over(memory),
             rng=Rng.over(memory[world.SCENE_BYTES :]),
-            things=memory[world.THINGS_OFFSET : things_end].view(Thing.dtype),
+            entities=memory[world.ENTITIES_OFFSET : entities_end].view(Entity.dtype),
             raised=Collision.array(world.MAX_EVENTS),
-            seen=Seen.array(world.MAX_THINGS + world.FIRST_THING_ID),
+            seen=Seen.array(world.MAX_ENTITIES + world.FIRST_ENTITY_ID),
             nearest=Nearest.array(len(TYPES)),
             stock=np.zeros(len(TYPES), np.int32),
             spikes_columns=spikes_columns,

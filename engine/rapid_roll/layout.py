@@ -32,7 +32,7 @@ def is_fair(platform_x: int, spikes_x: int | None, next_x: int) -> bool:
 
 @functools.cache
 def column_tables() -> tuple[np.ndarray, np.ndarray]:
-    """`World.spikes_columns` and `World.safe_columns`."""
+    """`RapidRollWorld.spikes_columns` and `RapidRollWorld.safe_columns`."""
     places = [column * ROLL_SPEED for column in range(COLUMNS)]
     fair = np.array([[[is_fair(x, spikes, to) for to in places] for spikes in [*places, None]] for x in places])
     bits = 1 << np.arange(COLUMNS, dtype=np.int64)

@@ -15,10 +15,12 @@ from .world import (
     CEILING_ID,
     COLUMNS,
     DEATH_REWARD,
+    ENTITIES_OFFSET,
+    ENTITY_BYTES,
     FALL_POINTS,
     FALL_SPEED,
     FELL,
-    FIRST_THING_ID,
+    FIRST_ENTITY_ID,
     HEART,
     HEART_DEPTH,
     HEART_POINTS,
@@ -35,31 +37,29 @@ from .world import (
     SCORING_REWARD,
     SPIKES,
     SPIKES_DEPTH,
-    THING_BYTES,
-    THINGS_OFFSET,
     WIDTH,
-    World,
+    RapidRollWorld,
 )
 
 
 @inline
-def add_thing(world: World, kind: int, x: int, y: int) -> None:
+def add_entity(world: RapidRollWorld, kind: int, x: int, y: int) -> None:
     scene = world.state
-    thing = world.things[scene.thing_count]
-    thing.type, thing.id, thing.x, thing.y = kind, scene.next_id, x, y
-    scene.thing_count += 1
+    entity = world.entities[scene.entity_count]
+    entity.type, entity.id, entity.x, entity.y = kind, scene.next_id, x, y
+    scene.entity_count += 1
     scene.next_id += 1
 
 
 @inline
-def remove_thing(world: World, index: int) -> None:
-    world.state.thing_count -= 1
-    for later in range(index, world.state.thing_count):
-        world.things[later] = world.things[later + 1]
+def remove_entity(world: RapidRollWorld, index: int) -> None:
+    world.state.entity_count -= 1
+    for later in range(index, world.state.entity_count):
+        world.entities[later] = world.entities[later + 1]
 
 
 @kernel
-def draw_column(world: World, allowed: int) -> int:
+def random_column(world: RapidRollWorld, allowed: int) -> int:
     """One of the columns whose bit is set, each as likely as the others."""
     while True:
         column = random_below(world.rng, COLUMNS)
@@ -68,48 +68,48 @@ def draw_column(world: World, allowed: int) -> int:
 
 
 @inline
-def begin_row(world: World, column: int, y: int) -> None:
+def begin_row(world: RapidRollWorld, column: int, y: int) -> None:
     scene = world.state
-    add_thing(world, PLATFORM, column * ROLL_SPEED, y)
+    add_entity(world, PLATFORM, column * ROLL_SPEED, y)
     scene.row_y, scene.row_column, scene.due_depth = y, column, SPIKES_DEPTH
     scene.spikes_column = scene.heart_column = NO_COLUMN
 
 
 @kernel
-def reveal(world: World) -> None:
-    """Draw each thing from the dice only as it comes into view, so that a state knows no more than the screen."""
+def reveal(world: RapidRollWorld) -> None:
+    """Generate each entity only as it comes into view, so that a state holds no more than the screen."""
     scene = world.state
     while scene.row_y + scene.due_depth < HEIGHT:
         y = scene.row_y + scene.due_depth
         safe = world.safe_columns[scene.row_column * (COLUMNS + 1) + scene.spikes_column]
         if scene.due_depth == SPIKES_DEPTH:
             if random_below(world.rng, 100) < world.spikes_percent:
-                scene.spikes_column = draw_column(world, world.spikes_columns[scene.row_column])
-                add_thing(world, SPIKES, scene.spikes_column * ROLL_SPEED, y)
+                scene.spikes_column = random_column(world, world.spikes_columns[scene.row_column])
+                add_entity(world, SPIKES, scene.spikes_column * ROLL_SPEED, y)
             scene.due_depth = HEART_DEPTH
         elif scene.due_depth == HEART_DEPTH:
             if random_below(world.rng, 100) < world.heart_percent:
-                scene.heart_column = draw_column(world, safe)
-                add_thing(world, HEART, scene.heart_column * ROLL_SPEED + (PLATFORM_WIDTH - HEART_SIZE) // 2, y)
+                scene.heart_column = random_column(world, safe)
+                add_entity(world, HEART, scene.heart_column * ROLL_SPEED + (PLATFORM_WIDTH - HEART_SIZE) // 2, y)
             scene.due_depth = ROW_DEPTH
         else:
-            begin_row(world, draw_column(world, safe) if scene.heart_column == NO_COLUMN else scene.heart_column, y)
+            begin_row(world, random_column(world, safe) if scene.heart_column == NO_COLUMN else scene.heart_column, y)
 
 
 @inline
-def raise_things(world: World) -> None:
+def raise_entities(world: RapidRollWorld) -> None:
     scene = world.state
-    for index in range(scene.thing_count):
-        world.things[index].y -= world.rise_speed
+    for index in range(scene.entity_count):
+        world.entities[index].y -= world.rise_speed
     scene.row_y -= world.rise_speed
-    if world.things[0].y < 0:
-        remove_thing(world, 0)
+    if world.entities[0].y < 0:
+        remove_entity(world, 0)
     if scene.row_y + scene.due_depth < HEIGHT:
         reveal(world)
 
 
 @inline
-def touch(world: World, kind: int, number: int) -> None:
+def touch(world: RapidRollWorld, kind: int, number: int) -> None:
     scene = world.state
     event = world.raised[scene.event_count]
     event.active_type, event.passive_type, event.from_avatar = BALL, kind, 0
@@ -118,13 +118,13 @@ def touch(world: World, kind: int, number: int) -> None:
 
 
 @inline
-def die(world: World, ending: int) -> None:
+def die(world: RapidRollWorld, ending: int) -> None:
     scene = world.state
     scene.status, scene.ending, scene.reward = LOSS, ending, DEATH_REWARD
 
 
 @inline
-def roll(world: World, action: int) -> None:
+def roll(world: RapidRollWorld, action: int) -> None:
     scene = world.state
     direction = int(action == RIGHT) - int(action == LEFT)
     scene.last_action = action if direction else NIL
@@ -133,41 +133,41 @@ def roll(world: World, action: int) -> None:
 
 
 @inline
-def fall(world: World) -> None:
+def fall(world: RapidRollWorld) -> None:
     """Drop the ball, unless it meets the top of a platform that has just risen. Only tops are solid."""
     scene = world.state
     bottom = scene.avatar_y + BALL_SIZE
     scene.avatar_y += FALL_SPEED
     scene.falling = True
-    for index in range(scene.thing_count):
-        thing = world.things[index]
-        gap = thing.y + world.rise_speed - bottom  # before either of them moved
-        above = -BALL_SIZE < scene.avatar_x - thing.x < PLATFORM_WIDTH
-        if 0 <= gap <= FALL_SPEED + world.rise_speed and above and thing.type != HEART:
-            scene.avatar_y = thing.y - BALL_SIZE
+    for index in range(scene.entity_count):
+        entity = world.entities[index]
+        gap = entity.y + world.rise_speed - bottom  # before either of them moved
+        above = -BALL_SIZE < scene.avatar_x - entity.x < PLATFORM_WIDTH
+        if 0 <= gap <= FALL_SPEED + world.rise_speed and above and entity.type != HEART:
+            scene.avatar_y = entity.y - BALL_SIZE
             scene.falling = gap > 0
-            touch(world, thing.type, thing.id)
-            if thing.type == SPIKES:
+            touch(world, entity.type, entity.id)
+            if entity.type == SPIKES:
                 die(world, HIT_SPIKES)
             break
 
 
 @inline
-def collect_heart(world: World) -> bool:
+def collect_heart(world: RapidRollWorld) -> bool:
     scene = world.state
-    for index in range(scene.thing_count):
-        thing = world.things[index]
-        near = abs(thing.x - scene.avatar_x) < HEART_SIZE and abs(thing.y - scene.avatar_y) < HEART_SIZE
-        if near and thing.type == HEART:
-            touch(world, HEART, thing.id)
-            remove_thing(world, index)
+    for index in range(scene.entity_count):
+        entity = world.entities[index]
+        near = abs(entity.x - scene.avatar_x) < HEART_SIZE and abs(entity.y - scene.avatar_y) < HEART_SIZE
+        if near and entity.type == HEART:
+            touch(world, HEART, entity.id)
+            remove_entity(world, index)
             scene.hearts += 1
             return True
     return False
 
 
 @inline
-def pay(world: World, bonus: bool) -> None:
+def set_reward(world: RapidRollWorld, bonus: bool) -> None:
     """A tick earns one of the poster's rewards: the first that applies of death, bonus, scoring and alive."""
     scene = world.state
     scene.score += FALL_POINTS * scene.falling + HEART_POINTS * bonus
@@ -176,7 +176,7 @@ def pay(world: World, bonus: bool) -> None:
 
 
 @inline
-def check_endings(world: World) -> None:
+def check_endings(world: RapidRollWorld) -> None:
     scene = world.state
     if scene.avatar_y < CEILING_HEIGHT:
         touch(world, CEILING, CEILING_ID)
@@ -188,45 +188,45 @@ def check_endings(world: World) -> None:
 
 
 @inline
-def publish(world: World) -> None:
+def publish(world: RapidRollWorld) -> None:
     scene = world.state
     scene.avatar_dy = 1.0 if scene.falling else 0.0
     scene.avatar_alive = scene.status != LOSS
-    publish_events(world, THINGS_OFFSET + scene.thing_count * THING_BYTES, scene.event_count)
+    publish_events(world, ENTITIES_OFFSET + scene.entity_count * ENTITY_BYTES, scene.event_count)
 
 
 @entry
-def advance_world(world: World, action: int) -> int:
+def advance_world(world: RapidRollWorld, action: int) -> int:
     scene = world.state
     if scene.status == RUNNING:
         scene.tick += 1
         scene.event_count = 0
         roll(world, action)
-        raise_things(world)
+        raise_entities(world)
         fall(world)
-        pay(world, collect_heart(world))
+        set_reward(world, collect_heart(world))
         check_endings(world)
         publish(world)
     return scene.status
 
 
 @entry
-def start_world(world: World, seed: int) -> None:
+def start_world(world: RapidRollWorld, seed: int) -> None:
     begin(world, seed)
 
 
 @kernel
-def begin(world: World, seed: int) -> None:
+def begin(world: RapidRollWorld, seed: int) -> None:
     """Make the current state the first of a game: the ball at rest in the middle of the lowest platform."""
     scene = world.state
     clear(world.memory)
     world.rng.state = scramble(seed)
-    scene.avatar_type, scene.last_action, scene.next_id = BALL, NIL, FIRST_THING_ID
+    scene.avatar_type, scene.last_action, scene.next_id = BALL, NIL, FIRST_ENTITY_ID
     scene.avatar_speed = ROLL_SPEED / world.block
     begin_row(world, COLUMNS // 2, ROW_DEPTH)
     reveal(world)
     scene.avatar_x = scene.row_column * ROLL_SPEED + (PLATFORM_WIDTH - BALL_SIZE) // 2
     scene.avatar_y = scene.row_y - BALL_SIZE
-    collect_heart(world)  # one that is where the ball starts was not earned
+    collect_heart(world)  # a heart at the ball's starting place was not earned
     scene.hearts = scene.event_count = 0
     publish(world)

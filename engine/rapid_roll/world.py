@@ -27,12 +27,12 @@ ALIVE_REWARD, SCORING_REWARD, BONUS_REWARD, DEATH_REWARD = 0.1, 0.2, 10.0, -10.0
 BACKDROP, PLATFORM, SPIKES, HEART, CEILING, BALL = range(6)  # the types, in drawing order
 REACHED_CAP, HIT_CEILING, HIT_SPIKES, FELL = range(4)
 
-MAX_THINGS = 3 * (HEIGHT // ROW_DEPTH + 2)
+MAX_ENTITIES = 3 * (HEIGHT // ROW_DEPTH + 2)
 MAX_EVENTS = 3
-BACKDROP_ID, CEILING_ID, BALL_ID, FIRST_THING_ID = range(4)
+BACKDROP_ID, CEILING_ID, BALL_ID, FIRST_ENTITY_ID = range(4)
 
 
-class Thing(Struct):
+class Entity(Struct):
     """A platform, a spiked platform or a heart."""
 
     type: i16
@@ -42,24 +42,24 @@ class Thing(Struct):
 
 
 class Scene(Head):
-    """A state is this, the rng, the things from the top down, and the events. It holds nothing below the screen."""
+    """A state is this, the rng, the entities from the top down, and the events. It holds nothing below the screen."""
 
-    thing_count: i16
+    entity_count: i16
     next_id: i16
     hearts: i16  # collected
     falling: flag
     # The row that is coming into view, under the lowest safe platform.
     row_y: i16  # that platform's top
     row_column: i16  # and its column
-    due_depth: i16  # what is to be drawn next: SPIKES_DEPTH, HEART_DEPTH or ROW_DEPTH
+    due_depth: i16  # what is to be generated next: SPIKES_DEPTH, HEART_DEPTH or ROW_DEPTH
     spikes_column: i16
     heart_column: i16  # of the platform that the heart sits on
 
 
-class World(Model):
+class RapidRollWorld(Model):
     state: Scene  # pyright: ignore[reportIncompatibleVariableOverride]
     rng: Rng
-    things: Span[Thing]
+    entities: Span[Entity]
 
     rise_speed: Const[i32]
     spikes_percent: Const[i32]  # of rows
@@ -69,8 +69,8 @@ class World(Model):
 
 
 SCENE_BYTES = Scene.dtype.itemsize
-THINGS_OFFSET = SCENE_BYTES + Rng.dtype.itemsize
-THING_BYTES = Thing.dtype.itemsize
+ENTITIES_OFFSET = SCENE_BYTES + Rng.dtype.itemsize
+ENTITY_BYTES = Entity.dtype.itemsize
 
 
 @inline

@@ -1,6 +1,6 @@
 """The Video Game Description Language, played as GVGAI plays it."""
 
-from .game import Firing, Reading, VgdlGame, check_rules, read_vgdl
-from .problems import Problem, VgdlError
+from .game import Firing, ParseResult, VgdlGame, check_rules, read_vgdl
+from .problems import VgdlError, VgdlProblem
 
-__all__ = ["Firing", "Problem", "Reading", "VgdlError", "VgdlGame", "check_rules", "read_vgdl"]
+__all__ = ["Firing", "ParseResult", "VgdlError", "VgdlGame", "VgdlProblem", "check_rules", "read_vgdl"]

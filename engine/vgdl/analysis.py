@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from .description import Description, Interaction, TypeRule, as_names
 from .language import EffectSpec, Trait
-from .level import Level, Placement
+from .level import Placement, VgdlLevel
 from .parameters import REQUIRED, Form
-from .problems import Report, quoted
+from .problems import ProblemLog, quoted
 from .rules.codes import Behaviour, Control, Effect
-from .rules.world import MAX_FIXTURE_TYPES, POCKET_SIZE
+from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES
 
-MAX_RESOURCES = POCKET_SIZE
+MAX_RESOURCES = INVENTORY_SIZE
 PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.RANDOM_PATH_ALT_CHASER)
 
 
@@ -24,15 +24,15 @@ class Analysis:
     inert: set[str]  # their update does nothing
     changed: set[str]  # a rule can do more to them than restore their previous box or remove them
     fixed: set[str]  # the level's sprites of these types are fixtures
-    mortal: set[str]  # can be removed
+    removable: set[str]
     pooled: set[str]  # can have sprites in the pool
     obstacles: list[str]  # the fixed types that have a collision rule
     aiming: set[str]  # their orientation can matter even if they are not oriented
     resources: list[str]
-    classless: set[str]  # can fall due, but cannot be made
+    classless: set[str]  # a rule or sprite may try to create them, but they have no class
 
 
-def analyse(game: Description, level: Level, report: Report, level_report: Report) -> Analysis | None:
+def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_report: ProblemLog) -> Analysis | None:
     """The analysis, or None after reporting what would crash GVGAI on this level."""
     census = Counter(placement.type for placement in level.placements)
     placed = set(census)
@@ -65,7 +65,7 @@ def analyse(game: Description, level: Level, report: Report, level_report: Repor
         return {name for rule in game.interactions for name in _affected(game, rule, subject, other, stype)}
 
     changed = affected(Trait.CHANGES_SUBJECT, Trait.CHANGES_OBJECT, Trait.CHANGES_STYPE)
-    mortal = affected(Trait.REMOVES_SUBJECT, Trait.REMOVES_OBJECT, Trait.REMOVES_STYPE)
+    removable = affected(Trait.REMOVES_SUBJECT, Trait.REMOVES_OBJECT, Trait.REMOVES_STYPE)
     sped = {
         name
         for rule in game.interactions
@@ -89,7 +89,7 @@ def analyse(game: Description, level: Level, report: Report, level_report: Repor
         inert,
         changed,
         fixed,
-        mortal,
+        removable,
         pooled,
         obstacles,
         _aiming(game),
@@ -118,7 +118,7 @@ def _effect(rule: Interaction) -> EffectSpec:
 
 
 def _creatable(game: Description, placed: set[str]) -> set[str]:
-    """The types that can fall due. One with no class is never made, so nothing follows from it."""
+    """The types that something may try to create. One with no class is never made, so it creates no others."""
     created: set[str] = set()
     while True:
         occurs = placed | {name for name in created if game.types[name].sprite_class}
@@ -148,7 +148,7 @@ def _rule_products(game: Description, rule: Interaction, occurs: set[str]) -> It
         yield from (name for name in game.types[rule.values["stype"]].family if name != rule.values["stype"])
 
 
-def _warn_of_classless(game: Description, kind: TypeRule, occurs: set[str], report: Report) -> None:
+def _warn_of_classless(game: Description, kind: TypeRule, occurs: set[str], report: ProblemLog) -> None:
     lines = [game.types[name].line for name in occurs if kind.name in game.types[name].products]
     lines += [rule.line for rule in game.interactions if kind.name in _rule_products(game, rule, occurs)]
     report.warn(
@@ -158,7 +158,7 @@ def _warn_of_classless(game: Description, kind: TypeRule, occurs: set[str], repo
     )
 
 
-def _check_type(game: Description, kind: TypeRule, level: Level, report: Report) -> None:
+def _check_type(game: Description, kind: TypeRule, level: VgdlLevel, report: ProblemLog) -> None:
     name = quoted(kind.name)
     if kind.sprite_class is None:
         report.error(kind.line, f"{name} is placed, but has no class. Give it one, or use one of its children.")

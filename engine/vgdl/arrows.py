@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from .language import ALL_EFFECTS
-from .problems import Report
+from .problems import ProblemLog
 from .sections import Sections
 from .syntax import ARROW, Line
 
 _OTHER_ARROWS = ("->", "=>")  # left whole, for the error that shows the right one
 
 
-def tidy_arrows(sections: Sections, report: Report) -> None:
+def tidy_arrows(sections: Sections, report: ProblemLog) -> None:
     """Leave each line with at most one arrow, as a word of its own."""
     for line in sections["SpriteSet"]:
         kept = int(line.words[1:2] == [ARROW])  # to GVGAI, a name may have a `>` in it
@@ -45,7 +45,7 @@ def _separated(words: Iterable[str], types: Collection[str] = (), keywords: Coll
             yield from re.findall(r">|[^>]+", word)
 
 
-def _keep_last_keyword(line: Line, kind: str, report: Report) -> None:
+def _keep_last_keyword(line: Line, kind: str, report: ProblemLog) -> None:
     """After the first arrow GVGAI takes the last bare word, whatever the others are, and every parameter."""
     written = line.after_arrow
     if ARROW not in written:
@@ -61,7 +61,7 @@ def _keep_last_keyword(line: Line, kind: str, report: Report) -> None:
     )
 
 
-def _drop_arrows(line: Line, start: int, report: Report) -> None:
+def _drop_arrows(line: Line, start: int, report: ProblemLog) -> None:
     if ARROW in line.words[start:]:
         line.words[start:] = [word for word in line.words[start:] if word != ARROW]
         report.warn(line.number, "This line has a '>' too many, which is ignored. Remove it.")

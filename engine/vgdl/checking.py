@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from .language import EFFECTS, PYVGDL_UNSUPPORTED
 from .parameters import REQUIRED, BadValueError, DoubtfulValueError, Parameter, read_value
-from .problems import Report, quoted, suggestion
+from .problems import ProblemLog, quoted, suggestion
 from .syntax import Line
 
 T = TypeVar("T")
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass
 class Checker:
-    report: Report
+    report: ProblemLog
     types: Collection[str]
 
     def keyword(

@@ -6,9 +6,9 @@ import numpy as np
 
 from .analysis import Analysis
 from .description import Description, Interaction
-from .herds import find_herds, is_bump
 from .rules.codes import GROUPS, Effect
-from .rules.world import MAX_FIXTURE_TYPES, Herd, Pair
+from .rules.world import MAX_FIXTURE_TYPES, Pair, Sleeper
+from .sleeping import find_sleepers, is_bump
 
 
 def signed(mask: int) -> int:
@@ -66,19 +66,21 @@ class CollisionPlan:
         ends_group = values["repeat"] == 1 and self._groups[index + 1 : index + 2] != [group]
         row["afterwards"] = signed(-1 << group + ends_group)
 
-    def _herds(self, kinds: np.ndarray, before_pairs: list[int]) -> np.ndarray:
-        """As many as the masks of fixtures have spare bits for. This also fills in their fields of `kinds`."""
-        cruisers = [name for name, number in self._numbers.items() if kinds[number]["cruises"]]
-        found = find_herds(self._game, self._analysis, cruisers, list(zip(self.rules, self._groups, strict=True)))
+    def _sleepers(self, kinds: np.ndarray, before_pairs: list[int]) -> np.ndarray:
+        """The types that may sleep, as many as the fixture masks have spare bits for. It also fills in `kinds`."""
+        plain_missiles = [name for name, number in self._numbers.items() if kinds[number]["plain_missile"]]
+        found = find_sleepers(
+            self._game, self._analysis, plain_missiles, list(zip(self.rules, self._groups, strict=True))
+        )
         chosen = zip(range(len(self._obstacles), MAX_FIXTURE_TYPES), found, strict=False)
         rows = []
         for bit, (name, groups, supports) in sorted(chosen, key=lambda each: each[1].groups.start):
-            kinds["shadow"][self._numbers[name]] = 1 << bit
+            kinds["swept_bit"][self._numbers[name]] = 1 << bit
             kinds["supports"][[self._numbers[support] for support in supports]] |= 1 << bit
             masks = [(1 << group) - 1 for group in (groups.start, groups.stop)]
             pairs = [bisect.bisect_left(before_pairs, mask) for mask in masks]
             rows.append((self._numbers[name], 1 << bit, *pairs, *map(signed, masks)))
-        return np.array(rows, Herd.dtype)
+        return np.array(rows, Sleeper.dtype)
 
     def spans(self, kinds: np.ndarray) -> dict[str, np.ndarray]:
         pairs = [
@@ -88,15 +90,15 @@ class CollisionPlan:
             if first <= second and (groups := int(self._between[first, second]) % 2**64)
         ]
         pairs.sort(key=lambda pair: pair[2])
-        herds = self._herds(kinds, [earlier for _, _, earlier in pairs])
+        sleepers = self._sleepers(kinds, [earlier for _, _, earlier in pairs])
         colliders = [
-            number for number in self._pooled if kinds[number]["fixture_groups"] and not kinds[number]["shadow"]
+            number for number in self._pooled if kinds[number]["fixture_groups"] and not kinds[number]["swept_bit"]
         ]
         return {
             "triggers": self.triggers,
             "group_starts": np.searchsorted(self._groups, range(GROUPS + 1)).astype(np.int32),
             "pairs": np.array(pairs, Pair.dtype),
-            "herds": herds,
+            "sleepers": sleepers,
             "colliders": np.array(colliders, np.int32),
             "fixture_types": np.array(self._obstacles, np.int32),
         }

@@ -4,7 +4,7 @@ import re
 
 from .description import TypeRule
 from .language import CLASSES, PYVGDL_CLASSES, PYVGDL_EFFECTS, PYVGDL_PARAMETERS, PYVGDL_VALUES
-from .problems import Report, quoted
+from .problems import ProblemLog, quoted
 from .sections import Sections
 from .sprite_set import MAX_TYPES
 from .syntax import Line, first_word, split_lines, without_comment
@@ -26,7 +26,7 @@ def line_of_game_in_python(text: str) -> int | None:
     return match and code.count("\n", 0, match.start()) + 1
 
 
-def translate(sections: Sections, report: Report) -> bool:
+def translate(sections: Sections, report: ProblemLog) -> bool:
     """Put GVGAI's words for py-vgdl's, and say whether there were any. One warning names them all."""
     found: list[tuple[int, str]] = []
     for line in sections["SpriteSet"]:
@@ -54,7 +54,7 @@ def translate(sections: Sections, report: Report) -> bool:
     return True
 
 
-def warn_of_overruled_classes(lines: list[Line], types: dict[str, TypeRule], report: Report) -> None:
+def warn_of_overruled_classes(lines: list[Line], types: dict[str, TypeRule], report: ProblemLog) -> None:
     """In py-vgdl a type's own class counts, and in GVGAI its ancestor's."""
     for line in lines:
         kind = types.get(line.words[0])

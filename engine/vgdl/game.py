@@ -18,23 +18,23 @@ from .analysis import Analysis, analyse
 from .colors import rgb_of
 from .description import Description, TerminationRule, TypeRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
-from .level import Level, check_mapping, read_level
-from .machine import Blueprint
+from .layout import MemoryLayout
+from .level import VgdlLevel, check_mapping, read_level
 from .parser import parse_game
-from .problems import Problem, Report, VgdlError
-from .rules import senses
+from .problems import ProblemLog, VgdlError, VgdlProblem
+from .rules import queries
 from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
-from .rules.endings import SWAMPED, TERMINATION_BITS
-from .rules.world import POCKET_SIZE, World
+from .rules.endings import OVERLOADED, TERMINATION_BITS
+from .rules.world import INVENTORY_SIZE, World
 from .tables import Tables, category_of
 
 
-class Reading(NamedTuple):
-    """What could be made of a game's text and a level's. A part is None if an error stood in its way."""
+class ParseResult(NamedTuple):
+    """The result of reading a game's text and a level's. A part is None if an error prevented it."""
 
-    problems: list[Problem]
+    problems: list[VgdlProblem]
     description: Description | None
-    level: Level | None
+    level: VgdlLevel | None
     analysis: Analysis | None
 
 
@@ -46,21 +46,21 @@ class Firing(NamedTuple):
     times: int
 
 
-def read_vgdl(rules: str, layout: str | None = None, game_file: str = "game", level_file: str = "level") -> Reading:
+def read_vgdl(rules: str, layout: str | None = None, game_file: str = "game", level_file: str = "level") -> ParseResult:
     """Check a game, and a level if one is given, without raising. The file names are only for the problems."""
-    reading = _read(rules, layout, Report(game_file), Report(level_file), wide_tabs=False)
+    reading = _read(rules, layout, ProblemLog(game_file), ProblemLog(level_file), wide_tabs=False)
     if "\t" in rules and any(_faults(reading)):  # a misplaced type may show only as one with the wrong class
-        other = _read(rules, layout, Report(game_file), Report(level_file), wide_tabs=True)
+        other = _read(rules, layout, ProblemLog(game_file), ProblemLog(level_file), wide_tabs=True)
         return min(reading, other, key=_faults)
     return reading
 
 
-def _faults(reading: Reading) -> tuple[bool, bool]:
+def _faults(reading: ParseResult) -> tuple[bool, bool]:
     is_refused = any(problem.severity == "error" for problem in reading.problems)
     return is_refused, bool(reading.analysis and reading.analysis.classless)
 
 
-def _read(rules: str, layout: str | None, report: Report, level_report: Report, wide_tabs: bool) -> Reading:
+def _read(rules: str, layout: str | None, report: ProblemLog, level_report: ProblemLog, wide_tabs: bool) -> ParseResult:
     description, level, analysis = parse_game(rules, report, wide_tabs), None, None
     if description and layout is None:
         check_mapping(description, set(), report)
@@ -68,10 +68,10 @@ def _read(rules: str, layout: str | None, report: Report, level_report: Report, 
         level = read_level(layout, description, level_report, report)
     if description and level and not report.failed:
         analysis = analyse(description, level, report, level_report)
-    return Reading(report.problems + level_report.problems, description, level, analysis)
+    return ParseResult(report.problems + level_report.problems, description, level, analysis)
 
 
-def check_rules(path: Path) -> list[Problem]:
+def check_rules(path: Path) -> list[VgdlProblem]:
     """The problems of a game file that show without a level."""
     return read_vgdl(read_text(path, MAX_FILE_BYTES), game_file=str(path)).problems
 
@@ -110,7 +110,7 @@ class VgdlGame(CompiledGame):
         self.types = tuple(self._sprite_type(kind, analysis, shots) for kind in description.types.values())
         self._resources = analysis.resources
         self._tables = Tables(description, level, analysis)
-        self._blueprint = Blueprint(description, level, analysis, self._tables)
+        self._layout = MemoryLayout(description, level, analysis, self._tables)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
 
@@ -156,20 +156,20 @@ class VgdlGame(CompiledGame):
         )
 
     def start(self, seed: int = 0) -> State:
-        world = self._load(self.restore(self._blueprint.first_state()))
+        world = self._load(self.restore(self._layout.first_state()))
         world.state.system_maths = self.system_maths
-        senses.begin(world, as_seed(seed))
+        queries.begin(world, as_seed(seed))
         return self.current_state(world)
 
     def new_model(self) -> World:
         actions = np.array([self.codes[action] for action in self.actions], np.uint8)
         categories = np.array([kind.category for kind in self.types], np.uint8)
-        world = self._blueprint.build(actions, categories, self.level_key)
-        senses.begin(world, 0)
+        world = self._layout.build(actions, categories, self.level_key)
+        queries.begin(world, 0)
         return world
 
     def describe_ending(self, ending: int) -> str:
-        if ending == SWAMPED:
+        if ending == OVERLOADED:
             return f"The game was stopped: so many sprites overlap that a tick passed the limit of {MAX_WORK:,} steps."
         if ending <= CLASSLESS:
             kind = self.description.types[self.types[CLASSLESS - ending].name]
@@ -189,7 +189,7 @@ class VgdlGame(CompiledGame):
     def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
         """The interaction lines that are applied when `action` is played from `before`, in file order."""
         world = self._load(before)
-        world.state.settled = 0  # the rules of a settled herd are not run
+        world.state.asleep = 0  # the rules of a sleeping type are not run
         fired = array_of(world.fired)
         fired[:] = 0
         self.current_state(world).step(action)
@@ -203,7 +203,7 @@ class VgdlGame(CompiledGame):
     def inspect(self, state: State, sprite_id: int) -> dict[str, Any]:
         """The state of the sprite with this id, by label. It is empty if there is no such sprite."""
         world = self._load(state)
-        slot = senses.find_slot(world, sprite_id)
+        slot = queries.find_slot(world, sprite_id)
         return self._describe(world, slot) if slot else {}
 
     def inspect_player(self, state: State) -> dict[str, Any]:
@@ -214,8 +214,8 @@ class VgdlGame(CompiledGame):
     def _describe(self, world: World, slot: int) -> dict[str, Any]:
         sprite = array_of(world.sprites)[slot]
         kind = self.description.types[self.types[sprite["type"]].name]
-        amounts = array_of(world.pockets)[sprite["pocket"] * POCKET_SIZE :][
-            : len(self._resources) * bool(sprite["pocket"])
+        amounts = array_of(world.inventories)[sprite["inventory"] * INVENTORY_SIZE :][
+            : len(self._resources) * bool(sprite["inventory"])
         ]
         return {
             "type": kind.name,

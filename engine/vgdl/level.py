@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .description import Description
 from .files import MAX_FILE_BYTES
-from .problems import Report, quoted, suggestion
+from .problems import ProblemLog, quoted, suggestion
 from .rules.codes import MAX_SPRITES
 from .syntax import split_lines
 
@@ -23,7 +23,7 @@ class Placement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Level:
+class VgdlLevel:
     width: int
     height: int
     block: int
@@ -36,7 +36,7 @@ class Level:
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def read_level(text: str, game: Description, report: Report, game_report: Report) -> Level | None:
+def read_level(text: str, game: Description, report: ProblemLog, game_report: ProblemLog) -> VgdlLevel | None:
     """Mappings are checked here, since an undeclared type in one is an error only if the level uses it."""
     rows = _rows(text, report)
     used = Counter[str]()
@@ -55,10 +55,10 @@ def read_level(text: str, game: Description, report: Report, game_report: Report
         return None
     width, height = len(rows[0]), len(rows)
     block = game.values["square_size"] or max(2, USUAL_SCREEN // max(width, height))
-    return Level(width, height, block, *_place(rows, game, report))
+    return VgdlLevel(width, height, block, *_place(rows, game, report))
 
 
-def check_mapping(game: Description, used: set[str], report: Report) -> bool:
+def check_mapping(game: Description, used: set[str], report: ProblemLog) -> bool:
     """Whether every mapping that is `used` names declared types."""
     sound = True
     for character, rule in game.mapping.items():
@@ -74,7 +74,7 @@ def check_mapping(game: Description, used: set[str], report: Report) -> bool:
     return sound
 
 
-def _rows(text: str, report: Report) -> list[str] | None:
+def _rows(text: str, report: ProblemLog) -> list[str] | None:
     if len(text) > MAX_FILE_BYTES:
         report.error(1, f"The level is larger than the limit of {MAX_FILE_BYTES:,} characters.")
         return None
@@ -97,7 +97,7 @@ def _rows(text: str, report: Report) -> list[str] | None:
     return [row[:width] for row in rows]
 
 
-def _warn_of_blanks(rows: list[str], report: Report) -> None:
+def _warn_of_blanks(rows: list[str], report: ProblemLog) -> None:
     spare_columns = len(rows[0]) - max(len(row.rstrip()) for row in rows)
     if spare_columns > 0:
         report.warn(
@@ -112,7 +112,7 @@ def _warn_of_blanks(rows: list[str], report: Report) -> None:
         )
 
 
-def _place(rows: list[str], game: Description, report: Report) -> tuple[list[Placement], bool]:
+def _place(rows: list[str], game: Description, report: ProblemLog) -> tuple[list[Placement], bool]:
     rivals = {name: singleton_rivals(game, name) for name in game.types}
     mapping = {character: rule.types for character, rule in game.mapping.items()}
     placements: list[Placement] = []

@@ -22,7 +22,7 @@ from .language import (
     Trait,
 )
 from .parameters import Parameter
-from .problems import Report, quoted
+from .problems import ProblemLog, quoted
 from .sections import read_sections
 from .sprite_set import read_sprite_set
 from .syntax import ARROW, Line, first_word, read_lines, split_parameters
@@ -35,7 +35,7 @@ MAX_PULLS = 63  # lines with pullWithIt
 R = TypeVar("R", Interaction, TerminationRule)
 
 
-def parse_game(text: str, report: Report, wide_tabs: bool = False) -> Description | None:
+def parse_game(text: str, report: ProblemLog, wide_tabs: bool = False) -> Description | None:
     """The description, as far as it could be read. It can be played only if the report has no error."""
     if refusal := _refusal(text, report.file):
         report.error(*refusal)
@@ -77,13 +77,13 @@ def _refusal(text: str, file: str) -> tuple[int, str] | None:
         return number, IN_PYTHON
     if file.endswith(".py") and first_word(text) != "BasicGame":
         return 1, IN_PYTHON
-    for line in read_lines(text, Report(file))[:1]:
+    for line in read_lines(text, ProblemLog(file))[:1]:
         if line.words[0] == "GameSpace":
             return line.number, (
                 "GameSpace files are unsupported, since each describes a family of games. To play one of them, "
                 "start with BasicGame, write a value in place of each name from the ParameterSet, and remove that set."
             )
-        players = split_parameters(line, line.words, Report(file))[1].get("no_players", "1")
+        players = split_parameters(line, line.words, ProblemLog(file))[1].get("no_players", "1")
         if re.fullmatch(r"[+-]?[0-9]{1,9}", players) and int(players) != 1:
             return (
                 line.number,
@@ -92,14 +92,14 @@ def _refusal(text: str, file: str) -> tuple[int, str] | None:
     return None
 
 
-def _limited(rules: Iterator[R], limit: int, what: str, report: Report) -> list[R]:
+def _limited(rules: Iterator[R], limit: int, what: str, report: ProblemLog) -> list[R]:
     kept = list(itertools.islice(rules, limit + 1))
     if len(kept) > limit:
         report.error(kept[-1].line, f"A game may have at most {limit:,} {what}.")
     return kept
 
 
-def _mapping(lines: list[Line], report: Report) -> dict[str, MappingRule]:
+def _mapping(lines: list[Line], report: ProblemLog) -> dict[str, MappingRule]:
     mapping = {"w": MappingRule(0, ("wall",)), "A": MappingRule(0, ("avatar",))}
     for line in lines:
         character = line.words[0]
@@ -151,7 +151,7 @@ def _without_overruled(line: Line, given: dict[str, str], known: dict[str, Param
     return {name: text for name, text in given.items() if name in known or name not in theirs}
 
 
-def _as_score_change(line: Line, values: dict[str, Any], given: dict[str, str], report: Report) -> dict[str, Any]:
+def _as_score_change(line: Line, values: dict[str, Any], given: dict[str, str], report: ProblemLog) -> dict[str, Any]:
     """The values of a changeScore, as those of a rule that only scores."""
     if given.keys().isdisjoint(("value", "scoreChange")):
         report.error(line.number, "changeScore needs value=..., which is a whole number.")
@@ -159,7 +159,7 @@ def _as_score_change(line: Line, values: dict[str, Any], given: dict[str, str], 
     return {name: value for name, value in values.items() if name != "value"} | {"scoreChange": points}
 
 
-def _check_rule(rule: Interaction, report: Report) -> None:
+def _check_rule(rule: Interaction, report: ProblemLog) -> None:
     name = rule.effect.name
     if rule.subject in (EDGE, TIME):
         report.error(rule.line, f"{rule.subject} and {rule.object} cannot meet. Name a type on one side.")

@@ -10,7 +10,7 @@ MAX_PROBLEMS = 200
 
 
 @dataclass(frozen=True)
-class Problem:
+class VgdlProblem:
     severity: Literal["error", "warning"]
     file: str
     line: int  # from 1
@@ -23,7 +23,7 @@ class Problem:
 class VgdlError(RollscopeError):
     """A game or level that cannot be played. `problems` has every error and warning that was found."""
 
-    def __init__(self, problems: Iterable[Problem]) -> None:
+    def __init__(self, problems: Iterable[VgdlProblem]) -> None:
         self.problems = tuple(problems)
         super().__init__(self.problems)
 
@@ -31,15 +31,15 @@ class VgdlError(RollscopeError):
         return "\n".join(map(str, self.problems))
 
 
-class Report:
+class ProblemLog:
     """Collects one file's problems, so that all are shown at once."""
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self._found: dict[str, dict[Problem, None]] = {"error": {}, "warning": {}}
+        self._found: dict[str, dict[VgdlProblem, None]] = {"error": {}, "warning": {}}
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[VgdlProblem]:
         return sorted([*self._found["error"], *self._found["warning"]], key=lambda problem: problem.line)
 
     @property
@@ -69,7 +69,7 @@ class Report:
         if len(found) == MAX_PROBLEMS:
             message = f"There are more {severity}s. Only the first {MAX_PROBLEMS} are listed."
         if not self.is_full(severity):
-            found[Problem(severity, self.file, line, message)] = None
+            found[VgdlProblem(severity, self.file, line, message)] = None
 
 
 def quoted(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..errors import closest
 from .language import SECTIONS
-from .problems import Report
+from .problems import ProblemLog
 from .syntax import ARROW, Line
 
 Sections = dict[str, list[Line]]
@@ -18,7 +18,7 @@ _TAB_AS_EIGHT: tuple[Depth, ...] = (
 _AS_EDITORS_SHOW: tuple[Depth, ...] = (lambda indent: len(indent.expandtabs(4)), _TAB_AS_EIGHT[0])
 
 
-def read_sections(lines: list[Line], report: Report, wide_tabs: bool) -> Sections:
+def read_sections(lines: list[Line], report: ProblemLog, wide_tabs: bool) -> Sections:
     """Each section's lines, linked to their parents. A tab counts as in GVGAI, unless py-vgdl's way nests better.
 
     With `wide_tabs` it counts as in py-vgdl regardless.
@@ -63,12 +63,12 @@ def _first_misplaced(lines: list[Line], depth: Depth) -> Line | None:
 
 
 def _count_errors(lines: list[Line], depth: Depth) -> int:
-    trial = Report("")
+    trial = ProblemLog("")
     _gather(lines, depth, trial)
     return trial.error_count
 
 
-def _gather(lines: list[Line], depth: Depth, report: Report) -> Sections:
+def _gather(lines: list[Line], depth: Depth, report: ProblemLog) -> Sections:
     """Each section's lines. A misplaced line is reported, and then read as what it was meant to be."""
     for line, parent in zip(lines, _parents(lines, depth), strict=True):
         line.parent = parent
@@ -90,7 +90,7 @@ def _gather(lines: list[Line], depth: Depth, report: Report) -> Sections:
     return sections
 
 
-def _check_header(line: Line, name: str, root: Line, report: Report) -> None:
+def _check_header(line: Line, name: str, root: Line, report: ProblemLog) -> None:
     if line.words[0] != name:
         report.unknown(line.number, "section", line.words[0], SECTIONS)
     if len(line.words) > 1:
@@ -99,7 +99,7 @@ def _check_header(line: Line, name: str, root: Line, report: Report) -> None:
         report.error(line.number, f"{name} must be directly under BasicGame. Indent it like the other sections.")
 
 
-def _check_nesting(line: Line, header: Line, section: str, report: Report) -> None:
+def _check_nesting(line: Line, header: Line, section: str, report: ProblemLog) -> None:
     if line.parent is None or line.parent.number < header.number:
         report.error(line.number, f"This line is not inside {section}. Indent it more than line {header.number}.")
     elif line.parent is not header and section != "SpriteSet":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from .checking import Checker
 from .description import EDGE, TIME, TypeRule
 from .language import CLASSES, SPRITE_PARAMETERS, UNSUPPORTED_CLASSES, SpriteClass
-from .problems import Report, quoted
+from .problems import ProblemLog, quoted
 from .syntax import Line, split_parameters
 
 MAX_TYPES = 250  # besides `wall` and `avatar`; a type's number must fit in a byte
@@ -32,7 +32,7 @@ class _Declaration:
         return next((other.written_class for other in reversed(self.above) if other.written_class), self.written_class)
 
 
-def read_sprite_set(lines: list[Line], report: Report) -> tuple[dict[str, TypeRule], list[str]]:
+def read_sprite_set(lines: list[Line], report: ProblemLog) -> tuple[dict[str, TypeRule], list[str]]:
     """The types in order of number, and the draw order. `lines` are all those under SpriteSet, in file order."""
     wall, avatar = CLASSES["Immovable"], CLASSES["MovingAvatar"]
     types = {

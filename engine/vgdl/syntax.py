@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from .problems import Report, quoted
+from .problems import ProblemLog, quoted
 
 ARROW = ">"
 
@@ -41,7 +41,7 @@ def first_word(text: str) -> str:
     return next((words[0] for line in split_lines(text) if (words := without_comment(line).split())), "")
 
 
-def read_lines(text: str, report: Report) -> list[Line]:
+def read_lines(text: str, report: ProblemLog) -> list[Line]:
     """The lines that say something."""
     lines = []
     for number, raw in enumerate(split_lines(text), start=1):
@@ -55,7 +55,7 @@ def read_lines(text: str, report: Report) -> list[Line]:
     return lines
 
 
-def split_parameters(line: Line, words: list[str], report: Report) -> tuple[list[str], dict[str, str]]:
+def split_parameters(line: Line, words: list[str], report: ProblemLog) -> tuple[list[str], dict[str, str]]:
     """The bare words and the `name=value` parameters among `words`."""
     bare, parameters = [], {}
     for word in words:

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..actions import CODES
+from ..actions import ACTIONS
 from ..game import Category
 from .analysis import PATH_BEHAVIOURS, Analysis, box_size, resource_of
 from .collision_tables import CollisionPlan
 from .description import EDGE, TIME, Description, Interaction, TypeRule, as_names
 from .language import EFFECTS, Trait
-from .level import Level, singleton_rivals
+from .level import VgdlLevel, singleton_rivals
 from .parameters import DIRECTIONS, LARGEST, Form, Parameter
 from .rules.codes import LAST_TICK, Behaviour, Effect, Termination
 from .rules.geometry import NOWHERE
-from .rules.world import Ending, Kind, Rule, Sprite
+from .rules.world import Ending, Kind, Rule, SpriteData
 
 _LIST_COLUMNS = ("stypes", "ammo")
 _SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
@@ -35,7 +35,7 @@ def category_of(kind: TypeRule) -> Category:
 class Tables:
     """`spans` holds the arrays, by the names of World's fields."""
 
-    def __init__(self, game: Description, level: Level, analysis: Analysis) -> None:
+    def __init__(self, game: Description, level: VgdlLevel, analysis: Analysis) -> None:
         self._game, self._level, self._analysis = game, level, analysis
         self.numbers = {name: number for number, name in enumerate(game.types)}
         self._lists = [0]  # handle 0 is the empty list
@@ -122,7 +122,7 @@ class Tables:
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
             row["partners"] = self._list(self.collisions.partners(number))
             row["drawn"] = name in game.draw_order and not kind.values["invisible"]
-            row["permanent"], row["aims"] = name not in analysis.mortal, name in analysis.aiming
+            row["permanent"], row["aims"] = name not in analysis.removable, name in analysis.aiming
             row["classless"] = kind.sprite_class is None
             if name in analysis.occurs:
                 self._fill_class(row, kind)
@@ -136,19 +136,19 @@ class Tables:
         if kind.name in self._game.draw_order:
             row["behaviour"] = sprite_class.behaviour
         row["control"], row["stands"] = sprite_class.control, sprite_class.stands
-        row["actions"] = sum(1 << CODES[action] for action in sprite_class.actions)
+        row["actions"] = sum(1 << ACTIONS.index(action) for action in sprite_class.actions)
         row["cooldown"] = max(1, values["cooldown"])
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
         if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or values["rotateInPlace"]):
             row["stride"] = min(int(values["speed"] * self._level.block), LARGEST)
         is_missile = row["behaviour"] == Behaviour.PLAIN and row["drifts"] and kind.is_oriented
-        row["cruises"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0
+        row["plain_missile"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0
         row["push_mass"] = np.float32(values["mass"])
         if resource := resource_of(kind):
             row["resource"] = self._analysis.resources.index(resource)
 
     def _prototypes(self) -> np.ndarray:
-        prototypes = Sprite.array(len(self._game.types))
+        prototypes = SpriteData.array(len(self._game.types))
         for row, (name, kind) in zip(prototypes, self._game.types.items(), strict=True):
             values = kind.values
             row["type"], row["is_avatar"], row["fresh"], row["heading"] = (

@@ -18,8 +18,8 @@ from ...engine.rapid_roll.world import (
     ROW_DEPTH,
     SPIKES,
     WIDTH,
-    Thing,
-    World,
+    Entity,
+    RapidRollWorld,
 )
 
 FEATURES = (
@@ -64,35 +64,35 @@ ACROSS = (PLATFORM_WIDTH + BALL_SIZE) // ROLL_SPEED  # ticks from beside one end
 
 
 @kernel
-def first_from(world: World, kind: int, y: int) -> int:
-    """The index of the highest thing of this type whose top is at `y` or below."""
-    for index in range(world.state.thing_count):
-        thing = world.things[index]
-        if thing.type == kind and y <= thing.y < HEIGHT - world.rise_speed:
+def first_from(world: RapidRollWorld, kind: int, y: int) -> int:
+    """The index of the highest entity of this type whose top is at `y` or below."""
+    for index in range(world.state.entity_count):
+        entity = world.entities[index]
+        if entity.type == kind and y <= entity.y < HEIGHT - world.rise_speed:
             return index
     return NOTHING
 
 
 @inline
-def ticks_to_get_above(x: int, platform: Thing) -> int:
+def ticks_to_get_above(x: int, platform: Entity) -> int:
     return max(0, abs(x - platform.x - MIDDLE) // ROLL_SPEED - (ACROSS // 2 - 1))
 
 
 @inline
-def ticks_to_fall(world: World, pixels: int) -> int:
+def ticks_to_fall(world: RapidRollWorld, pixels: int) -> int:
     speed = FALL_SPEED + world.rise_speed
     return (pixels + speed - 1) // speed
 
 
 @kernel
-def is_above_spikes(world: World, x: int, top: int, bottom: int) -> bool:
+def is_above_spikes(world: RapidRollWorld, x: int, top: int, bottom: int) -> bool:
     """Whether dropping straight from the height `top` to the height `bottom` ends on spikes."""
     index = first_from(world, SPIKES, top)
-    return index != NOTHING and world.things[index].y < bottom and ticks_to_get_above(x, world.things[index]) == 0
+    return index != NOTHING and world.entities[index].y < bottom and ticks_to_get_above(x, world.entities[index]) == 0
 
 
 @inline
-def ticks_to_leave(world: World, platform: Thing, below: Thing) -> int:
+def ticks_to_leave(world: RapidRollWorld, platform: Entity, below: Entity) -> int:
     """To the nearer end from which `below` is in easy reach, with no spikes in between."""
     best = ACROSS
     for end in (platform.x - BALL_SIZE, platform.x + PLATFORM_WIDTH):
@@ -103,20 +103,20 @@ def ticks_to_leave(world: World, platform: Thing, below: Thing) -> int:
 
 
 @inline
-def describe_rest(world: World, platform: Thing, out: Span[f64]) -> int:
+def describe_rest(world: RapidRollWorld, platform: Entity, out: Span[f64]) -> int:
     """Returns how many more ticks the ball must rise."""
     out[RESTING] = 1.0
     below = first_from(world, PLATFORM, platform.y + 1)
     if below == NOTHING:
         out[WAITING] = 1.0
         return 0
-    ticks = ticks_to_leave(world, platform, world.things[below])
+    ticks = ticks_to_leave(world, platform, world.entities[below])
     out[WAY_TO_EDGE] = ticks / ACROSS
     return ticks - 1
 
 
 @inline
-def ticks_around_spikes(world: World, spikes: Thing, platform: Thing, left: int) -> int:
+def ticks_around_spikes(world: RapidRollWorld, spikes: Entity, platform: Entity, left: int) -> int:
     """The least steering that passes beside `spikes` and then gets above `platform` in time, or more than `left`."""
     x = world.state.avatar_x
     before = max(1, ticks_to_fall(world, spikes.y - world.state.avatar_y - BALL_SIZE))
@@ -130,13 +130,13 @@ def ticks_around_spikes(world: World, spikes: Thing, platform: Thing, left: int)
 
 
 @inline
-def describe_fall(world: World, platform: Thing, out: Span[f64]) -> bool:
+def describe_fall(world: RapidRollWorld, platform: Entity, out: Span[f64]) -> bool:
     """Returns whether the ball can still land on `platform`."""
     x, bottom = world.state.avatar_x, world.state.avatar_y + BALL_SIZE
     needed, left = ticks_to_get_above(x, platform), ticks_to_fall(world, platform.y - bottom)
     spikes = first_from(world, SPIKES, bottom)
-    if spikes != NOTHING and world.things[spikes].y < platform.y:
-        needed = ticks_around_spikes(world, world.things[spikes], platform, left)
+    if spikes != NOTHING and world.entities[spikes].y < platform.y:
+        needed = ticks_around_spikes(world, world.entities[spikes], platform, left)
     if needed > left:
         return False
     out[WAY_TO_PLATFORM] = min(1.0, needed / ACROSS)
@@ -147,15 +147,15 @@ def describe_fall(world: World, platform: Thing, out: Span[f64]) -> bool:
 
 
 @inline
-def describe_heart(world: World, platform: Thing, out: Span[f64]) -> None:
+def describe_heart(world: RapidRollWorld, platform: Entity, out: Span[f64]) -> None:
     index = first_from(world, HEART, platform.y - HEART_SIZE)
-    if index != NOTHING and world.things[index].y < platform.y:
+    if index != NOTHING and world.entities[index].y < platform.y:
         out[HEART_IN_REACH] = 1.0
-        out[WAY_TO_HEART] = min(1.0, abs(world.things[index].x - world.state.avatar_x) / (2 * PLATFORM_WIDTH))
+        out[WAY_TO_HEART] = min(1.0, abs(world.entities[index].x - world.state.avatar_x) / (2 * PLATFORM_WIDTH))
 
 
 @inline
-def describe_height(world: World, rising: int, out: Span[f64]) -> None:
+def describe_height(world: RapidRollWorld, rising: int, out: Span[f64]) -> None:
     """`rising` is how many more ticks the ball must be lifted before it can fall again."""
     y = world.state.avatar_y
     out[ALTITUDE] = (HEIGHT - BALL_SIZE - y) / HEIGHT
@@ -166,7 +166,7 @@ def describe_height(world: World, rising: int, out: Span[f64]) -> None:
 
 
 @kernel
-def describe(world: World, out: Span[f64]) -> None:
+def describe(world: RapidRollWorld, out: Span[f64]) -> None:
     """Fill `out` with the features of the current state. A ball that must miss the next platform has few."""
     bottom = world.state.avatar_y + BALL_SIZE
     clear(out)
@@ -175,7 +175,7 @@ def describe(world: World, out: Span[f64]) -> None:
     if index == NOTHING:
         out[NO_WAY_DOWN] = 1.0
         return
-    platform = world.things[index]
+    platform = world.entities[index]
     if platform.y == bottom and ticks_to_get_above(world.state.avatar_x, platform) == 0:
         describe_height(world, describe_rest(world, platform, out), out)
     elif describe_fall(world, platform, out):

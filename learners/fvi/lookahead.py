@@ -4,7 +4,7 @@ from ...engine.kernels import Span, Struct, clear, copy, entry, f64, kernel, par
 from ...engine.kernels.rng import Rng, random_below, random_bits, random_unit
 from ...engine.model import LOSS, RUNNING, advance, load, reseed, save
 from ...engine.rapid_roll.rules import begin
-from ...engine.rapid_roll.world import World
+from ...engine.rapid_roll.world import RapidRollWorld
 from .features import FEATURE_COUNT, describe
 
 SAMPLING_TICKS = 300  # the most that are taken from one game
@@ -12,7 +12,7 @@ LONGEST_SLIP = 12  # ticks for which a random action is held
 
 
 class OneStepLookahead(Struct):
-    world: World
+    world: RapidRollWorld
     saved: Span[u8]
     theta: Span[f64]  # [features]
     discount: f64

@@ -25,11 +25,11 @@ def game(request):
 
 def play(game, seed, ticks, slips=0.1):
     """Every state of a game by the instant scripted player, some of whose moves are random."""
-    player, dice, state = make_controller("scripted", game, reaction_ticks=0), random.Random(seed), game.start(seed)
+    player, rng, state = make_controller("scripted", game, reaction_ticks=0), random.Random(seed), game.start(seed)
     states = [state.copy()]
     while state.status == "running" and state.tick < ticks:
         action = player.decide(state).action
-        state.step(dice.choice(game.actions) if dice.random() < slips else action)
+        state.step(rng.choice(game.actions) if rng.random() < slips else action)
         states.append(state.copy())
     return states
 
@@ -119,27 +119,27 @@ def test_the_layouts_are_left_right_symmetric():
                 assert layout.is_fair(x, spikes, to) == layout.is_fair(last - x, mirrored, last - to)
 
 
-def arranged(game, things, ball_x, ball_y):
+def arranged(game, entities, ball_x, ball_y):
     """A state with just these (type, x, y) in it, and nothing about to appear."""
     model = game.new_model()
     game.start(0).load_into(model)
-    for index, (kind, x, y) in enumerate(things):
-        model.things[index] = (kind, 10 + index, x, y)
+    for index, (kind, x, y) in enumerate(entities):
+        model.entities[index] = (kind, 10 + index, x, y)
     scene = model.state
-    scene.thing_count, scene.avatar_x, scene.avatar_y, scene.row_y = len(things), ball_x, ball_y, 10_000
-    scene.size = world.THINGS_OFFSET + len(things) * world.THING_BYTES
+    scene.entity_count, scene.avatar_x, scene.avatar_y, scene.row_y = len(entities), ball_x, ball_y, 10_000
+    scene.size = world.ENTITIES_OFFSET + len(entities) * world.ENTITY_BYTES
     return game.current_state(model)
 
 
 def test_the_moves_are_left_right_symmetric(game):
-    dice, opposite = random.Random(0), {"LEFT": "RIGHT", "RIGHT": "LEFT", "NIL": "NIL"}
+    rng, opposite = random.Random(0), {"LEFT": "RIGHT", "RIGHT": "LEFT", "NIL": "NIL"}
     kinds = {"platform": world.PLATFORM, "spikes": world.SPIKES, "heart": world.HEART}
     for seed in range(40):
         sprites = [sprite for sprite in game.start(seed).sprites() if sprite.type in kinds]
-        x = dice.randrange(0, 225, 8)
+        x = rng.randrange(0, 225, 8)
         state = arranged(game, [(kinds[s.type], s.x, s.y) for s in sprites], x, 112)
         mirror = arranged(game, [(kinds[s.type], 240 - s.x - s.width, s.y) for s in sprites], 224 - x, 112)
-        for action in dice.choices(list(opposite), k=40):
+        for action in rng.choices(list(opposite), k=40):
             state.step(action)
             mirror.step(opposite[action])
             assert (state.avatar.x, state.avatar.y) == (224 - mirror.avatar.x, mirror.avatar.y)
@@ -147,7 +147,7 @@ def test_the_moves_are_left_right_symmetric(game):
 
 
 def reaches_the_next_platform(state, ticks):
-    """Depth-first search for a way onto the last of `arranged`'s things within `ticks`."""
+    """Depth-first search for a way onto the last of `arranged`'s entities within `ticks`."""
     goal = max((s for s in state.sprites() if s.type == "platform"), key=lambda s: s.y)
     order = ["LEFT", "RIGHT", "NIL"] if goal.x + 24 < state.avatar.x else ["RIGHT", "LEFT", "NIL"]
     waiting, seen = [(state, action) for action in reversed(order)], set()
@@ -174,9 +174,13 @@ def test_search_gets_from_any_platform_to_any_next_one_without_being_lifted():
         for to in (to for to in places if layout.is_fair(x, None, to)):
             spikes = [at for at in places if layout.is_fair(x, at, to)]
             nearest = [at for at in spikes if at < to][-1:] + [at for at in spikes if at > to][:1]
-            things = [(world.PLATFORM, x, 200), *((world.SPIKES, at, 232) for at in nearest), (world.PLATFORM, to, 264)]
+            entities = [
+                (world.PLATFORM, x, 200),
+                *((world.SPIKES, at, 232) for at in nearest),
+                (world.PLATFORM, to, 264),
+            ]
             for ball_x in (max(0, x - 8), x + 56):
-                assert reaches_the_next_platform(arranged(game, things, ball_x, 184), ticks=16), (x, to, ball_x)
+                assert reaches_the_next_platform(arranged(game, entities, ball_x, 184), ticks=16), (x, to, ball_x)
 
 
 def test_only_fair_layouts_are_drawn(game):

@@ -18,102 +18,101 @@ TUNED = {"speed", "cooldown", "orientation", "singleton", "healthPoints", "score
 RARE = {"wMult", "hMult", "timeToLive", "physicstype", "gravity", "friction", "mass", "rotateInPlace", "repeat"}
 
 
-def random_value(dice, parameter, types):
+def random_value(rng, parameter, types):
     if parameter.form in (Form.TYPE, Form.RESOURCE):
-        return dice.choice(types)
+        return rng.choice(types)
     if parameter.form in (Form.TYPES, Form.RESOURCES):
-        return ",".join(dice.choices(types, k=dice.randint(1, 2)))
+        return ",".join(rng.choices(types, k=rng.randint(1, 2)))
     if parameter.form is Form.EFFECT:
-        return dice.choice(COMMON_EFFECTS)
+        return rng.choice(COMMON_EFFECTS)
     if parameter.form is Form.INTEGER:
-        return dice.choice([1, 1, 2, 3] if parameter.name in ("timer", "repeat") else [-1, 0, 1, 2, 5])
+        return rng.choice([1, 1, 2, 3] if parameter.name in ("timer", "repeat") else [-1, 0, 1, 2, 5])
     if parameter.form is Form.REAL:
-        return dice.choice([0.3, 0.5, 1, 1, 2])
-    return dice.choice(parameter.choices)
+        return rng.choice([0.3, 0.5, 1, 1, 2])
+    return rng.choice(parameter.choices)
 
 
-def random_parameters(dice, spec, types):
+def random_parameters(rng, spec, types):
     def chance(parameter):
         if parameter.default is REQUIRED or parameter.name == "timer":
             return 1
         return 0.35 if parameter in spec.own or parameter.name in TUNED else 0.06 if parameter.name in RARE else 0
 
-    chosen = [parameter for parameter in spec.parameters.values() if dice.random() < chance(parameter)]
-    return " ".join(f"{parameter.name}={random_value(dice, parameter, types)}" for parameter in chosen)
+    chosen = [parameter for parameter in spec.parameters.values() if rng.random() < chance(parameter)]
+    return " ".join(f"{parameter.name}={random_value(rng, parameter, types)}" for parameter in chosen)
 
 
-def random_rule(dice, types):
-    effect = EFFECTS[dice.choice(COMMON_EFFECTS)]
-    objects = dice.choices([*types, "EOS"], k=dice.randint(1, 3))
+def random_rule(rng, types):
+    effect = EFFECTS[rng.choice(COMMON_EFFECTS)]
+    objects = rng.choices([*types, "EOS"], k=rng.randint(1, 3))
     extra = ""
     if effect.name == "addTimer":
-        delayed = EFFECTS[dice.choice(GLOBAL_EFFECTS)]
-        extra = f"ftype={delayed.name} {random_parameters(dice, delayed, types)}"
-    elif dice.random() < 0.08:
+        delayed = EFFECTS[rng.choice(GLOBAL_EFFECTS)]
+        extra = f"ftype={delayed.name} {random_parameters(rng, delayed, types)}"
+    elif rng.random() < 0.08:
         objects, extra = ["TIME"], "timer=4 repeating=True"
-    return f"{dice.choice(types)} {' '.join(objects)} > {effect.name} {random_parameters(dice, effect, types)} {extra}"
+    return f"{rng.choice(types)} {' '.join(objects)} > {effect.name} {random_parameters(rng, effect, types)} {extra}"
 
 
 def random_game(seed):
     """The text of a game and of a level."""
-    dice = random.Random(seed)
-    names = [f"t{number}" for number in range(dice.choice([3, 6, 9, 24]))]
+    rng = random.Random(seed)
+    names = [f"t{number}" for number in range(rng.choice([3, 6, 9, 24]))]
     types = ["wall", "avatar", *names]
-    lines = [f"BasicGame square_size={dice.choice([7, 10, 32])} obs=wall", " SpriteSet"]
+    lines = [f"BasicGame square_size={rng.choice([7, 10, 32])} obs=wall", " SpriteSet"]
     parent = None
     for name in ["avatar", *names]:
-        is_child = parent is not None and dice.random() < 0.2
+        is_child = parent is not None and rng.random() < 0.2
         if not is_child:
-            parent = CLASSES[dice.choice(AVATAR_CLASSES if name == "avatar" else SPRITE_CLASSES)]
+            parent = CLASSES[rng.choice(AVATAR_CLASSES if name == "avatar" else SPRITE_CLASSES)]
         written = "" if is_child else parent.name
-        lines.append(f"  {' ' * is_child}{name} > {written} {random_parameters(dice, parent, types)}")
+        lines.append(f"  {' ' * is_child}{name} > {written} {random_parameters(rng, parent, types)}")
     characters = "bcdefghijklmnopqrstuvxyz"[: len(names)]
     lines += [" LevelMapping"]
     lines += [
-        f"  {c} > {name} {dice.choice(names) * (dice.random() < 0.3)}"
-        for c, name in zip(characters, names, strict=True)
+        f"  {c} > {name} {rng.choice(names) * (rng.random() < 0.3)}" for c, name in zip(characters, names, strict=True)
     ]
-    lines += [" InteractionSet", *(f"  {random_rule(dice, types)}" for _ in range(dice.randint(4, 3 * len(names))))]
-    ending = dice.choice(list(TERMINATIONS.values()))
-    lines += [" TerminationSet", f"  {ending.name} {random_parameters(dice, ending, types)} limit=37"]
-    width, height = dice.choice([(5, 4), (9, 6), (16, 12)])
-    cells = ["A", *dice.choices(characters + "w" + " " * len(names), k=width * height - 1)]
-    dice.shuffle(cells)
+    lines += [" InteractionSet", *(f"  {random_rule(rng, types)}" for _ in range(rng.randint(4, 3 * len(names))))]
+    ending = rng.choice(list(TERMINATIONS.values()))
+    lines += [" TerminationSet", f"  {ending.name} {random_parameters(rng, ending, types)} limit=37"]
+    width, height = rng.choice([(5, 4), (9, 6), (16, 12)])
+    cells = ["A", *rng.choices(characters + "w" + " " * len(names), k=width * height - 1)]
+    rng.shuffle(cells)
     return "\n".join(lines), "\n".join("".join(cells[row * width : (row + 1) * width]) for row in range(height))
 
 
 def random_quarry(seed):
-    """A game of rocks that bump into still things. Its other rules are random, so the rocks are not always a herd."""
-    dice = random.Random(seed)
+    """A game of rocks that bump into still things. Its other rules are random, so the rocks are not always a sleeper."""
+    rng = random.Random(seed)
     others = ["avatar", "pick", "earth", "gem", "bug", "ice"]
-    speed, orientation = dice.choice([0.2, 0.3, 1, 1.5]), dice.choice(["DOWN", "DOWN", "LEFT", "UP"])
+    speed, orientation = rng.choice([0.2, 0.3, 1, 1.5]), rng.choice(["DOWN", "DOWN", "LEFT", "UP"])
     lines = [
-        f"BasicGame square_size={dice.choice([7, 10, 32])}",
+        f"BasicGame square_size={rng.choice([7, 10, 32])}",
         " SpriteSet",
         "  earth > Immovable",
-        f"  gem > Immovable {dice.choice(['', '', 'wMult=0.5'])}",
+        f"  gem > Immovable {rng.choice(['', '', 'wMult=0.5'])}",
         "  pick > Flicker limit=1 singleton=True",
-        f"  avatar > ShootAvatar stype={dice.choice(['pick'] * 5 + ['gem'])}",
-        f"  bug > {dice.choice(['RandomNPC', 'RandomNPC speed=0.4', 'Chaser stype=rock', 'Spreader stype=gem'])}",
-        f"  rock > Missile speed={speed} orientation={orientation} {dice.choice(['', '', 'hMult=1.5'])}",
+        f"  avatar > ShootAvatar stype={rng.choice(['pick'] * 5 + ['gem'])}",
+        f"  bug > {rng.choice(['RandomNPC', 'RandomNPC speed=0.4', 'Chaser stype=rock', 'Spreader stype=gem'])}",
+        f"  rock > Missile speed={speed} orientation={orientation} {rng.choice(['', '', 'hMult=1.5'])}",
         "  ice > Missile speed=0.5 orientation=RIGHT",
         " LevelMapping",
         *(f"  {name[0]} > {name}" for name in ("earth", "gem", "bug", "rock", "ice")),
         " InteractionSet",
     ]
     rules = ["earth avatar pick > killSprite", "gem avatar > killSprite", "bug earth > transformTo stype=gem"]
-    rules = [*rules, "bug gem > killBoth"][: dice.randint(2, 4)] + [random_rule(dice, others)] * (dice.random() < 0.4)
-    rules += [f"{dice.choice(others)} rock > {dice.choice(ROCK_EFFECTS)}" for _ in range(dice.randint(0, 3))]
-    rules += ["avatar wall > stepBack", "bug wall > stepBack", "ice wall earth ice > stepBack"][: dice.randint(2, 3)]
-    dice.shuffle(rules)
-    supports = dice.sample(["wall", "earth", "gem", "rock"], 4) + dice.sample(others, dice.random() < 0.1)
-    rules.insert(dice.choice([len(rules)] * 3 + [1]), f"rock {' '.join(supports)} > stepBack")
-    rules += [random_rule(dice, others + ["rock"] * (dice.random() < 0.2))]
+    rules = [*rules, "bug gem > killBoth"][: rng.randint(2, 4)] + [random_rule(rng, others)] * (rng.random() < 0.4)
+    rules += [f"{rng.choice(others)} rock > {rng.choice(ROCK_EFFECTS)}" for _ in range(rng.randint(0, 3))]
+    rules += ["avatar wall > stepBack", "bug wall > stepBack", "ice wall earth ice > stepBack"][: rng.randint(2, 3)]
+    rng.shuffle(rules)
+    supports = rng.sample(["wall", "earth", "gem", "rock"], 4) + rng.sample(others, rng.random() < 0.1)
+    rules.insert(rng.choice([len(rules)] * 3 + [1]), f"rock {' '.join(supports)} > stepBack")
+    rules += [random_rule(rng, others + ["rock"] * (rng.random() < 0.2))]
     lines += [*(f"  {rule}" for rule in rules), " TerminationSet", "  Timeout limit=99"]
-    width, height = dice.choice([(5, 4), (9, 6)])
-    cells = ["A", *dice.choices("eeeeeeeeggrrrbi  ", k=width * height - 1)]
-    dice.shuffle(cells)
+    width, height = rng.choice([(5, 4), (9, 6)])
+    cells = ["A", *rng.choices("eeeeeeeeggrrrbi  ", k=width * height - 1)]
+    rng.shuffle(cells)
     rows = ["".join(cells[row * width : (row + 1) * width]) for row in range(height)]
-    if dice.random() < 0.8:
+    if rng.random() < 0.8:
         rows = ["w" * (width + 2), *(f"w{row}w" for row in rows), "w" * (width + 2)]
     return "\n".join(lines), "\n".join(rows)

@@ -10,7 +10,7 @@ from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_le
 from .movement import drift, jump, push, ready, walk
 from .population import create
 from .resources import held, set_held
-from .world import Kind, Sprite, World, items, kind_of
+from .world import Kind, SpriteData, World, items, kind_of
 
 WALL = 0  # its type number in every game
 CAR_SPEED = 5.0
@@ -21,14 +21,14 @@ _DIRECTION_NIBBLES = sum(_DIRECTIONS.get(code, NOWHERE) << 4 * code for code in 
 
 
 @inline
-def _move(world: World, kind: Kind, avatar: Sprite, direction: int) -> bool:
+def _move(world: World, kind: Kind, avatar: SpriteData, direction: int) -> bool:
     if kind.continuous:
         drift(world, kind, avatar)
     return walk(world, kind, avatar, direction)
 
 
 @kernel
-def _fire_flak(world: World, kind: Kind, avatar: Sprite) -> None:
+def _fire_flak(world: World, kind: Kind, avatar: SpriteData) -> None:
     ammo = items(world, kind.ammo)
     if len(ammo) and held(world, avatar, ammo[0]) <= kind.min_ammo:
         return
@@ -40,7 +40,7 @@ def _fire_flak(world: World, kind: Kind, avatar: Sprite) -> None:
 
 
 @kernel
-def _fire(world: World, kind: Kind, avatar: Sprite, dx: float, dy: float) -> None:
+def _fire(world: World, kind: Kind, avatar: SpriteData, dx: float, dy: float) -> None:
     """Shoot the first weapon that needs no ammunition or has some."""
     weapons, ammo = items(world, kind.stypes), items(world, kind.ammo)
     for index in range(len(weapons)):
@@ -58,25 +58,25 @@ def _fire(world: World, kind: Kind, avatar: Sprite, dx: float, dy: float) -> Non
 
 
 @kernel
-def _fire_ahead(world: World, kind: Kind, avatar: Sprite) -> None:
+def _fire_ahead(world: World, kind: Kind, avatar: SpriteData) -> None:
     dx, dy = unit(avatar.dx, avatar.dy)
     _fire(world, kind, avatar, dx, dy)
 
 
 @kernel
-def _ongoing(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+def _ongoing(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
     dx, dy = vector(direction)
     is_turning = kind.control == Control.ONGOING_TURNING
     if direction != NOWHERE and not (is_turning and dx * avatar.dx + dy * avatar.dy != 0.0):
         face_towards(avatar, direction)
     drift(world, kind, avatar)
     if is_turning and has_left_its_box(avatar):
-        # Only the first avatar of its type knows what to lay.
+        # Only the first avatar of its type has an `stype` to leave behind, as in GVGAI.
         create(world, kind.stype if avatar.eldest else WALL, avatar.last_x, avatar.last_y)
 
 
 @kernel
-def _platformer(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+def _platformer(world: World, kind: Kind, avatar: SpriteData, direction: int, use: bool) -> None:
     drift(world, kind, avatar)
     if direction != NOWHERE:
         dx, dy = vector(direction)
@@ -88,7 +88,7 @@ def _platformer(world: World, kind: Kind, avatar: Sprite, direction: int, use: b
 
 
 @kernel
-def _build(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+def _build(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
     if direction in (LEFT, RIGHT):
         avatar.heading = direction
     if direction == UP and world.state.tick - avatar.since >= BUILD_PAUSE:
@@ -101,7 +101,7 @@ def _build(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
 
 
 @kernel
-def _bird(world: World, kind: Kind, avatar: Sprite, use: bool) -> None:
+def _bird(world: World, kind: Kind, avatar: SpriteData, use: bool) -> None:
     drift(world, kind, avatar)
     push(kind, avatar, 0.0, 0.0, 0.0)
     is_steep = abs(avatar.dx) < 0.5
@@ -113,7 +113,7 @@ def _bird(world: World, kind: Kind, avatar: Sprite, use: bool) -> None:
 
 
 @inline
-def _turn(kind: Kind, avatar: Sprite, direction: int) -> None:
+def _turn(kind: Kind, avatar: SpriteData, direction: int) -> None:
     if direction == LEFT:
         avatar.rotation -= kind.angle_diff
     elif direction == RIGHT:
@@ -121,13 +121,13 @@ def _turn(kind: Kind, avatar: Sprite, direction: int) -> None:
 
 
 @kernel
-def _thrust(world: World, kind: Kind, avatar: Sprite, backwards: bool, base_speed: float) -> None:
+def _thrust(world: World, kind: Kind, avatar: SpriteData, backwards: bool, base_speed: float) -> None:
     dx, dy = direction_at(world, avatar.rotation + math.pi if backwards else avatar.rotation)
     push(kind, avatar, dx, dy, base_speed)
 
 
 @kernel
-def _car(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
+def _car(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
     drift(world, kind, avatar)
     _turn(kind, avatar, direction)
     if direction in (UP, DOWN):
@@ -136,7 +136,7 @@ def _car(world: World, kind: Kind, avatar: Sprite, direction: int) -> None:
 
 
 @kernel
-def _craft(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+def _craft(world: World, kind: Kind, avatar: SpriteData, direction: int, use: bool) -> None:
     """A lander, or a spaceship, which can also shoot and brake."""
     drift(world, kind, avatar)
     if use:
@@ -149,7 +149,7 @@ def _craft(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) 
 
 
 @kernel
-def _aimed(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+def _aimed(world: World, kind: Kind, avatar: SpriteData, direction: int, use: bool) -> None:
     for _ in range(2 if use else 0):
         _fire_ahead(world, kind, avatar)
     cos, sin = direction_at(world, vector(direction)[1] * kind.angle_diff)
@@ -158,7 +158,7 @@ def _aimed(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) 
 
 
 @apart
-def _drive(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) -> None:
+def _drive(world: World, kind: Kind, avatar: SpriteData, direction: int, use: bool) -> None:
     """The classes that keep moving by themselves."""
     control = kind.control
     if control == Control.MISSILE:
@@ -182,7 +182,7 @@ def _drive(world: World, kind: Kind, avatar: Sprite, direction: int, use: bool) 
 
 
 @inline
-def act(world: World, avatar: Sprite, action: int) -> None:
+def act(world: World, avatar: SpriteData, action: int) -> None:
     kind = kind_of(world, avatar)
     if not (kind.actions >> action) & 1:
         action = actions.NIL

@@ -6,20 +6,20 @@ from ...kernels import Span, i64, inline, kernel
 from .angles import direction_at
 from .geometry import centre, face, last_centre, restore_box, unit
 from .motion import put_back, step_back_flush
-from .world import Rule, Sprite, World, kind_of, sprite_of
+from .world import Rule, SpriteData, World, kind_of, sprite_of
 
 VERTICAL, HORIZONTAL, CORNER = range(3)
 
 
 @kernel
-def _slow_to(world: World, sprite: Sprite, dx: float, dy: float) -> None:
-    """Keep one part of the orientation; the other is 0. Gravity is a floor, which keeps a landed sprite falling."""
+def _slow_to(world: World, sprite: SpriteData, dx: float, dy: float) -> None:
+    """Keep one part of the orientation; the other is 0. Speed stays at least gravity, so a landed sprite can fall."""
     sprite.speed = max(abs(dx + dy) * sprite.speed, kind_of(world, sprite).gravity)
     sprite.dx, sprite.dy = unit(dx, dy)
 
 
 @kernel
-def wall_stop(world: World, subject: Sprite, other: Sprite) -> None:
+def wall_stop(world: World, subject: SpriteData, other: SpriteData) -> None:
     step_back_flush(subject, other)
     (x, y), (other_x, other_y) = centre(subject), centre(other)
     if abs(x - other_x) > abs(y - other_y):
@@ -39,7 +39,7 @@ def _bounce_angle(rule: Rule, offset: float, size: int) -> float:
 
 
 @kernel
-def bounce_direction(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+def bounce_direction(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
     tx = _time_to_nearer_side(subject.last_x, subject.width, other.x, other.width, subject.dx * subject.speed)
     ty = _time_to_nearer_side(subject.last_y, subject.height, other.y, other.height, subject.dy * subject.speed)
     (x, y), (other_x, other_y) = centre(subject), centre(other)
@@ -54,13 +54,13 @@ def bounce_direction(world: World, rule: Rule, subject: Sprite, other: Sprite) -
 
 
 @inline
-def _last_distance(first: Sprite, second: Sprite) -> float:
+def _last_distance(first: SpriteData, second: SpriteData) -> float:
     (ax, ay), (bx, by) = last_centre(first), last_centre(second)
     return math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by))
 
 
 @kernel
-def _obstacle(world: World, subject: Sprite, contacts: Span[i64]) -> tuple[int, int, int, int, int]:
+def _obstacle(world: World, subject: SpriteData, contacts: Span[i64]) -> tuple[int, int, int, int, int]:
     """The one box that stands for all contacts, and how many sprites it is made of."""
     first = sprite_of(world, contacts[0])
     if len(contacts) == 2:
@@ -83,7 +83,7 @@ def _time_to_side_ahead(start: int, size: int, other_start: int, other_size: int
 
 
 @kernel
-def _kind_of_hit(subject: Sprite, x: int, y: int, width: int, height: int) -> int:
+def _kind_of_hit(subject: SpriteData, x: int, y: int, width: int, height: int) -> int:
     if x <= subject.x and subject.x + subject.width <= x + width:
         return VERTICAL
     if y <= subject.y and subject.y + subject.height <= y + height:
@@ -94,7 +94,7 @@ def _kind_of_hit(subject: Sprite, x: int, y: int, width: int, height: int) -> in
 
 
 @kernel
-def rebound(world: World, subject: Sprite, contacts: Span[i64], bounces: bool) -> int:
+def rebound(world: World, subject: SpriteData, contacts: Span[i64], bounces: bool) -> int:
     """wallBounce or wallReverse, with all contacts at once. Returns the multiplier of the score."""
     x, y, width, height, multiplier = _obstacle(world, subject, contacts)
     hit = _kind_of_hit(subject, x, y, width, height)

@@ -6,7 +6,7 @@ one type go into a grid, by their top-left corners, only in ticks when there are
 
 from ...kernels import inline, kernel
 from .geometry import cell_line, margins, nearest_line
-from .world import Sprite, World
+from .world import SpriteData, World
 
 
 @inline
@@ -17,7 +17,7 @@ def covered(world: World, start: int, size: int, screen: int) -> tuple[int, int]
 
 
 @kernel
-def _fixtures_under_any_box(world: World, sprite: Sprite) -> int:
+def _fixtures_under_any_box(world: World, sprite: SpriteData) -> int:
     left, right = covered(world, sprite.x, sprite.width, world.screen_width)
     top, bottom = covered(world, sprite.y, sprite.height, world.screen_height)
     mask = 0
@@ -28,7 +28,7 @@ def _fixtures_under_any_box(world: World, sprite: Sprite) -> int:
 
 
 @inline
-def fixtures_under(world: World, sprite: Sprite) -> int:
+def fixtures_under(world: World, sprite: SpriteData) -> int:
     """The mask of the fixtures that a sprite overlaps. For most boxes the four corners settle it."""
     if (margins(world, sprite) | (world.block - sprite.width) | (world.block - sprite.height)) < 0:
         return _fixtures_under_any_box(world, sprite)
@@ -39,7 +39,7 @@ def fixtures_under(world: World, sprite: Sprite) -> int:
 
 
 @inline
-def grid_area(world: World, sprite: Sprite, extra_height: int) -> tuple[int, int, int, int]:
+def grid_area(world: World, sprite: SpriteData, extra_height: int) -> tuple[int, int, int, int]:
     """The columns and rows, as two ranges, that hold the corner of every gridded sprite that this one can overlap."""
     return (
         nearest_line(world, sprite.x - world.reach_x + 1, world.screen_width),
@@ -55,7 +55,7 @@ def is_gridded(world: World, exact_type: int) -> bool:
 
 
 @inline
-def enter_grid(world: World, sprite: Sprite) -> None:
+def enter_grid(world: World, sprite: SpriteData) -> None:
     world.reach_x, world.reach_y = max(world.reach_x, sprite.width), max(world.reach_y, sprite.height)
     row, column = nearest_line(world, sprite.y, world.screen_height), nearest_line(world, sprite.x, world.screen_width)
     cell = row * world.width + column
@@ -88,7 +88,7 @@ def ensure_gridded(world: World, exact_type: int) -> None:
     if is_gridded(world, exact_type):
         return
     open_grid(world, exact_type)
-    slot = world.rosters[exact_type].first
+    slot = world.by_type[exact_type].first
     while slot:
         enter_grid(world, world.sprites[slot])
         slot = world.sprites[slot].next
@@ -98,7 +98,7 @@ def ensure_gridded(world: World, exact_type: int) -> None:
 def empty_grid(world: World) -> None:
     for index in range(len(world.update_order)):
         exact_type = world.update_order[index]
-        slot = world.rosters[exact_type].first if is_gridded(world, exact_type) else 0
+        slot = world.by_type[exact_type].first if is_gridded(world, exact_type) else 0
         while slot:
             world.grid[max(world.cell[slot] - 1, 0)] = 0
             world.cell[slot] = 0

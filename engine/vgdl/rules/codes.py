@@ -6,16 +6,16 @@ MAX_SPRITES = 10_000  # creation is refused above this, as in GVGAI
 MAX_TIMERS = 10_000
 MAX_WORK = 30_000_000  # comparisons and applications in one tick: about a second
 LAST_TICK = 2000
-CLASSLESS = -2  # less a type's number, the `ending` of a game in which that type was due and had no class
+CLASSLESS = -2  # minus a type's number is the `ending` if that type had to be made without a class
 BUILD_PAUSE = 5  # ticks between a wizard's builds
 SHORTLIST = 5  # fixtures of a chased type that are listed for each cell
-GROUPS = 64  # collision rules are dealt, in order, into this many groups: one for each bit of a mask
+GROUPS = 64  # collision rules are split, in order, into this many groups: one for each bit of a mask
 
 
 class Behaviour(IntEnum):
     """What a sprite does in its turn."""
 
-    ABSENT = 0  # not even readied: a parent type
+    ABSENT = 0  # not updated at all: a parent type
     PLAIN = auto()
     FLICKER = auto()
     SPREADER = auto()

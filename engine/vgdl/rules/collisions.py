@@ -8,16 +8,16 @@ from .codes import Effect
 from .detection import detect_again, detect_fixtures, detect_fixtures_of, detect_pair, enqueue, forget_marks, grid_pays
 from .effects import apply, note_firing
 from .geometry import overlap, overlaps_box, restore_box
-from .herds import is_settled, put_back, try_to_settle
 from .killing import falls_onto
 from .population import is_gone, note_shifted
-from .world import Herd, Rule, Sprite, World, is_swamped, items, key_of, kind_of, rank_in, sprite_of
+from .sleeping import is_asleep, put_back, try_to_sleep
+from .world import Rule, Sleeper, SpriteData, World, is_overloaded, items, key_of, kind_of, rank_in, sprite_of
 
 FOOTING = 3  # pixels below a box within which it can stand on something
 
 
 @inline
-def _touches(world: World, subject: Sprite, other: Sprite, stands: bool) -> bool:
+def _touches(world: World, subject: SpriteData, other: SpriteData, stands: bool) -> bool:
     """The overlap test. For the platform classes it is also what makes them grounded."""
     if stands and kind_of(world, other).solid and falls_onto(subject, other):
         subject.grounded |= overlaps_box(other, subject.x, subject.y + FOOTING, subject.width, subject.height)
@@ -25,7 +25,7 @@ def _touches(world: World, subject: Sprite, other: Sprite, stands: bool) -> bool
 
 
 @inline
-def _consider(world: World, rule: Rule, subject: Sprite, other: Sprite, stands: bool, count: int) -> int:
+def _consider(world: World, rule: Rule, subject: SpriteData, other: SpriteData, stands: bool, count: int) -> int:
     """Add `other` to the `count` contacts if it is one."""
     rank = rank_in(world, rule.object, other.type)
     if rank < 0 or other.slot == subject.slot or other.id >= world.id_limit:
@@ -37,7 +37,7 @@ def _consider(world: World, rule: Rule, subject: Sprite, other: Sprite, stands: 
 
 
 @inline
-def _fixture_contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> int:
+def _fixture_contacts(world: World, rule: Rule, subject: SpriteData, stands: bool) -> int:
     count = 0
     left, right = covered(world, subject.x, subject.width, world.screen_width)
     top, bottom = covered(world, subject.y, subject.height + FOOTING * int(stands), world.screen_height)
@@ -49,7 +49,7 @@ def _fixture_contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -
 
 
 @apart
-def _grid_contacts(world: World, rule: Rule, subject: Sprite, stands: bool, count: int) -> int:
+def _grid_contacts(world: World, rule: Rule, subject: SpriteData, stands: bool, count: int) -> int:
     left, right, top, bottom = grid_area(world, subject, FOOTING * int(stands))
     for row in range(top, bottom):
         for cell in range(row * world.width + left, row * world.width + right):
@@ -75,18 +75,18 @@ def _sort(keys: Span[i64]) -> None:
 
 
 @inline
-def _contacts(world: World, rule: Rule, subject: Sprite, stands: bool) -> Span[i64]:
+def _contacts(world: World, rule: Rule, subject: SpriteData, stands: bool) -> Span[i64]:
     count = _fixture_contacts(world, rule, subject, stands) if rule.object_fixtures else 0
     types = items(world, world.kinds[rule.object].pooled_family)
     in_grid = False
     for index in range(len(types)):
-        slot = world.rosters[types[index]].first
-        if subject.fixed and grid_pays(world.queue_end, world.rosters[types[index]].pooled, False):
+        slot = world.by_type[types[index]].first
+        if subject.fixed and grid_pays(world.queue_end, world.by_type[types[index]].pooled, False):
             ensure_gridded(world, types[index])
         if is_gridded(world, types[index]):
             in_grid = True
             continue
-        world.work += world.rosters[types[index]].pooled
+        world.work += world.by_type[types[index]].pooled
         while slot:
             if stands or overlap(subject, world.sprites[slot]):
                 count = _consider(world, rule, subject, world.sprites[slot], stands, count)
@@ -105,7 +105,7 @@ def _event_order(event: Collision) -> int:
 
 
 @kernel
-def _record(world: World, active: Sprite, passive: Sprite) -> None:
+def _record(world: World, active: SpriteData, passive: SpriteData) -> None:
     """Keep the first event of each kind, in GVGAI's order. The list's last item is working space."""
     event = world.raised[len(world.raised) - 1]
     event.active_type, event.passive_type, event.from_avatar = active.type, passive.type, int(not active.is_avatar)
@@ -123,7 +123,7 @@ def _record(world: World, active: Sprite, passive: Sprite) -> None:
 
 
 @inline
-def _note_event(world: World, subject: Sprite, other: Sprite) -> None:
+def _note_event(world: World, subject: SpriteData, other: SpriteData) -> None:
     if subject.is_avatar or subject.from_avatar:
         _record(world, subject, other)
     elif other.is_avatar or other.from_avatar:
@@ -133,13 +133,13 @@ def _note_event(world: World, subject: Sprite, other: Sprite) -> None:
 @apart
 def _follow_shifted(world: World) -> None:
     for index in range(world.shifted_count):
-        if not is_swamped(world):
+        if not is_overloaded(world):
             detect_again(world, world.sprites[world.shifted[index]])
     world.shifted_count = 0
 
 
 @apart
-def _apply_to_all(world: World, rule: Rule, subject: Sprite, contacts: Span[i64]) -> None:
+def _apply_to_all(world: World, rule: Rule, subject: SpriteData, contacts: Span[i64]) -> None:
     note_firing(world, rule)
     world.state.score += rule.score_change * rebound(world, subject, contacts, rule.effect == Effect.WALL_BOUNCE)
     for index in range(len(contacts)):
@@ -149,7 +149,7 @@ def _apply_to_all(world: World, rule: Rule, subject: Sprite, contacts: Span[i64]
 
 
 @inline
-def _take_turn(world: World, rule: Rule, subject: Sprite) -> None:
+def _take_turn(world: World, rule: Rule, subject: SpriteData) -> None:
     stands = kind_of(world, subject).stands
     contacts = _contacts(world, rule, subject, stands)
     if rule.batch and len(contacts):
@@ -157,7 +157,7 @@ def _take_turn(world: World, rule: Rule, subject: Sprite) -> None:
         return
     for index in range(len(contacts)):
         other = sprite_of(world, contacts[index])
-        if subject.doomed or is_swamped(world) or not _touches(world, subject, other, stands):
+        if subject.doomed or is_overloaded(world) or not _touches(world, subject, other, stands):
             continue
         x, y, width, height = subject.x, subject.y, subject.width, subject.height
         points = apply(world, rule, subject, other)
@@ -174,7 +174,7 @@ def _has_pooled(world: World, family: int) -> bool:
     types = items(world, world.kinds[family].pooled_family)
     total = 0
     for index in range(len(types)):
-        total += world.rosters[types[index]].pooled
+        total += world.by_type[types[index]].pooled
     return total > 0
 
 
@@ -198,7 +198,7 @@ def _bump_all(world: World, rule: Rule) -> None:
 @apart
 def _take_turns(world: World, rule: Rule) -> None:
     world.running = 1 << world.group
-    while world.queue_next < world.queue_end and not is_swamped(world):
+    while world.queue_next < world.queue_end and not is_overloaded(world):
         world.queue_next += 1
         _take_turn(world, rule, sprite_of(world, world.queue[world.queue_next - 1]))
     world.running = 0
@@ -227,7 +227,7 @@ def _run_pending(world: World, groups: int) -> None:
         world.remaining = -1 << group
         for index in range(world.group_starts[group], world.group_starts[group + 1]):
             for _ in range(world.rules[index].repeat):
-                if world.shielded[index] != world.serial and not is_swamped(world):
+                if world.shielded[index] != world.serial and not is_overloaded(world):
                     _run(world, world.rules[index])
         world.remaining <<= 1
         world.pending &= world.remaining
@@ -241,31 +241,31 @@ def _resolve_pairs(world: World, start: int, end: int, groups: int) -> None:
         pair = world.pairs[index]
         if world.pending & pair.earlier:
             _run_pending(world, pair.earlier)
-        if world.rosters[pair.first].pooled and world.rosters[pair.second].pooled:
+        if world.by_type[pair.first].pooled and world.by_type[pair.second].pooled:
             detect_pair(world, pair.first, pair.second)
     if world.pending & groups:
         _run_pending(world, groups)
 
 
 @apart
-def _resolve_herd(world: World, herd: Herd) -> None:
-    detect_fixtures_of(world, herd.type)
-    _resolve_pairs(world, herd.first_pair, herd.end_pair, herd.through)
-    try_to_settle(world, herd)
+def _resolve_sleeper(world: World, sleeper: Sleeper) -> None:
+    detect_fixtures_of(world, sleeper.type)
+    _resolve_pairs(world, sleeper.first_pair, sleeper.end_pair, sleeper.through)
+    try_to_sleep(world, sleeper)
 
 
 @apart
-def _resolve_through_herds(world: World) -> int:
-    """Run the groups up to the last herd's, and return how many pairs are done."""
+def _resolve_through_sleepers(world: World) -> int:
+    """Run the groups up to the last sleeper's, and return how many pairs are done."""
     done = 0
-    for index in range(len(world.herds)):
-        herd = world.herds[index]
-        _resolve_pairs(world, done, herd.first_pair, herd.earlier)
-        if is_settled(world, herd):
-            put_back(world, herd)
+    for index in range(len(world.sleepers)):
+        sleeper = world.sleepers[index]
+        _resolve_pairs(world, done, sleeper.first_pair, sleeper.earlier)
+        if is_asleep(world, sleeper):
+            put_back(world, sleeper)
         else:
-            _resolve_herd(world, herd)
-        done = herd.end_pair
+            _resolve_sleeper(world, sleeper)
+        done = sleeper.end_pair
     return done
 
 
@@ -273,5 +273,5 @@ def _resolve_through_herds(world: World) -> int:
 def resolve_collisions(world: World) -> None:
     world.remaining = -1
     detect_fixtures(world)
-    _resolve_pairs(world, _resolve_through_herds(world) if len(world.herds) else 0, len(world.pairs), -1)
+    _resolve_pairs(world, _resolve_through_sleepers(world) if len(world.sleepers) else 0, len(world.pairs), -1)
     forget_marks(world)

@@ -2,7 +2,7 @@
 
 Whenever two sprites are seen to overlap, each is *marked* with the groups of rules that have it as subject and the
 other as object. A mark may be stale, but is never missing: a sprite that moves or appears is examined again. Two
-pooled types are not compared until their first rule is due, by when most bumps into walls have been undone.
+pooled types are not compared until their first rule is due, by which time most steps into walls have been undone.
 """
 
 from ...kernels import apart, inline, kernel, lowest_bit
@@ -20,7 +20,7 @@ from .cells import (
 from .codes import Behaviour
 from .geometry import has_moved, overlap, overlaps_box, shares_rows
 from .population import is_gone
-from .world import Kind, Sprite, World, is_swamped, items, key_of, kind_of, rank_in
+from .world import Kind, SpriteData, World, is_overloaded, items, key_of, kind_of, rank_in
 
 # What the grid costs for each sprite, in direct comparisons.
 ENTRY_COST, LOOKUP_COST = 3, 8
@@ -32,7 +32,7 @@ def triggers(world: World, subject_type: int, object_type: int) -> int:
 
 
 @kernel
-def enqueue(world: World, sprite: Sprite) -> None:
+def enqueue(world: World, sprite: SpriteData) -> None:
     """Put a sprite in order among the subjects of the running rule, unless its turn is past."""
     rank = rank_in(world, world.running_subject, sprite.type)
     if rank < 0 or sprite.id >= world.id_limit:
@@ -49,7 +49,7 @@ def enqueue(world: World, sprite: Sprite) -> None:
 
 
 @inline
-def _mark(world: World, sprite: Sprite, groups: int) -> None:
+def _mark(world: World, sprite: SpriteData, groups: int) -> None:
     new = groups & world.remaining & ~sprite.touching
     if not new:
         return
@@ -63,14 +63,14 @@ def _mark(world: World, sprite: Sprite, groups: int) -> None:
 
 
 @apart
-def _meet(world: World, first: Sprite, second: Sprite) -> None:
+def _meet(world: World, first: SpriteData, second: SpriteData) -> None:
     world.work += 1
     _mark(world, first, triggers(world, first.type, second.type))
     _mark(world, second, triggers(world, second.type, first.type))
 
 
 @apart
-def _meet_each_fixture(world: World, sprite: Sprite) -> None:
+def _meet_each_fixture(world: World, sprite: SpriteData) -> None:
     left, right = covered(world, sprite.x, sprite.width, world.screen_width)
     top, bottom = covered(world, sprite.y, sprite.height, world.screen_height)
     for row in range(top, bottom):
@@ -80,8 +80,8 @@ def _meet_each_fixture(world: World, sprite: Sprite) -> None:
 
 
 @inline
-def _meet_fixtures(world: World, kind: Kind, sprite: Sprite) -> None:
-    if kind.stands:  # testing for contact is what grounds it, so it is a subject whether or not it touches anything
+def _meet_fixtures(world: World, kind: Kind, sprite: SpriteData) -> None:
+    if kind.stands:  # testing for contact is what grounds it, so it is a subject even if it touches nothing
         _mark(world, sprite, kind.subject_groups)
     under = fixtures_under(world, sprite) & kind.fixture_partners
     sprite.in_the_clear = not under and not kind.stands and kind.behaviour != Behaviour.ABSENT
@@ -93,7 +93,7 @@ def _meet_fixtures(world: World, kind: Kind, sprite: Sprite) -> None:
 
 @inline
 def detect_fixtures_of(world: World, exact_type: int) -> None:
-    kind, slot = world.kinds[exact_type], world.rosters[exact_type].first
+    kind, slot = world.kinds[exact_type], world.by_type[exact_type].first
     while slot:
         sprite = world.sprites[slot]
         if has_moved(sprite) or not sprite.in_the_clear:
@@ -111,7 +111,7 @@ def detect_fixtures(world: World) -> None:
 
 
 @inline
-def _meet_list(world: World, sprite: Sprite, slot: int) -> None:
+def _meet_list(world: World, sprite: SpriteData, slot: int) -> None:
     x, y, width, height = sprite.x, sprite.y, sprite.width, sprite.height
     while slot:
         other = world.sprites[slot]
@@ -121,7 +121,7 @@ def _meet_list(world: World, sprite: Sprite, slot: int) -> None:
 
 
 @inline
-def _meet_gridded(world: World, sprite: Sprite) -> None:
+def _meet_gridded(world: World, sprite: SpriteData) -> None:
     left, right, top, bottom = grid_area(world, sprite, 0)
     for row in range(top, bottom):
         for cell in range(row * world.width + left, row * world.width + right):
@@ -138,8 +138,8 @@ def _detect_through_grid(world: World, few: int, many: int) -> None:
     if enters:
         open_grid(world, many)
     ensure_gridded(world, many)
-    slot = world.rosters[few].first
-    while slot and not is_swamped(world):
+    slot = world.by_type[few].first
+    while slot and not is_overloaded(world):
         _meet_gridded(world, world.sprites[slot])
         if enters:
             enter_grid(world, world.sprites[slot])
@@ -154,20 +154,20 @@ def grid_pays(seekers: int, sought: int, same: bool) -> bool:
 @inline
 def detect_pair(world: World, first: int, second: int) -> None:
     """Compare two pooled types, which may be the same."""
-    few, many = (first, second) if world.rosters[first].pooled <= world.rosters[second].pooled else (second, first)
-    if grid_pays(world.rosters[few].pooled, world.rosters[many].pooled, few == many):
+    few, many = (first, second) if world.by_type[first].pooled <= world.by_type[second].pooled else (second, first)
+    if grid_pays(world.by_type[few].pooled, world.by_type[many].pooled, few == many):
         _detect_through_grid(world, few, many)
         return
-    slot, shadow = world.rosters[few].first, world.state.settled & world.kinds[many].shadow
+    slot, swept_bit = world.by_type[few].first, world.state.asleep & world.kinds[many].swept_bit
     while slot:
         sprite = world.sprites[slot]
         slot = sprite.next
-        if not shadow or fixtures_under(world, sprite) & shadow:
-            _meet_list(world, sprite, slot if few == many else world.rosters[many].first)
+        if not swept_bit or fixtures_under(world, sprite) & swept_bit:
+            _meet_list(world, sprite, slot if few == many else world.by_type[many].first)
 
 
 @apart
-def _detect_partners(world: World, kind: Kind, sprite: Sprite) -> None:
+def _detect_partners(world: World, kind: Kind, sprite: SpriteData) -> None:
     partners = items(world, kind.partners)
     begun, in_grid = ~(-2 << world.group), False
     for index in range(len(partners)):
@@ -177,14 +177,14 @@ def _detect_partners(world: World, kind: Kind, sprite: Sprite) -> None:
             if is_gridded(world, other):
                 in_grid = True
             else:
-                world.work += world.rosters[other].pooled
-                _meet_list(world, sprite, world.rosters[other].first)
+                world.work += world.by_type[other].pooled
+                _meet_list(world, sprite, world.by_type[other].first)
     if in_grid:
         _meet_gridded(world, sprite)
 
 
 @inline
-def detect_again(world: World, sprite: Sprite) -> None:
+def detect_again(world: World, sprite: SpriteData) -> None:
     """Examine a sprite that an effect has moved or made."""
     kind = kind_of(world, sprite)
     sprite.in_the_clear = False

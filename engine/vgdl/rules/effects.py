@@ -2,16 +2,16 @@
 
 from ...kernels import apart, inline, kernel
 from . import bouncing, killing, motion, resources, spawning
-from .chance import random_direction
 from .codes import GROUPS, Effect
 from .geometry import face_towards, restore_box
+from .java_random import random_direction
 from .population import create, kill
 from .timers import schedule
-from .world import Rule, Sprite, World
+from .world import Rule, SpriteData, World
 
 
 @kernel
-def _shield_from(world: World, rule: Rule, subject: Sprite) -> None:
+def _shield_from(world: World, rule: Rule, subject: SpriteData) -> None:
     world.work += world.group_starts[GROUPS]
     for index in range(world.group_starts[GROUPS]):
         other = world.rules[index]
@@ -20,7 +20,7 @@ def _shield_from(world: World, rule: Rule, subject: Sprite) -> None:
 
 
 @inline
-def _kill(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> bool:
+def _kill(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> bool:
     if effect == Effect.KILL_BOTH:
         kill(world, subject)
         kill(world, other)
@@ -48,7 +48,7 @@ def _kill(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
 
 
 @inline
-def _move(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> None:
+def _move(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> None:
     if effect == Effect.UNDO_ALL:
         motion.undo_all(world, rule)
     elif effect == Effect.REVERSE_DIRECTION:
@@ -80,7 +80,7 @@ def _move(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
 
 
 @inline
-def _make(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> bool:
+def _make(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> bool:
     if effect == Effect.CLONE_SPRITE:
         create(world, subject.type, subject.x, subject.y)
     elif effect == Effect.SPAWN:
@@ -113,7 +113,7 @@ def _make(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
 
 
 @inline
-def _give(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> bool:
+def _give(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> bool:
     if effect == Effect.COLLECT_RESOURCE:
         return resources.collect_resource(world, rule, subject, other)
     if effect == Effect.COLLECT_RESOURCE_IF_HELD:
@@ -127,7 +127,7 @@ def _give(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite)
 
 
 @apart
-def run_effect(world: World, rule: Rule, effect: int, subject: Sprite, other: Sprite) -> int:
+def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> int:
     """Apply `effect` with the rule's parameters, and return the score that it earns."""
     scores = True
     if effect == Effect.NOTHING:
@@ -160,7 +160,7 @@ def note_firing(world: World, rule: Rule) -> None:
 
 
 @inline
-def apply(world: World, rule: Rule, subject: Sprite, other: Sprite) -> int:
+def apply(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> int:
     """Apply a rule and return its score. Most applications are a plain stepBack, which needs no call."""
     note_firing(world, rule)
     if rule.effect == Effect.STEP_BACK and not rule.pixel_perfect:

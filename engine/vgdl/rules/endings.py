@@ -7,15 +7,15 @@ from .world import Ending, World, items
 
 # A state's `ending` is 0 for the tick limit, or else a termination's index plus 1 and, above it, `fatal_rule`.
 TERMINATION_BITS = 10
-SWAMPED = -1
+OVERLOADED = -1
 
 
 @inline
-def _census(world: World, type_list: int) -> int:
+def _count_alive(world: World, type_list: int) -> int:
     types = items(world, type_list)
     total = 0
     for index in range(len(types)):
-        total += world.rosters[types[index]].count - world.rosters[types[index]].dead
+        total += world.by_type[types[index]].count - world.by_type[types[index]].dead
     return total
 
 
@@ -24,7 +24,7 @@ def _types_present(world: World, type_list: int) -> int:
     types = items(world, type_list)
     present = 0
     for index in range(len(types)):
-        if world.rosters[types[index]].count and _census(world, world.kinds[types[index]].family) > 0:
+        if world.by_type[types[index]].count and _count_alive(world, world.kinds[types[index]].family) > 0:
             present += 1
     return present
 
@@ -33,7 +33,7 @@ def _types_present(world: World, type_list: int) -> int:
 def _holds(world: World, ending: Ending) -> bool:
     if ending.kind == Termination.TIMEOUT:
         return world.state.tick >= ending.limit
-    total = _census(world, ending.types)
+    total = _count_alive(world, ending.types)
     matches = total == ending.limit or (ending.min and total > ending.limit)
     if ending.kind == Termination.STOP_COUNTER:
         world.state.counters_stopped = matches

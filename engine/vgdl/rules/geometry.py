@@ -3,7 +3,7 @@
 import math
 
 from ...kernels import inline, kernel
-from .world import Sprite, World
+from .world import SpriteData, World
 
 # Directions, in the order in which GVGAI picks among them.
 UP, LEFT, DOWN, RIGHT, NOWHERE = range(5)
@@ -21,78 +21,78 @@ def unit(x: float, y: float) -> tuple[float, float]:
 
 
 @inline
-def travel(sprite: Sprite) -> tuple[float, float]:
+def travel(sprite: SpriteData) -> tuple[float, float]:
     """The unit vector of the sprite's displacement in this tick."""
     return unit(sprite.x - sprite.last_x, sprite.y - sprite.last_y)
 
 
 @inline
-def face(sprite: Sprite, dx: float, dy: float) -> None:
+def face(sprite: SpriteData, dx: float, dy: float) -> None:
     sprite.dx, sprite.dy = dx, dy
 
 
 @inline
-def face_towards(sprite: Sprite, direction: int) -> None:
+def face_towards(sprite: SpriteData, direction: int) -> None:
     sprite.dx, sprite.dy = vector(direction)
 
 
 @inline
-def faces_nowhere(sprite: Sprite) -> bool:
+def faces_nowhere(sprite: SpriteData) -> bool:
     return sprite.dx == 0.0 and sprite.dy == 0.0
 
 
 @inline
-def shares_rows(sprite: Sprite, y: int, height: int) -> bool:
+def shares_rows(sprite: SpriteData, y: int, height: int) -> bool:
     return (sprite.y - y - height) & (y - sprite.y - sprite.height) < 0
 
 
 @inline
-def overlaps_box(sprite: Sprite, x: int, y: int, width: int, height: int) -> bool:
+def overlaps_box(sprite: SpriteData, x: int, y: int, width: int, height: int) -> bool:
     """Whether they share a pixel. One sign test costs less than four branches that cannot be predicted."""
     across = (sprite.x - x - width) & (x - sprite.x - sprite.width)
     return (across & (sprite.y - y - height) & (y - sprite.y - sprite.height)) < 0
 
 
 @inline
-def overlap(first: Sprite, second: Sprite) -> bool:
+def overlap(first: SpriteData, second: SpriteData) -> bool:
     return overlaps_box(first, second.x, second.y, second.width, second.height)
 
 
 @inline
-def has_left_its_box(sprite: Sprite) -> bool:
+def has_left_its_box(sprite: SpriteData) -> bool:
     return not overlaps_box(sprite, sprite.last_x, sprite.last_y, sprite.last_width, sprite.last_height)
 
 
 @inline
-def margins(world: World, sprite: Sprite) -> int:
+def margins(world: World, sprite: SpriteData) -> int:
     """Negative if any part of the box is outside the screen. Those of several sprites can be joined with `|`."""
     right, bottom = sprite.x + sprite.width, sprite.y + sprite.height
     return sprite.x | sprite.y | (world.screen_width - right) | (world.screen_height - bottom)
 
 
 @inline
-def has_moved(sprite: Sprite) -> bool:
+def has_moved(sprite: SpriteData) -> bool:
     resized = (sprite.width ^ sprite.last_width) | (sprite.height ^ sprite.last_height)
     return (sprite.x ^ sprite.last_x) | (sprite.y ^ sprite.last_y) | resized != 0
 
 
 @inline
-def distance(first: Sprite, second: Sprite) -> int:
+def distance(first: SpriteData, second: SpriteData) -> int:
     return abs(first.x - second.x) + abs(first.y - second.y)
 
 
 @inline
-def centre(sprite: Sprite) -> tuple[float, float]:
+def centre(sprite: SpriteData) -> tuple[float, float]:
     return sprite.x + sprite.width / 2.0, sprite.y + sprite.height / 2.0
 
 
 @inline
-def last_centre(sprite: Sprite) -> tuple[float, float]:
+def last_centre(sprite: SpriteData) -> tuple[float, float]:
     return sprite.last_x + sprite.last_width / 2.0, sprite.last_y + sprite.last_height / 2.0
 
 
 @inline
-def remember_box(sprite: Sprite) -> None:
+def remember_box(sprite: SpriteData) -> None:
     sprite.last_x, sprite.last_y, sprite.last_width, sprite.last_height = (
         sprite.x,
         sprite.y,
@@ -102,7 +102,7 @@ def remember_box(sprite: Sprite) -> None:
 
 
 @inline
-def restore_box(sprite: Sprite) -> None:
+def restore_box(sprite: SpriteData) -> None:
     sprite.x, sprite.y, sprite.width, sprite.height = (
         sprite.last_x,
         sprite.last_y,
@@ -112,7 +112,7 @@ def restore_box(sprite: Sprite) -> None:
 
 
 @inline
-def copy_box(sprite: Sprite, source: Sprite) -> None:
+def copy_box(sprite: SpriteData, source: SpriteData) -> None:
     sprite.x, sprite.y, sprite.width, sprite.height = source.x, source.y, source.width, source.height
 
 

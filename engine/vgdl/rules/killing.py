@@ -6,14 +6,14 @@ from ...kernels import inline, kernel
 from .geometry import travel
 from .population import following, kill, oldest
 from .resources import held, set_held
-from .world import Rule, Sprite, World, kind_of
+from .world import Rule, SpriteData, World, kind_of
 
 FULL_TURN = 2 * math.pi
 UPRIGHT_FROM, UPRIGHT_TO = 4.4, 5.0  # radians
 
 
 @inline
-def kill_if(world: World, subject: Sprite, condition: bool) -> bool:
+def kill_if(world: World, subject: SpriteData, condition: bool) -> bool:
     if condition:
         kill(world, subject)
     return condition
@@ -21,7 +21,7 @@ def kill_if(world: World, subject: Sprite, condition: bool) -> bool:
 
 @kernel
 def kill_all(world: World, rule: Rule) -> None:
-    world.work += world.rosters[rule.stype].count
+    world.work += world.by_type[rule.stype].count
     slot = oldest(world, rule.stype)
     while slot:
         kill(world, world.sprites[slot])
@@ -29,19 +29,19 @@ def kill_all(world: World, rule: Rule) -> None:
 
 
 @inline
-def falls_onto(upper: Sprite, lower: Sprite) -> bool:
+def falls_onto(upper: SpriteData, lower: SpriteData) -> bool:
     return upper.y > upper.last_y and lower.last_y > upper.last_y + upper.height // 2
 
 
 @kernel
-def kill_by_approach(world: World, subject: Sprite, other: Sprite, head_on: bool) -> bool:
+def kill_by_approach(world: World, subject: SpriteData, other: SpriteData, head_on: bool) -> bool:
     """killIfFrontal and killIfNotFrontal. A subject that has not moved dies under both."""
     (ax, ay), (bx, by) = travel(subject), travel(other)
     return kill_if(world, subject, (ax == 0.0 and ay == 0.0) or (ax + bx == 0.0 and ay + by == 0.0) == head_on)
 
 
 @kernel
-def kill_if_slow(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+def kill_if_slow(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
     if kind_of(world, subject).is_static:
         measure = other.speed
     elif kind_of(world, other).is_static:
@@ -53,13 +53,13 @@ def kill_if_slow(world: World, rule: Rule, subject: Sprite, other: Sprite) -> No
 
 
 @kernel
-def kill_if_not_upright(world: World, subject: Sprite) -> None:
+def kill_if_not_upright(world: World, subject: SpriteData) -> None:
     turned = subject.rotation + FULL_TURN
     kill_if(world, subject, not (turned >= 0.0 and UPRIGHT_FROM < turned % FULL_TURN < UPRIGHT_TO))
 
 
 @kernel
-def kill_if_other_has_more(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+def kill_if_other_has_more(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> bool:
     amount = held(world, other, rule.resource)
     if amount >= rule.limit and rule.subtract:
         set_held(world, other, rule.resource, amount - rule.limit)

@@ -1,17 +1,17 @@
 """Effects that move or turn sprites."""
 
 from ...kernels import inline, kernel, trunc
-from .chance import long_roll, pick
 from .geometry import DOWN, centre, copy_box, face, has_moved, last_centre, restore_box, travel
+from .java_random import next_double, next_int
 from .movement import steer, step, walk
 from .population import kill, note_shifted, nth_oldest
-from .world import Rule, Sprite, World, items, kind_of
+from .world import Rule, SpriteData, World, items, kind_of
 
 CONTINUOUS_PULL = 10  # pixels for each unit of speed
 
 
 @kernel
-def step_back_flush(subject: Sprite, other: Sprite) -> None:
+def step_back_flush(subject: SpriteData, other: SpriteData) -> None:
     """stepBack with pixelPerfect: a sprite that came along one axis stops against the other's side."""
     (x, y), (last_x, last_y) = centre(subject), last_centre(subject)
     if x != last_x and y == last_y:
@@ -23,7 +23,7 @@ def step_back_flush(subject: Sprite, other: Sprite) -> None:
 
 
 @kernel
-def put_back(world: World, sprite: Sprite) -> None:
+def put_back(world: World, sprite: SpriteData) -> None:
     """Restore the box of a sprite that need not be the subject."""
     if has_moved(sprite):
         restore_box(sprite)
@@ -35,20 +35,20 @@ def undo_all(world: World, rule: Rule) -> None:
     types = items(world, rule.undone)
     world.outside = -1
     for index in range(len(types)):
-        slot = world.rosters[types[index]].first
-        world.work += 1 + world.rosters[types[index]].pooled
+        slot = world.by_type[types[index]].first
+        world.work += 1 + world.by_type[types[index]].pooled
         while slot:
             put_back(world, world.sprites[slot])
             slot = world.sprites[slot].next
 
 
 @inline
-def reverse_direction(subject: Sprite) -> None:
+def reverse_direction(subject: SpriteData) -> None:
     face(subject, -subject.dx, -subject.dy)
 
 
 @kernel
-def turn_around(world: World, subject: Sprite) -> None:
+def turn_around(world: World, subject: SpriteData) -> None:
     kind = kind_of(world, subject)
     restore_box(subject)
     for _ in range(2):
@@ -63,7 +63,7 @@ def _wrapped(forwards: bool, offset: float, size: int, screen: int) -> int:
 
 
 @kernel
-def wrap_around(world: World, rule: Rule, subject: Sprite) -> None:
+def wrap_around(world: World, rule: Rule, subject: SpriteData) -> None:
     if subject.dx != 0.0:
         subject.x = _wrapped(subject.dx > 0.0, rule.amount, subject.width, world.screen_width)
     elif subject.dy != 0.0:
@@ -72,7 +72,7 @@ def wrap_around(world: World, rule: Rule, subject: Sprite) -> None:
 
 
 @kernel
-def bounce_forward(world: World, subject: Sprite, other: Sprite) -> None:
+def bounce_forward(world: World, subject: SpriteData, other: SpriteData) -> None:
     dx, dy = travel(other)
     dx, dy = -dx if dx * other.dx < 0.0 else dx, -dy if dy * other.dy < 0.0 else dy
     steer(world, kind_of(world, subject), subject, dx, dy, other.speed)
@@ -80,7 +80,7 @@ def bounce_forward(world: World, subject: Sprite, other: Sprite) -> None:
 
 
 @kernel
-def pull_with_it(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+def pull_with_it(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
     if world.pulled[subject.slot] & rule.pull_bit:
         return
     world.pulled[subject.slot] |= rule.pull_bit
@@ -94,13 +94,13 @@ def pull_with_it(world: World, rule: Rule, subject: Sprite, other: Sprite) -> No
 
 
 @kernel
-def teleport_to_exit(world: World, subject: Sprite, other: Sprite) -> None:
+def teleport_to_exit(world: World, subject: SpriteData, other: SpriteData) -> None:
     exit_type = kind_of(world, other).exit
-    if exit_type < 0 or not world.rosters[exit_type].count:
+    if exit_type < 0 or not world.by_type[exit_type].count:
         kill(world, subject)
         return
-    world.work += world.rosters[exit_type].count
-    way_out = nth_oldest(world, exit_type, pick(world, world.rosters[exit_type].count))
+    world.work += world.by_type[exit_type].count
+    way_out = nth_oldest(world, exit_type, next_int(world, world.by_type[exit_type].count))
     copy_box(subject, way_out)
     subject.wait = 0
     if way_out.oriented:
@@ -108,8 +108,8 @@ def teleport_to_exit(world: World, subject: Sprite, other: Sprite) -> None:
 
 
 @kernel
-def attract_gaze(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
-    if not (subject.oriented and other.oriented and long_roll(world) < rule.prob):
+def attract_gaze(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
+    if not (subject.oriented and other.oriented and next_double(world) < rule.prob):
         return
     face(subject, other.dx, other.dy)
     if rule.align and abs(subject.dx) == 1.0 and subject.dy == 0.0:
@@ -119,7 +119,7 @@ def attract_gaze(world: World, rule: Rule, subject: Sprite, other: Sprite) -> No
 
 
 @kernel
-def align(rule: Rule, subject: Sprite, other: Sprite) -> None:
+def align(rule: Rule, subject: SpriteData, other: SpriteData) -> None:
     subject.x, subject.y = other.x, other.y
     if rule.orient:
         face(subject, other.dx, other.dy)
@@ -129,8 +129,8 @@ def align(rule: Rule, subject: Sprite, other: Sprite) -> None:
 def set_speed_for_all(world: World, rule: Rule) -> None:
     types = items(world, world.kinds[rule.stype].pooled_family)
     for index in range(len(types)):
-        slot = world.rosters[types[index]].first
-        world.work += 1 + world.rosters[types[index]].pooled
+        slot = world.by_type[types[index]].first
+        world.work += 1 + world.by_type[types[index]].pooled
         while slot:
             world.sprites[slot].speed = rule.amount
             slot = world.sprites[slot].next

@@ -5,19 +5,19 @@ import math
 from ...kernels import apart, inline, kernel, trunc
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, remember_box, unit, vector
 from .population import kill
-from .world import Kind, Sprite, World
+from .world import Kind, SpriteData, World
 
 JUMP_LIFT = 5  # pixels
 
 
 @inline
-def ready(kind: Kind, sprite: Sprite) -> None:
+def ready(kind: Kind, sprite: SpriteData) -> None:
     remember_box(sprite)
     sprite.wait = min(sprite.wait + 1, kind.cooldown)
 
 
 @inline
-def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: float) -> bool:
+def step(kind: Kind, sprite: SpriteData, dx: float, dy: float, pixels: float) -> bool:
     """Try to move `pixels` along (dx, dy), and say whether the step happened."""
     if sprite.wait < kind.cooldown or (dx == 0.0 and dy == 0.0):
         return False
@@ -31,7 +31,7 @@ def step(kind: Kind, sprite: Sprite, dx: float, dy: float, pixels: float) -> boo
 
 
 @apart
-def push(kind: Kind, sprite: Sprite, force_x: float, force_y: float, base_speed: float) -> None:
+def push(kind: Kind, sprite: SpriteData, force_x: float, force_y: float, base_speed: float) -> None:
     """Change a continuous sprite's velocity. A base of 0 or -1 means its own speed."""
     base = sprite.speed if base_speed == 0.0 or base_speed == -1.0 else base_speed
     vx = force_x / kind.push_mass + sprite.dx * base
@@ -43,7 +43,7 @@ def push(kind: Kind, sprite: Sprite, force_x: float, force_y: float, base_speed:
 
 
 @apart
-def _glide(kind: Kind, sprite: Sprite) -> None:
+def _glide(kind: Kind, sprite: SpriteData) -> None:
     step(kind, sprite, sprite.dx, sprite.dy, sprite.speed)
     if kind.gravity > 0.0 and kind.mass > 0.0 and not sprite.grounded:
         push(kind, sprite, 0.0, kind.gravity * kind.mass, 0.0)
@@ -51,7 +51,7 @@ def _glide(kind: Kind, sprite: Sprite) -> None:
 
 
 @inline
-def drift(world: World, kind: Kind, sprite: Sprite) -> None:
+def drift(world: World, kind: Kind, sprite: SpriteData) -> None:
     """A sprite's own motion along its orientation."""
     if not kind.drifts:
         return
@@ -65,7 +65,7 @@ def drift(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @inline
-def steer(world: World, kind: Kind, sprite: Sprite, dx: float, dy: float, speed: float) -> bool:
+def steer(world: World, kind: Kind, sprite: SpriteData, dx: float, dy: float, speed: float) -> bool:
     """Move in a chosen direction, and say whether a step happened."""
     if kind.continuous:
         push(kind, sprite, dx, dy, speed)
@@ -81,14 +81,14 @@ def steer(world: World, kind: Kind, sprite: Sprite, dx: float, dy: float, speed:
 
 
 @apart
-def walk(world: World, kind: Kind, sprite: Sprite, direction: int) -> bool:
+def walk(world: World, kind: Kind, sprite: SpriteData, direction: int) -> bool:
     """Steer in one of the four directions at the sprite's own speed."""
     dx, dy = vector(direction)
     return steer(world, kind, sprite, dx, dy, sprite.speed)
 
 
 @inline
-def stride(world: World, kind: Kind, sprite: Sprite, direction: int) -> None:
+def stride(world: World, kind: Kind, sprite: SpriteData, direction: int) -> None:
     """`walk`, in whole numbers for a sprite that steps plainly at the speed that it was made with."""
     if not kind.stride or sprite.speed != kind.speed:
         walk(world, kind, sprite, direction)
@@ -99,7 +99,7 @@ def stride(world: World, kind: Kind, sprite: Sprite, direction: int) -> None:
 
 
 @inline
-def plain_update(world: World, kind: Kind, sprite: Sprite) -> None:
+def plain_update(world: World, kind: Kind, sprite: SpriteData) -> None:
     drift(world, kind, sprite)
     if sprite.time_to_live > 0:
         sprite.time_to_live -= 1
@@ -108,7 +108,7 @@ def plain_update(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @kernel
-def jump(kind: Kind, sprite: Sprite) -> None:
+def jump(kind: Kind, sprite: SpriteData) -> None:
     sprite.dy = 0.0
     push(kind, sprite, 0.0, -kind.jump_strength, 0.0)
     sprite.y -= JUMP_LIFT

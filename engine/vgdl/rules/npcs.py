@@ -1,12 +1,12 @@
 """Sprite classes that choose where to go: wanderers, chasers and platform walkers."""
 
 from ...kernels import Span, apart, i32, inline, kernel, lowest_bit, part
-from .chance import pick, random_direction, spare_roll
 from .codes import SHORTLIST, Behaviour
 from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards, nearest_line
+from .java_random import next_int, random_direction, spare_double
 from .movement import drift, jump, push, ready, stride
 from .population import following, is_gone, oldest
-from .world import Kind, Sprite, World, items, rank_in
+from .world import Kind, SpriteData, World, items, rank_in
 
 Targets = tuple[int, int, int]  # their distance, their number, and how many good moves `world.moves` holds
 
@@ -15,7 +15,7 @@ _MOVE_COUNTS = sum(moves.bit_count() << 4 * moves for moves in range(16))
 
 
 @inline
-def wander(world: World, kind: Kind, sprite: Sprite) -> int:
+def wander(world: World, kind: Kind, sprite: SpriteData) -> int:
     if sprite.count < kind.cons:
         sprite.count += 1
     else:
@@ -34,14 +34,14 @@ def update_wanderers(world: World, kind: Kind, slot: int) -> None:
 
 
 @inline
-def quarry_types(world: World, kind: Kind) -> Span[i32]:
+def target_types(world: World, kind: Kind) -> Span[i32]:
     """The exact type that a chaser is after or, if that has no sprites, its family."""
     family = items(world, world.kinds[kind.stype].family)
-    return part(family, rank_in(world, kind.stype, kind.stype), 1) if world.rosters[kind.stype].count else family
+    return part(family, rank_in(world, kind.stype, kind.stype), 1) if world.by_type[kind.stype].count else family
 
 
 @inline
-def _in_sight(sprite: Sprite, other: Sprite) -> bool:
+def _in_sight(sprite: SpriteData, other: SpriteData) -> bool:
     if sprite.heading == UP:
         return other.x == sprite.x and other.y <= sprite.y
     if sprite.heading == DOWN:
@@ -52,7 +52,7 @@ def _in_sight(sprite: Sprite, other: Sprite) -> bool:
 
 
 @inline
-def _good_moves(kind: Kind, sprite: Sprite, target: Sprite) -> int:
+def _good_moves(kind: Kind, sprite: SpriteData, target: SpriteData) -> int:
     """A bit for each direction of which one pixel nears the target or, when fleeing, does not."""
     nearing = int(target.y < sprite.y) << UP | int(target.x < sprite.x) << LEFT
     nearing |= int(target.y > sprite.y) << DOWN | int(target.x > sprite.x) << RIGHT
@@ -72,15 +72,15 @@ def _nth_move(moves: int, position: int) -> int:
 
 
 @inline
-def _chase_one(world: World, kind: Kind, sprite: Sprite, target: Sprite) -> int:
+def _chase_one(world: World, kind: Kind, sprite: SpriteData, target: SpriteData) -> int:
     moves = _good_moves(kind, sprite, target)
     if not moves or (kind.max_distance != -1 and distance(sprite, target) > kind.max_distance):
         return wander(world, kind, sprite)
-    return _nth_move(moves, pick(world, _count_moves(moves)))
+    return _nth_move(moves, next_int(world, _count_moves(moves)))
 
 
 @inline
-def _sight(world: World, kind: Kind, sprite: Sprite, other: Sprite, found: Targets) -> Targets:
+def _sight(world: World, kind: Kind, sprite: SpriteData, other: SpriteData, found: Targets) -> Targets:
     """Add `other` to the targets if it is among the nearest so far."""
     least, targets, count = found
     gap = distance(sprite, other)
@@ -93,7 +93,9 @@ def _sight(world: World, kind: Kind, sprite: Sprite, other: Sprite, found: Targe
 
 
 @inline
-def _sight_shortlisted(world: World, kind: Kind, sprite: Sprite, quarry: Kind, found: Targets) -> tuple[Targets, bool]:
+def _sight_shortlisted(
+    world: World, kind: Kind, sprite: SpriteData, quarry: Kind, found: Targets
+) -> tuple[Targets, bool]:
     """Try only the fixtures nearest to the sprite's cell, and say whether no other could be as near."""
     column, row = nearest_line(world, sprite.x, world.screen_width), nearest_line(world, sprite.y, world.screen_height)
     start = quarry.shortlists + (row * world.width + column) * (SHORTLIST + 1)
@@ -105,11 +107,11 @@ def _sight_shortlisted(world: World, kind: Kind, sprite: Sprite, quarry: Kind, f
 
 
 @inline
-def _find_targets(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> Targets:
+def _find_targets(world: World, kind: Kind, sprite: SpriteData, types: Span[i32]) -> Targets:
     found = (FAR if kind.max_distance == -1 else kind.max_distance, 0, 0)
     if len(types) == 1 and world.kinds[types[0]].shortlists >= 0:
-        shortlisted, is_settled = _sight_shortlisted(world, kind, sprite, world.kinds[types[0]], found)
-        if is_settled:
+        shortlisted, is_asleep = _sight_shortlisted(world, kind, sprite, world.kinds[types[0]], found)
+        if is_asleep:
             return shortlisted
     for index in range(len(types)):
         slot = oldest(world, types[index])
@@ -120,12 +122,12 @@ def _find_targets(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) ->
 
 
 @apart
-def _chase_nearest(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -> int:
+def _chase_nearest(world: World, kind: Kind, sprite: SpriteData, types: Span[i32]) -> int:
     """Pick among the good moves for all the nearest targets."""
     _, _, count = _find_targets(world, kind, sprite, types)
     if not count:
         return wander(world, kind, sprite)
-    position, target = pick(world, count), 0
+    position, target = next_int(world, count), 0
     while position >= _count_moves(world.moves[target]):
         position, target = position - _count_moves(world.moves[target]), target + 1
     return _nth_move(world.moves[target], position)
@@ -133,8 +135,8 @@ def _chase_nearest(world: World, kind: Kind, sprite: Sprite, types: Span[i32]) -
 
 @apart
 def update_chasers(world: World, kind: Kind, slot: int) -> None:
-    types = quarry_types(world, kind)
-    has_one = len(types) == 1 and world.rosters[types[0]].count == 1 and kind.behaviour == Behaviour.CHASER
+    types = target_types(world, kind)
+    has_one = len(types) == 1 and world.by_type[types[0]].count == 1 and kind.behaviour == Behaviour.CHASER
     only = world.sprites[oldest(world, types[0]) if has_one else 0]
     while slot:
         sprite = world.sprites[slot]
@@ -146,18 +148,18 @@ def update_chasers(world: World, kind: Kind, slot: int) -> None:
 
 
 @kernel
-def walker(world: World, kind: Kind, sprite: Sprite) -> None:
+def walker(world: World, kind: Kind, sprite: SpriteData) -> None:
     drift(world, kind, sprite)
     if sprite.x == sprite.last_x or kind.airsteering:
-        goes_right = pick(world, 2) == 1 if sprite.dx == 0.0 else sprite.dx > 0.0
+        goes_right = next_int(world, 2) == 1 if sprite.dx == 0.0 else sprite.dx > 0.0
         face_towards(sprite, RIGHT if goes_right else LEFT)
     sprite.speed, sprite.grounded = kind.max_speed, False
 
 
 @kernel
-def walker_jumper(world: World, kind: Kind, sprite: Sprite) -> None:
+def walker_jumper(world: World, kind: Kind, sprite: SpriteData) -> None:
     drift(world, kind, sprite)
-    if sprite.grounded and spare_roll(world) < kind.prob:
+    if sprite.grounded and spare_double(world) < kind.prob:
         jump(kind, sprite)
     else:
         push(kind, sprite, sprite.dx, sprite.dy, 0.0)

@@ -8,12 +8,12 @@ is that target's slot while it exists, and the previous box's corner, if `orient
 """
 
 from ...kernels import Span, clear, inline, kernel, part, trunc, u8
-from .chance import long_roll, pick, random_direction, spare_roll
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, copy_box, distance
+from .java_random import next_double, next_int, random_direction, spare_double
 from .movement import drift, walk
-from .npcs import quarry_types, wander
+from .npcs import target_types, wander
 from .population import allocate, count_sprites, following, nth_oldest, oldest, release
-from .world import Kind, Sprite, World, items
+from .world import Kind, SpriteData, World, items
 
 UNREACHED = 0  # a row holds each cell's first move plus 1
 CELL_BITS = 32  # an entry of the frontier is a distance above a cell
@@ -63,7 +63,7 @@ def _search(world: World, start: int, first_moves: Span[u8]) -> None:
 
 
 @kernel
-def _first_move(world: World, sprite: Sprite, x: int, y: int) -> int:
+def _first_move(world: World, sprite: SpriteData, x: int, y: int) -> int:
     """The direction from a sprite's cell towards that of (x, y), or NOWHERE."""
     scale = 1.0 / world.block
     start = _free_cell(world, trunc(sprite.x * scale), trunc(sprite.y * scale))
@@ -79,8 +79,8 @@ def _first_move(world: World, sprite: Sprite, x: int, y: int) -> int:
 
 
 @kernel
-def _nearer(world: World, sprite: Sprite, exact_type: int, best: Sprite) -> Sprite:
-    """The type's first sprite at the smallest distance, if that beats `best`, which may be nobody."""
+def _nearer(world: World, sprite: SpriteData, exact_type: int, best: SpriteData) -> SpriteData:
+    """The type's first sprite at the smallest distance, if that beats `best`, which may be the null sprite."""
     slot = oldest(world, exact_type)
     while slot:
         other = world.sprites[slot]
@@ -91,9 +91,9 @@ def _nearer(world: World, sprite: Sprite, exact_type: int, best: Sprite) -> Spri
 
 
 @kernel
-def path_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
+def path_chaser(world: World, kind: Kind, sprite: SpriteData) -> None:
     drift(world, kind, sprite)
-    types, target = quarry_types(world, kind), world.sprites[0]
+    types, target = target_types(world, kind), world.sprites[0]
     for index in range(len(types)):
         target = _nearer(world, sprite, types[index], target)
     if target.slot:
@@ -104,32 +104,32 @@ def path_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @kernel
-def _choose_target(world: World, kind: Kind, sprite: Sprite) -> Sprite:
+def _choose_target(world: World, kind: Kind, sprite: SpriteData) -> SpriteData:
     """The candidates are the sprites of the exact type, and then those of its family."""
     choices = items(world, kind.stypes)
-    wanted = choices[trunc(spare_roll(world) * len(choices))]
+    wanted = choices[trunc(spare_double(world) * len(choices))]
     family_list = world.kinds[wanted].family
     family, target = items(world, family_list), world.sprites[0]
-    total = world.rosters[wanted].count + count_sprites(world, family_list)
-    position = pick(world, total) if kind.random_target and total else -1
+    total = world.by_type[wanted].count + count_sprites(world, family_list)
+    position = next_int(world, total) if kind.random_target and total else -1
     for index in range(-1, len(family)):
         exact_type = wanted if index < 0 else family[index]
         if not kind.random_target:
             target = _nearer(world, sprite, exact_type, target)
-        elif 0 <= position < world.rosters[exact_type].count:
+        elif 0 <= position < world.by_type[exact_type].count:
             target = nth_oldest(world, exact_type, position)
-        position -= world.rosters[exact_type].count
+        position -= world.by_type[exact_type].count
     return target
 
 
 @inline
-def _contains(outer: Sprite, inner: Sprite) -> bool:
+def _contains(outer: SpriteData, inner: SpriteData) -> bool:
     across = outer.x <= inner.x and inner.x + inner.width <= outer.x + outer.width
     return across and outer.y <= inner.y and inner.y + inner.height <= outer.y + outer.height
 
 
 @kernel
-def path_alt_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
+def path_alt_chaser(world: World, kind: Kind, sprite: SpriteData) -> None:
     drift(world, kind, sprite)
     memory = world.sprites[sprite.since]
     if sprite.since and memory.next:
@@ -152,8 +152,8 @@ def path_alt_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @kernel
-def random_path_alt_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
-    if long_roll(world) < kind.prob:
+def random_path_alt_chaser(world: World, kind: Kind, sprite: SpriteData) -> None:
+    if next_double(world) < kind.prob:
         drift(world, kind, sprite)
         walk(world, kind, sprite, random_direction(world))
     else:
@@ -161,10 +161,10 @@ def random_path_alt_chaser(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @kernel
-def let_go_of_doomed(world: World) -> None:
+def release_doomed(world: World) -> None:
     """Before clean-up: a doomed target leaves its final box behind, and a doomed chaser frees its memory."""
     for index in range(len(world.trackers)):
-        slot = world.rosters[world.trackers[index]].first
+        slot = world.by_type[world.trackers[index]].first
         while slot:
             sprite = world.sprites[slot]
             memory = world.sprites[sprite.since]

@@ -4,19 +4,19 @@ from ...kernels import apart, clear, inline, kernel
 from ...model import LOSS
 from .codes import CLASSLESS, MAX_SPRITES
 from .geometry import cell_line, remember_box
-from .world import Sprite, World, items, kind_of, type_bit
+from .world import SpriteData, World, items, kind_of, type_bit
 
 
 @inline
 def is_gone(world: World, fixture_slot: int) -> bool:
-    return fixture_slot < world.mortal_end and world.gone[fixture_slot]
+    return fixture_slot < world.removable_end and world.gone[fixture_slot]
 
 
 @inline
 def _from_fixture(world: World, slot: int, exact_type: int) -> int:
     while slot and is_gone(world, slot):
         slot = world.sprites[slot].next
-    return slot or world.rosters[exact_type].first
+    return slot or world.by_type[exact_type].first
 
 
 @inline
@@ -26,13 +26,13 @@ def oldest(world: World, exact_type: int) -> int:
 
 
 @inline
-def following(world: World, sprite: Sprite) -> int:
+def following(world: World, sprite: SpriteData) -> int:
     """The slot of the next younger sprite of the same type, or 0."""
     return _from_fixture(world, sprite.next, sprite.type) if sprite.fixed else sprite.next
 
 
 @kernel
-def nth_oldest(world: World, exact_type: int, position: int) -> Sprite:
+def nth_oldest(world: World, exact_type: int, position: int) -> SpriteData:
     slot = oldest(world, exact_type)
     for _ in range(position):
         slot = following(world, world.sprites[slot])
@@ -45,7 +45,7 @@ def count_sprites(world: World, type_list: int) -> int:
     types = items(world, type_list)
     total = 0
     for index in range(len(types)):
-        total += world.rosters[types[index]].count
+        total += world.by_type[types[index]].count
     return total
 
 
@@ -71,7 +71,7 @@ def release(world: World, slot: int) -> None:
 
 
 @inline
-def note_shifted(world: World, sprite: Sprite) -> None:
+def note_shifted(world: World, sprite: SpriteData) -> None:
     """Tell the collision phase that an effect has moved or made a sprite."""
     if world.colliding:
         world.shifted[world.shifted_count] = sprite.slot
@@ -79,10 +79,10 @@ def note_shifted(world: World, sprite: Sprite) -> None:
 
 
 @apart
-def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
-    """Make a sprite even if it is a singleton. At the sprite limit the result is nobody, whose slot is 0.
+def create_regardless(world: World, exact_type: int, x: int, y: int) -> SpriteData:
+    """Make a sprite even if it is a singleton. At the sprite limit the result is the null sprite, in slot 0.
 
-    It is nobody too for a type with no class. That crashes GVGAI, and here this tick is the game's last.
+    It is the null sprite too for a type with no class. That crashes GVGAI, and here this tick is the game's last.
     """
     state = world.state
     if world.kinds[exact_type].classless:
@@ -93,46 +93,46 @@ def create_regardless(world: World, exact_type: int, x: int, y: int) -> Sprite:
         return world.sprites[0]
     slot = allocate(world)
     world.sprites[slot] = world.prototypes[exact_type]
-    sprite, roster = world.sprites[slot], world.rosters[exact_type]
+    sprite, sprite_list = world.sprites[slot], world.by_type[exact_type]
     sprite.slot, sprite.id, sprite.x, sprite.y = slot, state.next_id, x, y
     remember_box(sprite)
-    if not roster.made_before:
-        roster.made_before = sprite.eldest = True
+    if not sprite_list.made_before:
+        sprite_list.made_before = sprite.eldest = True
         sprite.last_width, sprite.last_height = world.block, world.block
-    _enlist(world, sprite)
+    _link(world, sprite)
     state.next_id += 1
     state.population += 1
-    world.census_changed = True
+    world.counts_changed = True
     world.outside |= type_bit(exact_type)
     note_shifted(world, sprite)
     return sprite
 
 
 @apart
-def create(world: World, exact_type: int, x: int, y: int) -> Sprite:
-    """Make a sprite. If that is refused the result is nobody, whose slot is 0."""
+def create(world: World, exact_type: int, x: int, y: int) -> SpriteData:
+    """Make a sprite. If that is refused the result is the null sprite, in slot 0."""
     if count_sprites(world, world.kinds[exact_type].singletons):
         return world.sprites[0]
     return create_regardless(world, exact_type, x, y)
 
 
 @inline
-def _enlist(world: World, sprite: Sprite) -> None:
-    roster = world.rosters[sprite.type]
-    sprite.previous = roster.last
-    if roster.last:
-        world.sprites[roster.last].next = sprite.slot
+def _link(world: World, sprite: SpriteData) -> None:
+    sprite_list = world.by_type[sprite.type]
+    sprite.previous = sprite_list.last
+    if sprite_list.last:
+        world.sprites[sprite_list.last].next = sprite.slot
     else:
-        roster.first = sprite.slot
-    roster.last = sprite.slot
-    roster.count += 1
-    roster.pooled += 1
-    world.state.settled &= ~kind_of(world, sprite).supports
+        sprite_list.first = sprite.slot
+    sprite_list.last = sprite.slot
+    sprite_list.count += 1
+    sprite_list.pooled += 1
+    world.state.asleep &= ~kind_of(world, sprite).supports
 
 
 @kernel
-def discard(world: World, sprite: Sprite) -> None:
-    """Doom a sprite, even an avatar. Nobody is always doomed."""
+def discard(world: World, sprite: SpriteData) -> None:
+    """Mark a sprite, even an avatar, for removal at the end of the tick. The null sprite is always so marked."""
     if not sprite.doomed:
         sprite.doomed = True
         world.doomed[world.doomed_count] = sprite.slot
@@ -140,14 +140,14 @@ def discard(world: World, sprite: Sprite) -> None:
 
 
 @apart
-def kill(world: World, sprite: Sprite) -> None:
-    """Doom a sprite. An avatar becomes dead instead, and stays in its list."""
+def kill(world: World, sprite: SpriteData) -> None:
+    """Mark a sprite for removal. An avatar becomes dead instead, and stays in its list."""
     if not sprite.is_avatar:
         discard(world, sprite)
     elif not sprite.dead:
         sprite.dead = True
-        world.rosters[sprite.type].dead += 1
-        world.census_changed = True
+        world.by_type[sprite.type].dead += 1
+        world.counts_changed = True
         if sprite.slot == world.state.player:
             world.state.fatal_rule = world.acting + 1
 
@@ -160,23 +160,23 @@ def remove_doomed(world: World) -> None:
         if sprite.slot == world.state.player:  # GVGAI has no result for this; here the player just dies
             kill(world, sprite)
             continue
-        world.rosters[sprite.type].count -= 1
+        world.by_type[sprite.type].count -= 1
         world.state.population -= 1
         if sprite.fixed:
             _take_away(world, sprite)
         else:
-            _strike_off(world, sprite)
+            _unlink(world, sprite)
     world.doomed_count = 0
-    world.census_changed = True
+    world.counts_changed = True
 
 
 @inline
-def _take_away(world: World, fixture: Sprite) -> None:
+def _take_away(world: World, fixture: SpriteData) -> None:
     world.gone[fixture.slot] = True
     if world.kinds[fixture.type].fixture_bit:
         cell = cell_line(world, fixture.y) * world.width + cell_line(world, fixture.x)
-        mask = world.fixture_masks[cell] & (-1 << len(world.fixture_types))  # the shadows stay
-        world.state.settled &= ~(mask & kind_of(world, fixture).supports)
+        mask = world.fixture_masks[cell] & (-1 << len(world.fixture_types))  # the sleepers' swept bits stay
+        world.state.asleep &= ~(mask & kind_of(world, fixture).supports)
         for index in range(world.place_starts[cell], world.place_starts[cell + 1]):
             if not is_gone(world, world.placed[index]):
                 mask |= world.kinds[world.sprites[world.placed[index]].type].fixture_bit
@@ -184,19 +184,19 @@ def _take_away(world: World, fixture: Sprite) -> None:
 
 
 @inline
-def _strike_off(world: World, sprite: Sprite) -> None:
-    roster = world.rosters[sprite.type]
-    roster.pooled -= 1
-    world.state.settled &= ~kind_of(world, sprite).supports
-    roster.dead -= int(sprite.dead)
+def _unlink(world: World, sprite: SpriteData) -> None:
+    sprite_list = world.by_type[sprite.type]
+    sprite_list.pooled -= 1
+    world.state.asleep &= ~kind_of(world, sprite).supports
+    sprite_list.dead -= int(sprite.dead)
     if sprite.previous:
         world.sprites[sprite.previous].next = sprite.next
     else:
-        roster.first = sprite.next
+        sprite_list.first = sprite.next
     if sprite.next:
         world.sprites[sprite.next].previous = sprite.previous
     else:
-        roster.last = sprite.previous
-    if sprite.pocket:
-        release(world, sprite.pocket)
+        sprite_list.last = sprite.previous
+    if sprite.inventory:
+        release(world, sprite.inventory)
     release(world, sprite.slot)

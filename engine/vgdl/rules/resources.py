@@ -2,24 +2,24 @@
 
 from ...kernels import inline, kernel
 from .population import allocate, discard, kill, oldest
-from .world import POCKET_SIZE, Rule, Sprite, World, items, kind_of
+from .world import INVENTORY_SIZE, Rule, SpriteData, World, items, kind_of
 
 
 @inline
-def held(world: World, sprite: Sprite, resource: int) -> int:
-    return world.pockets[sprite.pocket * POCKET_SIZE + resource] if sprite.pocket else 0
+def held(world: World, sprite: SpriteData, resource: int) -> int:
+    return world.inventories[sprite.inventory * INVENTORY_SIZE + resource] if sprite.inventory else 0
 
 
 @kernel
-def set_held(world: World, sprite: Sprite, resource: int, amount: int) -> None:
-    if amount and not sprite.pocket:
-        sprite.pocket = allocate(world)
-    if sprite.pocket:
-        world.pockets[sprite.pocket * POCKET_SIZE + resource] = amount
+def set_held(world: World, sprite: SpriteData, resource: int, amount: int) -> None:
+    if amount and not sprite.inventory:
+        sprite.inventory = allocate(world)
+    if sprite.inventory:
+        world.inventories[sprite.inventory * INVENTORY_SIZE + resource] = amount
 
 
 @kernel
-def collect_resource(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+def collect_resource(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> bool:
     kind = kind_of(world, subject)
     if kind.resource < 0:
         return True
@@ -33,7 +33,7 @@ def collect_resource(world: World, rule: Rule, subject: Sprite, other: Sprite) -
 
 
 @kernel
-def collect_resource_if_held(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+def collect_resource_if_held(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> bool:
     kind = kind_of(world, subject)
     if kind.resource < 0:
         return True
@@ -49,7 +49,7 @@ def collect_resource_if_held(world: World, rule: Rule, subject: Sprite, other: S
 
 
 @kernel
-def change_resource(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+def change_resource(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> bool:
     amount = held(world, subject, rule.resource) + rule.value
     if amount > world.caps[rule.resource]:
         return False
@@ -60,7 +60,7 @@ def change_resource(world: World, rule: Rule, subject: Sprite, other: Sprite) ->
 
 
 @kernel
-def add_health_points_to_max(world: World, rule: Rule, subject: Sprite, other: Sprite) -> None:
+def add_health_points_to_max(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
     subject.health = min(subject.health + rule.value, kind_of(world, subject).limit_health_points)
     subject.max_health = max(subject.max_health, subject.health)
     if rule.kill_second:
@@ -68,7 +68,7 @@ def add_health_points_to_max(world: World, rule: Rule, subject: Sprite, other: S
 
 
 @kernel
-def add_health_points(world: World, rule: Rule, subject: Sprite, other: Sprite) -> bool:
+def add_health_points(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> bool:
     fits = subject.health + rule.value < kind_of(world, subject).limit_health_points
     if fits:
         add_health_points_to_max(world, rule, subject, other)
@@ -76,13 +76,13 @@ def add_health_points(world: World, rule: Rule, subject: Sprite, other: Sprite) 
 
 
 @kernel
-def subtract_health_points(world: World, rule: Rule, subject: Sprite) -> int:
+def subtract_health_points(world: World, rule: Rule, subject: SpriteData) -> int:
     """Returns the score."""
     victim = subject
     if rule.stype >= 0:
         family = items(world, world.kinds[rule.stype].family)
         for index in range(len(family)):
-            if world.rosters[family[index]].count:
+            if world.by_type[family[index]].count:
                 victim = world.sprites[oldest(world, family[index])]
     victim.health -= rule.value
     if victim.health > rule.limit:

@@ -1,15 +1,15 @@
 """Sprite classes that come and go or make others: flickers, spreaders, spawn points and bombers."""
 
 from ...kernels import Span, apart, i32, inline, kernel, part, trunc
-from .chance import long_roll, pick, random_direction, short_roll
 from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
+from .java_random import next_double, next_float, next_int, random_direction
 from .movement import drift, plain_update, walk
 from .population import create, kill
-from .world import Kind, Sprite, World, items
+from .world import Kind, SpriteData, World, items
 
 
 @kernel
-def flicker(world: World, kind: Kind, sprite: Sprite) -> None:
+def flicker(world: World, kind: Kind, sprite: SpriteData) -> None:
     plain_update(world, kind, sprite)
     if sprite.count > kind.limit:
         kill(world, sprite)
@@ -17,26 +17,26 @@ def flicker(world: World, kind: Kind, sprite: Sprite) -> None:
 
 
 @kernel
-def spreader(world: World, kind: Kind, sprite: Sprite) -> None:
+def spreader(world: World, kind: Kind, sprite: SpriteData) -> None:
     flicker(world, kind, sprite)
     if sprite.count != 2:
         return
     for direction in range(4):
-        if long_roll(world) < kind.prob:
+        if next_double(world) < kind.prob:
             dx, dy = vector(direction)
             x, y = sprite.last_x + trunc(dx) * sprite.last_width, sprite.last_y + trunc(dy) * sprite.last_height
             create(world, kind.stype, x, y)
 
 
 @kernel
-def random_missile(world: World, kind: Kind, sprite: Sprite) -> None:
+def random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
     if sprite.dx == -1.0 and sprite.dy == -1.0:
         face_towards(sprite, random_direction(world))
     drift(world, kind, sprite)
 
 
 @apart
-def _emit(world: World, kind: Kind, spawner: Sprite, products: Span[i32]) -> None:
+def _emit(world: World, kind: Kind, spawner: SpriteData, products: Span[i32]) -> None:
     for index in range(len(products)):
         product = create(world, products[index], spawner.x, spawner.y)
         if not product.slot:
@@ -49,10 +49,10 @@ def _emit(world: World, kind: Kind, spawner: Sprite, products: Span[i32]) -> Non
 
 
 @inline
-def _spawn(world: World, kind: Kind, sprite: Sprite, products: Span[i32]) -> None:
+def _spawn(world: World, kind: Kind, sprite: SpriteData, products: Span[i32]) -> None:
     if sprite.since < 0:
         sprite.since = world.state.tick
-    if short_roll(world) < kind.prob and (sprite.since + world.state.tick) % kind.cooldown == 0:
+    if next_float(world) < kind.prob and (sprite.since + world.state.tick) % kind.cooldown == 0:
         _emit(world, kind, sprite, products)
     plain_update(world, kind, sprite)
     if kind.total > 0 and sprite.count >= kind.total:
@@ -60,17 +60,17 @@ def _spawn(world: World, kind: Kind, sprite: Sprite, products: Span[i32]) -> Non
 
 
 @inline
-def spawner(world: World, kind: Kind, sprite: Sprite) -> None:
+def spawner(world: World, kind: Kind, sprite: SpriteData) -> None:
     _spawn(world, kind, sprite, items(world, kind.stypes))
 
 
 @kernel
-def random_bomber(world: World, kind: Kind, sprite: Sprite) -> None:
+def random_bomber(world: World, kind: Kind, sprite: SpriteData) -> None:
     walk(world, kind, sprite, random_direction(world))
     spawner(world, kind, sprite)
 
 
 @kernel
-def bomber_random_missile(world: World, kind: Kind, sprite: Sprite) -> None:
+def bomber_random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
     products = items(world, kind.stypes)
-    _spawn(world, kind, sprite, part(products, pick(world, len(products)), 1))
+    _spawn(world, kind, sprite, part(products, next_int(world, len(products)), 1))

@@ -7,17 +7,17 @@ from .avatars import act
 from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
-from .endings import SWAMPED, check_terminations
+from .endings import OVERLOADED, check_terminations
 from .geometry import faces_nowhere, margins, remember_box
 from .movement import drift, plain_update, ready
 from .population import following, oldest, remove_doomed
-from .senses import publish
+from .queries import publish
 from .timers import is_due, schedule, take_due
-from .world import Kind, Roster, Rule, Sprite, World, is_swamped, items, type_bit
+from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, type_bit
 
 
 @apart
-def _update_rarer(world: World, kind: Kind, sprite: Sprite) -> None:
+def _update_rarer(world: World, kind: Kind, sprite: SpriteData) -> None:
     behaviour = kind.behaviour
     if behaviour == Behaviour.FLICKER:
         spawners.flicker(world, kind, sprite)
@@ -51,8 +51,8 @@ def _update_plain(world: World, kind: Kind, slot: int) -> None:
 
 
 @apart
-def _update_cruisers(world: World, kind: Kind, slot: int) -> int:
-    """The plain update of missiles that step in every tick. They come in numbers, so it returns their margins too."""
+def _update_plain_missiles(world: World, kind: Kind, slot: int) -> int:
+    """The plain update of missiles that step in every tick. It returns their `margins` too, to save a second pass."""
     least, length = 0, float(kind.stride)
     while slot:
         sprite = world.sprites[slot]
@@ -72,10 +72,10 @@ def _update_cruisers(world: World, kind: Kind, slot: int) -> int:
 
 
 @apart
-def _update_others(world: World, kind: Kind, roster: Roster) -> None:
+def _update_others(world: World, kind: Kind, sprite_list: SpriteList) -> None:
     """A sprite that one of its own type makes is left for the next tick."""
-    slot = roster.first
-    for _ in range(roster.pooled):
+    slot = sprite_list.first
+    for _ in range(sprite_list.pooled):
         sprite = world.sprites[slot]
         ready(kind, sprite)
         if kind.behaviour == Behaviour.SPAWNER:
@@ -95,26 +95,26 @@ def _margins_of_list(world: World, slot: int) -> int:
 
 
 @inline
-def _update_type(world: World, kind: Kind, roster: Roster) -> bool:
+def _update_type(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
     """Update a type's sprites, and say whether its edge rules may have work to do."""
-    if kind.cruises:
-        return _update_cruisers(world, kind, roster.first) < 0 and kind.has_edge_rule
+    if kind.plain_missile:
+        return _update_plain_missiles(world, kind, sprite_list.first) < 0 and kind.has_edge_rule
     if kind.behaviour == Behaviour.PLAIN:
-        _update_plain(world, kind, roster.first)
+        _update_plain(world, kind, sprite_list.first)
     elif kind.behaviour == Behaviour.RANDOM_NPC:
-        npcs.update_wanderers(world, kind, roster.first)
+        npcs.update_wanderers(world, kind, sprite_list.first)
     elif Behaviour.CHASER <= kind.behaviour <= Behaviour.LOS_CHASER:
-        npcs.update_chasers(world, kind, roster.first)
+        npcs.update_chasers(world, kind, sprite_list.first)
     elif kind.behaviour != Behaviour.ABSENT:
-        _update_others(world, kind, roster)
-    return kind.has_edge_rule and _margins_of_list(world, roster.first) < 0
+        _update_others(world, kind, sprite_list)
+    return kind.has_edge_rule and _margins_of_list(world, sprite_list.first) < 0
 
 
 @inline
 def _update_sprites(world: World) -> None:
     for index in range(len(world.update_order)):
         exact_type = world.update_order[index]
-        if world.rosters[exact_type].first and _update_type(world, world.kinds[exact_type], world.rosters[exact_type]):
+        if world.by_type[exact_type].first and _update_type(world, world.kinds[exact_type], world.by_type[exact_type]):
             world.outside |= type_bit(exact_type)
 
 
@@ -123,9 +123,9 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
     family = items(world, world.kinds[rule.subject].family)
     for index in range(len(family)):
         slot = oldest(world, family[index])
-        for _ in range(world.rosters[family[index]].count):
+        for _ in range(world.by_type[family[index]].count):
             sprite = world.sprites[slot]
-            if not sprite.doomed and not sprite.dead and not is_swamped(world):
+            if not sprite.doomed and not sprite.dead and not is_overloaded(world):
                 apply(world, rule, sprite, world.sprites[0])
                 world.state.score += rule.score_change
             slot = following(world, sprite)
@@ -134,7 +134,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
 @apart
 def _run_timers(world: World) -> None:
     world.outside = -1
-    while is_due(world) and not is_swamped(world):
+    while is_due(world) and not is_overloaded(world):
         rule = world.rules[take_due(world)]
         if rule.effect == Effect.ADD_TIMER:
             note_firing(world, rule)
@@ -148,10 +148,10 @@ def _run_timers(world: World) -> None:
 
 @inline
 def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
-    roster = world.rosters[exact_type]
-    slot, count = roster.first, roster.count
-    world.work += roster.pooled
-    while slot and roster.count == count and not is_swamped(world):  # making one of its own type ends the run
+    sprite_list = world.by_type[exact_type]
+    slot, count = sprite_list.first, sprite_list.count
+    world.work += sprite_list.pooled
+    while slot and sprite_list.count == count and not is_overloaded(world):  # making one of its own type ends the run
         sprite = world.sprites[slot]
         if margins(world, sprite) < 0 and not sprite.doomed and not sprite.dead:
             points = apply(world, rule, sprite, world.sprites[0])
@@ -175,7 +175,7 @@ def advance(world: World, action: int) -> int:
     if state.status != RUNNING:
         return state.status
     world.serial += 1
-    world.outside, world.work, world.event_count, world.census_changed = 0, 0, 0, False
+    world.outside, world.work, world.event_count, world.counts_changed = 0, 0, 0, False
     score = state.score
     if not world.sprites[state.player].dead:
         act(world, world.sprites[state.player], action)
@@ -186,11 +186,11 @@ def advance(world: World, action: int) -> int:
         _run_edge_rules(world)
     resolve_collisions(world)
     if world.doomed_count:
-        paths.let_go_of_doomed(world)
+        paths.release_doomed(world)
         remove_doomed(world)
-    if is_swamped(world):
-        state.status, state.ending = LOSS, SWAMPED
-    elif state.status == RUNNING and (world.census_changed or state.tick == 0 or state.tick >= world.first_timeout):
+    if is_overloaded(world):
+        state.status, state.ending = LOSS, OVERLOADED
+    elif state.status == RUNNING and (world.counts_changed or state.tick == 0 or state.tick >= world.first_timeout):
         check_terminations(world)
     state.tick += 1
     state.reward = state.score - score

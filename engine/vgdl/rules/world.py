@@ -1,19 +1,21 @@
 """The memory of a VGDL game: its tables, its state and its scratch space.
 
-Every sprite is a `Sprite` record in `World.sprites`, named by its *slot*:
+Every sprite is a `SpriteData` record in `World.sprites`, named by its *slot*:
 
-    slot 0      nobody: the end of a list, and the object of a rule that has none
+    slot 0      the null sprite: the end of a list, and the object of a rule that has none
     fixtures    level sprites that no rule can move or change, those that can be removed first
     -- the state starts here --
-    the head, a roster for each type, a `gone` byte for each fixture that can be removed, and the cells' masks
-    if such a fixture can collide or there is a herd
-    the pool    every other sprite, and timers and pockets of resources
+    the head, a `SpriteList` for each type, a `gone` byte for each fixture that can be removed, and the cells' masks
+    if such a fixture can collide or some type can sleep (see `sleeping.py`)
+    the pool    every other sprite, and timers and inventories of resources
     the last tick's events
 
-A state ends at the pool's high-water mark, so copying it costs only what the game is using. The machine has room for
+A state ends at the pool's high-water mark, so copying it costs only what the game is using. The model has room for
 the sprite limit, so a state can always grow.
 
-A *list* field holds a handle into `World.lists`: the length, then the items. A type field holds -1 for none.
+A type's *family* is the types that its name stands for in a rule. A *group* is a run of collision rules, and has one
+bit in a mask. A *list* field holds a handle into `World.lists`: the length, then the items.
+A type field holds -1 for none.
 """
 
 from ...kernels import Const, Span, Struct, f64, flag, i16, i32, i64, inline, part, u8
@@ -21,7 +23,7 @@ from ...model import Head, Model
 from .codes import MAX_WORK
 
 
-class Sprite(Struct):
+class SpriteData(Struct):
     x: i32
     y: i32
     width: i32
@@ -56,14 +58,14 @@ class Sprite(Struct):
     time_to_live: i32
     health: i32
     max_health: i32
-    pocket: i32  # the slot that holds its resources, or 0
+    inventory: i32  # the slot that holds its resources, or 0 if it has none
     rotation: f64
     touching: i64  # during collisions: the groups of rules whose subject it may be
 
 
-SLOT_BYTES = Sprite.dtype.itemsize
+SLOT_BYTES = SpriteData.dtype.itemsize
 MAX_FIXTURE_TYPES = 15  # that can collide; any more are pooled
-POCKET_SIZE = SLOT_BYTES // 4
+INVENTORY_SIZE = SLOT_BYTES // 4
 SLOT_BITS = 20
 
 
@@ -79,7 +81,7 @@ class Timer(Struct):
 TIMERS_PER_SLOT = SLOT_BYTES // Timer.dtype.itemsize
 
 
-class Roster(Struct):
+class SpriteList(Struct):
     """The sprites of one exact type."""
 
     first: i32  # its oldest and youngest in the pool
@@ -103,7 +105,7 @@ class WorldHead(Head):
     fatal_rule: i32  # the rule that killed the player, plus 1
     counters_stopped: flag
     system_maths: flag  # see `Game.system_maths`
-    settled: i16  # the shadows of the herds that are
+    asleep: i16  # the `swept_bit` of each type that is asleep
 
 
 class Kind(Struct):
@@ -117,7 +119,7 @@ class Kind(Struct):
     speed: Const[f64]
     stride: Const[i32]  # pixels in a step at that speed, or 0 if steering is more than a step
     drifts: Const[flag]
-    cruises: Const[flag]  # whether all that it does is to drift one stride in every tick
+    plain_missile: Const[flag]  # whether all that it does is to drift one stride in every tick
     is_static: Const[flag]
     continuous: Const[flag]
     stationary: Const[flag]
@@ -142,12 +144,12 @@ class Kind(Struct):
     fixture_bit: Const[i16]  # its bit in masks of fixtures, if it has fixtures that can collide
     fixture_partners: Const[i16]  # mask of the fixtures that it has a collision rule with
     fixture_subjects: Const[i16]  # and of those that are the subject of that rule
-    shadow: Const[i16]  # its herd's, or 0
-    supports: Const[i16]  # the shadows of the herds that it can stop
+    swept_bit: Const[i16]  # if it can sleep, its bit in masks of fixtures; otherwise 0
+    supports: Const[i16]  # the `swept_bit` of each sleeper that it can stop
     partners: Const[i32]  # list of the pooled types that it has a collision rule with
     subject_groups: Const[i64]  # the groups of rules whose subject it can be
     fixture_groups: Const[i64]  # the groups that `detect_fixtures` can set off through it
-    partner_spans: Const[i64]  # the groups from the first to the last that it has with each partner
+    partner_spans: Const[i64]  # for each partner, all groups from their first shared rule to their last
 
     stype: Const[i32]
     stypes: Const[i32]  # list
@@ -238,11 +240,11 @@ class Pair(Struct):
     earlier: Const[i64]  # the groups before their first
 
 
-class Herd(Struct):
-    """A type that `herds.py` describes. Its rules are all those of some consecutive groups."""
+class Sleeper(Struct):
+    """A type that can sleep, as `sleeping.py` describes. Its rules are all those of some consecutive groups."""
 
     type: Const[i16]
-    shadow: Const[i16]  # its bit in masks of fixtures
+    swept_bit: Const[i16]  # its bit in masks of fixtures
     first_pair: Const[i32]  # the range of the pairs whose first group is one of its own
     end_pair: Const[i32]
     earlier: Const[i64]  # the groups before its first
@@ -251,21 +253,21 @@ class Herd(Struct):
 
 class World(Model):
     state: WorldHead  # pyright: ignore[reportIncompatibleVariableOverride]
-    rosters: Span[Roster]
-    gone: Span[flag]  # for each slot below `mortal_end`
-    fixture_masks: Span[i16]  # for each cell, its fixtures that can collide and the shadows on it
-    sprites: Span[Sprite]
+    by_type: Span[SpriteList]
+    gone: Span[flag]  # for each slot below `removable_end`
+    fixture_masks: Span[i16]  # for each cell, its fixtures that can collide and the sleepers that sweep it
+    sprites: Span[SpriteData]
     timers: Span[Timer]  # the same memory as `sprites`
-    pockets: Span[i32]  # likewise
+    inventories: Span[i32]  # likewise
     state_slot: Const[i32]  # where the state starts
-    mortal_end: Const[i32]
+    removable_end: Const[i32]
 
-    # Tables, shared between machines.
+    # Tables, shared between models.
     screen_width: Const[i32]
     screen_height: Const[i32]
     cell_factor: Const[i64]  # (pixel * cell_factor) >> 32 is pixel // block
     kinds: Span[Kind]
-    prototypes: Span[Sprite]
+    prototypes: Span[SpriteData]
     lists: Span[i32]
     ranks: Span[i16]  # [type, member]: the member's position in the type's family, or -1
     update_order: Span[i32]  # pooled types only
@@ -277,9 +279,9 @@ class World(Model):
     group_starts: Span[i32]
     edge_runs: Span[i32]
     triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
-    colliders: Span[i32]  # pooled types that meet fixtures or can stand, apart from herds
+    colliders: Span[i32]  # pooled types that meet fixtures or can stand, apart from sleepers
     pairs: Span[Pair]  # in order of their first group
-    herds: Span[Herd]  # in order of their groups
+    sleepers: Span[Sleeper]  # in order of their groups
     fixture_types: Span[i32]  # for each bit of a mask of fixtures
     placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
     place_starts: Span[i32]  # where each cell's begin
@@ -291,11 +293,11 @@ class World(Model):
     blocked: Span[flag]  # for each cell: whether paths avoid it
 
     # Scratch. None of it carries meaning from one tick to the next.
-    serial: i64  # counts ticks played on this machine
+    serial: i64  # counts ticks played on this model
     acting: i32  # the rule being applied
     outside: i64  # `type_bit` of each type that may have a sprite at the edge
     work: i64  # done in this tick, wherever it can grow faster than the number of sprites
-    census_changed: flag
+    counts_changed: flag
     event_count: i32
     doomed: Span[i32]
     doomed_count: i32
@@ -342,13 +344,13 @@ def type_bit(exact_type: int) -> int:
 
 
 @inline
-def is_swamped(world: World) -> bool:
+def is_overloaded(world: World) -> bool:
     """Thousands of sprites in one pile can make a tick take hours. Such a tick is cut short, and ends the game."""
     return world.work > MAX_WORK
 
 
 @inline
-def kind_of(world: World, sprite: Sprite) -> Kind:
+def kind_of(world: World, sprite: SpriteData) -> Kind:
     return world.kinds[sprite.type]
 
 
@@ -358,11 +360,11 @@ def rank_in(world: World, family: int, member: int) -> int:
 
 
 @inline
-def key_of(rank: int, sprite: Sprite) -> int:
+def key_of(rank: int, sprite: SpriteData) -> int:
     """A number that sorts sprites by their type's rank in a family, and then by age."""
     return (rank << 52) | (sprite.id << SLOT_BITS) | sprite.slot
 
 
 @inline
-def sprite_of(world: World, key: int) -> Sprite:
+def sprite_of(world: World, key: int) -> SpriteData:
     return world.sprites[key & ((1 << SLOT_BITS) - 1)]

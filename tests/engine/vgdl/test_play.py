@@ -159,9 +159,9 @@ def test_a_bad_action_or_seed_is_refused():
 
 
 def random_play(state, ticks, seed=0):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(ticks):
-        state.step(dice.choice(state.game.actions))
+        state.step(rng.choice(state.game.actions))
     return state
 
 
@@ -189,9 +189,9 @@ def test_every_official_level_loads_draws_forks_and_survives_random_play(name):
     assert list_levels(official_file(name)) == [0, 1, 2, 3, 4]
     for level in range(5):
         game = load_game(official_file(name), level)
-        state, dice = game.start(level), random.Random(level)
-        for action in dice.choices(game.actions, k=2000):
+        state, rng = game.start(level), random.Random(level)
+        for action in rng.choices(game.actions, k=2000):
             state.step(action)
             if state.status != "running":
-                state = game.start(dice.getrandbits(31)).fork(level)
+                state = game.start(rng.getrandbits(31)).fork(level)
         assert Renderer(game, 8).draw(state.fork(1)).shape == (game.height * 8, game.width * 8, 3)

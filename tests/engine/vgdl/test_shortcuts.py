@@ -1,4 +1,4 @@
-"""Fixtures, marks, herds and the grid only save time. With all of them off, a game must play the same."""
+"""Fixtures, marks, sleepers and the grid only save time. With all of them off, a game must play the same."""
 
 import itertools
 import os
@@ -32,9 +32,9 @@ class Obvious(Weightless):
         super().__init__(*arguments)
         self.kinds["stands"] = self.kinds["has_edge_rule"] = True
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
-        self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["cruises"] = 0
+        self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["plain_missile"] = 0
         self.spans["colliders"] = self.spans["update_order"]
-        self.spans["pairs"], self.spans["herds"] = self.spans["pairs"][:0], self.spans["herds"][:0]
+        self.spans["pairs"], self.spans["sleepers"] = self.spans["pairs"][:0], self.spans["sleepers"][:0]
         self.first_timeout = 0
 
 
@@ -46,9 +46,9 @@ def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
         patch.setattr(game, "Tables", Obvious)
         patch.setattr(analysis, "_is_inert", lambda *arguments: False)
         slow = tiny_game(rules, level, verbatim=True)
-    dice, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
+    rng, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
     while first.tick < ticks and first.status == "running":
-        action = dice.choice(list(Action))
+        action = rng.choice(list(Action))
         first.step(action)
         second.step(action)
         if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
@@ -60,8 +60,8 @@ def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
         yield first
 
 
-def is_settled(state):
-    return bool(np.frombuffer(state.data, WorldHead.dtype, 1)["settled"][0])
+def is_asleep(state):
+    return bool(np.frombuffer(state.data, WorldHead.dtype, 1)["asleep"][0])
 
 
 @pytest.mark.bounds
@@ -73,15 +73,15 @@ def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
 
 
 @pytest.mark.bounds
-def test_herds_settle_and_wake_without_changing_the_game(monkeypatch):
+def test_boulders_sleep_and_wake_without_changing_the_game(monkeypatch):
     wakings = 0
     for seed in range(GAMES):
-        settled = map(is_settled, states_played_both_ways(seed, *random_quarry(seed), 80, monkeypatch))
-        wakings += list(itertools.pairwise(settled)).count((True, False))
+        asleep = map(is_asleep, states_played_both_ways(seed, *random_quarry(seed), 80, monkeypatch))
+        wakings += list(itertools.pairwise(asleep)).count((True, False))
     assert wakings > GAMES / 8
 
 
-def test_the_rules_of_a_settled_herd_are_still_reported_as_fired():
+def test_the_rules_of_a_sleeping_type_are_still_reported_as_fired():
     rules = """
         BasicGame
             SpriteSet
@@ -95,7 +95,7 @@ def test_the_rules_of_a_settled_herd_are_still_reported_as_fired():
     state = quarry.start()
     for _ in range(3):
         state.step("NIL")
-    assert is_settled(state)
+    assert is_asleep(state)
     assert [(firing.text, firing.times) for firing in quarry.rules_fired(state, "NIL")] == [("rock wall > stepBack", 2)]
 
 
@@ -113,8 +113,8 @@ def test_chasers_with_shortlists_go_where_they_would_without(chaser, monkeypatch
             InteractionSet
                 crumb ant > killSprite
         """
-    dice = random.Random(0)
-    level = "A\n".join("".join(dice.choices("ca ", [8, 1, 40], k=30)) for _ in range(20))
+    rng = random.Random(0)
+    level = "A\n".join("".join(rng.choices("ca ", [8, 1, 40], k=30)) for _ in range(20))
     fast = tiny_game(rules, level).start(1)
     monkeypatch.setattr(analysis, "_is_inert", lambda *arguments: False)
     slow = tiny_game(rules, level).start(1)

@@ -1,4 +1,4 @@
-"""Laying a level out in memory, and making the machines that play it. `rules/world.py` draws the layout."""
+"""Laying a level out in memory, and making the models that play it. `rules/world.py` draws the layout."""
 
 import numpy as np
 
@@ -6,10 +6,10 @@ from ..actions import NIL
 from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from .analysis import Analysis
 from .description import Description
-from .level import Level
-from .rules import senses, tick
+from .level import VgdlLevel
+from .rules import queries, tick
 from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST, Behaviour
-from .rules.world import SLOT_BYTES, Roster, Sprite, Timer, World, WorldHead
+from .rules.world import SLOT_BYTES, SpriteData, SpriteList, Timer, World, WorldHead
 from .tables import Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
@@ -22,10 +22,10 @@ def _round_up(size: int, unit: int) -> int:
     return -(-size // unit) * unit
 
 
-class Blueprint:
-    """Everything needed to make a machine: the tables, and the memory's first contents."""
+class MemoryLayout:
+    """Everything needed to make a model: the tables, and the memory's first contents."""
 
-    def __init__(self, game: Description, level: Level, analysis: Analysis, tables: Tables) -> None:
+    def __init__(self, game: Description, level: VgdlLevel, analysis: Analysis, tables: Tables) -> None:
         self._level, self._tables = level, tables
         sprites = self._level_sprites(game, analysis)
         is_fixed = np.isin(sprites["type"], [tables.numbers[name] for name in analysis.fixed])
@@ -34,12 +34,12 @@ class Blueprint:
         fixtures = fixtures[np.lexsort((fixtures["type"], is_permanent))]
         fixtures["fixed"] = True
 
-        self._mortal_end = 1 + int((~is_permanent).sum())
+        self._removable_end = 1 + int((~is_permanent).sum())
         self._state_slot = 1 + len(fixtures)
-        self._rosters_at = WorldHead.dtype.itemsize
-        self._gone_at = _round_up(self._rosters_at + len(game.types) * Roster.dtype.itemsize, 8)
-        self._gone_end = self._gone_at + _round_up(self._mortal_end, 8)
-        masks_change = not analysis.mortal.isdisjoint(analysis.obstacles) or len(tables.spans["herds"]) > 0
+        self._by_type_at = WorldHead.dtype.itemsize
+        self._gone_at = _round_up(self._by_type_at + len(game.types) * SpriteList.dtype.itemsize, 8)
+        self._gone_end = self._gone_at + _round_up(self._removable_end, 8)
+        masks_change = not analysis.removable.isdisjoint(analysis.obstacles) or len(tables.spans["sleepers"]) > 0
         self._masks_end = self._gone_end + masks_change * level.width * level.height * np.int16().itemsize
         pool_start = self._state_slot + _round_up(self._masks_end, SLOT_BYTES) // SLOT_BYTES
 
@@ -48,7 +48,7 @@ class Blueprint:
         has_timers = any("timer" in rule.values for rule in game.interactions)
         self._slots = pool_start + self._most_sprites * slots_for_each + MAX_TIMERS * has_timers
 
-        self._image = Sprite.array(pool_start + len(pooled))
+        self._image = SpriteData.array(pool_start + len(pooled))
         self._image[0]["doomed"] = True
         self._image[1 : self._state_slot], self._image[pool_start:] = fixtures, pooled
         self._link(pool_start, sprites)
@@ -70,32 +70,32 @@ class Blueprint:
         return np.delete(sprites, np.flatnonzero(sprites["is_avatar"])[1:])
 
     def _link(self, pool_start: int, sprites: np.ndarray) -> None:
-        """Chain each type's sprites, and fill in the rosters and the head."""
+        """Chain each type's sprites, and fill in the types' lists and the head."""
         image, tables = self._image, self._tables
         state = image.view(np.uint8)[self._state_slot * SLOT_BYTES :]
-        rosters = self._rosters(state)
+        by_type = self._by_type(state)
         occupied = np.r_[1 : self._state_slot, pool_start : len(image)]
         image["slot"][occupied] = occupied
         for number in np.unique(sprites["type"]):
             slots = occupied[image["type"][occupied] == number]
             image["next"][slots[:-1]], image["previous"][slots[1:]] = slots[1:], slots[:-1]
-            rosters["count"][number] = len(slots)
+            by_type["count"][number] = len(slots)
             if slots[0] < self._state_slot:
                 tables.kinds["first_fixture"][number] = slots[0]
             else:
-                rosters["first"][number], rosters["last"][number], rosters["pooled"][number] = (
+                by_type["first"][number], by_type["last"][number], by_type["pooled"][number] = (
                     slots[0],
                     slots[-1],
                     len(slots),
                 )
-        rosters["made_before"][list({tables.numbers[placement.type] for placement in self._level.placements})] = True
+        by_type["made_before"][list({tables.numbers[placement.type] for placement in self._level.placements})] = True
         head = WorldHead.over(state)
         head.player = int(occupied[image["is_avatar"][occupied]][0])
         head.next_id, head.population, head.pool_end = len(self._level.placements), len(sprites), len(image)
         head.last_action, head.overflowed = NIL, self._level.overflowed
 
-    def _rosters(self, state: np.ndarray) -> np.ndarray:
-        return state[self._rosters_at :][: len(self._tables.kinds) * Roster.dtype.itemsize].view(Roster.dtype)
+    def _by_type(self, state: np.ndarray) -> np.ndarray:
+        return state[self._by_type_at :][: len(self._tables.kinds) * SpriteList.dtype.itemsize].view(SpriteList.dtype)
 
     def _masks(self, state: np.ndarray) -> np.ndarray:
         """The cells' masks are part of the state only if they can change."""
@@ -143,11 +143,11 @@ class Blueprint:
         return blocked
 
     def first_state(self) -> bytes:
-        """The loaded level, for `senses.begin` to finish."""
+        """The loaded level, for `queries.begin` to finish."""
         return self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :].tobytes()
 
     def build(self, actions: np.ndarray, categories: np.ndarray, level_key: int) -> World:
-        """A new machine. Pages of memory that its games never reach are never touched."""
+        """A new model. Pages of memory that its games never reach are never touched."""
         size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES
         raw = np.zeros(size + _CACHE_LINE, np.uint8)
         memory = raw[-raw.ctypes.data % _CACHE_LINE :][:size]
@@ -158,10 +158,10 @@ class Blueprint:
         level = self._level
         return World(
             advance=tick.advance,
-            reseed=senses.reseed,
-            look=senses.look,
-            survey=senses.survey,
-            take_stock=senses.take_stock,
+            reseed=queries.reseed,
+            look=queries.look,
+            survey=queries.survey,
+            take_stock=queries.take_stock,
             level_key=level_key,
             width=level.width,
             height=level.height,
@@ -175,13 +175,13 @@ class Blueprint:
             categories=categories,
             memory=state,
             state=WorldHead.over(state),
-            rosters=self._rosters(state),
+            by_type=self._by_type(state),
             gone=gone.view(np.bool_),
-            sprites=slots.view(Sprite.dtype),
+            sprites=slots.view(SpriteData.dtype),
             timers=slots.view(Timer.dtype),
-            pockets=slots.view(np.int32),
+            inventories=slots.view(np.int32),
             state_slot=self._state_slot,
-            mortal_end=self._mortal_end,
+            removable_end=self._removable_end,
             **self._spans | {"fixture_masks": self._masks(state)},
             **self._scratch(),
         )

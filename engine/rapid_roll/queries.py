@@ -1,19 +1,19 @@
-"""Rapid Roll's answers to the questions in `engine.model`."""
+"""The entries of `engine.model.Model` that read or reseed a state of Rapid Roll."""
 
 from ..kernels import clear, entry, inline
 from ..kernels.rng import mix, scramble
 from ..model import NO_FIXED, NO_HIDDEN, NO_PERMANENT
-from .world import BACKDROP, BACKDROP_ID, BALL, BALL_ID, CEILING, CEILING_ID, HEART, PLATFORM, World, size_of
+from .world import BACKDROP, BACKDROP_ID, BALL, BALL_ID, CEILING, CEILING_ID, HEART, PLATFORM, RapidRollWorld, size_of
 
 
 @entry
-def reseed_world(world: World, seed: int) -> None:
-    """Nothing below the screen has been drawn yet, so new dice are all that a fork needs."""
+def reseed_world(world: RapidRollWorld, seed: int) -> None:
+    """Nothing below the screen has been generated yet, so a fork only needs a new seed."""
     world.rng.state = mix(scramble(seed), world.state.tick)
 
 
 @inline
-def show(world: World, count: int, kind: int, number: int, x: int, y: int) -> int:
+def show(world: RapidRollWorld, count: int, kind: int, number: int, x: int, y: int) -> int:
     seen = world.seen[count]
     seen.type, seen.category, seen.id, seen.x, seen.y = kind, world.categories[kind], number, x, y
     seen.width, seen.height = size_of(kind)
@@ -23,22 +23,22 @@ def show(world: World, count: int, kind: int, number: int, x: int, y: int) -> in
 
 
 @entry
-def look_at_world(world: World, leave_out: int) -> int:
+def look_at_world(world: RapidRollWorld, leave_out: int) -> int:
     """The ball is listed even when it is dead, so that the last picture shows what happened."""
     scene = world.state
     count = 0
     if not leave_out & (NO_HIDDEN | NO_PERMANENT | NO_FIXED):
         count = show(world, count, BACKDROP, BACKDROP_ID, 0, 0)
-    for index in range(scene.thing_count):
-        thing = world.things[index]
-        count = show(world, count, thing.type, thing.id, thing.x, thing.y)
+    for index in range(scene.entity_count):
+        entity = world.entities[index]
+        count = show(world, count, entity.type, entity.id, entity.x, entity.y)
     if not leave_out & (NO_PERMANENT | NO_FIXED):
         count = show(world, count, CEILING, CEILING_ID, 0, 0)
     return show(world, count, BALL, BALL_ID, scene.avatar_x, scene.avatar_y)
 
 
 @inline
-def consider(world: World, categories: int, kind: int, x: int, y: int) -> None:
+def consider(world: RapidRollWorld, categories: int, kind: int, x: int, y: int) -> None:
     if (categories >> world.categories[kind]) & 1:
         nearest = world.nearest[kind]
         dx, dy = x - world.state.avatar_x, y - world.state.avatar_y
@@ -47,15 +47,15 @@ def consider(world: World, categories: int, kind: int, x: int, y: int) -> None:
 
 
 @entry
-def survey_world(world: World, categories: int) -> None:
+def survey_world(world: RapidRollWorld, categories: int) -> None:
     clear(world.nearest)
-    for index in range(world.state.thing_count):
-        thing = world.things[index]
-        consider(world, categories, thing.type, thing.x, thing.y)
+    for index in range(world.state.entity_count):
+        entity = world.entities[index]
+        consider(world, categories, entity.type, entity.x, entity.y)
     consider(world, categories, CEILING, 0, 0)
     consider(world, categories, BALL, world.state.avatar_x, world.state.avatar_y)
 
 
 @entry
-def count_hearts(world: World) -> None:
+def count_hearts(world: RapidRollWorld) -> None:
     world.stock[HEART] = world.state.hearts

@@ -9,41 +9,41 @@ MASK = 2**48 - 1
 
 
 @inline
-def take_bits(world: World, bits: int) -> int:
+def next_bits(world: World, bits: int) -> int:
     world.state.rng = wrapping_add(wrapping_multiply(world.state.rng, MULTIPLIER), 11) & MASK
     return shift_right(world.state.rng, 48 - bits)
 
 
 @inline
-def pick(world: World, count: int) -> int:
-    bits = take_bits(world, 31)
+def next_int(world: World, count: int) -> int:
+    bits = next_bits(world, 31)
     if count <= 4 and bits < 2**31 - 2:  # the usual case, without a division or a branch on the count
         return bits % 3 if count == 3 else (count * bits) >> 31
     if count & (count - 1) == 0:
         return (count * bits) >> 31
     while bits - bits % count + count - 1 >= 2**31:
-        bits = take_bits(world, 31)
+        bits = next_bits(world, 31)
     return bits % count
 
 
 @inline
-def short_roll(world: World) -> float:
-    return take_bits(world, 24) / 2.0**24
+def next_float(world: World) -> float:
+    return next_bits(world, 24) / 2.0**24
 
 
 @inline
-def long_roll(world: World) -> float:
-    high = take_bits(world, 26)
-    return ((high << 27) + take_bits(world, 27)) / 2.0**53
+def next_double(world: World) -> float:
+    high = next_bits(world, 26)
+    return ((high << 27) + next_bits(world, 27)) / 2.0**53
 
 
 @inline
 def random_direction(world: World) -> int:
-    return take_bits(world, 2)
+    return next_bits(world, 2)
 
 
 @inline
-def spare_roll(world: World) -> float:
+def spare_double(world: World) -> float:
     """For choices that GVGAI makes with an unseeded generator. It leaves the main one alone."""
     world.state.spare_rng = wrapping_add(world.state.spare_rng, GOLDEN_GAMMA)
     return shift_right(scramble(world.state.spare_rng), 11) / 2.0**53

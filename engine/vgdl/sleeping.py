@@ -1,4 +1,4 @@
-"""Finding the types that `rules/herds.py` may treat as herds. Any doubt leaves a type to the ordinary rules."""
+"""Finding the types that may sleep, as `rules/sleeping.py` describes. Any doubt leaves a type to the ordinary rules."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from .description import Description, Interaction
 from .rules.codes import Effect
 
 
-class Herding(NamedTuple):
+class SleeperSpec(NamedTuple):
     name: str
     groups: range  # of its own rules
     supports: set[str]  # the other types that can stop it
@@ -19,9 +19,9 @@ def is_bump(rule: Interaction) -> bool:
     return rule.effect.code is Effect.STEP_BACK and not rule.values["pixelPerfect"] and not rule.values["scoreChange"]
 
 
-def find_herds(
-    game: Description, analysis: Analysis, cruisers: Sequence[str], grouped: Sequence[tuple[Interaction, int]]
-) -> Iterator[Herding]:
+def find_sleepers(
+    game: Description, analysis: Analysis, plain_missiles: Sequence[str], grouped: Sequence[tuple[Interaction, int]]
+) -> Iterator[SleeperSpec]:
     """`grouped` is every collision rule with its group."""
     if any((rule.delayed or rule.effect).code is Effect.UNDO_ALL for rule in game.interactions):
         return
@@ -29,22 +29,22 @@ def find_herds(
     def members(name: str) -> set[str]:
         return analysis.occurs.intersection(game.types[name].family)
 
-    meddled_with = analysis.created | analysis.mortal | analysis.changed
-    meddled_with.update(*(members(rule.subject) for rule in game.interactions if not rule.is_collision))
+    altered = analysis.created | analysis.removable | analysis.changed
+    altered.update(*(members(rule.subject) for rule in game.interactions if not rule.is_collision))
     raising_events = {name for kind in game.types.values() if kind.is_avatar for name in (kind.name, *kind.products)}
     still = analysis.inert - analysis.changed - raising_events
     sides = [(rule, group, members(rule.subject), members(rule.object)) for rule, group in grouped]
 
-    for name in cruisers:
+    for name in plain_missiles:
         own = [group for _, group, subjects, _ in sides if name in subjects]
-        if not own or name in meddled_with or name in raising_events:
+        if not own or name in altered or name in raising_events:
             continue
-        groups, supports, is_herd = range(own[0], own[-1] + 1), set[str](), True
+        groups, supports, can_sleep = range(own[0], own[-1] + 1), set[str](), True
         for rule, group, subjects, objects in sides:
             if group in groups:
-                is_herd &= is_bump(rule) and subjects == {name}
+                can_sleep &= is_bump(rule) and subjects == {name}
                 supports |= objects - {name}
             elif name in objects:
-                is_herd &= group < groups.start and subjects.isdisjoint(analysis.fixed)
-        if is_herd and supports <= still:
-            yield Herding(name, groups, supports)
+                can_sleep &= group < groups.start and subjects.isdisjoint(analysis.fixed)
+        if can_sleep and supports <= still:
+            yield SleeperSpec(name, groups, supports)

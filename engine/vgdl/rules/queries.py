@@ -1,4 +1,4 @@
-"""The model's questions about a state."""
+"""The entries of `engine.model.Model` that read or reseed a VGDL state."""
 
 import math
 
@@ -6,12 +6,12 @@ from ...kernels import clear, entry, inline
 from ...kernels.rng import mix, scramble
 from ...kernels.trigonometry import sin_cos
 from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
-from .chance import MASK, MULTIPLIER
 from .codes import Control
+from .java_random import MASK, MULTIPLIER
 from .population import following, oldest
 from .resources import held
 from .timers import schedule
-from .world import SLOT_BYTES, Kind, Sprite, World
+from .world import SLOT_BYTES, Kind, SpriteData, World
 
 
 @inline
@@ -27,13 +27,13 @@ def publish(world: World) -> None:
 
 @entry
 def reseed(world: World, seed: int) -> None:
-    """Scrambled, so that a fork is never given the real game's dice by being given its seed."""
+    """The seed is scrambled, so that a fork that is given the real game's seed still gets other random numbers."""
     world.state.spare_rng = mix(seed, 1)
     world.state.rng = mix(seed, 2) & MASK
 
 
 @inline
-def _describe(kind: Kind, sprite: Sprite, seen: Seen) -> None:
+def _describe(kind: Kind, sprite: SpriteData, seen: Seen) -> None:
     seen.type, seen.id = sprite.type, sprite.id
     seen.category = FROM_AVATAR if kind.category == MOVABLE and sprite.from_avatar else kind.category
     seen.x, seen.y, seen.width, seen.height = sprite.x, sprite.y, sprite.width, sprite.height
@@ -52,7 +52,7 @@ def look(world: World, leave_out: int) -> int:
         if (leave_out & NO_HIDDEN and kind.hidden) or (leave_out & NO_UNDRAWN and not kind.drawn):
             continue
         skips_fixtures = leave_out & NO_FIXED or (leave_out & NO_PERMANENT and kind.permanent)
-        slot = world.rosters[exact_type].first if skips_fixtures else oldest(world, exact_type)
+        slot = world.by_type[exact_type].first if skips_fixtures else oldest(world, exact_type)
         while slot:
             sprite = world.sprites[slot]
             if not sprite.dead:
@@ -67,8 +67,8 @@ def survey(world: World, categories: int) -> None:
     x, y = world.state.avatar_x, world.state.avatar_y
     for index in range(len(world.surveyed)):
         exact_type = world.surveyed[index]
-        nearest, roster = world.nearest[exact_type], world.rosters[exact_type]
-        nearest.present = (categories >> world.categories[exact_type]) & int(roster.count > roster.dead)
+        nearest, sprite_list = world.nearest[exact_type], world.by_type[exact_type]
+        nearest.present = (categories >> world.categories[exact_type]) & int(sprite_list.count > sprite_list.dead)
         slot, least, best = oldest(world, exact_type) if nearest.present else 0, math.inf, 0
         while slot:
             sprite = world.sprites[slot]
