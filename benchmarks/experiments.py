@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from rollscope.app.commands.compile import compile_with_progress
-from rollscope.app.experiments import LocalPool, Request, Results, parse_choice, prepare, run
+from rollscope.app.experiments import ExperimentResults, LocalPool, Request, parse_choice, prepare, run
 from rollscope.app.experiments.cluster import open_pool
 from rollscope.app.experiments.report import make_report
 from rollscope.app.experiments.request import Conditions
@@ -34,7 +34,10 @@ def speed_up(repeats: int) -> None:
     prepare(request).try_controllers()
     seconds, rows = {}, {}
     for jobs in (1, 2):
-        with tempfile.TemporaryDirectory() as name, Results.claim(Path(name), prepare(request), request) as results:
+        with (
+            tempfile.TemporaryDirectory() as name,
+            ExperimentResults.claim(Path(name), prepare(request), request) as results,
+        ):
             began = time.perf_counter()
             for _ in run(results, LocalPool(jobs)):
                 pass
@@ -56,7 +59,7 @@ def memory(folder: Path, scheduler: str | None) -> None:
 
     with (
         open_pool(None, scheduler) as pool,
-        Results.claim(folder, prepare(request), request) as results,
+        ExperimentResults.claim(folder, prepare(request), request) as results,
     ):
         for progress in run(results, pool):
             if marks and progress.done >= marks[0]:

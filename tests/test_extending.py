@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rollscope.app.cli import main
-from rollscope.app.experiments import Results
+from rollscope.app.experiments import ExperimentResults
 from rollscope.controllers import make_controller, missing_capability
 from rollscope.controllers.mcts import Mcts
 from rollscope.engine import RollscopeError, available_games, list_levels, load_game, load_source, play_episode
@@ -70,9 +70,9 @@ def test_agents_are_compared_on_a_python_game(catch, tmp_path, monkeypatch):
     options = ["--repeats", "2", "--jobs", "1", "--out", str(tmp_path / "out")]
     assert main(["eval", "--games", "catch", "--controllers", "seeker.py", "random", *options]) == 0
     assert sorted(wins(tmp_path / "out")) == [("random", "loss")] * 2 + [("seeker.py", "win")] * 2
-    replay = Results.read(tmp_path / "out").recording(0).branch
+    replay = ExperimentResults.read(tmp_path / "out").recording(0).branch
     assert (replay.status, replay.score) == ("win", 10)
-    assert "6" in Results.read(tmp_path / "out").outcome(0).actions, "the code of LEAP"
+    assert "6" in ExperimentResults.read(tmp_path / "out").outcome(0).actions, "the code of LEAP"
 
 
 @pytest.mark.parametrize("controller", ["mcts", "sticky.py"])

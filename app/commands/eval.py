@@ -8,7 +8,7 @@ import dataclasses
 from pathlib import Path
 
 from ...engine import RollscopeError
-from ..experiments import Request, Results, parse_choice, prepare, read_request, terminal
+from ..experiments import ExperimentResults, Request, parse_choice, prepare, read_request, terminal
 from ..experiments import run as run_episodes
 from ..experiments.folders import refuse_to_replace
 from ..experiments.report import make_report, write_report
@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.show:
-        report = make_report(Results.read(arguments.out))
+        report = make_report(ExperimentResults.read(arguments.out))
         terminal.show(report.lead, report.tables)
         return 0
     if arguments.recording is not None:
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.jobs = experiment.most_jobs()
     elif (most := experiment.most_jobs()) and arguments.jobs > most:
         terminal.tell(f"There are cores for {most} of these {arguments.jobs} jobs, so time will buy fewer iterations.")
-    with terminal.open_pool(arguments) as pool, Results.claim(arguments.out, experiment, request) as results:
+    with terminal.open_pool(arguments) as pool, ExperimentResults.claim(arguments.out, experiment, request) as results:
         if 0 < results.played < experiment.size:
             terminal.tell(f"Resuming after {results.played:,} of {experiment.size:,} episodes.")
         terminal.follow(run_episodes(results, pool), arguments.out)
@@ -93,6 +93,6 @@ def _save_recording(folder: Path, episode: int) -> int:
     compile_with_progress()
     path = folder / f"episode-{episode}{SUFFIX}"
     refuse_to_replace(folder, path.name)
-    save_recording(Results.read(folder).recording(episode).snapshot(), path)
+    save_recording(ExperimentResults.read(folder).recording(episode).snapshot(), path)
     print(path)
     return 0

@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     from ...learners.dqn.checkpoint import CHECKPOINT
     from ..experiments import terminal
     from ..experiments.batches import RECORD
-    from ..experiments.documents import Table, with_error
+    from ..experiments.documents import TextTable, with_error
     from ..experiments.figures import draw_curves, drawing
     from ..experiments.folders import refuse_to_replace
     from ..experiments.statistics import mean_and_error
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
         for seed, scores, wins in zip(curves.seeds, curves.test_scores, curves.test_wins, strict=True)
     ]
     note = "On seeds that no run has met. Scores have one standard error."
-    table = Table("Each run's best checkpoint", ("Seed", "Score", "Wins"), rows, 1, note)
+    table = TextTable("Each run's best checkpoint", ("Seed", "Score", "Wins"), rows, 1, note)
     terminal.show(f"Saved {folder / 'seed-S' / 'weights.safetensors'} for each seed S.{training.provenance}", [table])
     terminal.finish_writing(folder)
     return 0

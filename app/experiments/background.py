@@ -9,12 +9,12 @@ from ...engine.files import data_folder
 from .. import warmup
 from .cluster import open_pool
 from .experiment import Experiment, prepare
-from .pace import Progress
+from .pace import StageProgress
 from .plans import identity_of
 from .pools import Pool
-from .report import Report, make_report, write_report
+from .report import ExperimentReport, make_report, write_report
 from .request import Request
-from .results import Results
+from .results import ExperimentResults
 from .running import run
 
 REPORT_EVERY_S = 0.5
@@ -31,8 +31,8 @@ class BackgroundRun:
     """Any thread may read its attributes, each of which is replaced whole."""
 
     def __init__(self, request: Request, folder: Path | None, jobs: int | None, scheduler: str | None) -> None:
-        self.progress = Progress("Preparing", 0, 0)
-        self.latest: tuple[Results, Report] | None = None
+        self.progress = StageProgress("Preparing", 0, 0)
+        self.latest: tuple[ExperimentResults, ExperimentReport] | None = None
         self.error: Exception | None = None
         self._stopping = threading.Event()
         arguments = (request, folder, jobs, scheduler)
@@ -56,7 +56,7 @@ class BackgroundRun:
             folder = folder or automatic_folder(experiment)
             with (
                 open_pool(jobs or experiment.most_jobs(), scheduler) as pool,
-                Results.claim(folder, experiment, request) as results,
+                ExperimentResults.claim(folder, experiment, request) as results,
             ):
                 self._play(results, pool)
         except Exception as error:  # the window shows it
@@ -66,11 +66,11 @@ class BackgroundRun:
         if warmup.missing():
             child = warmup.ChildCompile()
             for share in child:
-                self.progress = Progress("Compiling, once", round(100 * share), 100)
+                self.progress = StageProgress("Compiling, once", round(100 * share), 100)
                 if self._stopping.is_set():
                     child.cancel()
 
-    def _play(self, results: Results, pool: Pool) -> None:
+    def _play(self, results: ExperimentResults, pool: Pool) -> None:
         self._sum_up(results)  # the first is slow, since it imports
         due = 0.0
         try:
@@ -83,10 +83,10 @@ class BackgroundRun:
                         due = self._sum_up(results)
         finally:
             self._sum_up(results)
-        self.progress = Progress("Writing the report", 0, 0)
+        self.progress = StageProgress("Writing the report", 0, 0)
         write_report(results)
 
-    def _sum_up(self, results: Results) -> float:
+    def _sum_up(self, results: ExperimentResults) -> float:
         """Return when it is next due."""
         began = time.perf_counter()
         self.latest = results, make_report(results)

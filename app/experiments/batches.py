@@ -13,8 +13,8 @@ import numpy as np
 from ...engine import RollscopeError
 from . import outputs
 from .folders import FORMAT, locked, read_record, refusal, refuse_to_replace, write_record
-from .machine import VERSION, describe_sitting
-from .pace import Pace, Progress
+from .machine import VERSION, describe_run
+from .pace import StageProgress, TimeEstimator
 from .pools import Lost, Pool
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ class Batch:
 
     def run(
         self, work: Callable[[Sequence[T], int], Arrays], tasks: Sequence[T], pool: Pool, stage: str
-    ) -> Generator[Progress, None, None]:
+    ) -> Generator[StageProgress, None, None]:
         with locked(self.folder):
             missing = [number for number in range(self.size) if not self._path(number).exists()]
             if not missing:
@@ -49,15 +49,15 @@ class Batch:
             done, record = self.size - len(missing), self._record()
             if version := _earlier_version(record):
                 raise refusal(self.folder, f"Rollscope {version} began it, and this is {VERSION}")
-            record["sittings"].append(describe_sitting(done, pool.describe()))
+            record["sittings"].append(describe_run(done, pool.describe()))
             write_record(self.folder / RECORD, record)
-            pace = Pace(stage, done, self.size)
+            estimator = TimeEstimator(stage, done, self.size)
             with contextlib.closing(pool.map(work, tasks, missing)) as arrivals:
                 for arrival in arrivals:
                     if arrival is not None:
                         self._store(*arrival)
                         done += 1
-                    yield pace.at(done)
+                    yield estimator.at(done)
 
     def result(self, number: int) -> Arrays | None:
         """None for a task that has not finished."""

@@ -32,7 +32,7 @@ LATEX_ROWS = 40  # in one float, which cannot run on to another page
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -74,14 +74,14 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
-def markdown_page(title: str, lead: str, tables: Iterable[Table], figures: Iterable[tuple[str, str]]) -> str:
+def markdown_page(title: str, lead: str, tables: Iterable[TextTable], figures: Iterable[tuple[str, str]]) -> str:
     """`figures` are captions with their files."""
     parts = [f"# {markdown(title)}\n", f"{markdown(lead)}\n", *(table.as_markdown() for table in tables)]
     parts += [f"![{markdown(caption)}]({file})\n" for caption, file in figures]
     return "\n".join(parts)
 
 
-def latex_page(tables: Iterable[Table]) -> str:
+def latex_page(tables: Iterable[TextTable]) -> str:
     return "\n".join([_LATEX_PREAMBLE, *(table.as_latex() for table in tables)])
 
 

@@ -25,7 +25,7 @@ from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from .attachments import Attachment
 from .pools import usable_cores
-from .request import ALL_LEVELS, WEIGHTS, Choice, Conditions, Request, spelled
+from .request import ALL_LEVELS, WEIGHTS, Conditions, ControllerChoice, Request, spelled
 
 MAX_EPISODES = 1_000_000
 MAX_CONTROLLERS = 100
@@ -33,7 +33,7 @@ AGENT = "agent"
 
 
 @dataclass(frozen=True)
-class Level:
+class ExperimentLevel:
     game: str  # what the tables call it: its name, or its path where two games share a name
     identity: str
     source: GameSource
@@ -60,7 +60,7 @@ class Entrant:
 
 
 class Episode(NamedTuple):
-    level: Level
+    level: ExperimentLevel
     entrant: Entrant
     repeat: int
     seed: int
@@ -73,7 +73,7 @@ class Experiment:
     So a run that is stopped early has played about as much of every cell.
     """
 
-    levels: tuple[Level, ...]
+    levels: tuple[ExperimentLevel, ...]
     entrants: tuple[Entrant, ...]
     conditions: Conditions
     # By the controller's label, and then by role.
@@ -178,7 +178,7 @@ def prepare(request: Request) -> Experiment:
     return experiment
 
 
-def _sweep(choice: Choice, conditions: Conditions) -> Iterator[Entrant]:
+def _sweep(choice: ControllerChoice, conditions: Conditions) -> Iterator[Entrant]:
     if choice.name == HUMAN:
         raise RollscopeError(f"An experiment runs by itself, so '{HUMAN}' cannot play in it.")
     for values in itertools.product(*choice.sweep.values()):
@@ -191,7 +191,7 @@ def _sweep(choice: Choice, conditions: Conditions) -> Iterator[Entrant]:
         yield Entrant(label, choice.name, settings, budget_ms)
 
 
-def _attach(entrant: Entrant, levels: Sequence[Level]) -> dict[str, Attachment]:
+def _attach(entrant: Entrant, levels: Sequence[ExperimentLevel]) -> dict[str, Attachment]:
     if is_agent_file(entrant.name):
         return {AGENT: Attachment.of_agent(Path(entrant.name))}
     if not entrant.is_built_in:
@@ -232,7 +232,7 @@ def _settings(name: str, own: Mapping[str, Any], conditions: Conditions) -> dict
         raise RollscopeError(f"{name}: {error}") from None
 
 
-def _levels(request: Request) -> tuple[Level, ...]:
+def _levels(request: Request) -> tuple[ExperimentLevel, ...]:
     """The first level of every game, then the second of every game, and so on."""
     _refuse_duplicates([f"The game {game}" for game in request.games])
     _refuse_duplicates([f"Level {level}" for level in request.levels])
@@ -243,7 +243,7 @@ def _levels(request: Request) -> tuple[Level, ...]:
         every = list_levels(location) or [0]
         wanted = [each for level in request.levels for each in (every if level == ALL_LEVELS else [level])]
         games = (load_game(location, level) for level in wanted)
-        by_game.append([Level(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
+        by_game.append([ExperimentLevel(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
     levels = tuple(level for row in itertools.zip_longest(*by_game) for level in row if level is not None)
     _refuse_duplicates([f"Level {level.source.level} of {level.game}" for level in levels])
     return levels

@@ -39,7 +39,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
-    """A new record must be there before any result. One that only gains a sitting can wait."""
+    """A new record must be there before any result. One that only notes a further run can wait."""
     write = outputs.write_text if path.exists() else write_text
     write(path, json.dumps(FORMAT.headed(record), indent=1) + "\n")
 

@@ -16,7 +16,7 @@ VERSION = version("rollscope")
 LIBRARIES = ("numba", "numpy", "scipy", "torch")
 
 
-def describe_sitting(done_before: int, pool: dict[str, Any]) -> dict[str, Any]:
+def describe_run(done_before: int, pool: dict[str, Any]) -> dict[str, Any]:
     """One spell of work on a run. A run that was resumed has several."""
     began = datetime.now(UTC).isoformat(timespec="seconds")
     return {"began": began, "done_before": done_before, "pool": pool} | describe_machine()

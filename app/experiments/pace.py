@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Progress:
+class StageProgress:
     stage: str
     done: int
     total: int
@@ -21,14 +21,14 @@ class Progress:
         return f"about {amount} left"
 
 
-class Pace:
-    """The mean pace of this sitting. Work is ordered so that each part of it is like the whole."""
+class TimeEstimator:
+    """The mean pace since this run began. Work is ordered so that each part of it is like the whole."""
 
     def __init__(self, stage: str, done: int, total: int) -> None:
         self._stage, self._total = stage, total
         self._began, self._done_before = time.perf_counter(), done
 
-    def at(self, done: int) -> Progress:
+    def at(self, done: int) -> StageProgress:
         gained = done - self._done_before
         left = (time.perf_counter() - self._began) / gained * (self._total - done) if gained > 0 else None
-        return Progress(self._stage, done, self._total, left)
+        return StageProgress(self._stage, done, self._total, left)

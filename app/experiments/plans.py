@@ -12,7 +12,7 @@ from ...engine import RollscopeError
 from ...engine.settings import changed
 from ...engine.stored import require
 from .episodes import load_cached
-from .experiment import AGENT, MAX_EPISODES, Entrant, Experiment, Level
+from .experiment import AGENT, MAX_EPISODES, Entrant, Experiment, ExperimentLevel
 from .folders import FORMAT
 from .machine import VERSION
 from .request import WEIGHTS, Conditions, spelled
@@ -23,7 +23,7 @@ class _ExperimentRecord:
     rollscope: str  # the version that began it
     conditions: dict[str, Any]
     controllers: tuple[Entrant, ...]
-    levels: tuple[Level, ...]
+    levels: tuple[ExperimentLevel, ...]
     request: dict[str, Any]
     sittings: list[Any]
 
@@ -112,7 +112,7 @@ def _first_began(record: dict[str, Any]) -> float:
         return 0.0
 
 
-def _play_alike(old: Level, new: Level) -> bool:
+def _play_alike(old: ExperimentLevel, new: ExperimentLevel) -> bool:
     """The stored text is loaded again, so this needs nothing that an earlier version did not store."""
     if old.source == new.source:
         return True

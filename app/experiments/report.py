@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from . import statistics
-from .documents import Table, counted, latex_page, markdown_page, number, p_value, with_error, with_interval
+from .documents import TextTable, counted, latex_page, markdown_page, number, p_value, with_error, with_interval
 from .episodes import allowance_ms
 from .machine import VERSION
 from .outputs import write_csv, write_text
 from .request import spelled
-from .results import Results
+from .results import ExperimentResults
 from .summary import Cell, Comparison, Summary, compare, summarise
 
 ALL_GAMES = "all games"
@@ -16,27 +16,27 @@ MAX_COMPARISONS_SHOWN = 60  # in a table; comparisons.csv has them all
 
 
 @dataclass(frozen=True)
-class Report:
+class ExperimentReport:
     lead: str
     summary: Summary
     comparisons: list[Comparison]
-    ranking: Table | None
-    overall: Table | None
-    by_game: Table | None
+    ranking: TextTable | None
+    overall: TextTable | None
+    by_game: TextTable | None
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return [results_table(self.summary), *filter(None, (self.ranking, self.overall, self.by_game))]
 
 
-def make_report(results: Results) -> Report:
+def make_report(results: ExperimentResults) -> ExperimentReport:
     cube = results.cube.copy()  # a run may be adding to it
     summary, comparisons = summarise(results.experiment, cube), compare(results.experiment, cube)
     ranking = ranking_table(summary) if len(summary.controllers) > 1 else None
-    return Report(describe_run(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
+    return ExperimentReport(describe_run(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
 
 
-def write_report(results: Results) -> Report:
+def write_report(results: ExperimentResults) -> ExperimentReport:
     """Write the CSV files, `report.md`, `tables.tex` and the figures into the results' folder."""
     from .figures import draw_summary
 
@@ -49,7 +49,7 @@ def write_report(results: Results) -> Report:
     return report
 
 
-def describe_run(results: Results) -> str:
+def describe_run(results: ExperimentResults) -> str:
     experiment = results.experiment
     conditions = experiment.conditions
     if conditions.iterations is not None:
@@ -64,31 +64,31 @@ def describe_run(results: Results) -> str:
     return lead if version == VERSION else f"{lead} Played by Rollscope {version}."
 
 
-def results_table(summary: Summary) -> Table:
+def results_table(summary: Summary) -> TextTable:
     rows = [_cell_row(game, label, cell) for game, label, cell in _cells(summary)]
     header = ("Game", "Controller", "Games", "Win % (95%)", "Score", "Iterations", "Crashes", "Overruns")
     note = (
         "Wilson intervals, and mean scores with one standard error. A game that crashed or was disqualified is not a "
         "win and has no score. Iterations are the mean for a move, and overruns count moves."
     )
-    return Table("Results", header, rows, 2, note)
+    return TextTable("Results", header, rows, 2, note)
 
 
-def ranking_table(summary: Summary) -> Table:
+def ranking_table(summary: Summary) -> TextTable:
     totals = summary.total_points
     places = statistics.places([(points,) for points in totals])
     firsts = [column.count(statistics.FORMULA_1[0]) for column in zip(*summary.points.values(), strict=True)]
     ranked = sorted(zip(places, summary.controllers, totals, firsts, strict=True), key=lambda row: row[0])
     note = "Each game gives 25, 18, 15, 12, 10, 8, 6, 4, 2 and 1 points, by wins, then score, then fewer ticks."
     rows = [[str(value) for value in row] for row in ranked]
-    return Table("Formula-1 ranking", ("Place", "Controller", "Points", "Games led"), rows, 2, note)
+    return TextTable("Formula-1 ranking", ("Place", "Controller", "Points", "Games led"), rows, 2, note)
 
 
-def _comparison_tables(comparisons: list[Comparison]) -> list[Table | None]:
+def _comparison_tables(comparisons: list[Comparison]) -> list[TextTable | None]:
     """That over all games and that within games."""
     overall = [comparison for comparison in comparisons if comparison.game is None]
     by_game = [comparison for comparison in comparisons if comparison.game is not None]
-    tables: list[Table | None] = [None, None]
+    tables: list[TextTable | None] = [None, None]
     if overall:
         note = f"McNemar's exact test on the same seeds, with Holm's correction for {counted(len(overall), 'test')}."
         tables[0] = _comparison_table("Paired comparisons over all games", overall, note)
@@ -105,7 +105,7 @@ def _comparison_tables(comparisons: list[Comparison]) -> list[Table | None]:
     return tables
 
 
-def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> Table:
+def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> TextTable:
     if len(comparisons) > MAX_COMPARISONS_SHOWN:
         comparisons = sorted(comparisons, key=lambda comparison: comparison.p)[:MAX_COMPARISONS_SHOWN]
         note += f" These are the {MAX_COMPARISONS_SHOWN} clearest; comparisons.csv has them all."
@@ -122,7 +122,9 @@ def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> T
     ]
     header = ("Game", "A", "B", "Measure", "A - B (95%)", "Corrected p")
     skip = int(bool(comparisons) and comparisons[0].game is None)
-    return Table(title, header[skip:], [row[skip:] for row in rows], 4 - skip, f"{note} Intervals are not corrected.")
+    return TextTable(
+        title, header[skip:], [row[skip:] for row in rows], 4 - skip, f"{note} Intervals are not corrected."
+    )
 
 
 def _cells(summary: Summary) -> list[tuple[str | None, str, Cell]]:
@@ -145,7 +147,7 @@ def _cell_row(game: str | None, label: str, cell: Cell) -> tuple[str, ...]:
     )
 
 
-def _write_summary(summary: Summary, results: Results) -> None:
+def _write_summary(summary: Summary, results: ExperimentResults) -> None:
     header = ["game", "controller", "episodes", "wins", "win_rate", "win_rate_low", "win_rate_high", "score"]
     header += ["score_error", "ticks", "iterations", "crashes", "overruns", "disqualified", "formula_1_points"]
     rows = []
@@ -157,7 +159,7 @@ def _write_summary(summary: Summary, results: Results) -> None:
     write_csv(results.folder / "summary.csv", header, rows)
 
 
-def _write_comparisons(comparisons: list[Comparison], results: Results) -> None:
+def _write_comparisons(comparisons: list[Comparison], results: ExperimentResults) -> None:
     header = ("game", "first", "second", "measure", "pairs", "difference", "low", "high", "p", "corrected_p")
     rows = (
         (c.game or ALL_GAMES, c.first, c.second, c.measure, c.pairs, *c.difference, c.p, c.corrected_p)

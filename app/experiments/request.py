@@ -41,7 +41,7 @@ class Conditions:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ControllerChoice:
     """A controller with settings. Every combination of the values is played."""
 
     name: str
@@ -57,7 +57,7 @@ class Choice:
 @dataclass(frozen=True)
 class Request:
     games: tuple[str, ...] = ()  # registered names, paths, or names under `gvgai`
-    controllers: tuple[Choice, ...] = ()
+    controllers: tuple[ControllerChoice, ...] = ()
     levels: tuple[str, ...] = ("0",)  # numbers, paths, or ALL_LEVELS
     gvgai: str | None = None  # a folder in which to look the games' names up
     conditions: Conditions = field(default_factory=Conditions)
@@ -84,15 +84,17 @@ class Request:
         def placed(path: Any) -> str:
             return str(folder / os.path.expanduser(str(path)))  # noqa: PTH111 - it never raises
 
-        def choice_within(choice: Choice) -> Choice:
+        def choice_within(choice: ControllerChoice) -> ControllerChoice:
             sweep = dict(choice.sweep)
             if WEIGHTS in sweep:
                 sweep[WEIGHTS] = tuple(v if spelled(v) in ("", "none") else placed(v) for v in sweep[WEIGHTS])
             name = placed(choice.name) if is_agent_file(choice.name) else choice.name
             if (name, sweep) == (choice.name, choice.sweep):
                 return choice
-            as_typed = Choice(choice.name, {key: values for key, values in choice.sweep.items() if len(values) == 1})
-            return Choice(name, sweep, choice.label or str(as_typed))
+            as_typed = ControllerChoice(
+                choice.name, {key: values for key, values in choice.sweep.items() if len(values) == 1}
+            )
+            return ControllerChoice(name, sweep, choice.label or str(as_typed))
 
         return dataclasses.replace(
             self,
@@ -110,7 +112,7 @@ def spelled(value: Any) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def parse_choice(text: str) -> Choice:
+def parse_choice(text: str) -> ControllerChoice:
     """Read `mcts`, `mcts:depth=5,10,20` or `mcts-es:knowledge=false:label=Fast-Evo`. A label runs to the end."""
     settings, *label = (part.strip() for part in _BEFORE_THE_LABEL.split(text, maxsplit=1))
     name, *assignments = (part.strip() for part in _BEFORE_A_SETTING.split(settings))
@@ -124,7 +126,7 @@ def parse_choice(text: str) -> Choice:
             sweep[key] = (value,)
         else:
             sweep[key] = tuple(part.strip() for part in value.split(","))
-    return Choice(name, sweep, label[0] if label else None)
+    return ControllerChoice(name, sweep, label[0] if label else None)
 
 
 def read_request(path: Path) -> Request:
@@ -159,14 +161,14 @@ def request_from(data: Mapping[str, Any]) -> Request:
     )
 
 
-def _choice_from(entry: str | dict[str, Any]) -> Choice:
+def _choice_from(entry: str | dict[str, Any]) -> ControllerChoice:
     if isinstance(entry, str):
         return parse_choice(entry)
     if not isinstance(entry.get("name"), str) or not isinstance(entry.get("label", ""), str):
         raise RollscopeError('A table of controllers needs a name, as in name = "mcts", and any label in quotes.')
     keys = (key for key in entry if key not in ("name", "label"))
     sweep = {key: _each(entry, key, (str, int, float, bool), "numbers, text, true or false") for key in keys}
-    return Choice(entry["name"], sweep, entry.get("label"))
+    return ControllerChoice(entry["name"], sweep, entry.get("label"))
 
 
 def _each(data: Mapping[str, Any], key: str, kinds: tuple[type, ...], wanted: str) -> tuple[Any, ...]:

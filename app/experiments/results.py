@@ -23,7 +23,7 @@ from .episodes import ACTION_SYMBOLS, STATUSES, Outcome
 from .experiment import Experiment
 from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .journal import Journal, stopping_at
-from .machine import VERSION, describe_sitting
+from .machine import VERSION, describe_run
 from .plans import experiment_from, first_difference, plan_of
 from .request import Request
 
@@ -41,7 +41,7 @@ FIGURES = np.dtype(
 _KINDS = typing.get_type_hints(Outcome)
 
 
-class Results:
+class ExperimentResults:
     """What has been played so far. In memory it takes 33 bytes an episode; the rest is read when it is wanted."""
 
     def __init__(self, folder: Path, experiment: Experiment, record: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ class Results:
         self._read_journal()
 
     @classmethod
-    def read(cls, folder: Path, expected: Experiment | None = None) -> "Results":
+    def read(cls, folder: Path, expected: Experiment | None = None) -> "ExperimentResults":
         """The results in a folder, which another process may be adding to. This changes nothing and runs no agent."""
         if not (folder / RECORD).is_file():
             raise RollscopeError(f"{folder} holds no experiment: it has no {RECORD}.")
@@ -65,7 +65,7 @@ class Results:
 
     @classmethod
     @contextlib.contextmanager
-    def claim(cls, folder: Path, experiment: Experiment, request: Request) -> Iterator["Results"]:
+    def claim(cls, folder: Path, experiment: Experiment, request: Request) -> Iterator["ExperimentResults"]:
         """Start `experiment` in a folder or take it up again, and hold the folder meanwhile."""
         with locked(folder):
             if (folder / RECORD).exists():
@@ -125,8 +125,8 @@ class Results:
 
     @contextlib.contextmanager
     def adding(self, workers: dict[str, Any]) -> Iterator[Callable[[Outcome], None]]:
-        """Yield a function that stores an outcome. The sitting goes into the record."""
-        self.record["sittings"].append(describe_sitting(self.played, workers))
+        """Yield a function that stores an outcome. The record notes this run and its workers."""
+        self.record["sittings"].append(describe_run(self.played, workers))
         write_record(self.folder / RECORD, self.record)
         self.write_episodes()
         with contextlib.closing(Journal(self.folder / JOURNAL, self._journal_bytes)) as journal:

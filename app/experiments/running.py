@@ -5,17 +5,17 @@ from collections.abc import Generator
 
 from . import outputs
 from .episodes import Outcome, run_episode
-from .pace import Pace, Progress
+from .pace import StageProgress, TimeEstimator
 from .pools import Lost, Pool
-from .results import Results
+from .results import ExperimentResults
 
 
-def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progress, None, None]:
+def run(results: ExperimentResults, pool: Pool, stage: str = "Playing") -> Generator[StageProgress, None, None]:
     """Store each episode as it ends. This yields several times a second; close it to stop."""
     experiment = results.experiment
     if not results.is_complete:
         experiment.try_controllers()
-        pace = Pace(stage, results.played, experiment.size)
+        estimator = TimeEstimator(stage, results.played, experiment.size)
         retries = outputs.Retries(results.folder)
         with (
             results.adding(pool.describe()) as add,
@@ -26,5 +26,5 @@ def run(results: Results, pool: Pool, stage: str = "Playing") -> Generator[Progr
                     number, result = arrival
                     add(Outcome(number, error=result.reason) if isinstance(result, Lost) else result)
                 retries.attempt()
-                yield pace.at(results.played)
+                yield estimator.at(results.played)
     results.write_episodes()

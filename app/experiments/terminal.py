@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from . import cluster, outputs
-from .documents import Table, printable
-from .pace import Progress
+from .documents import TextTable, printable
+from .pace import StageProgress
 from .pools import Pool
 
 LOG_EVERY_S = 30.0  # where the output is a file, and a bar cannot be redrawn
@@ -30,7 +30,7 @@ def open_pool(arguments: argparse.Namespace) -> Iterator[Pool]:
         yield pool
 
 
-def follow(work: Generator[Progress, None, None], folder: Path) -> None:
+def follow(work: Generator[StageProgress, None, None], folder: Path) -> None:
     """Run `work` to its end, with its progress and any file of `folder` to close on the standard error."""
     console = Console(stderr=True)
     columns = (
@@ -74,7 +74,7 @@ def finish_writing(folder: Path) -> None:
         tell(f"{notice} Then repeat the command, which plays nothing again." if notice else "All files are written.")
 
 
-def show(lead: str, tables: Iterable[Table]) -> None:
+def show(lead: str, tables: Iterable[TextTable]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old code page may lack a letter of a name
     console = Console()

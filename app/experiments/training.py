@@ -16,7 +16,7 @@ from . import outputs
 from .batches import Arrays, Batch
 from .episodes import load_cached
 from .experiment import episode_seed
-from .pace import Progress
+from .pace import StageProgress
 from .pools import Pool
 
 MAX_SEEDS = 1_000
@@ -93,7 +93,7 @@ class Training:
         version = self._batch.earlier_version
         return f" The runs were trained by Rollscope {version}, on the levels as they were then." if version else ""
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         return self._batch.run(_train, self._tasks, pool, "Training")
 
     def curves(self, name: str) -> Curves | None:

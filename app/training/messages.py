@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...engine import Action, GameSource
+from ...engine import GameSource
 
 
 class Phase(StrEnum):
@@ -39,7 +39,7 @@ class Demonstrate(NamedTuple):
     name: str
     source: GameSource
     state: bytes
-    actions: list[Action]
+    actions: list[str]
 
 
 News = dict[str, Any]

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from rollscope.app.experiments import Request, Results, parse_choice, prepare, run
+from rollscope.app.experiments import ExperimentResults, Request, parse_choice, prepare, run
 from rollscope.app.experiments.request import Conditions
 from rollscope.engine import RollscopeError
 
@@ -58,7 +58,7 @@ def request_for(games, controllers, levels=("0",), gvgai=None, **conditions):
 
 
 def play(request, folder, pool=None, stop_after=None):
-    with Results.claim(folder, prepare(request), request) as results:
+    with ExperimentResults.claim(folder, prepare(request), request) as results:
         work = run(results, pool or InProcess())
         for progress in work:
             if progress.done == stop_after:

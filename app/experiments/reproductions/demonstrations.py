@@ -12,8 +12,8 @@ from ....engine.seeds import nth_seed
 from ....learners.demonstrations import Demonstration, record_game
 from ....learners.dqn import preset_settings
 from .. import statistics
-from ..documents import Table, counted, p_value, with_interval
-from ..pace import Progress
+from ..documents import TextTable, counted, p_value, with_interval
+from ..pace import StageProgress
 from ..pools import Pool
 from ..training import Curves, Recipe, Training, curve_settings
 from . import published
@@ -37,7 +37,7 @@ class Demonstrations:
             recipes[name] = Recipe(game, settings, self._shown)
         self._training = Training(folder / "training", recipes, seeds, steps, TEST_GAMES)
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         return self._training.run(pool)
 
     def findings(self) -> Findings:
@@ -78,7 +78,7 @@ def _scripted(game: Game) -> tuple[Demonstration, ...]:
     return tuple(games)
 
 
-def _methods(finished: dict[str, Curves]) -> Table:
+def _methods(finished: dict[str, Curves]) -> TextTable:
     rows = []
     for name, curves in finished.items():
         early = curves.scores[:, curves.steps <= max(curves.steps[0], curves.steps[-1] / 4)]
@@ -90,10 +90,10 @@ def _methods(finished: dict[str, Curves]) -> Table:
         "Mean evaluation scores, with 95% intervals over runs. The best checkpoint is scored on seeds that it never "
         "met. DQfD's pre-training takes time but no steps."
     )
-    return Table("Figure 2 in numbers", header, rows, 1, note)
+    return TextTable("Figure 2 in numbers", header, rows, 1, note)
 
 
-def _differences(finished: dict[str, Curves]) -> Table:
+def _differences(finished: dict[str, Curves]) -> TextTable:
     pairs = [(later, earlier) for earlier, later in itertools.combinations(finished, 2)]
     tests = [statistics.welch(*(finished[name].scores.mean(axis=1) for name in pair)) for pair in pairs]
     corrected = statistics.holm([p for _, p in tests])
@@ -102,4 +102,4 @@ def _differences(finished: dict[str, Curves]) -> Table:
         for pair, (difference, _), p in zip(pairs, tests, corrected, strict=True)
     ]
     note = "The mean score over the whole run, which is the area under its curve. Welch's test with Holm's correction."
-    return Table("Which learns faster", ("A", "B", "A - B (95%)", "Corrected p"), rows, 2, note)
+    return TextTable("Which learns faster", ("A", "B", "A - B (95%)", "Corrected p"), rows, 2, note)

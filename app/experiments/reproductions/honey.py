@@ -11,10 +11,10 @@ import numpy as np
 from ....controllers import make_controller
 from ....engine import GameSource, RollscopeError, load_source, play_episode
 from ..batches import Arrays, Batch
-from ..documents import Table, with_interval
+from ..documents import TextTable, with_interval
 from ..experiment import prepare
 from ..outputs import write_csv
-from ..pace import Progress
+from ..pace import StageProgress
 from ..pools import Pool
 from ..request import Conditions, Request, parse_choice
 from ..statistics import mean_interval
@@ -74,10 +74,10 @@ class Honey:
         }
         self._batch = Batch(folder, description, len(self._tasks))
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         return self._batch.run(_trace, self._tasks, pool, "Tracing weights")
 
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         rows = []
         for label, games in self._traces().items():
             measures = np.array([fluctuation(game["weights"]) for game in games]).reshape(-1, 4)
@@ -90,7 +90,9 @@ class Honey:
             "most. Means over games, with 95% intervals. The paper says that the ES converges quickly while "
             "Q-learning keeps fluctuating, and gives no measure."
         )
-        return Table("Figure 1: how much the weights fluctuate", (*header, "New favourite, % of ticks"), rows, 1, note)
+        return TextTable(
+            "Figure 1: how much the weights fluctuate", (*header, "New favourite, % of ticks"), rows, 1, note
+        )
 
     def draw(self, folder: Path) -> list[tuple[str, str]]:
         """Plot the seed on which the shortest of the learners' games is longest."""

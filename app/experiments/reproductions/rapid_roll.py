@@ -11,20 +11,20 @@ from ....engine.loading import RAPID_ROLL_GAMES
 from ....learners.demonstrations import Demonstration, collect
 from ....learners.dqn import preset_settings
 from .. import statistics
-from ..documents import Table, with_error, with_interval
-from ..pace import Progress
+from ..documents import TextTable, with_error, with_interval
+from ..pace import StageProgress
 from ..pools import Pool
-from ..request import Choice, Conditions, Request
+from ..request import Conditions, ControllerChoice, Request
 from ..summary import Summary, summarise
 from ..training import Recipe, Training, curve_settings
 from . import published
 from .subject import Findings, Games
 
 PLAYERS = (
-    Choice("random", {}, "Random"),
-    Choice("scripted", {}, "Scripted"),
-    Choice("fvi", {}, "FVI"),
-    Choice("dqn", {}, "DQN"),
+    ControllerChoice("random", {}, "Random"),
+    ControllerChoice("scripted", {}, "Scripted"),
+    ControllerChoice("fvi", {}, "FVI"),
+    ControllerChoice("dqn", {}, "DQN"),
 )
 
 
@@ -43,7 +43,7 @@ class RapidRollPoster:
         recipes = {g.name: Recipe(g, preset_settings(g, "default", **curve_settings(steps))) for g in games}
         self._training = Training(folder / "training", recipes, seeds, steps, conditions.repeats)
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         yield from self._games.run(pool)
         yield from self._training.run(pool)
 
@@ -57,7 +57,7 @@ class RapidRollPoster:
         tables = {"table-1": self._table_1(summary), "training": self._training_table()}
         return Findings("Rapid Roll", lead, tables, self._draw(summary))
 
-    def _table_1(self, summary: Summary) -> Table:
+    def _table_1(self, summary: Summary) -> TextTable:
         labels = ("Random", "Human", "Scripted", "FVI", "DQN")
         rows = []
         for level, (game, cells) in enumerate(summary.cells.items()):
@@ -74,9 +74,9 @@ class RapidRollPoster:
             "weights. Human is your own whole games among the demonstrations, and is empty without any. Scripted is a "
             f"program with a 200 ms reaction time. The published scores are from {published.POSTER}."
         )
-        return Table("Table 1", ("Level", "Measure", *labels), rows, 2, note)
+        return TextTable("Table 1", ("Level", "Measure", *labels), rows, 2, note)
 
-    def _training_table(self) -> Table:
+    def _training_table(self) -> TextTable:
         rows = [
             (
                 name.removeprefix("rapid-roll-"),
@@ -89,7 +89,7 @@ class RapidRollPoster:
         ]
         note = "Each run's best checkpoint, on seeds that it never met. The 95% interval is over runs."
         header = ("Level", "Runs", "Score (95%)", "Reached the cap")
-        return Table(f"DQN trained afresh for {self._steps:,} steps", header, rows, 1, note)
+        return TextTable(f"DQN trained afresh for {self._steps:,} steps", header, rows, 1, note)
 
     def _draw(self, summary: Summary) -> list[tuple[str, str]]:
         from ..figures import COLORS, DASHES, draw_curves, drawing

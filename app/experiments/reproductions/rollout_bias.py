@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ....engine.loading import VGDL_GAMES
 from .. import statistics
-from ..documents import Table, counted, number, p_value, with_interval
-from ..pace import Progress
+from ..documents import TextTable, counted, number, p_value, with_interval
+from ..pace import StageProgress
 from ..pools import Pool
 from ..report import describe_run, ranking_table
-from ..request import ALL_LEVELS, Choice, Conditions, Request
-from ..results import Results
+from ..request import ALL_LEVELS, Conditions, ControllerChoice, Request
+from ..results import ExperimentResults
 from ..summary import Summary, compare, summarise
 from . import published
 from .honey import Honey
@@ -21,16 +21,16 @@ from .subject import Findings, Games
 VANILLA, ES, ES4, Q, LINEAR_Q = "Vanilla", "ES", "ES 4+1", "Q-learning", "Linear Q"
 EVOLUTION, KNOWLEDGE, SAMPLE = "Evolution only", "Knowledge only", "Sample vanilla"
 CONTROLLERS = (
-    Choice("mcts", {}, VANILLA),
-    Choice("mcts-es", {}, ES),
-    Choice("mcts-es4", {}, ES4),
-    Choice("mcts-q", {}, Q),
-    Choice("mcts-linear-q", {}, LINEAR_Q),
+    ControllerChoice("mcts", {}, VANILLA),
+    ControllerChoice("mcts-es", {}, ES),
+    ControllerChoice("mcts-es4", {}, ES4),
+    ControllerChoice("mcts-q", {}, Q),
+    ControllerChoice("mcts-linear-q", {}, LINEAR_Q),
 )
 ABLATIONS = (
-    Choice("mcts-es", {"knowledge": (False,)}, EVOLUTION),
-    Choice("mcts-es", {"evolution": (False,)}, KNOWLEDGE),
-    Choice("mcts", {"ending_weight": (None,)}, SAMPLE),
+    ControllerChoice("mcts-es", {"knowledge": (False,)}, EVOLUTION),
+    ControllerChoice("mcts-es", {"evolution": (False,)}, KNOWLEDGE),
+    ControllerChoice("mcts", {"ending_weight": (None,)}, SAMPLE),
 )
 QUESTIONS = (  # fixed before any run, so that the correction counts only these
     (Q, VANILLA),
@@ -55,7 +55,7 @@ class RolloutBias:
         traced = dataclasses.replace(conditions, repeats=min(TRACED_GAMES, max(3, conditions.repeats)))
         self._honey = Honey(folder / "weights", gvgai, traced)
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         yield from self._honey.run(pool)
         yield from self._games.run(pool)
 
@@ -125,35 +125,35 @@ def _with_win_count(header: list[str], rows: list[list[str]], summary: Summary) 
     return header, [*rows, ["Win Count", *_interleaved(ours, win_count(published.CHU_TABLE))]]
 
 
-def _table_one(summary: Summary) -> Table:
+def _table_one(summary: Summary) -> TextTable:
     note = (
         f"Win % (mean score). The paper is by {published.CHU}, with {published.CHU_GAMES_A_CELL} games a cell. "
         "Win Count is the games that each of the three led, by wins and then score."
     )
     header, rows = _beside(summary, (Q, ES, VANILLA), published.CHU_TABLE)
-    return Table("Table I", *_with_win_count(header, rows, summary), 1, note)
+    return TextTable("Table I", *_with_win_count(header, rows, summary), 1, note)
 
 
-def _ablation(summary: Summary) -> Table:
+def _ablation(summary: Summary) -> TextTable:
     note = (
         f"Win % (mean score). The paper is by {published.PEREZ}, with {published.PEREZ_GAMES_A_CELL} games a cell. "
         "ES has both evolution and knowledge: it is their KB Fast-Evo. GVGAI's rules have changed since."
     )
     header, rows = _beside(summary, (VANILLA, EVOLUTION, KNOWLEDGE, ES), published.PEREZ_TABLE)
-    return Table("Perez's ablation", header, rows, 1, note)
+    return TextTable("Perez's ablation", header, rows, 1, note)
 
 
-def _all_controllers(summary: Summary) -> Table:
+def _all_controllers(summary: Summary) -> TextTable:
     labels = [label for label in (SAMPLE, VANILLA, ES, ES4, Q, LINEAR_Q) if label in summary.controllers]
     rows = [[game, *(_cell(*each) for each in row)] for game, row in _ours(summary, labels).items()]
     note = "Win % (mean score), and 95% Wilson intervals over all games."
     if SAMPLE in labels:
         note += " Sample vanilla scales rewards as GVGAI's sample agent does: a win or a loss counts ±10,000,000."
     rows.append(["Win %, all games", *_totals(summary, labels)])
-    return Table("All the MCTS controllers", ("Game", *labels), rows, 1, note)
+    return TextTable("All the MCTS controllers", ("Game", *labels), rows, 1, note)
 
 
-def _questions(results: Results) -> Table:
+def _questions(results: ExperimentResults) -> TextTable:
     labels = {entrant.label for entrant in results.experiment.entrants}
     comparisons = compare(results.experiment, results.cube, [pair for pair in QUESTIONS if labels.issuperset(pair)])
     rows = []
@@ -172,7 +172,7 @@ def _questions(results: Results) -> Table:
         "for all the tests within games. Intervals are not corrected."
     )
     header = ("A", "B", "A is better in", "B is better in", "Win %, A - B (95%)", "Corrected p")
-    return Table("Paired comparisons", header, rows, 4, note)
+    return TextTable("Paired comparisons", header, rows, 4, note)
 
 
 def _listed(measures: Mapping[str, str]) -> str:

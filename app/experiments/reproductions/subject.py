@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ..documents import Table, latex_page, markdown_page
+from ..documents import TextTable, latex_page, markdown_page
 from ..experiment import prepare
 from ..outputs import write_csv, write_text
-from ..pace import Progress
+from ..pace import StageProgress
 from ..pools import Pool
 from ..report import write_report
 from ..request import Request
-from ..results import RECORD, Results
+from ..results import RECORD, ExperimentResults
 from ..running import run
 
 
@@ -20,7 +20,7 @@ from ..running import run
 class Findings:
     title: str
     lead: str
-    tables: dict[str, Table]  # by the stem of the CSV file
+    tables: dict[str, TextTable]  # by the stem of the CSV file
     figures: list[tuple[str, str]]  # captions, with files that have been drawn
 
     def write(self, folder: Path) -> None:
@@ -31,7 +31,7 @@ class Findings:
 
 
 class Subject(Protocol):
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         """Do what is still missing."""
         ...
 
@@ -48,12 +48,12 @@ class Games:
         self.experiment = prepare(request)
         self.results()  # another experiment's folder is refused before any work
 
-    def run(self, pool: Pool) -> Generator[Progress, None, None]:
-        with Results.claim(self._folder, self.experiment, self._request) as results:
+    def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
+        with ExperimentResults.claim(self._folder, self.experiment, self._request) as results:
             yield from run(results, pool)
             write_report(results)
 
-    def results(self) -> Results:
+    def results(self) -> ExperimentResults:
         if (self._folder / RECORD).exists():
-            return Results.read(self._folder, self.experiment)
-        return Results(self._folder, self.experiment, {})
+            return ExperimentResults.read(self._folder, self.experiment)
+        return ExperimentResults(self._folder, self.experiment, {})

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetIt
 
 from ....controllers import HUMAN, RUNS_CODE, available_controllers
 from ....engine import RollscopeError, available_games
-from ...experiments import Choice, Request, parse_choice
+from ...experiments import ControllerChoice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
 from ...experiments.request import ALL_LEVELS, Conditions
 from ..widgets.basics import STRETCH, Button, IconButton, Label, column, confirm, row, tooltip
@@ -18,7 +18,7 @@ from ..widgets.settings_form import SettingsForm
 
 FIRST_REQUEST = Request(
     ("chase", "missilecommand", "zelda"),
-    (Choice("random"), Choice("mcts"), Choice("mcts-es"), Choice("mcts-q")),
+    (ControllerChoice("random"), ControllerChoice("mcts"), ControllerChoice("mcts-es"), ControllerChoice("mcts-q")),
     (ALL_LEVELS,),
     conditions=Conditions(repeats=2, iterations=100),
 )
@@ -154,4 +154,4 @@ class ExperimentForm(QWidget):
     def _add_agent(self) -> None:
         path = ask_open(self, "Add an agent", "Python files (*.py)")
         if path and confirm(self, "Add an agent", RUNS_CODE, "Add"):
-            self.controllers.add(str(Choice(str(path), label=path.name)))
+            self.controllers.add(str(ControllerChoice(str(path), label=path.name)))

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from ...experiments import Results
-from ...experiments.documents import Table, number, printable, with_error, with_interval
+from ...experiments import ExperimentResults
+from ...experiments.documents import TextTable, number, printable, with_error, with_interval
 from ...experiments.episodes import STATUSES
 from ...experiments.report import ALL_GAMES
 from ...experiments.summary import Cell, Summary
@@ -31,7 +31,7 @@ class TextModel(QAbstractTableModel):
         self._count = 0
         self._row: Callable[[int], Sequence[str]] = lambda _: ()
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: TextTable) -> None:
         self.show_rows(table.header, table.names, len(table.rows), table.rows.__getitem__)
 
     def show_rows(self, header: Sequence[str], names: int, count: int, row: Callable[[int], Sequence[str]]) -> None:
@@ -117,7 +117,7 @@ class EpisodeModel(TextModel):
         super().__init__()
         self.numbers = np.zeros(0, int)
 
-    def show_episodes(self, results: Results, game: str | None, controller: int | None) -> None:
+    def show_episodes(self, results: ExperimentResults, game: str | None, controller: int | None) -> None:
         experiment = results.experiment
         chosen = np.zeros(experiment.shape[1:], bool)
         chosen[experiment.games[game] if game else slice(None), slice(None) if controller is None else controller] = (
@@ -145,7 +145,7 @@ def _cell_details(cell: Cell) -> str:
     )
 
 
-def _episode_row(results: Results, episode: int) -> tuple[str, ...]:
+def _episode_row(results: ExperimentResults, episode: int) -> tuple[str, ...]:
     level, entrant, _, seed = results.experiment.episode(episode)
     status, ticks, overruns, score, iterations, _ = results.figures[episode].item()
     pace = number(iterations / ticks, 0) if iterations and ticks else ""

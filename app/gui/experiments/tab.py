@@ -14,10 +14,10 @@ from ....controllers import RUNS_CODE
 from ....controllers.registry import is_agent_file
 from ....engine import RollscopeError
 from ....engine.recording import Recording
-from ...experiments import Request, Results, outputs, read_request
+from ...experiments import ExperimentResults, Request, outputs, read_request
 from ...experiments.background import BackgroundRun
 from ...experiments.folders import write_text
-from ...experiments.report import Report, make_report
+from ...experiments.report import ExperimentReport, make_report
 from ...experiments.request import request_from
 from ..jobs import Job
 from ..tabs import Tab
@@ -39,7 +39,7 @@ class ExperimentsTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.run: BackgroundRun | None = None
-        self._shown: tuple[Results, Report] | None = None
+        self._shown: tuple[ExperimentResults, ExperimentReport] | None = None
         self._opened: tuple[Request, Path] | None = None  # while the form is unchanged, Run resumes this folder
         self._is_replaying = self._is_retrying = False
         self._folders: set[Path] = set()  # that runs have written to
@@ -97,11 +97,11 @@ class ExperimentsTab(Tab):
             self.banner.report(error)
 
     def open_results(self, folder: Path) -> None:
-        def read() -> tuple[Results, Report, Request]:
-            results = Results.read(folder)
+        def read() -> tuple[ExperimentResults, ExperimentReport, Request]:
+            results = ExperimentResults.read(folder)
             return results, make_report(results), request_from(results.record["request"])
 
-        def show(found: tuple[Results, Report, Request]) -> None:
+        def show(found: tuple[ExperimentResults, ExperimentReport, Request]) -> None:
             if self.run is None:
                 self._fill_form(found[2])
                 self.form.folder.clear()
@@ -187,7 +187,7 @@ class ExperimentsTab(Tab):
         self.bar.setVisible(running)
         self.status.setText(self._shown[1].lead if self._shown else "")
 
-    def _show(self, latest: tuple[Results, Report]) -> None:
+    def _show(self, latest: tuple[ExperimentResults, ExperimentReport]) -> None:
         self._shown = latest
         self.view.show_report(*latest)
         self._reveal.setEnabled(True)
@@ -198,7 +198,7 @@ class ExperimentsTab(Tab):
         if agents := [choice.name for choice in request.controllers if is_agent_file(choice.name)]:
             self.banner.report(f"Run will load {', '.join(agents)}. {RUNS_CODE}", "warning")
 
-    def _replay(self, results: Results, number: int) -> None:
+    def _replay(self, results: ExperimentResults, number: int) -> None:
         """A double click, or a click that also activates, opens it once."""
 
         def show(found: tuple[Recording, str]) -> None:

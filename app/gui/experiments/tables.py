@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QSplitter, QTableView, QWidget
 
-from ...experiments import Results
-from ...experiments.documents import Table
-from ...experiments.report import Report
+from ...experiments import ExperimentResults
+from ...experiments.documents import TextTable
+from ...experiments.report import ExperimentReport
 from ..widgets.basics import Button, Label, column
 from ..widgets.export import Rows
 from ..widgets.panel import Page, Panel
@@ -41,7 +41,7 @@ class NotedTable(QWidget):
         self.view.viewport().installEventFilter(self)
         self.setLayout(column(self.view, self.note, spacing=4))
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: TextTable) -> None:
         self.model.show_table(table)
         self.note.setText(table.note)
         self.fit()
@@ -72,7 +72,7 @@ class ResultsView(QSplitter):
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
-        self._results: Results | None = None
+        self._results: ExperimentResults | None = None
         self._filter: tuple[str | None, int | None] = None, None
         self._grid_model, self._episode_model = GridModel(), EpisodeModel()
         self.grid = NotedTable(self._grid_model, GRID_NOTE)
@@ -97,7 +97,7 @@ class ResultsView(QSplitter):
         self.addWidget(self._listing)
         self.setSizes([550, 450])
 
-    def show_report(self, results: Results, report: Report) -> None:
+    def show_report(self, results: ExperimentResults, report: ExperimentReport) -> None:
         if results is not self._results:
             self._results = results
             self.grid.view.selectionModel().clear()

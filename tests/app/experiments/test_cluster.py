@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from rollscope import assets
-from rollscope.app.experiments import Results, cluster, prepare, run
+from rollscope.app.experiments import ExperimentResults, cluster, prepare, run
 from rollscope.app.experiments.pools import Lost
 from rollscope.app.experiments.training import Recipe, Training
 from rollscope.engine import RollscopeError, load_game
@@ -86,7 +86,7 @@ def test_a_worker_killed_midway_costs_nothing_and_files_travel_with_the_work(das
     shutil.rmtree(mine)
 
     for name, request in requests.items():
-        with Results.claim(tmp_path / name, experiments[name], request) as results:
+        with ExperimentResults.claim(tmp_path / name, experiments[name], request) as results:
             for progress in run(results, pool):
                 if progress.done == 10:
                     workers[0].kill()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rollscope import assets
-from rollscope.app.experiments import Results, batches, prepare, run
+from rollscope.app.experiments import ExperimentResults, batches, prepare, run
 from rollscope.app.experiments.attachments import Attachment
 from rollscope.app.experiments.background import automatic_folder
 from rollscope.app.experiments.batches import Batch
@@ -41,7 +41,7 @@ def edit(path, old, new):
 
 def begin(request, folder):
     """Store the experiment's record, and play nothing. Calling it again is a resume."""
-    with Results.claim(folder, prepare(request), request) as results, results.adding({}):
+    with ExperimentResults.claim(folder, prepare(request), request) as results, results.adding({}):
         pass
 
 
@@ -172,7 +172,7 @@ def test_an_edit_in_the_middle_of_an_episode_does_not_mix_into_the_run(tmp_path,
 def test_edited_data_stops_the_run_since_the_agent_could_open_the_original(tmp_path):
     write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = open('move.txt').read()", "move.txt": "UP"})
     request = request_for([corridor(tmp_path)], [str(tmp_path / "a.py")])
-    with Results.claim(tmp_path / "out", prepare(request), request) as results:
+    with ExperimentResults.claim(tmp_path / "out", prepare(request), request) as results:
         write(tmp_path, {"move.txt": "LEFT"})
         with pytest.raises(RollscopeError, match=r"move\.txt was changed during the run"):
             list(run(results, InProcess()))

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from rollscope.app import cli
-from rollscope.app.experiments import Results, outputs, prepare, run, terminal
+from rollscope.app.experiments import ExperimentResults, outputs, prepare, run, terminal
 from rollscope.app.experiments.batches import Batch
 from rollscope.app.experiments.episodes import Outcome
 from rollscope.app.experiments.journal import Journal
@@ -31,7 +31,7 @@ def test_the_command_goes_on_names_the_open_files_and_writes_them_once_closed(as
     during, _, last = capsys.readouterr().err.partition("Waiting for that")
     assert "episodes.csv" in during.partition("The run goes on")[0]
     assert all(name in last for name in held)
-    assert (Results.read(tmp_path).played, len(rows_of(tmp_path))) == (6, 2)
+    assert (ExperimentResults.read(tmp_path).played, len(rows_of(tmp_path))) == (6, 2)
     assert (tmp_path / "report.md").exists() and (tmp_path / "win-rates.png").exists()
     names = set(held)
     held.clear()
@@ -46,7 +46,7 @@ def test_a_table_opened_and_closed_during_a_run_catches_up_during_it(asked, tmp_
     monkeypatch.setattr(outputs, "RETRY_EVERY_S", 0)
     monkeypatch.setattr(outputs, "RETRY_SHARE", float("inf"))
     held, counts = hold_open(monkeypatch), []
-    with Results.claim(tmp_path, prepare(asked), asked) as results:
+    with ExperimentResults.claim(tmp_path, prepare(asked), asked) as results:
         for progress in run(results, InProcess()):
             counts.append(len(rows_of(tmp_path)))
             held ^= {"episodes.csv"} if progress.done in (1, 3) else set()
@@ -82,7 +82,7 @@ def test_a_full_disk_names_the_file_and_keeps_the_episode_that_found_it_full(ask
         patch.setattr(Journal, "_write", write_until_full)
         with pytest.raises(RollscopeError, match=r"journal\.jsonl could not be written: No space left"):
             play(asked, tmp_path)
-    assert Results.read(tmp_path).played == 4
+    assert ExperimentResults.read(tmp_path).played == 4
     play(asked, tmp_path)
     play(asked, tmp_path / "whole")
     assert rows_of(tmp_path) == rows_of(tmp_path / "whole")
@@ -92,7 +92,7 @@ def test_what_is_unknown_is_empty_and_a_known_zero_is_not(tmp_path, monkeypatch)
     monkeypatch.setattr("rollscope.app.experiments.figures.draw_summary", lambda *_: [])
     (tmp_path / "a.py").write_text("")
     request = request_for([corridor(tmp_path)], ["random", str(tmp_path / "a.py"), "mcts"], repeats=1, budget_ms=40)
-    with Results.claim(tmp_path, prepare(request), request) as results, results.adding({}) as add:
+    with ExperimentResults.claim(tmp_path, prepare(request), request) as results, results.adding({}) as add:
         for number in (0, 1):
             add(Outcome(number, "win", 6, 2, slowest_ms=0.5, actions="33"))
         add(Outcome(2, error="Its process died."))

@@ -7,8 +7,8 @@ from PIL import Image
 from rich.console import Console
 
 from rollscope.app.experiments import prepare
-from rollscope.app.experiments.documents import Table, latex, markdown
-from rollscope.app.experiments.pace import Pace
+from rollscope.app.experiments.documents import TextTable, latex, markdown
+from rollscope.app.experiments.pace import TimeEstimator
 from rollscope.app.experiments.report import write_report
 from rollscope.app.experiments.results import CRASH, FIGURES, LOSS, WIN
 from rollscope.app.experiments.summary import compare, summarise
@@ -91,7 +91,7 @@ def test_control_characters_and_ligatures_cannot_change_a_table():
 
 
 def test_a_long_table_runs_on_into_further_floats_with_every_row_once():
-    text = Table("Scores", ["Game"], [[f"game{number}"] for number in range(90)]).as_latex()
+    text = TextTable("Scores", ["Game"], [[f"game{number}"] for number in range(90)]).as_latex()
     assert (text.count(r"\begin{table*}"), text.count("Scores, continued.")) == (3, 2)
     assert re.findall(r"game(\d+)", text) == [str(number) for number in range(90)]
 
@@ -99,7 +99,7 @@ def test_a_long_table_runs_on_into_further_floats_with_every_row_once():
 def test_time_left_comes_from_this_sitting_alone(monkeypatch):
     now = [0.0]
     monkeypatch.setattr("time.perf_counter", lambda: now[0])
-    pace = Pace("Playing", 50, 100)
+    pace = TimeEstimator("Playing", 50, 100)
     assert pace.at(50).time_left == ""
     now[0] = 20.0
     assert pace.at(60).time_left == "about 1 min 20 s left"

@@ -9,7 +9,7 @@ from rollscope.app import cli
 from rollscope.app.experiments import training
 from rollscope.app.experiments.batches import Batch
 from rollscope.app.experiments.reproductions import demonstrations, honey, published, rapid_roll, rollout_bias
-from rollscope.app.experiments.request import Choice
+from rollscope.app.experiments.request import ControllerChoice
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.engine.loading import VGDL_GAMES
@@ -93,7 +93,9 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
 
 
 def test_the_human_column_is_empty_until_there_are_recordings(reproduce, tmp_path, monkeypatch):
-    players = [Choice("random", {}, label) for label in ("Random", "Scripted", "FVI", "DQN")]  # games of 10,000 ticks
+    players = [
+        ControllerChoice("random", {}, label) for label in ("Random", "Scripted", "FVI", "DQN")
+    ]  # games of 10,000 ticks
     monkeypatch.setattr(rapid_roll, "PLAYERS", tuple(players))
     command = ("rapid-roll", "--repeats", 2, "--seeds", 1, "--steps", 512)
     assert reproduce(*command) == 0

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from rollscope.app.experiments import Choice, parse_choice, prepare, read_request
+from rollscope.app.experiments import ControllerChoice, parse_choice, prepare, read_request
 from rollscope.app.experiments.experiment import episode_seed
 from rollscope.engine import RollscopeError
 from support.experiments import corridor, request_for
@@ -32,11 +32,14 @@ def labels(request):
 @pytest.mark.parametrize(
     ("text", "choice"),
     [
-        ("mcts", Choice("mcts")),
-        ("mcts:depth=5,10", Choice("mcts", {"depth": ("5", "10")})),
-        ("mcts:depth=5,budget-ms=3", Choice("mcts", {"depth": ("5",), "budget_ms": ("3",)})),
-        (r"C:\mine\a.py:timeout_s=2:label=Mine, too", Choice(r"C:\mine\a.py", {"timeout_s": ("2",)}, "Mine, too")),
-        (r"dqn:weights=D:\w.safetensors", Choice("dqn", {"weights": (r"D:\w.safetensors",)})),
+        ("mcts", ControllerChoice("mcts")),
+        ("mcts:depth=5,10", ControllerChoice("mcts", {"depth": ("5", "10")})),
+        ("mcts:depth=5,budget-ms=3", ControllerChoice("mcts", {"depth": ("5",), "budget_ms": ("3",)})),
+        (
+            r"C:\mine\a.py:timeout_s=2:label=Mine, too",
+            ControllerChoice(r"C:\mine\a.py", {"timeout_s": ("2",)}, "Mine, too"),
+        ),
+        (r"dqn:weights=D:\w.safetensors", ControllerChoice("dqn", {"weights": (r"D:\w.safetensors",)})),
     ],
 )
 def test_a_controller_is_read_with_its_settings(text, choice):

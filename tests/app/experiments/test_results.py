@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rollscope.app.experiments import Results, prepare
+from rollscope.app.experiments import ExperimentResults, prepare
 from rollscope.app.experiments.report import make_report
 from rollscope.controllers import make_controller
 from rollscope.controllers.mcts import Mcts
@@ -38,7 +38,7 @@ def test_a_row_is_the_game_that_the_library_plays_from_its_seed(asked, tmp_path)
 def test_each_episode_is_written_as_it_ends(asked, tmp_path):
     play(asked, tmp_path, stop_after=7)
     assert len(rows_of(tmp_path)) == 7
-    assert make_report(Results.read(tmp_path)).lead.startswith("7 of 20 episodes")
+    assert make_report(ExperimentResults.read(tmp_path)).lead.startswith("7 of 20 episodes")
 
 
 def test_a_journal_cut_at_any_point_resumes_to_the_same_rows(asked, tmp_path):
@@ -53,7 +53,7 @@ def test_a_journal_cut_at_any_point_resumes_to_the_same_rows(asked, tmp_path):
         (tmp_path / "episodes.csv").write_text("saved;by;a;spreadsheet")
         assert play(asked, tmp_path).played == 20
         assert (tmp_path / "episodes.csv").read_bytes() == whole
-        assert Results.read(tmp_path).played == 20
+        assert ExperimentResults.read(tmp_path).played == 20
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_an_edited_game_is_another_experiment_but_a_moved_one_is_not(asked, tmp_
 
 
 def test_two_runs_cannot_share_a_folder(asked, tmp_path):
-    with Results.claim(tmp_path, prepare(asked), asked), pytest.raises(RollscopeError, match="Another run"):
+    with ExperimentResults.claim(tmp_path, prepare(asked), asked), pytest.raises(RollscopeError, match="Another run"):
         play(asked, tmp_path)
 
 
@@ -144,14 +144,14 @@ def test_an_agent_that_never_answers_is_an_overrun(asked, tmp_path):
 def test_every_episode_replays_exactly_without_the_games_files(asked, tmp_path):
     play(asked, tmp_path)
     shutil.rmtree(tmp_path / "games")
-    results = Results.read(tmp_path)
+    results = ExperimentResults.read(tmp_path)
     for row in rows_of(tmp_path):
         end = results.recording(int(row["episode"])).branch
         assert (end.status, end.score, end.ticks) == (row["status"], int(row["score"]), int(row["ticks"]))
     journal = tmp_path / "journal.jsonl"
     journal.write_text(journal.read_text().replace('"score":', '"score":7', 1))
     with pytest.raises(RollscopeError, match="does not replay"):
-        Results.read(tmp_path).recording(0)
+        ExperimentResults.read(tmp_path).recording(0)
 
 
 @pytest.mark.parametrize(
@@ -161,11 +161,11 @@ def test_a_damaged_or_later_record_is_refused_by_name(tmp_path, change):
     record = json.loads((SAMPLE / "experiment.json").read_text())
     (tmp_path / "experiment.json").write_text(json.dumps(record | change))
     with pytest.raises(RollscopeError, match=r"experiment\.json"):
-        Results.read(tmp_path)
+        ExperimentResults.read(tmp_path)
 
 
 def test_results_of_format_1_still_open():
-    results = Results.read(SAMPLE)
+    results = ExperimentResults.read(SAMPLE)
     assert results.is_complete
     assert [results.recording(number).branch.score for number in range(4)] == results.figures["score"].tolist()
     assert make_report(results).summary.controllers == ("random", "mcts")
