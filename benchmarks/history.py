@@ -50,7 +50,7 @@ def record(case: str, iterations: int) -> tuple[Recording, float, float]:
     """A recording, the megabytes that it took, and the mean milliseconds of recording a move."""
     name, player = case.split(":")
     crowd = GameSource("vgdl", "crowd", "0", CROWD, "\n".join(["n" * 100] * 99 + ["A" + "w" * 99]))
-    game, dice = load_source(crowd) if name == "crowd" else load_game(name), random.Random(0)
+    game, rng = load_source(crowd) if name == "crowd" else load_game(name), random.Random(0)
     agent = make_controller(player, game, **({} if player in ("dqn", "fvi", "random") else {"iterations": iterations}))
     # Rapid Roll lasts 10,000 ticks only for a player that never dies, so there the search comments on scripted moves.
     guide = make_controller("scripted", game, reaction_ticks=0) if game.max_ticks >= TICKS else None
@@ -61,7 +61,7 @@ def record(case: str, iterations: int) -> tuple[Recording, float, float]:
     recording = Recording(game, 0)
     for _ in range(TICKS):
         if state.status != "running":
-            state = recording.branch.state_at(dice.randrange(state.tick))
+            state = recording.branch.state_at(rng.randrange(state.tick))
         decision = agent.decide(state)
         if guide:
             decision = type(decision)(**vars(decision) | {"action": guide.decide(state).action})
@@ -82,8 +82,8 @@ def seek_ms(branch: Branch, tick: int) -> float:
 
 def measure(case: str, iterations: int) -> str:
     recording, megabytes, record_ms = record(case, iterations)
-    longest, dice = max(recording.branches, key=lambda branch: branch.ticks), random.Random(1)
-    ticks = [dice.randrange(longest.ticks) for _ in range(SEEKS)]
+    longest, rng = max(recording.branches, key=lambda branch: branch.ticks), random.Random(1)
+    ticks = [rng.randrange(longest.ticks) for _ in range(SEEKS)]
     seeks = [seek_ms(longest, tick) for tick in ticks]
     nodes = np.mean([len(move.tree.parent) if (move := longest.decision_at(t)) and move.tree else 0 for t in ticks])
     with tempfile.TemporaryDirectory() as folder:

@@ -22,7 +22,6 @@ T = TypeVar("T")
 Record = dict[str, Any]
 Int64 = Annotated[int, msgspec.Meta(gt=-(2**63), le=2**63 - 1)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-Finite = Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)]
 
 _BAD_BYTES = (msgspec.DecodeError, SafetensorError, zlib.error, RecursionError)
 DAMAGE = (*_BAD_BYTES, ValueError, LookupError, TypeError, AttributeError, OverflowError)

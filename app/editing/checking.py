@@ -28,20 +28,20 @@ class Checked:
     palette: Palette | None  # if the rules have no error, whatever the level has
 
 
-def check(source: GameSource, path: Path | None = None, level_path: Path | None = None) -> Checked:
+def check(source: GameSource, path: Path | None = None, level_path: Path | None = None, images: bytes = b"") -> Checked:
     try:
-        game = VgdlGame(source, path, level_path)
+        game = VgdlGame(source, path, level_path, images)
         problems, description, palette = game.warnings, game.description, Palette(game)
     except VgdlError as error:
         game, problems, description = None, error.problems, read_vgdl(source.rules).description
-        palette = description and _sample_palette(source, path, description)
+        palette = description and _sample_palette(source, path, images, description)
     rules_file = str(path or source.name)
     findings = [Finding(p.file != rules_file, p.line, p.severity == "error", p.message) for p in problems]
     findings.sort(key=lambda finding: not finding.is_error)
     return Checked(source, tuple(findings), description, game, palette)
 
 
-def _sample_palette(source: GameSource, path: Path | None, description: Description) -> Palette | None:
+def _sample_palette(source: GameSource, path: Path | None, images: bytes, description: Description) -> Palette | None:
     """A palette for a level that cannot be played yet, from one that has each character once."""
     types = description.types
     usable = (
@@ -50,5 +50,5 @@ def _sample_palette(source: GameSource, path: Path | None, description: Descript
         if all(name in types and types[name].sprite_class for name in rule.types)
     )
     with contextlib.suppress(VgdlError):
-        return Palette(VgdlGame(dataclasses.replace(source, layout="".join(usable)), path))
+        return Palette(VgdlGame(dataclasses.replace(source, layout="".join(usable)), path, images=images))
     return None

@@ -90,6 +90,7 @@ class Draft:
     rules: Sheet
     levels: dict[str, Sheet]  # by number, or by the name of the file
     level: str  # the one being edited
+    images: bytes = b""  # the user's own, if the game came from a recording
 
     @classmethod
     def new(cls) -> Draft:
@@ -123,7 +124,7 @@ class Draft:
                 draft.level = source.level
                 return draft
         rules, layout = Sheet(source.rules, source.rules), Sheet(source.layout, source.layout)
-        return cls(source.name, rules, {"0": layout}, "0")
+        return cls(source.name, rules, {"0": layout}, "0", game.images)
 
     @property
     def path(self) -> Path | None:

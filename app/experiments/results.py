@@ -7,20 +7,22 @@ again from it, so a kill between the two, or a spreadsheet that saves over the C
 import contextlib
 import csv
 import json
-import typing
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TextIO
 
+import msgspec
 import numpy as np
 
-from ...engine import RollscopeError, load_source
-from ...engine.files import replacing
+from ...engine import Game, GameSource, RollscopeError, load_source
+from ...engine.files import read_text, replacing
 from ...engine.recording import Recording
+from ...engine.stored import DAMAGE
 from ...engine.tables import cell
+from ...engine.vgdl.files import MAX_FILE_BYTES
 from . import outputs
 from .episodes import ACTION_SYMBOLS, STATUSES, Outcome
-from .experiment import Experiment
+from .experiment import Experiment, locate_games
 from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
 from .journal import Journal, stopping_at
 from .machine import VERSION, describe_run
@@ -37,8 +39,6 @@ WIN, LOSS, CRASH, OVERRUN = range(1, 1 + len(STATUSES))  # 0 is an episode that 
 FIGURES = np.dtype(
     [("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8"), ("offset", "i8")]
 )
-
-_KINDS = typing.get_type_hints(Outcome)
 
 
 class ExperimentResults:
@@ -113,7 +113,7 @@ class ExperimentResults:
         """An episode played again from its seed and actions, and checked against its result."""
         outcome = self.outcome(number)
         level, entrant, _, seed = self.experiment.episode(number)
-        game = load_source(level.source)
+        game = self._game_with_images(level.source)
         if outcome.actions.strip(ACTION_SYMBOLS[: len(game.all_actions)]):
             raise damaged(self.folder / JOURNAL)
         recording = Recording.of_actions(game, seed, map(ACTION_SYMBOLS.index, outcome.actions), entrant.name)
@@ -143,6 +143,16 @@ class ExperimentResults:
     def write_episodes(self) -> None:
         """Make `episodes.csv` afresh, in the order of the episodes' numbers, now or once it is no longer in use."""
         outputs.write(self.folder / EPISODES, self._replace_episodes)
+
+    def _game_with_images(self, source: GameSource) -> Game:
+        """Results hold no images. They are found beside the game's file, if that is still there with the same rules."""
+        request = self.record["request"]
+        with contextlib.suppress(OSError, *DAMAGE):
+            named = tuple(game for game in request["games"] if Path(game).stem == source.name)
+            for path in map(Path, locate_games(named, request.get("gvgai"))):
+                if path.is_file() and read_text(path, MAX_FILE_BYTES) == source.rules:
+                    return load_source(source, path=path)
+        return load_source(source)
 
     def _append_row(self, outcome: Outcome) -> None:
         """The file is closed between rows, so that a spreadsheet can open it."""
@@ -214,10 +224,8 @@ class ExperimentResults:
 
     def _parse(self, line: bytes) -> Outcome | None:
         try:
-            outcome = Outcome(**json.loads(line))
-        except (ValueError, TypeError, RecursionError):
-            return None
-        if not all(isinstance(getattr(outcome, name), kind) for name, kind in _KINDS.items()):
+            outcome = msgspec.convert(json.loads(line), Outcome)
+        except DAMAGE:
             return None
         is_sound = (
             0 <= outcome.episode < len(self.figures)

@@ -26,7 +26,7 @@ _GIF_FPS = 50  # browsers slow down a GIF that is any faster
 _PALETTE_FRAMES = 24
 
 
-class Frames:
+class CaptionedFrames:
     """Draws a branch's states, each over a line with its tick, score and player. Sides are even, as H.264 needs."""
 
     def __init__(self, branch: Branch) -> None:
@@ -62,7 +62,7 @@ def export_video(
     branch.check_tick(end)
     if start > end:
         raise RollscopeError(f"The first tick to export ({start}) is after the last ({end}).")
-    frames, fps = Frames(branch), branch.game.ticks_per_second
+    frames, fps = CaptionedFrames(branch), branch.game.ticks_per_second
     options = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*frames.size), "-r", str(fps), "-i", "-"]
     with _saving(path) as temporary, tempfile.TemporaryDirectory() as folder:
         if path.suffix.lower() == ".gif":
@@ -86,7 +86,7 @@ def export_video(
 def export_frame(branch: Branch, path: str | os.PathLike[str], tick: int) -> None:
     """Write the state at `tick` as a PNG."""
     with _saving(Path(path)) as temporary:
-        Frames(branch).draw(branch.state_at(tick)).save(temporary, "PNG")
+        CaptionedFrames(branch).draw(branch.state_at(tick)).save(temporary, "PNG")
 
 
 def export_moves(branch: Branch, path: str | os.PathLike[str]) -> None:
@@ -103,7 +103,7 @@ def export_moves(branch: Branch, path: str | os.PathLike[str]) -> None:
     write_csv(Path(path), header, rows())
 
 
-def _palette(branch: Branch, frames: Frames, start: int, end: int) -> Image.Image:
+def _palette(branch: Branch, frames: CaptionedFrames, start: int, end: int) -> Image.Image:
     """256 colours for the whole GIF, so that ffmpeg need not hold every frame and can store only what changes."""
     ticks = np.unique(np.linspace(start, end, _PALETTE_FRAMES).astype(int)).tolist()
     pictures = [frames.draw(branch.state_at(tick)) for tick in ticks]

@@ -1,7 +1,7 @@
 """Play that is kept for learners: recorded, stored and turned into transitions. See docs/demonstrations.md."""
 
 from .demonstration import DEMONSTRATORS, PROGRAMS, Demonstration, Passage, Stretch
-from .library import Collection, Entry, Library, collect, demonstrations_folder
+from .library import Collection, Library, LibraryEntry, collect, demonstrations_folder
 from .recorder import Recorder, record_game
 from .repeats import counted_moves
 from .storage import SUFFIX, read_demonstration
@@ -12,8 +12,8 @@ __all__ = [
     "SUFFIX",
     "Collection",
     "Demonstration",
-    "Entry",
     "Library",
+    "LibraryEntry",
     "Passage",
     "Recorder",
     "Stretch",

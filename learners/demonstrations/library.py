@@ -24,7 +24,7 @@ def demonstrations_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LibraryEntry:
     """One file. It has either a demonstration or a problem."""
 
     path: Path
@@ -40,7 +40,7 @@ class Library:
         self.folder = Path(folder)
         self._read: dict[Path, tuple[tuple[int, int], Demonstration | str]] = {}
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LibraryEntry]:
         """Oldest first, with unreadable files before them. Only files that have changed are read again."""
         self._read = dict(self._read_files())
         entries = [_entry(path, found) for path, (_, found) in self._read.items()]
@@ -175,9 +175,9 @@ def _read_or_explain(path: Path) -> Demonstration | str:
         return str(error)
 
 
-def _entry(path: Path, found: Demonstration | str) -> Entry:
+def _entry(path: Path, found: Demonstration | str) -> LibraryEntry:
     included = not _marker(path).exists()
-    return Entry(path, included, None, found) if isinstance(found, str) else Entry(path, included, found)
+    return LibraryEntry(path, included, None, found) if isinstance(found, str) else LibraryEntry(path, included, found)
 
 
 def _marker(path: Path) -> Path:

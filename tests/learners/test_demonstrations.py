@@ -33,6 +33,11 @@ def game():
     return load_game("rapid-roll-hard")
 
 
+def test_version_1_spelled_use_as_x():
+    ((_, _, actions),) = read_demonstration(SAMPLE.with_name("version-1-use.rolldemo")).stretches()
+    assert actions == ["LEFT", "USE", "NIL"]
+
+
 class Table:
     """A timeline with a recorder that hears every move."""
 

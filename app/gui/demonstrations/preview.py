@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
 from ....engine.recording import Recording
-from ....learners.demonstrations import Demonstration, Entry
+from ....learners.demonstrations import Demonstration, LibraryEntry
 from ...problems import Problem
 from ...session import Session, Snapshot
 from ..jobs import Job
@@ -28,7 +28,7 @@ class Preview(Card):
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setAccessibleName("Tick")
         self.slider.actionTriggered.connect(lambda: self.session.seek(self.slider.sliderPosition()))
-        self._entry: Entry | None = None  # what is wanted
+        self._entry: LibraryEntry | None = None  # what is wanted
         self._loading = False
         self._opened: Demonstration | None = None
         self._ends: list[int] = []  # of its passages
@@ -39,7 +39,7 @@ class Preview(Card):
         self.setLayout(layout)
         self._clear(NOTHING_SELECTED)
 
-    def show_entry(self, entry: Entry | None) -> None:
+    def show_entry(self, entry: LibraryEntry | None) -> None:
         old, self._entry = self._entry, entry
         if old and entry and (old.demonstration, old.problem) == (entry.demonstration, entry.problem):
             return

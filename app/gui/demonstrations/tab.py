@@ -14,7 +14,14 @@ from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySeq
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
 
 from ....engine import RollscopeError
-from ....learners.demonstrations import SUFFIX, Demonstration, Entry, Library, counted_moves, demonstrations_folder
+from ....learners.demonstrations import (
+    SUFFIX,
+    Demonstration,
+    Library,
+    LibraryEntry,
+    counted_moves,
+    demonstrations_folder,
+)
 from ..jobs import Job
 from ..key_layouts import key_name
 from ..tabs import Tab
@@ -53,7 +60,7 @@ class TableView(QTreeView):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(GAME, QHeaderView.ResizeMode.Stretch)
 
-    def selected(self) -> list[Entry]:
+    def selected(self) -> list[LibraryEntry]:
         lines = self.selectionModel().selectedRows()
         return [self._table.entries[self._sorted.mapToSource(line).row()] for line in lines]
 
@@ -157,13 +164,13 @@ class DemonstrationsTab(Tab):
         self._edits += 1
         self._listed_at = None if self._listed_at is None else 0.0
 
-    def _listed(self, entries: list[Entry], edits: int) -> None:
+    def _listed(self, entries: list[LibraryEntry], edits: int) -> None:
         """A listing that began before the last edit is out of date."""
         self._listed_at = time.perf_counter() if edits == self._edits else 0.0
         if edits == self._edits:
             self._show(entries)
 
-    def _show(self, entries: list[Entry]) -> None:
+    def _show(self, entries: list[LibraryEntry]) -> None:
         self.table.show_entries(entries)
         self._page.set_reason("" if entries else _EMPTY)
         included = [entry.demonstration for entry in entries if entry.demonstration and entry.included]
@@ -185,7 +192,7 @@ class DemonstrationsTab(Tab):
         self.open.setEnabled(len(selected) == len(readable) == 1)
         self.preview.show_entry(selected[0] if selected else None)
 
-    def _include(self, entries: list[Entry], included: bool) -> None:
+    def _include(self, entries: list[LibraryEntry], included: bool) -> None:
         self._relist_soon()
         for entry in entries:
             self.library.include(entry.path, included)

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from ....learners.demonstrations import Entry
+from ....learners.demonstrations import LibraryEntry
 from .. import theme
 from ..widgets.basics import tooltip
 from ..widgets.export import Rows
@@ -18,7 +18,7 @@ USE, RECORDED, GAME, MOVES, SCORE = (COLUMNS.index(name) for name in ("Use", "Re
 SORT_ROLE = Role.UserRole
 
 
-def values_of(entry: Entry) -> tuple[Any, ...]:
+def values_of(entry: LibraryEntry) -> tuple[Any, ...]:
     """A row, as it is sorted and exported."""
     found = entry.demonstration
     if found is None:
@@ -41,12 +41,12 @@ class DemonstrationTable(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: list[Entry] = []
+        self.entries: list[LibraryEntry] = []
         self._values: list[tuple[Any, ...]] = []
 
-    def show_entries(self, entries: list[Entry]) -> None:
+    def show_entries(self, entries: list[LibraryEntry]) -> None:
         """Rows that stay keep their place, and so their selection."""
-        fresh: dict[Path, Entry] = {entry.path: entry for entry in entries}
+        fresh: dict[Path, LibraryEntry] = {entry.path: entry for entry in entries}
         for line in reversed(range(len(self.entries))):
             old, new = self.entries[line], fresh.pop(self.entries[line].path, None)
             if new is None:

@@ -285,7 +285,7 @@ class EditorTab(Tab):
         self.redo.setEnabled(document.isRedoAvailable())
 
     def _checker(self) -> Callable[[], Checked]:
-        return functools.partial(check, self.draft.source(), self.draft.path, self.draft.layout.path)
+        return functools.partial(check, self.draft.source(), self.draft.path, self.draft.layout.path, self.draft.images)
 
     def _check(self) -> None:
         """Check in the background, one text at a time."""

@@ -6,7 +6,7 @@ from PIL import Image, ImageSequence
 
 from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.recording import Recording
-from rollscope.engine.recording.export import Frames, export_moves, export_video
+from rollscope.engine.recording.export import CaptionedFrames, export_moves, export_video
 from support.recordings import branched_corridor
 
 
@@ -16,7 +16,7 @@ def branch():
 
 
 def drawn(branch, tick):
-    return np.array(Frames(branch).draw(branch.state_at(tick)), int)
+    return np.array(CaptionedFrames(branch).draw(branch.state_at(tick)), int)
 
 
 def test_a_gif_shows_each_tick_at_the_games_pace(branch, tmp_path):
@@ -33,7 +33,7 @@ def test_a_gif_shows_each_tick_at_the_games_pace(branch, tmp_path):
 def test_an_mp4_shows_each_tick(branch, tmp_path):
     list(export_video(branch, tmp_path / "game.mp4"))
     facts, *frames = imageio_ffmpeg.read_frames(tmp_path / "game.mp4")
-    assert (facts["size"], len(frames)) == (Frames(branch).size, 9)
+    assert (facts["size"], len(frames)) == (CaptionedFrames(branch).size, 9)
     last = np.frombuffer(frames[-1], np.uint8)
     assert np.argmin([np.abs(last - drawn(branch, tick).ravel()).mean() for tick in range(9)]) == 8
 

@@ -10,6 +10,9 @@ import pytest
 from PIL import Image, PngImagePlugin
 from safetensors import numpy as safetensors
 
+from rollscope.app.cli import main
+from rollscope.app.editing.checking import check
+from rollscope.app.editing.draft import Draft
 from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.drawing import Renderer, images
 from rollscope.engine.recording import Recording, load_recording, save_recording, storage
@@ -39,8 +42,7 @@ def first_frame(game):
 
 
 @pytest.fixture
-def moved(tmp_path):
-    """A recording whose game and images are gone, and how its first frame looked."""
+def game_file(tmp_path):
     folder, sprites = tmp_path / "root/examples/grid", tmp_path / "root/sprites"
     folder.mkdir(parents=True)
     (sprites / "set").mkdir(parents=True)
@@ -51,11 +53,31 @@ def moved(tmp_path):
     Image.new("RGB", (5, 5), TEAL).save(sprites / "set/é.png", pnginfo=notes)
     for name, shape in {"__metadata__": (3, 7), "set/large_0": (300, 280, 4), "unused": (2, 2, 3)}.items():
         Image.fromarray(rng.integers(256, size=shape, dtype=np.uint8)).save(sprites / f"{name}.png")
-    game, path = load_game(folder / "game.txt"), tmp_path / "game.rollscope"
+    return folder / "game.txt"
+
+
+@pytest.fixture
+def moved(game_file, tmp_path):
+    """A recording whose game and images are gone, and how its first frame looked."""
+    game, path = load_game(game_file), tmp_path / "game.rollscope"
     save_recording(Recording.of_actions(game, 0, [5], "human").snapshot(), path)
     frame = first_frame(game)
     shutil.rmtree(tmp_path / "root")
     return path, frame
+
+
+def test_the_editor_keeps_a_recordings_images(moved):
+    path, frame = moved
+    draft = Draft.of(load_recording(path).game)
+    assert np.array_equal(first_frame(check(draft.source(), images=draft.images).game), frame)
+
+
+def test_an_experiments_episode_is_saved_with_the_games_images(game_file, tmp_path):
+    out = ["--out", str(tmp_path / "out")]
+    assert main(["eval", "--games", str(game_file), "--controllers", "random", "--repeats", "1", *out]) == 0
+    assert main(["eval", "--recording", "0", *out]) == 0
+    saved = load_recording(tmp_path / "out" / "episode-0.rollscope")
+    assert np.array_equal(first_frame(saved.game), first_frame(load_game(game_file)))
 
 
 def test_images_are_shown_elsewhere_and_survive_another_save(moved):

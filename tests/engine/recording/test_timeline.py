@@ -48,7 +48,7 @@ def test_real_decisions_come_back(name):
 @settings(max_examples=20)
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1), st.integers(1, 45)), min_size=1, max_size=6))
 def test_any_branching_matches_a_list_of_every_state(spells):
-    game, dice = load_game("aliens"), random.Random(0)
+    game, rng = load_game("aliens"), random.Random(0)
     recording = Recording(game, 3)
     lines = [([game.start(3)], [])]  # each branch's states, and its (controller, weight) for each move
     views = []
@@ -62,7 +62,7 @@ def test_any_branching_matches_a_list_of_every_state(spells):
             states, moves = lines[-1]
         for tick in range(start, start + length):
             if states[-1].status == "running":
-                action, controller, weight = dice.choice(game.actions), dice.choice("aab"), dice.random()
+                action, controller, weight = rng.choice(game.actions), rng.choice("aab"), rng.random()
                 states.append(states[-1].copy())
                 states[-1].step(action)
                 moves.append((controller, weight))
