@@ -39,13 +39,14 @@ def test_an_mp4_shows_each_tick(branch, tmp_path):
 
 
 def test_cancelling_keeps_the_old_file_and_ends_ffmpeg(branch, tmp_path):
+    others = set(psutil.Process().children())
     path = tmp_path / "game.mp4"
     path.write_text("old")
     export = export_video(branch, path)
     next(export), next(export)
     export.close()
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
-    assert not [child for child in psutil.Process().children() if "ffmpeg" in child.name()]
+    assert set(psutil.Process().children()) <= others
 
 
 @pytest.mark.parametrize(
