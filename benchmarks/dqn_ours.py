@@ -7,8 +7,9 @@ import itertools
 import sys
 
 from rollscope.app import cli  # noqa: F401
-from rollscope.app.commands.train import dqn, load_game
+from rollscope.app.commands.train import load_game
 from rollscope.engine.seeds import make_seeds
+from rollscope.learners import dqn
 
 TEST_SEEDS = make_seeds(100, "test")
 TEST_EVERY = 2048  # steps

@@ -1,4 +1,4 @@
-"""A deep Q-network's greedy play, from pixels alone."""
+"""A deep Q-network's greedy play, from small flat-coloured frames."""
 
 import dataclasses
 import time
@@ -52,7 +52,7 @@ class Dqn(Controller[DqnPlay]):
 
     @policy.setter
     def policy(self, policy: Policy) -> None:
-        if require_policy(policy, self.game).layout is self._policy.layout:
+        if require_policy(policy, self.game).design == self._policy.design:
             self._policy = policy
         else:
             self._use(policy)

@@ -37,7 +37,7 @@ BUILT_IN = {
     "planner": Listing("Planner", "A general planner that learns what is worth reaching.", "planner:Planner"),
     "scripted": Listing("Scripted", "A scripted Rapid Roll player with a 200 ms reaction time.", "scripted:Scripted"),
     "fvi": Listing("FVI", "A greedy step on values from fitted value iteration.", "fvi:Fvi"),
-    "dqn": Listing("DQN", "A deep Q-network that sees only pixels.", "dqn:Dqn"),
+    "dqn": Listing("DQN", "A deep Q-network that sees small flat-coloured frames centred on the avatar.", "dqn:Dqn"),
 }
 
 

@@ -11,8 +11,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from ..engine import RollscopeError
 from ..engine.files import FileInUse, move_over, replacing
+
+WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,19 @@ class Saved:
     def require_whole(self) -> None:
         if not self.is_whole:
             raise RollscopeError(self.notice)
+
+
+def lock_folder(folder: Path) -> BaseFileLock:
+    """Create `folder` and keep other runs out of it. The system frees the lock if this process is killed."""
+    lock = FileLock(folder / ".lock", timeout=0, thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise RollscopeError(f"{folder} is in use by another run.") from None
+    except OSError as error:
+        raise RollscopeError(f"{folder}: a run cannot be kept here ({error.strerror}).") from None
+    return lock
 
 
 def newest(path: Path) -> Path:

@@ -11,42 +11,37 @@ import math
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from ...engine import Game, RollscopeError, load_game, load_source
+from ...engine import Game, GameSource, RollscopeError, load_game, load_source
 from ...engine.files import read_text
-from ...engine.loading import RAPID_ROLL_GAMES
-from ...engine.settings import changed
+from ...engine.loading import game_class
+from ...engine.state import as_seed
 from ...engine.vgdl.files import MAX_FILE_BYTES, game_file
-from ...learners import dqn
-from ...learners.dqn.checkpoint import WEIGHTS
-from ...learners.run_files import newest
+from ...learners.registry import LEARNERS, TrainerClass
+from ...learners.reports import Evaluation
+from ...learners.run_files import WEIGHTS, newest
+from ...learners.trainer import Trainer
 from . import train_seeds
 from .train_settings import EXAMPLE_GAME, ListSettings, list_settings
 
-if TYPE_CHECKING:
-    from ...learners import fvi
-
-DEFAULT_MINUTES = 5.0
-
-
-class Update(NamedTuple):
-    """A report of either learner, as the terminal shows it."""
-
-    share: float  # that is done
-    text: str
-    report: "dqn.Report | fvi.Report"
+DEFAULT_MINUTES = 5.0  # for a learner that does not end by itself
+_OPTIONS: dict[str, Callable[[TrainerClass], bool]] = {  # and the learners that each suits
+    "steps": lambda learner: not learner.ends_by_itself,
+    "demos": lambda learner: learner.takes_demonstrations,
+    "preset": lambda learner: len(learner.presets) > 1,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     required = [
-        add("learner", choices=("dqn", "fvi")),
+        add("learner", choices=tuple(LEARNERS)),
         add("game", metavar="GAME", help="a bundled name, or the path of a VGDL file"),
         add(
             "--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never replaced"
@@ -58,7 +53,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="S", help="default: 0")
     add("--resume", action="store_true", help="go on with the run in DIR")
     add("--demos", type=Path, metavar="DIR", help="dqn: also learn from the demonstrations in this folder")
-    add("--preset", choices=dqn.PRESETS, help="dqn: the settings to start from")
+    presets = dict.fromkeys(preset for learner in LEARNERS.values() for preset in learner.presets)
+    add("--preset", choices=tuple(presets), help="dqn: the settings to start from")
     add("--set", nargs="+", action="extend", default=[], metavar="NAME=VALUE", help="change settings")
     add(
         "--list-settings", action=ListSettings, nargs=0, const=required, help="show the settings it would use, and exit"
@@ -81,11 +77,12 @@ def run(arguments: argparse.Namespace) -> int:
         *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not console.is_terminal
     ) as progress:
         task = progress.add_task("Starting. The first start also compiles.", total=1.0)
-        trainer, updates = (_start_dqn if arguments.learner == "dqn" else _start_fvi)(arguments, changes)
+        trainer = _open(LEARNERS[arguments.learner], arguments, changes)
+        minutes = arguments.minutes or (None if arguments.steps or trainer.ends_by_itself else DEFAULT_MINUTES)
         shown, best, notice = None, None, None
         with _stop_signal() as stop, trainer:
-            for share, text, report in updates:
-                progress.update(task, completed=share, description=text)
+            for report in itertools.chain(trainer.run(arguments.steps, minutes), trainer.conclude()):
+                progress.update(task, completed=report.share, description=report.status)
                 if report.notice not in (None, notice):
                     print(report.notice, flush=True)
                 notice = report.notice
@@ -99,88 +96,48 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Best, at {_in_words(best)}")
     weights = newest(arguments.out / WEIGHTS)
     print(f"Saved {weights}. Add --resume to go on.", flush=True)
-    for warning in filter(None, (trainer.saved.notice, _untrained(trainer))):
+    untrained = trainer.warning and f"{trainer.warning} Train for longer with --resume."
+    for warning in filter(None, (trainer.saved.notice, untrained)):
         print(f"Warning: {warning}", file=sys.stderr)
     return 130 if stop.is_set() else 0 if weights.name == WEIGHTS else 1
 
 
-def _untrained(trainer: "dqn.Trainer | fvi.FviTrainer") -> str | None:
-    """Why the weights that were saved have learned nothing from play, if so."""
-    if not isinstance(trainer, dqn.Trainer) or trainer.kept_steps > (first := trainer.settings.observe_steps):
-        return None
-    if trainer.steps > first:
-        reason = "No later ones did as well in an evaluation."
-    else:
-        reason = f"Learning from play begins after {first:,} steps, and the run has {trainer.steps:,}."
-    return f"these weights are untrained, apart from any pre-training. {reason} Train for longer with --resume."
-
-
-def _start_dqn(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple[dqn.Trainer, Iterator[Update]]:
-    game = _resumed_game(arguments) if arguments.resume else _game(arguments)
-    settings = None if arguments.resume else dqn.preset_settings(game, arguments.preset or "default", **changes)
+def _open(learner: TrainerClass, arguments: argparse.Namespace, changes: dict[str, str]) -> Trainer[Any]:
+    """The new or resumed run, with its demonstrations."""
+    _check_options(learner, arguments)
+    game = _resumed_game(learner.stored_source(arguments.out), arguments) if arguments.resume else _game(arguments)
+    settings = learner.preset(game, arguments.preset or "default", **changes)
     stretches = _demonstrations(arguments.demos, game)
-    if settings is None:
-        trainer = dqn.Trainer.resume(arguments.out, game)
-        _continue(trainer, trainer.seed, game, arguments, changes)
+    if arguments.resume:
+        trainer = _resume(learner, game, arguments, vars(settings) if arguments.preset else changes)
     else:
-        trainer = dqn.Trainer(game, settings, arguments.seed or 0, arguments.out)
-    print(f"This run needs up to {dqn.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
-    if notice := dqn.gpu_notice(trainer.settings.device):
-        print(notice, flush=True)
+        trainer = learner(game, settings, arguments.seed or 0, arguments.out)
+    print(f"This run needs up to {learner.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
+    if advice := learner.advice(trainer.settings):
+        print(advice, flush=True)
     for stretch in stretches:
         trainer.demonstrate(*stretch)
-    minutes = arguments.minutes or (None if arguments.steps else DEFAULT_MINUTES)
-    return trainer, _dqn_updates(trainer, arguments.steps, minutes)
+    return trainer
 
 
-def _dqn_updates(trainer: dqn.Trainer, steps: int | None, minutes: float | None) -> Iterator[Update]:
-    began = trainer.seconds
-    for report in itertools.chain(trainer.run(steps, minutes), trainer.conclude()):
-        now = report.sample
-        share = max(now.steps / (steps or math.inf), (now.seconds - began) / 60 / (minutes or math.inf))
-        text = f"{report.phase}, {now.steps:,} steps, {now.steps_per_second:,.0f} a second, ε {now.epsilon:.2f}"
-        yield Update(share, text, report)
+def _check_options(learner: TrainerClass, arguments: argparse.Namespace) -> None:
+    for option, suits in _OPTIONS.items():
+        if getattr(arguments, option) is not None and not suits(learner):
+            names = " and ".join(name for name, other in LEARNERS.items() if suits(other))
+            raise RollscopeError(f"--{option} is for {names} only.")
 
 
-def _start_fvi(arguments: argparse.Namespace, changes: dict[str, str]) -> tuple["fvi.FviTrainer", Iterator[Update]]:
-    from ...learners.fvi import FviSettings, FviTrainer
-
-    for name in ("steps", "demos", "preset"):
-        if getattr(arguments, name) is not None:
-            raise RollscopeError(f"--{name} is for dqn only.")
-    game = _game(arguments)
-    if arguments.resume:
-        trainer = FviTrainer.resume(arguments.out)
-        _continue(trainer, trainer.summary.seed, game, arguments, changes)
-    else:
-        trainer = FviTrainer(game, changed(FviSettings(), changes), arguments.seed or 0, arguments.out)
-    reports = trainer.run(arguments.minutes)
-    return trainer, (Update(r.share, f"iteration {r.iteration}, Bellman error {r.error:.3f}", r) for r in reports)
-
-
-def _continue(
-    trainer: "dqn.Trainer | fvi.FviTrainer",
-    seed: int,
-    game: Game,
-    arguments: argparse.Namespace,
-    changes: dict[str, str],
-) -> None:
+def _resume(learner: TrainerClass, game: Game, arguments: argparse.Namespace, changes: dict[str, Any]) -> Trainer[Any]:
     """The command that began a run may be given again with --resume. It may change only live settings."""
+    trainer = learner.resume(arguments.out, game)
     try:
-        if trainer.game.identity != game.identity:
-            raise RollscopeError(f"The run in {arguments.out} is of {trainer.game.name}, not of {game.name}.")
-        if arguments.seed not in (None, seed):
-            raise RollscopeError(f"The run in {arguments.out} has seed {seed}, not {arguments.seed}.")
-        if arguments.preset:
-            changes = vars(dqn.preset_settings(trainer.game, arguments.preset, **changes))
-        trainer.configure(**{name: value for name, value in changes.items() if _differs(trainer.settings, name, value)})
+        if arguments.seed is not None and as_seed(arguments.seed) != trainer.seed:
+            raise RollscopeError(f"The run in {arguments.out} has seed {trainer.seed}, not {arguments.seed}.")
+        trainer.configure(**changes)
     except RollscopeError:
         trainer.close()
         raise
-
-
-def _differs(settings: object, name: str, value: object) -> bool:
-    return changed(settings, {name: value}) != settings
+    return trainer
 
 
 def _game(arguments: argparse.Namespace) -> Game:
@@ -188,10 +145,9 @@ def _game(arguments: argparse.Namespace) -> Game:
     return load_game(arguments.game, int(level) if level.isdecimal() else level)
 
 
-def _resumed_game(arguments: argparse.Namespace) -> Game:
+def _resumed_game(own: GameSource, arguments: argparse.Namespace) -> Game:
     """The game as its files now are. Without --level, it is on the run's level."""
-    own = dqn.read_run(arguments.out).source
-    if arguments.level or own.kind != "vgdl" or arguments.game in RAPID_ROLL_GAMES:
+    if arguments.level or own.kind != game_class(arguments.game).kind:
         return _game(arguments)
     if own.level.isdecimal():
         return load_game(arguments.game, int(own.level))
@@ -222,7 +178,7 @@ def _parse_change(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def _in_words(evaluation: "dqn.Evaluation | fvi.Evaluation") -> str:
+def _in_words(evaluation: Evaluation) -> str:
     return (
         f"{evaluation.steps:,} steps, {evaluation.seconds:,.1f} s: "
         f"mean score {evaluation.score:,.1f}, won {evaluation.wins} of {evaluation.games}"

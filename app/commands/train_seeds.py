@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 
 from ...engine import Game, RollscopeError
+from ...learners.registry import LEARNERS
 from .pool_options import add_pool_options
 
 TEST_GAMES = 100
@@ -21,8 +22,6 @@ def is_wanted(arguments: argparse.Namespace) -> bool:
 
 def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -> int:
     from ...learners.demonstrations import collect
-    from ...learners.dqn import gpu_notice, preset_settings
-    from ...learners.dqn.checkpoint import CHECKPOINT
     from ..experiments import terminal
     from ..experiments.batches import RECORD
     from ..experiments.documents import TextTable, with_error
@@ -33,23 +32,25 @@ def run(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -
     from .compile import compile_with_progress
 
     folder, steps, first = arguments.out, arguments.steps, arguments.seed or 0
-    if arguments.learner != "dqn" or steps is None or arguments.minutes is not None:
+    learner = LEARNERS[arguments.learner]
+    if learner.ends_by_itself or steps is None or arguments.minutes is not None:
         raise RollscopeError("--seeds, --jobs and --scheduler train dqn, for a number of --steps and not of --minutes.")
     if not (folder / "training" / RECORD).exists():
-        refuse_to_replace(folder, CHECKPOINT, "seed-*", "learning-curve.*")
-    settings = preset_settings(game, arguments.preset or "default", **{**curve_settings(steps), **changes})
-    if notice := gpu_notice(settings.device):
+        refuse_to_replace(folder, learner.run_file, "seed-*", "learning-curve.*")
+    settings = learner.preset(game, arguments.preset or "default", **{**curve_settings(steps), **changes})
+    if notice := learner.advice(settings):
         print(notice, file=sys.stderr)
     compile_with_progress()
     shown = () if arguments.demos is None else collect(arguments.demos, game).required().demonstrations
     seeds = range(first, first + (1 if arguments.seeds is None else arguments.seeds))
-    training = Training(folder / "training", {"dqn": Recipe(game, settings, shown)}, seeds, steps, TEST_GAMES)
+    recipe = Recipe(game, settings, shown, learner.name)
+    training = Training(folder / "training", {learner.name: recipe}, seeds, steps, TEST_GAMES)
     with terminal.open_pool(arguments) as pool:
         terminal.follow(training.run(pool), folder)
 
-    curves = training.curves("dqn")
+    curves = training.curves(learner.name)
     assert curves is not None
-    training.write_weights("dqn", folder)
+    training.write_weights(learner.name, folder)
     training.write_curves(folder / "learning-curve.csv")
     with drawing(folder / "learning-curve.png", 6, 3.6) as figure:
         axes = figure.add_subplot(title=f"The mean of {len(seeds)} runs, with its 95% interval")

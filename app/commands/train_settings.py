@@ -6,6 +6,7 @@ from typing import Any
 
 from ...engine import Game
 from ...engine.settings import changed, describe
+from ...learners.registry import LEARNERS
 from . import train_seeds
 
 EXAMPLE_GAME = "rapid-roll-hard"  # when the command names none
@@ -22,7 +23,6 @@ class ListSettings(argparse.Action):
 
 def list_settings(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -> int:
     from ..experiments.training import curve_settings
-    from ..training.learners import LEARNERS
 
     preset = arguments.preset or "default"
     if train_seeds.is_wanted(arguments) and arguments.steps:
@@ -31,7 +31,7 @@ def list_settings(arguments: argparse.Namespace, game: Game, changes: Mapping[st
         if arguments.resume and arguments.out and not arguments.preset:
             settings, origin = learner.read(arguments.out).settings, f"the run in {arguments.out}"
         else:
-            settings = learner.settings(game, preset)
+            settings = learner.preset(game, preset)
             origin = f"the {preset if preset in learner.presets else 'default'} preset on {game.name}"
         settings = changed(settings, changes)
         print(f"{learner.name}, in {origin}:")

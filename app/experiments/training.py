@@ -1,17 +1,19 @@
-"""DQN trained on several seeds at once, on this machine or a cluster."""
+"""A learner trained on several seeds at once, on this machine or a cluster."""
 
+import collections
 import dataclasses
 import hashlib
-import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...engine import Game, GameSource, RollscopeError, load_source
+from ...engine.settings import changed
 from ...learners.demonstrations import Demonstration
-from ...learners.dqn import DqnSettings, Trainer, play_games
+from ...learners.registry import LEARNERS
 from . import outputs
 from .batches import Arrays, Batch
 from .episodes import load_cached
@@ -34,14 +36,16 @@ class Recipe:
     """One way to train, which is tried with every seed."""
 
     game: Game
-    settings: DqnSettings
+    settings: Any
     demonstrations: tuple[Demonstration, ...] = ()
+    learner: str = "dqn"
 
 
 @dataclass(frozen=True)
-class _Task:
+class _TrainingTask:
+    learner: str
     source: GameSource
-    settings: DqnSettings
+    settings: Any
     demonstrations: tuple[Demonstration, ...]
     seed: int
     steps: int
@@ -69,9 +73,11 @@ class Training:
             raise RollscopeError(f"Training needs 1 to {MAX_SEEDS:,} seeds, and at least one step.")
         self.names, self.seeds = list(recipes), list(seeds)
         # No evaluation is skipped, so that all the curves have the same steps.
-        settings = {name: dataclasses.replace(r.settings, evaluation_share=None) for name, r in recipes.items()}
+        settings = {name: changed(r.settings, LEARNERS[r.learner].every_evaluation) for name, r in recipes.items()}
         self._tasks = [
-            _Task(recipe.game.source, settings[name], recipe.demonstrations, seed, steps, test_games)
+            _TrainingTask(
+                recipe.learner, recipe.game.source, settings[name], recipe.demonstrations, seed, steps, test_games
+            )
             for seed in seeds
             for name, recipe in recipes.items()
         ]
@@ -136,25 +142,20 @@ def _demonstrated_levels(recipe: Recipe) -> list[str]:
     return [load_cached(each.source).level_identity for each in recipe.demonstrations]
 
 
-def _train(tasks: Sequence[_Task], number: int) -> Arrays:
+def _train(tasks: Sequence[_TrainingTask], number: int) -> Arrays:
     task = tasks[number]
     game = load_source(task.source)
-    with Trainer(game, task.settings, seed=task.seed, folder=None) as trainer:
-        for demonstration in task.demonstrations:
-            for stretch in demonstration.stretches(game):
-                trainer.demonstrate(*stretch)
-        for _ in trainer.run(steps=task.steps):
-            pass
-    best = trainer.best_policy
-    test = play_games(game, best, [episode_seed(0, game.name, game.level, n) for n in range(task.test_games)])
-    with tempfile.TemporaryDirectory(prefix="rollscope-", ignore_cleanup_errors=True) as folder:
-        best.save(Path(folder, "weights.safetensors"), game, {"seed": task.seed, "settings": vars(task.settings)})
-        weights = Path(folder, "weights.safetensors").read_bytes()
+    trainer = LEARNERS[task.learner](game, task.settings, task.seed)
+    for demonstration in task.demonstrations:
+        for stretch in demonstration.stretches(game):
+            trainer.demonstrate(*stretch)
+    evaluations = collections.deque(trainer.run(task.steps), maxlen=1).pop().evaluations
+    test = trainer.play_best([episode_seed(0, game.name, game.level, n) for n in range(task.test_games)])
     return {
-        "steps": np.array([evaluation.steps for evaluation in trainer.evaluations]),
-        "seconds": np.array([evaluation.seconds for evaluation in trainer.evaluations]),
-        "scores": np.array([evaluation.score for evaluation in trainer.evaluations]),
-        "test_scores": np.asarray(test.scores),
-        "test_wins": np.asarray(test.wins),
-        "weights": np.frombuffer(weights, np.uint8),
+        "steps": np.array([evaluation.steps for evaluation in evaluations]),
+        "seconds": np.array([evaluation.seconds for evaluation in evaluations]),
+        "scores": np.array([evaluation.score for evaluation in evaluations]),
+        "test_scores": test.scores,
+        "test_wins": test.wins,
+        "weights": np.frombuffer(trainer.pack_best(), np.uint8),
     }

@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ...controllers import make_controller
+from ...controllers import HUMAN, make_controller
 from ...controllers.base import Controller, NoSettings
+from ...controllers.registry import controller_class
 from ...engine import Decision, Game, State
 from ..session import Observer, Played, Session
 from .recording import SessionRecorder
 from .worker import TrainingWorker
 
-HUMAN = "human"
 BETWEEN_GAMES_S = 0.7
 
 
@@ -22,7 +22,8 @@ class Follower(Controller[NoSettings]):
     def __init__(self, game: Game, worker: TrainingWorker) -> None:
         super().__init__(game, 0, NoSettings())
         self.worker = worker
-        self._player: Any = worker.learner.controller(game, worker.snapshot.policy)
+        kind: Any = controller_class(worker.learner.name)
+        self._player = kind.playing(game, worker.snapshot.policy)
 
     def decide(self, state: State) -> Decision:
         self._player.policy = self.worker.snapshot.policy

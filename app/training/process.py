@@ -17,8 +17,9 @@ from typing import Any
 from ...controllers.child_process import Parent
 from ...engine import Game, RollscopeError, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
+from ...learners.registry import LEARNERS
+from ...learners.trainer import Trainer
 from ..problems import Problem
-from .learners import LEARNERS
 from .messages import Begin, Configure, Demonstrate, Phase, Save
 from .runs import claim_folder
 
@@ -63,13 +64,13 @@ class Service:
             self._commands.put(command)
         self.stop()
 
-    def _save(self, trainer: Any) -> None:
+    def _save(self, trainer: Trainer[Any]) -> None:
         """The run goes on after a save that fails, so that a later one can succeed."""
         with contextlib.suppress(RollscopeError):
             trainer.save()
         self._tell(save_notice=trainer.saved.notice)
 
-    def _open(self) -> Any:
+    def _open(self) -> Trainer[Any]:
         begin = self._begin
         if isinstance(begin.origin, Path):
             folder, trainer = begin.origin, self._learner.resume(begin.origin)
@@ -77,7 +78,7 @@ class Service:
             game = load_source(begin.origin)
             folder = claim_folder(self._learner, game)
             try:
-                trainer = self._learner.start(game, begin.settings, begin.seed, folder)
+                trainer = self._learner(game, begin.settings, begin.seed, folder)
             except Exception:
                 with contextlib.suppress(OSError):
                     folder.rmdir()
@@ -85,7 +86,7 @@ class Service:
         self._tell(folder=folder, game=trainer.game.source)
         return trainer
 
-    def _train(self, trainer: Any) -> None:
+    def _train(self, trainer: Trainer[Any]) -> None:
         if self._learner.takes_demonstrations and self._begin.stored_demonstrations:
             stored = collect(demonstrations_folder(), trainer.game)
             for stretch in stored.stretches:
@@ -101,7 +102,7 @@ class Service:
                 self._tell(report=report)
         self._tell_all(trainer, Phase.RUNNING)
 
-    def _may_go_on(self, trainer: Any) -> bool:
+    def _may_go_on(self, trainer: Trainer[Any]) -> bool:
         """Do the commands that have come. While paused, wait for more."""
         while not self._commands.empty():
             self._obey(trainer, self._commands.get())
@@ -113,7 +114,7 @@ class Service:
             self._tell(phase=Phase.RUNNING)
         return self._wanted is Phase.RUNNING
 
-    def _obey(self, trainer: Any, command: Phase | Save | Configure | Demonstrate) -> None:
+    def _obey(self, trainer: Trainer[Any], command: Phase | Save | Configure | Demonstrate) -> None:
         if isinstance(command, Save):
             self._save(trainer)
             self._saves += 1
@@ -129,8 +130,8 @@ class Service:
         elif self._wanted is not Phase.ENDED:
             self._wanted = command
 
-    def _tell_all(self, trainer: Any, phase: Phase) -> None:
-        progress, policy = self._learner.progress(trainer, self._report), self._learner.pack_policy(trainer)
+    def _tell_all(self, trainer: Trainer[Any], phase: Phase) -> None:
+        progress, policy = trainer.progress, trainer.policy
         self._tell(phase=phase, report=self._report, progress=progress, policy=policy, save_notice=trainer.saved.notice)
         self._curves_at = self._told_at
 

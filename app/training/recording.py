@@ -1,5 +1,6 @@
 """Recording a session's play as demonstrations."""
 
+from ...controllers import HUMAN
 from ...engine import Game
 from ...learners.demonstrations import Recorder, demonstrations_folder
 from ..session import Break, Observer, Played
@@ -16,7 +17,7 @@ class SessionRecorder(Observer):
     def played(self, move: Played) -> None:
         if self.on:
             self.recorder.note(move.recording)
-        elif move.controller == "human":
+        elif move.controller == HUMAN:
             self.missed = move.after.game
 
     def interrupted(self, reason: Break) -> None:

@@ -9,18 +9,19 @@ from typing import Any
 
 from ...engine import Game, RollscopeError
 from ...engine.files import data_folder
+from ...learners.registry import LEARNERS, TrainerClass
+from ...learners.reports import RunProgress
 from ...learners.run_files import newest
-from .learners import LEARNERS, Learner, Progress
 
 
 @dataclass(frozen=True)
 class StoredRun:
     folder: Path
-    learner: Learner
+    learner: TrainerClass
     game: str
     seed: int
     settings: Any
-    progress: Progress
+    progress: RunProgress
     saved: datetime
 
 
@@ -28,7 +29,7 @@ def runs_folder() -> Path:
     return data_folder() / "runs"
 
 
-def claim_folder(learner: Learner, game: Game) -> Path:
+def claim_folder(learner: TrainerClass, game: Game) -> Path:
     """Make a folder that no run has had, such as `dqn-zelda-3`."""
     stem = f"{learner.name}-{''.join(letter if letter.isalnum() else '-' for letter in game.name[:40])}"
     try:
@@ -49,7 +50,7 @@ def read_stored_run(folder: Path) -> StoredRun:
         raise RollscopeError(f"{folder} holds no run of DQN or FVI.")
     run = learner.read(folder)
     saved = datetime.fromtimestamp(newest(folder / learner.run_file).stat().st_mtime)
-    progress = Progress(run.history, run.evaluations, run.best)
+    progress = RunProgress(run.history, run.evaluations, run.best)
     return StoredRun(folder, learner, run.game, run.seed, run.settings, progress, saved)
 
 
@@ -65,5 +66,5 @@ def list_runs(others: tuple[Path, ...] = ()) -> tuple[list[StoredRun], list[str]
     return sorted(runs, key=lambda run: run.saved, reverse=True), problems
 
 
-def _learner_of(folder: Path) -> Learner | None:
+def _learner_of(folder: Path) -> TrainerClass | None:
     return next((learner for learner in LEARNERS.values() if (folder / learner.run_file).is_file()), None)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ...controllers.child_process import ChildProcess
-from ...engine import Game, RollscopeError, State, load_source
-from ...engine.settings import changed, describe
+from ...engine import Game, State, load_source
+from ...learners.registry import TrainerClass
+from ...learners.reports import RunProgress, TrainingReport
 from ..problems import Problem
-from .learners import Learner, Progress
 from .messages import Begin, Configure, Demonstrate, News, Phase, Save
 from .runs import StoredRun
 
@@ -23,7 +23,7 @@ from .runs import StoredRun
 class Plan:
     """A new run."""
 
-    learner: Learner
+    learner: TrainerClass
     game: Game
     settings: Any
     seed: int = 0
@@ -35,8 +35,8 @@ class Snapshot:
     folder: Path | None = None
     game: Game | None = None
     policy: Any = None  # the newest
-    report: Any = None  # the learner's own
-    progress: Progress = field(default_factory=Progress)
+    report: TrainingReport | None = None
+    progress: RunProgress = field(default_factory=RunProgress)
     saves: int = 0  # that were asked for
     warnings: tuple[str, ...] = ()
     save_notice: str | None = None  # what went wrong with the latest save
@@ -96,13 +96,7 @@ class TrainingWorker:
 
     def configure(self, **changes: Any) -> None:
         """Change live settings."""
-        settings = changed(self.settings, changes)
-        for setting in describe(settings):
-            if setting.name in changes and not setting.live:
-                raise RollscopeError(f"The setting '{setting.name}' is locked once a run has started.")
-        if game := self.snapshot.game:
-            self.learner.memory_needed(game, settings)
-        self.settings = settings
+        self.settings = self.learner.reconfigured(self.snapshot.game, self.settings, changes)
         self._outbox.put(Configure(changes))
 
     def learns_from(self, game: Game) -> bool:
@@ -144,7 +138,4 @@ class TrainingWorker:
         old = self.snapshot
         if "game" in news:
             news["game"] = old.game or load_source(news["game"])
-        if "policy" in news:
-            assert old.game is not None
-            news["policy"] = self.learner.unpack_policy(old.game, self.settings, news["policy"], old.policy)
         self.snapshot = dataclasses.replace(old, **news)

@@ -1,20 +1,23 @@
-"""Deep Q-learning from pixels. See docs/dqn.md."""
+"""Deep Q-learning from small flat-coloured frames. See docs/dqn.md."""
 
+from ..reports import Evaluation
 from .backends import gpu_notice
 from .checkpoint import RunSummary, read_run
 from .evaluation import play_games
 from .footprint import memory_needed
 from .policy import Policy
-from .reports import Evaluation, Report, Sample
+from .reports import Sample
 from .settings import PRESETS, DqnSettings, preset_settings
-from .trainer import Trainer
+from .trainer import DqnTrainer
+
+Trainer = DqnTrainer  # its public name
 
 __all__ = [
     "PRESETS",
     "DqnSettings",
+    "DqnTrainer",
     "Evaluation",
     "Policy",
-    "Report",
     "RunSummary",
     "Sample",
     "Trainer",

@@ -16,19 +16,19 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
-from filelock import FileLock, Timeout
 
-from ...engine import Game, GameSource, RollscopeError
+from ...engine import Game, GameSource
 from ...engine.settings import changed
 from ...engine.stored import Record, plain
-from ..run_files import newest, store
+from ..reports import Evaluation
+from ..run_files import CHECKPOINT, newest, store
 from ..tensor_files import pack_tensors, read_facts, read_tensors, tensor_format, write_tensors
 from .layout import Layout
 from .memory import Memory
-from .reports import Evaluation, Sample, best_of
+from .reports import Sample, best_of
 from .settings import DqnSettings
 
-CHECKPOINT, WEIGHTS, FRAMES = "checkpoint.safetensors", "weights.safetensors", "frames"
+FRAMES = "frames"
 _PIECE_BYTES = 16_000_000
 
 Memories = Mapping[str, Memory]
@@ -81,30 +81,11 @@ class Piece(NamedTuple):
 
 
 class RunFolder:
-    """One trainer at a time may hold a folder."""
+    """Writes and reads a checkpoint, and knows which frames are on the disk already."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._pieces: dict[str, list[Piece]] = {}
-        self._lock = FileLock(path / ".lock", timeout=0, thread_local=False)
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise RollscopeError(f"{path} is in use by a run that is still training.") from None
-        except OSError as error:
-            raise RollscopeError(f"{path}: a run cannot be kept here ({error.strerror}).") from None
-
-    def release(self) -> None:
-        self._lock.release()
-
-    @classmethod
-    def for_new_run(cls, path: Path) -> Self:
-        folder = cls(path)
-        if (path / CHECKPOINT).exists() or (path / WEIGHTS).exists():
-            folder.release()
-            raise RollscopeError(f"{path} already holds a run. Resume it, or choose another folder.")
-        return folder
 
     def unsaved_bytes(self, memories: Memories) -> int:
         return sum((m.written - self._first_unsaved(key, m)) * m.frames[0].size for key, m in memories.items())

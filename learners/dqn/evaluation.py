@@ -1,7 +1,6 @@
 """A policy's greedy play in many games at once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -9,16 +8,9 @@ import numpy as np
 from ...engine import Game
 from ...engine.frames import GOING_ON, REST, Camera, GameBatch
 from ...engine.model import WIN
-from ...engine.seeds import make_seeds
+from ..reports import GameResults
 from .policy import Policy, require_policy
 from .settings import Design
-
-UNSEEN_SEEDS = 2**40  # no trainer plays a seed below this, so all of those are fair for testing
-
-
-def evaluation_seeds(count: int) -> list[int]:
-    """The independent games by which a trainer chooses its best weights."""
-    return [UNSEEN_SEEDS + seed for seed in make_seeds(count, "evaluation")]
 
 
 @runtime_checkable
@@ -29,15 +21,6 @@ class FramePolicy(Protocol):
     actions: tuple[str, ...]
 
     def values(self, stacks: np.ndarray) -> np.ndarray: ...
-
-
-@dataclass(frozen=True)
-class Results:
-    """One number for each game."""
-
-    scores: np.ndarray
-    ticks: np.ndarray
-    wins: np.ndarray  # bool
 
 
 class GreedyGames:
@@ -64,12 +47,12 @@ class GreedyGames:
             stacks[:, -1] = games.frames
             yield
 
-    def results(self) -> Results:
+    def results(self) -> GameResults:
         results = self._games.results
-        return Results(results["score"].copy(), results["tick"].copy(), results["status"] == WIN)
+        return GameResults(results["score"].copy(), results["tick"].copy(), results["status"] == WIN)
 
 
-def play_games(game: Game, policy: FramePolicy, seeds: Sequence[int]) -> Results:
+def play_games(game: Game, policy: FramePolicy, seeds: Sequence[int]) -> GameResults:
     """Play one game to its end for each seed."""
     games = GreedyGames(game, policy, seeds)
     for _ in games:

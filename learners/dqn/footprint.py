@@ -28,10 +28,12 @@ def memory_needed(game: Game, settings: DqnSettings) -> int:
     )
 
 
-def require_room(game: Game, settings: DqnSettings) -> None:
+def require_room(game: Game, settings: DqnSettings) -> int:
+    """The bytes needed, if this machine has them."""
     needed, total = memory_needed(game, settings), psutil.virtual_memory().total
     if needed > total:
         raise RollscopeError(
             f"These settings need {needed / 1e9:,.1f} GB of memory, and this machine has {total / 1e9:,.1f} GB. "
             "Lower 'memory', 'demonstration_limit', 'width', 'batch' or the size of the view."
         )
+    return needed

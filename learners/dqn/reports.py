@@ -1,10 +1,18 @@
-"""What a trainer says about its run, as plain data."""
+"""What DQN measures as it trains, and how that is plotted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
-Phase = Literal["loading", "pre-training", "observing", "training", "evaluating"]
+from ..reports import SCORE, Chart, Evaluation
+
+CHARTS = (
+    SCORE,
+    Chart("Loss", "loss", ("loss",)),
+    Chart("Exploration", "ε", ("epsilon",)),
+    Chart("Weights by layer", "root mean square", ("layers",)),
+    Chart("Speed", "steps a second", ("steps_per_second",)),
+    Chart("Demonstrated share", "per cent", ("memory_share", "batch_share"), ("of memory", "of batches"), scale=100),
+)
 
 
 @dataclass(frozen=True)
@@ -20,30 +28,6 @@ class Sample:
     memory_share: float  # the demonstrations' share of the replay memory
     batch_share: float  # and of batches, on average
     layers: Mapping[str, float]  # the root mean square of each layer's weights
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """The policy's greedy play on the run's evaluation seeds."""
-
-    steps: int
-    seconds: float
-    score: float  # the mean
-    wins: int
-    games: int
-    ticks: float  # the mean
-
-
-@dataclass(frozen=True)
-class Report:
-    phase: Phase
-    sample: Sample
-    evaluations: tuple[Evaluation, ...]
-    best: Evaluation | None
-    memory_steps: int  # the agent's own, in the replay memory
-    demonstration_steps: int
-    demonstrations_sampled: int  # transitions drawn into batches so far
-    notice: str | None = None
 
 
 def best_of(evaluations: tuple[Evaluation, ...]) -> Evaluation | None:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..reports import Evaluation
 from .policy import Policy
-from .reports import Evaluation, best_of
+from .reports import best_of
 
 
 class Candidate(NamedTuple):
@@ -42,7 +43,7 @@ class Selection:
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         arrays = {"best": self.best_policy.vector}
         facts = {"evaluations": list(map(vars, self.evaluations)), "best": self.best and vars(self.best)}
-        if self.final:
+        if self.final:  # the format's name for it is "last_word"
             facts["last_word"], arrays["last_word"] = vars(self.final.evaluation), self.final.policy.vector
         return arrays, facts
 

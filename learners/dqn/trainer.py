@@ -4,49 +4,43 @@ import collections
 import contextlib
 import dataclasses
 import math
-import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 
-from ...engine import Game, GameSource, RollscopeError, State, load_source
-from ...engine.settings import changed, describe
-from ...engine.state import as_seed
-from ..run_files import Saved, newest, save_run
+from ...engine import MODEL, SPRITES, Game, GameSource, RollscopeError, State, load_source
+from ..reports import Activity, Evaluation, GameResults, RunProgress, TrainingReport, evaluation_seeds
+from ..run_files import CHECKPOINT, WEIGHTS, newest, save_run
 from ..tensor_files import read_facts, read_tensors
-from .checkpoint import CHECKPOINT, CHECKPOINT_FORMAT, WEIGHTS, RunFolder, RunSummary
+from ..trainer import Trainer
+from .backends import gpu_notice
+from .checkpoint import CHECKPOINT_FORMAT, RunFolder, RunSummary, read_run
 from .curves import CurveRecorder
-from .evaluation import GreedyGames, evaluation_seeds
+from .evaluation import GreedyGames, play_games
 from .footprint import require_room
 from .policy import WEIGHTS_FORMAT, Policy
-from .reports import Evaluation, Report, Sample
+from .reports import CHARTS, Sample
 from .selection import Candidate, Selection
-from .settings import DqnSettings, preset_settings
+from .settings import PRESETS, DqnSettings, preset_settings
 from .training import TrainingLoop
 
 REPORT_EVERY_S = 0.1
 FIRST_SAVE_S, SAVE_EVERY_S = 5.0, 60.0  # the time between saves grows from one to the other
 SAVE_EVERY_BYTES = 200_000_000  # of new frames, so that the save on closing is always short
 
-Folder = str | os.PathLike[str]
 
+class DqnTrainer(Trainer[DqnSettings]):
+    name, label, needs = "dqn", "DQN", (MODEL, SPRITES)
+    run_file, charts, presets = CHECKPOINT, CHARTS, PRESETS
+    takes_demonstrations = True
+    every_evaluation = MappingProxyType({"evaluation_share": None})
 
-class Trainer:
-    """One thread runs, saves and closes it. Any thread may configure it, demonstrate to it and take its policies."""
-
-    def __init__(
-        self, game: Game, settings: DqnSettings | None = None, seed: int = 0, folder: Folder | None = None
-    ) -> None:
-        settings = changed(DqnSettings(), vars(settings)) if settings else preset_settings(game)
-        require_room(game, settings)
-        self.game = game
-        self.settings = settings
-        self.seed = as_seed(seed)
-        self.saved = Saved()  # what came of the latest save
-        self._training = TrainingLoop(game, settings, self.seed)
+    def _set_up(self) -> None:
+        self._training = TrainingLoop(self.game, self.settings, self.seed)
         self._curves = CurveRecorder()
         self._offered: collections.deque[tuple[str, State, list[str]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
@@ -55,29 +49,40 @@ class Trainer:
         self._began = 0.0  # when the present time slice did, by `perf_counter`
         self.policy = self._snapshot()
         self._selection = Selection(self.policy)
-        self._folder = None if folder is None else RunFolder.for_new_run(Path(folder))
-        self._save()
+        self._files: RunFolder | None = None
 
     @classmethod
-    def resume(cls, folder: Folder, game: Game | None = None) -> Self:
-        """Go on from a run's last checkpoint. It holds its own game and level, which must play as `game` does."""
-        read_facts(newest(Path(folder) / CHECKPOINT), CHECKPOINT_FORMAT, game)
-        held = RunFolder(Path(folder))
-        try:
-            path = newest(Path(folder) / CHECKPOINT)
-            arrays, facts = read_tensors(path, CHECKPOINT_FORMAT, game)
-            with CHECKPOINT_FORMAT.reading(path):
-                run = RunSummary.from_facts(facts)
-                trainer = cls(_game_of(run.source, game), run.settings, run.seed)
-            training = trainer._training
-            held.restore(trainer.game, arrays, facts, training.memories, training.layout)
-            with CHECKPOINT_FORMAT.reading(path):
-                trainer._restore(arrays, facts, run)
-            trainer._consider_weights(newest(held.path / WEIGHTS))
-        except BaseException:
-            held.release()
-            raise
-        trainer._folder = held
+    def _preset(cls, game: Game, preset: str) -> DqnSettings:
+        return preset_settings(game, preset)
+
+    @classmethod
+    def memory_needed(cls, game: Game, settings: DqnSettings) -> int:
+        return require_room(game, settings)
+
+    @classmethod
+    def advice(cls, settings: DqnSettings) -> str | None:
+        return gpu_notice(settings.device)
+
+    @classmethod
+    def read(cls, folder: Path) -> RunSummary:
+        return read_run(folder)
+
+    @classmethod
+    def stored_source(cls, folder: Path) -> GameSource:
+        return read_run(folder).source
+
+    @classmethod
+    def _load(cls, folder: Path, game: Game | None) -> Self:
+        path = newest(folder / CHECKPOINT)
+        arrays, facts = read_tensors(path, CHECKPOINT_FORMAT, game)
+        with CHECKPOINT_FORMAT.reading(path):
+            run = RunSummary.from_facts(facts)
+            trainer = cls(_game_of(run.source, game), run.settings, run.seed)
+        training, trainer._files = trainer._training, RunFolder(folder)
+        trainer._files.restore(trainer.game, arrays, facts, training.memories, training.layout)
+        with CHECKPOINT_FORMAT.reading(path):
+            trainer._restore(arrays, facts, run)
+        trainer._consider_weights(newest(folder / WEIGHTS))
         return trainer
 
     @property
@@ -89,8 +94,8 @@ class Trainer:
         return self._curves.seconds
 
     @property
-    def history(self) -> tuple[Sample, ...]:
-        return self._curves.history
+    def progress(self) -> RunProgress:
+        return RunProgress(self._curves.to_now(), self.evaluations, self.best)
 
     @property
     def evaluations(self) -> tuple[Evaluation, ...]:
@@ -109,75 +114,59 @@ class Trainer:
         """The steps that the policy in the weights file was trained for."""
         return kept.evaluation.steps if (kept := self._selection.kept()) else self.steps
 
-    def configure(self, **changes: Any) -> None:
-        """Change live settings."""
-        settings = changed(self.settings, changes)
-        for field in describe(settings):
-            if not field.live and getattr(settings, field.name) != getattr(self.settings, field.name):
-                raise RollscopeError(f"The setting '{field.name}' is locked once a run has started.")
-        require_room(self.game, settings)
-        self.settings = settings
+    @property
+    def warning(self) -> str | None:
+        if self.kept_steps > (first := self.settings.observe_steps):
+            return None
+        if self.steps > first:
+            reason = "No later ones did as well in an evaluation."
+        else:
+            reason = f"Learning from play begins after {first:,} steps, and the run has {self.steps:,}."
+        return f"these weights are untrained, apart from any pre-training. {reason}"
+
+    def play_best(self, seeds: Sequence[int]) -> GameResults:
+        return play_games(self.game, self.best_policy, seeds)
+
+    def pack_best(self) -> bytes:
+        return self.best_policy.pack(self.game, self._origin())
 
     def demonstrate(self, name: str, state: State, actions: Iterable[str]) -> None:
-        """Offer play that began at `state`, an action for each tick. Ticks that the run has are left out."""
         if not isinstance(state, State):
             raise RollscopeError(f"The demonstration {name} must begin at a State, not at {type(state).__name__}.")
         if state.game.identity != self.game.identity:
             raise RollscopeError(f"The demonstration {name} is of other rules than this run's {self.game.name}.")
         self._offered.append((name, state.copy(), [self.game.action_named(action) for action in actions]))
 
-    def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[Report]:
-        """Train until the run has `steps` in all, or for ever, or for `minutes` and then evaluate once more.
-
-        The clock stops between reports, and while demonstrations are loaded.
-        """
-        deadline = math.inf if minutes is None else self.seconds + 60 * minutes
+    def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[TrainingReport]:
+        """A run of `minutes` ends with an evaluation. Its clock stops between reports and to load demonstrations."""
+        began, allowed = self.seconds, math.inf if minutes is None else 60 * minutes
         goal = math.inf if steps is None else steps
-        while self.seconds < deadline:
-            going, report = self._time_slice(goal, min(REPORT_EVERY_S, deadline - self.seconds))
-            yield report
+        while self.seconds < began + allowed:
+            going, sample = self._time_slice(goal, min(REPORT_EVERY_S, began + allowed - self.seconds))
+            yield self._report(sample, max(self.steps / max(goal, 1), (self.seconds - began) / allowed))
             if not going:
                 return
         if self.evaluations and self.steps > self.evaluations[-1].steps:
             self._evaluating = self._evaluating or self._evaluate()
             while self._evaluating:
-                yield self._time_slice(goal, REPORT_EVERY_S)[1]
+                yield self._report(self._time_slice(goal, REPORT_EVERY_S)[1])
 
-    def conclude(self) -> Iterator[Report]:
+    def conclude(self) -> Iterator[TrainingReport]:
         """Evaluate the newest policy, if no evaluation has, so that the weights file holds it should it be the best.
 
-        It counts only until the next evaluation, since a run that goes on from here must equal one that never stopped.
+        The next regular evaluation discards this one, so that a run that goes on equals one that never stopped.
         """
         if not self.evaluations or self.steps == self.evaluations[-1].steps:
             return
         policy, sample = self._snapshot(), self._curves.measure(self._training, 0.0)
         games = self._greedy_games(policy)
         for _ in games:
-            yield dataclasses.replace(self._report(sample), phase="evaluating")
-        final = self._selection.final = Candidate(_evaluation(games, self.steps, self.seconds), policy)
+            yield self._report(sample, phase="evaluating")
+        final = self._selection.final = Candidate(games.results().evaluation(self.steps, self.seconds), policy)
         evaluations, kept = (*self.evaluations, final.evaluation), self._selection.kept() or final
         yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=kept.evaluation)
 
-    def save(self) -> None:
-        """Write the best weights, then a checkpoint. An evaluation that is under way begins again after a resume."""
-        self._save_all(is_last=False)
-
-    def close(self) -> None:
-        """Save, and let go of the folder."""
-        try:
-            self._save_all(is_last=True)
-        finally:
-            if self._folder is not None:
-                self._folder.release()
-            self._folder = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def _time_slice(self, steps: float, seconds: float) -> tuple[bool, Report]:
+    def _time_slice(self, steps: float, seconds: float) -> tuple[bool, Sample]:
         self._began = time.perf_counter()
         self._is_whole = False
         going = self._work(steps, self._began + seconds)
@@ -185,7 +174,7 @@ class Trainer:
         sample = self._curves.measure(self._training, time.perf_counter() - self._began)
         self._is_whole = True
         self._save_if_due()
-        return going, self._report(sample)
+        return going, sample
 
     def _work(self, steps: float, until: float) -> bool:
         """Work until a report is due. Return whether there is more to do."""
@@ -225,7 +214,7 @@ class Trainer:
         games = self._greedy_games(policy)
         yield from games
         seconds = self.seconds + time.perf_counter() - self._began
-        self._selection.add(Candidate(_evaluation(games, self.steps, seconds), policy))
+        self._selection.add(Candidate(games.results().evaluation(self.steps, seconds), policy))
         self._evaluating = None
 
     def _greedy_games(self, policy: Policy) -> GreedyGames:
@@ -233,9 +222,8 @@ class Trainer:
 
     def _candidate(self, policy: Policy, steps: int, seconds: float) -> Candidate:
         """Evaluate a stored policy at once."""
-        games = self._greedy_games(policy)
-        collections.deque(games, maxlen=0)
-        return Candidate(_evaluation(games, steps, seconds), policy)
+        results = play_games(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
+        return Candidate(results.evaluation(steps, seconds), policy)
 
     def _snapshot(self) -> Policy:
         learner = self._training.learner
@@ -244,53 +232,58 @@ class Trainer:
     def _kept_policy(self) -> Policy:
         return kept.policy if (kept := self._selection.kept()) else self._snapshot()
 
-    def _save_all(self, is_last: bool) -> None:
-        if self._folder is not None and self._is_whole:
-            while self._offered:
+    def _save_now(self, is_last: bool) -> None:
+        if self._is_whole:
+            while self.folder and self._offered:
                 self._training.demonstrations.add(*self._offered.popleft())
-            self._save(is_last)
-            self.saved.require_whole()
+            super()._save_now(is_last)
 
     def _save_if_due(self) -> None:
-        """A save that fails does not stop the run. It is reported, and tried again when the next is due."""
-        if self._folder is not None and (
-            self.seconds - self._saved_at >= min(SAVE_EVERY_S, max(FIRST_SAVE_S, 2 * self._saved_at))
-            or (self.saved.is_whole and self._folder.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES)
+        if self.folder is None or self._files is None:
+            return
+        if self.seconds - self._saved_at >= min(SAVE_EVERY_S, max(FIRST_SAVE_S, 2 * self._saved_at)) or (
+            self.saved.is_whole and self._files.unsaved_bytes(self._training.memories) >= SAVE_EVERY_BYTES
         ):
             began = time.perf_counter()
-            self._save()
+            self._save(self.folder)
             if self.steps:  # before that, it is part of loading the demonstrations
                 self._saved_at = self._curves.seconds = self.seconds + time.perf_counter() - began
 
-    def _save(self, is_last: bool = False) -> None:
-        if (folder := self._folder) is None:
-            return
+    def _save(self, folder: Path, is_last: bool = False) -> None:
+        """An evaluation that is under way is not saved, and begins again after a resume."""
+        files = self._files = self._files or RunFolder(folder)
         (arrays, facts), (best_arrays, best_facts) = self._training.stored(), self._selection.stored()
-        origin = {"seed": self.seed, "settings": vars(self.settings)}
-        facts |= origin | best_facts | {"history": list(map(vars, self._curves.to_now()))}
+        facts |= self._origin() | best_facts | {"history": list(map(vars, self._curves.to_now()))}
         facts["source"] = dataclasses.asdict(self.game.source)
         self.saved = save_run(
-            folder.path / WEIGHTS,
-            self._kept_policy().pack(self.game, origin | {"steps": self.kept_steps}),
-            folder.path / CHECKPOINT,
-            lambda: folder.save(self.game, arrays | best_arrays, facts, self._training.memories),
+            folder / WEIGHTS,
+            self._kept_policy().pack(self.game, self._origin() | {"steps": self.kept_steps}),
+            folder / CHECKPOINT,
+            lambda: files.save(self.game, arrays | best_arrays, facts, self._training.memories),
             is_last,
         )
         self._saved_at = self.seconds
 
-    def _report(self, sample: Sample) -> Report:
+    def _origin(self) -> dict[str, Any]:
+        return {"seed": self.seed, "settings": vars(self.settings)}
+
+    def _report(self, sample: Sample, share: float = 1.0, phase: Activity | None = None) -> TrainingReport:
         training, limit = self._training, self.settings.demonstration_limit
         full = f"The room for {limit:,} steps of demonstrations is full, so this run learns from no more of them."
         is_loading = self._offered and not self.steps
-        return Report(
-            "evaluating" if self._evaluating else "loading" if is_loading else training.phase,
+        if phase is None:
+            phase = "evaluating" if self._evaluating else "loading" if is_loading else training.phase
+        return TrainingReport(
+            phase,
             sample,
+            f"{phase}, {sample.steps:,} steps, {sample.steps_per_second:,.0f} a second, ε {sample.epsilon:.2f}",
+            min(share, 1.0),
             self.evaluations,
             self.best,
+            self.saved.notice or (full if training.demonstrations.is_full else None),
             len(training.actors.memory),
             training.demonstrations.steps,
             training.counts.demonstrations_sampled,
-            self.saved.notice or (full if training.demonstrations.is_full else None),
         )
 
     def _restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], run: RunSummary) -> None:
@@ -315,12 +308,6 @@ class Trainer:
                 kept = self._kept_policy().weights
                 if not all(np.array_equal(kept[name], weights) for name, weights in policy.weights.items()):
                     self._selection.consider(self._candidate(policy, steps, self.seconds))
-
-
-def _evaluation(games: GreedyGames, steps: int, seconds: float) -> Evaluation:
-    results = games.results()
-    score, wins, ticks = float(results.scores.mean()), int(results.wins.sum()), float(results.ticks.mean())
-    return Evaluation(steps, seconds, score, wins, len(results.scores), ticks)
 
 
 def _game_of(source: GameSource, given: Game | None) -> Game:

@@ -10,12 +10,12 @@ import numpy as np
 
 from ...engine import Game, RollscopeError
 from ...engine.kernels.rng import Rng
+from ..reports import Activity
 from .actors import Actors
 from .backends import make_learner
 from .demonstrations import DemonstrationMemory
 from .layout import Layout
 from .memory import Memory, Minibatch
-from .reports import Phase
 from .sampling import ReturnSettings
 from .settings import DqnSettings
 
@@ -53,7 +53,7 @@ class TrainingLoop:
         return {"agent": self.actors.memory, "demonstrations": self.demonstrations.memory}
 
     @property
-    def phase(self) -> Phase:
+    def phase(self) -> Activity:
         settings, counts = self.settings, self.counts
         imitates = settings.demonstration_method == "dqfd" and not counts.steps
         if imitates and counts.pretrained < self._pretraining_updates:

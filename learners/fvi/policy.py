@@ -10,6 +10,7 @@ from ...engine.kernels import array_of
 from ...engine.kernels.rng import Rng, as_int64
 from ...engine.model import WIN
 from ...engine.rapid_roll import RapidRoll
+from ..reports import GameResults
 from . import lookahead
 from .features import FEATURE_COUNT
 from .weights import Weights, require_weights
@@ -27,23 +28,13 @@ class SampledStates(NamedTuple):
     successors: np.ndarray  # [states, actions, features] φ(next(s, a)), or zeros after a death
 
 
-class Results(NamedTuple):
-    scores: np.ndarray  # [games]
-    ticks: np.ndarray
-    wins: np.ndarray
-
-
-def require_rapid_roll(game: Game) -> RapidRoll:
-    if not isinstance(game, RapidRoll):
-        raise RollscopeError(f"FVI's features are made for Rapid Roll, so it cannot play {game.name}.")
-    return game
-
-
 class Greedy:
     """The one-step controller for one thread. Its `weights` may be replaced between calls."""
 
     def __init__(self, game: Game, weights: Weights) -> None:
-        self._game = require_rapid_roll(game)
+        if not isinstance(game, RapidRoll):
+            raise RollscopeError(f"FVI's features are made for Rapid Roll, so it cannot play {game.name}.")
+        self._game = game
         self.weights = require_weights(weights, game)
         self._world = self._game.new_model()
         self._actions = len(game.actions)
@@ -63,13 +54,13 @@ class Greedy:
         best = lookahead.choose_action(self._ready(), features)
         return GreedyChoice(best, array_of(self._lookahead.values).copy(), features)
 
-    def play(self, seeds: Iterable[int]) -> Results:
+    def play(self, seeds: Iterable[int]) -> GameResults:
         ends, end = [], self._world.state
         for seed in seeds:
             lookahead.play_greedily(self._ready(), as_int64(int(seed)))
             ends.append((end.score, end.tick, end.status))
         scores, ticks, statuses = np.array(ends, np.int64).reshape(-1, 3).T
-        return Results(scores, ticks, statuses == WIN)
+        return GameResults(scores, ticks, statuses == WIN)
 
     def sample(self, states: int, exploration: float, seed: int) -> SampledStates:
         """States that this policy meets when it sometimes slips, each with what every action leads to."""
@@ -86,6 +77,6 @@ class Greedy:
         return self._lookahead
 
 
-def play_games(game: Game, weights: Weights, seeds: Iterable[int]) -> Results:
+def play_games(game: Game, weights: Weights, seeds: Iterable[int]) -> GameResults:
     """The results that the `fvi` controller gets on these seeds, from compiled play."""
     return Greedy(game, weights).play(seeds)

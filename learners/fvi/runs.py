@@ -1,4 +1,4 @@
-"""What a run of FVI is set to, what it reports, and its file."""
+"""What a run of FVI is set to, what it has done, and its file."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from pathlib import Path
 from ...engine.files import read_text
 from ...engine.settings import changed, setting
 from ...engine.stored import FileFormat, require
-from ..dqn.reports import Evaluation
+from ..reports import Evaluation
 from ..run_files import newest, store
 from .features import FEATURES
 
@@ -54,14 +54,6 @@ class Run:
     def best(self) -> Evaluation | None:
         """The one whose games lasted longest. Of those that always reached the cap, it is the latest."""
         return max(self.evaluations, key=lambda evaluation: (evaluation.ticks, evaluation.steps), default=None)
-
-
-@dataclass(frozen=True)
-class Report(Fit):
-    share: float  # of the iterations that are done
-    evaluations: tuple[Evaluation, ...]
-    best: Evaluation | None
-    notice: str | None = None
 
 
 def write_run(run: Run, folder: Path) -> None:

@@ -2,28 +2,30 @@
 
 import contextlib
 import dataclasses
+import math
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from ...engine import Game, RollscopeError, load_game
+from ...engine import Game, GameSource, RollscopeError, load_game
 from ...engine.loading import RAPID_ROLL_GAMES
-from ...engine.settings import changed, describe
-from ..dqn.evaluation import evaluation_seeds
-from ..dqn.reports import Evaluation
-from ..run_files import Saved, newest, save_run
+from ...engine.rapid_roll import RAPID_ROLL_RULES
+from ..reports import SCORE, Chart, GameResults, RunProgress, TrainingReport, evaluation_seeds
+from ..run_files import WEIGHTS, newest, save_run
 from ..tensor_files import MadeFor
+from ..trainer import Trainer
 from . import lookahead
 from .features import FEATURE_COUNT
-from .policy import Greedy, SampledStates
-from .runs import RUN_FILE, Fit, FviSettings, Report, Run, read_run, write_run
-from .weights import WEIGHTS_FILE, Weights
+from .policy import Greedy, SampledStates, play_games
+from .runs import RUN_FILE, Fit, FviSettings, Run, read_run, write_run
+from .weights import Weights
 
 FIRST_SAVE_S, SAVE_EVERY_S = 1.0, 10.0  # the time between saves doubles from one to the other
+_LIBRARIES_BYTES = 200_000_000  # Python, numpy and numba
 
 
 def fit(transitions: SampledStates, weights: Weights, ridge: float) -> tuple[np.ndarray, float]:
@@ -43,94 +45,85 @@ def fit(transitions: SampledStates, weights: Weights, ridge: float) -> tuple[np.
     return theta, float(np.sqrt(np.mean((features @ theta - targets) ** 2)))
 
 
-class FviTrainer:
-    """One run. The same seed and settings give the same weights, however often it is stopped and resumed."""
+class FviTrainer(Trainer[FviSettings]):
+    """The same seed and settings give the same weights, however often the run is stopped and resumed."""
 
-    def __init__(self, game: Game, settings: FviSettings, seed: int = 0, folder: Path | None = None) -> None:
-        self.game = game
-        self.settings = changed(settings, dataclasses.asdict(settings))
-        self.folder = None if folder is None else Path(folder)
-        self.weights = self.best_weights = self._weights(np.zeros(FEATURE_COUNT))
-        self._greedy = Greedy(game, self.weights)
-        self._run = Run(game.name, game.identity, seed, settings)
+    name, label, needs, run_file = "fvi", "FVI", (RAPID_ROLL_RULES,), RUN_FILE
+    charts = (SCORE, Chart("Bellman error", "root mean square", ("error",)), Chart("θ by feature", "θ", ("theta",)))
+    ends_by_itself = True
+
+    def _set_up(self) -> None:
+        self.policy = self.best_weights = self._weights(np.zeros(FEATURE_COUNT))
+        self._greedy = Greedy(self.game, self.policy)
+        self._run = Run(self.game.name, self.game.identity, self.seed, self.settings)
         self._ahead: tuple[float, Weights] | None = None  # see `_consider_weights`
-        self.saved = Saved()  # what came of the latest save
         for kernel in (lookahead.sample_states, lookahead.play_greedily):  # so that compiling takes no minutes
             kernel.load()
         self._saved_at, self._between_saves_s = time.perf_counter(), FIRST_SAVE_S
-        if self.folder is not None:
-            if any(self.folder.glob("*.safetensors")) or (self.folder / RUN_FILE).exists():
-                raise RollscopeError(f"{self.folder} already holds a run. Resume it, or choose another folder.")
-            try:
-                self.folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise RollscopeError(f"{self.folder}: a run cannot be kept here ({error.strerror}).") from None
-            self._save()
 
     @classmethod
-    def resume(cls, folder: Path) -> Self:
-        run = read_run(folder := Path(folder))
-        game = load_game(run.game) if run.game in RAPID_ROLL_GAMES else None
-        if game is None or game.identity != run.identity:
-            raise RollscopeError(f"{folder / RUN_FILE}: this run is for other rules than this version has.")
-        trainer = cls(game, run.settings, run.seed)
-        trainer.folder, trainer._run = folder, run
+    def _preset(cls, game: Game, preset: str) -> FviSettings:
+        return FviSettings()
+
+    @classmethod
+    def memory_needed(cls, game: Game, settings: FviSettings) -> int:
+        return _LIBRARIES_BYTES + settings.states * (len(game.actions) + 1) * (FEATURE_COUNT + 4) * 8
+
+    @classmethod
+    def read(cls, folder: Path) -> Run:
+        return read_run(folder)
+
+    @classmethod
+    def stored_source(cls, folder: Path) -> GameSource:
+        return _game_of(read_run(folder), folder).source
+
+    @classmethod
+    def _load(cls, folder: Path, game: Game | None) -> Self:
+        run = read_run(folder)
+        own = _game_of(run, folder)
+        if game is not None and game.identity != own.identity:
+            raise RollscopeError(f"The run in {folder} is of {own.name}, not of {game.name}.")
+        trainer = cls(own, run.settings, run.seed)
+        trainer._run = run
         by_steps = {each.steps: each for each in run.history}
         if run.history:
-            trainer.weights = trainer.best_weights = trainer._weights_of(run.history[-1])
+            trainer.policy = trainer.best_weights = trainer._weights_of(run.history[-1])
         if run.best and run.best.steps in by_steps:
             trainer.best_weights = trainer._weights_of(by_steps[run.best.steps])
-        trainer._consider_weights(newest(folder / WEIGHTS_FILE))
+        trainer._consider_weights(newest(folder / WEIGHTS))
         return trainer
 
     @property
     def summary(self) -> Run:
         return dataclasses.replace(self._run, settings=self.settings)
 
-    def configure(self, **changes: Any) -> None:
-        """Change live settings, from any thread."""
-        for field in describe(self.settings):
-            if field.name in changes and not field.live:
-                raise RollscopeError(f"The setting '{field.name}' cannot change once a run has started.")
-        self.settings = changed(self.settings, changes)
+    @property
+    def progress(self) -> RunProgress:
+        return RunProgress(self._run.history, self._run.evaluations, self._run.best)
 
-    def run(self, minutes: float | None = None) -> Iterator[Report]:
-        """Iterate until the settings' iterations are done, or `minutes` have been spent, reporting on each."""
-        spent = 0.0
-        while len(self._run.history) < self.settings.iterations and (minutes is None or spent < 60 * minutes):
-            began = time.perf_counter()
-            self._iterate(began)
-            spent += time.perf_counter() - began
-            if time.perf_counter() - self._saved_at > min(SAVE_EVERY_S, self._between_saves_s):
-                self._save()  # one that fails is reported, and the run goes on
+    def play_best(self, seeds: Sequence[int]) -> GameResults:
+        return play_games(self.game, self.best_weights, seeds)
+
+    def pack_best(self) -> bytes:
+        return self.best_weights.pack(self.game)
+
+    def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[TrainingReport]:
+        """It reports on each iteration, and ends after those of its settings. A step is a sampled state."""
+        deadline = math.inf if minutes is None else self.progress.seconds + 60 * minutes
+        goal = math.inf if steps is None else steps
+        while len(self._run.history) < self.settings.iterations:
+            if self.progress.steps >= goal or self.progress.seconds >= deadline:
+                return
+            self._iterate(time.perf_counter())
+            if self.folder and time.perf_counter() - self._saved_at > min(SAVE_EVERY_S, self._between_saves_s):
+                self._save(self.folder)
                 self._between_saves_s *= 2
-            run = self._run
-            share = min(1.0, len(run.history) / self.settings.iterations)
-            yield Report(
-                **vars(run.history[-1]),
-                share=share,
-                evaluations=run.evaluations,
-                best=run.best,
-                notice=self.saved.notice,
-            )
+            run, fitted = self._run, self._run.history[-1]
+            status = f"iteration {fitted.iteration}, Bellman error {fitted.error:.3f}"
+            share = min(1.0, fitted.iteration / self.settings.iterations)
+            yield TrainingReport("training", fitted, status, share, run.evaluations, run.best, self.saved.notice)
 
-    def save(self) -> None:
-        self._save()
-        self.saved.require_whole()
-
-    def close(self) -> None:
-        self._save(is_last=True)
-        self.saved.require_whole()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def _save(self, is_last: bool = False) -> None:
-        if (folder := self.folder) is None:
-            return
+    def _save(self, folder: Path, is_last: bool = False) -> None:
         best, weights = self._run.best, self.best_weights
         if self._ahead and (best is None or best.ticks < self._ahead[0]):
             weights = self._ahead[1]
@@ -138,7 +131,7 @@ class FviTrainer:
             folder.mkdir(parents=True, exist_ok=True)
         content = weights.pack(self.game)
         self.saved = save_run(
-            folder / WEIGHTS_FILE, content, folder / RUN_FILE, lambda: write_run(self.summary, folder), is_last
+            folder / WEIGHTS, content, folder / RUN_FILE, lambda: write_run(self.summary, folder), is_last
         )
         self._saved_at = time.perf_counter()
 
@@ -155,10 +148,10 @@ class FviTrainer:
         iteration = len(run.history) + 1
         steps, seconds = (run.history[-1].steps, run.history[-1].seconds) if run.history else (0, 0.0)
         steps += settings.states
-        self._greedy.weights = self.weights
+        self._greedy.weights = self.policy
         seed = random.Random(f"{run.seed} {iteration}").getrandbits(63)
         theta, error = fit(
-            self._greedy.sample(settings.states, settings.exploration, seed), self.weights, settings.ridge
+            self._greedy.sample(settings.states, settings.exploration, seed), self.policy, settings.ridge
         )
         weights = self._greedy.weights = self._weights(theta)
         results = None
@@ -167,14 +160,19 @@ class FviTrainer:
         seconds += time.perf_counter() - began
         run = dataclasses.replace(run, history=(*run.history, Fit(iteration, steps, seconds, error, weights.by_name)))
         if results is not None:
-            score, ticks = float(results.scores.mean()), float(results.ticks.mean())
-            evaluation = Evaluation(steps, seconds, score, int(results.wins.sum()), len(results.wins), ticks)
-            run = dataclasses.replace(run, evaluations=(*run.evaluations, evaluation))
+            run = dataclasses.replace(run, evaluations=(*run.evaluations, results.evaluation(steps, seconds)))
         is_best = run.best is None or run.best.steps == steps
-        self._run, self.weights, self.best_weights = run, weights, weights if is_best else self.best_weights
+        self._run, self.policy, self.best_weights = run, weights, weights if is_best else self.best_weights
 
     def _weights_of(self, stored: Fit) -> Weights:
         return self._weights(np.array(list(stored.theta.values())))
 
     def _weights(self, theta: np.ndarray) -> Weights:
         return Weights(theta, self.settings.discount, MadeFor.of(self.game))
+
+
+def _game_of(run: Run, folder: Path) -> Game:
+    game = load_game(run.game) if run.game in RAPID_ROLL_GAMES else None
+    if game is None or game.identity != run.identity:
+        raise RollscopeError(f"{folder / RUN_FILE}: this run is for other rules than this version has.")
+    return game

@@ -8,12 +8,11 @@ import numpy as np
 
 from ... import assets
 from ...engine import Game, RollscopeError
-from ..run_files import write_file
+from ..run_files import WEIGHTS, write_file
 from ..tensor_files import MadeFor, pack_tensors, read_tensors, tensor_format
 from .features import FEATURES
 
 FORMAT = tensor_format("FVI weights", 1)
-WEIGHTS_FILE = "weights.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Weights:
     @classmethod
     def load(cls, path: Path | str, game: Game) -> Self:
         """The weights in a file, or in a run's folder."""
-        path = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
+        path = Path(path) / WEIGHTS if Path(path).is_dir() else Path(path)
         arrays, facts = read_tensors(path, FORMAT, game)
         with FORMAT.reading(path):
             theta, discount = arrays["theta"].astype(float).reshape(len(FEATURES)), float(facts["discount"])

@@ -108,7 +108,7 @@ def test_stopping_and_resuming_changes_nothing(game, tmp_path):
 def test_the_best_weights_are_kept_and_not_the_last(game):
     trainer = FviTrainer(game, dataclasses.replace(QUICK, iterations=20, states=3000, evaluate_every=20))
     good = list(trainer.run())[-1]
-    trainer.weights = Weights(-trainer.weights.theta, QUICK.discount)
+    trainer.policy = Weights(-trainer.policy.theta, QUICK.discount)
     trainer.configure(iterations=21)
     (bad,) = trainer.run()
     assert bad.evaluations[-1].score < good.best.score

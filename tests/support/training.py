@@ -5,12 +5,12 @@ import threading
 import time
 from types import SimpleNamespace
 
-from rollscope.app.training.learners import LEARNERS
 from rollscope.app.training.process import Service
 from rollscope.app.training.worker import Plan
 from rollscope.controllers.child_process import ChildProcess, Parent
 from rollscope.engine import load_game
 from rollscope.engine.settings import changed
+from rollscope.learners.registry import LEARNERS
 
 SMALL = {
     "dqn": {
@@ -30,7 +30,7 @@ SMALL = {
 
 def small_plan(name, game="rapid-roll-hard", **changes):
     learner, game = LEARNERS[name], load_game(game)
-    return Plan(learner, game, changed(learner.settings(game), SMALL[name] | changes))
+    return Plan(learner, game, changed(learner.preset(game), SMALL[name] | changes))
 
 
 class ThreadAsProcess(ChildProcess):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ...training.learners import SCORE, Chart, Learner, Progress
+from ....learners.registry import TrainerClass
+from ....learners.reports import SCORE, Chart, RunProgress
 from ...training.runs import StoredRun
 from ..widgets.panel import Page, Panel
 from ..widgets.plot import StreamPlot
@@ -21,25 +22,25 @@ class Charts(QWidget):
         super().__init__()
         self.plots: dict[Chart, StreamPlot] = {}
         self._pages: dict[Chart, Page] = {}
-        self._learner: Learner | None = None
-        self._progress = Progress()
+        self._learner: TrainerClass | None = None
+        self._progress = RunProgress()
         self._overlays: Sequence[StoredRun] = ()
         self._along = "steps"
-        self._shown: dict[Chart, Progress] = {}
+        self._shown: dict[Chart, RunProgress] = {}
         self._turn, self._turn_at = 0, 0.0
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(8)
 
-    def show_learner(self, learner: Learner) -> None:
+    def show_learner(self, learner: TrainerClass) -> None:
         """Start again, with this learner's plots."""
         if learner is not self._learner:
             self._learner = learner
             self._build(learner.charts)
-        self._progress = Progress()
+        self._progress = RunProgress()
         self._draw_all()
 
-    def show_progress(self, progress: Progress) -> None:
+    def show_progress(self, progress: RunProgress) -> None:
         """Call this in every frame."""
         self._progress = progress
         if self.plots and time.perf_counter() - self._turn_at >= ROUND_S / len(self.plots):

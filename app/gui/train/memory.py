@@ -8,7 +8,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ....learners.dqn import Report
+from ....controllers import HUMAN
+from ....learners.reports import TrainingReport
 from .. import theme
 from ..widgets.export import Rows
 
@@ -23,7 +24,7 @@ class MemoryMeter(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.report: Report | None = None
+        self.report: TrainingReport | None = None
         self._capacity = 1
         self._grew_at = -math.inf
         self.setMinimumSize(170, 148)
@@ -31,7 +32,7 @@ class MemoryMeter(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(200, 148)
 
-    def show_report(self, report: Report | None, capacity: int) -> None:
+    def show_report(self, report: TrainingReport | None, capacity: int) -> None:
         if report is not self.report:
             if report and self.report and report.demonstration_steps > self.report.demonstration_steps:
                 self._grew_at = time.perf_counter()
@@ -68,20 +69,20 @@ class MemoryMeter(QWidget):
         painter.setPen(colors.text if lit else colors.muted)
         painter.drawText(box, _LEFT, name)
         painter.setFont(theme.font(12, bold=True))
-        painter.setPen(theme.controller_color("human") if lit else QColor(colors.text))
+        painter.setPen(theme.controller_color(HUMAN) if lit else QColor(colors.text))
         painter.drawText(box, _RIGHT, value)
 
-    def _memory(self, painter: QPainter, box: QRectF, report: Report) -> None:
+    def _memory(self, painter: QPainter, box: QRectF, report: TrainingReport) -> None:
         per_step = box.width() / (max(self._capacity, report.memory_steps) + report.demonstration_steps)
         shown = max(3.0, report.demonstration_steps * per_step) if report.demonstration_steps else 0.0
         own = min(report.memory_steps * per_step, box.width() - shown)
         painter.fillRect(box, QColor(theme.current().field))
         painter.fillRect(QRectF(shown, box.top(), own, box.height()), _agents_color())
-        painter.fillRect(QRectF(0, box.top(), shown, box.height()), theme.controller_color("human"))
+        painter.fillRect(QRectF(0, box.top(), shown, box.height()), theme.controller_color(HUMAN))
 
     def _batch(self, painter: QPainter, box: QRectF, share: float) -> None:
         width, height = box.width() * _CELL_ROWS / _CELLS, box.height() / _CELL_ROWS
-        shown, own = theme.controller_color("human"), _agents_color()
+        shown, own = theme.controller_color(HUMAN), _agents_color()
         for cell in range(_CELLS):
             across, down = divmod(cell, _CELL_ROWS)
             place = QRectF(across * width, box.top() + down * height, width - 1.5, height - 1.5)

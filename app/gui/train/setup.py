@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
-from ....engine import BUNDLED_GAMES, Game, RollscopeError, list_levels, load_game
-from ...training.learners import LEARNERS, Learner
+from ....engine import Game, RollscopeError, list_levels, load_game
+from ....engine.loading import available_games
+from ....learners.registry import LEARNERS, TrainerClass
 from ...training.runs import StoredRun
 from ...training.worker import Plan
 from ..widgets.basics import Label, column, row, scrolling, tooltip
@@ -27,7 +28,7 @@ def chooser(name: str, tip: str, items: list[str]) -> QComboBox:
     return box
 
 
-class Setup(QWidget):
+class TrainingSetup(QWidget):
     """The page of settings. Its `choices` row belongs in the toolbar."""
 
     chosen = Signal()  # another learner or game
@@ -36,10 +37,12 @@ class Setup(QWidget):
     def __init__(self, game_in_play: Callable[[], Game | None]) -> None:
         super().__init__()
         self._game_in_play = game_in_play
+        self._names = list(available_games())
+        self._load_error = ""
         self.game: Game | None = None
         self.refusal = ""  # why this cannot be trained
         self.learners = chooser("Learner", "What to train.", [learner.label for learner in LEARNERS.values()])
-        self.games = chooser("Game", "For a game of your own, open it in Play first.", [*BUNDLED_GAMES, FROM_PLAY])
+        self.games = chooser("Game", "For a game of your own, open it in Play first.", [*self._names, FROM_PLAY])
         self.levels = chooser("Level", "The level to train on.", [])
         self.presets = chooser("Preset", "Fills in every setting below.", [])
         self.seed = QSpinBox(maximum=2**31 - 1)
@@ -65,7 +68,7 @@ class Setup(QWidget):
         self.form.edited.connect(self._check)
 
     @property
-    def learner(self) -> Learner:
+    def learner(self) -> TrainerClass:
         return list(LEARNERS.values())[self.learners.currentIndex()]
 
     def begin(self) -> None:
@@ -110,29 +113,32 @@ class Setup(QWidget):
         self.stored.setVisible(self.learner.takes_demonstrations)
 
     def _choose_game(self) -> None:
-        if self.games.currentText() in BUNDLED_GAMES or self.games.currentText() == FROM_PLAY:
+        if self.games.currentText() in self._names or self.games.currentText() == FROM_PLAY:
             self.levels.clear()
             self._load()
 
     def _load(self) -> None:
         name, before = self.games.currentText(), self.game
-        if name in BUNDLED_GAMES:
-            self.game = load_game(name, int(self.levels.currentText() or 0))
+        if name in self._names:
+            try:
+                self.game = load_game(name, int(self.levels.currentText() or list_levels(name)[0]))
+            except RollscopeError as error:  # an installed package's game may be broken
+                self.game, self._load_error = None, str(error)
         else:
             self.game = self._game_in_play() or self.game
         if self.game is not None:
             self._name_game(self.game)
-        if before is None or self.game is None or before.source.kind != self.game.source.kind or self.refusal:
+        if before is None or self.game is None or before.on_grid != self.game.on_grid or self.refusal:
             self._fill_form()
         self._check()
         self.chosen.emit()
 
     def _name_game(self, game: Game) -> None:
-        """A game that is not bundled gets the last line of the list."""
-        self.games.removeItem(len(BUNDLED_GAMES) + 1)
+        """A game that is not in the registry gets the last line of the list."""
+        self.games.removeItem(len(self._names) + 1)
         self.levels.clear()
-        levels = [str(level) for level in list_levels(game.name)] if game.name in BUNDLED_GAMES else []
-        if game.source.bundled and game.level in levels:
+        levels = [str(level) for level in list_levels(game.name)] if game.name in self._names else []
+        if game.level in levels and load_game(game.name, int(game.level)).source == game.source:
             self.games.setCurrentText(game.name)
             self.levels.addItems(levels)
             self.levels.setCurrentText(game.level)
@@ -145,7 +151,7 @@ class Setup(QWidget):
     def _fill_form(self) -> None:
         if self.game is not None:
             try:
-                self.show_settings(self.learner.settings(self.game, self.presets.currentText()))
+                self.show_settings(self.learner.preset(self.game, self.presets.currentText()))
             except RollscopeError:
                 self.form.hide()
         self._check()
@@ -154,8 +160,8 @@ class Setup(QWidget):
         needs, advice, self.refusal = "", "", ""
         try:
             if self.game is None:
-                raise RollscopeError("Choose a game.")
-            self.learner.settings(self.game)
+                raise RollscopeError(self._load_error or "Choose a game.")
+            self.learner.preset(self.game)
             size = self.learner.memory_needed(self.game, self.form.settings)
             needs = f"Needs up to {f'{size / 1e9:.1f} GB' if size >= 1e9 else f'{size / 1e6:.0f} MB'} of memory."
             advice = self.learner.advice(self.form.settings) or ""

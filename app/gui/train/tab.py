@@ -9,9 +9,7 @@ from PySide6.QtCore import Qt, QTimer
 
 from ....controllers.human import Keys
 from ....engine import Game, RollscopeError
-from ....learners.dqn import Report
-from ....learners.fvi.weights import WEIGHTS_FILE
-from ....learners.run_files import newest
+from ....learners.run_files import WEIGHTS, newest
 from ...session import Snapshot as GameSnapshot
 from ...training.arena import Arena
 from ...training.messages import Phase
@@ -24,8 +22,8 @@ from ..widgets.facts import Facts
 from ..widgets.panel import Panel
 from .charts import Charts
 from .runs import RunList
-from .setup import Setup, chooser
-from .watching import GamePane, MindPane
+from .setup import TrainingSetup, chooser
+from .watching import GamePane, PolicyPane
 
 if TYPE_CHECKING:
     from ..shell import Workbench
@@ -40,8 +38,8 @@ class TrainTab(Tab):
         super().__init__(workbench)
         self.arena = Arena()
         self.worker: TrainingWorker | None = None
-        self.setup, self.runs, self.charts = Setup(self._game_in_play), RunList(), Charts()
-        self.game, self.mind, self.facts = GamePane(self.arena), MindPane(), Facts(13)
+        self.setup, self.runs, self.charts = TrainingSetup(self._game_in_play), RunList(), Charts()
+        self.game, self.policy_pane, self.facts = GamePane(self.arena), PolicyPane(), Facts(13)
         self.start = Button("Start", self._start_or_pause, role="primary")
         self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
         self.best = Button("Play best", self._ask_for_best, "Save the run, and open its best weights in the Play tab.")
@@ -79,7 +77,7 @@ class TrainTab(Tab):
         self.worker = self.arena.worker = TrainingWorker(run, self.setup.stored.isChecked())
         self._seen = None
         self.charts.show_learner(run.learner)
-        self.mind.show_learner(run.learner)
+        self.policy_pane.show_learner(run.learner)
         self.game.stage.view.setFocus()
         self._watch()
 
@@ -94,7 +92,7 @@ class TrainTab(Tab):
         if now is not before:
             self.game.show_snapshot(now)
         if self.worker is not None:
-            self.mind.show_decision(self.arena.opinion, self.worker.learner.name)
+            self.policy_pane.show_decision(self.arena.opinion, self.worker.learner.name)
 
     def entered(self) -> None:
         self.runs.reload()
@@ -131,7 +129,7 @@ class TrainTab(Tab):
         self.side = Panel("Settings", self.setup)
         self.side.setMinimumWidth(_SIDE_PX)
         self.side.add_page("Runs", self.runs)
-        parts = ((self.side, 18), (self.game, 27), (self.mind, 15), (self.charts, 40))
+        parts = ((self.side, 18), (self.game, 27), (self.policy_pane, 15), (self.charts, 40))
         layout = column(bar, self.workbench.splitter("train", Qt.Orientation.Horizontal, *parts), spacing=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -148,7 +146,7 @@ class TrainTab(Tab):
         if self.setup.game is not None:
             self.arena.show(self.setup.game)
         self.charts.show_learner(self.setup.learner)
-        self.mind.show_learner(self.setup.learner)
+        self.policy_pane.show_learner(self.setup.learner)
         self._show_controls()
 
     def _start_or_pause(self) -> None:
@@ -175,7 +173,7 @@ class TrainTab(Tab):
         if (seen := worker.snapshot).game and seen.folder:
             self.workbench.show_tab("Play")
             self.workbench.session.load(seen.game, play=False)
-            self.workbench.session.switch(worker.learner.name, weights=str(newest(seen.folder / WEIGHTS_FILE)))
+            self.workbench.session.switch(worker.learner.name, weights=str(newest(seen.folder / WEIGHTS)))
             self.workbench.session.play()
 
     def _configure(self, name: str, value: Any) -> None:
@@ -203,10 +201,11 @@ class TrainTab(Tab):
             self.workbench.report(str(now.save_notice), "warning")
         elif now.warnings != before.warnings:
             self.workbench.report("\n".join(["Some demonstrations were left out.", *now.warnings]), "warning")
-        if isinstance(now.report, Report):
-            self.mind.memory.show_report(now.report, self.worker.settings.memory)
+        if now.report is not None:
+            if self.worker.learner.takes_demonstrations:
+                self.policy_pane.memory.show_report(now.report, self.worker.settings.memory)
             notice = now.report.notice
-            if notice and notice not in (getattr(before.report, "notice", None), now.save_notice):
+            if notice and notice not in (before.report and before.report.notice, now.save_notice):
                 self.workbench.report(notice, "warning")
         if now.phase is not before.phase and now.phase in (Phase.PAUSED, Phase.ENDED):
             self.runs.reload()
@@ -244,7 +243,7 @@ def _facts(now: Snapshot, wanted: Phase) -> dict[str, str]:
     elif wanted is Phase.ENDED:
         doing = "saving"
     else:
-        doing = getattr(now.report, "phase", "training") if now.phase is Phase.RUNNING else now.phase
+        doing = (now.report.phase if now.report else "training") if now.phase is Phase.RUNNING else now.phase
     best, (minutes, seconds) = now.progress.best, divmod(int(now.progress.seconds), 60)
     return {
         now.folder.name[:26] if now.folder else "run": doing.capitalize(),

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from ....engine import Decision
+from ....learners.registry import TrainerClass
 from ...session import Snapshot as GameSnapshot
 from ...training.arena import Arena
-from ...training.learners import Learner
 from ..widgets.action_bars import ActionBars
 from ..widgets.basics import Button, IconButton, column, row, tooltip
 from ..widgets.heat_map import HeatMap
@@ -61,7 +61,7 @@ class GamePane(QWidget):
         self.pause.setEnabled(by_person or has_policy)
 
 
-class MindPane(QWidget):
+class PolicyPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.picture, self.theta, self.bars, self.memory = Picture(), HeatMap("feature"), ActionBars(), MemoryMeter()
@@ -80,7 +80,7 @@ class MindPane(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_learner(self, learner: Learner) -> None:
+    def show_learner(self, learner: TrainerClass) -> None:
         view, theta, values, memory = self._panels
         theta.setVisible(not learner.takes_demonstrations)
         view.setVisible(learner.takes_demonstrations)

@@ -58,15 +58,17 @@ def test_a_person_takes_over_and_sees_their_frames_enter_the_memory_and_get_samp
     session.configure("human", wait_for_key="always")
     session.set_speed(0.01)
     start(tab, repeat=1)
-    until(lambda: tab.game.stage.facts.facts.get("player") == "DQN" and tab.mind.bars.decision)
-    assert not tab.mind.picture.image.isNull()
+    until(lambda: tab.game.stage.facts.facts.get("player") == "DQN" and tab.policy_pane.bars.decision)
+    assert not tab.policy_pane.picture.image.isNull()
     press(Qt.Key.Key_H)
     until(lambda: session.snapshot.waits_for_key and session.snapshot.phase is GamePhase.PLAYING)
     began = session.snapshot.tick
     for moves, key in enumerate([Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_A], 1):
         press(key)
         until(lambda moves=moves: session.snapshot.tick == began + moves)
-    until(lambda: (counts := tab.mind.memory.counts()).get("Demonstrated steps") == 3 and counts["Times sampled"])
+    until(
+        lambda: (counts := tab.policy_pane.memory.counts()).get("Demonstrated steps") == 3 and counts["Times sampled"]
+    )
     share = next(plot for chart, plot in tab.charts.plots.items() if "share" in chart.title)
     until(lambda: "of batches" in share.names() and share.points("of batches")[1].max() > 0)
     press(Qt.Key.Key_H)
@@ -96,6 +98,14 @@ def test_settings_apply_live_or_are_locked_and_closing_saves(workbench, tab, unt
     assert (run.progress.steps, run.settings.epsilon_end) == (tab.worker.snapshot.progress.steps, 0.5)
 
 
+def test_an_installed_game_is_listed_with_the_reason_that_it_cannot_be_trained(catch, tab):
+    choose(tab.setup.games, "catch")
+    assert tab.setup.refusal.startswith("DQN needs a compiled forward model and a list of sprites, which catch")
+    assert (tab.setup.games.currentText(), tab.start.isEnabled()) == ("catch", False)
+    choose(tab.setup.games, "zelda")
+    assert (tab.start.isEnabled(), tab.setup.form.settings.mirror) == (True, False)
+
+
 def test_an_impossible_choice_is_refused_before_starting(tab):
     type_setting(tab, "memory", "2000000000")
     assert "GB of memory" in tab.setup.refusal
@@ -116,7 +126,7 @@ def test_fvi_streams_its_weights_under_an_earlier_run_and_its_best_can_be_played
         start(tab)
         until(lambda runs=runs: not tab.is_training and len(tab.runs.runs) == runs and tab.start.isEnabled())
     score, _, theta = tab.charts.plots.values()
-    until(lambda: "no way down" in theta.names() and "no way down" in tab.mind.theta.table.rows)
+    until(lambda: "no way down" in theta.names() and "no way down" in tab.policy_pane.theta.table.rows)
     tab.runs.tree.topLevelItem(1).setCheckState(0, Qt.CheckState.Checked)
     assert score.names() == ["this run", tab.runs.runs[1].folder.name]
     assert score.points(score.names()[1])[1].tolist() == [each.score for each in tab.runs.runs[1].progress.evaluations]
@@ -195,17 +205,17 @@ def test_the_best_weights_can_be_played_while_the_run_goes_on(workbench, tab, un
 
 
 def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot):
-    dice, started = random.Random(0), set()
+    rng, started = random.Random(0), set()
     tab.arena.session.configure("human", countdown_s=0)
     deeds = [
         lambda: tab.start.click() if tab.is_training else start(tab),
-        lambda: tab.setup.games.isEnabled() and choose(tab.setup.games, dice.choice(RAPID_ROLL_GAMES)),
-        lambda: tab.setup.games.isEnabled() and choose(tab.setup.learners, dice.choice(["DQN", "FVI"])),
-        lambda: workbench.show_tab(dice.choice(["Play", "Demonstrations", "Train", "Train"])),
+        lambda: tab.setup.games.isEnabled() and choose(tab.setup.games, rng.choice(RAPID_ROLL_GAMES)),
+        lambda: tab.setup.games.isEnabled() and choose(tab.setup.learners, rng.choice(["DQN", "FVI"])),
+        lambda: workbench.show_tab(rng.choice(["Play", "Demonstrations", "Train", "Train"])),
         *(button.click for button in (tab.stop, tab.runs.resume, tab.game.turn, tab.game.pause, tab.game.again)),
     ]
     for _ in range(120):
-        dice.choice(deeds)()
+        rng.choice(deeds)()
         started.add(tab.worker)
         qtbot.wait(5)
         assert workbench.banner.level != "error", workbench.banner.text

@@ -5,7 +5,6 @@ import pytest
 
 from rollscope.app.session import Phase as GamePhase
 from rollscope.app.training.arena import Arena
-from rollscope.app.training.learners import LEARNERS, SCORE
 from rollscope.app.training.messages import Phase
 from rollscope.app.training.process import Service
 from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
@@ -13,6 +12,8 @@ from rollscope.app.training.worker import TrainingWorker
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.learners.demonstrations import Library, demonstrations_folder, record_game
+from rollscope.learners.registry import LEARNERS
+from rollscope.learners.reports import SCORE
 from support.open_files import held_open
 from support.training import ThreadAsProcess, small_plan, wait_for
 
@@ -180,15 +181,15 @@ def test_a_real_process_trains_and_saves_when_its_window_is_gone():
 
 
 def test_no_thread_waits_for_commands_while_the_libraries_load(start, monkeypatch):
-    learner, readers = type(LEARNERS["fvi"]), []
-    load = learner.start
+    learner, readers = LEARNERS["fvi"], []
+    load = learner._set_up
 
     def watch(*arguments):
         stacks = map(traceback.walk_stack, sys._current_frames().values())
         readers.extend(frame for stack in stacks for frame, _ in stack if frame.f_code is Service._listen.__code__)
         return load(*arguments)
 
-    monkeypatch.setattr(learner, "start", watch)
+    monkeypatch.setattr(learner, "_set_up", watch)
     worker = start(small_plan("fvi"))
     assert worker.join(120)
     assert (readers, worker.snapshot.problem) == ([], None)

@@ -9,7 +9,8 @@ from numpy.testing import assert_equal
 from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.dqn import Policy, Trainer, checkpoint, play_games, read_run
 from rollscope.learners.dqn import trainer as trainer_module
-from rollscope.learners.dqn.evaluation import evaluation_seeds
+from rollscope.learners.reports import evaluation_seeds
+from rollscope.learners.run_files import lock_folder
 from rollscope.learners.tensor_files import read_tensors, tensor_format, write_tensors
 from support.dqn import tiny_trainer, train
 
@@ -143,7 +144,7 @@ def test_a_damaged_file_is_refused_by_name(run, pattern, damage):
         file.unlink()
     with pytest.raises(RollscopeError, match=file.name):
         Policy.load(file, load_game("rapid-roll-hard")) if pattern == "weights.*" else Trainer.resume(run)
-    checkpoint.RunFolder(run).release()  # the refusal left it unlocked
+    lock_folder(run).release()  # the refusal left it unlocked
 
 
 def test_files_of_another_game_kind_or_later_version_are_refused_by_name(run):

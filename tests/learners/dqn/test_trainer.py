@@ -7,7 +7,7 @@ import pytest
 from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.seeds import SEED_BITS
 from rollscope.learners.dqn import Policy, Trainer, curves, memory_needed, play_games, preset_settings
-from rollscope.learners.dqn.evaluation import evaluation_seeds
+from rollscope.learners.reports import evaluation_seeds
 from support.dqn import tiny_trainer, train
 
 
