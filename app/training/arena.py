@@ -100,7 +100,7 @@ class Arena(Observer):
 
     def played(self, move: Played) -> None:
         """On the session's thread: ask the policy about a person's position too."""
-        followed, game = self._followed, move.after.game
+        followed = self._followed_on(game := move.after.game)
         if move.controller == HUMAN and followed is not None and move.after.status == "running":
             if self._onlooker is None or self._onlooker.worker is not followed or self._onlooker.game is not game:
                 self._onlooker = Follower(game, followed)
@@ -121,6 +121,12 @@ class Arena(Observer):
             self.game, self.is_persons_turn = game, False
             self.new_game()
 
+    def _followed_on(self, game: Game) -> TrainingWorker | None:
+        """The session's thread can still be on an earlier game, which the followed policy does not fit."""
+        followed = self._followed
+        own = followed and followed.snapshot.game
+        return followed if own and own.identity == game.identity else None
+
     def _player(self) -> str:
         return HUMAN if self.is_persons_turn or self._followed is None else self._followed.learner.name
 
@@ -139,7 +145,7 @@ class Arena(Observer):
             self.session.load(self.game, seed=self._seed, controller=self._player(), play=play)
 
     def _make(self, name: str, game: Game, seed: int, **settings: Any) -> Controller[Any]:
-        followed = self._followed
+        followed = self._followed_on(game)
         if name == HUMAN or followed is None:
             return make_controller(HUMAN, game, seed, **settings)
         return Follower(game, followed)

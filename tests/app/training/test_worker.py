@@ -159,6 +159,14 @@ def test_the_policy_plays_game_after_game_but_a_person_starts_their_own(start, a
     assert (after.history.seed, after.phase) == (over.history.seed, GamePhase.PAUSED)
 
 
+def test_a_policy_is_not_asked_about_a_game_that_it_has_replaced(start, arena):
+    worker = arena.worker = start(small_plan("fvi"))
+    wait_for(lambda: worker.snapshot.policy)
+    arena.tend()
+    earlier = load_game("rapid-roll-easy")
+    assert arena._make("fvi", earlier, 0).decide(earlier.start()).values is None
+
+
 def test_a_countdown_records_nothing(arena):
     arena.session.configure("human", countdown_s=10)
     arena.show(load_game("rapid-roll-easy"))

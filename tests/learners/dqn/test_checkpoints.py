@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_equal
 
 from rollscope.engine import RollscopeError, load_game
-from rollscope.learners.dqn import Policy, Trainer, checkpoint, play_games, read_run
+from rollscope.learners.dqn import Policy, Trainer, play_games, read_run
 from rollscope.learners.dqn import trainer as trainer_module
 from rollscope.learners.reports import evaluation_seeds
 from rollscope.learners.run_files import lock_folder
