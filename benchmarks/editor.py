@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from rollscope.app.gui.editor.tab import EditorTab
 from rollscope.app.gui.shell import Workbench
 from rollscope.app.gui.startup import collect_on_this_thread
+from rollscope.app.gui.tabs import TABS
 from rollscope.engine.loading import VGDL_GAMES
 
 CONTROLLERS = ("mcts", "mcts-q", "planner")
@@ -44,7 +45,7 @@ def apply_seconds(workbench: Workbench, editor: EditorTab, name: str, controller
 
 
 def main() -> None:
-    workbench = Workbench()
+    workbench = Workbench(TABS)
     workbench.show()
     editor = cast(EditorTab, workbench.show_tab("Editor"))
     collect_on_this_thread(workbench)

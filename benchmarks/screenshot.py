@@ -15,6 +15,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from rollscope.app.gui import theme
 from rollscope.app.gui.launch import open_workbench
+from rollscope.app.gui.play.tab import play_tab
 from rollscope.app.gui.shell import Workbench
 from rollscope.app.session import Snapshot
 
@@ -31,8 +32,12 @@ def play_until(workbench: Workbench, controller: str, condition: Callable[[Snaps
     workbench.session.switch(controller)
     workbench.session.play()
     workbench.session.wait_until(lambda snapshot: True)
-    workbench.play.refresh()
-    while workbench.isVisible() and workbench.play.snapshot.phase.is_moving and not condition(workbench.play.snapshot):
+    play_tab(workbench).refresh()
+    while (
+        workbench.isVisible()
+        and play_tab(workbench).snapshot.phase.is_moving
+        and not condition(play_tab(workbench).snapshot)
+    ):
         let_run(5)
 
 
@@ -49,7 +54,7 @@ def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
     session, tick = workbench.session, arguments.tick
     theme.apply(theme.THEMES[arguments.theme])
     workbench.resize(*arguments.size)
-    workbench.play.learned.weights.scale.setCurrentText(arguments.scale)
+    play_tab(workbench).learned.weights.scale.setCurrentText(arguments.scale)
     session.load("survivezombies", arguments.level, arguments.seed, play=False)
     session.set_speed(16)
     play_until(workbench, "mcts-es", lambda snapshot: snapshot.tick >= tick * 3 // 4)
@@ -58,11 +63,11 @@ def compose(workbench: Workbench, arguments: argparse.Namespace) -> None:
     session.seek(tick // 8)
     session.switch("mcts-q")
     let_run(100)
-    workbench.play.learned.show_page(workbench.play.learned.weights_page)
+    play_tab(workbench).learned.show_page(play_tab(workbench).learned.weights_page)
     play_until(workbench, "mcts-q", lambda snapshot: snapshot.tick >= tick - 30)
     session.set_speed(1)
     play_until(workbench, "mcts-q", lambda snapshot: snapshot.tick >= tick and has_a_clear_choice(snapshot))
-    workbench.play.learned.weights.draw_curves()
+    play_tab(workbench).learned.weights.draw_curves()
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     workbench.grab().save(str(arguments.out))
     workbench.close()

@@ -21,6 +21,7 @@ import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from rollscope.app.gui.launch import open_workbench
+from rollscope.app.gui.play.tab import play_tab
 from rollscope.app.gui.shell import Workbench
 from rollscope.controllers import make_controller
 from rollscope.engine import BUNDLED_GAMES, load_game
@@ -39,7 +40,7 @@ def paint(self, event, paint=Startup.paintEvent):
 
 def finish(self, result, finish=Startup._finish):
     finish(self, result)
-    view = self._workbench.play.stage.view
+    view = self._workbench.tab("Play").stage.view
     view.overlays.append(lambda painter, state: state.tick and (print(time.time(), flush=True), os._exit(0)))
 
 Startup.paintEvent, Startup._finish = paint, finish
@@ -86,9 +87,9 @@ def start() -> None:
 
 def frames(workbench: Workbench, seconds: float = 4.0) -> None:
     """Searching without a break gives only 25 new frames a second, so a second run repaints every widget on each."""
-    session, view = workbench.session, workbench.play.stage.view
+    session, view = workbench.session, play_tab(workbench).stage.view
     forcing = QTimer(interval=16, timerType=Qt.TimerType.PreciseTimer)
-    widgets = [workbench, view, workbench.play.learned.weights.plot._view.viewport()]  # the opaque ones too
+    widgets = [workbench, view, play_tab(workbench).learned.weights.plot._view.viewport()]  # the opaque ones too
     forcing.timeout.connect(lambda: [widget.update() for widget in widgets])
     painted: dict[float, int] = {}  # the tick in each paint of the game
     view.overlays.append(lambda painter, state: painted.update({time.perf_counter(): state.tick}))
@@ -133,7 +134,7 @@ def seek(workbench: Workbench) -> None:
     workbench.resize(1280, 720)
     workbench.session.open(recording, play=False)
     run_for(0.5)
-    view, times = workbench.play.stage.view, []
+    view, times = play_tab(workbench).stage.view, []
     painted: dict[int, float] = {}
     view.overlays.append(lambda painter, shown: painted.update({shown.tick: time.perf_counter()}))
     for tick in random.Random(0).sample(range(1, state.tick), 100):
@@ -157,7 +158,7 @@ def memory(workbench: Workbench, switches: int = 200) -> None:
         session.configure(controller, budget_ms=5)
 
     def has_played(seed: int) -> bool:
-        shown = workbench.play.snapshot
+        shown = play_tab(workbench).snapshot
         return shown.history is not None and shown.history.seed == seed and shown.tick >= 2
 
     for switch in range(switches):

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from ..engine import Action, Decision, Game, State
+from ..engine import SPRITES, Action, Decision, Game, State
 from ..engine.settings import setting
 from .base import Controller
 
@@ -101,7 +101,7 @@ class Human(Controller[HumanSettings]):
         if self.waits:
             key = self.keys.take(tuple(Action), delay_s * 1.5, _PUZZLE_REPEAT_S)
             return None if key is None else Decision(controls.get(key, Action.NIL))
-        moves_by_cells = self.game.on_grid and state.avatar.speed >= 1
+        moves_by_cells = self.game.on_grid and SPRITES in self.game.capabilities and state.avatar.speed >= 1
         key = self.keys.take((*controls, Action.NIL), delay_s if moves_by_cells else 0.0)
         return Decision(controls.get(key or Action.NIL, Action.NIL))
 

@@ -1,6 +1,7 @@
 """The project as a whole: who may import what, what ships, and that the docs are true."""
 
 import ast
+import graphlib
 import os
 import re
 import shutil
@@ -16,12 +17,17 @@ from rollscope.engine.vgdl.language.reference import reference_page
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["assets", "engine", "learners", "controllers", "app"]
+SOURCES = {file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def imports(file):
+def imports(file, for_types=True):
     """Absolute names, with the project's own as `engine.vgdl` and so on."""
-    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+    tree = ast.parse(file.read_text("utf-8"))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING" and not for_types:
+            node.body = []
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -36,6 +42,30 @@ def test_imports_point_towards_the_engine_and_only_the_window_knows_qt(layer):
         assert not used & {"rollscope", *LAYERS[LAYERS.index(layer) + 1 :]}, file
         assert not used & {"PySide6", "pyqtgraph"} or file.is_relative_to(ROOT / "app" / "gui"), file
         assert "pygame" not in used or file.is_relative_to(ROOT / "engine" / "drawing"), file
+
+
+def module_of(name):
+    """The project's file that an imported name comes from."""
+    parts = name.split(".")
+    for length in range(len(parts), 0, -1):
+        for file in (ROOT.joinpath(*parts[:length], "__init__.py"), ROOT.joinpath(*parts[:length]).with_suffix(".py")):
+            if file in SOURCES:
+                return file
+    return None
+
+
+@pytest.mark.parametrize(("folder", "for_types"), [("", False), ("app/gui", True)])
+def test_no_modules_import_each_other_in_a_circle(folder, for_types):
+    """Imports inside functions count. In the window, so do those that only annotations use."""
+    graph = {
+        file: set(map(module_of, imports(file, for_types))) - {None, file}
+        for file in SOURCES
+        if file.is_relative_to(ROOT / folder)
+    }
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" imports ".join(file.relative_to(ROOT).as_posix() for file in reversed(error.args[1])))
 
 
 def test_searching_and_the_commands_without_a_window_import_neither_qt_nor_torch():

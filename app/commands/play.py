@@ -5,12 +5,13 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...controllers import RUNS_CODE
-from ...controllers.registry import controller_class, is_agent_file, listing
-from ...engine import BUNDLED_GAMES, load_game
+from ...controllers import RUNS_CODE, missing_capability
+from ...controllers.registry import controller_class, is_agent_file
+from ...engine import RollscopeError, load_game
+from ...engine.loading import available_games
 from ...engine.settings import changed, describe
 from ..gui.launch import open_workbench
-from ..session.single_game import DEFAULT_CONTROLLER
+from ..session.single_game import DEFAULT_CONTROLLER, default_controller
 
 if TYPE_CHECKING:
     from ..gui.shell import Workbench
@@ -19,10 +20,11 @@ DEFAULT_GAME = "survivezombies"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", nargs="?", default=DEFAULT_GAME, help="a bundled game, a VGDL file or a folder of them")
+    parser.add_argument("game", nargs="?", default=DEFAULT_GAME, help="a game's name, a VGDL file or a folder of them")
     parser.add_argument("--level", default="0", help="a number, or a level file (default: 0)")
     parser.add_argument(
-        "--controller", default=DEFAULT_CONTROLLER, help="a name, or a .py file, which is run (default: %(default)s)"
+        "--controller",
+        help=f"a name, or a .py file, which is run (default: {DEFAULT_CONTROLLER}, or you if it cannot play)",
     )
     parser.add_argument("--seed", type=int, default=0, help="for the game and its controllers (default: 0)")
     budget = parser.add_mutually_exclusive_group()
@@ -34,16 +36,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """A bad argument is reported in the terminal, before any window opens."""
-    is_folder = os.path.isdir(arguments.game) and arguments.game not in BUNDLED_GAMES  # noqa: PTH112 - it never raises
+    is_folder = os.path.isdir(arguments.game) and arguments.game not in available_games()  # noqa: PTH112 - it never raises
     game = load_game(DEFAULT_GAME) if is_folder else load_game(arguments.game, arguments.level)
-    controller = arguments.controller
+    controller = arguments.controller or default_controller(game)
     settings = {name: getattr(arguments, name) for name in ("budget_ms", "iterations", "weights")}
     settings = {name: value for name, value in settings.items() if value is not None}
     if "budget_ms" in settings and any(
         each.name == "iterations" for each in describe(controller_class(controller).Settings)
     ):
         settings["iterations"] = None  # or a remembered number of them would take its place
-    listing(controller)
+    if (reason := missing_capability(controller, game)) and not is_folder:
+        raise RollscopeError(reason)
     if settings or is_agent_file(controller):
         changed(controller_class(controller).Settings(), settings)
     if is_agent_file(controller):
@@ -57,6 +60,6 @@ def run(arguments: argparse.Namespace) -> int:
         if is_agent_file(controller):
             workbench.report(RUNS_CODE, "info")
         if is_folder:
-            workbench.play.files.open_folder(Path(arguments.game), then_play=not arguments.paused)
+            workbench.opener.open_gallery(Path(arguments.game), then_play=not arguments.paused)
 
     return open_workbench(opening)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...engine import GameSource
 from ...engine.vgdl import VgdlError, VgdlGame, read_vgdl
 from ...engine.vgdl.description import Description
-from .palette import Palette
+from .palette import SpritePalette
 
 
 class Finding(NamedTuple):
@@ -25,13 +25,13 @@ class Checked:
     findings: tuple[Finding, ...]  # errors first
     description: Description | None  # as far as the rules could be read
     game: VgdlGame | None  # if there is no error
-    palette: Palette | None  # if the rules have no error, whatever the level has
+    palette: SpritePalette | None  # if the rules have no error, whatever the level has
 
 
 def check(source: GameSource, path: Path | None = None, level_path: Path | None = None, images: bytes = b"") -> Checked:
     try:
         game = VgdlGame(source, path, level_path, images)
-        problems, description, palette = game.warnings, game.description, Palette(game)
+        problems, description, palette = game.warnings, game.description, SpritePalette(game)
     except VgdlError as error:
         game, problems, description = None, error.problems, read_vgdl(source.rules).description
         palette = description and _sample_palette(source, path, images, description)
@@ -41,7 +41,9 @@ def check(source: GameSource, path: Path | None = None, level_path: Path | None 
     return Checked(source, tuple(findings), description, game, palette)
 
 
-def _sample_palette(source: GameSource, path: Path | None, images: bytes, description: Description) -> Palette | None:
+def _sample_palette(
+    source: GameSource, path: Path | None, images: bytes, description: Description
+) -> SpritePalette | None:
     """A palette for a level that cannot be played yet, from one that has each character once."""
     types = description.types
     usable = (
@@ -50,5 +52,5 @@ def _sample_palette(source: GameSource, path: Path | None, images: bytes, descri
         if all(name in types and types[name].sprite_class for name in rule.types)
     )
     with contextlib.suppress(VgdlError):
-        return Palette(VgdlGame(dataclasses.replace(source, layout="".join(usable)), path, images=images))
+        return SpritePalette(VgdlGame(dataclasses.replace(source, layout="".join(usable)), path, images=images))
     return None

@@ -12,7 +12,7 @@ from .painting import Grid
 ICON_PX = 32
 
 
-class Palette:
+class SpritePalette:
     """A game's level mapping. It draws any grid of these characters, even one that cannot be played."""
 
     def __init__(self, game: VgdlGame) -> None:

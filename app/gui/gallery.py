@@ -1,7 +1,7 @@
-"""A searchable gallery of the games in a folder, filled in the background."""
+"""A searchable gallery of the games in a folder, or of the registered games, filled in the background."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import (
     QAbstractListModel,
@@ -16,6 +16,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
+    QApplication,
     QDialog,
     QLineEdit,
     QListView,
@@ -25,7 +26,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..catalogue import Catalogue, Entry
+from ..catalogue import Catalogue, CatalogueEntry
 from . import theme
 from .jobs import Job
 from .placement import room_for
@@ -41,13 +42,13 @@ _REFRESH_MS = 100
 
 
 class GalleryDialog(QDialog):
-    """`chosen` gives the path of a game."""
+    """`chosen` gives what `load_game` takes."""
 
     chosen = Signal(object)
 
-    def __init__(self, folder: Path, parent: QWidget | None = None) -> None:
+    def __init__(self, folder: Path | None, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Games in {folder.name or folder}")
+        self.setWindowTitle(f"Games in {folder.name or folder}" if folder else "Installed games")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.catalogue = catalogue = Catalogue(folder, _DRAWN_PX)
         self.is_filled = False
@@ -62,7 +63,7 @@ class GalleryDialog(QDialog):
         self.list.verticalScrollBar().setSingleStep(24)
         self.count = Label("Looking for games…", "muted")
         self.banner = Banner()
-        self._path = ShortLabel(str(folder), "muted")
+        self._path = ShortLabel("", "muted")
         self._play = Button("Play", self._choose, role="primary")
         self._play.setDefault(True)
         top, bottom = (
@@ -78,13 +79,15 @@ class GalleryDialog(QDialog):
         self.list.selectionModel().currentChanged.connect(self._describe)
         self.list.doubleClicked.connect(self._choose)
         self.destroyed.connect(lambda: catalogue.stop())
+        cast(QApplication, QApplication.instance()).aboutToQuit.connect(self.reject)
+        self.finished.connect(lambda: catalogue.stop())
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
         self._timer.start()
         self._describe()
         Job(self, catalogue.fill, self._filled, self._failed)
 
-    def current(self) -> Entry | None:
+    def current(self) -> CatalogueEntry | None:
         return self.list.currentIndex().data(Qt.ItemDataRole.UserRole)
 
     def _filled(self, _: object = None) -> None:
@@ -106,12 +109,12 @@ class GalleryDialog(QDialog):
     def _refresh(self) -> None:
         before, entries = self.current(), self.catalogue.entries
         self.games.show(self.catalogue.search(self.search.text()))
-        paths = [entry.path for entry in self.games.entries]
+        paths = [entry.location for entry in self.games.entries]
         top = max(0, self.list.indexAt(self.list.viewport().rect().topLeft() + QPoint(8, 8)).row())
         self.catalogue.wanted = paths[top:]
         if self.current() is None:
             self.list.setCurrentIndex(
-                self.games.index(paths.index(before.path) if before and before.path in paths else 0)
+                self.games.index(paths.index(before.location) if before and before.location in paths else 0)
             )
         if self.current() is not before:
             self._describe()
@@ -125,23 +128,23 @@ class GalleryDialog(QDialog):
 
     def _describe(self) -> None:
         entry = self.current()
-        self._path.setText(str(entry.path if entry else self.catalogue.folder))
+        self._path.setText(str(entry.location if entry else self.catalogue.folder or ""))
         self._play.setEnabled(entry is not None and not entry.problem)
         self.banner.report(entry.problem) if entry and entry.problem else self.banner.dismiss()
 
     def _choose(self) -> None:
         if (entry := self.current()) is not None and not entry.problem:
             self.accept()
-            self.chosen.emit(entry.path)
+            self.chosen.emit(entry.location)
 
 
 class _Games(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.entries: list[Entry] = []
+        self.entries: list[CatalogueEntry] = []
 
-    def show(self, entries: list[Entry]) -> None:
-        if [entry.path for entry in entries] == [entry.path for entry in self.entries]:
+    def show(self, entries: list[CatalogueEntry]) -> None:
+        if [entry.location for entry in entries] == [entry.location for entry in self.entries]:
             self.entries = entries
             if entries:
                 self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
@@ -156,7 +159,7 @@ class _Games(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(entry.problem[:1000] or str(entry.path))
+            return tooltip(entry.problem[:1000] or str(entry.location))
         return {Qt.ItemDataRole.DisplayRole: entry.name, Qt.ItemDataRole.UserRole: entry}.get(Qt.ItemDataRole(role))
 
 
@@ -165,7 +168,7 @@ class _Cards(QStyledItemDelegate):
         return _CARD
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry: Entry = index.data(Qt.ItemDataRole.UserRole)
+        entry: CatalogueEntry = index.data(Qt.ItemDataRole.UserRole)
         colors, card = theme.current(), option.rect.adjusted(4, 4, -4, -4)
         is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()

@@ -14,7 +14,8 @@ _SIDE_PX = 64
 _ARROW = QPolygonF(
     [QPointF(x, y) for x, y in ((1, 0), (0, -0.9), (0, -0.33), (-1, -0.33), (-1, 0.33), (0, 0.33), (0, 0.9))]
 )
-_DEGREES: dict[str, int] = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
+_DIAMOND = QPolygonF([QPointF(x, y) for x, y in ((1, 0), (0, -1), (-1, 0), (0, 1))])
+DEGREES: dict[str, int] = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
 
 
 def icon(name: str, color: str | None = None) -> QIcon:
@@ -40,19 +41,19 @@ def badge(color: QColor, text: str = "") -> QIcon:
 
 
 def draw_action(painter: QPainter, action: str, centre: QPointF, radius: float, color: QColor | str) -> None:
-    """An arrow for a move, a disc for USE and a ring for NIL."""
-    if action is Action.NIL:
+    """An arrow for a move, a disc for USE, a ring for NIL and a diamond for a game's own action."""
+    if action == Action.NIL:
         painter.setPen(QPen(QColor(color), radius * 0.3))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, radius * 0.65, radius * 0.65)
         return
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(color))
-    if action is Action.USE:
+    if action == Action.USE:
         painter.drawEllipse(centre, radius * 0.75, radius * 0.75)
     else:
-        place = QTransform().translate(centre.x(), centre.y()).rotate(_DEGREES[action]).scale(radius, radius)
-        painter.drawPolygon(place.map(_ARROW))
+        place = QTransform().translate(centre.x(), centre.y()).rotate(DEGREES.get(action, 0)).scale(radius, radius)
+        painter.drawPolygon(place.map(_ARROW if action in DEGREES else _DIAMOND))
 
 
 @functools.cache

@@ -1,49 +1,52 @@
-"""Slow work away from the window's thread."""
+"""Slow work away from the window's thread, on Qt's thread pool."""
 
-import threading
+import functools
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QThreadPool, Signal, Slot
 
-_POLL_MS = 20
+_MOST_THREADS = 32  # more than there are cores, so that a quick job never queues behind long ones
+_STACK_BYTES = 16 << 20  # as Python gives its threads on macOS, where the default is too small for compiling
+
+
+class _JobSignals(QObject):
+    """One for all jobs. It is never deleted, so a job can emit it even after its widget has gone."""
+
+    ended = Signal(object)  # the job's Future
+
+
+@functools.cache
+def _start_pool() -> _JobSignals:
+    QThreadPool.globalInstance().setMaxThreadCount(_MOST_THREADS)
+    QThreadPool.globalInstance().setStackSize(_STACK_BYTES)
+    return _JobSignals()
 
 
 class Job(QObject):
-    """Runs `work` in a thread, then calls `done(result)` or `failed(error)` on the window's thread.
-
-    The thread never touches Qt, and neither is called once `parent` is gone.
-    """
+    """Runs `work`, then calls `done(result)` or `failed(error)` on the window's thread, unless `parent` is gone."""
 
     def __init__(
-        self,
-        parent: QObject,
-        work: Callable[[], Any],
-        done: Callable[[Any], object],
-        failed: Callable[[Exception], object],
+        self, parent: QObject, work: Callable[[], Any], done: Callable[[Any], object], failed: Callable[[Any], object]
     ) -> None:
         super().__init__(parent)
         self._done, self._failed = done, failed
-        self._outcome: list[tuple[Any, Exception | None]] = []
-        threading.Thread(target=_attempt, args=(work, self._outcome), name="job", daemon=True).start()
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._poll)
-        self._timer.start(_POLL_MS)
+        self._future: Future[Any] = Future()
+        signals = _start_pool()
+        signals.ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        QThreadPool.globalInstance().start(functools.partial(_run, work, self._future, signals))
 
-    def _poll(self) -> None:
-        if not self._outcome:
-            return
-        self._timer.stop()
-        result, error = self._outcome.pop()
-        if error is None:
-            self._done(result)
-        else:
-            self._failed(error)
-        self.deleteLater()
+    @Slot(object)
+    def _deliver(self, future: Future[Any]) -> None:
+        if future is self._future:
+            self.deleteLater()
+            self._failed(error) if (error := future.exception()) else self._done(future.result())
 
 
-def _attempt(work: Callable[[], Any], outcome: list[tuple[Any, Exception | None]]) -> None:
+def _run(work: Callable[[], Any], future: Future[Any], signals: _JobSignals) -> None:
     try:
-        outcome.append((work(), None))
+        future.set_result(work())
     except Exception as error:
-        outcome.append((None, error))
+        future.set_exception(error)
+    signals.ended.emit(future)

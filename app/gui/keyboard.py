@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from ...controllers.human import Keys
 from ...engine import Action
 from .key_layouts import as_latin_command, is_command, meanings_of, position_of
-from .tabs import Tab
+from .tab_page import TabPage
 
 Key = Qt.Key
 GAME_KEYS: dict[int, Action] = {  # by position
@@ -50,7 +50,7 @@ _NAVIGABLE = (QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QT
 class Keyboard(QObject):
     """Filters the key events of a window and of whichever of its widgets has the focus."""
 
-    def __init__(self, window: QWidget, current_tab: Callable[[], Tab | None]) -> None:
+    def __init__(self, window: QWidget, current_tab: Callable[[], TabPage | None]) -> None:
         super().__init__(window)
         self._window = window
         self._current_tab = current_tab

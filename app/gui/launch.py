@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from .shell import Workbench
 
+_JOBS_WAIT_MS = 2000
 _NO_DISPLAY = (
     "Run it from a desktop, connect with 'ssh -X', or use a virtual display: 'sudo apt-get install xvfb', then "
     "'xvfb-run rollscope'. The commands 'eval', 'train', 'reproduce' and 'check' need no window."
@@ -43,8 +44,9 @@ def open_workbench(opening: Callable[["Workbench"], object]) -> int:
     application = _application()
     from .shell import Workbench
     from .startup import Startup
+    from .tabs import TABS
 
-    workbench = Workbench()
+    workbench = Workbench(TABS)
     startup = Startup(workbench, opening)
 
     def show_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -66,7 +68,16 @@ def open_workbench(opening: Callable[["Workbench"], object]) -> int:
     workbench.close_without_asking()
     workbench.wait_for_shut_down()
     sys.excepthook = sys.__excepthook__
+    _abandon_jobs()
     return 0
+
+
+def _abandon_jobs() -> None:
+    """Qt waits for its thread pool as Python exits, so a job that is stuck would keep the process alive."""
+    from PySide6.QtCore import QThreadPool
+
+    if not QThreadPool.globalInstance().waitForDone(_JOBS_WAIT_MS):
+        os._exit(0)
 
 
 def _application() -> "QApplication":

@@ -2,9 +2,9 @@
 
 import importlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import Protocol, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
@@ -21,8 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine import Game
-from ...engine.loading import Location
 from ...engine.recording import Recording
 from ..problems import Problem
 from ..session import Session
@@ -32,23 +30,30 @@ from .key_layouts import key_name
 from .keyboard import Keyboard
 from .placement import place, room_for
 from .preferences import Preferences
-from .tabs import TABS, Tab
+from .tab_page import TabPage
 from .widgets.banner import Banner, Level
 from .widgets.basics import STRETCH, IconButton, Label, boxed, column, row
-
-if TYPE_CHECKING:
-    from .play.tab import PlayTab
-    from .train.tab import TrainTab
 
 FRAME_MS = 16
 SHUT_DOWN_S = 10.0
 
 
+class FileOpener(Protocol):
+    def open_recording(self, recording: Recording | Path, message: str | None = None) -> None: ...
+
+    def open_path(self, path: Path) -> None: ...
+
+    def open_gallery(self, folder: Path | None = None, then_play: bool = False) -> None: ...
+
+
 class Workbench(QMainWindow):
     """It starts with no tab, so that it can be on the screen before one is imported. `show_tab` makes them."""
 
-    def __init__(self) -> None:
+    opener: FileOpener  # which the Play tab sets
+
+    def __init__(self, tabs: Mapping[str, str]) -> None:
         super().__init__()
+        self._tab_classes = tabs
         self.preferences = Preferences()
         theme.apply(theme.THEMES.get(self.preferences.get("theme", "dark"), theme.DARK))
         self.recent = RecentGames()
@@ -56,7 +61,7 @@ class Workbench(QMainWindow):
         self.session.observe(Autosave(self.recent))
         self.banner = Banner()
         self.keyboard = Keyboard(self, self.current_tab)
-        self._tabs: dict[str, Tab] = {}
+        self._tabs: dict[str, TabPage] = {}
         self._splitters: dict[str, QSplitter] = {}
         self._recent_problem: Problem | None = None
         self._closing = False
@@ -82,25 +87,19 @@ class Workbench(QMainWindow):
         self._frames.timeout.connect(self._refresh)
         self._frames.start()
 
-    @property
-    def play(self) -> "PlayTab":
-        return cast("PlayTab", self.tab("Play"))
-
-    def tab(self, title: str) -> Tab:
+    def tab(self, title: str) -> TabPage:
         """A tab by its title. It is made if it has not been shown yet."""
         if title not in self._tabs:
-            module, _, name = TABS[title].partition(":")
+            module, _, name = self._tab_classes[title].partition(":")
             self._tabs[title] = getattr(importlib.import_module(f".{module}", __package__), name)(self)
             self._pages.addWidget(self._tabs[title])
-            if title == "Train":  # a person may take over from the learner
-                cast("TrainTab", self._tabs[title]).arena.session.observe(Autosave(self.recent, agents=False))
         return self._tabs[title]
 
-    def current_tab(self) -> Tab | None:
+    def current_tab(self) -> TabPage | None:
         page = self._pages.currentWidget()
-        return page if isinstance(page, Tab) else None
+        return page if isinstance(page, TabPage) else None
 
-    def show_tab(self, title: str) -> Tab:
+    def show_tab(self, title: str) -> TabPage:
         old = self.current_tab()
         try:
             new = self.tab(title)
@@ -119,22 +118,15 @@ class Workbench(QMainWindow):
         self._pages.setCurrentIndex(self._pages.addWidget(page))
         self._mark_current_tab()
 
-    def open_game(
-        self, game: Game | Location, level: int | Location = 0, seed: int | None = None, controller: str | None = None
-    ) -> None:
-        """Play a game in the Play tab. The seed and the controller stay as they are, unless they are given."""
-        self.show_tab("Play")
-        self.play.files.open_game(game, level, seed, controller)
-
     def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:
         """Replay a recording in the Play tab, which takes it over. A file is read in the background."""
         self.show_tab("Play")
-        self.play.files.open_recording(recording, message)
+        self.opener.open_recording(recording, message)
 
     def open_path(self, path: Path) -> None:
         """Open whatever this is: a game, a level, a folder, a recording, an action file or an agent."""
         self.show_tab("Play")
-        self.play.files.open_path(path)
+        self.opener.open_path(path)
 
     def report(self, problem: BaseException | Problem | str, level: Level = "error") -> None:
         self.banner.report(problem, level)
@@ -224,7 +216,7 @@ class Workbench(QMainWindow):
         logo.setPixmap(icons.icon("logo").pixmap(22, 22))
         self._bar.setProperty("role", "main")
         self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title in TABS:
+        for title in self._tab_classes:
             self._bar.addTab(title)
         self._bar.currentChanged.connect(self._tab_clicked)
         dimmer = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
@@ -242,11 +234,11 @@ class Workbench(QMainWindow):
         self.add_action("View", "Light or dark", self.toggle_theme, "Ctrl+T")
         self.add_action("View", "Reset the layout", self._reset_layout)
         self.add_separator("View")
-        for number, title in enumerate(TABS, 1):
+        for number, title in enumerate(self._tab_classes, 1):
             self.add_action("View", title, lambda title=title: self._go_to(title), f"Ctrl+{number}")
 
     def _tab_clicked(self, index: int) -> None:
-        self.show_tab(list(TABS)[index])
+        self.show_tab(list(self._tab_classes)[index])
 
     def _go_to(self, title: str) -> None:
         if self._bar.isEnabled():
@@ -256,7 +248,9 @@ class Workbench(QMainWindow):
         current = self.current_tab()
         self._bar.setEnabled(current is not None)
         self._bar.blockSignals(True)
-        self._bar.setCurrentIndex(next((i for i, title in enumerate(TABS) if self._tabs.get(title) is current), 0))
+        self._bar.setCurrentIndex(
+            next((i for i, title in enumerate(self._tab_classes) if self._tabs.get(title) is current), 0)
+        )
         self._bar.blockSignals(False)
 
     def _reset_layout(self) -> None:

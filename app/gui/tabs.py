@@ -1,69 +1,22 @@
-"""The workbench's tabs: the table of them, and what the window asks of each."""
+"""The workbench's tabs: the table of them, and their base class."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
-
-if TYPE_CHECKING:
-    from ...controllers.human import Keys
-    from .shell import Workbench
+from .shell import Workbench
+from .tab_page import TabPage
 
 # Title: "module:Class" within this package. A tab is imported and made when it is first shown.
 TABS = {
     "Play": "play.tab:PlayTab",
     "Side by side": "side_by_side.tab:SideBySideTab",
-    #
     "Train": "train.tab:TrainTab",
-    #
     "Demonstrations": "demonstrations.tab:DemonstrationsTab",
-    #
     "Experiments": "experiments.tab:ExperimentsTab",
-    #
     "Editor": "editor.tab:EditorTab",
 }
 
 
-class Tab(QWidget):
-    """One page of the workbench. Every method is optional, and is called on the window's thread."""
+class Tab(TabPage):
+    """One page of the workbench. It overrides those methods of `TabPage` that it needs."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.workbench = workbench
-
-    def refresh(self) -> None:
-        """Show the newest results of a worker. Called 60 times a second while the tab is shown, so return early."""
-
-    def entered(self) -> None:
-        """The tab has come to the front."""
-
-    def left(self) -> None:
-        """Another tab has come to the front."""
-
-    def theme_changed(self) -> None:
-        """Recolour what the shared widgets and the style sheet do not."""
-
-    def game_keys(self) -> Keys | None:
-        """Where the arrows, WASD and Space go now, if a person is playing in this tab."""
-        return None
-
-    def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
-        """What single keys do, unless they are game keys now or text is being typed."""
-        return {}
-
-    def focus_lost(self) -> None:
-        """The game keys can no longer arrive, and have been cleared. Pause a person's game."""
-
-    def may_close(self) -> bool:
-        """Whether the window may close. Ask about unsaved work here."""
-        return True
-
-    def shut_down(self) -> None:
-        """The window is closing. Tell workers to save and stop, without waiting for them."""
-
-    def has_shut_down(self) -> bool:
-        """Polled after `shut_down`. The process stays alive until every tab says so, for at most ten seconds."""
-        return True

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 from ... import assets
+from ...controllers import HUMAN
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ _CONTROLLER_SERIES = {
     "mcts": 0,
     "mcts-q": 1,
     "mcts-es": 2,
-    "human": 3,
+    HUMAN: 3,
     "mcts-linear-q": 4,
     "random": 5,
     "dqn": 6,

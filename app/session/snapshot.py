@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from ...controllers import HUMAN
-from ...engine import Decision, State
+from ...engine import Decision, Game, State
 from ...engine.recording import History
 from ..problems import Problem
 
@@ -55,6 +55,10 @@ class Snapshot:
     @property
     def tick(self) -> int:
         return self.state.tick if self.state else 0
+
+    @property
+    def game(self) -> Game | None:
+        return self.state and self.state.game
 
     @property
     def is_human(self) -> bool:

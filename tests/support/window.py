@@ -4,7 +4,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from rollscope.app.session import Phase
-from rollscope.engine.actions import ACTIONS
 
 from .sessions import hurry
 
@@ -51,7 +50,8 @@ class Driver:
         box.activated.emit(box.currentIndex())
 
     def moves(self):
-        return [ACTIONS[code] for code in self.session.snapshot.history.branch.actions]
+        history = self.session.snapshot.history
+        return [history.game.all_actions[code] for code in history.branch.actions]
 
     def banner(self, words):
         self.until(lambda s: words in self.workbench.banner.text)

@@ -69,6 +69,6 @@ class RecordButton(Button):
 
 
 def record_button_of(workbench: Workbench) -> RecordButton:
-    button = workbench.play.findChild(RecordButton)
+    button = workbench.tab("Play").findChild(RecordButton)
     assert button is not None
     return button

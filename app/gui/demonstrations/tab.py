@@ -1,13 +1,10 @@
 """List, replay, include, exclude and delete demonstrations."""
 
-from __future__ import annotations
-
 import dataclasses
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -24,6 +21,7 @@ from ....learners.demonstrations import (
 )
 from ..jobs import Job
 from ..key_layouts import key_name
+from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets import dialogs
 from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, row
@@ -32,9 +30,6 @@ from ..widgets.panel import Page, Panel
 from .preview import Preview
 from .record_button import record_button_of
 from .table import GAME, RECORDED, SORT_ROLE, DemonstrationTable
-
-if TYPE_CHECKING:
-    from ..shell import Workbench
 
 _RELIST_S = 1.0
 _EMPTY = (

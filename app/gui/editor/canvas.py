@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...editing.painting import Cell, Grid, line, rectangle
-from ...editing.palette import Palette
+from ...editing.palette import SpritePalette
 from .. import theme
 from ..widgets.basics import image_of
 
@@ -36,7 +36,7 @@ class Canvas(QWidget):
         self.tool = Tool.PENCIL
         self.letter = "w"
         self.deaths: Mapping[Cell, int] = Counter()
-        self._palette: Palette | None = None
+        self._palette: SpritePalette | None = None
         self._placeholder = ""
         self._picture: QImage | None = None
         self._hover: Cell | None = None
@@ -53,7 +53,7 @@ class Canvas(QWidget):
             self.grid, self._picture = grid, None
             self.update()
 
-    def show_palette(self, palette: Palette | None, placeholder: str) -> None:
+    def show_palette(self, palette: SpritePalette | None, placeholder: str) -> None:
         """With no palette, nothing can be painted, and the placeholder says why."""
         self._palette, self._placeholder, self._picture = palette, placeholder, None
         self.update()
@@ -163,7 +163,7 @@ class Canvas(QWidget):
             if number < self.grid.height:
                 painter.drawLine(QPointF(board.left(), corner.y()), QPointF(board.right() - 1, corner.y()))
 
-    def _paint_letters(self, painter: QPainter, palette: Palette) -> None:
+    def _paint_letters(self, painter: QPainter, palette: SpritePalette) -> None:
         """Write the character where the picture does not show all that it makes, or where it makes nothing."""
         painter.setFont(theme.font(max(8, int(self.place_of((0, 0)).width() * 0.6)), bold=True))
         for cell in self.grid.find(letter for letter in set("".join(self.grid.rows)) if not palette.shows(letter)):

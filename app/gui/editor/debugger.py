@@ -4,15 +4,16 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ....controllers.registry import BUILT_IN, listing
-from ....engine import State
+from ....controllers import HUMAN
+from ....engine import SPRITES, Game, State
 from ....engine.vgdl import Firing, VgdlGame
 from ...editing.inspection import fired_before, sprites_at
 from ...editing.trials import GENERAL_AGENTS
 from ...session import Session, Snapshot
 from ..widgets.basics import IconButton, Label, ShortLabel, column, row, tooltip
+from ..widgets.choosers import ControllerChoice
 from ..widgets.stage import Stage
 
 _LINE = Qt.ItemDataRole.UserRole
@@ -28,7 +29,9 @@ class Debugger(QWidget):
         super().__init__()
         self.stage = Stage()
         self.view = self.stage.view
-        self.controller = QComboBox()
+        self.controller = ControllerChoice("Who plays", 8)
+        self._controllers: list[str] = [HUMAN, *GENERAL_AGENTS]  # and those that have played since
+        self._offered: tuple[str, Game | None] = ("", None)
         self.fired: list[Firing] = []
         self.rules, self.facts = _table(3, stretched=1), _table(2, stretched=1)
         self.sprite_id: int | None = None
@@ -38,9 +41,6 @@ class Debugger(QWidget):
         self.status, self._ending = ShortLabel("", "muted"), Label("", "caption", wrap=True)
         self.stage.footer.insertWidget(0, self._ending)
         self.rules_title, self.facts_title = ShortLabel("", "title"), ShortLabel("", "title")
-        for name in ("human", *GENERAL_AGENTS):
-            self.controller.addItem(BUILT_IN[name].label, name)
-        self.controller.setAccessibleName("Who plays")
         transport = row(
             IconButton("restart", "Restart", session.restart),
             IconButton("back", "Back one tick (,)", lambda: session.seek_by(-1)),
@@ -74,9 +74,10 @@ class Debugger(QWidget):
         before, self._snapshot, state = self._snapshot, snapshot, snapshot.state
         is_moving = snapshot.phase.is_moving
         self._toggle.show_as(*(("pause", "Pause (P)") if is_moving else ("play", "Play (P)")))
-        if snapshot.controller and self.controller.findData(snapshot.controller) < 0:
-            self.controller.addItem(listing(snapshot.controller).label, snapshot.controller)
-        self.controller.setCurrentIndex(self.controller.findData(snapshot.controller))
+        if (offered := (snapshot.controller, snapshot.game)) != self._offered and snapshot.controller:
+            self._offered = offered
+            self._controllers = list(dict.fromkeys([*self._controllers, snapshot.controller]))
+            self.controller.offer(self._controllers, *offered)
         self.stage.show_snapshot(snapshot)
         if state is None:
             return
@@ -111,7 +112,7 @@ class Debugger(QWidget):
 
     def _choose_sprite(self, x: int, y: int) -> None:
         """Take the top sprite there, or on another click the one under it."""
-        if (state := self.view.state) is not None:
+        if (state := self.view.state) is not None and SPRITES in state.game.capabilities:
             ids = [sprite.id for sprite in sprites_at(state, x, y)]
             self.sprite_id = (
                 ids[(ids.index(self.sprite_id) + 1) % len(ids)] if self.sprite_id in ids else next(iter(ids), None)

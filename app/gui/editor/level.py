@@ -5,7 +5,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QListView, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from ...editing.painting import MAX_SIDE, Grid
-from ...editing.palette import ICON_PX, Palette
+from ...editing.palette import ICON_PX, SpritePalette
 from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Label, ShortLabel, column, image_of, row, tooltip
 from .canvas import Canvas, Tool
@@ -26,7 +26,7 @@ class LevelPainter(QWidget):
         self.columns, self.rows = self._size_box("Columns"), self._size_box("Rows")
         self.tools = {tool: Button(tool, lambda tool=tool: self._use(tool), _TIPS[tool], "chip") for tool in Tool}
         self._text = text
-        self._palette: Palette | None = None
+        self._palette: SpritePalette | None = None
         self._is_too_large = False
         self._note = ShortLabel(_HINT, "caption")
         group = QButtonGroup(self)
@@ -50,7 +50,7 @@ class LevelPainter(QWidget):
         self.canvas.hovered.connect(lambda note: self._note.setText(note or _HINT))
         text.textChanged.connect(self._read_text)
 
-    def show_palette(self, palette: Palette | None) -> None:
+    def show_palette(self, palette: SpritePalette | None) -> None:
         self._palette, letter, scroll = palette, self.canvas.letter, self.letters.verticalScrollBar().value()
         self.letters.blockSignals(True)
         self.letters.clear()

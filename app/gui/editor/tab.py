@@ -1,10 +1,7 @@
 """The Editor tab."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QTextDocument
@@ -20,18 +17,16 @@ from ...editing.draft import Draft
 from ...session import Snapshot
 from ..jobs import Job
 from ..key_layouts import key_name
+from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row
 from .debugger import Debugger
-from .desk import Desk
+from .draft_files import DraftFiles
 from .level import LevelPainter
 from .problems import ProblemList
 from .rules import RulesEditor
 from .text import TextEditor
 from .trials import TrialStrip
-
-if TYPE_CHECKING:
-    from ..shell import Workbench
 
 CHECK_MS = 200  # after the last change
 
@@ -39,7 +34,7 @@ CHECK_MS = 200  # after the last change
 class EditorTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.desk = Desk(self, workbench.report)
+        self.files = DraftFiles(self, workbench.report)
         self.checked: Checked | None = None
         self.rules, self.level_text = RulesEditor(), TextEditor("The level as text", font_px=17)
         self.painter = LevelPainter(self.level_text)
@@ -57,12 +52,12 @@ class EditorTab(Tab):
         self._check_timer = QTimer(self, singleShot=True, interval=CHECK_MS)
         self._lay_out()
         self._connect()
-        if not self.desk.recover():
+        if not self.files.recover():
             self._show_draft()
 
     @property
     def draft(self) -> Draft:
-        return self.desk.draft
+        return self.files.draft
 
     def apply(self) -> None:
         """Restart the session on the text as it is now, with the same controller and seed."""
@@ -71,7 +66,7 @@ class EditorTab(Tab):
             self._followed = game
             self.workbench.session.load(game, seed=history.seed if history else 0, play=True)
             self.pages.setCurrentWidget(self.debugger)
-            if self.workbench.session.snapshot.controller == "human":
+            if self.workbench.session.snapshot.is_human:
                 self.debugger.view.setFocus()
 
     def playable(self) -> Game | None:
@@ -102,9 +97,9 @@ class EditorTab(Tab):
     def entered(self) -> None:
         """Follow the Play tab to another game, unless that would drop unsaved work."""
         snapshot = self._snapshot = self.workbench.session.snapshot
-        game = snapshot.state.game if snapshot.state else None
+        game = snapshot.game
         if isinstance(game, VgdlGame) and game is not self._followed and not self.draft.is_edited:
-            self.desk.open(lambda: Draft.of(game))
+            self.files.open(lambda: Draft.of(game))
         self._followed = game
         self.trials.offer_agent(snapshot.controller)
         self.debugger.show_snapshot(snapshot)
@@ -114,7 +109,7 @@ class EditorTab(Tab):
         self.workbench.session.pause()
 
     def game_keys(self) -> Keys | None:
-        is_playing = self._snapshot.controller == "human" and self.debugger.isVisible()
+        is_playing = self._snapshot.is_human and self.debugger.isVisible()
         return self.workbench.session.keys if is_playing else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
@@ -133,12 +128,12 @@ class EditorTab(Tab):
     def may_close(self) -> bool:
         if self.draft.is_edited:
             self.workbench.show_tab("Editor")
-        return self.desk.may_leave()
+        return self.files.may_leave()
 
     def shut_down(self) -> None:
         self._check_timer.stop()
         self.trials.stop()
-        self.desk.close()
+        self.files.close()
 
     def has_shut_down(self) -> bool:
         return self.trials.is_idle
@@ -160,8 +155,8 @@ class EditorTab(Tab):
         self.redo = Button("Redo", lambda: self._active.redo())
         bar = row(
             opener,
-            Button("Save", self.desk.save, f"Save the rules and every level ({key_name('Ctrl+S')})"),
-            Button("Save as…", self.desk.save_as),
+            Button("Save", self.files.save, f"Save the rules and every level ({key_name('Ctrl+S')})"),
+            Button("Save as…", self.files.save_as),
             divider(),
             self.undo,
             self.redo,
@@ -188,17 +183,17 @@ class EditorTab(Tab):
 
     def _open_menu(self) -> QMenu:
         menu = QMenu(self)
-        menu.addAction("A game file…", self.desk.open_file)
+        menu.addAction("A game file…", self.files.open_file)
         menu.addAction("The game that is being played", self._open_played)
         bundled = menu.addMenu("A copy of a bundled game")
         for name in VGDL_GAMES:
-            bundled.addAction(name, lambda name=name: self.desk.open(lambda: Draft.open(game_file(name))))
-        menu.addAction("A new game", lambda: self.desk.open(Draft.new))
+            bundled.addAction(name, lambda name=name: self.files.open(lambda: Draft.open(game_file(name))))
+        menu.addAction("A new game", lambda: self.files.open(Draft.new))
         return menu
 
     def _connect(self) -> None:
-        self.desk.opened.connect(self._show_draft)
-        self.desk.saved.connect(self._saved)
+        self.files.opened.connect(self._show_draft)
+        self.files.saved.connect(self._saved)
         self._check_timer.timeout.connect(self._check)
         self.levels.activated.connect(self._choose_level)
         self.problems.chosen.connect(self._go_to)
@@ -210,7 +205,7 @@ class EditorTab(Tab):
             editor.textChanged.connect(functools.partial(self._edited, editor))
             editor.cursorPositionChanged.connect(functools.partial(self._activate, editor))
         for keys, act in (
-            (QKeySequence.StandardKey.Save, self.desk.save),
+            (QKeySequence.StandardKey.Save, self.files.save),
             (QKeySequence.StandardKey.Undo, self.undo.click),
             (QKeySequence.StandardKey.Redo, self.redo.click),
             (QKeySequence("Ctrl+Return"), self.apply),
@@ -219,7 +214,7 @@ class EditorTab(Tab):
 
     def _open_played(self) -> None:
         if (state := self.workbench.session.snapshot.state) is not None:
-            self.desk.open(lambda: Draft.of(state.game))
+            self.files.open(lambda: Draft.of(state.game))
 
     def _show_draft(self) -> None:
         self._is_loading = True
@@ -261,7 +256,7 @@ class EditorTab(Tab):
             self._check_timer.start(CHECK_MS)
 
     def _changed(self) -> None:
-        self.desk.note_change()
+        self.files.note_change()
         self.trials.clear()
         self._mark_fired()
         self._show_status()

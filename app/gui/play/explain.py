@@ -54,7 +54,7 @@ class ExplainBar(QWidget):
         self.back.setEnabled(self._depth > 0)
         self.forward.setEnabled(self._depth < len(self._line or (decision.line if decision else ())))
         is_running = snapshot.state is not None and snapshot.state.status == "running"
-        self.longer.setEnabled(is_running and snapshot.controller != "human")
+        self.longer.setEnabled(is_running and not snapshot.is_human)
         self.longer.setText("Stop" if self._is_thinking_longer() else "Think longer")
 
     def tag(self) -> str:
@@ -106,7 +106,7 @@ class ExplainBar(QWidget):
     def _imagine(self, line: Moves, depth: int) -> None:
         self.imagined, self._line, self._depth = None, line if depth else (), depth
         if depth and self._snapshot.state is not None:
-            self.imagined = self._snapshot.state.fork(self._snapshot.tick)  # as a search sees it: with other dice
+            self.imagined = self._snapshot.state.fork(self._snapshot.tick)  # reseeded, as a search sees it
             for move in self.moves:
                 self.imagined.step(move)
         self.changed.emit()

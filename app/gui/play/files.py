@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....controllers import RUNS_CODE
 from ....controllers.registry import is_agent_file
-from ....engine import BUNDLED_GAMES, Game, RollscopeError, list_levels
+from ....engine import RollscopeError, list_levels
 from ....engine import recording as records
 from ....engine.files import read_text
 from ....engine.loading import Location
@@ -18,21 +18,16 @@ from ....learners import demonstrations
 from ....learners.tensor_files import kind_of
 from ...session.recent import PEOPLE
 from ..demonstrations.record_button import record_button_of
+from ..gallery import GalleryDialog
 from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
+from ..widgets.choosers import location_of
 from .transfers import Transfers
 
 _TEXT = "Text files (*.txt);;All files (*)"
 _RECORDINGS = f"Rollscope recordings (*{records.SUFFIX})"
 _REPLAYABLE = f"Recordings and demonstrations (*{records.SUFFIX} *{demonstrations.SUFFIX})"
-
-
-def location_of(game: Game) -> str | Path | None:
-    """What `load_game` takes for this game. One from a recording or the editor may have no file."""
-    if game.name in BUNDLED_GAMES and (game.source.bundled or game.source.kind != "vgdl"):
-        return game.name
-    return game.path and game.path.absolute()
 
 
 class PlayFiles:
@@ -45,7 +40,7 @@ class PlayFiles:
     def open_path(self, path: Path) -> None:
         """Open whatever this is."""
         if path.is_dir():
-            self.open_folder(path)
+            self.open_gallery(path)
         elif path.suffix.lower() == records.SUFFIX:
             self.open_recording(path)
         elif path.suffix.lower() == demonstrations.SUFFIX:
@@ -66,11 +61,10 @@ class PlayFiles:
         else:
             self.open_level(path)
 
-    def open_game(
-        self, game: Game | Location, level: int | Location = 0, seed: int | None = None, controller: str | None = None
-    ) -> None:
+    def open_game(self, game: Location, level: int | Location = 0) -> None:
+        """The seed and the controller stay as they are."""
         history = self._session.snapshot.history
-        self._session.load(game, level, (history.seed if history else 0) if seed is None else seed, controller)
+        self._session.load(game, level, history.seed if history else 0)
 
     def open_first_level(self, game: str | Path) -> None:
         if levels := list_levels(game):
@@ -84,14 +78,12 @@ class PlayFiles:
             raise RollscopeError(f"This {game.name} has no file, so it has no other levels. Open its game file first.")
         self.open_game(location, level)
 
-    def open_folder(self, folder: Path, then_play: bool = False) -> None:
-        """Show its gallery. Meanwhile an agent waits, or it would play on unseen and slow the gallery."""
-        from ..gallery import GalleryDialog
-
+    def open_gallery(self, folder: Path | None = None, then_play: bool = False) -> None:
+        """Show a folder's games, or the registered ones. Meanwhile an agent waits, or it would slow the gallery."""
         gallery = GalleryDialog(folder, self._workbench)
         gallery.chosen.connect(self.open_first_level)
         snapshot = self._session.snapshot
-        if then_play or (snapshot.phase.is_moving and snapshot.controller != "human"):
+        if then_play or (snapshot.phase.is_moving and not snapshot.is_human):
             self._session.pause()
             gallery.finished.connect(lambda: self._session.toggle())
         gallery.open()
@@ -178,7 +170,7 @@ class PlayFiles:
 
     def ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self._workbench, "Open a folder of VGDL games"):
-            self.open_folder(folder)
+            self.open_gallery(folder)
 
     def ask_recording(self) -> None:
         self._ask_open("Open a recording", _REPLAYABLE, self.open_path, _made(records.recordings_folder()))

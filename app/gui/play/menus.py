@@ -1,22 +1,24 @@
 """The Play tab's single keys and menus, from one table, which is also the list of keys under Help."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from ..key_layouts import key_name
+from ..shell import Workbench
 from ..widgets.basics import Label
 from ..widgets.export import export_picture
-from .players import NUMBERED
+from .explain import ExplainBar
+from .files import PlayFiles
+from .players import NUMBERED, SCRIPTED, Players
 from .recent_menu import RecentMenu
-
-if TYPE_CHECKING:
-    from .tab import PlayTab
+from .timeline import Timeline
+from .toolbar import Toolbar
 
 Key = Qt.Key
 
@@ -28,15 +30,28 @@ class Command(NamedTuple):
     act: Callable[[], object]
 
 
-def commands(tab: PlayTab) -> list[Command]:
-    session, explain, toolbar = tab.session, tab.explain, tab.toolbar
+class PlayParts(NamedTuple):
+    """What the keys and the menus act on."""
+
+    workbench: Workbench
+    files: PlayFiles
+    toolbar: Toolbar
+    players: Players
+    game: QWidget
+    explain: ExplainBar
+    timeline: Timeline
+    ask_opinions: Callable[[], object]
+
+
+def commands(tab: PlayParts) -> list[Command]:
+    session, explain, speed = tab.workbench.session, tab.explain, tab.toolbar.speed
     return [
         Command("Play or pause", "P", (Key.Key_P, Key.Key_Space), session.toggle),
         Command("Play one tick", "N", (Key.Key_N,), session.step),
         Command("Restart", "R", (Key.Key_R,), session.restart),
         Command("Take over, or hand back", "H", (Key.Key_H,), tab.players.take_over_or_hand_back),
-        Command("Faster", "+", (Key.Key_Plus, Key.Key_Equal), lambda: toolbar.change_speed(1)),
-        Command("Slower", "-", (Key.Key_Minus,), lambda: toolbar.change_speed(-1)),
+        Command("Faster", "+", (Key.Key_Plus, Key.Key_Equal), lambda: speed.change(1)),
+        Command("Slower", "-", (Key.Key_Minus,), lambda: speed.change(-1)),
         Command("One tick back", ",", (Key.Key_Comma, Key.Key_Left), lambda: session.seek_by(-1)),
         Command("One tick forward", ".", (Key.Key_Period, Key.Key_Right), lambda: session.seek_by(1)),
         Command("Previous mark", "Page Up", (Key.Key_PageUp,), lambda: session.seek_mark(False)),
@@ -54,19 +69,21 @@ def commands(tab: PlayTab) -> list[Command]:
     ]
 
 
-def hotkeys(tab: PlayTab) -> dict[Qt.Key, Callable[[], object]]:
-    digits = {Key(ord(digit)): lambda name=name: tab.session.switch(name) for digit, name in NUMBERED.items()}
+def hotkeys(tab: PlayParts) -> dict[Qt.Key, Callable[[], object]]:
+    digits = {Key(ord(digit)): partial(tab.players.choose, name) for digit, name in NUMBERED.items()}
     return digits | {key: command.act for command in commands(tab) for key in command.keys}
 
 
-def fill_menus(tab: PlayTab) -> None:
-    """Each of these brings the Play tab to the front."""
+def fill_menus(tab: PlayParts) -> dict[QAction, str]:
+    """Add the actions, each of which brings the Play tab to the front, and return their shortcuts."""
+    shortcuts: dict[QAction, str] = {}
     workbench, files = tab.workbench, tab.files
 
     def add(menu: str, text: str, act: Callable[[], object], shortcut: str = "") -> None:
         action = workbench.add_action(menu, text, lambda: (workbench.show_tab("Play"), act()), shortcut)
-        tab.shortcuts[action] = shortcut
+        shortcuts[action] = shortcut
 
+    add("File", "Browse the installed games…", files.open_gallery)
     add("File", "Open a game…", files.ask_game, "Ctrl+O")
     add("File", "Open a folder of games…", files.ask_folder, "Ctrl+Shift+O")
     add("File", "Open a level…", files.ask_level, "Ctrl+L")
@@ -80,7 +97,7 @@ def fill_menus(tab: PlayTab) -> None:
     add("File", "Export a GIF…", lambda: files.ask_save_video(".gif"))
     add("File", "Export an MP4…", lambda: files.ask_save_video(".mp4"))
     add("File", "Export the moves as CSV…", files.ask_save_moves)
-    for name, widget in (("game", tab.stage), ("timeline", tab.timeline), ("window", workbench)):
+    for name, widget in (("game", tab.game), ("timeline", tab.timeline), ("window", workbench)):
         add("File", f"Export the {name} as PNG…", lambda name=name, widget=widget: export_picture(widget, name))
     workbench.add_separator("File")
     add("File", "Load your agent…", files.ask_agent)
@@ -93,21 +110,23 @@ def fill_menus(tab: PlayTab) -> None:
             workbench.add_separator("Game")
         add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
     workbench.add_separator("Game")
-    add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.session.switch("scripted"))
+    add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.players.choose(SCRIPTED))
     add("Game", "Restart with a new seed", tab.toolbar.new_seed)
-    add("Game", "Reopen the previous game", tab.session.reopen)
+    add("Game", "Reopen the previous game", workbench.session.reopen)
     workbench.add_action("Help", "Keys", lambda: _show_keys(tab), "F1")
     workbench.add_action("Help", "About", lambda: workbench.report(f"Rollscope {version('rollscope')}", "info"))
+    return shortcuts
 
 
-def _show_keys(tab: PlayTab) -> None:
+def _show_keys(tab: PlayParts) -> None:
     lines = [
-        ("Arrows or WASD", "Move, when you play (ZQSD on AZERTY)"),
+        ("Arrows", "Move, when you play"),
+        ("WASD", "Move too, by position: ZQSD on AZERTY"),
         ("Space", "Use, when you play; otherwise play or pause"),
     ]
     lines += [("X", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller")]
     lines += [(key_name(command.shown), command.text) for command in commands(tab)]
-    dialog = QDialog(tab)
+    dialog = QDialog(tab.workbench)
     dialog.setWindowTitle("Keys of the Play tab")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     grid = QGridLayout(dialog)

@@ -6,8 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ....engine import Decision
-from ....engine.actions import ACTIONS
+from ....engine import Decision, Game
 from ...session import Opinion
 from .. import icons, theme
 from ..widgets.basics import number, tooltip
@@ -27,12 +26,14 @@ class Opinions(QWidget):
         self.opinions: tuple[Opinion, ...] = ()
         self._actions: list[str] = []
 
-    def show_opinions(self, opinions: tuple[Opinion, ...], actions: tuple[str, ...]) -> None:
-        if opinions is self.opinions:
+    def show_opinions(self, opinions: tuple[Opinion, ...], game: Game | None) -> None:
+        if opinions is self.opinions or game is None:
             return
         valued = [each.decision.values.actions for each in opinions if each.decision and each.decision.values]
         self.opinions = opinions
-        self._actions = [action for action in ACTIONS if any(action in listed for listed in (actions, *valued))]
+        self._actions = [
+            action for action in game.all_actions if any(action in each for each in (game.actions, *valued))
+        ]
         self.setMinimumHeight(_HEADER_PX + _ROW_PX * len(opinions))
         self.update()
 

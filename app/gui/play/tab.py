@@ -1,9 +1,9 @@
 """The Play tab: it sends the session commands, and shows its newest snapshot."""
 
 from collections.abc import Callable, Mapping
+from typing import cast
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
@@ -50,10 +50,12 @@ class PlayTab(Tab):
         self.session = session = workbench.session
         session.recall_settings(workbench.preferences.group(_SETTINGS))
         self.snapshot = Snapshot()  # the one that is shown
-        self.shortcuts: dict[QAction, str] = {}
         self.transfers = Transfers(workbench)
-        self.files = PlayFiles(workbench, self.transfers)
-        self.toolbar, self.players = Toolbar(workbench, self.files), Players(session)
+        self.files = workbench.opener = PlayFiles(workbench, self.transfers)
+        self.toolbar, self.players = (
+            Toolbar(workbench, self.files),
+            Players(session, lambda reason: workbench.report(reason, "info")),
+        )
         self.stage, self.explain = Stage(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
@@ -72,8 +74,17 @@ class PlayTab(Tab):
         self._asking = QTimer(self, singleShot=True, interval=_OPINIONS_AFTER_MS)
         self._lay_out()
         self._connect()
-        self._hotkeys = menus.hotkeys(self)
-        menus.fill_menus(self)
+        parts = menus.PlayParts(
+            workbench,
+            self.files,
+            self.toolbar,
+            self.players,
+            self.stage,
+            self.explain,
+            self.timeline,
+            self.ask_opinions,
+        )
+        self._hotkeys, self._shortcuts = menus.hotkeys(parts), menus.fill_menus(parts)
 
     def refresh(self) -> None:
         if self.session.snapshot is not self.snapshot:
@@ -87,7 +98,7 @@ class PlayTab(Tab):
 
     def entered(self) -> None:
         self.stage.view.setFocus()
-        for action, shortcut in self.shortcuts.items():
+        for action, shortcut in self._shortcuts.items():
             action.setShortcut(shortcut)
         if self._resume and self.session.snapshot.phase is Phase.PAUSED:
             self.session.toggle()
@@ -96,12 +107,11 @@ class PlayTab(Tab):
         """Nothing searches unseen, and other tabs may use the same shortcuts."""
         self._resume = self.snapshot.phase.is_moving and self.game_keys() is None
         self.session.pause()
-        for action in self.shortcuts:
+        for action in self._shortcuts:
             action.setShortcut("")
 
     def game_keys(self) -> Keys | None:
-        snapshot = self.session.snapshot
-        return self.session.keys if snapshot.controller == "human" and not snapshot.watching else None
+        return self.session.keys if self.session.snapshot.person_plays else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
         return self._hotkeys
@@ -151,7 +161,7 @@ class PlayTab(Tab):
         before, self.snapshot = self.snapshot, snapshot
         if is_agent_file(snapshot.controller):
             self.files.agent = snapshot.controller
-        if snapshot.controller == "human" and before.controller != "human":
+        if snapshot.is_human and not before.is_human:
             self.stage.view.setFocus()
         self._show_problems()
         for part in (self.toolbar, self.players, self.timeline, self.explain):
@@ -172,7 +182,7 @@ class PlayTab(Tab):
 
     def _show_decision(self) -> None:
         snapshot, why_none = self.snapshot, _why_no_decision(self.snapshot)
-        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none)
+        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none, snapshot.game)
         branch = snapshot.history.branch if snapshot.history else None
         if branch is not None and snapshot.state is not None and snapshot.state.status != "running":
             last = snapshot.tick - 1  # what was learned by the end is still worth seeing
@@ -194,7 +204,7 @@ class PlayTab(Tab):
         snapshot = self.snapshot
         if self.search.page() is not self.opinions_page:
             return
-        self.opinions.show_opinions(snapshot.opinions, snapshot.state.game.actions if snapshot.state else ())
+        self.opinions.show_opinions(snapshot.opinions, snapshot.game)
         if snapshot.opinions:
             self.opinions_page.set_reason("")
         elif snapshot.state is None or snapshot.state.status != "running":
@@ -242,13 +252,17 @@ class PlayTab(Tab):
         self.workbench.preferences.set(_SETTINGS + self.snapshot.controller, {})
 
 
+def play_tab(workbench: Workbench) -> PlayTab:
+    return cast(PlayTab, workbench.tab("Play"))
+
+
 def _why_no_decision(snapshot: Snapshot) -> str:
     label = label_of(snapshot.controller)
     if snapshot.state is None:
         return "No game is open."
     if snapshot.state.status != "running":
         return "The game is over, so there is no move to choose. Step back to see the last search."
-    if snapshot.controller == "human" and not snapshot.watching:
+    if snapshot.person_plays:
         return "You are playing, so nothing is searching or learning. H hands the game back."
     if snapshot.thinking_since is not None:
         return f"{label} is thinking…" if snapshot.settings is not None else f"{label} is starting…"

@@ -5,15 +5,14 @@ import time
 from collections.abc import Iterable
 from typing import cast
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
-from ....controllers import listing
-from ....engine import State
+from ....engine import Game, State
 from ...session import Snapshot
-from .. import icons, theme
-from ..widgets.basics import Button, Choice, IconButton, row, tooltip
+from ..widgets.basics import Button, IconButton, row
+from ..widgets.choosers import ControllerChoice
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.stage import Stage
 from ..widgets.weights_panel import WeightsPanel
@@ -33,7 +32,7 @@ class PlayerColumn(Stage):
         super().__init__(legend_below=False)  # height is scarce
         self.search, self.learned = SearchPanel(), WeightsPanel()
         self.snapshot = Snapshot()
-        self.controllers = Choice("Controller", 7)
+        self.controllers = ControllerChoice("Controller", 7)
         self.controllers.activated.connect(lambda: self.chosen.emit(self.controllers.currentData()))
         self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
         self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")
@@ -48,16 +47,9 @@ class PlayerColumn(Stage):
     def parts(self) -> tuple[QWidget, QWidget, QWidget]:
         return self, self.search, self.learned
 
-    def offer(self, names: Iterable[str], current: str) -> None:
-        self.controllers.clear()
-        for name in dict.fromkeys([*names, current]):
-            listed = listing(name)
-            self.controllers.addItem(icons.badge(theme.controller_color(name), ""), listed.label, name)
-            self.controllers.setItemData(
-                self.controllers.count() - 1, tooltip(listed.summary), Qt.ItemDataRole.ToolTipRole
-            )
+    def offer(self, names: Iterable[str], current: str, game: Game) -> None:
+        self.controllers.offer(names, current, game)
         self.controllers.addItem(OWN_AGENT, OWN_AGENT)
-        self.controllers.setCurrentIndex(self.controllers.findData(current))
 
     def show_lane(self, lane: Snapshot) -> None:
         """Cheap enough for every frame."""
@@ -68,7 +60,7 @@ class PlayerColumn(Stage):
         self.view.set_tag("Thinking…" if is_slow and self.status.isHidden() else "")
         if lane.decision is None or lane.decision is not before.decision:
             branch, why_none = lane.history and lane.history.branch, _why_no_decision(lane)
-            self.search.show_decision(lane.decision, lane.controller, why_none)
+            self.search.show_decision(lane.decision, lane.controller, why_none, lane.game)
             self.learned.show_decision(lane.decision, lane.controller, lane.tick - has_ended, branch, why_none)
 
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
@@ -84,6 +76,6 @@ class PlayerColumn(Stage):
 def _why_no_decision(lane: Snapshot) -> str:
     if lane.problem:
         return lane.problem.text.partition("\n")[0][:_REASON_LETTERS]
-    if lane.controller == "human":
+    if lane.is_human:
         return "You are playing, so nothing is searching or learning."
     return f"{label_of(lane.controller)} is {'starting' if lane.settings is None else 'thinking'}…"

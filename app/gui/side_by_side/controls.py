@@ -3,16 +3,14 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QSlider, QWidget
 
 from ....controllers.registry import controller_class
-from ....engine import BUNDLED_GAMES, Game, list_levels
+from ....engine import Game
 from ....engine.settings import changed
 from ...side_by_side import Match, MatchPlayer, MatchSnapshot
-from ..key_layouts import key_name
-from ..play.files import location_of
-from ..play.toolbar import SPEEDS, fresh_seed
-from ..widgets.basics import STRETCH, Button, Choice, IconButton, Label, column, divider, row, scrolling, tooltip
+from ..widgets.basics import STRETCH, Button, IconButton, Label, column, divider, row, scrolling, tooltip
+from ..widgets.choosers import GameChoice, LevelChoice, SeedEdit, SpeedControl, fresh_seed
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
 
@@ -20,23 +18,12 @@ PANELS: tuple[str, ...] = ("Search", "Weights", "Scores")
 
 
 class MatchSetup(QWidget):
-    game_chosen = Signal(object, int)  # what `load_game` takes
-    seed_typed = Signal(str)
     panel_toggled = Signal(str)
 
     def __init__(self, borrow: Callable[[], object], add: Callable[[], object]) -> None:
         super().__init__()
-        self._game: Game | None = None
-        self.games, self.levels = Choice("Game", 15), Choice("Level", 3)
-        self.games.activated.connect(self._game_picked)
-        self.levels.activated.connect(self._level_picked)
-        self.seed = QLineEdit(maxLength=20)
-        self.seed.setAccessibleName("Seed")
-        self.seed.setFixedWidth(108)
-        self.seed.setToolTip(
-            tooltip(f"The seed of every player's game and controller. {key_name('Enter')} starts again with it.")
-        )
-        self.seed.editingFinished.connect(self._seed_edited)
+        self.games, self.levels = GameChoice(), LevelChoice("Level", 3)
+        self.seed = SeedEdit("The seed of every player's game and controller.")
         self.seed.returnPressed.connect(self.seed.clearFocus)
         self.explain = QCheckBox("Explain")
         self.explain.setToolTip(tooltip("From the next moves on, draw arrows, rollouts, deaths and the expected line."))
@@ -46,24 +33,16 @@ class MatchSetup(QWidget):
         layout = row(
             *(Label("Game", "muted"), self.games, Label(" Level", "muted"), self.levels),
             *(Label(" Seed", "muted"), self.seed),
-            IconButton("dice", "Start again with a new seed", lambda: self.seed_typed.emit(str(fresh_seed()))),
+            IconButton("dice", "Start again with a new seed", lambda: self.seed.chosen.emit(fresh_seed())),
             Button("Same as Play", borrow, "Use the Play tab's game, level and seed, whatever file they came from."),
             *(divider(), self.add, STRETCH, self.explain, divider(), Label("Show", "muted"), *self.panels.values()),
         )
         self.setLayout(layout)
 
     def show_game(self, game: Game, seed: int) -> None:
-        self._game, location = game, location_of(game)
-        self.games.clear()
-        self.games.addItems([*BUNDLED_GAMES, *([] if location in BUNDLED_GAMES else [f"{game.name} (yours)"])])
-        self.games.setCurrentIndex(BUNDLED_GAMES.index(game.name) if location in BUNDLED_GAMES else len(BUNDLED_GAMES))
-        self.levels.clear()
-        for number in list_levels(location) if location else ():
-            self.levels.addItem(str(number), number)
-        if self.levels.findText(game.level) < 0:
-            self.levels.addItem(game.level)
-        self.levels.setCurrentText(game.level)
-        self.seed.setText(str(seed))
+        self.games.show_game(game)
+        self.levels.show_game(game)
+        self.seed.show_seed(seed)
 
     def _panel_button(self, title: str) -> Button:
         tip = "A taller window has room for more of these at once."
@@ -71,24 +50,10 @@ class MatchSetup(QWidget):
         button.setCheckable(True)
         return button
 
-    def _game_picked(self) -> None:
-        if self.games.currentIndex() < len(BUNDLED_GAMES):
-            self.game_chosen.emit(self.games.currentText(), 0)
-
-    def _level_picked(self) -> None:
-        if self._game and self.levels.currentData() is not None:
-            self.game_chosen.emit(location_of(self._game), self.levels.currentData())
-
-    def _seed_edited(self) -> None:
-        if self.seed.isModified():
-            self.seed.setModified(False)
-            self.seed_typed.emit(self.seed.text())
-
 
 class Transport(QWidget):
     def __init__(self, match: Match, restart: Callable[[], object]) -> None:
         super().__init__()
-        self._match = match
         self.toggle = IconButton("play", "Play (P)", match.toggle, "primary")
         self.toggle.setFixedWidth(46)
         self.step = IconButton("step", "Play one tick (N)", match.step)
@@ -98,22 +63,15 @@ class Transport(QWidget):
         self.ticks.setToolTip(tooltip("Drag to look back at every player at once (Left and Right)."))
         self.ticks.valueChanged.connect(match.seek)
         self.ticks.sliderPressed.connect(match.pause)
-        self.speed = QSlider(Qt.Orientation.Horizontal)
-        self.speed.setMaximum(len(SPEEDS) - 1)
-        self.speed.setPageStep(1)
-        self.speed.setToolTip(tooltip("Speed (+ and -). The slowest thinker holds everyone back."))
-        self._tick_text, self._speed_text = Label(), Label()
-        for widget, width in ((self.speed, 110), (self._speed_text, 42), (self._tick_text, 150)):
-            widget.setFixedWidth(width)
-        for slider, name in ((self.ticks, "Tick"), (self.speed, "Speed")):
-            slider.setAccessibleName(name)
-            slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.speed.valueChanged.connect(self._speed_moved)
-        self.speed.setValue(SPEEDS.index(1.0))
-        layout = row(self.restart, self.toggle, self.step, divider(), self.ticks, self._tick_text, divider())
-        for widget in (Label("Speed", "muted"), self.speed, self._speed_text):
-            layout.addWidget(widget)
-        self.setLayout(layout)
+        self.ticks.setAccessibleName("Tick")
+        self.ticks.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._tick_text = Label()
+        self._tick_text.setFixedWidth(150)
+        self.speed = SpeedControl("The slowest thinker holds everyone back.")
+        self.speed.chosen.connect(match.set_speed)
+        self.setLayout(
+            row(self.restart, self.toggle, self.step, divider(), self.ticks, self._tick_text, divider(), self.speed)
+        )
 
     def show_snapshot(self, snapshot: MatchSnapshot) -> None:
         if snapshot.phase.is_moving:
@@ -121,16 +79,14 @@ class Transport(QWidget):
         else:
             self.toggle.show_as("play", "Watch it again (P)" if snapshot.is_over else "Play (P)")
         self.step.setEnabled(not snapshot.is_over)
+        if snapshot.lanes:
+            self.speed.show_speed(snapshot.lanes[0].speed)
         self._tick_text.setText(f"Tick {snapshot.tick:,} of {snapshot.reached:,}")
         if not self.ticks.isSliderDown():
             self.ticks.blockSignals(True)
             self.ticks.setMaximum(snapshot.reached)
             self.ticks.setValue(snapshot.tick)
             self.ticks.blockSignals(False)
-
-    def _speed_moved(self, index: int) -> None:
-        self._speed_text.setText(f"{SPEEDS[index]:g}×")
-        self._match.set_speed(SPEEDS[index])
 
 
 class SettingsDialog(QDialog):

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from ....controllers import RUNS_CODE, available_controllers
+from ....controllers import HUMAN, RUNS_CODE, available_controllers
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
-from ....engine import Game, RollscopeError, load_game
+from ....engine import Game, RollscopeError, list_levels, load_game
 from ....engine.loading import Location
 from ....engine.recording import Recording
 from ...problems import Problem
@@ -24,6 +24,7 @@ from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets import dialogs
 from ..widgets.basics import boxed, column, confirm, row
+from ..widgets.choosers import location_of, why_disabled
 from ..widgets.overlays import Layer
 from ..widgets.panel import Panel
 from ..widgets.plot import StreamPlot
@@ -86,7 +87,8 @@ class SideBySideTab(Tab):
 
     def add_player(self) -> None:
         playing = [player.controller for player in self.players]
-        name = next((name for name in LINEUP if name not in playing), LINEUP[0])
+        able = [name for name in LINEUP if not why_disabled(name, self.game)] or ["random"]
+        name = next((name for name in able if name not in playing), able[0])
         self.restart([*self.players, self._recall(len(playing), name)])
 
     def remove_player(self, index: int) -> None:
@@ -137,10 +139,10 @@ class SideBySideTab(Tab):
         self._show_lineup()
 
     def game_keys(self) -> Keys | None:
-        return self.match.keys if any(player.controller == "human" for player in self.players) else None
+        return self.match.keys if any(player.controller == HUMAN for player in self.players) else None
 
     def focus_lost(self) -> None:
-        if any(lane.controller == "human" and not lane.waits_for_key for lane in self.match.snapshot.lanes):
+        if any(lane.is_human and not lane.waits_for_key for lane in self.match.snapshot.lanes):
             self.match.pause()
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
@@ -151,8 +153,8 @@ class SideBySideTab(Tab):
             ((key.Key_R,), self.restart),
             ((key.Key_Left, key.Key_Comma), lambda: match.seek_by(-1)),
             ((key.Key_Right, key.Key_Period), lambda: match.seek_by(1)),
-            ((key.Key_Plus, key.Key_Equal), lambda: speed.setValue(speed.value() + 1)),
-            ((key.Key_Minus,), lambda: speed.setValue(speed.value() - 1)),
+            ((key.Key_Plus, key.Key_Equal), lambda: speed.change(1)),
+            ((key.Key_Minus,), lambda: speed.change(-1)),
         ]
         return {each: act for keys, act in acts for each in keys}
 
@@ -185,8 +187,12 @@ class SideBySideTab(Tab):
         self.setLayout(layout)
 
     def _connect(self) -> None:
-        self.setup.game_chosen.connect(self.choose_game)
-        self.setup.seed_typed.connect(self._seed_typed)
+        self.setup.games.chosen.connect(
+            lambda location: self.choose_game(location, min(list_levels(location), default=0))
+        )
+        self.setup.levels.activated.connect(self._level_chosen)
+        self.setup.seed.chosen.connect(lambda seed: self.use_game(self.game, seed))
+        self.setup.seed.refused.connect(lambda reason: self.workbench.banner.report(reason, source=self))
         self.setup.panel_toggled.connect(self.toggle_panel)
         self.setup.explain.toggled.connect(self._explain)
         for index, view in enumerate(self.columns):
@@ -202,12 +208,11 @@ class SideBySideTab(Tab):
     def _show_lineup(self) -> None:
         self.setup.show_game(self.game, self.seed)
         self.setup.add.setEnabled(len(self.players) < MOST_PLAYERS)
-        names = [name for name in self._offered if name != "scripted" or self.game.source.kind == "rapid-roll"]
         for index, view in enumerate(self.columns):
             for part in view.parts():
                 part.setVisible(index < len(self.players))
             if index < len(self.players):
-                view.offer(names, self.players[index].controller)
+                view.offer(self._offered, self.players[index].controller, self.game)
                 view.remove.setVisible(len(self.players) > FEWEST_PLAYERS)
 
     def _fit_panels(self) -> None:
@@ -240,12 +245,9 @@ class SideBySideTab(Tab):
         for view in self.columns:
             view.view.set_layers(frozenset(Layer) if explain else frozenset())
 
-    def _seed_typed(self, text: str) -> None:
-        try:
-            self.use_game(self.game, int(text))
-        except ValueError:
-            self.workbench.banner.report(f"A seed is a whole number, not '{text}'.", source=self)
-            self._show_lineup()
+    def _level_chosen(self) -> None:
+        if (level := self.setup.levels.currentData()) is not None and (location := location_of(self.game)):
+            self.choose_game(location, level)
 
     def _controller_chosen(self, index: int, name: str) -> None:
         self.columns[index].view.setFocus()

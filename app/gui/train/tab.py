@@ -11,6 +11,7 @@ from ....controllers.human import Keys
 from ....engine import Game, RollscopeError
 from ....learners.run_files import WEIGHTS, newest
 from ...session import Snapshot as GameSnapshot
+from ...session.recent import Autosave
 from ...training.arena import Arena
 from ...training.messages import Phase
 from ...training.runs import StoredRun
@@ -37,6 +38,7 @@ class TrainTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.arena = Arena()
+        self.arena.session.observe(Autosave(workbench.recent, agents=False))  # a person may take over
         self.worker: TrainingWorker | None = None
         self.setup, self.runs, self.charts = TrainingSetup(self._game_in_play), RunList(), Charts()
         self.game, self.policy_pane, self.facts = GamePane(self.arena), PolicyPane(), Facts(13)

@@ -11,7 +11,7 @@ from ..widgets.action_bars import ActionBars
 from ..widgets.basics import Button, IconButton, column, row, tooltip
 from ..widgets.heat_map import HeatMap
 from ..widgets.panel import Page, Panel
-from ..widgets.picture import Picture
+from ..widgets.picture import PictureView
 from ..widgets.stage import Stage
 from .memory import MemoryMeter
 
@@ -64,7 +64,12 @@ class GamePane(QWidget):
 class PolicyPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.picture, self.theta, self.bars, self.memory = Picture(), HeatMap("feature"), ActionBars(), MemoryMeter()
+        self.picture, self.theta, self.bars, self.memory = (
+            PictureView(),
+            HeatMap("feature"),
+            ActionBars(),
+            MemoryMeter(),
+        )
         self.bars.setMinimumWidth(self.memory.minimumWidth())
         self._decision: Decision | None = None
         self._view, self._values, self._memory = Page(self.picture), Page(self.bars), Page(self.memory)

@@ -82,4 +82,5 @@ class ActionBars(QWidget):
                 painter.drawText(line, _RIGHT, number(value, 4 if abs(value) >= 1 else 3))
                 font.setStrikeOut(unsafe)
                 painter.setFont(font)
-                painter.drawText(line.adjusted(16, 0, 0, 0), _LEFT, action.capitalize())
+                name = painter.fontMetrics().elidedText(action.capitalize(), Qt.TextElideMode.ElideRight, _NAME_PX - 18)
+                painter.drawText(line.adjusted(16, 0, 0, 0), _LEFT, name)

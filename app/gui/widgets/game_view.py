@@ -11,7 +11,7 @@ from ....engine import Decision, State
 from ....engine.drawing import Renderer
 from .. import theme
 from .basics import image_of
-from .overlays import Layer, draw_layers
+from .overlays import Layer, avatar_centre, draw_layers
 
 _LARGEST_CELL_PX = 128
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -139,17 +139,15 @@ class GameView(QWidget):
         )
         box = QRectF(0, 0, max(top.width(), bottom.width()) + 44, top.height() + bottom.height() + 24)
         box.moveCenter(self.board().center())
-        if self.state is not None and box.adjusted(-20, -20, 20, 20).contains(self._avatar_point(self.state)):
-            clear_of_avatar = self._avatar_point(self.state).y() > box.center().y()
-            box.moveTop(8) if clear_of_avatar else box.moveBottom(self.height() - 8)
+        if self.state is not None and (centre := avatar_centre(self.state)) is not None:
+            avatar = self.point_of(centre.x(), centre.y())
+            if box.adjusted(-20, -20, 20, 20).contains(avatar):  # the message must not hide it
+                box.moveTop(8) if avatar.y() > box.center().y() else box.moveBottom(self.height() - 8)
         _plate(painter, box, 10)
         painter.setFont(large)
         painter.drawText(QRectF(box.left(), box.top() + 10, box.width(), top.height()), _CENTRED, title)
         painter.setFont(small)
         painter.drawText(box.adjusted(20, top.height() + 12, -20, -10), _CENTRED, detail)
-
-    def _avatar_point(self, state: State) -> QPoint:
-        return self.point_of(state.avatar.x + state.game.block / 2, state.avatar.y + state.game.block / 2)
 
     def _paint_tag(self, painter: QPainter) -> None:
         painter.setFont(theme.font(11))

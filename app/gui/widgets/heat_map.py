@@ -8,8 +8,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ....engine import Action
-from ....engine.actions import CODES
+from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from .. import icons, theme
 from .basics import number, tooltip
@@ -127,12 +126,12 @@ class HeatMap(QWidget):
         painter.drawText(self.cell(-1, -1).adjusted(4, 0, 0, 0), _LEFT, self._row_title)
         for column, name in enumerate(self.table.columns):
             box = self.cell(-1, column)
-            if name in CODES and name not in (Action.USE, Action.NIL):
-                icons.draw_action(painter, Action(name), box.center(), 5, muted)
+            if name in icons.DEGREES:
+                icons.draw_action(painter, name, box.center(), 5, muted)
             else:
                 painter.setPen(muted)
                 painter.drawText(
-                    box, _CENTRE, _fitted(painter, name.capitalize() if name in CODES else name, box.width())
+                    box, _CENTRE, _fitted(painter, name.capitalize() if name in ACTIONS else name, box.width())
                 )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 

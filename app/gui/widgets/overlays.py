@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from ....engine import Action, Decision, State
+from ....engine import SPRITES, Decision, State
+from ..icons import DEGREES
 from .basics import image_of
 
 
@@ -31,7 +32,6 @@ COSTLY = frozenset(Layer) - {Layer.ARROWS}
 
 _OUTLINE = QColor(8, 10, 16, 220)
 _DOT, _CROSS, _PATH, _WHITE = QColor(150, 215, 255, 215), QColor("#ff8f66"), QColor("#ffd84d"), QColor("#ffffff")
-_DEGREES: dict[str, int] = {Action.RIGHT: 0, Action.DOWN: 90, Action.LEFT: 180, Action.UP: 270}
 _MOST_MARKS, _BOLD_CROSSES = 600, 8
 _FAR = 100_000  # pixels; an agent may return any numbers
 
@@ -46,16 +46,24 @@ def has_layer(decision: Decision, layer: Layer) -> bool:
     }[layer]
 
 
+def avatar_centre(state: State) -> QPointF | None:
+    """In the game's own pixels. A game without sprites has no avatar."""
+    if SPRITES not in state.game.capabilities:
+        return None
+    return QPointF(state.avatar.x + state.game.block / 2, state.avatar.y + state.game.block / 2)
+
+
 def draw_layers(painter: QPainter, state: State, decision: Decision, layers: frozenset[Layer]) -> None:
     """Paint in the game's own pixels."""
     game = state.game
     block = game.block
     if Layer.SALIENCY in layers and decision.saliency is not None:
         _dim_all_but(painter, decision.saliency, QRectF(0, 0, game.width * block, game.height * block))
-    avatar = QPointF(state.avatar.x + block / 2, state.avatar.y + block / 2)
+    avatar = avatar_centre(state)
     around = QPainterPath()
     around.addRect(QRectF(0, 0, game.width * block, game.height * block))
-    around.addEllipse(avatar, block * 0.48, block * 0.48)
+    if avatar is not None:
+        around.addEllipse(avatar, block * 0.48, block * 0.48)
     painter.save()
     painter.setClipPath(around, Qt.ClipOperation.IntersectClip)  # every rollout starts on the avatar, and would hide it
     if Layer.ROLLOUTS in layers and decision.trails is not None:
@@ -68,7 +76,7 @@ def draw_layers(painter: QPainter, state: State, decision: Decision, layers: fro
     painter.restore()
     if Layer.DEATHS in layers and decision.trails is not None:
         _draw_deaths(painter, decision.trails.deaths, block)
-    if Layer.ARROWS in layers and decision.values is not None and state.avatar.alive:
+    if Layer.ARROWS in layers and decision.values is not None and avatar is not None and state.avatar.alive:
         _draw_arrows(painter, decision, avatar, block)
 
 
@@ -120,7 +128,7 @@ def _draw_plan(painter: QPainter, decision: Decision, block: int) -> None:
     if decision.target is not None:
         target = QPointF(*decision.target)
         plan.addEllipse(target, block * 0.62, block * 0.62)
-        for degrees in _DEGREES.values():
+        for degrees in DEGREES.values():
             ray = QLineF.fromPolar(block, degrees).p2()
             plan.moveTo(target + ray * 0.5)
             plan.lineTo(target + ray * 0.8)
@@ -144,13 +152,13 @@ def _draw_arrows(painter: QPainter, decision: Decision, centre: QPointF, block: 
     assert decision.values is not None
     for action, share in zip(decision.values.actions, action_shares(decision).tolist(), strict=True):
         chosen = action == decision.action
-        if action not in _DEGREES:
+        if action not in DEGREES:
             if chosen:
                 ring = QPainterPath()
                 ring.addEllipse(centre, block * 0.6, block * 0.6)
                 _stroke(painter, ring, _WHITE, block * 0.05)
             continue
-        place = QTransform().translate(centre.x(), centre.y()).rotate(_DEGREES[action]).scale(block, block)
+        place = QTransform().translate(centre.x(), centre.y()).rotate(DEGREES[action]).scale(block, block)
         if action in decision.values.unsafe:
             bar = QPainterPath()
             bar.addPolygon(place.map(QPolygonF([QPointF(0.62, -0.3), QPointF(0.62, 0.3)])))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from .basics import image_of
 
 
-class Picture(QWidget):
+class PictureView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.image = QImage()

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ....controllers.registry import BUILT_IN
-from ....engine import Decision
+from ....controllers.registry import BUILT_IN, HUMAN
+from ....engine import Decision, Game
 from .action_bars import ActionBars
 from .basics import boxed, column, number, row
 from .export import Rows
@@ -16,6 +16,7 @@ from .facts import Facts
 from .panel import Page, Panel
 from .trees import Moves, TreeDiagram, TreeOutline
 
+UNEXPLAINED = (HUMAN, "random", "scripted")  # whose decisions never hold more than the move
 _TREE_NEEDS_PX = 330
 _MOST_NOTE_LETTERS = 400
 _ONLY_THE_MOVE = "Only the move was recorded, and not the search or the learning behind it."
@@ -31,7 +32,7 @@ def label_of(controller: str) -> str:
 def why_missing(decision: Decision, controller: str, usually: str) -> str:
     """Why a part of a decision is empty. An experiment's episode or an action file has lost all but the move."""
     is_bare = not decision.elapsed_ms and all(part is None for part in (decision.values, decision.weights))
-    return _ONLY_THE_MOVE if is_bare and controller not in ("human", "random", "scripted") else usually
+    return _ONLY_THE_MOVE if is_bare and controller not in UNEXPLAINED else usually
 
 
 def effort_facts(decision: Decision) -> dict[str, str]:
@@ -94,8 +95,13 @@ class SearchPanel(Panel):
         self.outline.chosen.connect(self.node_chosen)
         self.show_decision(None)
 
-    def show_decision(self, decision: Decision | None, controller: str = "", why_none: str = "No move yet.") -> None:
+    def show_decision(
+        self, decision: Decision | None, controller: str = "", why_none: str = "No move yet.", game: Game | None = None
+    ) -> None:
+        """`game` names the actions of a tree, which holds only their codes."""
         self.decision = decision
+        if game is not None:
+            self.outline.all_actions = self.view.diagram.all_actions = game.all_actions
         self.outline.show_decision(decision)
         if decision is None:
             self.view.bars.show_decision(None)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ....engine import Action, Game, State
+from ....engine import MODEL, SPRITES, Action, Game, State
 from ....engine.drawing import Renderer
 from ...session import Phase, Snapshot
 from .. import theme
@@ -147,30 +147,33 @@ class Stage(Card):
             return title, f"{state.ending}\n{self.outcome_hint}".strip()
         if snapshot.phase is Phase.COUNTDOWN and snapshot.countdown:
             return str(snapshot.countdown), "Your turn"
-        if snapshot.phase is Phase.PAUSED and _person_plays(snapshot) and not snapshot.in_past:
+        if snapshot.phase is Phase.PAUSED and snapshot.person_plays and not snapshot.in_past:
             return "Paused", self.resume_hint
         return "", ""
 
 
-def _person_plays(snapshot: Snapshot) -> bool:
-    return snapshot.controller == "human" and not snapshot.watching
-
-
 def _facts(state: State, snapshot: Snapshot) -> dict[str, str]:
     facts = {"player": label_of(snapshot.decided_by), "score": f"{state.score:,}", "tick": f"{state.tick:,}"}
-    avatar = state.avatar
-    if avatar.max_health > 0 or avatar.health > 0:
+    if SPRITES in state.game.capabilities and ((avatar := state.avatar).max_health > 0 or avatar.health > 0):
         facts["health"] = f"{avatar.health} / {max(avatar.health, avatar.max_health)}"
-    # The space keeps a resource that is called "score" or "health" apart.
-    return facts | {f"{name} ": f"{amount:,}" for name, amount in state.resources.items()}
+    if MODEL in state.game.capabilities:  # the space keeps a resource that is called "score" or "health" apart
+        facts |= {f"{name} ": f"{amount:,}" for name, amount in state.resources.items()}
+    return facts
 
 
 def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
-    if not _person_plays(snapshot):
+    """No letter is named for moving, since those keys go by position and Qt cannot tell what a layout prints there."""
+    if not snapshot.person_plays:
         return ()
-    hints = [("Arrows or WASD" if Action.UP in game.actions else "Arrows or A, D", "move")]
-    hints += [("Space", "use")] * (Action.USE in game.actions) + [("X", "wait a tick")] * snapshot.waits_for_key
-    return tuple(hints)
+    bound = {key: action for key, action in game.controls.items() if action in game.actions and action != Action.NIL}
+    moves = [key for key, action in bound.items() if key == action != Action.USE]
+    hints = [("Arrows" if len(moves) == 4 else ", ".join(map(_key_for, moves)), "move")] if moves else []
+    hints += [(_key_for(key), action.lower()) for key, action in bound.items() if key not in moves]
+    return (*hints, *[(_key_for(Action.NIL), "wait a tick")] * snapshot.waits_for_key)
+
+
+def _key_for(standard_action: str) -> str:
+    return {"USE": "Space", "NIL": "X"}.get(standard_action, standard_action.capitalize())
 
 
 def _legend(game: Game) -> list[QWidget]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ....engine import Action, Decision
+from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ....engine.decision import Tree
 from .. import icons, theme
@@ -29,18 +29,19 @@ def spell(moves: Moves) -> str:
 class Nodes:
     """A tree's arrays as lists, with each node's children in the order of `actions`."""
 
-    def __init__(self, tree: Tree, actions: Moves = ()) -> None:
+    def __init__(self, tree: Tree, actions: Moves = (), all_actions: Moves = ACTIONS) -> None:
         self.visits: list[int] = tree.visits.tolist()
         self.values: list[float] = tree.value.tolist()
         self._parents: list[int] = tree.parent.tolist()
         self._codes: list[int] = tree.action.tolist()
+        self._all_actions = all_actions
         self.children: list[list[int]] = [[] for _ in self._parents]
-        ranks = [(*actions, *ACTIONS).index(action) for action in ACTIONS]
+        ranks = [(*actions, *all_actions).index(action) for action in all_actions]
         for node in sorted(range(1, len(self._parents)), key=lambda node: ranks[self._codes[node]]):
             self.children[self._parents[node]].append(node)
 
     def action(self, node: int) -> str:
-        return ACTIONS[self._codes[node]]
+        return self._all_actions[self._codes[node]]
 
     def moves(self, node: int) -> Moves:
         moves = []
@@ -65,10 +66,10 @@ class Nodes:
         return ("node", "parent", "moves", "visits", "value"), rows
 
 
-def nodes_of(decision: Decision | None) -> Nodes | None:
+def nodes_of(decision: Decision | None, all_actions: Moves) -> Nodes | None:
     if decision is None or decision.tree is None or not len(decision.tree.parent):
         return None
-    return Nodes(decision.tree, decision.values.actions if decision.values else ())
+    return Nodes(decision.tree, decision.values.actions if decision.values else (), all_actions)
 
 
 class _Spot(NamedTuple):
@@ -82,6 +83,7 @@ class TreeDiagram(QWidget):
     """Each node gets room by its visits. A click chooses a node; a double click opens it, or closes the leftmost."""
 
     chosen = Signal(object)  # its moves
+    all_actions: Moves = ACTIONS  # the game's
 
     def __init__(self) -> None:
         super().__init__()
@@ -93,7 +95,11 @@ class TreeDiagram(QWidget):
         self.setMinimumSize(110, 96)
 
     def show_decision(self, decision: Decision | None, controller: str = "") -> None:
-        self.nodes, self._controller, self._line = nodes_of(decision), controller, decision.line if decision else ()
+        self.nodes, self._controller, self._line = (
+            nodes_of(decision, self.all_actions),
+            controller,
+            decision.line if decision else (),
+        )
         self.update()
 
     def select(self, moves: Moves | None) -> None:
@@ -196,6 +202,7 @@ class TreeOutline(QTreeWidget):
     """Every node that a decision kept, with its numbers. Rows are made only under nodes that are expanded."""
 
     chosen = Signal(object)  # its moves
+    all_actions: Moves = ACTIONS  # the game's
 
     def __init__(self) -> None:
         super().__init__()
@@ -215,11 +222,11 @@ class TreeOutline(QTreeWidget):
     def show_decision(self, decision: Decision | None) -> None:
         self._decision = decision
         if self.isVisible():
-            self._nodes = nodes_of(decision)
+            self._nodes = nodes_of(decision, self.all_actions)
             self._fill(self.invisibleRootItem())
 
     def tables(self) -> dict[str, Callable[[], Rows]]:
-        return {"tree": nodes.rows} if (nodes := nodes_of(self._decision)) else {}
+        return {"tree": nodes.rows} if (nodes := nodes_of(self._decision, self.all_actions)) else {}
 
     def showEvent(self, event: QShowEvent) -> None:
         self.show_decision(self._decision)
@@ -232,13 +239,14 @@ class TreeOutline(QTreeWidget):
         nodes, moves = self._nodes, _moves_of(parent)
         path = nodes.follow(moves) if nodes else []
         found = {nodes.action(n): n for n in nodes.children[path[-1]]} if nodes and len(path) > len(moves) else {}
-        if not parent.childCount():
-            for action in ACTIONS:
+        if [_moves_of(parent.child(index))[-1] for index in range(parent.childCount())] != list(self.all_actions):
+            parent.takeChildren()
+            for action in self.all_actions:
                 item = QTreeWidgetItem(parent, [action.capitalize()])
-                item.setData(0, _MOVES, " ".join((*moves, action)))
+                item.setData(0, _MOVES, "\n".join((*moves, action)))
                 _align(item)
         line = self._decision.line if self._decision else ()
-        for index, action in enumerate(ACTIONS):
+        for index, action in enumerate(self.all_actions):
             item, node = parent.child(index), found.get(action)
             assert item is not None
             item.setHidden(node is None)
@@ -254,8 +262,8 @@ class TreeOutline(QTreeWidget):
                 self._fill(item)
 
 
-def _moves_of(item: QTreeWidgetItem) -> Moves:
-    return tuple(map(Action, (item.data(0, _MOVES) or "").split()))
+def _moves_of(item: QTreeWidgetItem | None) -> Moves:
+    return tuple(((item and item.data(0, _MOVES)) or "").splitlines())
 
 
 def _align(item: QTreeWidgetItem) -> None:

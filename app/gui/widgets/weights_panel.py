@@ -8,19 +8,20 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ....engine import Decision
-from ....engine.actions import CODES
+from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from ....engine.recording import Branch
 from .basics import Choice, Label, boxed, column, row, scrolling
 from .export import Rows
 from .heat_map import HeatMap
 from .panel import Page, Panel
-from .picture import Picture
+from .picture import PictureView
 from .plot import StreamPlot
 from .search_panel import label_of, why_missing
 
 FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
 _CURVES_MS = 150
+_COLORS: dict[str, int] = {action: code for code, action in enumerate(ACTIONS)}  # alike in every game
 _MOST_CURVES = 10
 
 
@@ -110,7 +111,7 @@ class WeightsView(QWidget):
         for index, (name, (ticks, values)) in enumerate(curves.items()):
             gaps = np.flatnonzero(np.diff(ticks) > 1) + 1  # where another controller played
             ticks, values = np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
-            self.plot.set_series(name, ticks, values, CODES.get(name.upper(), index))
+            self.plot.set_series(name, ticks, values, _COLORS.get(name.upper(), index))
         self.plot.set_labels("tick", f"{self._scale()} weight".removeprefix("raw "))
         self.plot.set_cursor(tick if branch is not None and tick < branch.ticks - 1 else None)
         self.plot.redraw()
@@ -158,7 +159,7 @@ class WeightsView(QWidget):
                 ticks, values = np.concatenate([past.ticks, ticks]), np.concatenate([past.values, values])
             else:
                 ticks, values = past.ticks, past.values.astype(float)
-        names = [name.capitalize() if name in CODES else name for name in table.columns[:_MOST_CURVES]]
+        names = [name.capitalize() if name in ACTIONS else name for name in table.columns[:_MOST_CURVES]]
         return {name: (ticks, curve) for name, curve in zip(names, self._scaled(values).T, strict=False)}
 
     def _curve_rows(self) -> Rows:
@@ -170,7 +171,7 @@ class WeightsView(QWidget):
 
 class WeightsPanel(Panel):
     def __init__(self) -> None:
-        self.weights, self.knowledge, self.picture = WeightsView(), HeatMap("sprite", by_column=True), Picture()
+        self.weights, self.knowledge, self.picture = WeightsView(), HeatMap("sprite", by_column=True), PictureView()
         seen = column(self.picture, Label("What the network was shown for this move.", "caption", wrap=True))
         seen.setStretch(0, 1)
         self.weights_page, self.knowledge_page = Page(self.weights), Page(scrolling(self.knowledge))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rollscope.app.editing.painting import Grid, line, rectangle
-from rollscope.app.editing.palette import Palette
+from rollscope.app.editing.palette import SpritePalette
 from rollscope.app.editing.trials import LevelTest, deaths, summarise
 from rollscope.engine import load_game
 from rollscope.engine.drawing import Renderer
@@ -49,7 +49,7 @@ def test_resizing_keeps_the_outer_wall():
 @pytest.mark.parametrize("name", VGDL_GAMES)
 def test_the_painter_shows_what_the_game_starts_with(name):
     game = load_game(name, 2)
-    palette, grid = Palette(game), Grid.of(game.source.layout)
+    palette, grid = SpritePalette(game), Grid.of(game.source.layout)
     assert np.array_equal(palette.draw(grid, 8), Renderer(game, 8).draw(game.start()))
     assert palette.blank(grid) == ("_" if name == "boulderdash" else ".")
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from rollscope.app.gui.shell import Workbench
+from rollscope.app.gui.tabs import TABS
 from support.window import Driver
 
 
@@ -12,7 +13,7 @@ from support.window import Driver
 def workbench(qtbot):
     """The real window, shown, with no tab made and no game loaded. It must close and leave no worker behind."""
     gc.disable()  # as in the product: a collection on a worker's thread would destroy Qt objects there
-    window = Workbench()
+    window = Workbench(TABS)
     window.resize(1280, 720)
     with qtbot.waitExposed(window, timeout=60_000):
         window.show()

@@ -59,7 +59,7 @@ def test_the_selected_one_is_replayed_to_its_end_and_opens_in_play(workbench, un
     assert (tab.preview.view.message[0], tab.preview.facts.facts["played by"]) == ("Cut short", "scripted")
     tab.open.click()
     until(lambda: workbench.session.snapshot.history)
-    assert workbench.current_tab() is workbench.play
+    assert workbench.current_tab() is workbench.tab("Play")
     assert workbench.session.snapshot.history.branch.spans == ((0, 5, "scripted"),)
 
 

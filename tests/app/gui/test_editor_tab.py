@@ -130,7 +130,7 @@ def test_apply_keeps_the_controller_and_seed_and_shows_rules_and_sprites(editor,
 
 
 def test_deaths_appear_on_the_level_until_it_changes(editor, qtbot):
-    editor.desk.open(lambda: Draft.open(assets.GAMES / "portals.txt"))
+    editor.files.open(lambda: Draft.open(assets.GAMES / "portals.txt"))
     editor.level_text.replace_text("wwwww\nwA^wS\nwwwww\n")
     editor.trials.agent.setCurrentIndex(editor.trials.agent.findData("random"))
     editor.trials.button.click()

@@ -59,7 +59,7 @@ def test_results_from_the_command_line_open_resume_and_replay(qtbot, workbench, 
     qtbot.waitUntil(replayed, timeout=LONG)
     end = workbench.session.snapshot.history.branch
     assert (end.status, str(end.score), str(end.ticks)) == (row["status"], row["score"], row["ticks"])
-    assert workbench.current_tab() is workbench.play
+    assert workbench.current_tab() is workbench.tab("Play")
 
 
 def test_results_that_name_a_setting_which_has_since_gone_still_open(qtbot, tab, tmp_path):

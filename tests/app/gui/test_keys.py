@@ -17,7 +17,7 @@ def take_over(play, game="zelda", wait_for_key="always"):
 def test_no_control_steals_a_game_key(play):
     take_over(play)
     toolbar, expected = play.tab.toolbar, []
-    controls = (toolbar.games, toolbar.restart, toolbar.speed, play.tab.players.chips["mcts"])
+    controls = (toolbar.games, toolbar.restart, toolbar.speed.slider, play.tab.players.chips["mcts"])
     for control, key, action in zip(
         controls, ("Down", "Space", "A", "Space"), ("DOWN", "USE", "LEFT", "USE"), strict=True
     ):

@@ -68,8 +68,8 @@ def test_stale_settings_are_left_out(format_2, workbench):
     workbench.session.load("zelda", controller="mcts", play=False)
     snapshot = workbench.session.wait_until(lambda s: s.settings)
     assert (snapshot.settings.iterations, snapshot.settings.budget_ms, snapshot.problem) == (9, 40, None)
-    workbench.play.refresh()
-    workbench.play.defaults.click()
+    workbench.tab("Play").refresh()
+    workbench.tab("Play").defaults.click()
     assert workbench.session.wait_until(lambda s: s.settings).settings.iterations is None
     assert workbench.preferences.get("settings mcts", {"a": 1}) == {}
 

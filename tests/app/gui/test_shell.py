@@ -77,13 +77,13 @@ def test_a_tab_hears_of_themes_can_veto_closing_and_pauses_play_while_it_shows(s
 
 def test_the_layout_and_the_theme_are_remembered(play, qtbot):
     def halves(workbench):
-        return workbench.play.findChild(QSplitter).sizes()
+        return workbench.tab("Play").findChild(QSplitter).sizes()
 
-    play.workbench.play.findChild(QSplitter).setSizes([800, 456])
+    play.workbench.tab("Play").findChild(QSplitter).setSizes([800, 456])
     play.workbench.toggle_theme()
     play.workbench.close()
     theme.apply(theme.DARK)
-    again = shell.Workbench()
+    again = shell.Workbench(tabs.TABS)
     qtbot.addWidget(again)
     again.resize(1280, 720)
     again.show()

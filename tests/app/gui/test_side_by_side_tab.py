@@ -33,7 +33,7 @@ def test_es_and_q_weights_are_watched_together_and_rewound(tab, qtbot, workbench
 
     qtbot.mouseClick(tab.columns[1].examine, Qt.MouseButton.LeftButton)
     opened = workbench.session.wait_until(lambda snapshot: snapshot.tick == 3)
-    assert workbench.current_tab() is workbench.play
+    assert workbench.current_tab() is workbench.tab("Play")
     assert opened.state.data == tab.snapshot.lanes[1].state.data
 
 

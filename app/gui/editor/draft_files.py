@@ -18,7 +18,7 @@ _KINDS = "VGDL games (*.txt);;All files (*)"
 _Button = QMessageBox.StandardButton
 
 
-class Desk(QObject):
+class DraftFiles(QObject):
     opened = Signal()  # `draft` is another one
     saved = Signal()
 
