@@ -105,3 +105,15 @@ def test_an_open_file_is_named_and_is_written_once_it_is_closed(qtbot, tab, tmp_
     held.clear()
     qtbot.waitUntil(lambda: not tab.files_banner.text, timeout=LONG)
     assert len(rows_of(tmp_path / "out")) == 4
+
+
+def test_an_installed_game_is_offered_played_and_refused_to_a_search(catch, qtbot, tab):
+    assert tab.form.games.findItems("catch", Qt.MatchFlag.MatchExactly)
+    tab.form.set_request(request_for(["catch"], ["random", "mcts"]))
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    assert "MCTS needs a compiled forward model" in tab.banner.text
+    tab.form.set_request(request_for(["catch"], ["random"], repeats=3))
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    assert (tab.view.episodes.model.rowCount(), tab.banner.text) == (3, "")
