@@ -51,6 +51,18 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
+@contextlib.contextmanager
+def saving(path: Path) -> Iterator[Path]:
+    """`replacing`, for a file that the user asked for: whatever stops it is explained as a `RollscopeError`."""
+    try:
+        with replacing(path) as temporary:
+            temporary.touch()  # so that a missing or read-only folder is reported before any work
+            yield temporary
+    except (OSError, RollscopeError) as error:
+        reason = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise RollscopeError(f"{path} was not saved: {reason}") from None
+
+
 def move_over(source: Path, target: Path) -> None:
     """Rename `source` to `target`. Windows refuses while a program has either open, so wait a little for that."""
     for pause_s in _PAUSES_S:

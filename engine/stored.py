@@ -64,7 +64,7 @@ class FileFormat:
         for version in range(self.version_of(record), self.version):
             if version in self.migrations:
                 self.migrations[version](record)
-        return msgspec.convert(record, schema)
+        return msgspec.convert(record, schema, dec_hook=lambda _, text: Path(text))  # the one type that it lacks
 
     def read(self, path: Path, schema: type[T], limit_bytes: int) -> T:
         """The content of a file that is all JSON."""
@@ -100,8 +100,8 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def plain(content: Any) -> Any:
-    """Dataclasses and structs as dictionaries, and NumPy's numbers as Python's."""
-    return msgspec.to_builtins(content, enc_hook=lambda number: number.item())
+    """Dataclasses and structs as dictionaries, paths as text, and NumPy's numbers as Python's."""
+    return msgspec.to_builtins(content, enc_hook=lambda value: str(value) if isinstance(value, Path) else value.item())
 
 
 def require(condition: object, problem: str) -> None:

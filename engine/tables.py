@@ -25,11 +25,6 @@ def cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def original_text(text: str) -> str:
-    """The text that `cell` was given."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
-
-
 def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     _write(text, header, rows)

@@ -19,18 +19,11 @@ _LIMIT_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
-class _StoredSheet:
-    text: str
-    saved: str | None
-    path: str | None
-
-
-@dataclass(frozen=True)
 class _Backup:
     name: str
     level: str
-    rules: _StoredSheet
-    levels: dict[str, _StoredSheet]
+    rules: Sheet
+    levels: dict[str, Sheet]
 
     def __post_init__(self) -> None:
         require(self.level in self.levels, "the level that was open is missing")
@@ -62,8 +55,7 @@ class Recovery:
         if not draft.is_edited:
             self.discard()
             return
-        levels = {label: _stored(sheet) for label, sheet in draft.levels.items()}
-        backup = _Backup(draft.name, draft.level, _stored(draft.rules), levels)
+        backup = _Backup(draft.name, draft.level, draft.rules, draft.levels)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             if self._lock is None:
@@ -97,9 +89,7 @@ def has_unsaved_work() -> bool:
 
 
 def read_backup(file: Path) -> Draft:
-    backup = FORMAT.read(file, _Backup, _LIMIT_BYTES)
-    levels = {label: _sheet(sheet) for label, sheet in backup.levels.items()}
-    return Draft(backup.name, _sheet(backup.rules), levels, backup.level)
+    return Draft(**vars(FORMAT.read(file, _Backup, _LIMIT_BYTES)))
 
 
 def _folder() -> Path:
@@ -126,11 +116,3 @@ def _age(file: Path) -> float:
 
 def _lock_of(file: Path) -> FileLock:
     return FileLock(file.with_suffix(".lock"))
-
-
-def _stored(sheet: Sheet) -> _StoredSheet:
-    return _StoredSheet(sheet.text, sheet.saved, sheet.path and str(sheet.path))
-
-
-def _sheet(stored: _StoredSheet) -> Sheet:
-    return Sheet(stored.text, stored.saved, None if stored.path is None else Path(stored.path))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..actions import ACTIONS, Action
 from ..errors import RollscopeError
-from ..files import read_text, replacing
+from ..files import read_text, saving
 from ..game import Game
 from .branch import Branch
 from .storage import outcome
@@ -96,20 +96,16 @@ def write_action_file(branch: Branch, path: str | os.PathLike[str]) -> None:
         lines.append(_ESCAPE)
     _, result, used = _play(branch.game, branch.seed, lines)
     header = f"{branch.seed} {int(result.status == 'win')} {result.score} {result.last_tick}"
-    try:
-        with replacing(Path(path)) as temporary:
-            temporary.write_text("\n".join([header, *lines[:used], ""]), encoding="ascii", newline="\n")
-    except OSError as error:
-        raise RollscopeError(f"{path} was not saved: {error.strerror}.") from None
+    with saving(Path(path)) as temporary:
+        temporary.write_text("\n".join([header, *lines[:used], ""]), encoding="ascii", newline="\n")
 
 
 def _lines(branch: Branch) -> Iterator[str]:
-    state = branch.state_at(0)
-    for code in branch.actions.tolist():
-        alive = state.avatar.alive
-        state.step(branch.game.all_actions[code])
-        if alive:
+    was_alive = False
+    for state in branch.states(0, branch.ticks):
+        if was_alive:
             yield f"ACTION_{state.last_action}"  # NIL, if the avatar lacks the action
+        was_alive = state.avatar.alive
 
 
 def _play(game: Game, seed: int, lines: Iterable[str]) -> tuple[Recording, Result, int]:

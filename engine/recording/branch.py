@@ -1,6 +1,7 @@
 """One line of play from tick 0, as it stood at some moment. Any thread may read it."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
@@ -73,6 +74,13 @@ class Branch:
         self.check_tick(tick)
         end = self._track.end
         return end.copy() if end.tick == tick else self._track.state_at(tick)
+
+    def states(self, start: int, end: int) -> Iterator[State]:
+        """The states of ticks `start` to `end`. They are one object, which each move changes."""
+        yield (state := self.state_at(start))
+        for code in self.actions[start:end].tolist():
+            state.step(self.game.all_actions[code])
+            yield state
 
     def decision_at(self, tick: int) -> Decision | None:
         """The decision that was made on `state_at(tick)`, if there was one."""

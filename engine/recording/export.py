@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..drawing import Renderer
 from ..errors import RollscopeError
-from ..files import replacing
+from ..files import saving
 from ..state import State
 from ..tables import write_csv
 from .branch import Branch
@@ -64,7 +64,7 @@ def export_video(
         raise RollscopeError(f"The first tick to export ({start}) is after the last ({end}).")
     frames, fps = CaptionedFrames(branch), branch.game.ticks_per_second
     options = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*frames.size), "-r", str(fps), "-i", "-"]
-    with _saving(path) as temporary, tempfile.TemporaryDirectory() as folder:
+    with saving(path) as temporary, tempfile.TemporaryDirectory() as folder:
         if path.suffix.lower() == ".gif":
             palette = Path(folder, "palette.png")
             _palette(branch, frames, start, end).save(palette)
@@ -74,18 +74,15 @@ def export_video(
             options += ["-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-pix_fmt", "yuv420p"]
             options += ["-movflags", "+faststart", "-f", "mp4"]
         with _ffmpeg([*options, f"file:{temporary}"]) as feed:
-            state = branch.state_at(start)
-            for tick in range(start, end + 1):
-                yield (tick - start) / (end + 1 - start)
+            for done, state in enumerate(branch.states(start, end)):
+                yield done / (end + 1 - start)
                 feed(frames.draw(state).tobytes())
-                if tick < end:
-                    state.step(branch.game.all_actions[branch.actions[tick]])
     yield 1.0
 
 
 def export_frame(branch: Branch, path: str | os.PathLike[str], tick: int) -> None:
     """Write the state at `tick` as a PNG."""
-    with _saving(Path(path)) as temporary:
+    with saving(Path(path)) as temporary:
         CaptionedFrames(branch).draw(branch.state_at(tick)).save(temporary, "PNG")
 
 
@@ -112,16 +109,6 @@ def _palette(branch: Branch, frames: CaptionedFrames, start: int, end: int) -> I
     colors = np.array([sorted({color for counts in counted for _, color in counts})], np.uint8)
     chosen = Image.fromarray(colors).quantize(255, Image.Quantize.MAXCOVERAGE).getpalette() or []
     return Image.frombytes("RGB", (16, 16), bytes(chosen).ljust(768, b"\0"))
-
-
-@contextlib.contextmanager
-def _saving(path: Path) -> Iterator[Path]:
-    try:
-        with replacing(path) as temporary:
-            temporary.touch()  # so that a missing or read-only folder is reported before any work
-            yield temporary
-    except OSError as error:
-        raise RollscopeError(f"{path} was not saved: {error.strerror}.") from None
 
 
 @contextlib.contextmanager

@@ -43,19 +43,21 @@ class Manifest:
     current: Count
     branches: list[StoredBranch]
 
+    def check_size(self) -> None:
+        check_limit(len(self.branches), MAX_BRANCHES, "branches")
+        check_limit(sum(branch.ticks for branch in self.branches), MAX_TICKS, "ticks in all its branches")
 
-def check_size(branches: int, ticks: int) -> None:
-    if branches > MAX_BRANCHES:
-        raise RollscopeError(f"it has {branches:,} branches, and the limit is {MAX_BRANCHES:,}.")
-    if ticks > MAX_TICKS:
-        raise RollscopeError(f"its branches have {ticks:,} ticks in all, and the limit is {MAX_TICKS:,}.")
+
+def check_limit(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise RollscopeError(f"it holds {count:,} {things}, and the limit is {limit:,}.")
 
 
 def parse(text: bytes) -> Manifest:
     """Call it inside `FORMAT.reading`."""
     manifest = FORMAT.load(json.loads(text), Manifest)
     game, branches = manifest.game, manifest.branches
-    check_size(len(branches), sum(branch.ticks for branch in branches))
+    manifest.check_size()
     require(manifest.current < len(branches), "its current branch does not exist")
     for number, branch in enumerate(branches):
         has_parent = number == 0 if branch.parent is None else branch.parent < number

@@ -16,14 +16,14 @@ from pathlib import Path, PureWindowsPath
 from ..capabilities import SPRITES
 from ..drawing import images
 from ..errors import RollscopeError
-from ..files import data_folder, replacing, require_file
+from ..files import data_folder, require_file, saving
 from ..game import Game, GameSource
 from ..loading import load_source
 from ..state import State
 from ..stored import naming
 from .branch import Branch
 from .letters import actions_of, letters_of
-from .manifest import FORMAT, Manifest, StoredBranch, check_size, parse
+from .manifest import FORMAT, Manifest, StoredBranch, check_limit, parse
 from .packing import unpack
 from .system_maths import PlaysDifferently, replay_either_way
 from .timeline import History, Recording
@@ -50,24 +50,19 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
     path, game = Path(path), history.game
     branches = [_stored(branch) for branch in history.branches]
     manifest = Manifest(game.source, game.identity, history.seed, game.system_maths, history.current, branches)
-    try:
-        check_size(len(history.branches), sum(branch.ticks for branch in history.branches))
-        _check_weights(sum(branch.count_weights(branch.fork_tick) for branch in history.branches))
-        _check_bytes(len(text := json.dumps(FORMAT.headed(manifest), indent=1)), MAX_MANIFEST_BYTES)
-        with replacing(path) as temporary:
-            with zipfile.ZipFile(temporary, "w") as archive:
-                archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
-                if packed_images := images.pack_images(game):
-                    archive.writestr(zipfile.ZipInfo(_IMAGES), packed_images, zipfile.ZIP_DEFLATED)
-                with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
-                    for branch in history.branches:
-                        for packed in branch.packed_decisions(branch.fork_tick):
-                            decisions.write(len(packed).to_bytes(_LENGTH_BYTES, "little") + packed)
-            _check_bytes(temporary.stat().st_size, MAX_FILE_BYTES)
-    except RollscopeError as error:
-        raise RollscopeError(f"{path} was not saved: {error}") from None
-    except OSError as error:
-        raise RollscopeError(f"{path} was not saved: {error.strerror}.") from None
+    with saving(path) as temporary:
+        manifest.check_size()
+        check_limit(sum(branch.count_weights(branch.fork_tick) for branch in history.branches), MAX_WEIGHTS, "weights")
+        check_limit(len(text := json.dumps(FORMAT.headed(manifest), indent=1)), MAX_MANIFEST_BYTES, "bytes")
+        with zipfile.ZipFile(temporary, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
+            if packed_images := images.pack_images(game):
+                archive.writestr(zipfile.ZipInfo(_IMAGES), packed_images, zipfile.ZIP_DEFLATED)
+            with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
+                for branch in history.branches:
+                    for packed in branch.packed_decisions(branch.fork_tick):
+                        decisions.write(len(packed).to_bytes(_LENGTH_BYTES, "little") + packed)
+        check_limit(temporary.stat().st_size, MAX_FILE_BYTES, "bytes")
 
 
 def load_recording(path: str | os.PathLike[str], progress: Callable[[float], None] | None = None) -> Recording:
@@ -111,7 +106,7 @@ def _check(branch: Branch) -> str:
 
 def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
     """Its manifest, decisions and images."""
-    _check_bytes(path.stat().st_size, MAX_FILE_BYTES)
+    check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
     with path.open("rb") as file:
         if not b"PK".startswith(file.read(2)):
             raise RollscopeError("this is not a Rollscope recording, or its start is damaged.")
@@ -131,21 +126,11 @@ def _member(archive: zipfile.ZipFile, name: str, limit_bytes: int) -> bytes:
     if name not in archive.namelist():
         return b""
     info = archive.getinfo(name)
-    _check_bytes(info.file_size, limit_bytes)
+    check_limit(info.file_size, limit_bytes, "bytes")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
         raise zipfile.BadZipFile
     with archive.open(info) as member:
         return member.read(info.file_size + 1)
-
-
-def _check_bytes(size: int, limit_bytes: int) -> None:
-    if size > limit_bytes:
-        raise RollscopeError(f"it holds {size:,} bytes, and the limit is {limit_bytes:,}.")
-
-
-def _check_weights(count: int) -> None:
-    if count > MAX_WEIGHTS:
-        raise RollscopeError(f"it holds more than the limit of {MAX_WEIGHTS:,} weights.")
 
 
 def _game(source: GameSource, packed_images: bytes) -> Game:
@@ -155,51 +140,42 @@ def _game(source: GameSource, packed_images: bytes) -> Game:
         raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
 
 
-def _rebuild(manifest: Manifest, decisions: bytes, progress: Callable[[float], None] | None, game: Game) -> Recording:
-    recording = Recording(game, manifest.seed)
-    moves = sum(len(branch.actions) for branch in manifest.branches)
-    for done, _ in enumerate(_replay(recording, manifest.branches, io.BytesIO(decisions))):
-        if progress and done % 64 == 0:
-            progress(done / moves)
-    recording.switch(manifest.current)
-    return recording
-
-
 def _states(recording: Recording) -> Iterator[State]:
-    """The state after each move of each branch. It is one object, which the next move changes."""
     for branch in recording.branches:
-        state = branch.state_at(branch.fork_tick)
-        for code in branch.actions[branch.fork_tick :].tolist():
-            state.step(recording.game.all_actions[code])
-            yield state
+        yield from branch.states(branch.fork_tick, branch.ticks)
 
 
-def _replay(recording: Recording, branches: list[StoredBranch], decisions: io.BytesIO) -> Iterator[None]:
-    """Rebuild the branches, yielding after each move."""
-    weights = 0
-    for stored in branches:
+def _rebuild(manifest: Manifest, data: bytes, progress: Callable[[float], None] | None, game: Game) -> Recording:
+    """Play every branch again with its decisions, which are in `data`."""
+    recording, decisions = Recording(game, manifest.seed), io.BytesIO(data)
+    done, weights, total = 0, 0, sum(len(branch.actions) for branch in manifest.branches)
+    for stored in manifest.branches:
         if stored.parent is not None:
             recording.switch(stored.parent)
             recording.fork(stored.fork_tick)
         controllers = (name for name, count in stored.controllers for _ in range(count))
-        moves = zip(actions_of(stored.actions, recording.game), controllers, strict=True)
+        moves = zip(actions_of(stored.actions, game), controllers, strict=True)
         for tick, (action, controller) in enumerate(moves, stored.fork_tick):
             if recording.branch.status != "running":
                 raise _differs(recording.branch, stored)
             packed = _take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little"))
             try:
-                decision = unpack(packed, action, recording.game)
+                decision = unpack(packed, action, game)
             except ValueError as error:
                 raise FORMAT.damaged(f"the decision of tick {tick} cannot be read: {error}") from None
             weights += decision.weights.values.size if decision.weights else 0
-            _check_weights(weights)
+            check_limit(weights, MAX_WEIGHTS, "weights")
             recording.play(tick, decision, controller, packed)
-            yield
+            if progress and done % 64 == 0:
+                progress(done / total)
+            done += 1
         branch = recording.branch
         if (branch.status, branch.score, _check(branch)) != (stored.status, stored.score, stored.check):
             raise _differs(branch, stored)
     if decisions.read(1):
         raise FORMAT.damaged("it has more decisions than moves")
+    recording.switch(manifest.current)
+    return recording
 
 
 def _take(decisions: io.BytesIO, count: int) -> bytes:

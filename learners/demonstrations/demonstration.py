@@ -51,7 +51,7 @@ class Demonstration:
     identity: str
     seed: int
     passages: tuple[Passage, ...]
-    system_maths: bool = False  # whether it may need the C library's trigonometry
+    system_maths: bool  # whether it may need the C library's trigonometry
 
     @property
     def moves(self) -> str:

@@ -1,6 +1,5 @@
 """A folder of demonstrations: listing, choosing and deleting them, and collecting them for a learner."""
 
-import contextlib
 import shutil
 import time
 import uuid
@@ -11,6 +10,7 @@ from typing import NamedTuple, Self
 
 from ...engine import Game, RollscopeError
 from ...engine.files import FileInUse, data_folder, move_over, replacing
+from ...engine.stored import naming
 from .demonstration import Demonstration, Stretch
 from .repeats import counted_parts, counted_ticks
 from .storage import SUFFIX, read_demonstration
@@ -47,7 +47,7 @@ class Library:
         return sorted(entries, key=lambda e: (e.demonstration.created.timestamp() if e.demonstration else 0, e.path))
 
     def include(self, path: Path, included: bool) -> None:
-        with _explained(path):
+        with naming(path):
             if included:
                 _marker(path).unlink(missing_ok=True)
             else:
@@ -56,14 +56,12 @@ class Library:
     def add(self, source: Path) -> Path:
         """Copy a file from elsewhere, once it has been checked by playing it."""
         found = read_demonstration(source)
-        try:
+        with naming(source):
             found.stretches()
-        except RollscopeError as error:
-            raise RollscopeError(f"{source}: {error}") from None
-        if any(entry.demonstration == found for entry in Library(self.folder).entries()):
-            raise RollscopeError(f"{source}: this demonstration is already here.")
+            if any(entry.demonstration == found for entry in Library(self.folder).entries()):
+                raise RollscopeError("this demonstration is already here.")
         path = self.folder / f"{source.stem.lstrip('.')[:100]}{SUFFIX}"
-        with _explained(path):
+        with naming(path):
             if path.exists():
                 path = path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}")
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -74,7 +72,7 @@ class Library:
     def delete(self, path: Path) -> Path:
         """Move a file to the bin, and return what `restore` needs."""
         binned = self.folder / BIN / uuid.uuid4().hex[:12] / path.name
-        with _explained(path):
+        with naming(path):
             self._empty_old_bins()
             binned.parent.mkdir(parents=True)
             _move(path, binned)
@@ -82,9 +80,9 @@ class Library:
 
     def restore(self, binned: Path) -> Path:
         path = self.folder / binned.name
-        with _explained(path):
+        with naming(path):
             if path.exists():
-                raise RollscopeError(f"{path}: another file has taken this name. The deleted one is {binned}.")
+                raise RollscopeError(f"another file has taken this name. The deleted one is {binned}.")
             _move(binned, path)
             binned.parent.rmdir()
         return path
@@ -128,7 +126,7 @@ class Collection:
 def collect(location: Path | str, game: Game) -> Collection:
     """The demonstration in a file, or the included ones in a folder, checked by playing them. Repeats count once."""
     location = Path(location)
-    with _explained(location):
+    with naming(location):
         entries = [_entry(location, _read_or_explain(location))] if location.is_file() else Library(location).entries()
     usable: list[_Checked] = []
     foreign, damaged, like = [], [], game
@@ -188,14 +186,6 @@ def _move(source: Path, target: Path) -> None:
     try:
         move_over(source, target)
     except FileInUse:
-        raise RollscopeError(f"{source} is open in another program, or cannot be moved. Close it there.") from None
+        raise RollscopeError("it is open in another program, or cannot be moved. Close it there.") from None
     if _marker(source).exists():
         move_over(_marker(source), _marker(target))
-
-
-@contextlib.contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RollscopeError(f"{path}: {error.strerror}." if error.strerror else str(error)) from None

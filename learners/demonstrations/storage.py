@@ -10,13 +10,12 @@ import json
 import os
 import uuid
 import zlib
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
-from ...engine import Game, GameSource, RollscopeError
+from ...engine import Game, RollscopeError
 from ...engine.files import read_text, replacing
 from ...engine.stored import DAMAGE, FileFormat, Record, plain, require
 from .demonstration import Demonstration, Passage
@@ -24,16 +23,6 @@ from .demonstration import Demonstration, Passage
 SUFFIX = ".rolldemo"
 FORMAT = FileFormat("a demonstration", 2, "rollscope-demonstration", {1: lambda old: old.update(system_maths=True)})
 MAX_FILE_BYTES = 32_000_000
-
-
-@dataclass(frozen=True)
-class _Header:
-    name: str
-    created: str  # ISO 8601
-    game: GameSource
-    identity: str
-    seed: int
-    system_maths: bool
 
 
 class Writer:
@@ -45,7 +34,8 @@ class Writer:
         self.name = f"{label}-{created:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
         self.path = folder / f"{self.name}{SUFFIX}"
         self._crc = 0
-        header = _Header(self.name, created.isoformat(), game.source, game.identity, seed, game.system_maths)
+        header = {"name": self.name, "created": created.isoformat(), "game": game.source, "identity": game.identity}
+        header |= {"seed": seed, "system_maths": game.system_maths}
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.path) as temporary:
             temporary.write_bytes(self._lines([FORMAT.headed(header), *plain(passages)]))
@@ -84,7 +74,7 @@ def read_demonstration(path: Path | str) -> Demonstration:
             record = json.loads(line)
             require(record.pop("crc") == (crc := _checksum(record, crc)), "the line's checksum differs")
             if demonstration is None:
-                demonstration = _without_passages(FORMAT.load(record, _Header))
+                demonstration = _header(record)
             else:
                 passages.append(_passage(record, version))
         except DAMAGE as error:
@@ -97,10 +87,10 @@ def _checksum(record: Record, before: int) -> int:
     return zlib.crc32(json.dumps(record, sort_keys=True).encode(), before)
 
 
-def _without_passages(header: _Header) -> Demonstration:
-    created = datetime.fromisoformat(header.created)
+def _header(record: Record) -> Demonstration:
+    created = datetime.fromisoformat(record["created"])
     require(created.tzinfo and 1971 <= created.year <= 2999, "its date is out of range")
-    return Demonstration(header.name, created, header.game, header.identity, header.seed, (), header.system_maths)
+    return FORMAT.load(record | {"created": created, "source": record["game"], "passages": ()}, Demonstration)
 
 
 def _passage(record: Record, version: int) -> Passage:

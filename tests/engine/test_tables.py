@@ -1,12 +1,13 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rollscope.engine.tables import cell, csv_text, original_text, write_csv
+from rollscope.engine.tables import cell, csv_text, write_csv
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1", "-"])
@@ -17,6 +18,10 @@ def test_a_formula_becomes_text(text):
 def test_numbers_stay_numbers():
     values = [-3, -0.5, np.int64(-7), np.float32(-0.1), "-12", "-1e-05", 10**400, None, float("nan")]
     assert list(map(cell, values)) == ["-3", "-0.5", "-7", "-0.1", "-12", "-1e-05", str(10**400), "", ""]
+
+
+def original_text(escaped):
+    return re.sub(r"\A'(?='*([\t\r\n]|\s*[-=+@]))", "", escaped)
 
 
 @given(st.text("'=-+@ \t\r\n\",1aé"))

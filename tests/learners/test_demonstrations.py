@@ -277,7 +277,7 @@ def test_no_move_is_lost_while_another_program_has_the_file_open(game, tmp_path,
 def test_deleting_a_file_that_is_open_elsewhere_says_which_to_close(game, tmp_path, monkeypatch):
     path = scripted(game, tmp_path)
     held_open(monkeypatch, path.name)
-    with pytest.raises(RollscopeError, match=f"{path.name} is open in another program"):
+    with pytest.raises(RollscopeError, match=f"{path.name}: it is open in another program"):
         Library(tmp_path).delete(path)
     assert path.exists()
 
