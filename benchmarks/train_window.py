@@ -35,13 +35,13 @@ class Measurement(QObject):
         tab = workbench.show_tab("Train")
         assert isinstance(tab, TrainTab)
         self.workbench, self.tab, self.seconds = workbench, tab, arguments.seconds
-        self.player = make_controller("scripted", tab.setup.plan().game, reaction_ticks=0)
+        self.player = make_controller("scripted", tab.setup.new_run().game, reaction_ticks=0)
         self.held, self.error = Action.NIL, "The window was closed early."
         self.frames: list[float] = []  # when each new state of the game was painted
         self.turns: list[float] = []  # when the window's thread was free
         self.began, self.closed_at, self.steps_before = 0.0, 0.0, 0
         self.painted, self.cpu_before = b"", 0.0
-        tab.arena.session.configure("human", countdown_s=0)
+        tab.live_game.session.configure("human", countdown_s=0)
         tab.setup.presets.setCurrentText(arguments.preset)
         tab.setup.presets.activated.emit(0)
         tab.setup.form.set_settings(changed(tab.setup.form.settings, {"observe_steps": OBSERVE_STEPS}))
@@ -65,13 +65,13 @@ class Measurement(QObject):
             self.close()
             return
         if not self.began:
-            if tab.arena.has_policy and tab.worker.snapshot.progress.steps > OBSERVE_STEPS:
+            if tab.live_game.has_policy and tab.worker.snapshot.progress.steps > OBSERVE_STEPS:
                 self.began, self.steps_before = now, tab.worker.snapshot.progress.steps
                 self.cpu_before = time.thread_time()
                 QTest.keyClick(self.workbench.windowHandle(), Qt.Key.Key_H)
             return
         self.turns.append(now)
-        snapshot = tab.arena.session.snapshot
+        snapshot = tab.live_game.session.snapshot
         if now - self.began > self.seconds:
             self.finish(now - self.began)
         elif snapshot.state and snapshot.state.status == "running" and snapshot.phase is Phase.PLAYING:
@@ -89,7 +89,7 @@ class Measurement(QObject):
 
     def finish(self, seconds: float) -> None:
         assert self.tab.worker is not None
-        report, ticks = self.tab.worker.snapshot.report, self.tab.arena.recording.recorder.shown_ticks
+        report, ticks = self.tab.worker.snapshot.report, self.tab.live_game.recording.recorder.shown_ticks
         gaps = np.array([1000 * (later - earlier) for earlier, later in itertools.pairwise(self.frames)])
         print(
             f"{len(self.frames) / seconds:.1f} new frames a second, of the game's {ticks / seconds:.1f} ticks a second"

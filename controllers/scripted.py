@@ -21,7 +21,7 @@ class ScriptedSettings:
     reaction_ticks: int = setting(6, "How many ticks late it sees the screen. Six are 200 ms.", 0, MAX_REACTION_TICKS)
 
 
-class Glance(NamedTuple):
+class Observation(NamedTuple):
     """What the player takes from one picture, and where its own keys had put the ball by then."""
 
     tick: int
@@ -42,45 +42,45 @@ class Scripted(Controller[ScriptedSettings]):
 
     def __init__(self, game: Game, seed: int, settings: ScriptedSettings) -> None:
         super().__init__(game, seed, settings)
-        self._glances: deque[Glance] = deque(maxlen=MAX_REACTION_TICKS + 1)
+        self._observations: deque[Observation] = deque(maxlen=MAX_REACTION_TICKS + 1)
 
     def decide(self, state: State) -> Decision:
-        self._glances = self._with(state)
-        return self._react(self._glances)
+        self._observations = self._with(state)
+        return self._react(self._observations)
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         return self._react(self._with(state))
 
-    def _with(self, state: State) -> deque[Glance]:
-        """The recent glances that lead up to `state`, and one at it."""
-        glances = self._glances.copy()
-        while glances and glances[-1].tick >= state.tick:
-            glances.pop()
-        if glances and glances[-1].tick != state.tick - 1:
-            glances.clear()
-        glances.append(_glance(state))
-        return glances
+    def _with(self, state: State) -> deque[Observation]:
+        """The recent observations that lead up to `state`, and one of it."""
+        observations = self._observations.copy()
+        while observations and observations[-1].tick >= state.tick:
+            observations.pop()
+        if observations and observations[-1].tick != state.tick - 1:
+            observations.clear()
+        observations.append(_observe(state))
+        return observations
 
-    def _react(self, glances: deque[Glance]) -> Decision:
-        recent = list(glances)[-1 - self.settings.reaction_ticks :]
+    def _react(self, observations: deque[Observation]) -> Decision:
+        recent = list(observations)[-1 - self.settings.reaction_ticks :]
         x = recent[-1].ball_x
-        goal = _goal(recent[0], [glance.ball_x for glance in recent])
+        goal = _goal(recent[0], [observation.ball_x for observation in recent])
         return Decision(Action.LEFT if goal < x else Action.RIGHT if goal > x else Action.NIL)
 
 
-def _glance(state: State) -> Glance:
+def _observe(state: State) -> Observation:
     *things, ball = state.look(NO_PERMANENT)[["type", "x", "y"]].tolist()
     bottom = ball[2] + BALL_SIZE
     below = [(x, y) for kind, x, y in things if kind == PLATFORM and y >= bottom]
     resting = bool(below) and below[0][1] == bottom and _holds(below[0][0], ball[1])
-    return Glance(state.tick, ball[1], resting, [x for x, y in below if resting or y > bottom])
+    return Observation(state.tick, ball[1], resting, [x for x, y in below if resting or y > bottom])
 
 
 def _holds(platform_x: int, ball_x: int) -> bool:
     return -BALL_SIZE < ball_x - platform_x < PLATFORM_WIDTH
 
 
-def _goal(seen: Glance, track: list[int]) -> int:
+def _goal(seen: Observation, track: list[int]) -> int:
     """Where to steer, from an old picture and the ball's x in each tick since."""
     platforms, x = seen.platforms, track[-1]
     if seen.resting and len(platforms) > 1:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...engine import GameSource
 
 
-class Phase(StrEnum):
+class RunPhase(StrEnum):
     STARTING = "starting"
     RUNNING = "running"
     PAUSED = "paused"
@@ -18,7 +18,7 @@ class Phase(StrEnum):
 
 
 class Begin(NamedTuple):
-    """The first command. After it come `Phase`s and the commands below, and their end stops the run."""
+    """The first command. After it come `RunPhase`s and the commands below, and their end stops the run."""
 
     learner: str
     origin: GameSource | Path  # the game of a new run, or the folder of one to resume
@@ -42,5 +42,5 @@ class Demonstrate(NamedTuple):
     actions: list[str]
 
 
-News = dict[str, Any]
+SnapshotChanges = dict[str, Any]
 """From the training process: the fields of the worker's snapshot that have changed, as plain data."""

@@ -20,7 +20,7 @@ from ...learners.demonstrations import collect, demonstrations_folder
 from ...learners.registry import LEARNERS
 from ...learners.trainer import Trainer
 from ..problems import Problem
-from .messages import Begin, Configure, Demonstrate, Phase, Save
+from .messages import Begin, Configure, Demonstrate, RunPhase, Save
 from .runs import claim_folder
 
 REPORT_EVERY_S = 0.08
@@ -37,15 +37,15 @@ class Service:
         self._begin: Begin = next(self._incoming)
         self._learner = LEARNERS[self._begin.learner]
         self._commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._wanted = Phase.RUNNING
+        self._wanted = RunPhase.RUNNING
         self._report: Any = None
         self._saves = 0
-        self._told_at = self._curves_at = 0.0
+        self._sent_at = self._curves_at = 0.0
         self._played: Game | None = None  # the game of the last demonstration
         self.listener = threading.Thread(target=self._listen, name="commands", daemon=True)
 
     def stop(self) -> None:
-        self._commands.put(Phase.ENDED)
+        self._commands.put(RunPhase.ENDED)
 
     def serve(self) -> None:
         problem = None
@@ -54,10 +54,10 @@ class Service:
                 # Only now that the libraries are loaded: on Windows, a thread that waits on a pipe can hang that.
                 self.listener.start()
                 self._train(trainer)
-            self._tell(save_notice=trainer.saved.notice)
+            self._send(save_notice=trainer.saved.notice)
         except Exception as error:  # the window shows it
             problem = Problem.of(error)
-        self._tell(phase=Phase.ENDED, problem=problem)
+        self._send(phase=RunPhase.ENDED, problem=problem)
 
     def _listen(self) -> None:
         for command in self._incoming:
@@ -68,7 +68,7 @@ class Service:
         """The run goes on after a save that fails, so that a later one can succeed."""
         with contextlib.suppress(RollscopeError):
             trainer.save()
-        self._tell(save_notice=trainer.saved.notice)
+        self._send(save_notice=trainer.saved.notice)
 
     def _open(self) -> Trainer[Any]:
         begin = self._begin
@@ -83,7 +83,7 @@ class Service:
                 with contextlib.suppress(OSError):
                     folder.rmdir()
                 raise
-        self._tell(folder=folder, game=trainer.game.source)
+        self._send(folder=folder, game=trainer.game.source)
         return trainer
 
     def _train(self, trainer: Trainer[Any]) -> None:
@@ -91,34 +91,34 @@ class Service:
             stored = collect(demonstrations_folder(), trainer.game)
             for stretch in stored.stretches:
                 trainer.demonstrate(*stretch)
-            self._tell(warnings=stored.damaged)
-        self._tell_all(trainer, Phase.RUNNING)
+            self._send(warnings=stored.damaged)
+        self._send_all(trainer, RunPhase.RUNNING)
         reports = trainer.run()
         while self._may_go_on(trainer) and (report := next(reports, None)) is not None:
             self._report, now = report, time.perf_counter()
             if now - self._curves_at >= CURVES_EVERY_S:
-                self._tell_all(trainer, Phase.RUNNING)
-            elif now - self._told_at >= REPORT_EVERY_S:
-                self._tell(report=report)
-        self._tell_all(trainer, Phase.RUNNING)
+                self._send_all(trainer, RunPhase.RUNNING)
+            elif now - self._sent_at >= REPORT_EVERY_S:
+                self._send(report=report)
+        self._send_all(trainer, RunPhase.RUNNING)
 
     def _may_go_on(self, trainer: Trainer[Any]) -> bool:
         """Do the commands that have come. While paused, wait for more."""
         while not self._commands.empty():
-            self._obey(trainer, self._commands.get())
-        if self._wanted is Phase.PAUSED:
+            self._handle(trainer, self._commands.get())
+        if self._wanted is RunPhase.PAUSED:
             self._save(trainer)
-            self._tell_all(trainer, Phase.PAUSED)
-            while self._wanted is Phase.PAUSED:
-                self._obey(trainer, self._commands.get())
-            self._tell(phase=Phase.RUNNING)
-        return self._wanted is Phase.RUNNING
+            self._send_all(trainer, RunPhase.PAUSED)
+            while self._wanted is RunPhase.PAUSED:
+                self._handle(trainer, self._commands.get())
+            self._send(phase=RunPhase.RUNNING)
+        return self._wanted is RunPhase.RUNNING
 
-    def _obey(self, trainer: Trainer[Any], command: Phase | Save | Configure | Demonstrate) -> None:
+    def _handle(self, trainer: Trainer[Any], command: RunPhase | Save | Configure | Demonstrate) -> None:
         if isinstance(command, Save):
             self._save(trainer)
             self._saves += 1
-            self._tell(saves=self._saves)
+            self._send(saves=self._saves)
         elif isinstance(command, Configure):
             trainer.configure(**command.changes)
         elif isinstance(command, Demonstrate):
@@ -127,17 +127,17 @@ class Service:
             assert self._played is not None
             if self._played.identity == trainer.game.identity:
                 trainer.demonstrate(command.name, self._played.restore(command.state), command.actions)
-        elif self._wanted is not Phase.ENDED:
+        elif self._wanted is not RunPhase.ENDED:
             self._wanted = command
 
-    def _tell_all(self, trainer: Trainer[Any], phase: Phase) -> None:
+    def _send_all(self, trainer: Trainer[Any], phase: RunPhase) -> None:
         progress, policy = trainer.progress, trainer.policy
-        self._tell(phase=phase, report=self._report, progress=progress, policy=policy, save_notice=trainer.saved.notice)
-        self._curves_at = self._told_at
+        self._send(phase=phase, report=self._report, progress=progress, policy=policy, save_notice=trainer.saved.notice)
+        self._curves_at = self._sent_at
 
-    def _tell(self, **news: Any) -> None:
+    def _send(self, **news: Any) -> None:
         self._parent.send(pickle.dumps(news))
-        self._told_at = time.perf_counter()
+        self._sent_at = time.perf_counter()
 
 
 def train(parent: Parent) -> None:

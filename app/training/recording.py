@@ -7,7 +7,7 @@ from ..session import Break, Observer, Played
 
 
 class SessionRecorder(Observer):
-    """It stays with its session while it is off, so that no move is shown twice however it is switched."""
+    """It keeps observing while recording is off, so that switching it off and on records no move twice."""
 
     def __init__(self, on: bool) -> None:
         self.on = on

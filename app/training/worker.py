@@ -15,12 +15,12 @@ from ...engine import Game, State, load_source
 from ...learners.registry import TrainerClass
 from ...learners.reports import RunProgress, TrainingReport
 from ..problems import Problem
-from .messages import Begin, Configure, Demonstrate, News, Phase, Save
+from .messages import Begin, Configure, Demonstrate, RunPhase, Save, SnapshotChanges
 from .runs import StoredRun
 
 
 @dataclass(frozen=True)
-class Plan:
+class NewRun:
     """A new run."""
 
     learner: TrainerClass
@@ -30,8 +30,8 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    phase: Phase = Phase.STARTING
+class RunSnapshot:
+    phase: RunPhase = RunPhase.STARTING
     folder: Path | None = None
     game: Game | None = None
     policy: Any = None  # the newest
@@ -52,14 +52,14 @@ def launch() -> ChildProcess:
 class TrainingWorker:
     """Pausing and stopping both save. With `stored_demonstrations`, it first takes the user's included ones."""
 
-    def __init__(self, run: Plan | StoredRun, stored_demonstrations: bool = True) -> None:
+    def __init__(self, run: NewRun | StoredRun, stored_demonstrations: bool = True) -> None:
         self.learner = run.learner
         self.settings = run.settings
-        self.snapshot = Snapshot(game=run.game if isinstance(run, Plan) else None)
-        self._wanted = Phase.RUNNING
+        self.snapshot = RunSnapshot(game=run.game if isinstance(run, NewRun) else None)
+        self._wanted = RunPhase.RUNNING
         self._saves_asked = 0
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        origin = run.game.source if isinstance(run, Plan) else run.folder
+        origin = run.game.source if isinstance(run, NewRun) else run.folder
         self._outbox.put(Begin(run.learner.name, origin, run.settings, run.seed, stored_demonstrations))
         self.process = launch()
         threading.Thread(target=self._write, name="commands", daemon=True).start()
@@ -67,18 +67,18 @@ class TrainingWorker:
         self._reader.start()
 
     @property
-    def wanted(self) -> Phase:
+    def wanted(self) -> RunPhase:
         """RUNNING, PAUSED or ENDED: where it is going, which the snapshots reach a moment later."""
-        return Phase.ENDED if self.snapshot.phase is Phase.ENDED else self._wanted
+        return RunPhase.ENDED if self.snapshot.phase is RunPhase.ENDED else self._wanted
 
     def pause(self) -> None:
-        self._want(Phase.PAUSED)
+        self._want(RunPhase.PAUSED)
 
     def resume(self) -> None:
-        self._want(Phase.RUNNING)
+        self._want(RunPhase.RUNNING)
 
     def stop(self) -> None:
-        self._want(Phase.ENDED)
+        self._want(RunPhase.ENDED)
 
     def save(self) -> None:
         """Ask for a checkpoint now. `is_saving` is true until there is one."""
@@ -87,7 +87,7 @@ class TrainingWorker:
 
     @property
     def is_saving(self) -> bool:
-        return self.snapshot.phase is not Phase.ENDED and self.snapshot.saves < self._saves_asked
+        return self.snapshot.phase is not RunPhase.ENDED and self.snapshot.saves < self._saves_asked
 
     def join(self, timeout_s: float | None = None) -> bool:
         """Wait for it to end, and say whether it has."""
@@ -102,39 +102,39 @@ class TrainingWorker:
     def learns_from(self, game: Game) -> bool:
         """Whether play of this game would enter the replay memory. A run that is loading may yet turn it down."""
         own = self.snapshot.game or game
-        return self.wanted is not Phase.ENDED and self.learner.takes_demonstrations and game.identity == own.identity
+        return self.wanted is not RunPhase.ENDED and self.learner.takes_demonstrations and game.identity == own.identity
 
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """Put play into the replay memory. Play of another game is not for this run."""
         if self.learns_from(state.game):
             self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions)))
 
-    def _want(self, phase: Phase) -> None:
-        if self._wanted is not Phase.ENDED:
+    def _want(self, phase: RunPhase) -> None:
+        if self._wanted is not RunPhase.ENDED:
             self._wanted = phase
             self._outbox.put(phase)
 
     def _write(self) -> None:
-        while (command := self._outbox.get()) is not Phase.ENDED:
+        while (command := self._outbox.get()) is not RunPhase.ENDED:
             self.process.send(command)
         self.process.end_messages()
 
     def _read(self) -> None:
-        ending: News = {}
+        ending: SnapshotChanges = {}
         try:
             for news in map(pickle.loads, iter(self.process.receive, None)):
-                if news.get("phase") is Phase.ENDED:
+                if news.get("phase") is RunPhase.ENDED:
                     ending = news
                 else:
                     self._publish(news)
         except Exception as error:  # the window shows it
             ending = {"problem": Problem.of(error)}
-        self._outbox.put(Phase.ENDED)
+        self._outbox.put(RunPhase.ENDED)
         death = self.process.wait()
         text = f"Its process ended unexpectedly ({death.cause}). The last checkpoint is whole, and can be resumed."
-        self._publish({"phase": Phase.ENDED, "problem": Problem(f"{text}\n{death.report}".strip())} | ending)
+        self._publish({"phase": RunPhase.ENDED, "problem": Problem(f"{text}\n{death.report}".strip())} | ending)
 
-    def _publish(self, news: News) -> None:
+    def _publish(self, news: SnapshotChanges) -> None:
         old = self.snapshot
         if "game" in news:
             news["game"] = old.game or load_source(news["game"])

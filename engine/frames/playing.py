@@ -6,7 +6,7 @@ from .painting import Projection, paint
 
 REST = 255  # in place of an action code: leave this game as it is
 
-# How a game stands. One that was CUT by the limit on ticks could have gone on, so a learner bootstraps from it.
+# A step's outcome. CUT is truncation by the limit on ticks: the game could have gone on, so a learner bootstraps.
 GOING_ON, WON, LOST, CUT = range(4)
 TICK_LIMIT = 0  # the `ending` of such a game. A VGDL Timeout is one of the game's own rules, and has another.
 
@@ -54,15 +54,15 @@ def hold(model: Model, action: int, ticks: int, reward_limit: float) -> float:
 
 
 @inline
-def room_of(batch: BatchBuffers, game: int) -> Span[u8]:
+def state_buffer(batch: BatchBuffers, game: int) -> Span[u8]:
     return part(batch.states, game * len(batch.model.memory), len(batch.model.memory))
 
 
 @inline
-def keep(batch: BatchBuffers, game: int, reward: float) -> None:
+def store_game(batch: BatchBuffers, game: int, reward: float) -> None:
     """Make the model's current state that of `game`."""
     model, result = batch.model, batch.results[game]
-    result.size = len(save(model, room_of(batch, game)))
+    result.size = len(save(model, state_buffer(batch, game)))
     result.tick, result.score, result.status = model.state.tick, model.state.score, model.state.status
     result.reward, result.outcome = reward, outcome_of(model)
     pixels = batch.projection.across.pixels * batch.projection.down.pixels
@@ -71,12 +71,12 @@ def keep(batch: BatchBuffers, game: int, reward: float) -> None:
 
 @entry
 def adopt_state(batch: BatchBuffers, game: int) -> None:
-    keep(batch, game, 0.0)
+    store_game(batch, game, 0.0)
 
 
 @entry
 def step_games(batch: BatchBuffers, actions: Span[u8]) -> None:
     for game in range(len(actions)):
         if actions[game] != REST:
-            load(batch.model, part(room_of(batch, game), 0, batch.results[game].size))
-            keep(batch, game, hold(batch.model, actions[game], batch.repeat, batch.reward_limit))
+            load(batch.model, part(state_buffer(batch, game), 0, batch.results[game].size))
+            store_game(batch, game, hold(batch.model, actions[game], batch.repeat, batch.reward_limit))

@@ -30,7 +30,7 @@ class QNetwork(nn.Module):
         super().__init__()
         self.inks, self.mirror = layout.inks, layout.design.mirror
         self.hidden = Dense(layout.shapes["hidden.weight"][0], layout.design.width)
-        self.head = nn.Linear(layout.design.width, *layout.shapes["head.bias"])
+        self.head = nn.Linear(layout.design.width, layout.shapes["head.bias"][0])
         self.register_buffer("combination", torch.from_numpy(layout.combination).flatten(0, 1), persistent=False)
 
     def features(self, inks: Tensor) -> Tensor:

@@ -95,7 +95,7 @@ class TrainingLoop:
             "counts": dataclasses.asdict(self.counts),
             "updates": self.learner.updates,
             "generator": self._generator.bit_generator.state,
-            "dice": self._rng.state,
+            "dice": self._rng.state,  # the format's name for the sampling generator
             "demonstrations": self.demonstrations.taken,
         }
 

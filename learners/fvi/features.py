@@ -1,6 +1,6 @@
 """φ(s): hand-made features of a Rapid Roll screen, each between 0 and 1 and the same for its mirror image.
 
-They ignore what came into view in the last tick. So φ(next(s, a)) does not depend on the dice: the model that FVI
+They ignore what came into view in the last tick. So φ(next(s, a)) does not depend on chance: the model that FVI
 works with is deterministic, and looking a step ahead gives nothing away.
 """
 

@@ -6,7 +6,7 @@ import time
 from types import SimpleNamespace
 
 from rollscope.app.training.process import Service
-from rollscope.app.training.worker import Plan
+from rollscope.app.training.worker import NewRun
 from rollscope.controllers.child_process import ChildProcess, Parent
 from rollscope.engine import load_game
 from rollscope.engine.settings import changed
@@ -28,9 +28,9 @@ SMALL = {
 }
 
 
-def small_plan(name, game="rapid-roll-hard", **changes):
+def small_run(name, game="rapid-roll-hard", **changes):
     learner, game = LEARNERS[name], load_game(game)
-    return Plan(learner, game, changed(learner.preset(game), SMALL[name] | changes))
+    return NewRun(learner, game, changed(learner.preset(game), SMALL[name] | changes))
 
 
 class ThreadAsProcess(ChildProcess):

@@ -11,7 +11,7 @@ from .. import icons, theme
 from ..widgets.basics import Button
 
 if TYPE_CHECKING:
-    from ...training.arena import Arena
+    from ...training.live_game import LiveGame
     from ..shell import Workbench
 
 _WATCH_MS = 250
@@ -25,7 +25,7 @@ class RecordButton(Button):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__("Record", tip=_TIP)
         self._workbench = workbench
-        self._arena: Arena | None = None
+        self._live_game: LiveGame | None = None
         self._hinted: object = None  # the run that the person has been told of
         self._ticks_before = 0
         self.recording = SessionRecorder(on=False)
@@ -35,10 +35,10 @@ class RecordButton(Button):
         theme.changed.connect(self._restyle)
         self._restyle()
 
-    def teach(self, arena: Arena) -> None:
-        """From now on, recorded moves also go to this arena's run."""
-        self._arena = arena
-        self.recording.recorder.listener = arena.demonstrate
+    def teach(self, live_game: LiveGame) -> None:
+        """From now on, recorded moves also go to the run beside this game."""
+        self._live_game = live_game
+        self.recording.recorder.listener = live_game.demonstrate
         watcher = QTimer(self, interval=_WATCH_MS)
         watcher.timeout.connect(self._hint)
         watcher.start()
@@ -58,7 +58,7 @@ class RecordButton(Button):
     def _hint(self) -> None:
         """Tell a person who plays a run's game unrecorded, once for each run."""
         missed, self.recording.missed = self.recording.missed, None
-        worker = self._arena and self._arena.worker
+        worker = self._live_game and self._live_game.worker
         if missed and worker and worker is not self._hinted and worker.learns_from(missed):
             self._hinted = worker
             self._workbench.report("DQN is training on this game. Turn on Record to have it learn from you.", "info")

@@ -10,7 +10,7 @@ from ....engine import Game, RollscopeError, list_levels, load_game
 from ....engine.loading import available_games
 from ....learners.registry import LEARNERS, TrainerClass
 from ...training.runs import StoredRun
-from ...training.worker import Plan
+from ...training.worker import NewRun
 from ..widgets.basics import Label, column, row, scrolling, tooltip
 from ..widgets.settings_form import SettingsForm
 
@@ -76,10 +76,10 @@ class TrainingSetup(QWidget):
         self._list_presets()
         self._choose_game()
 
-    def plan(self) -> Plan:
+    def new_run(self) -> NewRun:
         if self.game is None or self.refusal:
             raise RollscopeError(self.refusal)
-        return Plan(self.learner, self.game, self.form.settings, self.seed.value())
+        return NewRun(self.learner, self.game, self.form.settings, self.seed.value())
 
     def set_running(self, running: bool) -> None:
         for widget in (self.learners, self.games, self.levels, self.presets, self.seed, self.stored):

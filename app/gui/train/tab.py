@@ -12,10 +12,10 @@ from ....engine import Game, RollscopeError
 from ....learners.run_files import WEIGHTS, newest
 from ...session import Snapshot as GameSnapshot
 from ...session.recent import Autosave
-from ...training.arena import Arena
-from ...training.messages import Phase
+from ...training.live_game import LiveGame
+from ...training.messages import RunPhase
 from ...training.runs import StoredRun
-from ...training.worker import Plan, Snapshot, TrainingWorker
+from ...training.worker import NewRun, RunSnapshot, TrainingWorker
 from ..demonstrations.record_button import record_button_of
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, column, divider, number, row
@@ -37,17 +37,17 @@ _AXES = ("steps", "seconds")
 class TrainTab(Tab):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.arena = Arena()
-        self.arena.session.observe(Autosave(workbench.recent, agents=False))  # a person may take over
+        self.live_game = LiveGame()
+        self.live_game.session.observe(Autosave(workbench.recent, agents=False))  # a person may take over
         self.worker: TrainingWorker | None = None
         self.setup, self.runs, self.charts = TrainingSetup(self._game_in_play), RunList(), Charts()
-        self.game, self.policy_pane, self.facts = GamePane(self.arena), PolicyPane(), Facts(13)
+        self.game, self.policy_pane, self.facts = GamePane(self.live_game), PolicyPane(), Facts(13)
         self.start = Button("Start", self._start_or_pause, role="primary")
         self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
         self.best = Button("Play best", self._ask_for_best, "Save the run, and open its best weights in the Play tab.")
         self.axis = chooser("Horizontal axis", "What the plots are drawn against.", list(_AXES))
         self._resumed: StoredRun | None = None  # until its game is known
-        self._seen: Snapshot | None = None
+        self._seen: RunSnapshot | None = None
         self._seen_game = GameSnapshot()
         self._was_moving = True
         self._best_wanted: TrainingWorker | None = None  # until it has saved
@@ -60,23 +60,23 @@ class TrainTab(Tab):
         self.runs.failed.connect(workbench.report)
         self.axis.activated.connect(lambda index: self.charts.set_axis(_AXES[index]))
         self.setup.begin()
-        record_button_of(workbench).teach(self.arena)
+        record_button_of(workbench).teach(self.live_game)
         self._watcher = QTimer(self, interval=_WATCH_MS)  # a run goes on, and can fail, behind other tabs
         self._watcher.timeout.connect(self._watch)
         self._watcher.start()
 
     @property
     def is_training(self) -> bool:
-        return self.worker is not None and self.worker.snapshot.phase is not Phase.ENDED
+        return self.worker is not None and self.worker.snapshot.phase is not RunPhase.ENDED
 
-    def begin(self, run: Plan | StoredRun) -> None:
+    def begin(self, run: NewRun | StoredRun) -> None:
         """Start a new run, or go on with a stored one."""
         if self.is_training:
             return
         self._resumed = run if isinstance(run, StoredRun) else None
         if self._resumed:
             self.setup.show_run(self._resumed)
-        self.worker = self.arena.worker = TrainingWorker(run, self.setup.stored.isChecked())
+        self.worker = self.live_game.worker = TrainingWorker(run, self.setup.stored.isChecked())
         self._seen = None
         self.charts.show_learner(run.learner)
         self.policy_pane.show_learner(run.learner)
@@ -84,44 +84,48 @@ class TrainTab(Tab):
         self._watch()
 
     def refresh(self) -> None:
-        self.arena.tend()
+        self.live_game.poll()
         if self.worker is not None:
             self.charts.show_progress(self.worker.snapshot.progress)
-        before, now = self._seen_game, self.arena.session.snapshot
+        before, now = self._seen_game, self.live_game.session.snapshot
         self._seen_game = now
         if now.problem is not None and now.problem is not before.problem:
             self.workbench.report(now.problem)
         if now is not before:
             self.game.show_snapshot(now)
         if self.worker is not None:
-            self.policy_pane.show_decision(self.arena.opinion, self.worker.learner.name)
+            self.policy_pane.show_decision(self.live_game.policy_decision, self.worker.learner.name)
 
     def entered(self) -> None:
         self.runs.reload()
-        if self._was_moving and self.arena.has_policy and not self.arena.is_persons_turn:
-            self.arena.session.play()
+        if self._was_moving and self.live_game.has_policy and not self.live_game.is_persons_turn:
+            self.live_game.session.play()
 
     def left(self) -> None:
-        snapshot = self.arena.session.snapshot
+        snapshot = self.live_game.session.snapshot
         self._was_moving = snapshot.phase.is_moving or snapshot.state is None or snapshot.state.status != "running"
-        self.arena.session.pause()
+        self.live_game.session.pause()
 
     def game_keys(self) -> Keys | None:
-        return self.arena.session.keys if self.arena.is_persons_turn else None
+        return self.live_game.session.keys if self.live_game.is_persons_turn else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
-        return {Qt.Key.Key_H: self.game.change_turn, Qt.Key.Key_P: self.arena.toggle, Qt.Key.Key_R: self.arena.new_game}
+        return {
+            Qt.Key.Key_H: self.game.change_turn,
+            Qt.Key.Key_P: self.live_game.toggle,
+            Qt.Key.Key_R: self.live_game.new_game,
+        }
 
     def focus_lost(self) -> None:
-        self.arena.session.pause_human()
+        self.live_game.session.pause_human()
 
     def shut_down(self) -> None:
         self._watcher.stop()
-        self.arena.session.close()
+        self.live_game.session.close()
         self._stop()
 
     def has_shut_down(self) -> bool:
-        return self.arena.session.is_closed and not self.is_training
+        return self.live_game.session.is_closed and not self.is_training
 
     def _lay_out(self) -> None:
         self.start.setMinimumWidth(76)
@@ -146,7 +150,7 @@ class TrainTab(Tab):
         """Another game or learner was chosen, so the last run is put away."""
         self.worker = self._seen = None
         if self.setup.game is not None:
-            self.arena.show(self.setup.game)
+            self.live_game.show(self.setup.game)
         self.charts.show_learner(self.setup.learner)
         self.policy_pane.show_learner(self.setup.learner)
         self._show_controls()
@@ -154,8 +158,8 @@ class TrainTab(Tab):
     def _start_or_pause(self) -> None:
         self.game.stage.view.setFocus()  # which commits a setting that is being typed
         if self.worker is None or not self.is_training:
-            self.begin(self.setup.plan())
-        elif self.worker.wanted is Phase.PAUSED:
+            self.begin(self.setup.new_run())
+        elif self.worker.wanted is RunPhase.PAUSED:
             self.worker.resume()
         else:
             self.worker.pause()
@@ -192,7 +196,7 @@ class TrainTab(Tab):
             self._play_best(saved)
         if self.worker is None or (now := self.worker.snapshot) is self._seen:
             return
-        before, self._seen = self._seen or Snapshot(), now
+        before, self._seen = self._seen or RunSnapshot(), now
         if self._resumed and now.game:
             self._warn_of_edit(now.game)
             self.setup.show_run(self._resumed, now.game)
@@ -209,7 +213,7 @@ class TrainTab(Tab):
             notice = now.report.notice
             if notice and notice not in (before.report and before.report.notice, now.save_notice):
                 self.workbench.report(notice, "warning")
-        if now.phase is not before.phase and now.phase in (Phase.PAUSED, Phase.ENDED):
+        if now.phase is not before.phase and now.phase in (RunPhase.PAUSED, RunPhase.ENDED):
             self.runs.reload()
         self._show_controls()
 
@@ -227,11 +231,11 @@ class TrainTab(Tab):
 
     def _show_controls(self) -> None:
         training = self.is_training
-        wanted = self.worker.wanted if self.worker else Phase.ENDED
-        now = self.worker.snapshot if self.worker else Snapshot(Phase.ENDED)
-        self.start.setText({Phase.RUNNING: "Pause", Phase.PAUSED: "Resume", Phase.ENDED: "Start"}[wanted])
-        self.start.setEnabled(wanted is not Phase.ENDED if training else not self.setup.refusal)
-        self.stop.setEnabled(wanted is not Phase.ENDED)
+        wanted = self.worker.wanted if self.worker else RunPhase.ENDED
+        now = self.worker.snapshot if self.worker else RunSnapshot(RunPhase.ENDED)
+        self.start.setText({RunPhase.RUNNING: "Pause", RunPhase.PAUSED: "Resume", RunPhase.ENDED: "Start"}[wanted])
+        self.start.setEnabled(wanted is not RunPhase.ENDED if training else not self.setup.refusal)
+        self.stop.setEnabled(wanted is not RunPhase.ENDED)
         self.best.setEnabled(now.progress.best is not None and now.problem is None)
         if training == self.setup.learners.isEnabled():
             self.setup.set_running(training)
@@ -239,13 +243,13 @@ class TrainTab(Tab):
         self.facts.set_facts(_facts(now, wanted) if self.worker else {"run": "Not started"})
 
 
-def _facts(now: Snapshot, wanted: Phase) -> dict[str, str]:
-    if now.phase is Phase.ENDED:
+def _facts(now: RunSnapshot, wanted: RunPhase) -> dict[str, str]:
+    if now.phase is RunPhase.ENDED:
         doing = "failed" if now.problem else "saved"
-    elif wanted is Phase.ENDED:
+    elif wanted is RunPhase.ENDED:
         doing = "saving"
     else:
-        doing = (now.report.phase if now.report else "training") if now.phase is Phase.RUNNING else now.phase
+        doing = (now.report.phase if now.report else "training") if now.phase is RunPhase.RUNNING else now.phase
     best, (minutes, seconds) = now.progress.best, divmod(int(now.progress.seconds), 60)
     return {
         now.folder.name[:26] if now.folder else "run": doing.capitalize(),

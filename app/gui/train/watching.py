@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from ....engine import Decision
 from ....learners.registry import TrainerClass
 from ...session import Snapshot as GameSnapshot
-from ...training.arena import Arena
+from ...training.live_game import LiveGame
 from ..widgets.action_bars import ActionBars
 from ..widgets.basics import Button, IconButton, column, row, tooltip
 from ..widgets.heat_map import HeatMap
@@ -17,16 +17,16 @@ from .memory import MemoryMeter
 
 
 class GamePane(QWidget):
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, live_game: LiveGame) -> None:
         super().__init__()
-        self._arena = arena
+        self._live_game = live_game
         self._shown: tuple[object, ...] = ()
         self.stage = Stage((("P", "pause"), ("R", "new game")))
         self.stage.status.hide()  # the figures need its room
         self.stage.resume_hint = "P goes on"
         self.turn = Button("Take over", self.change_turn)
-        self.pause = IconButton("pause", "Pause this game (P)", arena.toggle)
-        self.again = IconButton("restart", "A new game (R)", arena.new_game)
+        self.pause = IconButton("pause", "Pause this game (P)", live_game.toggle)
+        self.again = IconButton("restart", "A new game (R)", live_game.new_game)
         buttons = row(self.turn, self.pause, self.again)
         buttons.setStretch(0, 1)
         layout = column(self.stage, buttons, spacing=8)
@@ -34,14 +34,14 @@ class GamePane(QWidget):
         self.setLayout(layout)
 
     def change_turn(self) -> None:
-        if self._arena.is_persons_turn:
-            self._arena.hand_back()
+        if self._live_game.is_persons_turn:
+            self._live_game.hand_back()
         else:
-            self._arena.take_over()
+            self._live_game.take_over()
             self.stage.view.setFocus()
 
     def show_snapshot(self, snapshot: GameSnapshot) -> None:
-        by_person, has_policy = self._arena.is_persons_turn, self._arena.has_policy
+        by_person, has_policy = self._live_game.is_persons_turn, self._live_game.has_policy
         self.stage.outcome_hint = "R plays again." * by_person
         self.stage.show_snapshot(snapshot)
         if not (by_person or has_policy):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from rollscope.app.gui.demonstrations.record_button import record_button_of
 from rollscope.app.session import Phase as GamePhase
-from rollscope.app.training.messages import Phase
+from rollscope.app.training.messages import RunPhase
 from rollscope.app.training.runs import list_runs
 from rollscope.engine import load_source
 from rollscope.engine.loading import RAPID_ROLL_GAMES
@@ -54,7 +54,7 @@ def demonstrations():
 
 def test_a_person_takes_over_and_sees_their_frames_enter_the_memory_and_get_sampled(workbench, tab, until):
     press = functools.partial(QTest.keyClick, workbench.windowHandle())
-    session = tab.arena.session
+    session = tab.live_game.session
     session.configure("human", wait_for_key="always")
     session.set_speed(0.01)
     start(tab, repeat=1)
@@ -87,7 +87,7 @@ def test_settings_apply_live_or_are_locked_and_closing_saves(workbench, tab, unt
         type_setting(tab, name, "0.5")
     until(lambda: tab.worker.snapshot.report and tab.worker.snapshot.report.sample.epsilon == 0.5)
     tab.start.click()
-    until(lambda: tab.worker.snapshot.phase is Phase.PAUSED and tab.runs.runs and tab.best.isEnabled())
+    until(lambda: tab.worker.snapshot.phase is RunPhase.PAUSED and tab.runs.runs and tab.best.isEnabled())
     paused_at = tab.worker.snapshot.progress.steps
     assert (tab.start.text(), tab.runs.resume.isEnabled()) == ("Resume", False)
     tab.start.click()
@@ -117,7 +117,7 @@ def test_an_impossible_choice_is_refused_before_starting(tab):
     assert "Rapid Roll" in tab.setup.refusal
     choose(tab.setup.learners, "DQN")
     choose(tab.setup.levels, "2")
-    assert (tab.start.isEnabled(), tab.setup.plan().game.level, tab.setup.form.settings.mirror) == (True, "2", False)
+    assert (tab.start.isEnabled(), tab.setup.new_run().game.level, tab.setup.form.settings.mirror) == (True, "2", False)
 
 
 def test_fvi_streams_its_weights_under_an_earlier_run_and_its_best_can_be_played(workbench, tab, until):
@@ -206,7 +206,7 @@ def test_the_best_weights_can_be_played_while_the_run_goes_on(workbench, tab, un
 
 def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot):
     rng, started = random.Random(0), set()
-    tab.arena.session.configure("human", countdown_s=0)
+    tab.live_game.session.configure("human", countdown_s=0)
     deeds = [
         lambda: tab.start.click() if tab.is_training else start(tab),
         lambda: tab.setup.games.isEnabled() and choose(tab.setup.games, rng.choice(RAPID_ROLL_GAMES)),

@@ -4,8 +4,8 @@ import traceback
 import pytest
 
 from rollscope.app.session import Phase as GamePhase
-from rollscope.app.training.arena import Arena
-from rollscope.app.training.messages import Phase
+from rollscope.app.training.live_game import LiveGame
+from rollscope.app.training.messages import RunPhase
 from rollscope.app.training.process import Service
 from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
 from rollscope.app.training.worker import TrainingWorker
@@ -15,7 +15,7 @@ from rollscope.learners.demonstrations import Library, demonstrations_folder, re
 from rollscope.learners.registry import LEARNERS
 from rollscope.learners.reports import SCORE
 from support.open_files import held_open
-from support.training import ThreadAsProcess, small_plan, wait_for
+from support.training import ThreadAsProcess, small_run, wait_for
 
 
 @pytest.fixture
@@ -35,8 +35,8 @@ def start(monkeypatch):
 
 
 @pytest.fixture
-def arena():
-    made = Arena()
+def live_game():
+    made = LiveGame()
     with made.session:
         made.session.configure("human", countdown_s=0)
         yield made
@@ -48,10 +48,10 @@ def record(name, ticks):
 
 
 def test_pausing_and_stopping_save_and_a_resumed_run_goes_on(start):
-    worker = start(small_plan("dqn"))
+    worker = start(small_run("dqn"))
     wait_for(lambda: worker.snapshot.progress.steps)
     worker.pause()
-    wait_for(lambda: worker.snapshot.phase is Phase.PAUSED)
+    wait_for(lambda: worker.snapshot.phase is RunPhase.PAUSED)
     paused = worker.snapshot
     assert read_stored_run(paused.folder).progress.steps == paused.progress.steps
     worker.resume()
@@ -68,7 +68,7 @@ def test_pausing_and_stopping_save_and_a_resumed_run_goes_on(start):
 
 def test_every_run_gets_a_folder_of_its_own_and_a_damaged_one_is_named(start):
     for _ in range(2):
-        assert start(small_plan("fvi")).join(120)
+        assert start(small_run("fvi")).join(120)
     runs, _ = list_runs()
     assert sorted(run.folder.name for run in runs) == ["fvi-rapid-roll-hard-1", "fvi-rapid-roll-hard-2"]
     assert runs[0].progress.curves(SCORE)[""][0] == [400, 800]
@@ -79,7 +79,7 @@ def test_every_run_gets_a_folder_of_its_own_and_a_damaged_one_is_named(start):
 
 
 def test_settings_apply_live_even_while_it_starts_and_locked_ones_are_refused(start):
-    worker = start(small_plan("dqn"))
+    worker = start(small_run("dqn"))
     worker.configure(epsilon_start=0.25, epsilon_end=0.25)
     wait_for(lambda: worker.snapshot.report and worker.snapshot.report.sample.epsilon == 0.25)
     worker.configure(epsilon_start=0.5, epsilon_end=0.5)
@@ -90,7 +90,7 @@ def test_settings_apply_live_even_while_it_starts_and_locked_ones_are_refused(st
 
 
 def test_an_impossible_run_is_refused_and_leaves_nothing(start):
-    worker = start(small_plan("dqn", memory=2 * 10**9))
+    worker = start(small_run("dqn", memory=2 * 10**9))
     assert worker.join(120)
     assert "GB of memory" in worker.snapshot.problem.text
     assert not list(runs_folder().iterdir())
@@ -103,31 +103,31 @@ def test_a_run_starts_from_the_included_demonstrations_of_its_game(start, stored
     folder = demonstrations_folder()
     Library(folder).include(folder / f"{record('rapid-roll-hard', 10).name}.rolldemo", False)
     (folder / "broken.rolldemo").write_text("?")
-    worker = start(small_plan("dqn", repeat=1), stored_demonstrations=stored)
+    worker = start(small_run("dqn", repeat=1), stored_demonstrations=stored)
     wait_for(lambda: worker.snapshot.progress.steps)
     assert worker.snapshot.report.demonstration_steps == ticks
     assert ["broken.rolldemo" in warning for warning in worker.snapshot.warnings] == [True] * stored
 
 
-def test_taking_over_feeds_the_run_just_the_persons_moves_and_a_resume_does_not_repeat_them(start, arena):
-    plan = small_plan("dqn", "rapid-roll-easy", repeat=1)
-    arena.show(plan.game)
-    worker = arena.worker = start(plan)
+def test_taking_over_feeds_the_run_just_the_persons_moves_and_a_resume_does_not_repeat_them(start, live_game):
+    plan = small_run("dqn", "rapid-roll-easy", repeat=1)
+    live_game.show(plan.game)
+    worker = live_game.worker = start(plan)
     wait_for(lambda: worker.snapshot.policy)
-    arena.session.set_speed(0.01)
-    arena.tend()
-    arena.session.wait_until(lambda now: now.tick and now.controller == "dqn")
-    arena.session.configure("human", wait_for_key="always")
-    arena.take_over()
-    began = arena.session.wait_until(lambda now: now.controller == "human" and now.settings).tick
+    live_game.session.set_speed(0.01)
+    live_game.poll()
+    live_game.session.wait_until(lambda now: now.tick and now.controller == "dqn")
+    live_game.session.configure("human", wait_for_key="always")
+    live_game.take_over()
+    began = live_game.session.wait_until(lambda now: now.controller == "human" and now.settings).tick
     for moves in range(1, 6):
-        arena.session.keys.press(Action.NIL)
-        arena.session.keys.release(Action.NIL)
-        arena.session.wait_until(lambda now, moves=moves: now.tick == began + moves)
-    assert arena.opinion.view is not None
-    arena.hand_back()
-    arena.session.wait_until(lambda now: now.tick > began + 5)
-    arena.session.pause()
+        live_game.session.keys.press(Action.NIL)
+        live_game.session.keys.release(Action.NIL)
+        live_game.session.wait_until(lambda now, moves=moves: now.tick == began + moves)
+    assert live_game.policy_decision.view is not None
+    live_game.hand_back()
+    live_game.session.wait_until(lambda now: now.tick > began + 5)
+    live_game.session.pause()
     wait_for(lambda: (now := worker.snapshot.report) and now.demonstration_steps == 5 and now.sample.batch_share)
     (entry,) = Library(demonstrations_folder()).entries()
     assert (entry.demonstration.players["human"], entry.demonstration.outcome) == (5, "cut short")
@@ -138,47 +138,47 @@ def test_taking_over_feeds_the_run_just_the_persons_moves_and_a_resume_does_not_
     assert again.snapshot.report.demonstration_steps == 5
 
 
-def test_the_policy_plays_game_after_game_but_a_person_starts_their_own(start, arena, monkeypatch):
-    monkeypatch.setattr("rollscope.app.training.arena.BETWEEN_GAMES_S", 0)
-    arena.session.set_speed(1000)
-    arena.worker = start(small_plan("fvi", iterations=1, ridge=1000.0))
+def test_the_policy_plays_game_after_game_but_a_person_starts_their_own(start, live_game, monkeypatch):
+    monkeypatch.setattr("rollscope.app.training.live_game.BETWEEN_GAMES_S", 0)
+    live_game.session.set_speed(1000)
+    live_game.worker = start(small_run("fvi", iterations=1, ridge=1000.0))
     seeds = set()
 
     def has_played_two():
-        arena.tend()
-        seeds.add(arena.session.snapshot.history and arena.session.snapshot.history.seed)
+        live_game.poll()
+        seeds.add(live_game.session.snapshot.history and live_game.session.snapshot.history.seed)
         return len(seeds - {None}) > 2
 
     wait_for(has_played_two)
-    arena.take_over()
-    arena.new_game()
-    over = arena.session.wait_until(lambda now: now.state.status == "loss" and now.controller == "human")
+    live_game.take_over()
+    live_game.new_game()
+    over = live_game.session.wait_until(lambda now: now.state.status == "loss" and now.controller == "human")
     for _ in range(3):
-        arena.tend()
-    after = arena.session.wait_until(lambda now: True)
+        live_game.poll()
+    after = live_game.session.wait_until(lambda now: True)
     assert (after.history.seed, after.phase) == (over.history.seed, GamePhase.PAUSED)
 
 
-def test_a_policy_is_not_asked_about_a_game_that_it_has_replaced(start, arena):
-    worker = arena.worker = start(small_plan("fvi"))
+def test_a_policy_is_not_asked_about_a_game_that_it_has_replaced(start, live_game):
+    worker = live_game.worker = start(small_run("fvi"))
     wait_for(lambda: worker.snapshot.policy)
-    arena.tend()
+    live_game.poll()
     earlier = load_game("rapid-roll-easy")
-    assert arena._make("fvi", earlier, 0).decide(earlier.start()).values is None
+    assert live_game._make("fvi", earlier, 0).decide(earlier.start()).values is None
 
 
-def test_a_countdown_records_nothing(arena):
-    arena.session.configure("human", countdown_s=10)
-    arena.show(load_game("rapid-roll-easy"))
-    arena.take_over()
-    arena.session.wait_until(lambda now: now.countdown)
-    arena.hand_back()
-    assert arena.session.wait_until(lambda now: now.phase is GamePhase.PAUSED).tick == 0
+def test_a_countdown_records_nothing(live_game):
+    live_game.session.configure("human", countdown_s=10)
+    live_game.show(load_game("rapid-roll-easy"))
+    live_game.take_over()
+    live_game.session.wait_until(lambda now: now.countdown)
+    live_game.hand_back()
+    assert live_game.session.wait_until(lambda now: now.phase is GamePhase.PAUSED).tick == 0
     assert not Library(demonstrations_folder()).entries()
 
 
 def test_a_real_process_trains_and_saves_when_its_window_is_gone():
-    worker = TrainingWorker(small_plan("dqn"))
+    worker = TrainingWorker(small_run("dqn"))
     try:
         wait_for(lambda: worker.snapshot.report or worker.snapshot.problem)
     finally:
@@ -198,13 +198,13 @@ def test_no_thread_waits_for_commands_while_the_libraries_load(start, monkeypatc
         return load(*arguments)
 
     monkeypatch.setattr(learner, "_set_up", watch)
-    worker = start(small_plan("fvi"))
+    worker = start(small_run("fvi"))
     assert worker.join(120)
     assert (readers, worker.snapshot.problem) == ([], None)
 
 
 def test_a_file_that_is_open_elsewhere_is_named_and_the_run_goes_on(start, monkeypatch):
-    worker = start(small_plan("dqn"))
+    worker = start(small_run("dqn"))
     wait_for(lambda: worker.snapshot.progress.steps)
     held = held_open(monkeypatch, "checkpoint.safetensors")
     worker.save()
@@ -217,8 +217,8 @@ def test_a_file_that_is_open_elsewhere_is_named_and_the_run_goes_on(start, monke
 
 
 def test_a_process_that_is_killed_is_reported():
-    worker = TrainingWorker(small_plan("fvi"))
+    worker = TrainingWorker(small_run("fvi"))
     worker.process.kill()
     assert worker.join(120)
-    assert worker.snapshot.phase is Phase.ENDED
+    assert worker.snapshot.phase is RunPhase.ENDED
     assert "ended unexpectedly" in worker.snapshot.problem.text

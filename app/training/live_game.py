@@ -16,7 +16,7 @@ from .worker import TrainingWorker
 BETWEEN_GAMES_S = 0.7
 
 
-class Follower(Controller[NoSettings]):
+class NewestPolicy(Controller[NoSettings]):
     """Makes each move with the policy that is then the newest."""
 
     def __init__(self, game: Game, worker: TrainingWorker) -> None:
@@ -30,8 +30,8 @@ class Follower(Controller[NoSettings]):
         return self._player.decide(state)
 
 
-class Arena(Observer):
-    """One thread commands it. A person's moves are always saved, and go to the run as they are played."""
+class LiveGame(Observer):
+    """Only one thread may call it. A person's moves are always saved, and go to the run as they are played."""
 
     def __init__(self) -> None:
         self.session = Session(self._make)
@@ -40,8 +40,8 @@ class Arena(Observer):
         self.session.observe(self.recording)
         self.session.observe(self)
         self.worker: TrainingWorker | None = None
-        self.opinion: Decision | None = None  # the policy's, on the position that is shown, whoever is playing
-        self._onlooker: Follower | None = None
+        self.policy_decision: Decision | None = None  # in the state that is shown, whoever is playing
+        self._adviser: NewestPolicy | None = None
         self.game: Game | None = None
         self.is_persons_turn = False
         self._followed: TrainingWorker | None = None  # the worker whose policy plays here
@@ -55,7 +55,7 @@ class Arena(Observer):
     def show(self, game: Game) -> None:
         """Wait on this game's first screen, with no policy."""
         self.game, self.worker, self._followed, self.is_persons_turn = game, None, None, False
-        self.opinion = None
+        self.policy_decision = None
         self._new_game(play=False)
 
     def take_over(self) -> None:
@@ -80,8 +80,8 @@ class Arena(Observer):
     def new_game(self) -> None:
         self._new_game(play=self.is_persons_turn or self.has_policy)
 
-    def tend(self) -> None:
-        """Call this often. It brings on a new run's policy, and starts its next game. A person starts their own."""
+    def poll(self) -> None:
+        """Call this often. It hands the game to a new run's policy, and restarts a game that the policy finished."""
         worker = self.worker
         if worker is not None and worker is not self._followed and worker.snapshot.policy is not None:
             self._follow(worker)
@@ -89,7 +89,7 @@ class Arena(Observer):
         if snapshot.history is None or snapshot.history.seed != self._seed:  # the last game is still shown
             return
         if snapshot.controller != HUMAN and snapshot.decision is not None:
-            self.opinion = snapshot.decision
+            self.policy_decision = snapshot.decision
         is_over = snapshot.history.branch.status != "running"
         if not is_over or self.is_persons_turn or not self.has_policy:
             self._over_since = None
@@ -102,9 +102,9 @@ class Arena(Observer):
         """On the session's thread: ask the policy about a person's position too."""
         followed = self._followed_on(game := move.after.game)
         if move.controller == HUMAN and followed is not None and move.after.status == "running":
-            if self._onlooker is None or self._onlooker.worker is not followed or self._onlooker.game is not game:
-                self._onlooker = Follower(game, followed)
-            self.opinion = self._onlooker.decide(move.after)
+            if self._adviser is None or self._adviser.worker is not followed or self._adviser.game is not game:
+                self._adviser = NewestPolicy(game, followed)
+            self.policy_decision = self._adviser.decide(move.after)
 
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """A recorder's listener, on any thread."""
@@ -148,4 +148,4 @@ class Arena(Observer):
         followed = self._followed_on(game)
         if name == HUMAN or followed is None:
             return make_controller(HUMAN, game, seed, **settings)
-        return Follower(game, followed)
+        return NewestPolicy(game, followed)
