@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from filelock import BaseFileLock
 
-from ..engine import Game, GameSource, RollscopeError, State
+from ..engine import Game, RollscopeError, State
 from ..engine.capabilities import Capability
 from ..engine.settings import changed, describe
 from ..engine.state import as_seed
@@ -119,8 +119,8 @@ class Trainer(ABC, Generic[S]):
 
     # What a learner may add.
 
-    @classmethod
-    def advice(cls, settings: S) -> str | None:
+    @staticmethod
+    def advice(settings: S) -> str | None:
         """What a user should know before training with these settings on this machine."""
         return None
 
@@ -139,24 +139,19 @@ class Trainer(ABC, Generic[S]):
 
     # What a learner must give.
 
-    @classmethod
+    @staticmethod
     @abstractmethod
-    def _preset(cls, game: Game, preset: str) -> S: ...
+    def _preset(game: Game, preset: str) -> S: ...
 
-    @classmethod
+    @staticmethod
     @abstractmethod
-    def memory_needed(cls, game: Game, settings: S) -> int:
+    def memory_needed(game: Game, settings: S) -> int:
         """In bytes. It refuses settings that this machine has no room for."""
 
-    @classmethod
+    @staticmethod
     @abstractmethod
-    def read(cls, folder: Path) -> Any:
-        """A stored run's `game` name, `seed`, `settings`, `history`, `evaluations` and `best`."""
-
-    @classmethod
-    @abstractmethod
-    def stored_source(cls, folder: Path) -> GameSource:
-        """The game and level of a stored run."""
+    def read(folder: Path) -> Any:
+        """A stored run's `game` name, `source`, `seed`, `settings`, `history`, `evaluations` and `best`."""
 
     @classmethod
     @abstractmethod

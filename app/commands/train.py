@@ -105,7 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _open(learner: TrainerClass, arguments: argparse.Namespace, changes: dict[str, str]) -> Trainer[Any]:
     """The new or resumed run, with its demonstrations."""
     _check_options(learner, arguments)
-    game = _resumed_game(learner.stored_source(arguments.out), arguments) if arguments.resume else _game(arguments)
+    game = _resumed_game(learner.read(arguments.out).source, arguments) if arguments.resume else _game(arguments)
     settings = learner.preset(game, arguments.preset or "default", **changes)
     stretches = _demonstrations(arguments.demos, game)
     if arguments.resume:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from ...engine import RollscopeError
 from ...engine.files import replacing
 from ...engine.stored import FileFormat
+from ...learners.run_files import lock_folder
 from . import outputs
 
 FORMAT = FileFormat("an experiment's record", 2, version_key="format")
@@ -21,12 +20,7 @@ MAX_RECORD_BYTES = 256_000_000
 def locked(folder: Path) -> Iterator[None]:
     """Create `folder` and keep other runs out of it. The system frees the lock if this process is killed."""
     _refuse_a_file(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / ".lock", thread_local=False)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise RollscopeError(f"Another run is writing to {folder}.") from None
+    lock = lock_folder(folder)
     try:
         yield
     finally:

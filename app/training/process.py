@@ -4,6 +4,7 @@ It saves and ends when its commands do, so a run is saved even if the window cra
 """
 
 import contextlib
+import functools
 import os
 import pickle
 import queue
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ...controllers.child_process import Parent
-from ...engine import Game, RollscopeError, load_source
+from ...engine import RollscopeError, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
 from ...learners.registry import LEARNERS
 from ...learners.trainer import Trainer
@@ -41,7 +42,7 @@ class Service:
         self._report: Any = None
         self._saves = 0
         self._sent_at = self._curves_at = 0.0
-        self._played: Game | None = None  # the game of the last demonstration
+        self._load_game = functools.lru_cache(1)(load_source)  # a demonstration arrives a move at a time
         self.listener = threading.Thread(target=self._listen, name="commands", daemon=True)
 
     def stop(self) -> None:
@@ -122,11 +123,9 @@ class Service:
         elif isinstance(command, Configure):
             trainer.configure(**command.changes)
         elif isinstance(command, Demonstrate):
-            if self._played is None or self._played.source != command.source:
-                self._played = trainer.game if trainer.game.source == command.source else load_source(command.source)
-            assert self._played is not None
-            if self._played.identity == trainer.game.identity:
-                trainer.demonstrate(command.name, self._played.restore(command.state), command.actions)
+            game = trainer.game if trainer.game.source == command.source else self._load_game(command.source)
+            if game.identity == trainer.game.identity:
+                trainer.demonstrate(command.name, game.restore(command.state), command.actions)
         elif self._wanted is not RunPhase.ENDED:
             self._wanted = command
 

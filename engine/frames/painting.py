@@ -88,13 +88,8 @@ def paint(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, i
         left, right = max(0, 2 * sprite.x), min(projection.across.screen, 2 * (sprite.x + sprite.width))
         top, bottom = max(0, 2 * sprite.y), min(projection.down.screen, 2 * (sprite.y + sprite.height))
         if left < right and top < bottom:
-            fill(
-                projection,
-                frame,
-                covered(projection.across, x, left, right),
-                covered(projection.down, y, top, bottom),
-                ink,
-            )
+            columns, rows = covered(projection.across, x, left, right), covered(projection.down, y, top, bottom)
+            fill(projection, frame, columns, rows, ink)
             painted = True
     return x, y
 

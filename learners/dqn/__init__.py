@@ -1,12 +1,10 @@
 """Deep Q-learning from small flat-coloured frames. See docs/dqn.md."""
 
-from ..reports import Evaluation
 from .backends import gpu_notice
-from .checkpoint import RunSummary, read_run
+from .checkpoint import read_run
 from .evaluation import play_games
 from .footprint import memory_needed
 from .policy import Policy
-from .reports import Sample
 from .settings import PRESETS, DqnSettings, preset_settings
 from .trainer import DqnTrainer
 
@@ -16,10 +14,7 @@ __all__ = [
     "PRESETS",
     "DqnSettings",
     "DqnTrainer",
-    "Evaluation",
     "Policy",
-    "RunSummary",
-    "Sample",
     "Trainer",
     "gpu_notice",
     "memory_needed",

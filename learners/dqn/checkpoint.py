@@ -52,10 +52,6 @@ class RunSummary:
     best: Evaluation | None
     source: GameSource
 
-    @property
-    def level(self) -> str:
-        return self.source.level
-
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
         return CHECKPOINT_FORMAT.load({**facts, "settings": changed(DqnSettings(), facts["settings"])}, cls)

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...engine import Game, RollscopeError
 from ...engine.settings import changed
-from ..run_files import write_file
 from ..tensor_files import pack_tensors, read_tensors, tensor_format
 from .backends import make_network
 from .layout import Layout
@@ -44,9 +43,6 @@ class Policy:
         if stacks.shape[1:] != self._stack_shape or stacks.max() >= self.layout.inks:
             raise ValueError("these are not stacks of this policy's frames")
         return self._network(stacks)
-
-    def save(self, path: Path, game: Game, training: Mapping[str, Any]) -> None:
-        write_file(Path(path), self.pack(game, training))
 
     def pack(self, game: Game, training: Mapping[str, Any]) -> bytes:
         """The content of its weights file. `training` says where the weights came from."""

@@ -38,6 +38,9 @@ class DqnTrainer(Trainer[DqnSettings]):
     run_file, charts, presets = CHECKPOINT, CHARTS, PRESETS
     takes_demonstrations = True
     every_evaluation = MappingProxyType({"evaluation_share": None})
+    _preset = staticmethod(preset_settings)
+    memory_needed = staticmethod(require_room)
+    read = staticmethod(read_run)
 
     def _set_up(self) -> None:
         self._training = TrainingLoop(self.game, self.settings, self.seed)
@@ -51,25 +54,9 @@ class DqnTrainer(Trainer[DqnSettings]):
         self._selection = Selection(self.policy)
         self._files: RunFolder | None = None
 
-    @classmethod
-    def _preset(cls, game: Game, preset: str) -> DqnSettings:
-        return preset_settings(game, preset)
-
-    @classmethod
-    def memory_needed(cls, game: Game, settings: DqnSettings) -> int:
-        return require_room(game, settings)
-
-    @classmethod
-    def advice(cls, settings: DqnSettings) -> str | None:
+    @staticmethod
+    def advice(settings: DqnSettings) -> str | None:
         return gpu_notice(settings.device)
-
-    @classmethod
-    def read(cls, folder: Path) -> RunSummary:
-        return read_run(folder)
-
-    @classmethod
-    def stored_source(cls, folder: Path) -> GameSource:
-        return read_run(folder).source
 
     @classmethod
     def _load(cls, folder: Path, game: Game | None) -> Self:

@@ -5,7 +5,9 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...engine import GameSource, RollscopeError, load_game
 from ...engine.files import read_text
+from ...engine.loading import RAPID_ROLL_GAMES
 from ...engine.settings import changed, setting
 from ...engine.stored import FileFormat, require
 from ..reports import Evaluation
@@ -49,6 +51,12 @@ class Run:
     settings: FviSettings
     history: tuple[Fit, ...] = ()
     evaluations: tuple[Evaluation, ...] = ()
+
+    @property
+    def source(self) -> GameSource:
+        if self.game not in RAPID_ROLL_GAMES or (game := load_game(self.game)).identity != self.identity:
+            raise RollscopeError(f"This run of {self.game} is for other rules than this version has.")
+        return game.source
 
     @property
     def best(self) -> Evaluation | None:

@@ -11,8 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from ...engine import Game, GameSource, RollscopeError, load_game
-from ...engine.loading import RAPID_ROLL_GAMES
+from ...engine import Game, RollscopeError, load_source
 from ...engine.rapid_roll import RAPID_ROLL_RULES
 from ..reports import SCORE, Chart, GameResults, RunProgress, TrainingReport, evaluation_seeds
 from ..run_files import WEIGHTS, newest, save_run
@@ -51,6 +50,7 @@ class FviTrainer(Trainer[FviSettings]):
     name, label, needs, run_file = "fvi", "FVI", (RAPID_ROLL_RULES,), RUN_FILE
     charts = (SCORE, Chart("Bellman error", "root mean square", ("error",)), Chart("θ by feature", "θ", ("theta",)))
     ends_by_itself = True
+    read = staticmethod(read_run)
 
     def _set_up(self) -> None:
         self.policy = self.best_weights = self._weights(np.zeros(FEATURE_COUNT))
@@ -61,26 +61,18 @@ class FviTrainer(Trainer[FviSettings]):
             kernel.load()
         self._saved_at, self._between_saves_s = time.perf_counter(), FIRST_SAVE_S
 
-    @classmethod
-    def _preset(cls, game: Game, preset: str) -> FviSettings:
+    @staticmethod
+    def _preset(game: Game, preset: str) -> FviSettings:
         return FviSettings()
 
-    @classmethod
-    def memory_needed(cls, game: Game, settings: FviSettings) -> int:
+    @staticmethod
+    def memory_needed(game: Game, settings: FviSettings) -> int:
         return _LIBRARIES_BYTES + settings.states * (len(game.actions) + 1) * (FEATURE_COUNT + 4) * 8
-
-    @classmethod
-    def read(cls, folder: Path) -> Run:
-        return read_run(folder)
-
-    @classmethod
-    def stored_source(cls, folder: Path) -> GameSource:
-        return _game_of(read_run(folder), folder).source
 
     @classmethod
     def _load(cls, folder: Path, game: Game | None) -> Self:
         run = read_run(folder)
-        own = _game_of(run, folder)
+        own = load_source(run.source)
         if game is not None and game.identity != own.identity:
             raise RollscopeError(f"The run in {folder} is of {own.name}, not of {game.name}.")
         trainer = cls(own, run.settings, run.seed)
@@ -169,10 +161,3 @@ class FviTrainer(Trainer[FviSettings]):
 
     def _weights(self, theta: np.ndarray) -> Weights:
         return Weights(theta, self.settings.discount, MadeFor.of(self.game))
-
-
-def _game_of(run: Run, folder: Path) -> Game:
-    game = load_game(run.game) if run.game in RAPID_ROLL_GAMES else None
-    if game is None or game.identity != run.identity:
-        raise RollscopeError(f"{folder / RUN_FILE}: this run is for other rules than this version has.")
-    return game

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import assets
 from ...engine import Game, RollscopeError
-from ..run_files import WEIGHTS, write_file
+from ..run_files import WEIGHTS
 from ..tensor_files import MadeFor, pack_tensors, read_tensors, tensor_format
 from .features import FEATURES
 
@@ -24,9 +24,6 @@ class Weights:
     @property
     def by_name(self) -> dict[str, float]:
         return dict(zip(FEATURES, self.theta.tolist(), strict=True))
-
-    def save(self, path: Path, game: Game) -> None:
-        write_file(Path(path), self.pack(game))
 
     def pack(self, game: Game) -> bytes:
         """The content of its file."""

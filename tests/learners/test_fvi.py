@@ -82,7 +82,7 @@ def test_the_shipped_weights_reach_the_cap(name):
 
 def test_the_controller_plays_as_the_compiled_games_do_and_names_its_weights(game, tmp_path):
     weights = Weights(np.random.default_rng(1).normal(size=len(FEATURES)), 0.9)
-    weights.save(tmp_path / "weights.safetensors", game)
+    (tmp_path / "weights.safetensors").write_bytes(weights.pack(game))
     controller, state = make_controller("fvi", game, weights=tmp_path / "weights.safetensors"), game.start(4)
     while state.status == "running":
         decision = controller.decide(state)
@@ -139,7 +139,7 @@ def test_bad_weights_are_refused_by_name(game, tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.read_bytes())
         with pytest.raises(RollscopeError, match=f"mine.safetensors.*{message}"):
             make_controller("fvi", game, weights=path)
-    Weights(np.full(len(FEATURES), np.nan), 0.9).save(path, game)
+    path.write_bytes(Weights(np.full(len(FEATURES), np.nan), 0.9).pack(game))
     with pytest.raises(RollscopeError, match="damaged"):
         Weights.load(path, game)
 

@@ -40,7 +40,7 @@ def test_a_policy_of_another_game_is_refused(kind, tmp_path):
     uses = (
         lambda: learner.play_games(easy, policy, [0]),
         lambda: controller.playing(easy, policy),
-        lambda: policy.save(tmp_path / "weights.safetensors", easy, *[{}] * (learner is dqn)),
+        lambda: policy.pack(easy, *[{}] * (learner is dqn)),
     )
     for use in uses:
         with pytest.raises(RollscopeError, match="made for rapid-roll-hard, and does not fit rapid-roll-easy"):

@@ -34,7 +34,7 @@ def test_reports_have_one_shape_and_agree_with_the_stored_run(learner, tmp_path)
     assert report.steps == report.sample.steps == trainer.progress.steps == run.history[-1].steps == 600
     assert (run.seed, run.best, run.evaluations) == (3, report.best, report.evaluations)
     assert all(trainer.progress.curves(chart) for chart in learner.charts)
-    assert learner.stored_source(tmp_path) == trainer.game.source
+    assert run.source == trainer.game.source
 
 
 def test_the_best_weights_play_as_they_evaluated(learner, tmp_path):

@@ -86,7 +86,10 @@ def test_an_edited_game_is_another_experiment_but_a_moved_one_is_not(asked, tmp_
 
 
 def test_two_runs_cannot_share_a_folder(asked, tmp_path):
-    with ExperimentResults.claim(tmp_path, prepare(asked), asked), pytest.raises(RollscopeError, match="Another run"):
+    with (
+        ExperimentResults.claim(tmp_path, prepare(asked), asked),
+        pytest.raises(RollscopeError, match="in use by another run"),
+    ):
         play(asked, tmp_path)
 
 
