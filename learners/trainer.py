@@ -1,6 +1,5 @@
 """The contract between a learner and what runs it: the `train` command, the Train tab and experiments."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,13 +9,13 @@ from filelock import BaseFileLock
 
 from ..engine import Game, RollscopeError, State
 from ..engine.capabilities import Capability
+from ..engine.loading import Location
 from ..engine.settings import changed, describe
 from ..engine.state import as_seed
 from .reports import Chart, GameResults, RunProgress, TrainingReport
 from .run_files import CHECKPOINT, WEIGHTS, Saved, lock_folder
 
 S = TypeVar("S")
-Folder = str | os.PathLike[str]
 
 
 class Trainer(ABC, Generic[S]):
@@ -37,7 +36,7 @@ class Trainer(ABC, Generic[S]):
 
     policy: Any  # the newest. It never changes, and can be pickled
 
-    def __init__(self, game: Game, settings: S | None = None, seed: int = 0, folder: Folder | None = None) -> None:
+    def __init__(self, game: Game, settings: S | None = None, seed: int = 0, folder: Location | None = None) -> None:
         """A new run. Without a folder it saves nothing."""
         preset = self.preset(game)
         self.settings: S = preset if settings is None else changed(preset, vars(settings))
@@ -69,7 +68,7 @@ class Trainer(ABC, Generic[S]):
         return new
 
     @classmethod
-    def resume(cls, folder: Folder, game: Game | None = None) -> Self:
+    def resume(cls, folder: Location, game: Game | None = None) -> Self:
         """Go on from a run's last save. The run has its own game and level, which must play as `game` does."""
         cls.read(folder := Path(folder))  # so that no lock is left in a folder that holds no run
         lock = lock_folder(folder)

@@ -45,12 +45,12 @@ def gpu_notice(device: str) -> str | None:
 def _uses_cuda(device: str) -> bool:
     if device == "cpu" or (device == "auto" and not (_has_nvidia_driver() and _torch_has_gpu_support())):
         return False
-    from .torch_network import has_cuda
+    import torch
 
-    if device == "cuda" and not has_cuda():
+    if device == "cuda" and not torch.cuda.is_available():
         reason = "" if _torch_has_gpu_support() else f" {_NO_CUDA_BUILD}"
         raise RollscopeError(f"torch finds no CUDA device here. Set 'device' to auto or cpu.{reason}")
-    return has_cuda()
+    return torch.cuda.is_available()
 
 
 def _has_nvidia_driver() -> bool:

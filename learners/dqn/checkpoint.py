@@ -23,9 +23,10 @@ from ...engine.stored import Record, plain
 from ..reports import Evaluation
 from ..run_files import CHECKPOINT, newest, store
 from ..tensor_files import pack_tensors, read_facts, read_tensors, tensor_format, write_tensors
+from .curves import Sample
 from .layout import Layout
 from .memory import Memory
-from .reports import Sample, best_of
+from .selection import best_of
 from .settings import DqnSettings
 
 FRAMES = "frames"

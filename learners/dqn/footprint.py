@@ -15,23 +15,21 @@ _BYTES_PER_INPUT = 16  # as bytes, and as floats or marks, for a frame and the n
 
 
 def memory_needed(game: Game, settings: DqnSettings) -> int:
-    """An estimate of a run's peak in bytes, once the replay memory and the room for demonstrations are both full."""
+    """An estimate of a run's peak in bytes, once the replay memory and the room for demonstrations are both full.
+
+    It refuses settings that need more than this machine has.
+    """
     layout = Layout(game, settings)
     slots = memory_rows(settings) * settings.games + settings.demonstration_limit
     inputs = (1 + settings.mirror) * max(settings.batch, settings.games, settings.evaluation_games)
-    return (
+    needed = (
         _LIBRARIES
         + slots * (settings.view_rows * settings.view_columns + SLOT_BYTES)
         + settings.demonstration_limit * settings.repeat * _BYTES_PER_MOVE
         + layout.size * 4 * _WEIGHT_COPIES
         + inputs * (layout.stack_pixels * _BYTES_PER_INPUT + layout.activations * 4 * 4)
     )
-
-
-def require_room(game: Game, settings: DqnSettings) -> int:
-    """The bytes needed, if this machine has them."""
-    needed, total = memory_needed(game, settings), psutil.virtual_memory().total
-    if needed > total:
+    if needed > (total := psutil.virtual_memory().total):
         raise RollscopeError(
             f"These settings need {needed / 1e9:,.1f} GB of memory, and this machine has {total / 1e9:,.1f} GB. "
             "Lower 'memory', 'demonstration_limit', 'width', 'batch' or the size of the view."

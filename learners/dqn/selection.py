@@ -7,7 +7,11 @@ import numpy as np
 
 from ..reports import Evaluation
 from .policy import Policy
-from .reports import best_of
+
+
+def best_of(evaluations: tuple[Evaluation, ...]) -> Evaluation | None:
+    """The most wins, then the highest score, then the latest."""
+    return max(reversed(evaluations), key=lambda evaluation: (evaluation.wins, evaluation.score), default=None)
 
 
 class Candidate(NamedTuple):

@@ -17,10 +17,6 @@ from .modules import MODULES
 from .settings import DqnSettings
 
 
-def has_cuda() -> bool:
-    return torch.cuda.is_available()
-
-
 @contextlib.contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     """torch takes every core unless it is told not to. The caller's own choice is put back afterwards."""

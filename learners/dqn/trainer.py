@@ -19,11 +19,10 @@ from ..tensor_files import read_facts, read_tensors
 from ..trainer import Trainer
 from .backends import gpu_notice
 from .checkpoint import CHECKPOINT_FORMAT, RunFolder, RunSummary, read_run
-from .curves import CurveRecorder
+from .curves import CHARTS, CurveRecorder, Sample
 from .evaluation import GreedyGames, play_games
-from .footprint import require_room
+from .footprint import memory_needed
 from .policy import WEIGHTS_FORMAT, Policy
-from .reports import CHARTS, Sample
 from .selection import Candidate, Selection
 from .settings import PRESETS, DqnSettings, preset_settings
 from .training import TrainingLoop
@@ -39,7 +38,7 @@ class DqnTrainer(Trainer[DqnSettings]):
     takes_demonstrations = True
     every_evaluation = MappingProxyType({"evaluation_share": None})
     _preset = staticmethod(preset_settings)
-    memory_needed = staticmethod(require_room)
+    memory_needed = staticmethod(memory_needed)
     read = staticmethod(read_run)
 
     def _set_up(self) -> None:

@@ -53,7 +53,7 @@ class FviTrainer(Trainer[FviSettings]):
     read = staticmethod(read_run)
 
     def _set_up(self) -> None:
-        self.policy = self.best_weights = self._weights(np.zeros(FEATURE_COUNT))
+        self.policy = self._weights(np.zeros(FEATURE_COUNT))
         self._greedy = Greedy(self.game, self.policy)
         self._run = Run(self.game.name, self.game.identity, self.seed, self.settings)
         self._ahead: tuple[float, Weights] | None = None  # see `_consider_weights`
@@ -77,11 +77,8 @@ class FviTrainer(Trainer[FviSettings]):
             raise RollscopeError(f"The run in {folder} is of {own.name}, not of {game.name}.")
         trainer = cls(own, run.settings, run.seed)
         trainer._run = run
-        by_steps = {each.steps: each for each in run.history}
         if run.history:
-            trainer.policy = trainer.best_weights = trainer._weights_of(run.history[-1])
-        if run.best and run.best.steps in by_steps:
-            trainer.best_weights = trainer._weights_of(by_steps[run.best.steps])
+            trainer.policy = trainer._weights_of(run.history[-1])
         trainer._consider_weights(newest(folder / WEIGHTS))
         return trainer
 
@@ -92,6 +89,12 @@ class FviTrainer(Trainer[FviSettings]):
     @property
     def progress(self) -> RunProgress:
         return RunProgress(self._run.history, self._run.evaluations, self._run.best)
+
+    @property
+    def best_weights(self) -> Weights:
+        """The newest, until there is an evaluation."""
+        steps = best.steps if (best := self._run.best) else None
+        return next((self._weights_of(each) for each in self._run.history if each.steps == steps), self.policy)
 
     def play_best(self, seeds: Sequence[int]) -> GameResults:
         return play_games(self.game, self.best_weights, seeds)
@@ -153,8 +156,7 @@ class FviTrainer(Trainer[FviSettings]):
         run = dataclasses.replace(run, history=(*run.history, Fit(iteration, steps, seconds, error, weights.by_name)))
         if results is not None:
             run = dataclasses.replace(run, evaluations=(*run.evaluations, results.evaluation(steps, seconds)))
-        is_best = run.best is None or run.best.steps == steps
-        self._run, self.policy, self.best_weights = run, weights, weights if is_best else self.best_weights
+        self._run, self.policy = run, weights
 
     def _weights_of(self, stored: Fit) -> Weights:
         return self._weights(np.array(list(stored.theta.values())))
