@@ -66,12 +66,8 @@ class GalleryDialog(QDialog):
         self._path = ShortLabel("", "muted")
         self._play = Button("Play", self._choose, role="primary")
         self._play.setDefault(True)
-        top, bottom = (
-            row(self.search, self.count, spacing=12),
-            row(self._path, Button("Close", self.reject), self._play),
-        )
-        top.setStretch(0, 1)
-        bottom.setStretch(0, 1)
+        top = row((self.search, 1), self.count, spacing=12)
+        bottom = row((self._path, 1), Button("Close", self.reject), self._play)
         self.setLayout(column(top, Card(column(self.list, margin=4)), self.banner, bottom, spacing=8, margin=10))
         self.resize(4 * _CARD.width() + 56, min(660, room_for(self).height()))
 

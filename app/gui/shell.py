@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol, cast
 
-from PySide6.QtCore import QByteArray, QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QEventLoop, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -73,8 +73,7 @@ class Workbench(QMainWindow):
         self.menus: dict[str, QMenu] = {
             title: self._menu_bar.addMenu(f"&{title}") for title in ("File", "Game", "View", "Help")
         }
-        body = column(self.banner, self._pages, spacing=8, margin=8)
-        body.setStretch(1, 1)
+        body = column(self.banner, (self._pages, 1), spacing=8, margin=8)
         self.setCentralWidget(boxed(column(self._header(), body, spacing=0)))
         self._fill_menus()
         self.setWindowTitle("Rollscope")
@@ -218,7 +217,7 @@ class Workbench(QMainWindow):
         self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title in self._tab_classes:
             self._bar.addTab(title)
-        self._bar.currentChanged.connect(self._tab_clicked)
+        self._bar.currentChanged.connect(lambda index: self.show_tab(list(self._tab_classes)[index]))
         dimmer = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
         layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, dimmer, spacing=8)
         layout.insertSpacing(2, 12)
@@ -237,9 +236,6 @@ class Workbench(QMainWindow):
         for number, title in enumerate(self._tab_classes, 1):
             self.add_action("View", title, lambda title=title: self._go_to(title), f"Ctrl+{number}")
 
-    def _tab_clicked(self, index: int) -> None:
-        self.show_tab(list(self._tab_classes)[index])
-
     def _go_to(self, title: str) -> None:
         if self._bar.isEnabled():
             self.show_tab(title)
@@ -247,11 +243,9 @@ class Workbench(QMainWindow):
     def _mark_current_tab(self) -> None:
         current = self.current_tab()
         self._bar.setEnabled(current is not None)
-        self._bar.blockSignals(True)
-        self._bar.setCurrentIndex(
-            next((i for i, title in enumerate(self._tab_classes) if self._tabs.get(title) is current), 0)
-        )
-        self._bar.blockSignals(False)
+        pages = [self._tabs.get(title) for title in self._tab_classes]
+        with QSignalBlocker(self._bar):
+            self._bar.setCurrentIndex(pages.index(current) if current in pages else 0)
 
     def _reset_layout(self) -> None:
         for splitter in self._splitters.values():

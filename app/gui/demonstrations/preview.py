@@ -3,15 +3,12 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider
-
 from ....engine.recording import Recording
 from ....learners.demonstrations import Demonstration, LibraryEntry
 from ...problems import Problem
 from ...session import Session, Snapshot
 from ..jobs import Job
-from ..widgets.basics import Card, IconButton, column, row
+from ..widgets.basics import Card, IconButton, Slider, column, row
 from ..widgets.facts import Facts
 from ..widgets.game_view import GameView
 
@@ -24,9 +21,7 @@ class Preview(Card):
         self.session = Session()
         self.view, self.facts = GameView(NOTHING_SELECTED), Facts()
         self.toggle = IconButton("play", "Replay or pause (P)", self.session.toggle)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setAccessibleName("Tick")
+        self.slider = Slider("Tick")
         self.slider.actionTriggered.connect(lambda: self.session.seek(self.slider.sliderPosition()))
         self._entry: LibraryEntry | None = None  # what is wanted
         self._loading = False
@@ -34,9 +29,7 @@ class Preview(Card):
         self._ends: list[int] = []  # of its passages
         self._recording: Recording | None = None
         self._seen: Snapshot | None = None
-        layout = column(self.view, row(self.toggle, self.slider), self.facts, spacing=8, margin=8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column((self.view, 1), row(self.toggle, self.slider), self.facts, spacing=8, margin=8))
         self._clear(NOTHING_SELECTED)
 
     def show_entry(self, entry: LibraryEntry | None) -> None:

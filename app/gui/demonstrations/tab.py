@@ -151,8 +151,9 @@ class DemonstrationsTab(Tab):
         panel = Panel("Demonstrations", self._page)
         panel.add_control(self.summary)
         parts = ((panel, 62), (self.preview, 38))
-        layout = column(bar, self.workbench.splitter("demonstrations", Qt.Orientation.Horizontal, *parts), spacing=8)
-        layout.setStretch(1, 1)
+        layout = column(
+            bar, (self.workbench.splitter("demonstrations", Qt.Orientation.Horizontal, *parts), 1), spacing=8
+        )
         self.setLayout(layout)
 
     def _relist_soon(self) -> None:

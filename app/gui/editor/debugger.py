@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ....controllers import HUMAN
 from ....engine import SPRITES, Game, State
@@ -12,7 +12,7 @@ from ....engine.vgdl import Firing, VgdlGame
 from ...editing.inspection import fired_before, sprites_at
 from ...editing.trials import GENERAL_AGENTS
 from ...session import Session, Snapshot
-from ..widgets.basics import IconButton, Label, ShortLabel, column, row, tooltip
+from ..widgets.basics import IconButton, Label, ShortLabel, column, flat_table, row, tooltip
 from ..widgets.choosers import ControllerChoice
 from ..widgets.stage import Stage
 
@@ -48,16 +48,13 @@ class Debugger(QWidget):
             IconButton("step", "Forward one tick (.)", self.step),
             Label("Played by", "muted"),
             self.controller,
-            self.status,
+            (self.status, 1),
         )
-        transport.setStretch(6, 1)
-        tables = row(_titled(self.rules_title, self.rules), _titled(self.facts_title, self.facts))
-        tables.setStretch(0, 3)
-        tables.setStretch(1, 2)
-        layout = column(transport, self.stage, tables, margin=4)
-        layout.setStretch(1, 7)
-        layout.setStretch(2, 2)
-        self.setLayout(layout)
+        tables = row(
+            (column(self.rules_title, (self.rules, 1), spacing=2), 3),
+            (column(self.facts_title, (self.facts, 1), spacing=2), 2),
+        )
+        self.setLayout(column(transport, (self.stage, 7), (tables, 2), margin=4))
         self.stage.resume_hint = "Press P to play on"
         self.view.set_placeholder("Press Apply to play this game.")
         self.view.overlays.append(self._outline_sprite)
@@ -142,22 +139,11 @@ class Debugger(QWidget):
 
 
 def _table(columns: int, stretched: int) -> QTreeWidget:
-    table = QTreeWidget(columnCount=columns)
+    table = flat_table(columns, stretched)
     table.setHeaderHidden(True)
-    table.setRootIsDecorated(False)
-    table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     table.setMinimumHeight(_TABLE_PX)
     table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-    table.header().setStretchLastSection(False)
-    table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.header().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
     return table
-
-
-def _titled(title: Label, table: QTreeWidget) -> QBoxLayout:
-    layout = column(title, table, spacing=2)
-    layout.setStretch(1, 1)
-    return layout
 
 
 def _fill(table: QTreeWidget, rows: list[tuple[Any, ...]]) -> None:

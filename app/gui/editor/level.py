@@ -1,6 +1,6 @@
 """The level painter: its tools, its palette and its canvas."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QListView, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
@@ -105,9 +105,8 @@ class LevelPainter(QWidget):
         if grid is not None:
             self.canvas.show_grid(grid)
             for box, value in ((self.columns, grid.width), (self.rows, grid.height)):
-                box.blockSignals(True)
-                box.setValue(value)
-                box.blockSignals(False)
+                with QSignalBlocker(box):
+                    box.setValue(value)
         if self._is_too_large != (grid is None):
             self._is_too_large = grid is None
             self._update_canvas()

@@ -139,8 +139,7 @@ class EditorTab(Tab):
         return self.trials.is_idle
 
     def _lay_out(self) -> None:
-        painting = column(self.painter, self.trials, margin=4, spacing=8)
-        painting.setStretch(0, 1)
+        painting = column((self.painter, 1), self.trials, margin=4, spacing=8)
         self.pages.addTab(boxed(painting), "Paint the level")
         self.pages.addTab(self.level_text, "Level as text")
         self.pages.addTab(self.debugger, "Run")
@@ -173,13 +172,10 @@ class EditorTab(Tab):
                 "primary",
             ),
         )
-        left = Card(rules := column(self.rules, self.problems, margin=8))
-        rules.setStretch(0, 1)
+        left = Card(column((self.rules, 1), self.problems, margin=8))
         right = Card(column(self.pages, margin=8))
         body = self.workbench.splitter("editor", Qt.Orientation.Horizontal, (left, 46), (right, 54))
-        layout = column(bar, body, spacing=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(bar, (body, 1), spacing=8))
 
     def _open_menu(self) -> QMenu:
         menu = QMenu(self)

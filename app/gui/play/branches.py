@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from ....engine.recording import Branch, History
 from ...session import Session
 from .. import icons, theme
-from ..widgets.basics import column
+from ..widgets.basics import column, flat_table
 from ..widgets.export import Rows
 from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
@@ -26,13 +26,8 @@ class Branches(QWidget):
         super().__init__()
         self._history: History | None = None
         self._tick = 0
-        self.table = QTreeWidget()
-        self.table.setRootIsDecorated(False)
+        self.table = flat_table(len(_COLUMNS), stretched=2)
         self.table.setHeaderLabels(list(_COLUMNS))
-        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.table.header().setStretchLastSection(False)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         for signal in (self.table.itemClicked, self.table.itemActivated):
             signal.connect(lambda item: session.switch_branch(item.data(0, Qt.ItemDataRole.UserRole)))
         self.plot = StreamPlot("tick", "score")
@@ -76,8 +71,7 @@ class Branches(QWidget):
         rows_px = self.table.sizeHintForRow(0) * min(len(ranked), 4)
         self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_px + 4)
         drawn = {branch.name: branch for branch in (*ranked[: _MOST_CURVES - 1], history.branch)}
-        for name in set(self.plot.names()) - drawn.keys():
-            self.plot.remove(name)
+        self.plot.clear(keep=drawn)
         for name, branch in drawn.items():
             ticks = np.arange(branch.ticks + 1)
             start = 0 if branch.parent is None or len(drawn) < len(ranked) else branch.fork_tick

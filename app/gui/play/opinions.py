@@ -6,9 +6,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ....engine import Decision, Game
+from ....engine import Game
 from ...session import Opinion
 from .. import icons, theme
+from ..widgets.action_bars import value_rows
 from ..widgets.basics import number, tooltip
 from ..widgets.export import Rows
 from ..widgets.overlays import action_shares
@@ -45,7 +46,7 @@ class Opinions(QWidget):
         for opinion in self.opinions:
             if (decision := opinion.decision) is not None:
                 name = label_of(opinion.controller)
-                rows += [(name, decision.action, *cells) for cells in _cells(decision) or [(None, None, None)]]
+                rows += [(name, decision.action, *cells) for cells in value_rows(decision) or [(None, None, None)]]
         return ("controller", "choice", "action", "value", "visits"), rows
 
     def event(self, event: QEvent) -> bool:
@@ -97,7 +98,7 @@ class Opinions(QWidget):
         if decision.values is None:
             write(_NAME_PX + _CHOICE_PX + 4, line.width(), "It gives no values.", colors.muted)
             return
-        for (action, value, _), share in zip(_cells(decision), action_shares(decision).tolist(), strict=True):
+        for (action, value, _), share in zip(value_rows(decision), action_shares(decision).tolist(), strict=True):
             cell, chosen = self._cell(line, action), action == decision.action
             painter.fillRect(cell, QColor(colors.field))
             painter.fillRect(cell.adjusted(0, 0, (share - 1) * cell.width(), 0), theme.blend(colors.field, color, 0.35))
@@ -108,10 +109,3 @@ class Opinions(QWidget):
             if chosen:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(cell)
-
-
-def _cells(decision: Decision) -> list[tuple[str, float, int | None]]:
-    if (values := decision.values) is None:
-        return []
-    visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()
-    return list(zip(values.actions, values.values.tolist(), visits, strict=True))

@@ -64,8 +64,7 @@ class PlayTab(Tab):
         )
         self.opinions_page = Page(scrolling(self.opinions))
         self.defaults = Button("Defaults", self._reset_settings, "Start afresh with the default settings.", "small")
-        footer = row(boxed(row(self._locks)), self.defaults)
-        footer.setStretch(0, 1)
+        footer = row((boxed(row(self._locks)), 1), self.defaults)
         self.settings_page = Page(boxed(column(scrolling(self.settings), footer)))
         self._resume = False
         self._game: Game | None = None
@@ -87,6 +86,7 @@ class PlayTab(Tab):
         self._hotkeys, self._shortcuts = menus.hotkeys(parts), menus.fill_menus(parts)
 
     def refresh(self) -> None:
+        self.transfers.refresh()
         if self.session.snapshot is not self.snapshot:
             self._show(self.session.snapshot)
         else:
@@ -140,14 +140,11 @@ class PlayTab(Tab):
         self.search.add_page("Second opinion", self.opinions_page)
         self.learned.add_page("Branches", self.branches)
         self.learned.add_page("Settings", self.settings_page)
-        left = column(self.players, self.stage, self.timeline, self.transfers, spacing=8)
-        left.setStretch(1, 1)
+        left = column(self.players, (self.stage, 1), self.timeline, self.transfers, spacing=8)
         splitter = self.workbench.splitter
         right = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
         halves = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
-        layout = column(self.toolbar, halves, spacing=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.toolbar, (halves, 1), spacing=8))
 
     def _connect(self) -> None:
         self.toolbar.used.connect(self.stage.view.setFocus)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
 from ..jobs import Job
@@ -44,8 +43,6 @@ class Transfers(Card):
         self._bar.setFixedHeight(8)
         self.cancel = Button("Cancel", lambda: self._under_way[-1].cancelled.set(), role="small")
         self.setLayout(row(self._title, self._bar, self.cancel, spacing=10, margin=6))
-        self._timer = QTimer(self, interval=150)
-        self._timer.timeout.connect(self._show_progress)
         self.hide()
 
     @property
@@ -57,14 +54,13 @@ class Transfers(Card):
 
         def finish(result: Any = None, error: Exception | None = None) -> None:
             self._under_way.remove(transfer)
-            self._show_progress()
+            self.refresh()
             if error is None:
                 done(result)
             elif not isinstance(error, _Cancelled):
                 self._workbench.report(error)
 
         self._under_way.append(transfer)
-        self._timer.start()
         Job(self, lambda: work(transfer.progress), finish, lambda error: finish(error=error))
 
     def may_cancel_all(self) -> bool:
@@ -78,10 +74,8 @@ class Transfers(Card):
         for transfer in self._under_way:
             transfer.cancelled.set()
 
-    def _show_progress(self) -> None:
+    def refresh(self) -> None:
         self.setVisible(self.is_busy)
         if self.is_busy:
             self._title.setText(self._under_way[-1].title)
             self._bar.setValue(round(100 * self._under_way[-1].share))
-        else:
-            self._timer.stop()

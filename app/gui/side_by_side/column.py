@@ -37,8 +37,7 @@ class PlayerColumn(Stage):
         self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
         self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")
         self.remove = IconButton("close", "Remove this player, and start again", role="flat")
-        header = row(self.controllers, self.configure, self.examine, self.remove, spacing=4)
-        header.setStretch(0, 1)
+        header = row((self.controllers, 1), self.configure, self.examine, self.remove, spacing=4)
         cast(QBoxLayout, self.layout()).insertLayout(0, header)
         self.resume_hint = "P goes on"
         for part in self.parts():

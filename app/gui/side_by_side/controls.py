@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from ....controllers.registry import controller_class
 from ....engine import Game
 from ....engine.settings import changed
 from ...side_by_side import Match, MatchPlayer, MatchSnapshot
-from ..widgets.basics import STRETCH, Button, IconButton, Label, column, divider, row, scrolling, tooltip
+from ..widgets.basics import STRETCH, Button, IconButton, Label, Slider, column, divider, row, scrolling, tooltip
 from ..widgets.choosers import GameChoice, LevelChoice, SeedEdit, SpeedControl, fresh_seed
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
@@ -58,13 +58,10 @@ class Transport(QWidget):
         self.toggle.setFixedWidth(46)
         self.step = IconButton("step", "Play one tick (N)", match.step)
         self.restart = IconButton("restart", "Start again, reading agents' files again (R)", restart)
-        self.ticks = QSlider(Qt.Orientation.Horizontal)
+        self.ticks = Slider("Tick", "Drag to look back at every player at once (Left and Right).")
         self.ticks.setMaximum(0)
-        self.ticks.setToolTip(tooltip("Drag to look back at every player at once (Left and Right)."))
         self.ticks.valueChanged.connect(match.seek)
         self.ticks.sliderPressed.connect(match.pause)
-        self.ticks.setAccessibleName("Tick")
-        self.ticks.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._tick_text = Label()
         self._tick_text.setFixedWidth(150)
         self.speed = SpeedControl("The slowest thinker holds everyone back.")
@@ -83,10 +80,9 @@ class Transport(QWidget):
             self.speed.show_speed(snapshot.lanes[0].speed)
         self._tick_text.setText(f"Tick {snapshot.tick:,} of {snapshot.reached:,}")
         if not self.ticks.isSliderDown():
-            self.ticks.blockSignals(True)
-            self.ticks.setMaximum(snapshot.reached)
-            self.ticks.setValue(snapshot.tick)
-            self.ticks.blockSignals(False)
+            with QSignalBlocker(self.ticks):
+                self.ticks.setMaximum(snapshot.reached)
+                self.ticks.setValue(snapshot.tick)
 
 
 class SettingsDialog(QDialog):

@@ -182,9 +182,7 @@ class SideBySideTab(Tab):
             part.setMinimumHeight(130)
         splitter = self.workbench.splitter("side by side", Qt.Orientation.Vertical, *parts)
         splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        layout = column(self.setup, splitter, self.transport, spacing=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.setup, (splitter, 1), self.transport, spacing=8))
 
     def _connect(self) -> None:
         self.setup.games.chosen.connect(

@@ -17,6 +17,14 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
+def value_rows(decision: Decision) -> list[tuple[str, float, int | None]]:
+    """Each action with its value and its visits."""
+    if (values := decision.values) is None:
+        return []
+    visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()
+    return list(zip(values.actions, values.values.tolist(), visits, strict=True))
+
+
 class ActionBars(QWidget):
     """The chosen action is in bold. One that was ruled out is struck through, and says "unsafe"."""
 
@@ -38,12 +46,11 @@ class ActionBars(QWidget):
 
     def rows(self) -> Rows:
         header = ("action", "visits", "value", "chosen", "unsafe")
-        if self.decision is None or (values := self.decision.values) is None:
+        if (decision := self.decision) is None or decision.values is None:
             return header, []
-        visits = [None] * len(values.actions) if values.visits is None else values.visits.tolist()
         return header, [
-            (action, count, value, action == self.decision.action, action in values.unsafe)
-            for action, count, value in zip(values.actions, visits, values.values.tolist(), strict=True)
+            (action, visits, value, action == decision.action, action in decision.values.unsafe)
+            for action, value, visits in value_rows(decision)
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -35,9 +35,12 @@ class Banner(QFrame):
         self._copy = Button("Copy", lambda: QApplication.clipboard().setText(self.text), role="small")
         self._more = Button("Details", lambda: self._details.setVisible(self._details.isHidden()), role="small")
         top = row(
-            self._icon, self._headline, self._more, self._copy, IconButton("close", "Dismiss", self.dismiss, "flat")
+            self._icon,
+            (self._headline, 1),
+            self._more,
+            self._copy,
+            IconButton("close", "Dismiss", self.dismiss, "flat"),
         )
-        top.setStretch(1, 1)
         self.setLayout(column(top, self._details, spacing=2, margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._timer = QTimer(self, singleShot=True, interval=_INFO_MS)

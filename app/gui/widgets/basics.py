@@ -12,13 +12,16 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
     QScrollArea,
+    QSlider,
     QStyledItemDelegate,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -27,6 +30,8 @@ from .. import icons, theme
 
 STRETCH = None
 """In `row` and `column`: the space that is left over."""
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""What a row or a column holds. A pair gives its share of the spare room."""
 
 
 def tooltip(text: str) -> str:
@@ -141,6 +146,16 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class Slider(QSlider):
+    """A horizontal slider that does not take the keys when clicked."""
+
+    def __init__(self, name: str, tip: str = "") -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(tip))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+
 class Card(QFrame):
     """A rounded surface."""
 
@@ -159,11 +174,11 @@ def divider() -> QFrame:
     return line
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def row(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _fill(QHBoxLayout(), items, spacing, margin)
 
 
-def column(*items: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def column(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), items, spacing, margin)
 
 
@@ -181,6 +196,16 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+def flat_table(columns: int, stretched: int) -> QTreeWidget:
+    """Its columns fit their contents, and the one at `stretched` takes the rest."""
+    table = QTreeWidget(columnCount=columns, rootIsDecorated=False)
+    table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    table.header().setStretchLastSection(False)
+    table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    table.header().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    return table
+
+
 def confirm(parent: QWidget, title: str, text: str, yes: str) -> bool:
     """Ask before doing something. `yes` names the deed, and Cancel is the default."""
     box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent)
@@ -192,14 +217,15 @@ def confirm(parent: QWidget, title: str, text: str, yes: str) -> bool:
     return box.clickedButton() is accept
 
 
-def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int) -> QBoxLayout:
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: int) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
-    for item in items:
+    for each in items:
+        item, stretch = each if isinstance(each, tuple) else (each, 0)
         if item is None:
             layout.addStretch(1)
         elif isinstance(item, QWidget):
-            layout.addWidget(item)
+            layout.addWidget(item, stretch)
         else:
-            layout.addLayout(item)
+            layout.addLayout(item, stretch)
     return layout

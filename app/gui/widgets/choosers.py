@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from ....controllers import listing, missing_capability
 from ....controllers.registry import is_agent_file
@@ -16,7 +16,7 @@ from ....engine.loading import available_games
 from ....engine.seeds import SEED_BITS
 from .. import icons, theme
 from ..key_layouts import key_name
-from .basics import Choice, Label, row, tooltip
+from .basics import Choice, Label, Slider, row, tooltip
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -105,15 +105,12 @@ class SpeedControl(QWidget):
 
     def __init__(self, tip: str) -> None:
         super().__init__()
-        self.slider, self._text = QSlider(Qt.Orientation.Horizontal), Label("1×")
+        self.slider, self._text = Slider("Speed", f"Speed (+ and -). {tip}"), Label("1×")
         self._speed = 1.0
         self.slider.setMaximum(len(SPEEDS) - 1)
         self.slider.setValue(SPEEDS.index(1.0))
         self.slider.setPageStep(1)
-        self.slider.setAccessibleName("Speed")
         self.slider.setFixedWidth(110)
-        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setToolTip(tooltip(f"Speed (+ and -). {tip}"))
         self.slider.valueChanged.connect(lambda index: self.chosen.emit(SPEEDS[index]))
         self._text.setFixedWidth(42)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)

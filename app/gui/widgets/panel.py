@@ -57,9 +57,8 @@ class Panel(Card):
         export.setMenu(self._menu)
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._header = row(self._title, self._bar, STRETCH, export)
-        layout = column(self._header, self._pages)
+        layout = column(self._header, (self._pages, 1))
         layout.setContentsMargins(9, 4, 9, 8)
-        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.add_page(title, content)
 

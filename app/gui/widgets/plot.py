@@ -77,9 +77,7 @@ class StreamPlot(QWidget):
         self.item.addItem(self._cursor, ignoreBounds=True)
         self._legend = Flow(10, 0)
         self.legend = boxed(self._legend)  # which an owner may move into a layout of its own
-        layout = column(self._view, self.legend, spacing=0)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column((self._view, 1), self.legend, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._timer.timeout.connect(self.redraw)
@@ -110,8 +108,8 @@ class StreamPlot(QWidget):
             self._legend_is_stale = True
             self._schedule()
 
-    def clear(self) -> None:
-        for name in self.names():
+    def clear(self, keep: Iterable[str] = ()) -> None:
+        for name in self._series.keys() - keep:
             self.remove(name)
 
     def names(self) -> list[str]:

@@ -51,13 +51,9 @@ class SearchView(QWidget):
         super().__init__()
         self.facts, self.bars, self.diagram = Facts(), ActionBars(), TreeDiagram()
         self.notes = Facts(11, bold=False)
-        middle = row(self.bars, self.diagram, spacing=14)
-        middle.setStretch(0, 1)
-        middle.setStretch(1, 1)
+        middle = row((self.bars, 1), (self.diagram, 1), spacing=14)
         self.values = Page(boxed(middle))
-        layout = column(self.facts, self.notes, self.values, spacing=4)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.facts, self.notes, (self.values, 1), spacing=4))
 
     def show_decision(self, decision: Decision, controller: str) -> None:
         self.facts.set_facts(effort_facts(decision))

@@ -93,15 +93,13 @@ class Stage(Card):
         self._game: Game | None = None
         self._is_beside, self._legend_below = False, legend_below
         self._shown_hints: Hints | None = None
-        top = row(self.facts, self.status)
-        top.setStretch(0, 1)
+        top = row((self.facts, 1), self.status)
         self._legend_box = boxed(self._legend)
         self._notes = boxed(column(self._legend_box, boxed(self._keys), spacing=6))
         self._middle = row(self.view, spacing=10)
         self.footer = column(self._notes, spacing=5)
-        layout = column(top, self._middle, self.footer, spacing=5)
+        layout = column(top, (self._middle, 1), self.footer, spacing=5)
         layout.setContentsMargins(9, 7, 9, 7)
-        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:

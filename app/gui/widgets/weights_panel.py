@@ -64,11 +64,8 @@ class WeightsView(QWidget):
         self._timer.timeout.connect(self.draw_curves)
         self._map_area = scrolling(self.heat_map)
         self._controls = row(self.features, self.scale)
-        self._curves_half = column(self._controls, self.plot, spacing=2)
-        self._curves_half.setStretch(1, 1)
-        self._halves = column(self._map_area, boxed(self._curves_half), spacing=7)
-        self._halves.setStretch(0, 1)
-        self._halves.setStretch(1, 1)
+        self._curves_half = column(self._controls, (self.plot, 1), spacing=2)
+        self._halves = column((self._map_area, 1), (boxed(self._curves_half), 1), spacing=7)
         self.setLayout(self._halves)
         self.features.textActivated.connect(self.choose)
         self.heat_map.chosen.connect(self.choose)
@@ -106,8 +103,7 @@ class WeightsView(QWidget):
     def draw_curves(self) -> None:
         branch, _, tick = self._source
         curves = self._curves()
-        for name in set(self.plot.names()) - curves.keys():
-            self.plot.remove(name)
+        self.plot.clear(keep=curves)
         for index, (name, (ticks, values)) in enumerate(curves.items()):
             gaps = np.flatnonzero(np.diff(ticks) > 1) + 1  # where another controller played
             ticks, values = np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
@@ -172,8 +168,7 @@ class WeightsView(QWidget):
 class WeightsPanel(Panel):
     def __init__(self) -> None:
         self.weights, self.knowledge, self.picture = WeightsView(), HeatMap("sprite", by_column=True), PictureView()
-        seen = column(self.picture, Label("What the network was shown for this move.", "caption", wrap=True))
-        seen.setStretch(0, 1)
+        seen = column((self.picture, 1), Label("What the network was shown for this move.", "caption", wrap=True))
         self.weights_page, self.knowledge_page = Page(self.weights), Page(scrolling(self.knowledge))
         self.view_page = Page(boxed(seen))
         super().__init__("Weights", self.weights_page)
