@@ -23,3 +23,7 @@ class Problem:
 
     def __str__(self) -> str:
         return self.text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -40,7 +40,7 @@ def paint(self, event, paint=Startup.paintEvent):
 
 def finish(self, result, finish=Startup._finish):
     finish(self, result)
-    view = self._workbench.tab("Play").stage.view
+    view = self._workbench.tab("Play").game_card.view
     view.overlays.append(lambda painter, state: state.tick and (print(time.time(), flush=True), os._exit(0)))
 
 Startup.paintEvent, Startup._finish = paint, finish
@@ -87,7 +87,7 @@ def start() -> None:
 
 def frames(workbench: Workbench, seconds: float = 4.0) -> None:
     """Searching without a break gives only 25 new frames a second, so a second run repaints every widget on each."""
-    session, view = workbench.session, play_tab(workbench).stage.view
+    session, view = workbench.session, play_tab(workbench).game_card.view
     forcing = QTimer(interval=16, timerType=Qt.TimerType.PreciseTimer)
     widgets = [workbench, view, play_tab(workbench).learned.weights.plot._view.viewport()]  # the opaque ones too
     forcing.timeout.connect(lambda: [widget.update() for widget in widgets])
@@ -134,7 +134,7 @@ def seek(workbench: Workbench) -> None:
     workbench.resize(1280, 720)
     workbench.session.open(recording, play=False)
     run_for(0.5)
-    view, times = play_tab(workbench).stage.view, []
+    view, times = play_tab(workbench).game_card.view, []
     painted: dict[int, float] = {}
     view.overlays.append(lambda painter, shown: painted.update({shown.tick: time.perf_counter()}))
     for tick in random.Random(0).sample(range(1, state.tick), 100):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ...engine import RollscopeError, list_levels, load_game
 from ...engine.files import read_text
-from ...engine.loading import RAPID_ROLL_GAMES
-from ...engine.vgdl import VgdlError, VgdlProblem, read_vgdl
+from ...engine.loading import available_games, game_class
+from ...engine.vgdl import VgdlError, VgdlGame, VgdlProblem, read_vgdl
 from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, game_file, passed_over_levels
+from ..problems import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.game in RAPID_ROLL_GAMES:
-        raise RollscopeError(f"{arguments.game} is built in, and has no VGDL file to check.")
+    if arguments.game in available_games() and not issubclass(game_class(arguments.game), VgdlGame):
+        raise RollscopeError(f"{arguments.game} is not written in VGDL, so it has no file to check.")
     path = game_file(arguments.game)
     levels = arguments.level or list_levels(path)
     findings: dict[str, str] = {}  # the severity of each message; most of a game's recur with every level
@@ -40,8 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     errors = list(findings.values()).count("error")
     for message in findings:
         print(message)
-    found = f"{_count(errors, 'error')} and {_count(len(findings) - errors, 'warning')}"
-    print(f"{found} in the game and {_count(len(levels), 'level')}.")
+    found = f"{counted(errors, 'error')} and {counted(len(findings) - errors, 'warning')}"
+    print(f"{found} in the game and {counted(len(levels), 'level')}.")
     return 1 if errors else 0
 
 
@@ -57,7 +58,3 @@ def _passed_over(file: Path, chosen: Path) -> VgdlProblem:
     return VgdlProblem(
         "warning", str(file), 1, f"This level's number means {chosen.name}. Give it a number of its own."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..catalogue import Catalogue, CatalogueEntry
+from ..problems import counted
 from . import theme
 from .jobs import Job
 from .placement import room_for
@@ -114,7 +115,7 @@ class GalleryDialog(QDialog):
             )
         if self.current() is not before:
             self._describe()
-        notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else _counted(len(paths), "game")]
+        notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else counted(len(paths), "game")]
         if refused := sum(bool(entry.problem) for entry in self.games.entries):
             notes.append(f"{refused} cannot be played")
         if not self.is_filled:
@@ -183,7 +184,7 @@ class _Cards(QStyledItemDelegate):
             reason = painter.fontMetrics().elidedText(reason, Qt.TextElideMode.ElideRight, 5 * picture.width())
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(picture.adjusted(8, 4, -8, -4), flags, reason or "…")
-        facts = "cannot be played" if entry.problem else _counted(len(entry.levels), "level") if entry.levels else ""
+        facts = "cannot be played" if entry.problem else counted(len(entry.levels), "level") if entry.levels else ""
         for text, top, font, color in (
             (entry.name, 5, theme.font(13, bold=True), colors.text),
             (" · ".join(filter(None, (entry.folder, facts))), 23, theme.font(11), colors.muted),
@@ -199,7 +200,3 @@ class _Cards(QStyledItemDelegate):
         place.moveCenter(room.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(place, image)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -244,7 +244,6 @@ class SingleGame(Playback[Snapshot]):
             waits_for_key=human is not None and human.waits,
             watching=self._watching,
             speed=self._timer.speed,
-            can_reopen=self._previous is not None,
             problem=self.problem,
         )
 

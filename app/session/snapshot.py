@@ -49,7 +49,6 @@ class Snapshot:
     waits_for_key: bool = False
     watching: bool = False  # whether `toggle` would replay the recording instead of playing on
     speed: float = 1.0
-    can_reopen: bool = False
     problem: Problem | None = None  # the newest; each is a new object
 
     @property

@@ -13,8 +13,8 @@ from ...editing.inspection import fired_before, sprites_at
 from ...editing.trials import GENERAL_AGENTS
 from ...session import Session, Snapshot
 from ..widgets.basics import IconButton, Label, ShortLabel, column, flat_table, row, tooltip
-from ..widgets.choosers import ControllerChoice
-from ..widgets.stage import Stage
+from ..widgets.choosers import ControllerBox
+from ..widgets.game_card import GameCard
 
 _LINE = Qt.ItemDataRole.UserRole
 _TABLE_PX = 104
@@ -27,9 +27,9 @@ class Debugger(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.stage = Stage()
-        self.view = self.stage.view
-        self.controller = ControllerChoice("Who plays", 8)
+        self.game_card = GameCard()
+        self.view = self.game_card.view
+        self.controller = ControllerBox("Who plays", 8)
         self._controllers: list[str] = [HUMAN, *GENERAL_AGENTS]  # and those that have played since
         self._offered: tuple[str, Game | None] = ("", None)
         self.fired: list[Firing] = []
@@ -39,7 +39,7 @@ class Debugger(QWidget):
         self._snapshot = Snapshot()
         self._toggle = IconButton("play", "Play", session.toggle, "primary")
         self.status, self._ending = ShortLabel("", "muted"), Label("", "caption", wrap=True)
-        self.stage.footer.insertWidget(0, self._ending)
+        self.game_card.footer.insertWidget(0, self._ending)
         self.rules_title, self.facts_title = ShortLabel("", "title"), ShortLabel("", "title")
         transport = row(
             IconButton("restart", "Restart", session.restart),
@@ -54,8 +54,8 @@ class Debugger(QWidget):
             (column(self.rules_title, (self.rules, 1), spacing=2), 3),
             (column(self.facts_title, (self.facts, 1), spacing=2), 2),
         )
-        self.setLayout(column(transport, (self.stage, 7), (tables, 2), margin=4))
-        self.stage.resume_hint = "Press P to play on"
+        self.setLayout(column(transport, (self.game_card, 7), (tables, 2), margin=4))
+        self.game_card.resume_hint = "Press P to play on"
         self.view.set_placeholder("Press Apply to play this game.")
         self.view.overlays.append(self._outline_sprite)
         self.view.clicked.connect(self._choose_sprite)
@@ -75,12 +75,12 @@ class Debugger(QWidget):
             self._offered = offered
             self._controllers = list(dict.fromkeys([*self._controllers, snapshot.controller]))
             self.controller.offer(self._controllers, *offered)
-        self.stage.show_snapshot(snapshot)
+        self.game_card.show_snapshot(snapshot)
         if state is None:
             return
         if before.state is None or before.state.game is not state.game:
             self.sprite_id = None
-        if state.status != "running":  # the stage's large message would hide the sprites that are to be clicked
+        if state.status != "running":  # the card's large message would hide the sprites that are to be clicked
             self.view.set_message()
         self.view.set_tag({"win": "Won", "loss": "Lost", "running": state.notice or ""}[state.status])
         self._ending.setText(state.ending or "")

@@ -9,16 +9,16 @@ from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
 from ....engine import Game
 from ....engine.settings import describe
-from ...problems import Problem
+from ...problems import Problem, counted
 from ...session import Phase, Snapshot
 from ...session.remembered import for_any_game
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, boxed, column, row, scrolling
+from ..widgets.game_card import GameCard
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.settings_form import SettingsForm
-from ..widgets.stage import Stage
 from ..widgets.weights_panel import WeightsPanel
 from . import menus
 from .branches import Branches
@@ -56,7 +56,7 @@ class PlayTab(Tab):
             Toolbar(workbench, self.files),
             Players(session, lambda reason: workbench.report(reason, "info")),
         )
-        self.stage, self.explain = Stage(), ExplainBar(session, workbench.preferences)
+        self.game_card, self.explain = GameCard(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
         self._locks = Label(
@@ -78,7 +78,7 @@ class PlayTab(Tab):
             self.files,
             self.toolbar,
             self.players,
-            self.stage,
+            self.game_card,
             self.explain,
             self.timeline,
             self.ask_opinions,
@@ -90,14 +90,14 @@ class PlayTab(Tab):
         if self.session.snapshot is not self.snapshot:
             self._show(self.session.snapshot)
         else:
-            self.stage.status.show_snapshot(self.snapshot)
+            self.game_card.status.show_snapshot(self.snapshot)
 
     def ask_opinions(self) -> None:
         self.search.show_page(self.opinions_page)
         self.session.ask_opinions(self.players.advisers())
 
     def entered(self) -> None:
-        self.stage.view.setFocus()
+        self.game_card.view.setFocus()
         for action, shortcut in self._shortcuts.items():
             action.setShortcut(shortcut)
         if self._resume and self.session.snapshot.phase is Phase.PAUSED:
@@ -130,24 +130,24 @@ class PlayTab(Tab):
         return not self.transfers.is_busy
 
     def _lay_out(self) -> None:
-        self.stage.footer.insertWidget(0, self.explain)
-        self.stage.outcome_hint = "R restarts. Drag the timeline to look back."
+        self.game_card.footer.insertWidget(0, self.explain)
+        self.game_card.outcome_hint = "R restarts. Drag the timeline to look back."
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click anywhere gives the keys back to the game
-        self.setFocusProxy(self.stage.view)
-        self.stage.resume_hint = "P goes on"
-        self.stage.view.set_layers(self.explain.layers())
+        self.setFocusProxy(self.game_card.view)
+        self.game_card.resume_hint = "P goes on"
+        self.game_card.view.set_layers(self.explain.layers())
         self.learned.weights.scale.setCurrentText(self.workbench.preferences.get("weights scale", "raw"))
         self.search.add_page("Second opinion", self.opinions_page)
         self.learned.add_page("Branches", self.branches)
         self.learned.add_page("Settings", self.settings_page)
-        left = column(self.players, (self.stage, 1), self.timeline, self.transfers, spacing=8)
+        left = column(self.players, (self.game_card, 1), self.timeline, self.transfers, spacing=8)
         splitter = self.workbench.splitter
         right = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
         halves = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
         self.setLayout(column(self.toolbar, (halves, 1), spacing=8))
 
     def _connect(self) -> None:
-        self.toolbar.used.connect(self.stage.view.setFocus)
+        self.toolbar.used.connect(self.game_card.view.setFocus)
         self.explain.changed.connect(self._explanation_changed)
         self.search.node_chosen.connect(self.explain.visit)
         self.search.page_changed.connect(self._show_opinions)
@@ -159,11 +159,11 @@ class PlayTab(Tab):
         if is_agent_file(snapshot.controller):
             self.files.agent = snapshot.controller
         if snapshot.is_human and not before.is_human:
-            self.stage.view.setFocus()
+            self.game_card.view.setFocus()
         self._show_problems()
         for part in (self.toolbar, self.players, self.timeline, self.explain):
             part.show_snapshot(snapshot)
-        self._show_stage()
+        self._show_game()
         if snapshot.decision is None or snapshot.decision is not before.decision:
             self._show_decision()
         if snapshot.settings is None or (snapshot.settings, snapshot.phase) != (before.settings, before.phase):
@@ -171,10 +171,10 @@ class PlayTab(Tab):
         self.branches.show_history(snapshot.history, snapshot.tick)
         self._show_opinions()
 
-    def _show_stage(self) -> None:
-        self.stage.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
-        self.stage.show_snapshot(self.snapshot, self.explain.imagined)
-        self.stage.view.set_tag(self.explain.tag())
+    def _show_game(self) -> None:
+        self.game_card.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
+        self.game_card.show_snapshot(self.snapshot, self.explain.imagined)
+        self.game_card.view.set_tag(self.explain.tag())
         self.search.select(self.explain.moves)
 
     def _show_decision(self) -> None:
@@ -224,7 +224,7 @@ class PlayTab(Tab):
             self.workbench.setWindowTitle(f"{game.name}, level {game.level} – Rollscope")
             banner.dismiss_from(self)
             if game.warnings:
-                count = f"{len(game.warnings)} warning{'s' * (len(game.warnings) != 1)}"
+                count = counted(len(game.warnings), "warning")
                 lines = (f"{game.name} has {count}, and plays as it does in GVGAI.", *map(str, game.warnings))
                 banner.report("\n".join(lines), "warning", source=self, folded=len(game.warnings) > 2)
         notice = snapshot.state and snapshot.state.notice
@@ -235,7 +235,7 @@ class PlayTab(Tab):
         self._notice, self._problem = notice, snapshot.problem
 
     def _explanation_changed(self) -> None:
-        self.stage.view.set_layers(self.explain.layers())
+        self.game_card.view.set_layers(self.explain.layers())
         self._show(self.session.snapshot)
 
     def _setting_edited(self, name: str, value: object) -> None:

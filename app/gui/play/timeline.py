@@ -9,7 +9,7 @@ from ....engine.recording import Branch, History
 from ...session import Phase, Session, Snapshot
 from .. import theme
 from ..key_layouts import key_name
-from ..widgets.basics import STRETCH, Button, Card, Choice, IconButton, Label, column, row, tooltip
+from ..widgets.basics import STRETCH, Button, Card, ComboBox, IconButton, Label, column, row, tooltip
 from ..widgets.search_panel import label_of
 
 _EDGE_PX = 7
@@ -154,7 +154,7 @@ class Timeline(Card):
         self.play_on = Button(
             "Play on from here", session.play, f"Make a branch, and keep this one ({key_name('Enter')})", "small"
         )
-        self.branches = Choice("Branch", 22, "The futures that have been tried (B). The Branches page compares them.")
+        self.branches = ComboBox("Branch", 22, "The futures that have been tried (B). The Branches page compares them.")
         self.branches.activated.connect(lambda number: session.switch_branch(number))
         controls = row(
             IconButton("previous", f"Previous mark ({key_name('Page Up')})", lambda: session.seek_mark(False), "flat"),

@@ -11,7 +11,7 @@ from ..demonstrations.record_button import RecordButton
 from ..key_layouts import key_name
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, row
-from ..widgets.choosers import GameChoice, LevelChoice, SeedEdit, SpeedControl, fresh_seed, location_of
+from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed, location_of
 from .files import PlayFiles
 
 _OTHER = "Other file…"
@@ -24,7 +24,7 @@ class Toolbar(QWidget):
         super().__init__()
         self._session, self._files = workbench.session, files
         self._shown: tuple[object, ...] = ()
-        self.games, self.levels = GameChoice(), LevelChoice("Level", 8)
+        self.games, self.levels = GameBox(), LevelBox("Level", 8)
         self.games.chosen.connect(self._game_chosen)
         self.levels.activated.connect(self._level_chosen)
         self.seed = SeedEdit("The seed of the game and of its controllers.")

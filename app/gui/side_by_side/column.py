@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from ....engine import Game, State
 from ...session import Snapshot
 from ..widgets.basics import Button, IconButton, row
-from ..widgets.choosers import ControllerChoice
+from ..widgets.choosers import ControllerBox
+from ..widgets.game_card import GameCard
 from ..widgets.search_panel import SearchPanel, label_of
-from ..widgets.stage import Stage
 from ..widgets.weights_panel import WeightsPanel
 
 OWN_AGENT = "Your agent…"
@@ -23,7 +23,7 @@ _REASON_LETTERS = 300
 _SLOW_S = 1.0  # after which the others are plainly waiting for this player
 
 
-class PlayerColumn(Stage):
+class PlayerColumn(GameCard):
     """The card with the game. Its panels are laid out in rows of their own, so that all players' line up."""
 
     chosen = Signal(str)  # a controller's name, or OWN_AGENT
@@ -32,7 +32,7 @@ class PlayerColumn(Stage):
         super().__init__(legend_below=False)  # height is scarce
         self.search, self.learned = SearchPanel(), WeightsPanel()
         self.snapshot = Snapshot()
-        self.controllers = ControllerChoice("Controller", 7)
+        self.controllers = ControllerBox("Controller", 7)
         self.controllers.activated.connect(lambda: self.chosen.emit(self.controllers.currentData()))
         self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
         self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")

@@ -10,7 +10,7 @@ from ....engine import Game
 from ....engine.settings import changed
 from ...side_by_side import Match, MatchPlayer, MatchSnapshot
 from ..widgets.basics import STRETCH, Button, IconButton, Label, Slider, column, divider, row, scrolling, tooltip
-from ..widgets.choosers import GameChoice, LevelChoice, SeedEdit, SpeedControl, fresh_seed
+from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
 
@@ -22,7 +22,7 @@ class MatchSetup(QWidget):
 
     def __init__(self, borrow: Callable[[], object], add: Callable[[], object]) -> None:
         super().__init__()
-        self.games, self.levels = GameChoice(), LevelChoice("Level", 3)
+        self.games, self.levels = GameBox(), LevelBox("Level", 3)
         self.seed = SeedEdit("The seed of every player's game and controller.")
         self.seed.returnPressed.connect(self.seed.clearFocus)
         self.explain = QCheckBox("Explain")

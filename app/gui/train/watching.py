@@ -9,10 +9,10 @@ from ...session import Snapshot as GameSnapshot
 from ...training.live_game import LiveGame
 from ..widgets.action_bars import ActionBars
 from ..widgets.basics import Button, IconButton, column, row, tooltip
+from ..widgets.game_card import GameCard
 from ..widgets.heat_map import HeatMap
 from ..widgets.panel import Page, Panel
 from ..widgets.picture import PictureView
-from ..widgets.stage import Stage
 from .memory import MemoryMeter
 
 
@@ -21,7 +21,7 @@ class GamePane(QWidget):
         super().__init__()
         self._live_game = live_game
         self._shown: tuple[object, ...] = ()
-        self.stage = Stage((("P", "pause"), ("R", "new game")))
+        self.stage = GameCard((("P", "pause"), ("R", "new game")))
         self.stage.status.hide()  # the figures need its room
         self.stage.resume_hint = "P goes on"
         self.turn = Button("Take over", self.change_turn)

@@ -131,7 +131,7 @@ class IconButton(QToolButton):
         self.setIcon(icons.icon(self._name, "#ffffff" if self.property("role") == "primary" else None))
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """A combo box as wide as `letters`, which neither takes the keys when clicked nor turns with the wheel."""
 
     def __init__(self, name: str, letters: int, tip: str = "") -> None:

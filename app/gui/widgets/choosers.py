@@ -16,7 +16,7 @@ from ....engine.loading import available_games
 from ....engine.seeds import SEED_BITS
 from .. import icons, theme
 from ..key_layouts import key_name
-from .basics import Choice, Label, Slider, row, tooltip
+from .basics import ComboBox, Label, Slider, row, tooltip
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -38,7 +38,7 @@ def fresh_seed() -> int:
     return secrets.randbits(SEED_BITS)
 
 
-class GameChoice(Choice):
+class GameBox(ComboBox):
     """The registered games, and then the game files that have been shown. `chosen` gives what `load_game` takes."""
 
     chosen = Signal(object)
@@ -61,7 +61,7 @@ class GameChoice(Choice):
             self.chosen.emit(list(self._labels)[index])
 
 
-class LevelChoice(Choice):
+class LevelBox(ComboBox):
     """An item's data is its level's number, or None for a level that came from another file."""
 
     def show_game(self, game: Game) -> None:
@@ -127,7 +127,7 @@ class SpeedControl(QWidget):
         self._text.setText(f"{speed:g}×")
 
 
-class ControllerChoice(Choice):
+class ControllerBox(ComboBox):
     def offer(self, names: Iterable[str], current: str, game: Game | None) -> None:
         """Those that cannot play `game` are disabled, with the reason as their tooltip."""
         self.clear()

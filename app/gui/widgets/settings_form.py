@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from ....engine import RollscopeError
 from ....engine.settings import Setting, changed, describe
 from .. import icons, theme
-from .basics import STRETCH, Choice, Label, column, tooltip
+from .basics import STRETCH, ComboBox, Label, column, tooltip
 
 _UNITS = {"ms": "ms", "s": "s", "px": "px", "mb": "MB"}
 
@@ -85,7 +85,7 @@ class SettingsForm(QWidget):
             box.clicked.connect(lambda: self._accept(field, box, box.isChecked()))
             return box
         if field.choices:
-            choices = Choice(field.name, 4)
+            choices = ComboBox(field.name, 4)
             choices.addItems(["none"] * field.optional + list(field.choices))
             choices.activated.connect(lambda: self._accept(field, choices, choices.currentText()))
             return choices

@@ -11,7 +11,7 @@ from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from ....engine.recording import Branch
-from .basics import Choice, Label, boxed, column, row, scrolling
+from .basics import ComboBox, Label, boxed, column, row, scrolling
 from .export import Rows
 from .heat_map import HeatMap
 from .panel import Page, Panel
@@ -54,8 +54,10 @@ class WeightsView(QWidget):
         super().__init__()
         self.heat_map = HeatMap("feature")
         self.plot = StreamPlot("tick", "weight")
-        self.features = Choice("Feature", 8, "The feature whose weights are plotted. A click on a row chooses it too.")
-        self.scale = Choice("Scale", 8, _SCALES_HELP)
+        self.features = ComboBox(
+            "Feature", 8, "The feature whose weights are plotted. A click on a row chooses it too."
+        )
+        self.scale = ComboBox("Scale", 8, _SCALES_HELP)
         self.scale.addItems(list(SCALES))
         self._wanted = FAVOURITE_FEATURE
         self._table: Table | None = None

@@ -27,7 +27,7 @@ def test_a_person_plays_its_own_action_rewinds_branches_and_saves(catch, play, t
         play.press(key)
         play.until(lambda s, tick=tick: s.tick == tick)
     assert play.moves() == ["LEAP", "LEFT", "LEAP"]
-    texts = [label.text() for label in play.tab.stage.findChildren(QLabel)]
+    texts = [label.text() for label in play.tab.game_card.findChildren(QLabel)]
     assert {"Left, Right", "Space", "leap"} <= set(texts) and "WASD" not in " ".join(texts)
     play.press("Comma", "H")
     ended = play.until(lambda s: s.state.status != "running")
@@ -90,3 +90,8 @@ def test_the_search_panel_names_its_own_action(catch, qtbot):
     panel.show_page(panel.tree_page)
     items = map(panel.outline.topLevelItem, range(panel.outline.topLevelItemCount()))
     assert [item.text(0) for item in items if not item.isHidden()] == ["Leap"]
+
+
+def test_check_says_that_it_has_no_vgdl(catch, capsys):
+    assert main(["check", "catch"]) != 0
+    assert "not written in VGDL" in capsys.readouterr().err

@@ -47,7 +47,7 @@ def event(place, typed, modifiers=Modifier.NoModifier, kind=QEvent.Type.KeyPress
 
 def tap(play, place, typed, modifiers=Modifier.NoModifier):
     for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
-        QApplication.sendEvent(play.tab.stage.view, event(place, typed, modifiers, kind))
+        QApplication.sendEvent(play.tab.game_card.view, event(place, typed, modifiers, kind))
     return play.until()
 
 

@@ -48,7 +48,7 @@ def test_losing_the_focus_pauses_a_person_and_lets_go_of_the_keys(play):
     QApplication.sendEvent(play.workbench, QEvent(QEvent.Type.WindowDeactivate))
     assert play.until().phase is Phase.PAUSED
     assert not play.session.keys.any_held
-    assert play.tab.stage.view.message[0] == "Paused"
+    assert play.tab.game_card.view.message[0] == "Paused"
 
 
 def test_losing_the_focus_does_not_pause_an_agent(play):
@@ -63,7 +63,7 @@ def test_taking_over_counts_down_and_handing_back_returns_to_the_same_controller
     play.start("zelda", "mcts-es", ticks=2)
     play.press("H")
     snapshot = play.until(lambda s: s.countdown)
-    assert (snapshot.tick, play.tab.stage.view.message[0]) == (2, str(snapshot.countdown))
+    assert (snapshot.tick, play.tab.game_card.view.message[0]) == (2, str(snapshot.countdown))
     assert "You are playing" in play.tab.search.search_page.reason
     play.press("H")
     assert play.until(lambda s: s.tick > 2).history.branch.controller_at(2) == "mcts-es"
@@ -94,7 +94,7 @@ def test_typing_a_seed_is_no_command_and_gives_the_keys_back(play, qtbot):
     play.press("4", "2", "Return")
     snapshot = play.settled()
     assert (snapshot.history.seed, snapshot.controller, snapshot.phase) == (42, "mcts", Phase.PAUSED)
-    qtbot.waitUntil(lambda: play.workbench.focusWidget() is play.tab.stage.view)
+    qtbot.waitUntil(lambda: play.workbench.focusWidget() is play.tab.game_card.view)
     seed.setFocus()
     play.press("R", "Return")
     play.banner("A seed is a whole number")

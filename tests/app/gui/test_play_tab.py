@@ -42,8 +42,8 @@ def test_the_panels_show_the_frames_own_decision_after_a_click_on_the_timeline(p
     play.click(strip, QPoint(round(strip.x_of(30)), 25))
     play.settled()
     recorded = branch.decision_at(30)
-    assert tab.stage.view.state.fingerprint() == branch.state_at(30).fingerprint()
-    assert tab.stage.facts.facts["tick"] == "30"
+    assert tab.game_card.view.state.fingerprint() == branch.state_at(30).fingerprint()
+    assert tab.game_card.facts.facts["tick"] == "30"
     assert [row[1] for row in tab.search.view.bars.rows()[1]] == recorded.values.visits.tolist()
     weights = tab.learned.weights
     assert np.array_equal(weights.heat_map.table.values, recorded.weights.values)
@@ -83,7 +83,7 @@ def test_choosing_a_game_and_a_level(play):
 def test_the_outcome_names_its_rule_and_the_weights_stay(play):
     play.session.load(field("ppp\npAp\nppp"), controller="mcts-q")
     snapshot = play.until(lambda s: s.state and s.state.status == "loss")
-    title, detail = play.tab.stage.view.message
+    title, detail = play.tab.game_card.view.message
     assert title == "Loss with 0 points"
     assert snapshot.state.ending in detail
     assert "game is over" not in play.tab.learned.weights_page.reason
@@ -110,14 +110,14 @@ def test_walking_the_line_and_visiting_a_node_change_nothing(play):
     imagined = before.state.fork(0)
     for move in before.decision.line[:2]:
         imagined.step(move)
-    assert (play.tab.stage.view.state.tick, play.tab.stage.view.state.avatar) == (3, imagined.avatar)
+    assert (play.tab.game_card.view.state.tick, play.tab.game_card.view.state.avatar) == (3, imagined.avatar)
     diagram = play.tab.search.view.diagram
     spot = diagram.spots()[1]
     play.click(diagram, spot.centre.toPoint())
     assert play.tab.explain.moves == diagram.nodes.moves(spot.node)
-    assert play.tab.stage.view.state.tick == 2
+    assert play.tab.game_card.view.state.tick == 2
     play.press("Escape")
-    assert play.tab.stage.view.state.data == before.state.data
+    assert play.tab.game_card.view.state.data == before.state.data
     assert play.settled().history is before.history
 
 
@@ -318,7 +318,7 @@ def test_stress(play, seed):
         snapshot = tab.snapshot
         assert snapshot.problem is None or snapshot.problem.text.startswith("FVI cannot play here.")
         assert tab.search.decision is snapshot.decision
-        assert snapshot.state is None or tab.explain.imagined or tab.stage.view.state.data == snapshot.state.data
+        assert snapshot.state is None or tab.explain.imagined or tab.game_card.view.state.data == snapshot.state.data
     assert theme.current() is theme.LIGHT
     play.session.restart()
     play.session.play()

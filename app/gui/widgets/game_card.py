@@ -79,7 +79,7 @@ class _Status(QWidget):
         return f"{verb}, {(last - first) / (latest - then):.0f} ticks/s" if last > first else verb
 
 
-class Stage(Card):
+class GameCard(Card):
     """`hints` are the owner's own keys. A person's game keys are added to them. `footer` takes more rows.
 
     Without `legend_below`, the legend is shown only where it fits beside the game.
