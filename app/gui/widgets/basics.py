@@ -198,7 +198,8 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def flat_table(columns: int, stretched: int) -> QTreeWidget:
     """Its columns fit their contents, and the one at `stretched` takes the rest."""
-    table = QTreeWidget(columnCount=columns, rootIsDecorated=False)
+    table = QTreeWidget(columnCount=columns)
+    table.setRootIsDecorated(False)
     table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     table.header().setStretchLastSection(False)
     table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

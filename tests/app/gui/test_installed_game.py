@@ -74,7 +74,7 @@ def test_the_gallery_of_installed_games_has_it(catch, play, qtbot):
     play.tab.files.open_gallery()
     gallery = play.workbench.findChild(GalleryDialog)
     qtbot.keyClicks(gallery.search, "catch")
-    qtbot.waitUntil(lambda: gallery.current() and gallery.current().thumbnail is not None, timeout=LONG_MS)
+    qtbot.waitUntil(lambda: gallery.is_filled, timeout=LONG_MS)
     qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
     assert play.until(lambda s: s.state).state.game.name == "catch"
 

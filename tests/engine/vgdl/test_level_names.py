@@ -45,7 +45,7 @@ def test_levels_are_listed_loaded_and_checked(naming, game, capsys):
     assert capsys.readouterr().out == "0 errors and 0 warnings in the game and 3 levels.\n"
     catalogue = Catalogue(game.parent, (40, 40))
     catalogue.fill()
-    assert [(entry.path, entry.levels, entry.problem) for entry in catalogue.entries] == [(game, [0, 2, 10], "")]
+    assert [(entry.location, entry.levels, entry.problem) for entry in catalogue.entries] == [(game, [0, 2, 10], "")]
 
 
 @pytest.mark.parametrize("naming", NAMINGS)
