@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import itertools
+import multiprocessing
 import os
 import pickle
 import queue
-import re
 import signal
 import sys
 from collections import Counter
@@ -14,6 +14,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -117,13 +118,13 @@ class LocalPool:
         waiting, deaths, failed_starts = iter(items), Counter[int](), 0
         while first := list(itertools.islice(waiting, self.jobs)):
             unfinished = dict.fromkeys(first)
-            with _executor(job, len(first)) as (executor, started):
+            with _executor(job, len(first)) as (executor, started, workers):
                 try:
                     yield from _results(executor, unfinished, waiting, ITEMS_PER_JOB * len(first))
                     return
-                except loky.BrokenProcessPool as error:
-                    cause = _cause_of_death(error)
-                failed_starts = failed_starts + 1 if started.exception() else 0
+                except loky.BrokenProcessPool:
+                    failed_starts = failed_starts + 1 if started.exception() else 0
+            cause = "exit code " + " or ".join(sorted({str(worker.exitcode) for worker in workers}))
             if failed_starts >= ATTEMPTS:
                 raise RollscopeError(f"Worker processes cannot start ({cause}).")
             deaths.update(() if failed_starts else list(unfinished))
@@ -134,15 +135,16 @@ class LocalPool:
 
 
 @contextlib.contextmanager
-def _executor(job: bytes, workers: int) -> Iterator[tuple[Executor, Future[Any]]]:
-    """New workers, and a future that fails if they die before any has loaded the job."""
+def _executor(job: bytes, size: int) -> Iterator[tuple[Executor, Future[Any], set[BaseProcess]]]:
+    """A new executor, a future that fails if its workers die before any has loaded the job, and those workers."""
+    others = multiprocessing.active_children()
     executor = loky.ProcessPoolExecutor(
-        workers, initializer=pool_worker.start, initargs=(os.getpid(), job), env=WORKER_ENVIRONMENT
+        size, initializer=pool_worker.start, initargs=(os.getpid(), job), env=WORKER_ENVIRONMENT
     )
     try:
         with _ctrl_c_held_back():
             started = executor.submit(os.getpid)
-        yield executor, started
+        yield executor, started, set(multiprocessing.active_children()).difference(others)
     finally:
         executor.shutdown(kill_workers=True)
 
@@ -170,12 +172,6 @@ def _results(
             result = future.result()
             del unfinished[item]
             yield item, result
-
-
-def _cause_of_death(error: Exception) -> str:
-    """loky's message lists exit codes as in {SIGKILL(-9)}, where the system gives them."""
-    code = re.search(r"\{\w+\((-?[0-9]+)\)", str(error))
-    return f"exit code {code[1]}" if code else "exit code unknown"
 
 
 @contextlib.contextmanager

@@ -79,13 +79,14 @@ def wait_until(condition, timeout_s=300):
 
 
 def crowded_work(folder, item):
-    """Item 0 is killed, as if for memory, until item 1 has ended. Item 1 outlasts its first attempt."""
-    if item == 0 and not (folder / "ended").exists():
+    """Item 0 is killed, as if for memory, when it first runs beside item 1."""
+    if item == 1:
+        (folder / "began").touch()
+        wait_until((folder / "died").exists)
+    elif not (folder / "died").exists():
+        wait_until((folder / "began").exists)
         (folder / "died").touch()
         os._exit(9)
-    if item == 1:
-        wait_until((folder / "died").exists)
-        (folder / "ended").touch()
     return item
 
 
