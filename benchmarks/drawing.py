@@ -16,11 +16,11 @@ FRAMES = 100
 
 def frame_ms(name: str, level: int, frames: int) -> tuple[float, float]:
     """Of a new renderer's first frame, and the mean of later ones in random play."""
-    game, dice = load_game(name, level), random.Random(0)
+    game, rng = load_game(name, level), random.Random(0)
     states = [game.start()]
     for _ in range(frames):
         states.append(states[-1].copy())
-        states[-1].step(dice.choice(game.actions))
+        states[-1].step(rng.choice(game.actions))
     began = time.process_time()
     renderer = Renderer(game, WIDTH_PX // game.width)
     renderer.draw(states[0])

@@ -37,9 +37,9 @@ CALLS: dict[str, Callable[[State, Action], object]] = {
 
 
 def moves(game: Game) -> list[tuple[State, Action]]:
-    dice, state, found = random.Random(0), game.start(0), []
+    rng, state, found = random.Random(0), game.start(0), []
     while len(found) < STATES:
-        found.append((state.copy(), dice.choice(game.actions)))
+        found.append((state.copy(), rng.choice(game.actions)))
         state.step(found[-1][1])
         if state.status != "running":
             state = game.start(len(found))

@@ -3,15 +3,3 @@
 from .base import Controller
 from .own.errors import RUNS_CODE, AgentError, AgentTimeout
 from .registry import HUMAN, available_controllers, listing, make_controller, missing_capability
-
-__all__ = [
-    "HUMAN",
-    "RUNS_CODE",
-    "AgentError",
-    "AgentTimeout",
-    "Controller",
-    "available_controllers",
-    "listing",
-    "make_controller",
-    "missing_capability",
-]

@@ -54,13 +54,12 @@ def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any
 class Controller(ABC, Generic[S]):
     """Chooses the moves of one game. Making one loads its kernels, so no move is charged for compiling.
 
-    It may be shown any state of its level in any order, as after a rewind or a spell under another controller.
+    It may be shown any state of its level in any order, as after a rewind or after another controller has played.
     One thread at a time calls it, except for `interrupt`.
     """
 
     Settings: ClassVar[type] = NoSettings
     needs: ClassVar[tuple[Capability, ...]] = ()  # of the game
-    learns: ClassVar[bool] = False  # whether its decisions carry weights
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)

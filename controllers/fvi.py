@@ -23,7 +23,6 @@ class Fvi(Controller[FviPlaySettings]):
 
     Settings = FviPlaySettings
     needs = (RAPID_ROLL_RULES,)
-    learns = True
 
     def __init__(self, game: Game, seed: int, settings: FviPlaySettings, policy: Weights | None = None) -> None:
         super().__init__(game, seed, settings)

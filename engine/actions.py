@@ -2,8 +2,6 @@
 
 from enum import StrEnum
 
-from .errors import unknown
-
 
 class Action(StrEnum):
     UP = "UP"
@@ -19,12 +17,3 @@ ACTIONS = tuple(Action)
 
 UP, DOWN, LEFT, RIGHT, USE, NIL = range(len(ACTIONS))
 MAX_ACTIONS = 60  # the planner keeps a bit for each
-
-CODES: dict[str, int] = {action: code for code, action in enumerate(ACTIONS)}
-
-
-def as_action(name: object) -> Action:
-    """The action with this name, in any letter case."""
-    if isinstance(name, str) and name.upper() in CODES:
-        return Action(name.upper())
-    raise unknown("action", str(name), ACTIONS)

@@ -1,7 +1,7 @@
 """The model's questions, as entries that Python can call."""
 
-from .kernels import Span, clear, entry, flag, kernel
-from .model import NO_HIDDEN, Model, Seen, advance, look, reseed, take_stock
+from .kernels import Span, clear, entry, flag
+from .model import NO_HIDDEN, Model, advance, look, reseed, take_stock
 from .observation import fingerprint
 
 
@@ -34,18 +34,12 @@ def hash_state(model: Model) -> int:
 
 @entry
 def list_occupancy(model: Model, grid: Span[flag]) -> None:
+    """Set `grid[type, row, column]` in just the cells that the box of a visible sprite covers."""
     clear(grid)
-    mark_occupancy(model, look(model, NO_HIDDEN), grid)
-
-
-@kernel
-def mark_occupancy(model: Model, sprites: Span[Seen], grid: Span[flag]) -> None:
-    """Set `grid[type, row, column]` in each cell that the box of one of `sprites` covers."""
-    block = model.block
+    block, sprites = model.block, look(model, NO_HIDDEN)
     for index in range(len(sprites)):
         sprite = sprites[index]
-        for row in range(max(0, sprite.y // block), min(model.height, (sprite.y + sprite.height - 1) // block + 1)):
-            for column in range(
-                max(0, sprite.x // block), min(model.width, (sprite.x + sprite.width - 1) // block + 1)
-            ):
+        right, bottom = (sprite.x + sprite.width - 1) // block, (sprite.y + sprite.height - 1) // block
+        for row in range(max(0, sprite.y // block), min(model.height, bottom + 1)):
+            for column in range(max(0, sprite.x // block), min(model.width, right + 1)):
                 grid[(sprite.type * model.height + row) * model.width + column] = True

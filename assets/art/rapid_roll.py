@@ -129,10 +129,10 @@ def backdrop() -> Image.Image:
     band = rows / 330 * (len(SKY) - 1)
     band = np.floor(band) + (3 * (band % 1) - 2 > DITHER[rows % 4, columns % 4])
     pixels = np.array([rgb(color) for color in SKY], np.uint8)[np.minimum(band, len(SKY) - 1).astype(int)]
-    dice = random.Random(1)
+    rng = random.Random(1)
     for _ in range(110):
-        x, y = 1 + int(dice.random() * (WIDTH - 2)), 20 + int(dice.random() ** 1.5 * 250)
-        size = int(dice.random() ** 2.5 * len(STARS))
+        x, y = 1 + int(rng.random() * (WIDTH - 2)), 20 + int(rng.random() ** 1.5 * 250)
+        size = int(rng.random() ** 2.5 * len(STARS))
         if size == len(STARS) - 1:
             pixels[y - 1 : y + 2, x] = pixels[y, x - 1 : x + 2] = rgb(STARS[0])
         pixels[y, x] = rgb(STARS[size])

@@ -20,7 +20,7 @@ from ...learners.bias import (
 )
 from ..base import Controller
 from .settings import EsSettings, LinearQSettings, QSettings, SearchSettings
-from .workers import Worker
+from .workers import Parts, Worker
 
 MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
 NO_DEADLINE_NS = 2**63 - 1
@@ -41,7 +41,7 @@ class Mcts(Controller[SearchSettings]):
         self._helpers: ThreadPoolExecutor | None = None
         self._apply_settings()
 
-    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+    def new_parts(self) -> Parts:
         """The parts of one thread's search. A new search controller overrides this."""
         return RolloutPolicy(), Evaluator()
 
@@ -74,8 +74,8 @@ class Mcts(Controller[SearchSettings]):
             self.close()
             del self._workers[self.settings.threads :]
             for stream in range(len(self._workers), self.settings.threads):
-                self._workers.append(Worker(self.game, self.actions, *self.new_parts()))
-                self._workers[stream].join(self.seed, stream, self._interrupted)
+                worker = Worker(self.game, self.actions, self.new_parts(), self.seed, stream, self._interrupted)
+                self._workers.append(worker)
         for worker in self._workers:
             worker.configure(self.settings)
 
@@ -98,7 +98,7 @@ class Mcts(Controller[SearchSettings]):
         return MAX_ITERATIONS, min(began_ns + int(min(budget_ns, NO_DEADLINE_NS)), NO_DEADLINE_NS)
 
     def _think_together(self, state: State, iterations: int, deadline_ns: int) -> tuple[int, int]:
-        """Root parallelism: nothing is shared, so no timing can matter."""
+        """Root parallelism: each thread grows its own tree, so the result does not depend on how they are scheduled."""
         first, *helpers = self._workers[:iterations]
         threads, explain = 1 + len(helpers), self.explain
         shares = [(iterations + place) // threads for place in reversed(range(threads))]
@@ -124,10 +124,9 @@ class MctsEs(Mcts):
 
     Settings = EsSettings
     needs = (MODEL, SPRITES)
-    learns = True
     parents = 1
 
-    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+    def new_parts(self) -> Parts:
         distances = Distances(self.game)
         return Evolution(distances, self.actions, self.parents), KnowledgeReward(KnowledgeBase(distances))
 
@@ -143,10 +142,9 @@ class MctsQ(Mcts):
 
     Settings = QSettings
     needs = (MODEL, SPRITES)
-    learns = True
     linear = False
 
-    def new_parts(self) -> tuple[RolloutPolicy, Evaluator]:
+    def new_parts(self) -> Parts:
         base = KnowledgeBase(Distances(self.game))
         features = Offsets(base.distances) if self.linear else base.distances
         return QLearning(features, self.actions, KnowledgeReward(base), self.linear), KnowledgeReward(base)

@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
 from ...engine.kernels import Span, Struct, f64, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, random_below
 from ..heap import Heap, pop, push
+from .settings import MAX_DEPTH
 from .tree import NO_CHILDREN, ROOT, SearchTree, TreeNode, branch, credit, extend_scale, most_visited, value_of
 
 MAX_NODES = 256
@@ -32,6 +35,13 @@ class TreeSummary(Struct):
     value: Span[f64]
 
     candidates: Heap  # [MAX_NODES · actions] negated, so that the most visited comes first
+
+    def __init__(self, codes: np.ndarray) -> None:
+        super().__init__(codes=codes, action_visits=np.zeros(len(codes), np.int64), action_values=np.zeros(len(codes)))
+        self.set(line=np.zeros(MAX_DEPTH, np.uint8), value=np.zeros(MAX_NODES), candidates=Heap(MAX_NODES * len(codes)))
+        node, parent, visits = np.zeros((3, MAX_NODES), np.int32)
+        choice, action = np.zeros((2, MAX_NODES), np.uint8)
+        self.set(node=node, parent=parent, visits=visits, choice=choice, action=action)
 
 
 @kernel

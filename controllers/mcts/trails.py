@@ -1,7 +1,10 @@
 """Where the avatar went in simulation, for drawing over the game."""
 
+import numpy as np
+
 from ...engine.kernels import Span, Struct, clear, i32, i64, inline, kernel, u8
 from ...engine.model import AVATAR, LOSS, NO_FIXED, NO_PERMANENT, RUNNING, Model, advance, look
+from .settings import MAX_DEPTH
 
 FRACTION_BITS = 32  # a multiplication stands in for the division by the cell's side
 
@@ -14,6 +17,10 @@ class Tracker(Struct):
     centre_x: i64  # from the avatar's corner
     centre_y: i64
     cells_per_pixel: i64
+
+    def __init__(self, height: int, width: int) -> None:
+        visits, deaths = np.zeros((2, height, width), np.int32)
+        super().__init__(visits=visits, deaths=deaths, path=np.zeros((MAX_DEPTH + 1, 2), np.int32))
 
 
 @kernel

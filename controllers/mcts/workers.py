@@ -10,42 +10,39 @@ from ...engine.decision import ActionValues, Trails, Tree
 from ...engine.kernels import array_of, zeros
 from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
-from ..heap import Heap
 from .search import Search, merge, think
 from .settings import MAX_DEPTH
-from .summary import MAX_NODES, TreeSummary
+from .summary import TreeSummary
 from .timer import SearchTimer
 from .trails import Tracker
 from .tree import SearchTree, TreeNode
 
+Parts = tuple[RolloutPolicy, Evaluator]
+
 
 class Worker:
-    def __init__(self, game: Game, actions: Sequence[str], policy: RolloutPolicy, evaluator: Evaluator) -> None:
+    def __init__(
+        self, game: Game, actions: Sequence[str], parts: Parts, seed: int, stream: int, interrupted: np.ndarray
+    ) -> None:
+        """Thread number `stream` of a controller. All of its threads share the flag `interrupted`."""
+        policy, evaluator = parts
         codes = np.array([game.codes[action] for action in actions], np.uint8)
         self.learned: list[np.ndarray] = []  # all that lasts from move to move
         self._game, self._actions, self._model = game, tuple(actions), game.new_model()
         self._explains = False
         self.search = Search(
-            simulation=Simulation(model=self._model, codes=codes, rng=Rng()),
+            simulation=Simulation(model=self._model, codes=codes, rng=Rng(state=as_int64(seed))),
             policy=policy,
             evaluator=evaluator,
             root=np.empty(len(self._model.memory), np.uint8),
             tree=SearchTree(nodes=TreeNode.array(0), actions=len(codes)),
             path=zeros(MAX_DEPTH + 1, np.int32),
-            summary=_new_summary(codes),
-            tracker=Tracker(
-                visits=np.zeros((game.height, game.width), np.int32),
-                deaths=np.zeros((game.height, game.width), np.int32),
-                path=np.zeros((MAX_DEPTH + 1, 2), np.int32),
-            ),
+            stream=stream,
+            timer=SearchTimer(interrupted=interrupted),
+            summary=TreeSummary(codes),
+            tracker=Tracker(game.height, game.width),
         )
         self._think, self._merge = think.native, merge.native
-
-    def join(self, seed: int, stream: int, interrupted: np.ndarray) -> None:
-        """Become thread number `stream` of a controller."""
-        self.search.simulation.rng.state = as_int64(seed)
-        self.search.stream = stream
-        self.search.timer = SearchTimer(interrupted=interrupted)
 
     def configure(self, settings: Any) -> None:
         search, tree = self.search, self.search.tree
@@ -101,19 +98,3 @@ class Worker:
             path,
             trails=trails,
         )
-
-
-def _new_summary(codes: np.ndarray) -> TreeSummary:
-    return TreeSummary(
-        codes=codes,
-        action_visits=np.zeros(len(codes), np.int64),
-        action_values=np.zeros(len(codes)),
-        line=np.zeros(MAX_DEPTH, np.uint8),
-        node=np.zeros(MAX_NODES, np.int32),
-        choice=np.zeros(MAX_NODES, np.uint8),
-        parent=np.zeros(MAX_NODES, np.int32),
-        action=np.zeros(MAX_NODES, np.uint8),
-        visits=np.zeros(MAX_NODES, np.int32),
-        value=np.zeros(MAX_NODES),
-        candidates=Heap(MAX_NODES * len(codes)),
-    )

@@ -2,5 +2,3 @@
 
 from .controller import Planner
 from .settings import PlannerSettings
-
-__all__ = ["Planner", "PlannerSettings"]

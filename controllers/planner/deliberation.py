@@ -27,13 +27,12 @@ def restart(search: BestFirstSearch, start: State, seed: int, max_depth: int, st
 class Deliberation:
     def __init__(self, search: BestFirstSearch, probe: DynamicsProbe, budget: MoveBudget) -> None:
         self._search, self._probe, self._budget = search, probe, budget
-        self.search_root: State | None = None  # where the wait ends; None while there is none
-        self._attempts = 0
-        self._not_before = 0
         self._may_settle = False
+        self.reset()
 
     def reset(self) -> None:
-        self.search_root, self._attempts, self._not_before = None, 0, 0
+        self.search_root: State | None = None  # where the wait ends; None while there is none
+        self._attempts = self._not_before = 0
 
     def cancel(self, tick: int) -> None:
         self.search_root, self._not_before = None, tick + tuning.WAIT_STALL

@@ -42,7 +42,9 @@ class Renderer:
         if not 1 <= cell_px <= MAX_SIDE_PX // longest:
             raise RollscopeError(f"A cell of {game.name} must be 1 to {MAX_SIDE_PX // longest} pixels, not {cell_px}.")
         self.game = game
-        self.pictures = _pictures(game)
+        named = named_pictures(game)
+        others = [number for number, kind in enumerate(game.types) if kind.drawn and number not in named]
+        self.pictures = named | stand_ins(game, others)
         self._set_size(int(cell_px), (game.width, game.height))
 
     def resized(self, cell_px: int, cells: tuple[int, int]) -> "Renderer":
@@ -149,8 +151,3 @@ class Renderer:
             self._surfaces[key] = surface
             self._cached_pixels += across * down
         return surface
-
-
-def _pictures(game: Game) -> dict[int, SpriteImages]:
-    named = named_pictures(game)
-    return named | stand_ins(game, [n for n, kind in enumerate(game.types) if kind.drawn and n not in named])

@@ -14,34 +14,3 @@ from .intrinsics import (
 )
 from .jit import Entry, apart, entry, inline, kernel
 from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8, zeros
-
-__all__ = [
-    "Const",
-    "Entry",
-    "Span",
-    "Struct",
-    "apart",
-    "array_of",
-    "clear",
-    "clock_ns",
-    "copy",
-    "entry",
-    "f32",
-    "f64",
-    "flag",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "inline",
-    "kernel",
-    "lowest_bit",
-    "part",
-    "shift_right",
-    "trunc",
-    "u8",
-    "view_like",
-    "wrapping_add",
-    "wrapping_multiply",
-    "zeros",
-]

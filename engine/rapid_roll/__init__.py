@@ -1,5 +1,3 @@
 """Rapid Roll: steer a falling ball from one rising platform to the next. See docs/rapid-roll.md."""
 
 from .game import RAPID_ROLL_RULES, RapidRoll
-
-__all__ = ["RAPID_ROLL_RULES", "RapidRoll"]

@@ -4,20 +4,3 @@ from .action_files import ActionFile, is_action_file, read_action_file, write_ac
 from .branch import Branch, ControllerSpan, Mark, WeightHistory
 from .storage import SUFFIX, load_recording, recordings_folder, save_recording
 from .timeline import History, Recording
-
-__all__ = [
-    "SUFFIX",
-    "ActionFile",
-    "Branch",
-    "ControllerSpan",
-    "History",
-    "Mark",
-    "Recording",
-    "WeightHistory",
-    "is_action_file",
-    "load_recording",
-    "read_action_file",
-    "recordings_folder",
-    "save_recording",
-    "write_action_file",
-]

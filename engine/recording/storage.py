@@ -17,7 +17,7 @@ from ..capabilities import SPRITES
 from ..drawing import images
 from ..errors import RollscopeError
 from ..files import data_folder, require_file, saving
-from ..game import Game, GameSource
+from ..game import Game
 from ..loading import load_source
 from ..state import State
 from ..stored import naming
@@ -74,7 +74,10 @@ def load_recording(path: str | os.PathLike[str], progress: Callable[[float], Non
         manifest = parse(text)
         images.unpack_images(packed_images)
     with naming(path):
-        game = _game(manifest.game, packed_images)
+        try:
+            game = load_source(manifest.game, images=packed_images)
+        except RollscopeError as error:
+            raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
         rebuild = functools.partial(_rebuild, manifest, decisions, progress)
         return replay_either_way(game, rebuild, _states) if manifest.system_maths else rebuild(game)
 
@@ -131,13 +134,6 @@ def _member(archive: zipfile.ZipFile, name: str, limit_bytes: int) -> bytes:
         raise zipfile.BadZipFile
     with archive.open(info) as member:
         return member.read(info.file_size + 1)
-
-
-def _game(source: GameSource, packed_images: bytes) -> Game:
-    try:
-        return load_source(source, images=packed_images)
-    except RollscopeError as error:
-        raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
 
 
 def _states(recording: Recording) -> Iterator[State]:

@@ -40,7 +40,7 @@ def replay_either_way(game: Game, replay: Callable[[Game], T], states: Callable[
             f"{error} Or it needs the sines and cosines of the system that it was played on, as Rollscope 0.2.0 used "
             "those: open it on that kind of system."
         ) from None
-    # A file's checks cover little of the way, so both may pass. The system's is then how it was played.
+    # A file checks only scores and last frames, so both may pass. If they differ, it was played with the system's.
     return portable if portable is not None and _look_alike(states(portable), states(native)) else native
 
 

@@ -2,5 +2,3 @@
 
 from .game import Firing, ParseResult, VgdlGame, check_rules, read_vgdl
 from .problems import VgdlError, VgdlProblem
-
-__all__ = ["Firing", "ParseResult", "VgdlError", "VgdlGame", "VgdlProblem", "check_rules", "read_vgdl"]

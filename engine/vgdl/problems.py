@@ -58,7 +58,7 @@ class ProblemLog:
 
     def unknown(self, line: int, kind: str, name: str, known: Iterable[str], otherwise: str = "") -> None:
         """An error for a name that is not among `known`, with the likely fix."""
-        if len(self._found["error"]) <= MAX_PROBLEMS:
+        if not self.is_full("error"):
             self.error(line, f"Unknown {kind} {quoted(name)}. {suggestion(name, known) or otherwise}".strip())
 
     def is_full(self, severity: str) -> bool:

@@ -6,20 +6,3 @@ from .knowledge import KnowledgeBase, KnowledgeReward
 from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
 from .q_learning import QLearning
 from .settings import EvolutionSettings, KnowledgeSettings, QLearningSettings
-
-__all__ = [
-    "Distances",
-    "Evaluator",
-    "Evolution",
-    "EvolutionSettings",
-    "Features",
-    "KnowledgeBase",
-    "KnowledgeReward",
-    "KnowledgeSettings",
-    "Offsets",
-    "QLearning",
-    "QLearningSettings",
-    "RolloutPolicy",
-    "Simulation",
-    "measured",
-]

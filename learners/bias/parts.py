@@ -4,7 +4,7 @@ Each is a struct whose function fields hold entries, as a `Model` is, so the sea
 A function that is left unset does nothing. An action is here a *choice*: a position in `Game.actions`.
 
 What a part learns lives in its fields that are not `Const`. The search copies those to its other threads, and puts
-them back after a second opinion.
+them back after `analyse`.
 """
 
 import math

@@ -5,21 +5,3 @@ from .library import Collection, Library, LibraryEntry, collect, demonstrations_
 from .recorder import Recorder, record_game
 from .repeats import counted_moves
 from .storage import SUFFIX, read_demonstration
-
-__all__ = [
-    "DEMONSTRATORS",
-    "PROGRAMS",
-    "SUFFIX",
-    "Collection",
-    "Demonstration",
-    "Library",
-    "LibraryEntry",
-    "Passage",
-    "Recorder",
-    "Stretch",
-    "collect",
-    "counted_moves",
-    "demonstrations_folder",
-    "read_demonstration",
-    "record_game",
-]

@@ -1,10 +1,10 @@
 """A folder of demonstrations: listing, choosing and deleting them, and collecting them for a learner."""
 
+import contextlib
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,12 +38,18 @@ class Library:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
-        self._read: dict[Path, tuple[tuple[int, int], Demonstration | str]] = {}
+        self._read: dict[tuple[Path, int, int], LibraryEntry] = {}  # by the file's path, time and size
 
     def entries(self) -> list[LibraryEntry]:
         """Oldest first, with unreadable files before them. Only files that have changed are read again."""
-        self._read = dict(self._read_files())
-        entries = [_entry(path, found) for path, (_, found) in self._read.items()]
+        read = {}
+        for path in self.folder.glob(f"[!.]*{SUFFIX}"):
+            with contextlib.suppress(OSError):  # it has just been deleted
+                status = path.stat()
+                stamp = path, status.st_mtime_ns, status.st_size
+                read[stamp] = self._read.get(stamp) or _read_entry(path)
+        self._read = read
+        entries = [replace(entry, included=not _marker(entry.path).exists()) for entry in read.values()]
         return sorted(entries, key=lambda e: (e.demonstration.created.timestamp() if e.demonstration else 0, e.path))
 
     def include(self, path: Path, included: bool) -> None:
@@ -87,15 +93,6 @@ class Library:
             binned.parent.rmdir()
         return path
 
-    def _read_files(self) -> Iterator[tuple[Path, tuple[tuple[int, int], Demonstration | str]]]:
-        for path in self.folder.glob(f"[!.]*{SUFFIX}"):
-            try:
-                status = path.stat()
-            except OSError:  # it has just been deleted
-                continue
-            stamp, known = (status.st_mtime_ns, status.st_size), self._read.get(path)
-            yield path, known if known and known[0] == stamp else (stamp, _read_or_explain(path))
-
     def _empty_old_bins(self) -> None:
         for binned in list((self.folder / BIN).glob(f"{'[0-9a-f]' * 12}/*{SUFFIX}")):
             if time.time() - binned.parent.stat().st_mtime > BIN_DAYS * 86_400:
@@ -127,12 +124,12 @@ def collect(location: Path | str, game: Game) -> Collection:
     """The demonstration in a file, or the included ones in a folder, checked by playing them. Repeats count once."""
     location = Path(location)
     with naming(location):
-        entries = [_entry(location, _read_or_explain(location))] if location.is_file() else Library(location).entries()
+        entries = [_read_entry(location)] if location.is_file() else Library(location).entries()
     usable: list[_Checked] = []
     foreign, damaged, like = [], [], game
     for entry in entries:
         found = entry.demonstration
-        if not entry.included and entry.path != location:
+        if not entry.included:
             continue
         if found is None:
             damaged.append(entry.problem)
@@ -166,16 +163,12 @@ def _without_repeats(usable: list[_Checked]) -> tuple[tuple[Demonstration, ...],
     return tuple(demonstrations), tuple(stretches), repeated
 
 
-def _read_or_explain(path: Path) -> Demonstration | str:
+def _read_entry(path: Path) -> LibraryEntry:
+    """An included entry, whether or not the file has a marker."""
     try:
-        return read_demonstration(path)
+        return LibraryEntry(path, True, read_demonstration(path))
     except RollscopeError as error:
-        return str(error)
-
-
-def _entry(path: Path, found: Demonstration | str) -> LibraryEntry:
-    included = not _marker(path).exists()
-    return LibraryEntry(path, included, None, found) if isinstance(found, str) else LibraryEntry(path, included, found)
+        return LibraryEntry(path, True, None, str(error))
 
 
 def _marker(path: Path) -> Path:

@@ -5,5 +5,3 @@ from .policy import Greedy, play_games
 from .runs import FviSettings, Run, read_run
 from .trainer import FviTrainer
 from .weights import Weights
-
-__all__ = ["FEATURES", "FviSettings", "FviTrainer", "Greedy", "Run", "Weights", "play_games", "read_run"]

@@ -8,7 +8,7 @@ from ...engine.rapid_roll.world import RapidRollWorld
 from .features import FEATURE_COUNT, describe
 
 SAMPLING_TICKS = 300  # the most that are taken from one game
-LONGEST_SLIP = 12  # ticks for which a random action is held
+LONGEST_SLIP = 12  # ticks; a *slip* is an exploring move: a random action that is held
 
 
 class OneStepLookahead(Struct):

@@ -32,8 +32,8 @@ def fit(transitions: SampledStates, weights: Weights, ridge: float) -> tuple[np.
 
         y = max_a [r(s, a) + γ·θᵀφ(next(s, a))]        θ ← argmin mean (θᵀφ(s) − y)² + ridge·‖θ − θ_old‖²
 
-    The poster has the reward outside the maximum, as R(s). Here it belongs to the move, as it does for DQN. The ridge
-    pulls towards the last θ, so a rare feature that no sample has keeps its weight.
+    The Rapid Roll poster (Stanford CS229) has the reward outside the maximum, as R(s). Here it belongs to the move,
+    as it does for DQN. The ridge pulls towards the last θ, so a feature that no sample has keeps its weight.
     """
     features, rewards, successors = transitions
     states, count = features.shape
@@ -57,7 +57,7 @@ class FviTrainer(Trainer[FviSettings]):
         self._greedy = Greedy(self.game, self.policy)
         self._run = Run(self.game.name, self.game.identity, self.seed, self.settings)
         self._ahead: tuple[float, Weights] | None = None  # see `_consider_weights`
-        for kernel in (lookahead.sample_states, lookahead.play_greedily):  # so that compiling takes no minutes
+        for kernel in (lookahead.sample_states, lookahead.play_greedily):  # so that compiling is not training time
             kernel.load()
         self._saved_at, self._between_saves_s = time.perf_counter(), FIRST_SAVE_S
 
@@ -109,7 +109,7 @@ class FviTrainer(Trainer[FviSettings]):
         while len(self._run.history) < self.settings.iterations:
             if self.progress.steps >= goal or self.progress.seconds >= deadline:
                 return
-            self._iterate(time.perf_counter())
+            self._iterate()
             if self.folder and time.perf_counter() - self._saved_at > min(SAVE_EVERY_S, self._between_saves_s):
                 self._save(self.folder)
                 self._between_saves_s *= 2
@@ -131,15 +131,15 @@ class FviTrainer(Trainer[FviSettings]):
         self._saved_at = time.perf_counter()
 
     def _consider_weights(self, path: Path) -> None:
-        """Weights are saved first, so they may be ahead of the run's file. They then stay until they are equalled."""
+        """A crash can leave a weights file that is newer than the run's file. Keep it until the run scores as well."""
         with contextlib.suppress(RollscopeError):  # the next save replaces a damaged file
             weights = self._greedy.weights = Weights.load(path, self.game)
             if weights.theta.any() and all(each.theta != weights.by_name for each in self._run.history):
                 results = self._greedy.play(evaluation_seeds(self.settings.evaluation_games))
                 self._ahead = float(results.ticks.mean()), weights
 
-    def _iterate(self, began: float) -> None:
-        run, settings = self._run, self.settings
+    def _iterate(self) -> None:
+        run, settings, began = self._run, self.settings, time.perf_counter()
         iteration = len(run.history) + 1
         steps, seconds = (run.history[-1].steps, run.history[-1].seconds) if run.history else (0, 0.0)
         steps += settings.states

@@ -11,7 +11,7 @@ from multiprocessing import get_context
 import pytest
 
 from rollscope.controllers import Controller, make_controller
-from rollscope.engine import Decision, RollscopeError, State, load_game, load_source
+from rollscope.engine import Decision, RollscopeError, load_game, load_source
 from rollscope.engine.drawing import Renderer
 from rollscope.engine.frames import Camera, GameBatch, View
 from rollscope.engine.loading import VGDL_GAMES

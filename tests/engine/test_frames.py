@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from rollscope.engine import RollscopeError, load_game
-from rollscope.engine.actions import CODES
 from rollscope.engine.frames import CUT, GOING_ON, LOST, REST, WON, Camera, GameBatch, View, choices_of
 from rollscope.engine.model import AVATAR, NO_UNDRAWN
 from support.games import tiny_game
@@ -83,12 +82,12 @@ def slowly(camera, state):
 @pytest.mark.parametrize("name", ["rapid-roll-hard", "frogs", "zelda", "aliens"])
 @pytest.mark.parametrize("view", [View(37, 23), View(20, 20, True, 0.5, 1.17), View(15, 9, True, 1.0, 1.6)])
 def test_frames_equal_a_slow_painters(name, view):
-    game, dice = load_game(name), random.Random(0)
+    game, rng = load_game(name), random.Random(0)
     camera, state = Camera(game, view), game.start(1)
     for _ in range(5):
         np.testing.assert_array_equal(camera.draw(state), slowly(camera, state))
         for _ in range(13):
-            state.step(dice.choice(game.actions))
+            state.step(rng.choice(game.actions))
 
 
 def test_a_following_view_keeps_the_avatar_in_the_middle():
@@ -125,14 +124,14 @@ def test_values_go_back_to_where_their_pixels_are_on_the_screen():
 
 @pytest.mark.parametrize("name", ["rapid-roll-hard", "aliens"])
 def test_a_batch_plays_as_single_states_do(name):
-    game, dice = load_game(name), random.Random(1)
+    game, rng = load_game(name), random.Random(1)
     camera, states = Camera(game, View(12, 12, follow=True)), [game.start(seed) for seed in range(3)]
     batch = GameBatch(camera, 3, repeat=3, reward_limit=1)
     for index, state in enumerate(states):
         batch.put(index, state)
     for _ in range(40):
-        actions = [dice.choice([*choices_of(game), None]) for _ in states]
-        batch.step(np.array([REST if action is None else CODES[action] for action in actions], np.uint8))
+        actions = [rng.choice([*choices_of(game), None]) for _ in states]
+        batch.step(np.array([REST if action is None else game.codes[action] for action in actions], np.uint8))
         for index, (state, action) in enumerate(zip(states, actions, strict=True)):
             reward = 0
             for _ in range(3):
@@ -153,7 +152,7 @@ def test_only_the_tick_limit_cuts_a_game_short(action, ending, outcome):
     batch = GameBatch(Camera(game, View(3, 1)), 1, repeat=game.max_ticks + 1)
     batch.put(0, game.start())
     assert batch.results["outcome"][0] == GOING_ON
-    batch.step(np.array([CODES[action]], np.uint8))
+    batch.step(np.array([game.codes[action]], np.uint8))
     assert batch.results["outcome"][0] == outcome
 
 

@@ -29,12 +29,12 @@ def train(game, settings=QUICK, seed=0, folder=None):
 
 
 def wander(game, games):
-    dice = random.Random(0)
+    rng = random.Random(0)
     for seed in range(games):
         state = game.start(seed)
         while state.status == "running":
             yield state.copy()
-            state.step(dice.choice(game.actions))
+            state.step(rng.choice(game.actions))
 
 
 def test_fitting_finds_the_known_values_of_a_chain():

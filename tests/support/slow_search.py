@@ -1,6 +1,6 @@
 """The five searches again, slowly and obviously, on the public `State`.
 
-They throw the same dice in the same order as the compiled ones, so every visit count and weight can be compared.
+They draw the same random numbers in the same order as the compiled ones, so every visit count and weight can be compared.
 """
 
 import math

@@ -110,8 +110,8 @@ def _sight_shortlisted(
 def _find_targets(world: World, kind: Kind, sprite: SpriteData, types: Span[i32]) -> Targets:
     found = (FAR if kind.max_distance == -1 else kind.max_distance, 0, 0)
     if len(types) == 1 and world.kinds[types[0]].shortlists >= 0:
-        shortlisted, is_asleep = _sight_shortlisted(world, kind, sprite, world.kinds[types[0]], found)
-        if is_asleep:
+        shortlisted, is_complete = _sight_shortlisted(world, kind, sprite, world.kinds[types[0]], found)
+        if is_complete:
             return shortlisted
     for index in range(len(types)):
         slot = oldest(world, types[index])

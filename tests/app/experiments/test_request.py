@@ -54,13 +54,13 @@ def test_a_sweep_plays_every_combination():
 
 
 def test_a_controllers_own_budget_overrides_the_experiments():
-    plain, timed, counted, dice = prepare(
+    plain, timed, counted, uniform = prepare(
         request_for(["zelda"], ["mcts", "mcts:budget_ms=5", "mcts:iterations=7", "random"], iterations=20)
     ).entrants
     assert (plain.settings["iterations"], plain.budget_ms) == (20, None)
     assert (timed.settings["iterations"], timed.budget_ms) == (None, 5)
     assert (counted.settings["iterations"], counted.budget_ms) == (7, None)
-    assert (dice.settings, dice.budget_ms) == ({}, None)
+    assert (uniform.settings, uniform.budget_ms) == ({}, None)
 
 
 @pytest.mark.parametrize("saved", [TOML, "\ufeff" + TOML.replace("\n", " \t\r\n")])

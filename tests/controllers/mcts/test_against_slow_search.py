@@ -67,7 +67,7 @@ def test_every_visit_value_and_weight_is_that_of_the_slow_search(name, settings,
         decision = fast.decide(state)
         assert decision.action == slow.decide(state)
         assert_same_tree(decision.tree, slow)
-        if fast.learns:
+        if name != "mcts":
             assert_same_weights(decision.weights, slow)
         if decision.knowledge:
             assert_same_knowledge(decision.knowledge, slow)

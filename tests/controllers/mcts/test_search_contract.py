@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from rollscope.controllers import make_controller
-from rollscope.engine import RollscopeError, load_game
+from rollscope.engine import SPRITES, RollscopeError, load_game
 from rollscope.engine.actions import ACTIONS
 from rollscope.engine.settings import describe
 from support.slow_search import SLOW
@@ -89,8 +89,9 @@ def test_a_decision_explains_itself(make, game, threads):
     assert 2 <= len(decision.path) <= len(decision.line) + 1
     assert decision.path[0].tolist() == [state.avatar.x + game.block // 2, state.avatar.y + game.block // 2]
 
-    assert (decision.weights is not None) == (decision.knowledge is not None) == agent.learns
-    if agent.learns:
+    learns = SPRITES in agent.needs
+    assert (decision.weights is not None) == (decision.knowledge is not None) == learns
+    if learns:
         assert decision.weights.columns == game.actions
         assert decision.weights.values.shape == (len(decision.weights.rows), len(game.actions))
         assert decision.weights.values.any()
