@@ -2,12 +2,10 @@
 
 import contextlib
 import functools
-import itertools
 import logging
-import queue
 import threading
 import uuid
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -15,7 +13,7 @@ from typing import Any, TypeVar
 from ...engine import RollscopeError
 from .. import warmup
 from .machine import VERSION, describe_machine
-from .pools import HEARTBEAT_S, LocalPool, Lost, Pool, retrying_alone
+from .pools import Arrivals, LocalPool, Lost, Pool, as_they_end, retrying_alone
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -67,38 +65,25 @@ class DaskPool:
             raise self._cut_off(error) from None
         return {"kind": "dask", "dask": version("distributed"), "workers": list(machines.values())}
 
-    def map(
-        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
-    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+    def map(self, work: Callable[[S, int], R], shared: S, items: Iterable[int]) -> Arrivals[R]:
         return retrying_alone(functools.partial(self._attempt, work, shared), items)
 
-    def _attempt(
-        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
-    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+    def _attempt(self, work: Callable[[S, int], R], shared: S, items: Iterable[int]) -> Arrivals[R]:
         from distributed import KilledWorker
 
-        client, waiting, name = self._client, iter(items), f"rollscope-{uuid.uuid4().hex}"
-        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        running: dict[str, tuple[int, Any]] = {}
+        client, name, running = self._client, f"rollscope-{uuid.uuid4().hex}", {}
         # A task, unlike scattered data, is made again when the worker that holds its result dies.
         payload = client.submit(_keep, _Sealed(shared, VERSION), key=f"{name}-shared")
-        window = 0
+
+        def submit(item: int) -> Any:
+            return client.submit(_work, work, payload, item, key=(name, item), priority=-item)
+
         try:
-            for turn in itertools.count():
-                if turn % RECOUNT_EVERY == 0:
-                    window = TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
-                for item in itertools.islice(waiting, max(0, window - len(running))):
-                    future = client.submit(_work, work, payload, item, key=(name, item), priority=-item)
-                    running[future.key] = item, future
-                    future.add_done_callback(ended.put)
-                if not running:
-                    return
-                try:
-                    future = ended.get(timeout=HEARTBEAT_S)
-                except queue.Empty:
+            for ended in as_they_end(submit, iter(items), running, self._windows()):
+                if ended is None:
                     yield None
                     continue
-                item, _ = running.pop(future.key)
+                item, future = ended
                 try:
                     result = future.result()
                 except KilledWorker as error:
@@ -113,7 +98,11 @@ class DaskPool:
             raise
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone
-                client.cancel([payload, *(future for _, future in running.values())])
+                client.cancel([payload, *filter(None, running.values())])
+
+    def _windows(self) -> Iterator[int]:
+        while True:
+            yield from [TASKS_PER_THREAD * max(1, sum(self._client.nthreads().values()))] * RECOUNT_EVERY
 
     def _cut_off(self, error: BaseException) -> RollscopeError:
         self._is_cut_off = True

@@ -30,7 +30,7 @@ R = TypeVar("R")
 HEARTBEAT_S = 0.2
 ATTEMPTS = 3  # an item that takes down this many workers is given up
 MAX_JOBS = 1024
-ITEMS_PER_JOB = 2  # submitted at a time: a worker never waits for its next, and memory stays flat
+ITEMS_PER_JOB = 2  # submitted at a time, so that a worker never waits for its next
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # for torch: one job is one core
     "MKL_NUM_THREADS": "1",
@@ -46,10 +46,11 @@ class Lost:
     reason: str
 
 
+Arrivals = Generator[tuple[int, R | Lost] | None, None, None]
+
+
 class Pool(Protocol):
-    def map(
-        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
-    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+    def map(self, work: Callable[[S, int], R], shared: S, items: Iterable[int]) -> Arrivals[R]:
         """Yield `(item, work(shared, item))` as each ends, and None after each HEARTBEAT_S of quiet.
 
         Items are drawn as workers come free. An item whose worker dies is run again, and is Lost only if it kills
@@ -62,9 +63,7 @@ class Pool(Protocol):
         ...
 
 
-def retrying_alone(
-    attempt: Callable[[Iterable[int]], Generator[tuple[int, R | Lost] | None, None, None]], items: Iterable[int]
-) -> Generator[tuple[int, R | Lost] | None, None, None]:
+def retrying_alone(attempt: Callable[[Iterable[int]], Arrivals[R]], items: Iterable[int]) -> Arrivals[R]:
     """Attempt `items` together, and then each that was lost by itself, since another may have caused that.
 
     A worker's death fails other items than its own, and a machine that runs out of memory may kill any process.
@@ -79,6 +78,31 @@ def retrying_alone(
                 yield arrival
     for item in suspects:
         yield from attempt([item])
+
+
+def as_they_end(
+    submit: Callable[[int], Any], waiting: Iterator[int], running: dict[int, Any], windows: Iterable[int]
+) -> Iterator[tuple[int, Any] | None]:
+    """Yield each item with its finished future, or None after HEARTBEAT_S of quiet.
+
+    Before each wait, items are submitted until the next of `windows` are running, so memory stays flat. An item stays
+    in `running` until the caller has dealt with it, so after an exception that holds all that are unfinished.
+    """
+    ended: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for window in windows:
+        for item in itertools.islice(waiting, max(0, window - len(running))):
+            running[item] = None  # in case submitting fails
+            running[item] = submit(item)
+            running[item].add_done_callback(lambda _, item=item: ended.put(item))
+        if not running:
+            return
+        try:
+            item = ended.get(timeout=HEARTBEAT_S)
+        except queue.Empty:
+            yield None
+        else:
+            yield item, running[item]
+            del running[item]
 
 
 def usable_cores() -> int:
@@ -108,19 +132,19 @@ class LocalPool:
     def describe(self) -> dict[str, Any]:
         return {"kind": "local", "jobs": self.jobs}
 
-    def map(
-        self, work: Callable[[S, int], R], shared: S, items: Iterable[int]
-    ) -> Generator[tuple[int, R | Lost] | None, None, None]:
+    def map(self, work: Callable[[S, int], R], shared: S, items: Iterable[int]) -> Arrivals[R]:
         return retrying_alone(functools.partial(self._attempt, pickle.dumps(functools.partial(work, shared))), items)
 
-    def _attempt(self, job: bytes, items: Iterable[int]) -> Generator[tuple[int, Any] | None, None, None]:
+    def _attempt(self, job: bytes, items: Iterable[int]) -> Arrivals[Any]:
         """When one worker dies, loky ends them all. New ones then take up the items that were under way."""
         waiting, deaths, failed_starts = iter(items), Counter[int](), 0
         while first := list(itertools.islice(waiting, self.jobs)):
-            unfinished = dict.fromkeys(first)
+            waiting, unfinished = itertools.chain(first, waiting), {}
             with _executor(job, len(first)) as (executor, started, workers):
+                submit = functools.partial(executor.submit, pool_worker.run)
                 try:
-                    yield from _results(executor, unfinished, waiting, ITEMS_PER_JOB * len(first))
+                    for ended in as_they_end(submit, waiting, unfinished, itertools.repeat(ITEMS_PER_JOB * len(first))):
+                        yield ended and (ended[0], ended[1].result())
                     return
                 except loky.BrokenProcessPool:
                     failed_starts = failed_starts + 1 if started.exception() else 0
@@ -147,31 +171,6 @@ def _executor(job: bytes, size: int) -> Iterator[tuple[Executor, Future[Any], se
         yield executor, started, set(multiprocessing.active_children()).difference(others)
     finally:
         executor.shutdown(kill_workers=True)
-
-
-def _results(
-    executor: Executor, unfinished: dict[int, None], waiting: Iterator[int], window: int
-) -> Generator[tuple[int, Any] | None, None, None]:
-    """Run the `unfinished` items and then the `waiting` ones. Whenever this ends, those under way are `unfinished`."""
-    ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
-
-    def submit(item: int) -> None:
-        unfinished[item] = None
-        executor.submit(pool_worker.run, item).add_done_callback(lambda future: ended.put((item, future)))
-
-    for item in [*unfinished]:
-        submit(item)
-    while unfinished:
-        for item in itertools.islice(waiting, window - len(unfinished)):
-            submit(item)
-        try:
-            item, future = ended.get(timeout=HEARTBEAT_S)
-        except queue.Empty:
-            yield None
-        else:
-            result = future.result()
-            del unfinished[item]
-            yield item, result
 
 
 @contextlib.contextmanager
