@@ -1,6 +1,7 @@
 """The one-time compile. Compiling holds the GIL, so a window has a child process do it and shows its progress."""
 
 import importlib
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,20 +44,27 @@ def report_compiling(parent: Parent) -> None:
 
 
 class ChildCompile:
-    """Compiles in a child process. Iterating yields the share that is done; `cancel` is safe from any thread."""
+    """Iterating compiles what is missing in a child process, and yields the share that is done."""
 
     def __init__(self) -> None:
-        self._child = ChildProcess(f"{__name__}:report_compiling")
-        self._cancelled = False
+        self.is_cancelled = False
+        self._child: ChildProcess | None = None
 
     def __iter__(self) -> Iterator[float]:
+        if not missing() or self.is_cancelled:
+            return
+        child = self._child = ChildProcess(f"{__name__}:report_compiling")
+        if self.is_cancelled:  # while it was starting
+            child.kill()
         try:
-            yield from map(float, iter(self._child.receive, None))
+            yield from map(float, itertools.chain([0], iter(child.receive, None)))
         finally:
-            ending = self._child.wait(_EXIT_WITHIN_S)
-        if ending.code and not self._cancelled:
+            ending = child.wait(_EXIT_WITHIN_S)
+        if ending.code and not self.is_cancelled:
             raise RollscopeError(f"Compiling failed ({ending.cause}).\n{ending.report[-2000:]}")
 
     def cancel(self) -> None:
-        self._cancelled = True
-        self._child.kill()
+        """Any thread may call this."""
+        self.is_cancelled = True
+        if self._child:
+            self._child.kill()

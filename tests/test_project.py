@@ -68,6 +68,15 @@ def test_no_modules_import_each_other_in_a_circle(folder, for_types):
         pytest.fail(" imports ".join(file.relative_to(ROOT).as_posix() for file in reversed(error.args[1])))
 
 
+def test_no_two_classes_share_a_name():
+    files_by_name = {}
+    for file in sorted(SOURCES):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                files_by_name.setdefault(node.name, []).append(file.relative_to(ROOT).as_posix())
+    assert {name: files for name, files in files_by_name.items() if len(files) > 1} == {}
+
+
 def test_searching_and_the_commands_without_a_window_import_neither_qt_nor_torch():
     program = """
 import sys

@@ -1,6 +1,7 @@
 """Compile the kernels into the cache. This otherwise happens once, when they are first needed."""
 
 import argparse
+from collections.abc import Iterable
 
 from rich.console import Console
 from rich.progress import Progress
@@ -19,9 +20,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def compile_with_progress() -> None:
     """For commands without a window: compile whatever is missing, with a bar on the standard error."""
-    if not warmup.missing():
-        return
-    with Progress(console=Console(stderr=True)) as progress:
-        task = progress.add_task("Compiling, once", total=1.0)
-        for share in warmup.compile_missing():
+    if warmup.missing():
+        show_progress("Compiling, once", warmup.compile_missing())
+
+
+def show_progress(title: str, shares: Iterable[float], transient: bool = False) -> None:
+    """Run work that yields its share done, with a bar on the standard error."""
+    with Progress(console=Console(stderr=True), transient=transient) as progress:
+        task = progress.add_task(title, total=1.0)
+        for share in shares:
             progress.update(task, completed=share)

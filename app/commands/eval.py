@@ -8,6 +8,7 @@ import dataclasses
 from pathlib import Path
 
 from ...engine import RollscopeError
+from ...engine.recording import SUFFIX, save_recording
 from ..experiments import ExperimentResults, Request, parse_choice, prepare, read_request, terminal
 from ..experiments import run as run_episodes
 from ..experiments.folders import refuse_to_replace
@@ -88,7 +89,6 @@ def _request(arguments: argparse.Namespace) -> Request:
 
 
 def _save_recording(folder: Path, episode: int) -> int:
-    from ...engine.recording import SUFFIX, save_recording
 
     compile_with_progress()
     path = folder / f"episode-{episode}{SUFFIX}"

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.games < 1:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
-    game = load_game(arguments.game, int(arguments.level) if arguments.level.isdecimal() else arguments.level)
+    game = load_game(arguments.game, arguments.level)
     player = arguments.controller or ("planner" if missing_capability("scripted", game) else "scripted")
     folder = arguments.out or demonstrations_folder()
     compile_with_progress()

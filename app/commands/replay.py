@@ -9,23 +9,12 @@ import os
 import sys
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import Progress
-
 from ...engine import RollscopeError, load_game
-from ...engine.recording import (
-    SUFFIX,
-    Branch,
-    Recording,
-    is_action_file,
-    load_recording,
-    read_action_file,
-    save_recording,
-    write_action_file,
-)
+from ...engine import recording as records
+from ...engine.recording import SUFFIX, Branch, Recording, is_action_file, load_recording
 from ...engine.recording.storage import describe
 from ...learners import demonstrations
-from .compile import compile_with_progress
+from .compile import compile_with_progress, show_progress
 
 EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
 
@@ -111,7 +100,7 @@ def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
         raise RollscopeError(
             f"{path} is a GVGAI action file, which does not name its game. Add --game PATH/TO/GAME.txt and --level N."
         )
-    read = read_action_file(path, load_game(arguments.game, arguments.level or 0))
+    read = records.read_action_file(path, load_game(arguments.game, arguments.level or 0))
     print(_title(read.recording))
     print(f"Result: {read.result}")
     print(read.message or "Verified: this is the result in the file's header.")
@@ -149,11 +138,8 @@ def _export(recording: Recording, arguments: argparse.Namespace) -> None:
         case ".csv":
             export.export_moves(branch, out)
         case ".txt":
-            write_action_file(branch, out)
+            records.write_action_file(branch, out)
         case ".gif" | ".mp4":
-            with Progress(console=Console(stderr=True), transient=True) as progress:
-                task = progress.add_task("Exporting", total=1.0)
-                for share in export.export_video(branch, out, arguments.start or 0, end):
-                    progress.update(task, completed=share)
+            show_progress("Exporting", export.export_video(branch, out, arguments.start or 0, end), transient=True)
         case _:
-            save_recording(recording.snapshot(), out)
+            records.save_recording(recording.snapshot(), out)

@@ -56,12 +56,10 @@ class Grid:
         return max(letters, key=lambda letter: counts[letter], default=" ")
 
     def painted(self, cells: Iterable[Cell], letter: str) -> Grid:
-        changed: dict[int, list[str]] = {}
+        rows = [list(row) for row in self.rows]
         for x, y in filter(self.__contains__, cells):
-            if y not in changed:
-                changed[y] = list(self.rows[y])
-            changed[y][x] = letter
-        return Grid(tuple("".join(changed[y]) if y in changed else row for y, row in enumerate(self.rows)))
+            rows[y][x] = letter
+        return Grid(tuple(map("".join, rows)))
 
     def region(self, start: Cell) -> set[Cell]:
         """The cells that are joined to `start` by their sides and hold the same character."""

@@ -23,10 +23,7 @@ class SpritePalette:
         self.letters = {letter: rule.types for letter, rule in mapping if self._numbers.keys() >= set(rule.types)}
         self.letters[" "] = ()
         self.avatar_letters = [letter for letter in self.letters if self._has(letter, Category.AVATAR)]
-        self.icons = {letter: self._icon(letter) for letter in self.letters}
-
-    def is_avatar(self, letter: str) -> bool:
-        return letter in self.avatar_letters
+        self.icons = {letter: self.draw(Grid((letter,)), ICON_PX) for letter in self.letters}
 
     def describe(self, letter: str) -> str:
         if letter not in self.letters:
@@ -62,9 +59,6 @@ class SpritePalette:
         if (self._renderer.cell_px, self._renderer.size) != (cell_px, (grid.width * cell_px, grid.height * cell_px)):
             self._renderer = self._renderer.resized(cell_px, (grid.width, grid.height))
         return self._renderer.draw_sprites(self._sprites(grid))
-
-    def _icon(self, letter: str) -> np.ndarray:
-        return self.draw(Grid((letter,)), ICON_PX)
 
     def _sprites(self, grid: Grid) -> np.ndarray:
         game, records = self._game, []

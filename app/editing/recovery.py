@@ -10,8 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...engine import RollscopeError
-from ...engine.files import data_folder, replacing
+from ...engine.files import data_folder
 from ...engine.stored import FileFormat, require
+from ...learners.run_files import write_file
 from .draft import Draft, Sheet
 
 FORMAT = FileFormat("a backup of unsaved work", 1, version_key="format")
@@ -61,8 +62,7 @@ class Recovery:
             if self._lock is None:
                 self._lock = _lock_of(self._file)
                 self._lock.acquire()
-            with replacing(self._file) as temporary:
-                temporary.write_text(json.dumps(FORMAT.headed(backup), indent=1))
+            write_file(self._file, json.dumps(FORMAT.headed(backup), indent=1).encode())
         except OSError as error:
             raise RollscopeError(f"Unsaved work cannot be backed up in {self._folder}: {error.strerror}.") from None
 

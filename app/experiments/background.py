@@ -35,6 +35,7 @@ class BackgroundRun:
         self.latest: tuple[ExperimentResults, ExperimentReport] | None = None
         self.error: Exception | None = None
         self._stopping = threading.Event()
+        self._compile = warmup.ChildCompile()
         arguments = (request, folder, jobs, scheduler)
         self._thread = threading.Thread(target=self._serve, args=arguments, name="experiment", daemon=True)
         self._thread.start()
@@ -46,10 +47,12 @@ class BackgroundRun:
     def stop(self) -> None:
         """Abandon the episodes that are under way, without waiting. All the others are already stored."""
         self._stopping.set()
+        self._compile.cancel()
 
     def _serve(self, request: Request, folder: Path | None, jobs: int | None, scheduler: str | None) -> None:
         try:
-            self._compile()
+            for share in self._compile:
+                self.progress = StageProgress("Compiling, once", round(100 * share), 100)
             if self._stopping.is_set():
                 return
             experiment = prepare(request)
@@ -61,14 +64,6 @@ class BackgroundRun:
                 self._play(results, pool)
         except Exception as error:  # the window shows it
             self.error = error
-
-    def _compile(self) -> None:
-        if warmup.missing():
-            child = warmup.ChildCompile()
-            for share in child:
-                self.progress = StageProgress("Compiling, once", round(100 * share), 100)
-                if self._stopping.is_set():
-                    child.cancel()
 
     def _play(self, results: ExperimentResults, pool: Pool) -> None:
         self._sum_up(results)  # the first is slow, since it imports

@@ -110,7 +110,7 @@ class _Search:
             self._named |= bases
 
     def _data(self) -> Iterator[Path]:
-        """An empty file holds no data, and is often a mark that comes and goes."""
+        """An empty file holds no data, and is often a flag or a lock file that comes and goes."""
         bases = self._bases | self._named
         written = set(_matches(bases, self._written))
         paths = set(_matches(bases, self._patterns))

@@ -111,9 +111,5 @@ def with_interval(interval: Interval, scale: float = 1.0, decimals: int = 1, sig
     return f"{value} ({low}{' to ' if interval.low < 0 or sign else '–'}{high})" if low else value
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import RollscopeError
-from ...engine.files import replacing
 from ...engine.stored import FileFormat
-from ...learners.run_files import lock_folder
+from ...learners.run_files import lock_folder, write_file
 from . import outputs
 
 FORMAT = FileFormat("an experiment's record", 2, version_key="format")
@@ -27,15 +26,10 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
-
-
 def write_record(path: Path, record: dict[str, Any]) -> None:
     """A new record must be there before any result. One that only notes a further run can wait."""
-    write = outputs.write_text if path.exists() else write_text
-    write(path, json.dumps(FORMAT.headed(record), indent=1) + "\n")
+    write = outputs.write_bytes if path.exists() else write_file
+    write(path, json.dumps(FORMAT.headed(record), indent=1).encode() + b"\n")
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -17,7 +17,7 @@ LIBRARIES = ("numba", "numpy", "scipy", "torch")
 
 
 def describe_run(done_before: int, pool: dict[str, Any]) -> dict[str, Any]:
-    """One spell of work on a run. A run that was resumed has several."""
+    """When, where and with which workers work began. An experiment that was resumed has several of these."""
     began = datetime.now(UTC).isoformat(timespec="seconds")
     return {"began": began, "done_before": done_before, "pool": pool} | describe_machine()
 

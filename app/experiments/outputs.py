@@ -9,8 +9,9 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ...engine.files import FileInUse, replacing
+from ...engine.files import FileInUse
 from ...engine.tables import csv_text
+from ...learners.run_files import write_file
 
 RETRY_EVERY_S = 2.0
 RETRY_SHARE = 0.05  # of a run's time, at most, goes on retrying
@@ -34,11 +35,7 @@ def write(path: Path, writer: Callable[[], None]) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    def writer() -> None:
-        with replacing(path) as temporary:
-            temporary.write_bytes(content)
-
-    write(path, writer)
+    write(path, lambda: write_file(path, content))
 
 
 def write_text(path: Path, text: str) -> None:
@@ -62,10 +59,10 @@ def waiting(folder: Path) -> list[Path]:
     return [path for path in list(_waiting) if path.is_relative_to(folder.absolute())]
 
 
-def retry(folder: Path) -> None:
+def retry(*folders: Path) -> None:
     """This takes over a second for each file that is still in use."""
     with _writing:
-        for path in waiting(folder):
+        for path in {path: None for folder in folders for path in waiting(folder)}:
             write(path, _waiting[path])
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..problems import counted
 from . import statistics
-from .documents import TextTable, counted, latex_page, markdown_page, number, p_value, with_error, with_interval
+from .documents import TextTable, latex_page, markdown_page, number, p_value, with_error, with_interval
 from .episodes import allowance_ms
 from .machine import VERSION
 from .outputs import write_csv, write_text
@@ -33,7 +34,7 @@ def make_report(results: ExperimentResults) -> ExperimentReport:
     cube = results.cube.copy()  # a run may be adding to it
     summary, comparisons = summarise(results.experiment, cube), compare(results.experiment, cube)
     ranking = ranking_table(summary) if len(summary.controllers) > 1 else None
-    return ExperimentReport(describe_run(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
+    return ExperimentReport(describe_results(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
 
 
 def write_report(results: ExperimentResults) -> ExperimentReport:
@@ -49,7 +50,7 @@ def write_report(results: ExperimentResults) -> ExperimentReport:
     return report
 
 
-def describe_run(results: ExperimentResults) -> str:
+def describe_results(results: ExperimentResults) -> str:
     experiment = results.experiment
     conditions = experiment.conditions
     if conditions.iterations is not None:
@@ -88,10 +89,10 @@ def _comparison_tables(comparisons: list[Comparison]) -> list[TextTable | None]:
     """That over all games and that within games."""
     overall = [comparison for comparison in comparisons if comparison.game is None]
     by_game = [comparison for comparison in comparisons if comparison.game is not None]
-    tables: list[TextTable | None] = [None, None]
+    overall_table = game_table = None
     if overall:
         note = f"McNemar's exact test on the same seeds, with Holm's correction for {counted(len(overall), 'test')}."
-        tables[0] = _comparison_table("Paired comparisons over all games", overall, note)
+        overall_table = _comparison_table("Paired comparisons over all games", overall, note)
     if by_game:
         clear = [comparison for comparison in by_game if comparison.is_clear]
         note = (
@@ -99,10 +100,10 @@ def _comparison_tables(comparisons: list[Comparison]) -> list[TextTable | None]:
             f"correction for {counted(len(by_game), 'test')}, of which {len(clear):,} found a difference."
         )
         if overall:
-            tables[1] = _comparison_table("Clear differences within games", clear, note)
+            game_table = _comparison_table("Clear differences within games", clear, note)
         else:
-            tables[1] = _comparison_table("Paired comparisons", by_game, note)
-    return tables
+            game_table = _comparison_table("Paired comparisons", by_game, note)
+    return [overall_table, game_table]
 
 
 def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> TextTable:
@@ -128,9 +129,7 @@ def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> T
 
 
 def _cells(summary: Summary) -> list[tuple[str | None, str, Cell]]:
-    rows: list[tuple[str | None, list[Cell]]] = list(summary.cells.items())
-    if len(rows) > 1:
-        rows.append((None, summary.totals))
+    rows = summary.with_totals.items()
     return [(game, *pair) for game, cells in rows for pair in zip(summary.controllers, cells, strict=True)]
 
 

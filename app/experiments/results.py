@@ -1,6 +1,6 @@
 """A folder of results.
 
-`journal.jsonl` is the truth: one line for each episode, appended as it ends. `episodes.csv` follows it and is made
+`journal.jsonl` holds the results: one line for each episode, appended as it ends. `episodes.csv` follows it and is made
 again from it, so a kill between the two, or a spreadsheet that saves over the CSV, loses nothing.
 """
 

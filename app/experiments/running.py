@@ -10,12 +10,12 @@ from .pools import Lost, Pool
 from .results import ExperimentResults
 
 
-def run(results: ExperimentResults, pool: Pool, stage: str = "Playing") -> Generator[StageProgress, None, None]:
+def run(results: ExperimentResults, pool: Pool) -> Generator[StageProgress, None, None]:
     """Store each episode as it ends. This yields several times a second; close it to stop."""
     experiment = results.experiment
     if not results.is_complete:
         experiment.try_controllers()
-        estimator = TimeEstimator(stage, results.played, experiment.size)
+        estimator = TimeEstimator("Playing", results.played, experiment.size)
         retries = outputs.Retries(results.folder)
         with (
             results.adding(pool.describe()) as add,

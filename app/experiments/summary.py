@@ -62,6 +62,11 @@ class Summary:
     points: dict[str, list[int]]  # Formula 1, by game
 
     @property
+    def with_totals(self) -> dict[str | None, list[Cell]]:
+        """`cells`, and if there are several games, `totals` under None."""
+        return {**self.cells, None: self.totals} if len(self.cells) > 1 else {**self.cells}
+
+    @property
     def total_points(self) -> list[int]:
         return [sum(column) for column in zip(*self.points.values(), strict=True)]
 

@@ -102,10 +102,13 @@ class Training:
     def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         return self._batch.run(_train, self._tasks, pool, "Training")
 
+    def finished(self) -> dict[str, Curves]:
+        """The recipes of which any run has finished."""
+        return {name: curves for name in self.names if (curves := self.curves(name))}
+
     def curves(self, name: str) -> Curves | None:
         """None until one of its runs has finished."""
-        runs = self._finished(name)
-        if not runs:
+        if not (runs := self._finished(name)):
             return None
         steps, *rest = ([run[key] for run in runs.values()] for key in ("steps", "scores", "test_scores", "test_wins"))
         return Curves(list(runs), steps[0], *map(np.array, rest))

@@ -3,17 +3,7 @@
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QRect,
-    QSize,
-    Qt,
-    QTimer,
-    Signal,
-)
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
     QApplication,
@@ -32,9 +22,7 @@ from . import theme
 from .jobs import Job
 from .placement import room_for
 from .widgets.banner import Banner
-from .widgets.basics import Button, Card, Label, ShortLabel, column, image_of, row, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
+from .widgets.basics import Button, Card, Index, Label, ShortLabel, column, image_of, row, tooltip
 
 _PICTURE = QSize(216, 128)
 _CARD = QSize(_PICTURE.width() + 20, _PICTURE.height() + 56)
@@ -110,9 +98,8 @@ class GalleryDialog(QDialog):
         top = max(0, self.list.indexAt(self.list.viewport().rect().topLeft() + QPoint(8, 8)).row())
         self.catalogue.wanted = paths[top:]
         if self.current() is None:
-            self.list.setCurrentIndex(
-                self.games.index(paths.index(before.location) if before and before.location in paths else 0)
-            )
+            place = paths.index(before.location) if before and before.location in paths else 0
+            self.list.setCurrentIndex(self.games.index(place))
         if self.current() is not before:
             self._describe()
         notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else counted(len(paths), "game")]

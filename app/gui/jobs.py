@@ -31,6 +31,7 @@ class Job(QObject):
         self, parent: QObject, work: Callable[[], Any], done: Callable[[Any], object], failed: Callable[[Any], object]
     ) -> None:
         super().__init__(parent)
+        self.is_running = True  # until its outcome is delivered
         self._done, self._failed = done, failed
         self._future: Future[Any] = Future()
         signals = _start_pool()
@@ -40,6 +41,7 @@ class Job(QObject):
     @Slot(object)
     def _deliver(self, future: Future[Any]) -> None:
         if future is self._future:
+            self.is_running = False
             self.deleteLater()
             self._failed(error) if (error := future.exception()) else self._done(future.result())
 

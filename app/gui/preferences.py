@@ -4,8 +4,9 @@ import contextlib
 import json
 from typing import Any, TypeVar
 
-from ...engine.files import data_folder, read_text, replacing
+from ...engine.files import data_folder, read_text
 from ...engine.stored import DAMAGE, FileFormat
+from ...learners.run_files import write_file
 
 T = TypeVar("T")
 FORMAT = FileFormat("the window's settings", 2, version_key="format")  # version 1 has no controllers' settings
@@ -35,8 +36,7 @@ class Preferences:
         values = self._read() | FORMAT.headed(self._changed)
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self._path) as temporary:
-                temporary.write_text(json.dumps(values, indent=1), encoding="utf-8")
+            write_file(self._path, json.dumps(values, indent=1).encode())
 
     def _read(self) -> dict[str, Any]:
         """A file of any version is read, since `get` checks each value. So saving keeps a later version's values."""

@@ -81,7 +81,6 @@ class Workbench(QMainWindow):
         self.setAcceptDrops(True)
         cast(QLayout, self.layout()).setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         place(self, _decoded(self.preferences.get("geometry", "")))
-        theme.changed.connect(self._theme_changed)
         self._frames = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._frames.timeout.connect(self._refresh)
         self._frames.start()
@@ -148,15 +147,7 @@ class Workbench(QMainWindow):
         action = self.menus[menu].addAction(text)
         action.setShortcut(shortcut)
         action.triggered.connect(lambda: act())
-        if menu == "File":
-            self.menus[menu].insertAction(self._quit, action)
         return action
-
-    def add_file_menu(self, menu: QMenu) -> None:
-        self.menus["File"].insertMenu(self._quit, menu)
-
-    def add_separator(self, menu: str) -> None:
-        self.menus[menu].insertSeparator(self._quit) if menu == "File" else self.menus[menu].addSeparator()
 
     def toggle_theme(self) -> None:
         theme.apply(theme.LIGHT if theme.current() is theme.DARK else theme.DARK)
@@ -218,8 +209,8 @@ class Workbench(QMainWindow):
         for title in self._tab_classes:
             self._bar.addTab(title)
         self._bar.currentChanged.connect(lambda index: self.show_tab(list(self._tab_classes)[index]))
-        dimmer = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
-        layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, dimmer, spacing=8)
+        switch = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
+        layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, switch, spacing=8)
         layout.insertSpacing(2, 12)
         layout.setAlignment(self._menu_bar, Qt.AlignmentFlag.AlignVCenter)
         layout.setContentsMargins(10, 0, 10, 0)
@@ -229,10 +220,12 @@ class Workbench(QMainWindow):
         return header
 
     def _fill_menus(self) -> None:
-        self._quit = self.menus["File"].addAction("Quit", "Ctrl+Q", self.close)
+        file = self.menus["File"]
+        leave = file.addAction("Quit", "Ctrl+Q", self.close)
+        file.aboutToShow.connect(lambda: file.addAction(leave))  # adding it again moves it below the tabs' actions
         self.add_action("View", "Light or dark", self.toggle_theme, "Ctrl+T")
         self.add_action("View", "Reset the layout", self._reset_layout)
-        self.add_separator("View")
+        self.menus["View"].addSeparator()
         for number, title in enumerate(self._tab_classes, 1):
             self.add_action("View", title, lambda title=title: self._go_to(title), f"Ctrl+{number}")
 
@@ -260,10 +253,6 @@ class Workbench(QMainWindow):
                 self.banner.dismiss_from(self.recent)
             else:
                 self.banner.report(problem, "warning", source=self.recent)
-
-    def _theme_changed(self) -> None:
-        for tab in self._tabs.values():
-            tab.theme_changed()
 
 
 def _encoded(state: QByteArray) -> str:

@@ -1,7 +1,6 @@
 """What the window shows until the kernels are compiled and the Play tab is loaded."""
 
 import gc
-import threading
 import time
 from collections.abc import Callable
 
@@ -26,9 +25,7 @@ class Startup(QWidget):
         self._workbench, self._opening = workbench, opening
         self._began: float | None = None
         self._share: float | None = None  # of the compile, if there is one
-        self._lock = threading.Lock()
-        self._child: warmup.ChildCompile | None = None
-        self._cancelled = False
+        self._compile = warmup.ChildCompile()
         logo = Label()
         logo.setPixmap(icons.icon("logo").pixmap(64, 64))
         self.title, self.detail = Label("Starting…", "heading"), Label(role="muted")
@@ -43,25 +40,16 @@ class Startup(QWidget):
         workbench.show_waiting(self)
 
     def cancel(self) -> None:
-        with self._lock:
-            self._cancelled = True
-            if self._child:
-                self._child.cancel()
+        self._compile.cancel()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._began is None:
             self._began = time.perf_counter()
             self._timer.start()
-            QTimer.singleShot(0, self, lambda: Job(self, self._compile, self._finish, self._fail))
+            QTimer.singleShot(0, self, lambda: Job(self, self._follow_compile, self._finish, self._fail))
 
-    def _compile(self) -> None:
-        if not warmup.missing():
-            return
-        with self._lock:
-            if self._cancelled:
-                return
-            self._child, self._share = warmup.ChildCompile(), 0.0
-        for share in self._child:
+    def _follow_compile(self) -> None:
+        for share in self._compile:
             self._share = share
 
     def _show_progress(self) -> None:
@@ -80,7 +68,7 @@ class Startup(QWidget):
 
     def _finish(self, result: None) -> None:
         self._timer.stop()
-        if not self._cancelled:
+        if not self._compile.is_cancelled:
             self._workbench.show_tab("Play")
             collect_on_this_thread(self._workbench)
             self._opening(self._workbench)

@@ -20,9 +20,6 @@ class TabPage(QWidget):
     def left(self) -> None:
         """Another tab has come to the front."""
 
-    def theme_changed(self) -> None:
-        """Recolour what the shared widgets and the style sheet do not."""
-
     def game_keys(self) -> Keys | None:
         """Where the game keys go now, if a person is playing in this tab."""
         return None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from ... import assets
@@ -144,11 +144,8 @@ def controller_color(name: str) -> QColor:
 
 def blend(start: QColor | str, end: QColor | str, share: float) -> QColor:
     first, last = QColor(start), QColor(end)
-    return QColor(
-        round(first.red() + (last.red() - first.red()) * share),
-        round(first.green() + (last.green() - first.green()) * share),
-        round(first.blue() + (last.blue() - first.blue()) * share),
-    )
+    channels = ((first.red(), last.red()), (first.green(), last.green()), (first.blue(), last.blue()))
+    return QColor(*(round(a + (b - a) * share) for a, b in channels))
 
 
 def ink_on(background: QColor) -> QColor:
@@ -162,6 +159,12 @@ def font(pixels: int = 12, bold: bool = False) -> QFont:
     result = QApplication.font()
     result.setPixelSize(pixels)
     result.setBold(bold)
+    return result
+
+
+def fixed_font(pixels: int) -> QFont:
+    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    result.setPixelSize(pixels)
     return result
 
 

@@ -11,8 +11,9 @@ from ....engine import Game, load_game
 from ....engine.seeds import nth_seed
 from ....learners.demonstrations import Demonstration, record_game
 from ....learners.dqn import preset_settings
+from ...problems import counted
 from .. import statistics
-from ..documents import TextTable, counted, p_value, with_interval
+from ..documents import TextTable, p_value, with_interval
 from ..pace import StageProgress
 from ..pools import Pool
 from ..training import Curves, Recipe, Training, curve_settings
@@ -41,7 +42,7 @@ class Demonstrations:
         return self._training.run(pool)
 
     def findings(self) -> Findings:
-        finished = {name: curves for name in self._training.names if (curves := self._training.curves(name))}
+        finished = self._training.finished()
         ticks = sum(sum(each.players.values()) for each in self._shown)
         source = "your own play" if self._teacher == HUMAN else "scripted play, not a person's"
         lead = (

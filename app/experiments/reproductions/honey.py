@@ -1,18 +1,15 @@
 """Figure 1 of the rollout-bias paper: the weights of the "honey" feature through survivezombies, level 0."""
 
-import contextlib
 import dataclasses
 from collections.abc import Generator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....controllers import make_controller
-from ....engine import GameSource, RollscopeError, load_source, play_episode
+from ....engine import RollscopeError, load_source, play_episode
 from ..batches import Arrays, Batch
 from ..documents import TextTable, with_interval
-from ..experiment import prepare
+from ..experiment import Episode, opened, prepare
 from ..outputs import write_csv
 from ..pace import StageProgress
 from ..pools import Pool
@@ -28,13 +25,6 @@ LEARNERS = (
     "mcts-es:restart_ticks=1:label=ES, restarted each tick",
     "mcts-es:rescore=false:label=ES, lasting, parent never rescored",
 )
-
-
-class _TraceTask(NamedTuple):
-    source: GameSource
-    controller: str
-    settings: dict[str, Any]
-    seed: int
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:
@@ -65,8 +55,7 @@ class Honey:
         self._experiment = prepare(
             Request(("survivezombies",), tuple(map(parse_choice, LEARNERS)), ("0",), gvgai, conditions)
         )
-        episodes = map(self._experiment.episode, range(self._experiment.size))
-        self._tasks = [_TraceTask(e.level.source, e.entrant.name, dict(e.entrant.settings), e.seed) for e in episodes]
+        self._tasks = [self._experiment.episode(number) for number in range(self._experiment.size)]
         description = dataclasses.asdict(conditions) | {
             "rules": [self._experiment.levels[0].identity],
             "levels": [load_source(self._experiment.levels[0].source).level_identity],
@@ -129,12 +118,12 @@ class Honey:
         return {label: [game for row in seeds if all(row) and (game := row[n])] for n, label in enumerate(labels)}
 
 
-def _trace(tasks: Sequence[_TraceTask], number: int) -> Arrays:
-    task = tasks[number]
-    game = load_source(task.source)
+def _trace(tasks: Sequence[Episode], number: int) -> Arrays:
+    level, entrant, _, seed = tasks[number]
+    game = load_source(level.source)
     ticks, weights, actions = [], [], ()
-    with contextlib.closing(make_controller(task.controller, game, task.seed, **task.settings)) as controller:
-        for tick, decision, _ in play_episode(game.start(task.seed), controller.decide):
+    with opened(entrant, game, seed, {}) as controller:
+        for tick, decision, _ in play_episode(game.start(seed), controller.decide):
             if (table := decision.weights) is not None and FEATURE in table.rows:
                 ticks.append(tick)
                 weights.append(table.values[table.rows.index(FEATURE)])

@@ -84,8 +84,7 @@ class RapidRollPoster:
                 with_interval(statistics.mean_interval(curves.test_scores.mean(axis=1)), decimals=0),
                 f"{curves.test_wins.sum()} of {curves.test_wins.size}",
             )
-            for name in self._training.names
-            if (curves := self._training.curves(name))
+            for name, curves in self._training.finished().items()
         ]
         note = "Each run's best checkpoint, on seeds that it never met. The 95% interval is over runs."
         header = ("Level", "Runs", "Score (95%)", "Reached the cap")
@@ -94,7 +93,7 @@ class RapidRollPoster:
     def _draw(self, summary: Summary) -> list[tuple[str, str]]:
         from ..figures import COLORS, DASHES, draw_curves, drawing
 
-        finished = {name: curves for name in self._training.names if (curves := self._training.curves(name))}
+        finished = self._training.finished()
         if not finished:
             return []
         self._training.write_curves(self._folder / "learning-curve.csv")

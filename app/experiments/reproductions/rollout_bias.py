@@ -6,11 +6,12 @@ from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 
 from ....engine.loading import VGDL_GAMES
+from ...problems import counted
 from .. import statistics
-from ..documents import TextTable, counted, number, p_value, with_interval
+from ..documents import TextTable, number, p_value, with_interval
 from ..pace import StageProgress
 from ..pools import Pool
-from ..report import describe_run, ranking_table
+from ..report import describe_results, ranking_table
 from ..request import ALL_LEVELS, Conditions, ControllerChoice, Request
 from ..results import ExperimentResults
 from ..summary import Summary, compare, summarise
@@ -65,7 +66,7 @@ class RolloutBias:
         sizes = sorted({cell.episodes for cells in summary.cells.values() for cell in cells})
         lead = (
             f"{'GVGAI’s official games' if self._is_official else 'The bundled games, which are not the papers’ own'}, "
-            f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_run(results)}"
+            f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_results(results)}"
         )
         tables = {"table-1": _table_one(summary)}
         if EVOLUTION in summary.controllers:
@@ -119,19 +120,16 @@ def _beside(summary: Summary, labels: Sequence[str], theirs: published.Figures) 
     return ["Game", *_interleaved(labels, [f"{label}: paper" for label in labels])], rows
 
 
-def _with_win_count(header: list[str], rows: list[list[str]], summary: Summary) -> tuple[list[str], list[list[str]]]:
-    played = {g: row for g, row in _ours(summary, (Q, ES, VANILLA)).items() if not math.isnan(sum(map(sum, row)))}
-    ours = win_count(played) if played else [""] * 3
-    return header, [*rows, ["Win Count", *_interleaved(ours, win_count(published.CHU_TABLE))]]
-
-
 def _table_one(summary: Summary) -> TextTable:
     note = (
         f"Win % (mean score). The paper is by {published.CHU}, with {published.CHU_GAMES_A_CELL} games a cell. "
         "Win Count is the games that each of the three led, by wins and then score."
     )
     header, rows = _beside(summary, (Q, ES, VANILLA), published.CHU_TABLE)
-    return TextTable("Table I", *_with_win_count(header, rows, summary), 1, note)
+    played = {g: row for g, row in _ours(summary, (Q, ES, VANILLA)).items() if not math.isnan(sum(map(sum, row)))}
+    ours = win_count(played) if played else [""] * 3
+    rows.append(["Win Count", *_interleaved(ours, win_count(published.CHU_TABLE))])
+    return TextTable("Table I", header, rows, 1, note)
 
 
 def _ablation(summary: Summary) -> TextTable:

@@ -1,18 +1,12 @@
 """The Play tab's switch for recording demonstrations."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QTimer
 
+from ...training.live_game import LiveGame
 from ...training.recording import SessionRecorder
 from .. import icons, theme
+from ..shell import Workbench
 from ..widgets.basics import Button
-
-if TYPE_CHECKING:
-    from ...training.live_game import LiveGame
-    from ..shell import Workbench
 
 _WATCH_MS = 250
 _TIP = (

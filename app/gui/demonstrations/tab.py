@@ -1,6 +1,7 @@
 """List, replay, include, exclude and delete demonstrations."""
 
 import dataclasses
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeView
+from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
 from ....engine import RollscopeError
 from ....learners.demonstrations import (
@@ -24,7 +25,7 @@ from ..key_layouts import key_name
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets import dialogs
-from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, row
+from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, fit_columns, row
 from ..widgets.export import Rows
 from ..widgets.panel import Page, Panel
 from .preview import Preview
@@ -50,10 +51,8 @@ class TableView(QTreeView):
         self.setSortingEnabled(True)
         self.sortByColumn(RECORDED, Qt.SortOrder.DescendingOrder)
         self.setStyleSheet("QTreeView::item { padding: 4px 6px; }")
-        self.header().setStretchLastSection(False)
         self.header().setResizeContentsPrecision(0)  # only the rows in view
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(GAME, QHeaderView.ResizeMode.Stretch)
+        fit_columns(self.header(), GAME)
 
     def selected(self) -> list[LibraryEntry]:
         lines = self.selectionModel().selectedRows()
@@ -118,7 +117,7 @@ class DemonstrationsTab(Tab):
         self.preview.refresh()
         if self._listed_at is not None and time.perf_counter() - self._listed_at > _RELIST_S:
             self._listed_at, edits = None, self._edits
-            Job(self, self.library.entries, lambda entries: self._listed(entries, edits), self.workbench.report)
+            Job(self, self.library.entries, lambda entries: self._listed(entries, edits), self._listing_failed)
 
     def entered(self) -> None:
         (self.view if self.table.entries else self.preview.view).setFocus()
@@ -150,11 +149,8 @@ class DemonstrationsTab(Tab):
         bar.addLayout(row(STRETCH, add, folder, spacing=8))
         panel = Panel("Demonstrations", self._page)
         panel.add_control(self.summary)
-        parts = ((panel, 62), (self.preview, 38))
-        layout = column(
-            bar, (self.workbench.splitter("demonstrations", Qt.Orientation.Horizontal, *parts), 1), spacing=8
-        )
-        self.setLayout(layout)
+        halves = self.workbench.splitter("demonstrations", Qt.Orientation.Horizontal, (panel, 62), (self.preview, 38))
+        self.setLayout(column(bar, (halves, 1), spacing=8))
 
     def _relist_soon(self) -> None:
         self._edits += 1
@@ -165,6 +161,11 @@ class DemonstrationsTab(Tab):
         self._listed_at = time.perf_counter() if edits == self._edits else 0.0
         if edits == self._edits:
             self._show(entries)
+
+    def _listing_failed(self, error: Exception) -> None:
+        """The next try is at an edit or a return to the tab, so that the error is not reported every second."""
+        self._listed_at = math.inf
+        self.workbench.report(error)
 
     def _show(self, entries: list[LibraryEntry]) -> None:
         self.table.show_entries(entries)

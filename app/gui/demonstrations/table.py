@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
 from ....learners.demonstrations import LibraryEntry
 from .. import theme
-from ..widgets.basics import tooltip
+from ..widgets.basics import Index, tooltip
 from ..widgets.export import Rows
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 COLUMNS = ("Use", "Recorded", "Game", "Level", "Played by", "Moves", "Score", "Outcome")
 USE, RECORDED, GAME, MOVES, SCORE = (COLUMNS.index(name) for name in ("Use", "Recorded", "Game", "Moves", "Score"))

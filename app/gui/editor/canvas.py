@@ -12,6 +12,7 @@ from ...editing.painting import Cell, Grid, line, rectangle
 from ...editing.palette import SpritePalette
 from .. import theme
 from ..widgets.basics import image_of
+from ..widgets.drawing import CENTRE, board_in, draw_text
 
 _LARGEST_CELL_PX = 64
 _DETAILED_CELL_PX = 10  # smaller cells have no grid lines
@@ -100,8 +101,7 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colors.stage))
             if self._palette is None:
-                painter.setPen(colors.muted)
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._placeholder)
+                draw_text(painter, self.rect(), self._placeholder, colors.muted, align=CENTRE)
                 return
             cell_px = max(1, round(board.width() * self.devicePixelRatioF() / self.grid.width))
             if self._picture is None or self._picture.width() != cell_px * self.grid.width:
@@ -117,11 +117,7 @@ class Canvas(QWidget):
                 painter.drawRect(self.place_of(self._hover))
 
     def _board(self) -> QRectF:
-        grid, ratio = self.grid, self.devicePixelRatioF()
-        fit = min(self.width() / grid.width, self.height() / grid.height, _LARGEST_CELL_PX) * ratio
-        side = int(fit) or fit
-        left, top = (self.width() * ratio - side * grid.width) // 2, (self.height() * ratio - side * grid.height) // 2
-        return QRectF(left / ratio, top / ratio, side * grid.width / ratio, side * grid.height / ratio)
+        return board_in(self, self.grid.width, self.grid.height, _LARGEST_CELL_PX * self.devicePixelRatioF())
 
     def _cell_at(self, point: QPointF) -> Cell:
         first = self.place_of((0, 0))
@@ -131,7 +127,7 @@ class Canvas(QWidget):
         if self._stroke is None or self._palette is None:
             return
         before, anchor, letter = self._stroke
-        if self._palette.is_avatar(letter):  # a level has one avatar, so painting it moves it
+        if letter in self._palette.avatar_letters:  # a level has one avatar, so painting it moves it
             if cell in before:
                 cleared = before.painted(before.find(self._palette.avatar_letters), self._palette.blank(before))
                 self.show_grid(cleared.painted([cell], letter))

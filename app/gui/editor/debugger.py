@@ -111,9 +111,8 @@ class Debugger(QWidget):
         """Take the top sprite there, or on another click the one under it."""
         if (state := self.view.state) is not None and SPRITES in state.game.capabilities:
             ids = [sprite.id for sprite in sprites_at(state, x, y)]
-            self.sprite_id = (
-                ids[(ids.index(self.sprite_id) + 1) % len(ids)] if self.sprite_id in ids else next(iter(ids), None)
-            )
+            under = ids.index(self.sprite_id) + 1 if self.sprite_id in ids else 0
+            self.sprite_id = ids[under % len(ids)] if ids else None
             self._show_sprite(state)
             self.view.update()
 

@@ -117,11 +117,4 @@ class DraftFiles(QObject):
         self._recovery.release()
 
     def _folder(self) -> Path:
-        if self.draft.path:
-            return self.draft.path.parent
-        folder = data_folder() / "games"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError:
-            return Path.home()
-        return folder
+        return self.draft.path.parent if self.draft.path else data_folder() / "games"

@@ -31,7 +31,6 @@ class LevelPainter(QWidget):
         self._note = ShortLabel(_HINT, "caption")
         group = QButtonGroup(self)
         for button in self.tools.values():
-            button.setCheckable(True)
             group.addButton(button)
         self.tools[Tool.PENCIL].setChecked(True)
         self.letters.setAccessibleName("The palette")
@@ -96,9 +95,8 @@ class LevelPainter(QWidget):
     def _resize(self) -> None:
         grid = self.canvas.grid
         if self._palette is not None:
-            self._text.replace_text(
-                grid.resized(self.columns.value(), self.rows.value(), self._palette.blank(grid)).text
-            )
+            resized = grid.resized(self.columns.value(), self.rows.value(), self._palette.blank(grid))
+            self._text.replace_text(resized.text)
 
     def _read_text(self) -> None:
         grid = Grid.of(self._text.text())

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ...editing.checking import Finding
+from ...problems import counted
 from .. import icons, theme
 from ..widgets.basics import Label, column
 
@@ -37,7 +38,7 @@ class ProblemList(QWidget):
     def _fill(self) -> None:
         colors, errors = theme.current(), sum(finding.is_error for finding in self.findings)
         counts = ((errors, "error"), (len(self.findings) - errors, "warning"))
-        self.title.setText(", ".join(f"{n} {noun}{'s' * (n > 1)}" for n, noun in counts if n) or "No problems")
+        self.title.setText(", ".join(counted(n, noun) for n, noun in counts if n) or "No problems")
         self.list.clear()
         self.list.setVisible(bool(self.findings))
         for finding in self.findings:

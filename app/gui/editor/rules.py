@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -22,7 +22,8 @@ from ....engine.vgdl.description import Description
 from ....engine.vgdl.language import SECTIONS
 from ...editing.language import TOP, Role, explain, section_after, suggest, tokens
 from .. import theme
-from ..widgets.basics import tooltip
+from ..widgets.basics import Index, tooltip
+from ..widgets.drawing import draw_text
 from .text import TextEditor
 
 Key = Qt.Key
@@ -52,7 +53,7 @@ class RulesEditor(TextEditor):
         self._stem = ""
         self._is_chosen = False  # whether the user asked for the list or moved in it
         self._completer.highlighted.connect(self._note_choice)
-        theme.changed.connect(self._recolor)
+        theme.changed.connect(self._highlighter.rehighlight)
 
     def help_at(self, cursor: QTextCursor) -> str:
         return super().help_at(cursor) or explain(*_context(cursor), self.description)
@@ -145,9 +146,6 @@ class RulesEditor(TextEditor):
         """One level of indentation. VGDL counts a tab as one space, so a file that uses tabs must go on doing so."""
         return "\t" if "\n\t" in self.text() else _INDENT
 
-    def _recolor(self) -> None:
-        self._highlighter.rehighlight()
-
 
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
@@ -160,18 +158,11 @@ class _Highlighter(QSyntaxHighlighter):
 class _SuggestionRow(QStyledItemDelegate):
     """The word, and after it its help."""
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         room = option.rect.adjusted(max(150, option.fontMetrics.horizontalAdvance(index.data()) + 16), 0, -4, 0)
         painter.save()
-        painter.setFont(theme.font(11))
-        painter.setPen(theme.current().muted)
-        text = painter.fontMetrics().elidedText(
-            index.data(_HELP).replace("`", ""), Qt.TextElideMode.ElideRight, room.width()
-        )
-        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+        draw_text(painter, room, index.data(_HELP).replace("`", ""), theme.current().muted, theme.font(11))
         painter.restore()
 
 

@@ -48,7 +48,8 @@ class EditorTab(Tab):
         self._active: TextEditor = self.rules  # what Undo and Redo act on
         self._followed: Game | None = None  # the session's game, when the editor last saw or set it
         self._snapshot = Snapshot()
-        self._is_loading = self._is_checking = False
+        self._is_loading = False
+        self._checking: Job | None = None
         self._check_timer = QTimer(self, singleShot=True, interval=CHECK_MS)
         self._lay_out()
         self._connect()
@@ -152,6 +153,7 @@ class EditorTab(Tab):
         menu.addAction("Copy of this level", lambda: self.add_level(self.draft.layout.text))
         self.undo = Button("Undo", lambda: self._active.undo(), "In the rules or the level, whichever you used last")
         self.redo = Button("Redo", lambda: self._active.redo())
+        apply_tip = f"Restart the game with these rules and this level ({key_name('Ctrl+Enter')})"
         bar = row(
             opener,
             Button("Save", self.files.save, f"Save the rules and every level ({key_name('Ctrl+S')})"),
@@ -165,12 +167,7 @@ class EditorTab(Tab):
             STRETCH,
             self.levels,
             adder,
-            Button(
-                "Apply",
-                self.apply,
-                f"Restart the game with these rules and this level ({key_name('Ctrl+Enter')})",
-                "primary",
-            ),
+            Button("Apply", self.apply, apply_tip, "primary"),
         )
         left = Card(column((self.rules, 1), self.problems, margin=8))
         right = Card(column(self.pages, margin=8))
@@ -200,13 +197,10 @@ class EditorTab(Tab):
         for editor in (self.rules, self.level_text):
             editor.textChanged.connect(functools.partial(self._edited, editor))
             editor.cursorPositionChanged.connect(functools.partial(self._activate, editor))
-        for keys, act in (
-            (QKeySequence.StandardKey.Save, self.files.save),
-            (QKeySequence.StandardKey.Undo, self.undo.click),
-            (QKeySequence.StandardKey.Redo, self.redo.click),
-            (QKeySequence("Ctrl+Return"), self.apply),
-        ):
-            QShortcut(keys, self, act)
+        QShortcut(QKeySequence.StandardKey.Save, self, self.files.save)
+        QShortcut(QKeySequence.StandardKey.Undo, self, self.undo.click)
+        QShortcut(QKeySequence.StandardKey.Redo, self, self.redo.click)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.apply)
 
     def _open_played(self) -> None:
         if (state := self.workbench.session.snapshot.state) is not None:
@@ -280,21 +274,14 @@ class EditorTab(Tab):
 
     def _check(self) -> None:
         """Check in the background, one text at a time."""
-        if self._is_checking:
+        if self._checking and self._checking.is_running:
             self._check_timer.start(CHECK_MS)
-            return
-
-        def done(result: Checked | Exception) -> None:
-            self._is_checking = False
-            if isinstance(result, Exception):
-                self.workbench.report(result)
-            elif result.source == self.draft.source():
-                self._show_checked(result)
-
-        self._is_checking = True
-        Job(self, self._checker(), done, done)
+        else:
+            self._checking = Job(self, self._checker(), self._show_checked, self.workbench.report)
 
     def _show_checked(self, checked: Checked) -> None:
+        if checked.source != self.draft.source():  # it was edited during the check
+            return
         self.checked = checked
         self.rules.description = checked.description or self.rules.description
         self.rules.show_findings([finding for finding in checked.findings if not finding.in_level])

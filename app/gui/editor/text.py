@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFontDatabase,
     QHelpEvent,
     QPainter,
     QPaintEvent,
@@ -19,6 +18,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
 from ...editing.checking import Finding
 from .. import theme
 from ..widgets.basics import tooltip
+from ..widgets.drawing import CENTRE, RIGHT, draw_text
 
 _MARK_PX = 16
 
@@ -28,9 +28,7 @@ class TextEditor(QPlainTextEdit):
         super().__init__()
         self.findings: Sequence[Finding] = ()
         self.fired_lines: frozenset[int] = frozenset()
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPixelSize(font_px)
-        self.setFont(font)
+        self.setFont(theme.fixed_font(font_px))
         self.setAccessibleName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
@@ -97,18 +95,15 @@ class TextEditor(QPlainTextEdit):
             if top > self.height():
                 break
             line = block.blockNumber() + 1
-            painter.setFont(self.font())
-            painter.setPen(colors.text if block == self.textCursor().block() else colors.muted)
-            painter.drawText(QRect(0, top, self._gutter.width() - 6, height), Qt.AlignmentFlag.AlignRight, str(line))
+            ink = colors.text if block == self.textCursor().block() else colors.muted
+            draw_text(painter, QRect(0, top, self._gutter.width() - 6, height), str(line), ink, self.font(), RIGHT)
             if line in marks:
                 color, symbol = marks[line]
                 place = QRectF(2, top + (height - 12) / 2, 12, 12)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(color))
                 painter.drawEllipse(place)
-                painter.setPen(theme.ink_on(QColor(color)))
-                painter.setFont(theme.font(10, bold=True))
-                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, symbol)
+                draw_text(painter, place, symbol, theme.ink_on(QColor(color)), theme.font(10, bold=True), CENTRE)
             block = block.next()
 
     def _marks(self) -> dict[int, tuple[str, str]]:
@@ -121,13 +116,13 @@ class TextEditor(QPlainTextEdit):
 
     def _mark(self) -> None:
         selections = []
-        troubled = {found.line for found in self.findings}
+        lines_with_findings = {found.line for found in self.findings}
         for line, (color, _) in self._marks().items():
-            wash, wave = QTextCharFormat(), QTextCharFormat()
-            wash.setBackground(theme.blend(theme.current().card, color, 0.16))
-            wash.setProperty(QTextFormat.Property.FullWidthSelection, True)
-            selections.append(_selection(self._words_of(line, select=False), wash))
-            if line in troubled:
+            tint, wave = QTextCharFormat(), QTextCharFormat()
+            tint.setBackground(theme.blend(theme.current().card, color, 0.16))
+            tint.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            selections.append(_selection(self._words_of(line, select=False), tint))
+            if line in lines_with_findings:
                 wave.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
                 wave.setUnderlineColor(color)
                 selections.append(_selection(self._words_of(line, select=True), wave))

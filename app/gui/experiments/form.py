@@ -12,7 +12,7 @@ from ....engine import RollscopeError, available_games
 from ...experiments import ControllerChoice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
 from ...experiments.request import ALL_LEVELS, Conditions
-from ..widgets.basics import STRETCH, Button, IconButton, Label, column, confirm, row, tooltip
+from ..widgets.basics import STRETCH, Button, IconButton, Label, boxed, column, confirm, row, tooltip
 from ..widgets.dialogs import ask_folder, ask_open
 from ..widgets.settings_form import SettingsForm
 
@@ -76,12 +76,11 @@ class ExperimentForm(QWidget):
         self.scheduler = QLineEdit(placeholderText="none: this machine")
         self.folder = QLineEdit(placeholderText="automatic")
 
-        games = self._titled("Games", self.games, Button("File…", self._add_game, "Add a VGDL file.", "small"))
+        games = _titled("Games", self.games, Button("File…", self._add_game, "Add a VGDL file.", "small"))
         agent = Button("Agent…", self._add_agent, f"Add your own agent. {RUNS_CODE}", "small")
-        lists = row(games, self._titled("Controllers", self.controllers, agent), spacing=8)
-        layout = column(lists, Label(SETTINGS_HINT, "caption", wrap=True), self.conditions, self._places(), spacing=8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        lists = row(games, _titled("Controllers", self.controllers, agent), spacing=8)
+        hint = Label(SETTINGS_HINT, "caption", wrap=True)
+        self.setLayout(column((lists, 1), hint, self.conditions, self._places(), spacing=8))
         self.set_request(FIRST_REQUEST)
 
     def request(self) -> Request:
@@ -108,22 +107,13 @@ class ExperimentForm(QWidget):
         text = self.folder.text().strip()
         return Path(text).expanduser() if text else None
 
-    def _titled(self, title: str, lines: CheckList, button: Button) -> QWidget:
-        box = QWidget()
-        box.setLayout(column(row(Label(title, "title"), STRETCH, button), lines, spacing=4))
-        return box
-
     def _places(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         fields = (
             ("Levels", self.levels, "Numbers, paths of level files, or all."),
             ("GVGAI folder", self.gvgai, "Look the games' names up in this folder, to play the official ones."),
-            (
-                "Results folder",
-                self.folder,
-                "Left empty, each experiment gets a folder of its own in your data folder.",
-            ),
+            ("Results folder", self.folder, "Left empty, each experiment gets its own folder in your data folder."),
             ("Jobs", self.jobs, "Processes on this machine. With a time budget, use no more than it has cores."),
             ("Dask scheduler", self.scheduler, "Play on the cluster at this address, such as tcp://127.0.0.1:8786."),
         )
@@ -155,3 +145,7 @@ class ExperimentForm(QWidget):
         path = ask_open(self, "Add an agent", "Python files (*.py)")
         if path and confirm(self, "Add an agent", RUNS_CODE, "Add"):
             self.controllers.add(str(ControllerChoice(str(path), label=path.name)))
+
+
+def _titled(title: str, lines: CheckList, button: Button) -> QWidget:
+    return boxed(column(row(Label(title, "title"), STRETCH, button), lines, spacing=4))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 
 from ...experiments import ExperimentResults
@@ -13,10 +13,9 @@ from ...experiments.episodes import STATUSES
 from ...experiments.report import ALL_GAMES
 from ...experiments.summary import Cell, Summary
 from .. import theme
-from ..widgets.basics import tooltip
+from ..widgets.basics import Index, tooltip
 from ..widgets.export import Rows
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 
@@ -87,9 +86,7 @@ class GridModel(TextModel):
         self._cells: list[list[Cell]] = []
 
     def show_summary(self, summary: Summary) -> None:
-        lines: dict[str | None, list[Cell]] = dict(summary.cells.items())
-        if len(lines) > 1:
-            lines[None] = summary.totals
+        lines = summary.with_totals
         self.games, self._cells = list(lines), list(lines.values())
         rows = [[game or ALL_GAMES, *(_cell_text(cell, bool(game)) for cell in cells)] for game, cells in lines.items()]
         self.show_rows(("Game", *summary.controllers), 1, len(rows), rows.__getitem__)
@@ -120,9 +117,8 @@ class EpisodeModel(TextModel):
     def show_episodes(self, results: ExperimentResults, game: str | None, controller: int | None) -> None:
         experiment = results.experiment
         chosen = np.zeros(experiment.shape[1:], bool)
-        chosen[experiment.games[game] if game else slice(None), slice(None) if controller is None else controller] = (
-            True
-        )
+        levels = experiment.games[game] if game else slice(None)
+        chosen[levels, slice(None) if controller is None else controller] = True
         numbers = self.numbers = np.flatnonzero((results.cube["status"] > 0) & chosen)
         self.show_rows(self.HEADER, 4, len(numbers), lambda row: _episode_row(results, int(numbers[row])))
 

@@ -1,10 +1,7 @@
 """The form, the run and the tables, put together."""
 
-from __future__ import annotations
-
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -14,21 +11,19 @@ from ....controllers import RUNS_CODE
 from ....controllers.registry import is_agent_file
 from ....engine import RollscopeError
 from ....engine.recording import Recording
+from ....learners.run_files import write_file
 from ...experiments import ExperimentResults, Request, outputs, read_request
 from ...experiments.background import BackgroundRun
-from ...experiments.folders import write_text
 from ...experiments.report import ExperimentReport, make_report
 from ...experiments.request import request_from
 from ..jobs import Job
+from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.banner import Banner
 from ..widgets.basics import Button, Card, ShortLabel, column, divider, row, scrolling
 from ..widgets.dialogs import ask_folder, ask_open, ask_save
 from .form import ExperimentForm
 from .tables import ResultsView
-
-if TYPE_CHECKING:
-    from ..shell import Workbench
 
 TOML_FILES = "Experiments (*.toml)"
 PREFERENCE = "experiment"
@@ -41,7 +36,8 @@ class ExperimentsTab(Tab):
         self.run: BackgroundRun | None = None
         self._shown: tuple[ExperimentResults, ExperimentReport] | None = None
         self._opened: tuple[Request, Path] | None = None  # while the form is unchanged, Run resumes this folder
-        self._is_replaying = self._is_retrying = False
+        self._replaying: Job | None = None
+        self._retrying: Job | None = None
         self._folders: set[Path] = set()  # that runs have written to
         self._file_timer = QTimer(self, interval=FILE_CHECK_MS)
         self._file_timer.timeout.connect(self._check_files)
@@ -146,7 +142,7 @@ class ExperimentsTab(Tab):
         if notice != self._notice:
             self._notice = notice
             self.files_banner.report(notice, "warning") if notice else self.files_banner.dismiss()
-        if (self.run and self.run.is_running) or self._is_retrying:
+        if (self.run and self.run.is_running) or (self._retrying and self._retrying.is_running):
             return
         if notice:
             self._retry_files()
@@ -154,30 +150,16 @@ class ExperimentsTab(Tab):
             self._file_timer.stop()
 
     def _retry_files(self) -> None:
-        def end(error: Exception | None) -> None:
-            self._is_retrying = False
-            if error:
-                self.banner.report(error)
-
-        def retry(folders: tuple[Path, ...] = tuple(self._folders)) -> None:
-            for folder in folders:
-                outputs.retry(folder)
-
-        self._is_retrying = True
-        Job(self, retry, end, end)
+        folders = tuple(self._folders)
+        self._retrying = Job(self, lambda: outputs.retry(*folders), lambda _: None, self.banner.report)
 
     def _lay_out(self) -> None:
-        top = row(
-            self.run_button, self.stop_button, self.bar, self.status, *self._file_buttons, divider(), self._reveal
-        )
-        top.setStretch(3, 1)
-        top.setContentsMargins(8, 6, 8, 6)
+        running = (self.run_button, self.stop_button, self.bar, (self.status, 1))
+        top = row(*running, *self._file_buttons, divider(), self._reveal, margin=(8, 6, 8, 6))
         form = Card(column(scrolling(self.form), margin=9))
         form.setMinimumWidth(self.form.minimumSizeHint().width() + 36)
         halves = self.workbench.splitter("experiments", Qt.Orientation.Horizontal, (form, 3), (self.view, 7))
-        layout = column(Card(top), self.banner, self.files_banner, halves, spacing=8)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        self.setLayout(column(Card(top), self.banner, self.files_banner, (halves, 1), spacing=8))
 
     def _set_running(self, running: bool) -> None:
         for widget in (self.form, self.run_button, *self._file_buttons):
@@ -201,21 +183,12 @@ class ExperimentsTab(Tab):
     def _replay(self, results: ExperimentResults, number: int) -> None:
         """A double click, or a click that also activates, opens it once."""
 
-        def show(found: tuple[Recording, str]) -> None:
-            self._is_replaying = False
-            self.workbench.open_recording(*found)
-
-        def fail(error: Exception) -> None:
-            self._is_replaying = False
-            self.banner.report(error)
-
         def read() -> tuple[Recording, str]:
             outcome = results.outcome(number)
             return results.recording(number), f"{outcome.error}\n{outcome.traceback}".strip()
 
-        if not self._is_replaying:
-            self._is_replaying = True
-            Job(self, read, show, fail)
+        if not (self._replaying and self._replaying.is_running):
+            self._replaying = Job(self, read, lambda found: self.workbench.open_recording(*found), self.banner.report)
 
     def _ask_load(self) -> None:
         if path := ask_open(self, "Load an experiment", TOML_FILES):
@@ -225,7 +198,7 @@ class ExperimentsTab(Tab):
         try:
             text = self.form.request().within(Path.cwd()).as_toml()
             if path := ask_save(self, "Save the experiment", "experiment.toml", TOML_FILES):
-                write_text(path, text)
+                write_file(path, text.encode(errors="replace"))
         except (RollscopeError, OSError) as error:
             self.banner.report(error)
 

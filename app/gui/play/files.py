@@ -173,10 +173,10 @@ class PlayFiles:
             self.open_gallery(folder)
 
     def ask_recording(self) -> None:
-        self._ask_open("Open a recording", _REPLAYABLE, self.open_path, _made(records.recordings_folder()))
+        self._ask_open("Open a recording", _REPLAYABLE, self.open_path, records.recordings_folder())
 
     def ask_recent(self) -> None:
-        folder = _made(self._workbench.recent.folder / PEOPLE.folder)
+        folder = self._workbench.recent.folder / PEOPLE.folder
         self._ask_open("Open a recent game", f"Recent games (*{records.SUFFIX})", self.open_recording, folder)
 
     def ask_actions(self) -> None:
@@ -189,7 +189,7 @@ class PlayFiles:
         self._ask_open("Open weights", "Weights (*.safetensors)", lambda path: self.open_weights(controller, path))
 
     def ask_save_recording(self) -> None:
-        self._ask_save(records.SUFFIX, _RECORDINGS, self.save_recording, _made(records.recordings_folder()))
+        self._ask_save(records.SUFFIX, _RECORDINGS, self.save_recording, records.recordings_folder())
 
     def ask_save_actions(self) -> None:
         self._ask_save("-actions.txt", _TEXT, self.save_actions)
@@ -224,9 +224,3 @@ class PlayFiles:
         if (history := self._session.snapshot.history) is None:
             raise RollscopeError("Open a game first.")
         return history
-
-
-def _made(folder: Path) -> Path:
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder

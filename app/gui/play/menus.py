@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout
 
 from ..key_layouts import key_name
 from ..shell import Workbench
 from ..widgets.basics import Label
 from ..widgets.export import export_picture
+from ..widgets.game_card import GameCard
 from .explain import ExplainBar
 from .files import PlayFiles
 from .players import NUMBERED, SCRIPTED, Players
@@ -30,17 +31,18 @@ class Command(NamedTuple):
     act: Callable[[], object]
 
 
-class PlayParts(NamedTuple):
-    """What the keys and the menus act on."""
+class PlayParts(Protocol):
+    """What the keys and the menus need of the Play tab."""
 
     workbench: Workbench
     files: PlayFiles
     toolbar: Toolbar
     players: Players
-    game: QWidget
+    game_card: GameCard
     explain: ExplainBar
     timeline: Timeline
-    ask_opinions: Callable[[], object]
+
+    def ask_opinions(self) -> None: ...
 
 
 def commands(tab: PlayParts) -> list[Command]:
@@ -87,29 +89,29 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     add("File", "Open a game…", files.ask_game, "Ctrl+O")
     add("File", "Open a folder of games…", files.ask_folder, "Ctrl+Shift+O")
     add("File", "Open a level…", files.ask_level, "Ctrl+L")
-    workbench.add_separator("File")
+    workbench.menus["File"].addSeparator()
     add("File", "Open a recording…", files.ask_recording, "Ctrl+R")
-    workbench.add_file_menu(RecentMenu(workbench, files.ask_recent))
+    workbench.menus["File"].addMenu(RecentMenu(workbench, files.ask_recent))
     add("File", "Save the recording…", files.ask_save_recording, "Ctrl+S")
     add("File", "Open a GVGAI action file…", files.ask_actions)
     add("File", "Save a GVGAI action file…", files.ask_save_actions)
-    workbench.add_separator("File")
+    workbench.menus["File"].addSeparator()
     add("File", "Export a GIF…", lambda: files.ask_save_video(".gif"))
     add("File", "Export an MP4…", lambda: files.ask_save_video(".mp4"))
     add("File", "Export the moves as CSV…", files.ask_save_moves)
-    for name, widget in (("game", tab.game), ("timeline", tab.timeline), ("window", workbench)):
+    for name, widget in (("game", tab.game_card), ("timeline", tab.timeline), ("window", workbench)):
         add("File", f"Export the {name} as PNG…", lambda name=name, widget=widget: export_picture(widget, name))
-    workbench.add_separator("File")
+    workbench.menus["File"].addSeparator()
     add("File", "Load your agent…", files.ask_agent)
     add("File", "Reload your agent", files.reload_agent, "F5")
     add("File", "Load DQN weights…", lambda: files.ask_weights("dqn"))
     add("File", "Load FVI weights…", lambda: files.ask_weights("fvi"))
-    workbench.add_separator("File")
+    workbench.menus["File"].addSeparator()
     for command in commands(tab):
         if command.shown in (",", "]"):
-            workbench.add_separator("Game")
+            workbench.menus["Game"].addSeparator()
         add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
-    workbench.add_separator("Game")
+    workbench.menus["Game"].addSeparator()
     add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.players.choose(SCRIPTED))
     add("Game", "Restart with a new seed", tab.toolbar.new_seed)
     add("Game", "Reopen the previous game", workbench.session.reopen)

@@ -11,12 +11,12 @@ from ...session import Opinion
 from .. import icons, theme
 from ..widgets.action_bars import value_rows
 from ..widgets.basics import number, tooltip
+from ..widgets.drawing import draw_text
 from ..widgets.export import Rows
 from ..widgets.overlays import action_shares
 from ..widgets.search_panel import label_of
 
 _HEADER_PX, _ROW_PX, _NAME_PX, _CHOICE_PX = 18, 22, 82, 64
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class Opinions(QWidget):
@@ -62,10 +62,8 @@ class Opinions(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             header = QRectF(0, 0, self.width(), _HEADER_PX)
-            painter.setFont(theme.font(10))
-            painter.setPen(colors.muted)
-            painter.drawText(header, _LEFT, "controller")
-            painter.drawText(header.adjusted(_NAME_PX, 0, 0, 0), _LEFT, "choice")
+            draw_text(painter, header, "controller", colors.muted, theme.font(10))
+            draw_text(painter, header.adjusted(_NAME_PX, 0, 0, 0), "choice", colors.muted)
             for action in self._actions:
                 painter.drawText(self._cell(header, action), Qt.AlignmentFlag.AlignCenter, action.capitalize())
             for index, opinion in enumerate(self.opinions):
@@ -83,11 +81,8 @@ class Opinions(QWidget):
         colors, color, decision = theme.current(), theme.controller_color(opinion.controller), opinion.decision
 
         def write(left: float, right: float, text: str, ink: str) -> None:
-            painter.setPen(ink)
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
-            painter.drawText(line.adjusted(left, 0, 0, 0), _LEFT, text)
+            draw_text(painter, QRectF(left, line.top(), right - left, line.height()), text, ink, theme.font(11))
 
-        painter.setFont(theme.font(11))
         painter.fillRect(QRectF(0, line.center().y() - 6, 4, 12), color)
         write(10, _NAME_PX - 4, label_of(opinion.controller), colors.text)
         if decision is None:

@@ -43,7 +43,6 @@ class Players(QWidget):
         if name in self.chips:
             return
         chip = self.chips[name] = Button(listing(name).label[:28], lambda: self.choose(name), role="chip")
-        chip.setCheckable(True)
         chip.setIconSize(QSize(15, 15))
         self._flow.addWidget(chip)
         self._enable(name)

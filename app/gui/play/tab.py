@@ -52,10 +52,8 @@ class PlayTab(Tab):
         self.snapshot = Snapshot()  # the one that is shown
         self.transfers = Transfers(workbench)
         self.files = workbench.opener = PlayFiles(workbench, self.transfers)
-        self.toolbar, self.players = (
-            Toolbar(workbench, self.files),
-            Players(session, lambda reason: workbench.report(reason, "info")),
-        )
+        self.toolbar = Toolbar(workbench, self.files)
+        self.players = Players(session, lambda reason: workbench.report(reason, "info"))
         self.game_card, self.explain = GameCard(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
@@ -73,17 +71,7 @@ class PlayTab(Tab):
         self._asking = QTimer(self, singleShot=True, interval=_OPINIONS_AFTER_MS)
         self._lay_out()
         self._connect()
-        parts = menus.PlayParts(
-            workbench,
-            self.files,
-            self.toolbar,
-            self.players,
-            self.game_card,
-            self.explain,
-            self.timeline,
-            self.ask_opinions,
-        )
-        self._hotkeys, self._shortcuts = menus.hotkeys(parts), menus.fill_menus(parts)
+        self._hotkeys, self._shortcuts = menus.hotkeys(self), menus.fill_menus(self)
 
     def refresh(self) -> None:
         self.transfers.refresh()

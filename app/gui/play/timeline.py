@@ -6,10 +6,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QWidget
 
 from ....engine.recording import Branch, History
+from ...problems import counted
 from ...session import Phase, Session, Snapshot
 from .. import theme
 from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Card, ComboBox, IconButton, Label, column, row, tooltip
+from ..widgets.drawing import draw_text
 from ..widgets.search_panel import label_of
 
 _EDGE_PX = 7
@@ -21,7 +23,7 @@ _SHORTEST_TICKS = 100
 
 def describe(branch: Branch) -> str:
     outcome = {"running": "", "win": ", win", "loss": ", loss"}[branch.status]
-    return f"{branch.name}: {branch.score:,} point{'s' * (branch.score != 1)}{outcome}"
+    return f"{branch.name}: {counted(branch.score, 'point')}{outcome}"
 
 
 class Strip(QWidget):
@@ -62,9 +64,7 @@ class Strip(QWidget):
             return
         self._dragging = True
         marks = self._history.branch.mark_ticks()
-        near = (
-            marks[np.abs(marks * self._pixels_per_tick() + _EDGE_PX - x) <= _SNAP_PX].tolist() if y < _MARKS_PX else []
-        )
+        near = [tick for tick in marks.tolist() if y < _MARKS_PX and abs(self.x_of(tick) - x) <= _SNAP_PX]
         self.sought.emit(min(near, key=lambda tick: abs(self.x_of(tick) - x), default=self._tick_at(x)))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -116,8 +116,7 @@ class Strip(QWidget):
             painter.fillRect(box, color)
             name = label_of(span.controller)
             if height == _LANE_PX and painter.fontMetrics().horizontalAdvance(name) + 10 < box.width():
-                painter.setPen(theme.ink_on(color))
-                painter.drawText(box.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+                draw_text(painter, box.adjusted(6, 0, 0, 0), name, theme.ink_on(color))
             if span.start and box.width() > 3:
                 painter.fillRect(QRectF(box.left(), top, 1, height), QColor(theme.current().card))
 
@@ -165,9 +164,7 @@ class Timeline(Card):
             *(self.place, STRETCH, self.play_on, self.branches),
             spacing=4,
         )
-        layout = column(controls, self.strip, spacing=1)
-        layout.setContentsMargins(6, 5, 6, 5)
-        self.setLayout(layout)
+        self.setLayout(column(controls, self.strip, spacing=1, margin=(6, 5, 6, 5)))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.strip.show_history(history := snapshot.history, snapshot.tick)

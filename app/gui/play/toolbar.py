@@ -41,17 +41,18 @@ class Toolbar(QWidget):
         self.speed.chosen.connect(self._session.set_speed)
         self.reload = Button("Reload", files.reload_agent, "Run your agent's file again, after an edit (F5)")
         self.reload.hide()
-        layout = row(
-            *(Label("Game", "muted"), self.games),
-            IconButton("open", f"Open a VGDL game ({key_name('Ctrl+O')})", files.ask_game),
-            *(Label(" Level", "muted"), self.levels, Label(" Seed", "muted"), self.seed),
-            IconButton("dice", "Start again with a new seed", self.new_seed),
-            *(divider(), self.restart, self.toggle, self.step, divider()),
-            *(self.speed, STRETCH, self.reload),
-            Button("Your agent…", files.ask_agent, "Load an agent from a Python file. This runs the file's code."),
+        self.setLayout(
+            row(
+                *(Label("Game", "muted"), self.games),
+                IconButton("open", f"Open a VGDL game ({key_name('Ctrl+O')})", files.ask_game),
+                *(Label(" Level", "muted"), self.levels, Label(" Seed", "muted"), self.seed),
+                IconButton("new-seed", "Start again with a new seed", self.new_seed),
+                *(divider(), self.restart, self.toggle, self.step, divider()),
+                *(self.speed, STRETCH, self.reload),
+                Button("Your agent…", files.ask_agent, "Load an agent from a Python file. This runs the file's code."),
+                RecordButton(workbench),
+            )
         )
-        layout.addWidget(RecordButton(workbench))
-        self.setLayout(layout)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         running = snapshot.state is not None and snapshot.state.status == "running"

@@ -33,7 +33,7 @@ class MatchSetup(QWidget):
         layout = row(
             *(Label("Game", "muted"), self.games, Label(" Level", "muted"), self.levels),
             *(Label(" Seed", "muted"), self.seed),
-            IconButton("dice", "Start again with a new seed", lambda: self.seed.chosen.emit(fresh_seed())),
+            IconButton("new-seed", "Start again with a new seed", lambda: self.seed.chosen.emit(fresh_seed())),
             Button("Same as Play", borrow, "Use the Play tab's game, level and seed, whatever file they came from."),
             *(divider(), self.add, STRETCH, self.explain, divider(), Label("Show", "muted"), *self.panels.values()),
         )
@@ -46,9 +46,7 @@ class MatchSetup(QWidget):
 
     def _panel_button(self, title: str) -> Button:
         tip = "A taller window has room for more of these at once."
-        button = Button(title, lambda: self.panel_toggled.emit(title), tip, "chip")
-        button.setCheckable(True)
-        return button
+        return Button(title, lambda: self.panel_toggled.emit(title), tip, "chip")
 
 
 class Transport(QWidget):

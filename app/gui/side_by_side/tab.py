@@ -135,9 +135,6 @@ class SideBySideTab(Tab):
         self._resume = self.match.snapshot.phase.is_moving and self.game_keys() is None
         self.match.pause()
 
-    def theme_changed(self) -> None:
-        self._show_lineup()
-
     def game_keys(self) -> Keys | None:
         return self.match.keys if any(player.controller == HUMAN for player in self.players) else None
 
@@ -147,16 +144,15 @@ class SideBySideTab(Tab):
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
         key, match, speed = Qt.Key, self.match, self.transport.speed
-        acts: list[tuple[tuple[Qt.Key, ...], Callable[[], object]]] = [
-            ((key.Key_P, key.Key_Space), match.toggle),
-            ((key.Key_N,), match.step),
-            ((key.Key_R,), self.restart),
-            ((key.Key_Left, key.Key_Comma), lambda: match.seek_by(-1)),
-            ((key.Key_Right, key.Key_Period), lambda: match.seek_by(1)),
-            ((key.Key_Plus, key.Key_Equal), lambda: speed.change(1)),
-            ((key.Key_Minus,), lambda: speed.change(-1)),
-        ]
-        return {each: act for keys, act in acts for each in keys}
+        return {
+            **dict.fromkeys((key.Key_P, key.Key_Space), match.toggle),
+            key.Key_N: match.step,
+            key.Key_R: self.restart,
+            **dict.fromkeys((key.Key_Left, key.Key_Comma), lambda: match.seek_by(-1)),
+            **dict.fromkeys((key.Key_Right, key.Key_Period), lambda: match.seek_by(1)),
+            **dict.fromkeys((key.Key_Plus, key.Key_Equal), lambda: speed.change(1)),
+            key.Key_Minus: lambda: speed.change(-1),
+        }
 
     def shut_down(self) -> None:
         self.match.close()
@@ -191,6 +187,7 @@ class SideBySideTab(Tab):
         self.setup.levels.activated.connect(self._level_chosen)
         self.setup.seed.chosen.connect(lambda seed: self.use_game(self.game, seed))
         self.setup.seed.refused.connect(lambda reason: self.workbench.banner.report(reason, source=self))
+        theme.changed.connect(self._show_lineup)
         self.setup.panel_toggled.connect(self.toggle_panel)
         self.setup.explain.toggled.connect(self._explain)
         for index, view in enumerate(self.columns):

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QWidget
 from ....engine import Decision
 from .. import icons, theme
 from .basics import number
+from .drawing import LEFT, RIGHT, draw_text
 from .export import Rows
 from .overlays import action_shares
 
 _HEADER_PX, _NAME_PX, _VALUE_PX = 16, 62, 48
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def value_rows(decision: Decision) -> list[tuple[str, float, int | None]]:
@@ -61,12 +60,10 @@ class ActionBars(QWidget):
         track_px = self.width() - _NAME_PX - _VALUE_PX
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.font(10))
-            painter.setPen(colors.muted)
             header = QRectF(0, 0, self.width(), _HEADER_PX)
-            painter.drawText(header, _LEFT, "action")
-            painter.drawText(header.adjusted(_NAME_PX, 0, 0, 0), _LEFT, "" if rows[0][1] is None else "visits")
-            painter.drawText(header, _RIGHT, "value")
+            draw_text(painter, header, "action", colors.muted, theme.font(10))
+            painter.drawText(header.adjusted(_NAME_PX, 0, 0, 0), LEFT, "" if rows[0][1] is None else "visits")
+            painter.drawText(header, RIGHT, "value")
             shares = action_shares(self.decision).tolist()
             for index, (action, visits, value, chosen, unsafe) in enumerate(rows):
                 line = QRectF(0, _HEADER_PX + index * pitch, self.width(), pitch)
@@ -81,13 +78,9 @@ class ActionBars(QWidget):
                 painter.setBrush(fill)
                 painter.drawRoundedRect(track.adjusted(0, 0, (shares[index] - 1) * track_px, 0), 3, 3)
                 font = theme.font(11, bold=chosen)
-                painter.setFont(font)
-                painter.setPen(theme.ink_on(fill) if chosen and shares[index] > 0.3 else QColor(colors.text))
                 count = "unsafe" if unsafe else "" if visits is None else f"{visits:,}"
-                painter.drawText(track.adjusted(5, 0, 0, 0), _LEFT, count)
-                painter.setPen(ink)
-                painter.drawText(line, _RIGHT, number(value, 4 if abs(value) >= 1 else 3))
+                count_ink = theme.ink_on(fill) if chosen and shares[index] > 0.3 else colors.text
+                draw_text(painter, track.adjusted(5, 0, 0, 0), count, count_ink, font)
+                draw_text(painter, line, number(value, 4 if abs(value) >= 1 else 3), ink, align=RIGHT)
                 font.setStrikeOut(unsafe)
-                painter.setFont(font)
-                name = painter.fontMetrics().elidedText(action.capitalize(), Qt.TextElideMode.ElideRight, _NAME_PX - 18)
-                painter.drawText(line.adjusted(16, 0, 0, 0), _LEFT, name)
+                draw_text(painter, QRectF(16, line.top(), _NAME_PX - 18, pitch), action.capitalize(), ink, font)

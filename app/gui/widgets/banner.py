@@ -3,7 +3,6 @@
 from typing import Literal
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QSizePolicy
 
 from ...problems import Problem
@@ -28,19 +27,12 @@ class Banner(QFrame):
         self._headline = Label(wrap=True)
         self._headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._details = QPlainTextEdit(readOnly=True)
-        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        fixed.setPixelSize(11)
-        self._details.setFont(fixed)
+        self._details.setFont(theme.fixed_font(11))
         self._details.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._copy = Button("Copy", lambda: QApplication.clipboard().setText(self.text), role="small")
         self._more = Button("Details", lambda: self._details.setVisible(self._details.isHidden()), role="small")
-        top = row(
-            self._icon,
-            (self._headline, 1),
-            self._more,
-            self._copy,
-            IconButton("close", "Dismiss", self.dismiss, "flat"),
-        )
+        close = IconButton("close", "Dismiss", self.dismiss, "flat")
+        top = row(self._icon, (self._headline, 1), self._more, self._copy, close)
         self.setLayout(column(top, self._details, spacing=2, margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._timer = QTimer(self, singleShot=True, interval=_INFO_MS)

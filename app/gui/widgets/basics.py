@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -28,10 +28,16 @@ from PySide6.QtWidgets import (
 
 from .. import icons, theme
 
+Index = QModelIndex | QPersistentModelIndex
+
 STRETCH = None
 """In `row` and `column`: the space that is left over."""
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """What a row or a column holds. A pair gives its share of the spare room."""
+
+
+Margin = int | tuple[int, int, int, int]
+"""All round, or else left, top, right and bottom."""
 
 
 def tooltip(text: str) -> str:
@@ -95,13 +101,14 @@ class ShortLabel(Label):
 
 
 class Button(QPushButton):
-    """A button that a click does not give the focus to. Roles: primary, flat, small, chip."""
+    """A button that a click does not give the focus to. Roles: primary, flat, small, and chip, which is checkable."""
 
     def __init__(self, text: str, act: Callable[[], object] | None = None, tip: str = "", role: str = "") -> None:
         super().__init__(literal(text))
         self.setProperty("role", role)
         self.setToolTip(tooltip(tip))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCheckable(role == "chip")
         if act is not None:
             self.clicked.connect(lambda: act())
 
@@ -174,11 +181,11 @@ def divider() -> QFrame:
     return line
 
 
-def row(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def row(*items: Item, spacing: int = 6, margin: Margin = 0) -> QBoxLayout:
     return _fill(QHBoxLayout(), items, spacing, margin)
 
 
-def column(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def column(*items: Item, spacing: int = 6, margin: Margin = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), items, spacing, margin)
 
 
@@ -197,14 +204,18 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def flat_table(columns: int, stretched: int) -> QTreeWidget:
-    """Its columns fit their contents, and the one at `stretched` takes the rest."""
     table = QTreeWidget(columnCount=columns)
     table.setRootIsDecorated(False)
     table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    table.header().setStretchLastSection(False)
-    table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.header().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    fit_columns(table.header(), stretched)
     return table
+
+
+def fit_columns(header: QHeaderView, stretched: int) -> None:
+    """The columns fit their contents, and the one at `stretched` takes the rest."""
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
 
 
 def confirm(parent: QWidget, title: str, text: str, yes: str) -> bool:
@@ -218,9 +229,9 @@ def confirm(parent: QWidget, title: str, text: str, yes: str) -> bool:
     return box.clickedButton() is accept
 
 
-def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: int) -> QBoxLayout:
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: Margin) -> QBoxLayout:
     layout.setSpacing(spacing)
-    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setContentsMargins(*((margin,) * 4 if isinstance(margin, int) else margin))
     for each in items:
         item, stretch = each if isinstance(each, tuple) else (each, 0)
         if item is None:

@@ -9,10 +9,11 @@ from PySide6.QtGui import QColor, QImage, QRegion
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ....engine import RollscopeError
-from ....engine.files import replacing
 from ....engine.tables import write_csv
+from ....learners.run_files import write_file
 from .. import theme
 from . import dialogs
+from .basics import literal
 
 Rows = tuple[Sequence[str], Sequence[Sequence[Any]]]
 """A header and the rows under it."""
@@ -34,8 +35,7 @@ def save_png(image: QImage, path: Path) -> None:
     encoded = QBuffer()
     if not image.save(encoded, "PNG"):  # pyright: ignore[reportCallIssue, reportArgumentType]
         raise RollscopeError(f"{path}: there is no picture to save.")
-    with replacing(path) as temporary:
-        temporary.write_bytes(encoded.data().data())
+    write_file(path, bytes(encoded.data().data()))
 
 
 def export_picture(widget: QWidget, name: str) -> None:
@@ -55,4 +55,4 @@ def fill_export_menu(menu: QMenu, widget: QWidget, name: str, tables: dict[str, 
     menu.clear()
     menu.addAction("Save picture as PNG…", lambda: export_picture(widget, name))
     for title in tables:
-        menu.addAction(f"Save {title.replace('&', '&&')} as CSV…", lambda title=title: export_table(title))
+        menu.addAction(f"Save {literal(title)} as CSV…", lambda title=title: export_table(title))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from .. import theme
 from .basics import tooltip
+from .drawing import draw_text
 
 _GAP_PX = 18
 
@@ -39,8 +40,6 @@ class Facts(QWidget):
                 width = max(QFontMetrics(font).horizontalAdvance(text) for text, font, _, _ in lines)
                 self._widths[name] = max(width, self._widths.get(name, 0))
                 for text, font, color, top in lines:
-                    painter.setFont(font)
-                    painter.setPen(color)
-                    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - left)
-                    painter.drawText(QRectF(left, top, self.width(), self.height()), Qt.TextFlag.TextSingleLine, text)
+                    box = QRectF(left, top, self.width() - left, self.height())
+                    draw_text(painter, box, text, color, font, Qt.TextFlag.TextSingleLine)
                 left += self._widths[name] + _GAP_PX

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from ....engine import MODEL, SPRITES, Action, Game, State
 from ....engine.drawing import Renderer
+from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
 from .basics import Card, Label, boxed, column, image_of, row, tooltip
+from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
 from .game_view import GameView
@@ -33,7 +35,7 @@ class _Status(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text, self._controller, self._busy = "", "", False
-        self._ticks: deque[tuple[float, int]] = deque()
+        self._ticks: deque[tuple[float, int]] = deque(maxlen=3)
         self.setFixedSize(170, 24)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -53,9 +55,7 @@ class _Status(QWidget):
         colors = theme.current()
         glow = 0.7 + 0.3 * math.sin(time.perf_counter() * 5)
         with QPainter(self) as painter:
-            painter.setPen(colors.muted)
-            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(self.rect().adjusted(0, 0, -17, 0), right, self.text)
+            draw_text(painter, self.rect().adjusted(0, 0, -17, 0), self.text, colors.muted, align=RIGHT)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             light = theme.blend(colors.card, theme.controller_color(self._controller), glow)
@@ -72,8 +72,6 @@ class _Status(QWidget):
             return "Waiting for your key"
         if not self._ticks or now - self._ticks[-1][0] > 1:
             self._ticks.append((now, snapshot.tick))
-            if len(self._ticks) > 3:
-                self._ticks.popleft()
         (then, first), (latest, last) = self._ticks[0], self._ticks[-1]
         verb = "Playing" if snapshot.phase is Phase.PLAYING else "Replaying"
         return f"{verb}, {(last - first) / (latest - then):.0f} ticks/s" if last > first else verb
@@ -98,9 +96,7 @@ class GameCard(Card):
         self._notes = boxed(column(self._legend_box, boxed(self._keys), spacing=6))
         self._middle = row(self.view, spacing=10)
         self.footer = column(self._notes, spacing=5)
-        layout = column(top, (self._middle, 1), self.footer, spacing=5)
-        layout.setContentsMargins(9, 7, 9, 7)
-        self.setLayout(layout)
+        self.setLayout(column(top, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
         """Cheap enough for every frame. An `imagined` state is shown in place of the real one."""
@@ -141,7 +137,7 @@ class GameCard(Card):
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         """The title and the text of the card over the game, or two empty strings for none."""
         if state.status != "running":
-            title = f"{'Win' if state.status == 'win' else 'Loss'} with {state.score:,} point{'s' * (state.score != 1)}"
+            title = f"{'Win' if state.status == 'win' else 'Loss'} with {counted(state.score, 'point')}"
             return title, f"{state.ending}\n{self.outcome_hint}".strip()
         if snapshot.phase is Phase.COUNTDOWN and snapshot.countdown:
             return str(snapshot.countdown), "Your turn"

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ....engine import Decision, State
 from ....engine.drawing import Renderer
 from .. import theme
 from .basics import image_of
+from .drawing import board_in
 from .overlays import Layer, avatar_centre, draw_layers
 
 _LARGEST_CELL_PX = 128
@@ -73,14 +74,8 @@ class GameView(QWidget):
 
     def board(self) -> QRectF:
         """Where the game lies in the widget."""
-        if self.state is None:
-            return QRectF()
-        game, ratio = self.state.game, self.devicePixelRatioF()
-        fit = min(self.width() / game.width, self.height() / game.height) * ratio
-        cell = min(int(fit), _LARGEST_CELL_PX) if fit >= 1 else fit
-        left = (self.width() * ratio - cell * game.width) // 2
-        top = (self.height() * ratio - cell * game.height) // 2
-        return QRectF(left / ratio, top / ratio, cell * game.width / ratio, cell * game.height / ratio)
+        game = self.state and self.state.game
+        return board_in(self, game.width, game.height, _LARGEST_CELL_PX) if game else QRectF()
 
     def point_of(self, x: float, y: float) -> QPoint:
         """Where a point of the game is in the widget."""
@@ -90,9 +85,6 @@ class GameView(QWidget):
         if event.button() == Qt.MouseButton.LeftButton and self.board().contains(event.position()):
             point = (event.position() - self.board().topLeft()) / self._scale()
             self.clicked.emit(int(point.x()), int(point.y()))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._frame = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -134,16 +126,14 @@ class GameView(QWidget):
         large, small = theme.font(26 if self.width() > 360 else 17, bold=True), theme.font(12)
         room = self.rect().adjusted(30, 0, -30, 0)
         top = QFontMetrics(large).boundingRect(room, _CENTRED, title)
-        bottom = (
-            QFontMetrics(small).boundingRect(room, _CENTRED, detail) if detail else top.adjusted(0, 0, 0, -top.height())
-        )
+        bottom = QFontMetrics(small).boundingRect(room, _CENTRED, detail) if detail else QRectF()
         box = QRectF(0, 0, max(top.width(), bottom.width()) + 44, top.height() + bottom.height() + 24)
         box.moveCenter(self.board().center())
         if self.state is not None and (centre := avatar_centre(self.state)) is not None:
             avatar = self.point_of(centre.x(), centre.y())
             if box.adjusted(-20, -20, 20, 20).contains(avatar):  # the message must not hide it
                 box.moveTop(8) if avatar.y() > box.center().y() else box.moveBottom(self.height() - 8)
-        _plate(painter, box, 10)
+        _plate(painter, box)
         painter.setFont(large)
         painter.drawText(QRectF(box.left(), box.top() + 10, box.width(), top.height()), _CENTRED, title)
         painter.setFont(small)
@@ -154,13 +144,13 @@ class GameView(QWidget):
         text = painter.fontMetrics().elidedText(self._tag, Qt.TextElideMode.ElideRight, self.width() - 32)
         width = painter.fontMetrics().horizontalAdvance(text) + 20
         box = QRectF((self.width() - width) / 2, 5, width, 21)
-        _plate(painter, box, 10)
+        _plate(painter, box)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _plate(painter: QPainter, box: QRectF, radius: float) -> None:
+def _plate(painter: QPainter, box: QRectF) -> None:
     """A dark ground for white text, which the painter is left ready to write."""
     painter.setPen(QColor(255, 255, 255, 60))
     painter.setBrush(QColor(12, 15, 22, 225))
-    painter.drawRoundedRect(box, radius, radius)
+    painter.drawRoundedRect(box, 10, 10)
     painter.setPen(QColor("#ffffff"))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -12,11 +12,10 @@ from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from .. import icons, theme
 from .basics import number, tooltip
+from .drawing import CENTRE, draw_text
 from .export import Rows
 
 _HEADER_PX, _LOWEST_PX, _HIGHEST_PX, _WIDEST_PX = 18, 16, 30, 130
-_CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class HeatMap(QWidget):
@@ -87,15 +86,12 @@ class HeatMap(QWidget):
                     continue
                 if name == self._selected:
                     painter.fillRect(label.adjusted(0, 0, -1, -1), QColor(colors.selected))
-                painter.setFont(self.font())
-                painter.setPen(colors.text)
-                painter.drawText(label.adjusted(4, 0, 0, 0), _LEFT, _fitted(painter, name, label.width() - 7))
+                draw_text(painter, label.adjusted(4, 0, -3, 0), name, colors.text, self.font())
                 painter.setFont(theme.font(10 if box.width() >= 38 else 9))
                 for value, shade in zip(values[row], shades[row], strict=True):
                     fill = theme.blend(colors.field, colors.positive if shade > 0 else colors.negative, abs(shade))
                     painter.fillRect(box, fill)
-                    painter.setPen(theme.ink_on(fill))
-                    painter.drawText(box, _CENTRE, _figure(painter, value, box.width()))
+                    draw_text(painter, box, _figure(painter, value, box.width()), theme.ink_on(fill), align=CENTRE)
                     box.translate(box.width() + 1, 0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -121,23 +117,14 @@ class HeatMap(QWidget):
     def _paint_header(self, painter: QPainter) -> None:
         muted = theme.current().muted
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.font(10))
-        painter.setPen(muted)
-        painter.drawText(self.cell(-1, -1).adjusted(4, 0, 0, 0), _LEFT, self._row_title)
+        draw_text(painter, self.cell(-1, -1).adjusted(4, 0, 0, 0), self._row_title, muted, theme.font(10))
         for column, name in enumerate(self.table.columns):
             box = self.cell(-1, column)
             if name in icons.DEGREES:
                 icons.draw_action(painter, name, box.center(), 5, muted)
             else:
-                painter.setPen(muted)
-                painter.drawText(
-                    box, _CENTRE, _fitted(painter, name.capitalize() if name in ACTIONS else name, box.width())
-                )
+                draw_text(painter, box, name.capitalize() if name in ACTIONS else name, muted, align=CENTRE)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-
-
-def _fitted(painter: QPainter, text: str, width: float) -> str:
-    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
 
 def _figure(painter: QPainter, value: float, width: float) -> str:

@@ -57,9 +57,7 @@ class Panel(Card):
         export.setMenu(self._menu)
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._header = row(self._title, self._bar, STRETCH, export)
-        layout = column(self._header, (self._pages, 1))
-        layout.setContentsMargins(9, 4, 9, 8)
-        self.setLayout(layout)
+        self.setLayout(column(self._header, (self._pages, 1), margin=(9, 4, 9, 8)))
         self.add_page(title, content)
 
     def add_page(self, title: str, content: QWidget) -> None:

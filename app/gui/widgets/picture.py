@@ -24,9 +24,8 @@ class PictureView(QWidget):
             return
         zoom = min(self.width() // self.image.width(), self.height() // self.image.height())
         fitted = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        place = QRect(
-            QPoint(), self.image.size() * zoom if zoom >= 3 else fitted
-        )  # whole multiples, if they waste little
+        size = self.image.size() * zoom if zoom >= 3 else fitted  # whole multiples, if they waste little
+        place = QRect(QPoint(), size)
         place.moveCenter(self.rect().center())
         with QPainter(self) as painter:
             painter.drawImage(place, self.image)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from .. import theme
 from .basics import boxed, column
+from .drawing import draw_text
 from .export import Rows, fill_export_menu
 from .flow import Flow
 
@@ -214,8 +215,7 @@ class _Key(QWidget):
         with QPainter(self) as painter:
             painter.setPen(self._pen)
             painter.drawLine(1, 7, 11, 7)
-            painter.setPen(theme.current().muted)
-            painter.drawText(self.rect().adjusted(16, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self._name)
+            draw_text(painter, self.rect().adjusted(16, 0, 0, 0), self._name, theme.current().muted)
 
 
 def _floats(values: Iterable[float]) -> np.ndarray:

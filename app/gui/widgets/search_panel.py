@@ -24,9 +24,9 @@ _ONLY_THE_MOVE = "Only the move was recorded, and not the search or the learning
 
 def label_of(controller: str) -> str:
     """What to call a controller. A name from a recording can be any text, so nothing is looked up on the disk."""
-    return (
-        BUILT_IN[controller].label if controller in BUILT_IN else PureWindowsPath(controller).name[:40] or "The player"
-    )
+    if controller in BUILT_IN:
+        return BUILT_IN[controller].label
+    return PureWindowsPath(controller).name[:40] or "The player"
 
 
 def why_missing(decision: Decision, controller: str, usually: str) -> str:

@@ -12,6 +12,7 @@ from ....engine.actions import ACTIONS
 from ....engine.decision import Tree
 from .. import icons, theme
 from .basics import number, tooltip
+from .drawing import CENTRE, RIGHT, draw_text
 from .export import Rows
 
 Moves = tuple[str, ...]
@@ -95,11 +96,8 @@ class TreeDiagram(QWidget):
         self.setMinimumSize(110, 96)
 
     def show_decision(self, decision: Decision | None, controller: str = "") -> None:
-        self.nodes, self._controller, self._line = (
-            nodes_of(decision, self.all_actions),
-            controller,
-            decision.line if decision else (),
-        )
+        self.nodes, self._controller = nodes_of(decision, self.all_actions), controller
+        self._line = decision.line if decision else ()
         self.update()
 
     def select(self, moves: Moves | None) -> None:
@@ -138,15 +136,15 @@ class TreeDiagram(QWidget):
         selected = nodes.follow(self._selected)[-1] if self._selected else None
         faint = theme.blend(colors.card, colors.muted, 0.4)
         named = [spot for spot in spots if spot.room >= _NAMED_PX or spot.node in expected or spot.node == selected]
-        twigs = [spot for spot in spots if spot.room < _NAMED_PX]
+        unnamed = [spot for spot in spots if spot.room < _NAMED_PX]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            hairs = QPainterPath()  # most nodes are these, so they are drawn in one go with the cheapest pen
-            for spot in twigs:
-                _add_edge(hairs, spot)
-            painter.strokePath(hairs, QPen(faint, 0 if self.devicePixelRatioF() < 1.5 else 1))
+            thin_edges = QPainterPath()  # most nodes are unnamed, so these are drawn at once with the cheapest pen
+            for spot in unnamed:
+                _add_edge(thin_edges, spot)
+            painter.strokePath(thin_edges, QPen(faint, 0 if self.devicePixelRatioF() < 1.5 else 1))
             painter.setPen(QPen(QColor(colors.muted), 3, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-            painter.drawPoints([spot.centre for spot in twigs])
+            painter.drawPoints([spot.centre for spot in unnamed])
             for spot in sorted(named, key=lambda spot: spot.node in expected):
                 _add_edge(edge := QPainterPath(), spot)
                 width = max(2.0 if spot.node in expected else 1.0, 9 * spot.room / spots[0].room)
@@ -159,12 +157,10 @@ class TreeDiagram(QWidget):
                 painter.drawEllipse(spot.centre, radius, radius)
                 if spot.node:
                     icons.draw_action(painter, nodes.action(spot.node), spot.centre, radius * 0.6, theme.ink_on(fill))
-            painter.setFont(theme.font(10))
-            painter.setPen(colors.muted)
             below = spell(nodes.moves(spots[0].node))
             caption = f"after {below}" if below else "double-click a node to expand it"
-            caption = painter.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(QRectF(0, self.height() - 14, self.width(), 14), Qt.AlignmentFlag.AlignCenter, caption)
+            foot = QRectF(0, self.height() - 14, self.width(), 14)
+            draw_text(painter, foot, caption, colors.muted, theme.font(10), CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.nodes and (spot := self._spot_at(event.position())):
@@ -268,4 +264,4 @@ def _moves_of(item: QTreeWidgetItem | None) -> Moves:
 
 def _align(item: QTreeWidgetItem) -> None:
     for place in (1, 2, 3):
-        item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(place, RIGHT)

@@ -96,7 +96,7 @@ def test_a_long_table_runs_on_into_further_floats_with_every_row_once():
     assert re.findall(r"game(\d+)", text) == [str(number) for number in range(90)]
 
 
-def test_time_left_comes_from_this_sitting_alone(monkeypatch):
+def test_time_left_comes_from_this_run_alone(monkeypatch):
     now = [0.0]
     monkeypatch.setattr("time.perf_counter", lambda: now[0])
     pace = TimeEstimator("Playing", 50, 100)

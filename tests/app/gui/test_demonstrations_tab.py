@@ -102,3 +102,14 @@ def test_a_file_dropped_on_another_tab_is_replayed_and_not_given_to_learners(wor
     workbench.open_path(record(20, tmp_path / "theirs"))
     until(lambda: (history := workbench.session.snapshot.history) and history.branch.ticks == 20)
     assert not list(demonstrations_folder().glob("*.rolldemo"))
+
+
+def test_a_listing_that_failed_is_tried_again_on_returning_to_the_tab(workbench, until, monkeypatch):
+    record(20)
+    tab = workbench.tab("Demonstrations")
+    with monkeypatch.context() as patch:
+        patch.setattr(tab.library, "entries", lambda: (demonstrations_folder() / "gone").stat())
+        workbench.show_tab("Demonstrations")
+        until(lambda: "gone" in workbench.banner.text)
+    tab.entered()
+    until(lambda: tab.table.entries)

@@ -43,9 +43,6 @@ class Stubborn(tabs.Tab):
         super().__init__(workbench)
         self.heard, self.willing = [], False
 
-    def theme_changed(self):
-        self.heard.append("theme")
-
     def may_close(self):
         return self.willing
 
@@ -68,11 +65,17 @@ def test_a_tab_hears_of_themes_can_veto_closing_and_pauses_play_while_it_shows(s
     assert play.until().phase is Phase.PAUSED
     workbench.show_tab("Play")
     assert play.until().phase is Phase.PLAYING
-    workbench.toggle_theme()
     assert not workbench.close()
     tab.willing = True
     assert workbench.close()
-    assert tab.heard == ["theme", "shut down"]
+    assert tab.heard == ["shut down"]
+
+
+def test_quit_is_the_last_action_of_the_file_menu(play):
+    menu = play.workbench.menus["File"]
+    menu.aboutToShow.emit()
+    texts = [action.text() for action in menu.actions()]
+    assert (texts[0], texts[-1], texts.count("Quit")) == ("Browse the installed games…", "Quit", 1)
 
 
 def test_the_layout_and_the_theme_are_remembered(play, qtbot):
