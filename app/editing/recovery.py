@@ -34,8 +34,7 @@ class Recovery:
     """One editor's backup file. It is locked while that editor lives, so another window leaves it alone."""
 
     def __init__(self) -> None:
-        self._folder = _folder()
-        self._file = self._folder / f"{uuid.uuid4().hex}.json"
+        self._file = _folder() / f"{uuid.uuid4().hex}.json"
         self._lock: FileLock | None = None
 
     def adopt(self) -> Draft | None:
@@ -58,13 +57,13 @@ class Recovery:
             return
         backup = _Backup(draft.name, draft.level, draft.rules, draft.levels)
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._file.parent.mkdir(parents=True, exist_ok=True)
             if self._lock is None:
                 self._lock = _lock_of(self._file)
                 self._lock.acquire()
             write_file(self._file, json.dumps(FORMAT.headed(backup), indent=1).encode())
         except OSError as error:
-            raise RollscopeError(f"Unsaved work cannot be backed up in {self._folder}: {error.strerror}.") from None
+            raise RollscopeError(f"Unsaved work cannot be backed up in {_folder()}: {error.strerror}.") from None
 
     def discard(self) -> None:
         if self._lock is not None:

@@ -36,14 +36,14 @@ class Attachment:
     module: str | None = None  # of an installed agent, which each machine has in a place of its own
 
     @classmethod
-    def of_file(cls, path: Path) -> "Attachment":
-        path = _checked(path)
-        return cls(str(path.parent), path.name, _read(path.parent, {path: None}, path))
-
-    @classmethod
-    def of_agent(cls, path: Path) -> "Attachment":
-        path = _checked(path)
-        return cls(str(path.parent), path.name, _read(path.parent, files_of_agent(path), path))
+    def of_file(cls, path: Path, is_agent: bool = False) -> "Attachment":
+        if not path.is_file():
+            raise RollscopeError(f"{path}: there is no such file.")
+        if path.stat().st_size > MAX_ATTACHMENT_BYTES:
+            raise RollscopeError(f"{path}: the file is larger than the limit of {MAX_ATTACHMENT_BYTES:,} bytes.")
+        path = Path(os.path.abspath(path))  # noqa: PTH100 - it keeps the name of a link
+        found = files_of_agent(path) if is_agent else {path: None}
+        return cls(str(path.parent), path.name, _read(path.parent, found, path))
 
     @classmethod
     def of_module(cls, module: str) -> "Attachment":
@@ -83,14 +83,6 @@ class Attachment:
     def _originals(self) -> dict[str, Path]:
         folder = (self.module and import_folder(self.module)) or self.folder
         return {name: Path(folder, name) for name in self.files}
-
-
-def _checked(path: Path) -> Path:
-    if not path.is_file():
-        raise RollscopeError(f"{path}: there is no such file.")
-    if path.stat().st_size > MAX_ATTACHMENT_BYTES:
-        raise RollscopeError(f"{path}: the file is larger than the limit of {MAX_ATTACHMENT_BYTES:,} bytes.")
-    return Path(os.path.abspath(path))  # noqa: PTH100 - it keeps the name of a link
 
 
 def _read(folder: Path, found: Mapping[Path, References | None], main: Path | None) -> dict[str, File]:

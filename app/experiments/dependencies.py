@@ -24,7 +24,7 @@ _OUR_PACKAGE = __name__.partition(".")[0]
 def files_of_agent(file: Path) -> dict[Path, References | None]:
     """The absolute `file` and all that it depends on. Data has no references."""
     search = _Search(file.parent, "*")
-    search.add(file, is_agent=True)
+    search.add([file], is_agent=True)
     return search.finish()
 
 
@@ -34,8 +34,7 @@ def files_of_module(name: str) -> dict[Path, References | None]:
         return {}
     is_shared = any(folder == Path(each) for each in (*site.getsitepackages(), site.getusersitepackages()))
     search = _Search(folder, name.partition(".")[0] if is_shared else "*")
-    for path in _module_files(folder, name):
-        search.add(path)
+    search.add(_module_files(folder, name))
     return search.finish()
 
 
@@ -63,15 +62,16 @@ class _Search:
         self._bases = {folder, Path.cwd()}  # what a relative path may start from
         self._named: set[Path] = set()  # folders that the code names, and so may list or add to sys.path
 
-    def add(self, path: Path, is_agent: bool = False) -> None:
-        if path in self._found:
-            return
-        if len(self._found) >= MAX_FILES:
-            raise RollscopeError(f"The agent in {self._folder} names more than the limit of {MAX_FILES:,} files.")
-        self._found[path] = None
-        if (is_agent or path.suffix == ".py") and path.stat().st_size <= MAX_CODE_BYTES:
-            references = self._found[path] = read_references(path.read_bytes(), is_agent)
-            self._unread.append((path, references))
+    def add(self, paths: Iterable[Path], is_agent: bool = False) -> None:
+        for path in paths:
+            if path in self._found:
+                continue
+            if len(self._found) >= MAX_FILES:
+                raise RollscopeError(f"The agent in {self._folder} names more than the limit of {MAX_FILES:,} files.")
+            self._found[path] = None
+            if (is_agent or path.suffix == ".py") and path.stat().st_size <= MAX_CODE_BYTES:
+                references = self._found[path] = read_references(path.read_bytes(), is_agent)
+                self._unread.append((path, references))
 
     def finish(self) -> dict[Path, References | None]:
         while self._unread:
@@ -82,13 +82,9 @@ class _Search:
                 self._import_folders |= {self._folder.parent, Path.cwd(), *self._named}
             for folder in list(self._import_folders):
                 for name in self._imports:
-                    self._add_all(_module_files(folder, name))
-            self._add_all(self._data())
+                    self.add(_module_files(folder, name))
+            self.add(self._data())
         return self._found
-
-    def _add_all(self, paths: Iterable[Path]) -> None:
-        for path in paths:
-            self.add(path)
 
     def _note(self, path: Path, references: References) -> None:
         self._bases.add(path.parent)
@@ -98,7 +94,7 @@ class _Search:
         for dots, name in references.imports:
             top = name.partition(".")[0]
             if 0 < dots <= len(path.parents):
-                self._add_all(_module_files(path.parents[dots - 1], name))
+                self.add(_module_files(path.parents[dots - 1], name))
             elif not dots and top != _OUR_PACKAGE and self._package in ("*", top):
                 self._imports.add(name)
 

@@ -193,7 +193,7 @@ def _sweep(choice: ControllerChoice, conditions: Conditions) -> Iterator[Entrant
 
 def _attach(entrant: Entrant, levels: Sequence[ExperimentLevel]) -> dict[str, Attachment]:
     if is_agent_file(entrant.name):
-        return {AGENT: Attachment.of_agent(Path(entrant.name))}
+        return {AGENT: Attachment.of_file(Path(entrant.name), is_agent=True)}
     if not entrant.is_built_in:
         return {AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module)}
     if entrant.settings.get(WEIGHTS):

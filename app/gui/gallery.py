@@ -1,15 +1,15 @@
 """A searchable gallery of the games in a folder, or of the registered games, filled in the background."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
-from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QLineEdit,
-    QListView,
+    QListWidget,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -22,7 +22,7 @@ from . import theme
 from .jobs import Job
 from .placement import room_for
 from .widgets.banner import Banner
-from .widgets.basics import Button, Card, Index, Label, ShortLabel, column, image_of, row, tooltip
+from .widgets.basics import Button, Card, Index, Label, ShortLabel, column, image_of, row, timer, tooltip
 
 _PICTURE = QSize(216, 128)
 _CARD = QSize(_PICTURE.width() + 20, _PICTURE.height() + 56)
@@ -41,15 +41,9 @@ class GalleryDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.catalogue = catalogue = Catalogue(folder, _DRAWN_PX)
         self.is_filled = False
-        self.games = _Games(self)
+        self.games = _Games()
         self.search = QLineEdit(placeholderText="Search names and rules: zelda, contphysics, teleportToExit…")
         self.search.setClearButtonEnabled(True)
-        self.list = QListView(viewMode=QListView.ViewMode.IconMode, uniformItemSizes=True)
-        self.list.setResizeMode(QListView.ResizeMode.Adjust)
-        self.list.setMovement(QListView.Movement.Static)
-        self.list.setModel(self.games)
-        self.list.setItemDelegate(_Cards(self.list))
-        self.list.verticalScrollBar().setSingleStep(24)
         self.count = Label("Looking for games…", "muted")
         self.banner = Banner()
         self._path = ShortLabel("", "muted")
@@ -57,23 +51,22 @@ class GalleryDialog(QDialog):
         self._play.setDefault(True)
         top = row((self.search, 1), self.count, spacing=12)
         bottom = row((self._path, 1), Button("Close", self.reject), self._play)
-        self.setLayout(column(top, Card(column(self.list, margin=4)), self.banner, bottom, spacing=8, margin=10))
+        self.setLayout(column(top, Card(column(self.games, margin=4)), self.banner, bottom, spacing=8, margin=10))
         self.resize(4 * _CARD.width() + 56, min(660, room_for(self).height()))
 
         self.search.textChanged.connect(self._search)
-        self.list.selectionModel().currentChanged.connect(self._describe)
-        self.list.doubleClicked.connect(self._choose)
+        self.games.currentRowChanged.connect(self._describe)
+        self.games.doubleClicked.connect(self._choose)
         self.destroyed.connect(lambda: catalogue.stop())
         cast(QApplication, QApplication.instance()).aboutToQuit.connect(self.reject)
         self.finished.connect(lambda: catalogue.stop())
-        self._timer = QTimer(self, interval=_REFRESH_MS)
-        self._timer.timeout.connect(self._refresh)
+        self._timer = timer(self, _REFRESH_MS, self._refresh, repeating=True)
         self._timer.start()
         self._describe()
         Job(self, catalogue.fill, self._filled, self._failed)
 
     def current(self) -> CatalogueEntry | None:
-        return self.list.currentIndex().data(Qt.ItemDataRole.UserRole)
+        return self.games.entries[self.games.currentRow()] if self.games.currentRow() >= 0 else None
 
     def _filled(self, _: object = None) -> None:
         self._timer.stop()
@@ -89,17 +82,16 @@ class GalleryDialog(QDialog):
 
     def _search(self) -> None:
         self._refresh()
-        self.list.setCurrentIndex(self.games.index(0))
+        self.games.setCurrentRow(0)
 
     def _refresh(self) -> None:
         before, entries = self.current(), self.catalogue.entries
-        self.games.show(self.catalogue.search(self.search.text()))
+        self.games.show_entries(self.catalogue.search(self.search.text()))
         paths = [entry.location for entry in self.games.entries]
-        top = max(0, self.list.indexAt(self.list.viewport().rect().topLeft() + QPoint(8, 8)).row())
+        top = max(0, self.games.indexAt(QPoint(8, 8)).row())
         self.catalogue.wanted = paths[top:]
         if self.current() is None:
-            place = paths.index(before.location) if before and before.location in paths else 0
-            self.list.setCurrentIndex(self.games.index(place))
+            self.games.setCurrentRow(paths.index(before.location) if before and before.location in paths else 0)
         if self.current() is not before:
             self._describe()
         notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else counted(len(paths), "game")]
@@ -122,29 +114,25 @@ class GalleryDialog(QDialog):
             self.chosen.emit(entry.location)
 
 
-class _Games(QAbstractListModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+class _Games(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
         self.entries: list[CatalogueEntry] = []
+        self.setViewMode(QListWidget.ViewMode.IconMode)
+        self.setUniformItemSizes(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setMovement(QListWidget.Movement.Static)
+        self.setItemDelegate(_Cards(self))
+        self.verticalScrollBar().setSingleStep(24)
 
-    def show(self, entries: list[CatalogueEntry]) -> None:
-        if [entry.location for entry in entries] == [entry.location for entry in self.entries]:
-            self.entries = entries
-            if entries:
-                self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
-        else:
-            self.beginResetModel()
-            self.entries = entries
-            self.endResetModel()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.entries)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        entry = self.entries[index.row()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(entry.problem[:1000] or str(entry.location))
-        return {Qt.ItemDataRole.DisplayRole: entry.name, Qt.ItemDataRole.UserRole: entry}.get(Qt.ItemDataRole(role))
+    def show_entries(self, entries: list[CatalogueEntry]) -> None:
+        if [entry.location for entry in entries] != [entry.location for entry in self.entries]:
+            self.clear()
+            self.addItems([entry.name for entry in entries])
+        self.entries = entries
+        for place, entry in enumerate(entries):
+            self.item(place).setToolTip(tooltip(entry.problem[:1000] or str(entry.location)))
+        self.viewport().update()
 
 
 class _Cards(QStyledItemDelegate):
@@ -152,7 +140,7 @@ class _Cards(QStyledItemDelegate):
         return _CARD
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry: CatalogueEntry = index.data(Qt.ItemDataRole.UserRole)
+        entry = cast(_Games, self.parent()).entries[index.row()]
         colors, card = theme.current(), option.rect.adjusted(4, 4, -4, -4)
         is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()

@@ -12,7 +12,7 @@ from .. import warmup
 from . import icons
 from .jobs import Job
 from .shell import Workbench
-from .widgets.basics import STRETCH, Label, column
+from .widgets.basics import STRETCH, Label, column, timer
 
 _COLLECT_MS = 500
 
@@ -35,8 +35,7 @@ class Startup(QWidget):
         for widget in (logo, self.title, self.bar, self.detail):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignHCenter)
         self.setLayout(layout)
-        self._timer = QTimer(self, interval=200)
-        self._timer.timeout.connect(self._show_progress)
+        self._timer = timer(self, 200, self._show_progress, repeating=True)
         workbench.show_waiting(self)
 
     def cancel(self) -> None:
@@ -55,9 +54,8 @@ class Startup(QWidget):
     def _show_progress(self) -> None:
         if self._share is not None and self._began is not None:
             self.title.setText("Compiling the engine for this computer")
-            self.detail.setText(
-                f"This happens once, and takes about a minute. {time.perf_counter() - self._began:.0f} s"
-            )
+            waited_s = time.perf_counter() - self._began
+            self.detail.setText(f"This happens once, and takes about a minute. {waited_s:.0f} s")
             self.bar.setMaximum(100)
             self.bar.setValue(max(2, round(100 * self._share)))
 
@@ -90,6 +88,4 @@ def collect_on_this_thread(parent: QWidget) -> None:
 
     gc.disable()
     gc.freeze()  # what the imports made is never garbage, and walking it would drop frames
-    timer = QTimer(parent, interval=_COLLECT_MS)
-    timer.timeout.connect(collect)
-    timer.start()
+    timer(parent, _COLLECT_MS, collect, repeating=True).start()

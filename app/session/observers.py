@@ -23,7 +23,7 @@ class Break(Enum):
     REWIND = auto()  # a seek, a replay or another branch
     SWITCH = auto()
     PAUSE = auto()
-    CLOSE = auto()  # the session has closed, or this observer was removed
+    CLOSE = auto()  # the session has closed
 
 
 class Observer:

@@ -53,10 +53,6 @@ class Playback(ABC, Generic[S]):
     def observe(self, observer: Observer) -> None:
         self._observers.append(observer)
 
-    def forget(self, observer: Observer) -> None:
-        self._observers.remove(observer)
-        observer.interrupted(Break.CLOSE)
-
     def pause(self) -> None:
         was_playing = self.phase in (Phase.PLAYING, Phase.STEPPING, Phase.COUNTDOWN)
         self.phase = Phase.PAUSED

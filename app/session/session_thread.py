@@ -46,7 +46,6 @@ class SessionThread(Generic[S]):
     set_speed = command(Playback.set_speed, needs_game=False)
     set_explain = command(Playback.set_explain, needs_game=False)
     observe = command(Playback.observe, needs_game=False)
-    forget = command(Playback.forget, needs_game=False)
     close = command(Playback.close, needs_game=False)
     pause = command(Playback.pause)
 

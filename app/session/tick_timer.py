@@ -8,11 +8,6 @@ SLOWEST, FASTEST = 0.01, 1000.0
 _LATE_WAKE_S = 0.02  # Windows ends a timed wait on a lock or a queue only every 15.6 ms
 
 
-def _catch_up_s(period_s: float) -> float:
-    """How much lateness the next ticks make up for: that of a wait which ends late, but not that of a slow tick."""
-    return max(period_s / 2, _LATE_WAKE_S)
-
-
 class TickTimer:
     def __init__(self) -> None:
         self.ticks_per_second = 25.0  # the game's own
@@ -31,8 +26,9 @@ class TickTimer:
 
     def tick(self) -> None:
         """Keep the average pace, but never rush to make up for a slow tick."""
-        now = time.perf_counter()
-        self._last = min(now, max(self._last + self._period(), now - _catch_up_s(self._period())))
+        now, period_s = time.perf_counter(), self._period()
+        catch_up_s = max(period_s / 2, _LATE_WAKE_S)  # enough for a wait that ends late
+        self._last = min(now, max(self._last + period_s, now - catch_up_s))
 
     def _period(self) -> float:
         return 1 / (self.ticks_per_second * self.speed)

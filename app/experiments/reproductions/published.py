@@ -1,9 +1,8 @@
 """Figures as their authors published them."""
 
 CHU = "Chu, Harada and Thawonmas"  # on biasing Monte-Carlo rollouts by Q-learning and by a (1+1) ES
-PEREZ = (
-    "Perez, Samothrakis and Lucas (CIG 2014)"  # Knowledge-based Fast Evolutionary MCTS for General Video Game Playing
-)
+# Knowledge-based Fast Evolutionary MCTS for General Video Game Playing
+PEREZ = "Perez, Samothrakis and Lucas (CIG 2014)"
 POSTER = "the Rapid Roll poster (Stanford CS229)"
 
 Figures = dict[str, tuple[tuple[float, float], ...]]  # by game, each agent's win % and mean score

@@ -1,12 +1,10 @@
 """The Play tab's switch for recording demonstrations."""
 
-from PySide6.QtCore import QTimer
-
 from ...training.live_game import LiveGame
 from ...training.recording import SessionRecorder
 from .. import icons, theme
 from ..shell import Workbench
-from ..widgets.basics import Button
+from ..widgets.basics import Button, timer
 
 _WATCH_MS = 250
 _TIP = (
@@ -33,9 +31,7 @@ class RecordButton(Button):
         """From now on, recorded moves also go to the run beside this game."""
         self._live_game = live_game
         self.recording.recorder.listener = live_game.demonstrate
-        watcher = QTimer(self, interval=_WATCH_MS)
-        watcher.timeout.connect(self._hint)
-        watcher.start()
+        timer(self, _WATCH_MS, self._hint, repeating=True).start()
 
     def _switch(self, on: bool) -> None:
         recorder = self.recording.recorder

@@ -26,7 +26,7 @@ from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets import dialogs
 from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, fit_columns, row
-from ..widgets.export import Rows
+from ..widgets.export import Tables
 from ..widgets.panel import Page, Panel
 from .preview import Preview
 from .record_button import record_button_of
@@ -58,7 +58,7 @@ class TableView(QTreeView):
         lines = self.selectionModel().selectedRows()
         return [self._table.entries[self._sorted.mapToSource(line).row()] for line in lines]
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"demonstrations": self._table.rows}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ....engine import RollscopeError
@@ -11,7 +11,7 @@ from ....engine.files import data_folder
 from ...editing.draft import Draft
 from ...editing.recovery import Recovery
 from ..widgets import dialogs
-from ..widgets.basics import confirm
+from ..widgets.basics import confirm, timer
 
 BACKUP_MS = 500
 _KINDS = "VGDL games (*.txt);;All files (*)"
@@ -28,8 +28,7 @@ class DraftFiles(QObject):
         self._parent, self._report = parent, report
         self._recovery = Recovery()
         self._is_given_up = False  # whether the user chose to discard the draft as it is now
-        self._backup = QTimer(self, singleShot=True, interval=BACKUP_MS)
-        self._backup.timeout.connect(self.back_up)
+        self._backup = timer(self, BACKUP_MS, self.back_up)
 
     def recover(self) -> bool:
         """Open the unsaved work that a crash left, if there is any."""

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QTextDocument
 from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextDocumentLayout, QTabWidget
 
@@ -19,7 +19,7 @@ from ..jobs import Job
 from ..key_layouts import key_name
 from ..shell import Workbench
 from ..tabs import Tab
-from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row
+from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row, timer
 from .debugger import Debugger
 from .draft_files import DraftFiles
 from .level import LevelPainter
@@ -50,7 +50,7 @@ class EditorTab(Tab):
         self._snapshot = Snapshot()
         self._is_loading = False
         self._checking: Job | None = None
-        self._check_timer = QTimer(self, singleShot=True, interval=CHECK_MS)
+        self._check_timer = timer(self, CHECK_MS, self._check)
         self._lay_out()
         self._connect()
         if not self.files.recover():
@@ -187,7 +187,6 @@ class EditorTab(Tab):
     def _connect(self) -> None:
         self.files.opened.connect(self._show_draft)
         self.files.saved.connect(self._saved)
-        self._check_timer.timeout.connect(self._check)
         self.levels.activated.connect(self._choose_level)
         self.problems.chosen.connect(self._go_to)
         self.debugger.line_chosen.connect(self._go_to_played_line)

@@ -25,7 +25,6 @@ class TrialStrip(QWidget):
     def __init__(self, playable: Callable[[], Game | None]) -> None:
         super().__init__()
         self.test: LevelTest | None = None
-        self.is_running = False
         self.button = Button("Test this level", self._toggle)
         self.agent = QComboBox()
         self.games = QSpinBox(minimum=1, maximum=10_000, value=10, suffix=" games")
@@ -33,7 +32,7 @@ class TrialStrip(QWidget):
         self.headline = ShortLabel("", "title")
         self.causes = Label(_INVITATION, "muted", wrap=True)
         self._playable = playable
-        self._threads = 0
+        self._jobs: list[Job] = []
         for name in GENERAL_AGENTS:
             self.agent.addItem(BUILT_IN[name].label, name)
         for widget, name in ((self.agent, "The agent"), (self.games, "Games to play"), (self.budget, "Time to think")):
@@ -44,8 +43,13 @@ class TrialStrip(QWidget):
         self.headline.hide()
 
     @property
+    def is_running(self) -> bool:
+        return self.test is not None and self._jobs[-1].is_running
+
+    @property
     def is_idle(self) -> bool:
-        return not self._threads
+        """Whether every test has ended, including those that were dropped."""
+        return not any(job.is_running for job in self._jobs)
 
     def offer_agent(self, name: str) -> None:
         """Add the user's own agent to the list."""
@@ -56,7 +60,7 @@ class TrialStrip(QWidget):
         """Drop results that no longer describe the level."""
         if self.test is not None:
             self.stop()
-            self.test, self.is_running = None, False
+            self.test = None
             self.refresh()
 
     def stop(self) -> None:
@@ -84,15 +88,10 @@ class TrialStrip(QWidget):
             has_budget = issubclass(controller_class(name).Settings, Budget)
             settings: dict[str, Any] = {"budget_ms": self.budget.value()} if has_budget else {}
             test = self.test = LevelTest(game, name, settings, self.games.value())
-            self.is_running = True
-            self._threads += 1
-            Job(self, test.run, lambda _: self._ended(test), lambda error: self._ended(test, error))
+            self._jobs = [job for job in self._jobs if job.is_running]
+            self._jobs.append(Job(self, test.run, lambda _: self.refresh(), self._fail))
             self.refresh()
 
-    def _ended(self, test: LevelTest, error: Exception | None = None) -> None:
-        self._threads -= 1
-        if test is self.test:
-            self.is_running = False
-            self.refresh()
-            if error is not None:
-                self.failed.emit(error)
+    def _fail(self, error: Exception) -> None:
+        self.refresh()
+        self.failed.emit(error)

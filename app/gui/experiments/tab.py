@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar
 
@@ -20,7 +20,7 @@ from ..jobs import Job
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.banner import Banner
-from ..widgets.basics import Button, Card, ShortLabel, column, divider, row, scrolling
+from ..widgets.basics import Button, Card, ShortLabel, column, divider, row, scrolling, timer
 from ..widgets.dialogs import ask_folder, ask_open, ask_save
 from .form import ExperimentForm
 from .tables import ResultsView
@@ -39,8 +39,7 @@ class ExperimentsTab(Tab):
         self._replaying: Job | None = None
         self._retrying: Job | None = None
         self._folders: set[Path] = set()  # that runs have written to
-        self._file_timer = QTimer(self, interval=FILE_CHECK_MS)
-        self._file_timer.timeout.connect(self._check_files)
+        self._file_timer = timer(self, FILE_CHECK_MS, self._check_files, repeating=True)
         self.files_banner = Banner()
         self._notice = ""
 
@@ -145,13 +144,10 @@ class ExperimentsTab(Tab):
         if (self.run and self.run.is_running) or (self._retrying and self._retrying.is_running):
             return
         if notice:
-            self._retry_files()
+            folders = tuple(self._folders)
+            self._retrying = Job(self, lambda: outputs.retry(*folders), lambda _: None, self.banner.report)
         elif self.run is None:
             self._file_timer.stop()
-
-    def _retry_files(self) -> None:
-        folders = tuple(self._folders)
-        self._retrying = Job(self, lambda: outputs.retry(*folders), lambda _: None, self.banner.report)
 
     def _lay_out(self) -> None:
         running = (self.run_button, self.stop_button, self.bar, (self.status, 1))

@@ -1,7 +1,5 @@
 """The live tables of an experiment."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QSplitter, QTableView, QWidget
 
@@ -9,7 +7,7 @@ from ...experiments import ExperimentResults
 from ...experiments.documents import TextTable
 from ...experiments.report import ExperimentReport
 from ..widgets.basics import Button, Label, column
-from ..widgets.export import Rows
+from ..widgets.export import Tables
 from ..widgets.panel import Page, Panel
 from .models import EpisodeModel, GridModel, TextModel
 
@@ -61,7 +59,7 @@ class NotedTable(QWidget):
             self.fit()
         return False
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"table": self.model.rows}
 
 

@@ -1,17 +1,15 @@
 """The branches of a game, compared by score."""
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from ....engine.recording import Branch, History
 from ...session import Session
 from .. import icons, theme
-from ..widgets.basics import column, flat_table
-from ..widgets.export import Rows
+from ..widgets.basics import column, flat_table, timer
+from ..widgets.export import Tables
 from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
 
@@ -32,15 +30,14 @@ class Branches(QWidget):
             signal.connect(lambda item: session.switch_branch(item.data(0, Qt.ItemDataRole.UserRole)))
         self.plot = StreamPlot("tick", "score")
         self.setLayout(column(self.table, self.plot))
-        self._timer = QTimer(self, singleShot=True, interval=200)
-        self._timer.timeout.connect(self.redraw)
+        self._timer = timer(self, 200, self.redraw)
 
     def show_history(self, history: History | None, tick: int) -> None:
         self._history, self._tick = history, tick
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         ranked = self._history.ranked() if self._history else []
         return {
             "branches": lambda: (_COLUMNS, [_cells(branch) for branch in ranked]),

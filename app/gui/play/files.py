@@ -94,11 +94,7 @@ class PlayFiles:
             if message:
                 self._workbench.report(message, "warning")
         else:
-            self._transfers.start(
-                f"Opening {recording.name}",
-                lambda progress: records.load_recording(recording, progress),
-                lambda loaded: self._verified(loaded, recording, message),
-            )
+            self._load_recording(recording, message)
 
     def open_demonstration(self, path: Path) -> None:
         """Replay it. Only the Demonstrations tab gives a file to learners."""
@@ -216,9 +212,12 @@ class PlayFiles:
             f"Saving {path.name}", work, lambda _: self._workbench.report(f"Saved {path}", "info"), is_slow_save
         )
 
-    def _verified(self, recording: Recording, path: Path, message: str | None) -> None:
-        self._workbench.report(f"{path.name} replays to the result that it records.", "info")
-        self.open_recording(recording, message)
+    def _load_recording(self, path: Path, message: str | None) -> None:
+        def show(recording: Recording) -> None:
+            self._workbench.report(f"{path.name} replays to the result that it records.", "info")
+            self.open_recording(recording, message)
+
+        self._transfers.start(f"Opening {path.name}", lambda progress: records.load_recording(path, progress), show)
 
     def _history(self) -> History:
         if (history := self._session.snapshot.history) is None:

@@ -1,7 +1,5 @@
 """Every controller's choice and values for the same state, side by side."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -12,7 +10,7 @@ from .. import icons, theme
 from ..widgets.action_bars import value_rows
 from ..widgets.basics import number, tooltip
 from ..widgets.drawing import draw_text
-from ..widgets.export import Rows
+from ..widgets.export import Rows, Tables
 from ..widgets.overlays import action_shares
 from ..widgets.search_panel import label_of
 
@@ -38,7 +36,7 @@ class Opinions(QWidget):
         self.setMinimumHeight(_HEADER_PX + _ROW_PX * len(opinions))
         self.update()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"opinions": self.rows}
 
     def rows(self) -> Rows:

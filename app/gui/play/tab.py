@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import cast
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
@@ -14,7 +14,7 @@ from ...session import Phase, Snapshot
 from ...session.remembered import for_any_game
 from ..shell import Workbench
 from ..tabs import Tab
-from ..widgets.basics import Button, Label, boxed, column, row, scrolling
+from ..widgets.basics import Button, Label, boxed, column, row, scrolling, timer
 from ..widgets.game_card import GameCard
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
@@ -68,7 +68,7 @@ class PlayTab(Tab):
         self._game: Game | None = None
         self._notice: str | None = None
         self._problem: Problem | None = None
-        self._asking = QTimer(self, singleShot=True, interval=_OPINIONS_AFTER_MS)
+        self._asking = timer(self, _OPINIONS_AFTER_MS, self._ask_if_wanted)
         self._lay_out()
         self._connect()
         self._hotkeys, self._shortcuts = menus.hotkeys(self), menus.fill_menus(self)
@@ -140,7 +140,6 @@ class PlayTab(Tab):
         self.search.node_chosen.connect(self.explain.visit)
         self.search.page_changed.connect(self._show_opinions)
         self.settings.edited.connect(self._setting_edited)
-        self._asking.timeout.connect(self._ask_if_wanted)
 
     def _show(self, snapshot: Snapshot) -> None:
         before, self.snapshot = self.snapshot, snapshot

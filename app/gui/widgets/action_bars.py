@@ -1,7 +1,5 @@
 """A bar for each action: its visits, or else its value."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -10,7 +8,7 @@ from ....engine import Decision
 from .. import icons, theme
 from .basics import number
 from .drawing import LEFT, RIGHT, draw_text
-from .export import Rows
+from .export import Rows, Tables
 from .overlays import action_shares
 
 _HEADER_PX, _NAME_PX, _VALUE_PX = 16, 62, 48
@@ -40,7 +38,7 @@ class ActionBars(QWidget):
         self.decision, self._controller = decision, controller
         self.update()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"actions": self.rows}
 
     def rows(self) -> Rows:

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QSizePolicy
 
 from ...problems import Problem
 from .. import icons, theme
-from .basics import Button, IconButton, Label, column, row
+from .basics import Button, IconButton, Label, column, row, timer
 
 Level = Literal["error", "warning", "info"]
 _INFO_MS = 6000
@@ -35,8 +35,7 @@ class Banner(QFrame):
         top = row(self._icon, (self._headline, 1), self._more, self._copy, close)
         self.setLayout(column(top, self._details, spacing=2, margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._timer = QTimer(self, singleShot=True, interval=_INFO_MS)
-        self._timer.timeout.connect(self.dismiss)
+        self._timer = timer(self, _INFO_MS, self.dismiss)
         theme.changed.connect(self._restyle)
         self.hide()
 

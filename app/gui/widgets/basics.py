@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -171,6 +171,13 @@ class Card(QFrame):
         self.setProperty("role", "card")
         if layout is not None:
             self.setLayout(layout)
+
+
+def timer(parent: QObject, ms: int, act: Callable[[], object], *, repeating: bool = False) -> QTimer:
+    """It is not started yet."""
+    made = QTimer(parent, singleShot=not repeating, interval=ms)
+    made.timeout.connect(act)
+    return made
 
 
 def divider() -> QFrame:

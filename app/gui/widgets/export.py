@@ -18,6 +18,9 @@ from .basics import literal
 Rows = tuple[Sequence[str], Sequence[Sequence[Any]]]
 """A header and the rows under it."""
 
+Tables = dict[str, Callable[[], Rows]]
+"""What a widget can export as CSV, by name."""
+
 _PICTURE_SCALE = 2
 
 
@@ -44,7 +47,7 @@ def export_picture(widget: QWidget, name: str) -> None:
         save_png(image, path)
 
 
-def fill_export_menu(menu: QMenu, widget: QWidget, name: str, tables: dict[str, Callable[[], Rows]]) -> None:
+def fill_export_menu(menu: QMenu, widget: QWidget, name: str, tables: Tables) -> None:
     """Offer the picture and each of `tables`. Both are taken before the dialog opens, since a game plays on."""
 
     def export_table(title: str) -> None:

@@ -1,7 +1,6 @@
 """A table of numbers, each on a colour: orange for high and blue for low."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Signal
@@ -13,7 +12,7 @@ from ....engine.decision import Table
 from .. import icons, theme
 from .basics import number, tooltip
 from .drawing import CENTRE, draw_text
-from .export import Rows
+from .export import Rows, Tables
 
 _HEADER_PX, _LOWEST_PX, _HIGHEST_PX, _WIDEST_PX = 18, 16, 30, 130
 
@@ -44,7 +43,7 @@ class HeatMap(QWidget):
         self.table, self._selected = table, selected
         self.update()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"table": self.rows}
 
     def rows(self) -> Rows:

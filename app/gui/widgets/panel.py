@@ -1,13 +1,12 @@
 """A titled card of one or more pages, each of which can be exported and can say why it is empty."""
 
-from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QScrollArea, QStackedLayout, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from .basics import STRETCH, Card, IconButton, Label, column, literal, row
-from .export import Rows, fill_export_menu
+from .export import Tables, fill_export_menu
 
 
 class Page(QWidget):
@@ -33,7 +32,7 @@ class Page(QWidget):
         self._reason.setText(reason)
         self._layers.setCurrentIndex(1 if reason else 0)
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return _tables_of(self._content)
 
 
@@ -93,5 +92,5 @@ class Panel(Card):
         fill_export_menu(self._menu, self.page(), self._bar.tabText(self._bar.currentIndex()), _tables_of(self.page()))
 
 
-def _tables_of(widget: QWidget) -> dict[str, Callable[[], Rows]]:
+def _tables_of(widget: QWidget) -> Tables:
     return getattr(widget.widget() if isinstance(widget, QScrollArea) else widget, "tables", dict)()

@@ -2,19 +2,19 @@
 
 import html
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from .. import theme
-from .basics import boxed, column
+from .basics import boxed, column, timer
 from .drawing import draw_text
-from .export import Rows, fill_export_menu
+from .export import Rows, Tables, fill_export_menu
 from .flow import Flow
 
 HISTORY_POINTS = 200_000
@@ -80,8 +80,7 @@ class StreamPlot(QWidget):
         self.legend = boxed(self._legend)  # which an owner may move into a layout of its own
         self.setLayout(column((self._view, 1), self.legend, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._timer.timeout.connect(self.redraw)
+        self._timer = timer(self, _REDRAW_MS, self.redraw)
         self._legend_is_stale = False
         self._restyle()
         theme.changed.connect(self._restyle)
@@ -130,7 +129,7 @@ class StreamPlot(QWidget):
             self._cursor_x = x
             self._schedule()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"curves": self.rows}
 
     def rows(self) -> Rows:

@@ -1,6 +1,5 @@
 """Why a move was chosen: the effort, each action's visits and value, and the tree."""
 
-from collections.abc import Callable
 from pathlib import PureWindowsPath
 
 from PySide6.QtCore import Signal
@@ -11,7 +10,7 @@ from ....controllers.registry import BUILT_IN, HUMAN
 from ....engine import Decision, Game
 from .action_bars import ActionBars
 from .basics import boxed, column, number, row
-from .export import Rows
+from .export import Tables
 from .facts import Facts
 from .panel import Page, Panel
 from .trees import Moves, TreeDiagram, TreeOutline
@@ -67,7 +66,7 @@ class SearchView(QWidget):
         why_not = why_missing(decision, controller, f"{label_of(controller)} gives no values for its moves.")
         self.values.set_reason("" if explained else why_not)
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return self.bars.tables() | ({"tree": self.diagram.nodes.rows} if self.diagram.nodes else {})
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,6 +1,5 @@
 """A search tree as a diagram and as an outline. A node is known by its moves, so it outlasts a change of tree."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -13,7 +12,7 @@ from ....engine.decision import Tree
 from .. import icons, theme
 from .basics import number, tooltip
 from .drawing import CENTRE, RIGHT, draw_text
-from .export import Rows
+from .export import Rows, Tables
 
 Moves = tuple[str, ...]
 _COLUMN_PX = 52
@@ -221,7 +220,7 @@ class TreeOutline(QTreeWidget):
             self._nodes = nodes_of(decision, self.all_actions)
             self._fill(self.invisibleRootItem())
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"tree": nodes.rows} if (nodes := nodes_of(self._decision, self.all_actions)) else {}
 
     def showEvent(self, event: QShowEvent) -> None:

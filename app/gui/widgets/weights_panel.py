@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -11,8 +10,8 @@ from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from ....engine.recording import Branch
-from .basics import ComboBox, Label, boxed, column, row, scrolling
-from .export import Rows
+from .basics import ComboBox, Label, boxed, column, row, scrolling, timer
+from .export import Rows, Tables
 from .heat_map import HeatMap
 from .panel import Page, Panel
 from .picture import PictureView
@@ -54,16 +53,13 @@ class WeightsView(QWidget):
         super().__init__()
         self.heat_map = HeatMap("feature")
         self.plot = StreamPlot("tick", "weight")
-        self.features = ComboBox(
-            "Feature", 8, "The feature whose weights are plotted. A click on a row chooses it too."
-        )
+        self.features = ComboBox("Feature", 8, "The feature to plot. A click on a row chooses it too.")
         self.scale = ComboBox("Scale", 8, _SCALES_HELP)
         self.scale.addItems(list(SCALES))
         self._wanted = FAVOURITE_FEATURE
         self._table: Table | None = None
         self._source: tuple[Branch | None, str, int] = (None, "", 0)
-        self._timer = QTimer(self, singleShot=True, interval=_CURVES_MS)
-        self._timer.timeout.connect(self.draw_curves)
+        self._timer = timer(self, _CURVES_MS, self.draw_curves)
         self._map_area = scrolling(self.heat_map)
         self._controls = row(self.features, self.scale)
         self._curves_half = column(self._controls, (self.plot, 1), spacing=2)
@@ -99,7 +95,7 @@ class WeightsView(QWidget):
         self.features.setCurrentText(feature)
         self._redraw()
 
-    def tables(self) -> dict[str, Callable[[], Rows]]:
+    def tables(self) -> Tables:
         return {"weights": self.heat_map.rows, "curves": self._curve_rows} if self._table else {}
 
     def draw_curves(self) -> None:

@@ -105,7 +105,7 @@ HELPER = "helper.py pack/__init__.py pack/inner.py pack/leaf.py pack/deep/er.py"
 def test_an_agent_depends_on_what_it_imports_and_names(tmp_path, monkeypatch, code, wanted):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "é [1]", OTHERS | {"agent.py": code})
-    assert set(Attachment.of_agent(tmp_path / "é [1]" / "agent.py").files) == {"agent.py", *wanted.split()}
+    assert set(Attachment.of_file(tmp_path / "é [1]" / "agent.py", True).files) == {"agent.py", *wanted.split()}
 
 
 def test_an_edit_beside_an_agent_is_refused_by_name_unless_it_changes_nothing(tmp_path):

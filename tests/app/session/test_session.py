@@ -270,8 +270,8 @@ def test_an_observer_hears_each_move_once_and_every_break(session):
     session.seek(1)
     session.switch("right")
     step(session, 1)
-    session.forget(log)
-    step(session, 1)
+    session.close()
+    session.wait_until(lambda s: s.phase is Phase.CLOSED)
     heard = [e if isinstance(e, Break) else (e.before.tick, e.action, e.after.tick, e.controller) for e in log.events]
     assert heard == [
         *(Break.NEW_GAME, (0, "LEFT", 1, "left"), (1, "LEFT", 2, "left"), Break.PAUSE, Break.REWIND, Break.SWITCH),
