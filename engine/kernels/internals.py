@@ -33,14 +33,6 @@ class InnerLibrary(JITCodeLibrary):
         self._finalized = True
 
 
-class EntryLibrary(JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = "internal"  # lets LLVM change how kernels call each other
-        super()._optimize_final_module()
-
-
 def compile_function(function: Callable[..., Any], arguments: tuple[Any, ...], result: Any, *, is_entry: bool) -> Any:
     """numba's pipeline without its dispatcher. Only an entry gets machine code and a wrapper for Python."""
     flags: Any = compiler.Flags()
@@ -50,7 +42,7 @@ def compile_function(function: Callable[..., Any], arguments: tuple[Any, ...], r
     flags.no_cpython_wrapper = flags.no_compile = not is_entry
     flags.release_gil = is_entry
     flags.boundscheck = CHECKS_BOUNDS
-    library = (EntryLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
+    library = (JITCodeLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
     library.enable_object_caching()
     return compiler.compile_extra(cpu_target.typing_context, _target, function, arguments, result, flags, {}, library)
 

@@ -27,7 +27,6 @@ class Analysis:
     removable: set[str]
     pooled: set[str]  # can have sprites in the pool
     obstacles: list[str]  # the fixed types that have a collision rule
-    aiming: set[str]  # their orientation can matter even if they are not oriented
     resources: list[str]
     classless: set[str]  # a rule or sprite may try to create them, but they have no class
 
@@ -83,18 +82,7 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
     pooled = (placed - fixed) | created
     del obstacles[MAX_FIXTURE_TYPES:]
     return Analysis(
-        player,
-        occurs,
-        created,
-        inert,
-        changed,
-        fixed,
-        removable,
-        pooled,
-        obstacles,
-        _aiming(game),
-        resources,
-        due - created,
+        player, occurs, created, inert, changed, fixed, removable, pooled, obstacles, resources, due - created
     )
 
 
@@ -203,15 +191,3 @@ def _is_inert(kind: TypeRule, can_gain_speed: bool) -> bool:
         return False
     at_rest = values["speed"] == 0 and not can_gain_speed and not values["physicstype"]
     return values["is_static"] or values["only_active"] or at_rest
-
-
-def _aiming(game: Description) -> set[str]:
-    aiming = {name for name, kind in game.types.items() if kind.products or kind.values["physicstype"]}
-    for rule in game.interactions:
-        effect = _effect(rule)
-        if Trait.READS_ORIENTATION in effect.traits or rule.values.get("forceOrientation"):
-            if effect.code is not Effect.BOUNCE_FORWARD:  # which only overwrites its subject's
-                aiming.update(game.types[rule.subject].family)
-            aiming.update(game.types[rule.object].family if rule.is_collision else ())
-            aiming.update(as_names(rule.values.get("stype")))
-    return aiming

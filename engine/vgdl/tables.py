@@ -122,7 +122,7 @@ class Tables:
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
             row["partners"] = self._list(self.collisions.partners(number))
             row["drawn"] = name in game.draw_order and not kind.values["invisible"]
-            row["permanent"], row["aims"] = name not in analysis.removable, name in analysis.aiming
+            row["permanent"] = name not in analysis.removable
             row["classless"] = kind.sprite_class is None
             if name in analysis.occurs:
                 self._fill_class(row, kind)

@@ -38,7 +38,6 @@ class Trait(Flag):
     REMOVES_SUBJECT = auto()
     REMOVES_OBJECT = auto()  # `killSecond`, and `killResource` on changeResource, do so too
     REMOVES_STYPE = auto()
-    READS_ORIENTATION = auto()  # of a sprite that need not be oriented
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,6 @@ def _type(help: str, name: str = "stype", field: str = "") -> Parameter:
 
 
 _PAIRED, _IF, _KILLS, _MOVES = Trait.NEEDS_OBJECT, Trait.CONDITIONAL, Trait.REMOVES_SUBJECT, Trait.CHANGES_SUBJECT
-_AIMS = Trait.READS_ORIENTATION
 
 _RESOURCE = Parameter("resource", Form.RESOURCE, REQUIRED, "The resource.")
 _HOLDING = (_RESOURCE, Parameter("limit", Form.INTEGER, 0, "The amount."))
@@ -92,7 +90,7 @@ _EFFECTS = (
     EffectSpec(
         "killIfSlow",
         "Kills S if they met slowly.",
-        _PAIRED | _KILLS | _AIMS,
+        _PAIRED | _KILLS,
         (Parameter("limspeed", Form.REAL, 1, "The least speed that S survives.", "amount"),),
     ),
     EffectSpec("killIfNotUpright", "Kills S unless its heading is about straight up.", _KILLS),
@@ -119,10 +117,10 @@ _EFFECTS = (
     EffectSpec(
         "wrapAround",
         "Sends S to the edge of the screen that is behind it.",
-        _MOVES | _AIMS,
+        _MOVES,
         (Parameter("offset", Form.REAL, 0, "The gap from that edge, in its own size.", "amount"),),
     ),
-    EffectSpec("bounceForward", "Pushes S the way that O moved.", _PAIRED | _MOVES | _AIMS),
+    EffectSpec("bounceForward", "Pushes S the way that O moved.", _PAIRED | _MOVES),
     EffectSpec(
         "pullWithIt",
         "Carries S along with O, once in a tick.",
@@ -143,7 +141,7 @@ _EFFECTS = (
     EffectSpec(
         "align",
         "Puts S at O's position.",
-        _PAIRED | _MOVES | _AIMS,
+        _PAIRED | _MOVES,
         (_flag("orient", "Also take O's orientation.", True),),
     ),
     EffectSpec(
@@ -153,13 +151,13 @@ _EFFECTS = (
         (_type("The family."), Parameter("value", Form.REAL, 0, "The speed.", "amount")),
     ),
     EffectSpec("halfSpeed", "Halves S's speed.", _MOVES),
-    EffectSpec("wallStop", "Stops S against O, keeping its motion along O.", _PAIRED | _MOVES | _AIMS),
-    EffectSpec("wallBounce", "Bounces S off all that it touches at once.", _PAIRED | _MOVES | _AIMS),
-    EffectSpec("wallReverse", "Turns S back at a wall, and keeps it walking on a floor.", _PAIRED | _MOVES | _AIMS),
+    EffectSpec("wallStop", "Stops S against O, keeping its motion along O.", _PAIRED | _MOVES),
+    EffectSpec("wallBounce", "Bounces S off all that it touches at once.", _PAIRED | _MOVES),
+    EffectSpec("wallReverse", "Turns S back at a wall, and keeps it walking on a floor.", _PAIRED | _MOVES),
     EffectSpec(
         "bounceDirection",
         "Bounces S off O at an angle that grows towards O's ends.",
-        _PAIRED | _MOVES | _AIMS,
+        _PAIRED | _MOVES,
         (Parameter("maxBounceAngleDeg", Form.REAL, 60, "The angle at the ends.", "amount"),),
     ),
     EffectSpec("cloneSprite", "Creates another sprite of S's type at S."),
@@ -216,7 +214,7 @@ _EFFECTS = (
     EffectSpec(
         "transformToSingleton",
         "Makes S the only sprite of a type, replacing any others.",
-        _PAIRED | _KILLS | Trait.REMOVES_STYPE | _AIMS,
+        _PAIRED | _KILLS | Trait.REMOVES_STYPE,
         (
             _PRODUCT,
             _type("What the others become.", "stype_other", "other_type"),

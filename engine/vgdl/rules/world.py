@@ -134,7 +134,6 @@ class Kind(Struct):
     permanent: Const[flag]  # whether its fixtures can never be removed
     has_edge_rule: Const[flag]
     classless: Const[flag]  # it has no class, so none can be made
-    aims: Const[flag]  # whether a rule can read its orientation even when it is not oriented
 
     family: Const[i32]  # list of types
     pooled_family: Const[i32]  # list: those of them that can have sprites in the pool
