@@ -16,23 +16,18 @@ from statistics import geometric_mean
 from typing import Any
 
 import numba
-from numba.core.codegen import JITCodeLibrary
 
-VARIANTS = ("as it is", "plain inner libraries", "plain linkage", "njit's wrappers", "no cache", "objmode clock")
+VARIANTS = ("as it is", "njit", "no cache", "objmode clock")
 
 
 def apply(variant: str) -> None:
     from rollscope.engine import kernels
-    from rollscope.engine.kernels import cache, internals
+    from rollscope.engine.kernels import cache
 
-    if variant == "plain inner libraries":
-        internals.InnerLibrary = JITCodeLibrary
-    elif variant == "plain linkage":
-        internals.EntryLibrary = JITCodeLibrary
-    elif variant == "njit's wrappers":
+    if variant == "njit":
 
         def njit(function: Any, arguments: Any, result: Any, is_entry: bool) -> Any:
-            dispatcher = numba.njit(result(*arguments), nogil=is_entry, error_model="numpy")(function)
+            dispatcher = numba.njit(result(*arguments), nogil=is_entry, error_model="numpy", _nrt=False)(function)
             return dispatcher.overloads[arguments]
 
         kernels.jit.compile_function = njit
@@ -47,6 +42,7 @@ def apply(variant: str) -> None:
             return now
 
         kernels.clock_ns = clock_ns
+        cache.fetch = lambda function, compile_it: compile_it()  # such code cannot be stored
 
 
 def measure(variant: str) -> None:
@@ -77,7 +73,7 @@ def main() -> None:
                 os.environ | {"ROLLSCOPE_CACHE": folder},
             )
             runs = [
-                subprocess.check_output(command, env=environment).split() for _ in range(1 + (variant != "no cache"))
+                subprocess.check_output(command, env=environment).split() for _ in range(1 + (variant in VARIANTS[:2]))
             ]
         compile_s, again_s, search_ms = float(runs[0][0]), float(runs[-1][0]), min(float(run[1]) for run in runs)
         print(f"| {variant} | {compile_s:.1f} | {again_s:.2f} | {search_ms:.2f} |", flush=True)
