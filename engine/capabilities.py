@@ -6,4 +6,5 @@ Capability = NewType("Capability", str)
 """Its text completes "This needs ...". A package may define its own."""
 
 MODEL = Capability("a compiled forward model")
+LEVEL_TEXT = Capability("levels that are written as text")
 SPRITES = Capability("a list of sprites")

@@ -11,7 +11,7 @@ import struct
 import threading
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -33,6 +33,13 @@ class CompiledGame(Game):
     def __init__(self, source: GameSource) -> None:
         super().__init__(source)
         self._per_thread = threading.local()
+
+    def _sibling(self, source: GameSource) -> Self:
+        """A shallow copy, for another level of the same rules to start from."""
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), source=source, _per_thread=threading.local())
+        vars(game).pop("level_key", None)
+        return game
 
     @functools.cached_property
     def level_key(self) -> int:

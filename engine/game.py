@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from .actions import ACTIONS, MAX_ACTIONS
-from .capabilities import MODEL, Capability
+from .capabilities import LEVEL_TEXT, MODEL, Capability
 from .errors import RollscopeError, unknown
 from .model import Model
 from .state import State
@@ -44,6 +44,7 @@ class SpriteType:
     color: tuple[int, int, int] | None = None
     shrink: float = 1.0  # of the picture, not of the box
     turns: bool = False  # whether the picture follows the sprite's orientation
+    scenery: bool = False  # whether `look` leaves it out under NO_SCENERY
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,19 @@ class Game(ABC):
             other = f"{state.game.name}, level {state.game.level}"
             other = "an edited copy of it" if other == f"{self.name}, level {self.level}" else other
             raise RollscopeError(f"This was made for {self.name}, level {self.level}, but the state is of {other}.")
+
+    # The capability LEVEL_TEXT.
+
+    def with_level(self, text: str, name: str = "custom") -> Game:
+        """The same rules on a level that is given as text."""
+        raise self.lacks(LEVEL_TEXT)
+
+    def varied(self, seed: int, strength: float | None = None) -> Game:
+        """The same rules on a variation of this level. A seed always gives the same one.
+
+        `strength` is from 0, for an edit or two, to 1, for a new level in the same style. By default the seed draws it.
+        """
+        raise self.lacks(LEVEL_TEXT)
 
     # The capability MODEL.
 

@@ -21,6 +21,7 @@ NO_HIDDEN = 1  # what the game hides from agents
 NO_UNDRAWN = 2  # what is not in the picture
 NO_PERMANENT = 4  # what no rule can move, change or remove: most walls and floors
 NO_FIXED = 8  # what the level placed and no rule can move, whether or not it can be removed: dirt, honey, walls
+NO_SCENERY = 16  # floors: what is drawn under everything else, and that no rule mentions
 
 
 class Head(Struct):

@@ -9,27 +9,31 @@ from ..drawing import type_colors
 from ..errors import RollscopeError
 from ..game import Category, Game
 from ..state import State
-from .painting import BLANK, HEADINGS, Axis, Projection, paint_frame
+from .painting import BLANK, HEADINGS, Axis, Projection
+from .playing import paint_frame
+from .pooling import MARGIN
 from .view import View
 
 _BLANK_COLOR, _BORDER_COLOR = (0, 0, 0), (70, 70, 70)
 _HEADING_SHADES = (1.0, 0.85, 0.7, 0.55)
 _MAP_PX_PER_CELL = 4
+_FARTHEST_CELL = 2_000
+MAX_INKS = 256
 
 
 class InkPalette:
     """An ink for each look that a sprite can have. It is the same on every level of a game.
 
-    Types that look alike share an ink. Scenery that the game hides from agents, such as floors, is blank. An avatar
-    whose picture turns has an ink for each heading.
+    Types that look alike share an ink. Scenery that the game hides from agents, such as floors, is blank, and in a
+    pooled view all scenery is. An avatar whose picture turns has an ink for each heading.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, pooled: bool = False) -> None:
         inks = np.full((len(game.types), HEADINGS), BLANK)
         colors = [_BLANK_COLOR, _BORDER_COLOR]
         looks: dict[object, np.ndarray] = {}
         for number, (kind, color) in enumerate(zip(game.types, type_colors(game), strict=True)):
-            if not kind.drawn or (kind.hidden and kind.category == Category.IMMOVABLE):
+            if not kind.drawn or (kind.hidden and kind.category == Category.IMMOVABLE) or (pooled and kind.scenery):
                 continue
             look = (kind.image or kind.color or number, kind.shrink)
             if look not in looks:
@@ -37,7 +41,7 @@ class InkPalette:
                 looks[look] = len(colors) + np.arange(HEADINGS) % count
                 colors += [color * shade for shade in _HEADING_SHADES[:count]]
             inks[number] = looks[look]
-        if len(colors) > 256:
+        if len(colors) > MAX_INKS:
             raise RollscopeError(f"{game.name} has sprites with {len(colors)} looks, and a frame has room for 256.")
         self.inks = inks.astype(np.uint8)  # [type, heading]
         self.colors = np.array(colors).astype(np.uint8)  # [ink, 3]
@@ -55,18 +59,30 @@ class Camera:
 
     def __init__(self, game: Game, view: View) -> None:
         game.require(MODEL, SPRITES)
-        self.game = game
         self.view = view
-        self.palette = InkPalette(game)
-        self._across = view.edges(view.columns, game.width * game.block, game.block)
-        self._down = view.edges(view.rows, game.height * game.block, game.block)
-        self.projection = Projection(
-            across=_axis(self._across, game.width * game.block),
-            down=_axis(self._down, game.height * game.block),
-            follow=view.follow,
-            inks=self.palette.inks,
-        )
+        self.palette = InkPalette(game, view.pooled)
+        self._aim_at(game)
         paint_frame.load()
+
+    def on(self, game: Game) -> "Camera":
+        """The same view of another level of the same rules."""
+        if game.identity != self.game.identity:
+            raise RollscopeError(f"This was made for {self.game.name}, not for {game.name}, level {game.level}.")
+        camera = object.__new__(Camera)
+        vars(camera).update(vars(self), game=game)
+        if not self.view.pooled:
+            camera._aim_at(game)
+        return camera
+
+    def _aim_at(self, game: Game) -> None:
+        view, self.game = self.view, game
+        across, down = (
+            _pooled_axis(view.edges(count, 0, 1)) if view.pooled else _axis(view.edges(count, size, game.block), size)
+            for count, size in ((view.columns, game.width * game.block), (view.rows, game.height * game.block))
+        )
+        self.projection = Projection(
+            across=across, down=down, follow=view.follow, pooled=view.pooled, inks=self.palette.inks
+        )
 
     def draw(self, state: State) -> np.ndarray:
         return self._paint(state)[0]
@@ -79,19 +95,21 @@ class Camera:
         """Spread a number for each pixel of the state's frame over a grid that covers the screen, 0 out of view."""
         x, y = self._paint(state)[1]
         rows, columns = (
-            self._under(self._down + y / 2, self.game.height),
-            self._under(self._across + x / 2, self.game.width),
+            self._under(self.view.rows, y, self.game.height),
+            self._under(self.view.columns, x, self.game.width),
         )
         return np.pad(values, 1)[np.ix_(rows, columns)]
 
-    def _under(self, edges: np.ndarray, cells: int) -> np.ndarray:
+    def _under(self, pixels: int, origin: int, cells: int) -> np.ndarray:
+        edges = self.view.edges(pixels, cells * self.game.block, self.game.block) + origin / 2
         centres = (np.arange(cells * _MAP_PX_PER_CELL) + 0.5) * self.game.block / _MAP_PX_PER_CELL
-        return np.searchsorted(edges, centres, side="right")
+        found = np.searchsorted(edges, centres, side="right")
+        return found.clip(1, pixels) if self.view.pooled else found
 
     def _paint(self, state: State) -> tuple[np.ndarray, tuple[int, int]]:
         model = state.load_into(self.game.thread_model())
         frame = np.empty((self.view.rows, self.view.columns), np.uint8)
-        return frame, paint_frame(self.projection, model, frame)
+        return frame, paint_frame(self.projection, model, *new_scratch(self.game), frame)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Camera, (self.game, self.view)
@@ -103,3 +121,14 @@ def _axis(edges_px: np.ndarray, screen_px: int) -> Axis:
     first = np.searchsorted(edges[1:], offsets, side="right")
     last = np.searchsorted(edges[:-1], offsets + 1, side="left") - 1
     return Axis(pixels=pixels, screen=screen, first=first.astype(np.int16), last=last.astype(np.int16))
+
+
+def _pooled_axis(edges_cells: np.ndarray) -> Axis:
+    reach = min(int(edges_cells[-1]), _FARTHEST_CELL)
+    pixels = np.searchsorted(edges_cells[1:], np.arange(-reach, reach + 1))
+    return Axis(pixels=len(edges_cells) - 1, screen=reach, first=pixels.astype(np.int16))
+
+
+def new_scratch(game: Game) -> tuple[np.ndarray, np.ndarray]:
+    """The canvas and the counts that a pooled frame of this level is drawn with."""
+    return np.empty((game.width + MARGIN) * (game.height + MARGIN), np.uint8), np.empty(MAX_INKS, np.int32)

@@ -5,7 +5,7 @@ box touches, in drawing order, so nothing thin is lost and nothing covered shows
 which puts the centre of a box of any size on a whole number.
 """
 
-from ..kernels import Const, Span, Struct, clear, entry, flag, i16, i32, inline, kernel, u8
+from ..kernels import Const, Span, Struct, clear, flag, i16, i32, inline, kernel, u8
 from ..model import AVATAR, NO_UNDRAWN, Model, Seen, look
 
 BLANK, BORDER = 0, 1  # the inks of the background, and of a line just outside the screen
@@ -17,6 +17,7 @@ class Axis(Struct):
     screen: Const[i32]  # its length
     # [offset from the origin + screen + 1] the first and last pixel under that half game pixel. Beyond the view,
     # `first` is clamped from below and `last` from above, so a box that is wholly outside paints nothing.
+    # In a pooled view, `screen` is its reach in cells, and `first` is the pixel of each [offset in cells + reach].
     first: Span[i16]
     last: Span[i16]
 
@@ -25,6 +26,7 @@ class Projection(Struct):
     across: Axis
     down: Axis
     follow: Const[flag]
+    pooled: Const[flag]
     inks: Span[u8]  # [type, heading]
 
 
@@ -43,16 +45,14 @@ def fill(projection: Projection, frame: Span[u8], columns: tuple[int, int], rows
 
 
 @inline
-def origin_of(projection: Projection, sprites: Span[Seen]) -> tuple[int, int]:
+def origin_of(sprites: Span[Seen], width: int, height: int) -> tuple[int, int]:
     """Only the picture places a view: with no avatar in it, the view is centred on the screen."""
-    if not projection.follow:
-        return 0, 0
     for index in range(len(sprites) - 1, -1, -1):
         sprite = sprites[index]
         x, y = 2 * sprite.x + sprite.width, 2 * sprite.y + sprite.height
-        if sprite.category == AVATAR and 0 <= x <= projection.across.screen and 0 <= y <= projection.down.screen:
+        if sprite.category == AVATAR and 0 <= x <= width and 0 <= y <= height:
             return x, y
-    return projection.across.screen // 2, projection.down.screen // 2
+    return width // 2, height // 2
 
 
 @inline
@@ -73,10 +73,10 @@ def paint_border(projection: Projection, frame: Span[u8], x: int, y: int) -> Non
 
 
 @kernel
-def paint(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, int]:
+def paint_plain(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, int]:
     """Draw the model's current state, and return the view's origin."""
     sprites = look(model, NO_UNDRAWN)
-    x, y = origin_of(projection, sprites)
+    x, y = origin_of(sprites, projection.across.screen, projection.down.screen) if projection.follow else (0, 0)
     clear(frame)
     paint_border(projection, frame, x, y)
     painted = False
@@ -92,8 +92,3 @@ def paint(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, i
             fill(projection, frame, columns, rows, ink)
             painted = True
     return x, y
-
-
-@entry
-def paint_frame(projection: Projection, model: Model, frame: Span[u8]) -> tuple[int, int]:
-    return paint(projection, model, frame)

@@ -1,8 +1,9 @@
-"""Many games of one level, each stepped and drawn in turn by one model."""
+"""Many games, each stepped and drawn in turn by its level's model."""
 
-from ..kernels import Const, Span, Struct, entry, f32, f64, i32, i64, inline, part, u8
+from ..kernels import Const, Span, Struct, entry, f32, f64, i32, i64, inline, kernel, part, u8
 from ..model import RUNNING, WIN, Model, advance, load, save
-from .painting import Projection, paint
+from .painting import Projection, paint_plain
+from .pooling import paint_pooled
 
 REST = 255  # in place of an action code: leave this game as it is
 
@@ -22,14 +23,37 @@ class StepResult(Struct):
     outcome: u8
 
 
-class BatchBuffers(Struct):
+class BatchSlot(Struct):
     model: Model
     projection: Projection
+    state: Span[u8]  # with room for the model's memory
+
+
+class BatchBuffers(Struct):
     repeat: Const[i32]  # ticks in a step
     reward_limit: Const[f64]  # a tick's reward is clipped to this size
-    states: Span[u8]  # [game, the size of the model's memory]
+    slots: Span[BatchSlot]
     frames: Span[u8]  # [game, rows, columns]
     results: Span[StepResult]
+    canvas: Span[u8]  # scratch for `paint_pooled`
+    counts: Span[i32]
+
+
+@kernel
+def paint(
+    projection: Projection, model: Model, canvas: Span[u8], counts: Span[i32], frame: Span[u8]
+) -> tuple[int, int]:
+    """Draw the model's current state, and return the view's origin."""
+    if projection.pooled:
+        return paint_pooled(projection, model, canvas, counts, frame)
+    return paint_plain(projection, model, frame)
+
+
+@entry
+def paint_frame(
+    projection: Projection, model: Model, canvas: Span[u8], counts: Span[i32], frame: Span[u8]
+) -> tuple[int, int]:
+    return paint(projection, model, canvas, counts, frame)
 
 
 @inline
@@ -54,23 +78,21 @@ def hold(model: Model, action: int, ticks: int, reward_limit: float) -> float:
 
 
 @inline
-def state_buffer(batch: BatchBuffers, game: int) -> Span[u8]:
-    return part(batch.states, game * len(batch.model.memory), len(batch.model.memory))
-
-
-@inline
 def store_game(batch: BatchBuffers, game: int, reward: float) -> None:
-    """Make the model's current state that of `game`."""
-    model, result = batch.model, batch.results[game]
-    result.size = len(save(model, state_buffer(batch, game)))
+    """Make its model's current state that of `game`."""
+    slot, result = batch.slots[game], batch.results[game]
+    model, pixels = slot.model, len(batch.frames) // len(batch.slots)
+    result.size = len(save(model, slot.state))
     result.tick, result.score, result.status = model.state.tick, model.state.score, model.state.status
     result.reward, result.outcome = reward, outcome_of(model)
-    pixels = batch.projection.across.pixels * batch.projection.down.pixels
-    paint(batch.projection, model, part(batch.frames, game * pixels, pixels))
+    paint(slot.projection, model, batch.canvas, batch.counts, part(batch.frames, game * pixels, pixels))
 
 
 @entry
-def adopt_state(batch: BatchBuffers, game: int) -> None:
+def adopt_state(batch: BatchBuffers, game: int, actions: Span[u8]) -> None:
+    for step in range(len(actions)):
+        if actions[step] != REST:
+            hold(batch.slots[game].model, actions[step], batch.repeat, 0.0)
     store_game(batch, game, 0.0)
 
 
@@ -78,5 +100,6 @@ def adopt_state(batch: BatchBuffers, game: int) -> None:
 def step_games(batch: BatchBuffers, actions: Span[u8]) -> None:
     for game in range(len(actions)):
         if actions[game] != REST:
-            load(batch.model, part(state_buffer(batch, game), 0, batch.results[game].size))
-            store_game(batch, game, hold(batch.model, actions[game], batch.repeat, batch.reward_limit))
+            slot = batch.slots[game]
+            load(slot.model, part(slot.state, 0, batch.results[game].size))
+            store_game(batch, game, hold(slot.model, actions[game], batch.repeat, batch.reward_limit))

@@ -15,6 +15,8 @@ class View:
 
     A view that follows the avatar is sharp near it and coarse far away. Its middle pixels are `pixel_cells` wide, and
     each one further out is `growth` times as wide, rounded to a whole number of the middle ones.
+
+    A `pooled` one loses nothing rare or far away, and shows what the avatar holds: see `pooling.py`.
     """
 
     columns: int = 84
@@ -22,12 +24,15 @@ class View:
     follow: bool = False
     pixel_cells: float = 1.0
     growth: float = 1.0
+    pooled: bool = False
 
     def __post_init__(self) -> None:
         if not all(isinstance(side, int) and 1 <= side <= MAX_SIDE for side in (self.columns, self.rows)):
             raise RollscopeError(f"A view has 1 to {MAX_SIDE} columns and rows, not {self.columns} and {self.rows}.")
         if not (0.01 <= self.pixel_cells <= 100 and 1 <= self.growth <= 2):
             raise RollscopeError("A view's pixels are 0.01 to 100 cells wide, and their growth is from 1 to 2.")
+        if self.pooled and not (self.follow and self.pixel_cells >= 1):
+            raise RollscopeError("A pooled view follows the avatar, and its pixels are at least 1 cell wide.")
 
     @property
     def pixels(self) -> int:

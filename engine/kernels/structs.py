@@ -17,7 +17,9 @@ Kernels cannot repoint a span, a reference or a function.
 
 from __future__ import annotations
 
+import functools
 import inspect
+import math
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -65,9 +67,17 @@ class Field:
     hint: Any
     declared_const: bool
 
+    @functools.cached_property
+    def is_number(self) -> bool:
+        return is_number(self.hint)
+
+    @functools.cached_property
+    def span_item(self) -> Any:
+        return span_item(self.hint)
+
     @property
     def is_constant(self) -> bool:
-        return self.declared_const or not is_number(self.hint)
+        return self.declared_const or not self.is_number
 
 
 def is_number(hint: Any) -> bool:
@@ -87,6 +97,7 @@ def span_item(hint: Any) -> Any:
     return typing.get_args(hint)[0] if typing.get_origin(hint) is Span else None
 
 
+@functools.cache
 def item_dtype(hint: Any) -> np.dtype:
     """The dtype of an array of `hint`, a number or a struct."""
     if is_struct(hint):
@@ -100,7 +111,7 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> np.nda
     The allocator packs the tiny arrays of different threads side by side. The cores then fight over the lines between
     them, which costs two threads of a search up to a fifth of their speed.
     """
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = (shape if isinstance(shape, int) else math.prod(shape)) * np.dtype(dtype).itemsize
     return np.zeros(size + 2 * _MARGIN_BYTES, np.uint8)[_MARGIN_BYTES:-_MARGIN_BYTES].view(dtype).reshape(shape)
 
 
@@ -174,14 +185,14 @@ class Struct:
                 return
             if name not in self.fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
-            hint = self.fields[name].hint
-            if is_number(hint):
+            field = self.fields[name]
+            if field.is_number:
                 self._row[name] = value
                 return
-            if item := span_item(hint):
-                self._row[name] = describe_span(value, item)
-            elif is_function(hint):
-                self._row[name] = 0 if value is None else _address_of(value, self, name)
+            if field.span_item:
+                self._row[name] = describe_span(value, field.span_item)
+            elif is_function(field.hint):
+                self._row[name] = 0 if value is None else _address_of(value, type(self), name)
             else:
                 self._row[name] = value.address
             self.__dict__[name] = value
@@ -195,12 +206,13 @@ def array_of(span: Span[Any]) -> np.ndarray:
     return typing.cast(np.ndarray, span)
 
 
-def _address_of(entry: Any, struct: Struct, name: str) -> int:
+@functools.cache
+def _address_of(entry: Any, struct: type[Struct], name: str) -> int:
     """Kernels call it unchecked, so it must take and return just what the field says."""
     (_, *arguments), result = typing.get_args(struct.fields[name].hint)
     own, *rest = getattr(entry, "hints", None) or [int]
-    if not (is_struct(own) and isinstance(struct, own) and rest == [*arguments, result]):
-        raise TypeError(f"{type(struct).__name__}.{name} needs an @entry of the form {struct.fields[name].hint}")
+    if not (is_struct(own) and issubclass(struct, own) and rest == [*arguments, result]):
+        raise TypeError(f"{struct.__name__}.{name} needs an @entry of the form {struct.fields[name].hint}")
     return entry.address
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .description import Description, Interaction, TypeRule, as_names
 from .language import EffectSpec, Trait
-from .level import Placement, VgdlLevel
+from .level import VgdlLevel
 from .parameters import REQUIRED, Form
 from .problems import ProblemLog, quoted
 from .rules.codes import Behaviour, Control, Effect
@@ -18,7 +18,7 @@ PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.R
 
 @dataclass(frozen=True)
 class Analysis:
-    player: Placement
+    player: str  # its type
     occurs: set[str]  # placed or creatable
     created: set[str]  # during play
     inert: set[str]  # their update does nothing
@@ -33,7 +33,7 @@ class Analysis:
 
 def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_report: ProblemLog) -> Analysis | None:
     """The analysis, or None after reporting what would crash GVGAI on this level."""
-    census = Counter(placement.type for placement in level.placements)
+    census = Counter(level.census)
     placed = set(census)
     due = _creatable(game, placed)
     created = {name for name in due if game.types[name].sprite_class}
@@ -43,7 +43,7 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
             _check_type(game, game.types[name], level, report)
         elif name in due:
             _warn_of_classless(game, game.types[name], occurs, report)
-    player = next((placement for placement in level.placements if game.types[placement.type].is_avatar), None)
+    player = next((name for name in census if game.types[name].is_avatar), None)
     if player is None:
         characters = [
             quoted(c) for c, rule in game.mapping.items() if any(_is_avatar(game, name) for name in rule.types)
@@ -80,7 +80,7 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
     obstacles = [name for name, _ in census.most_common() if name in fixed and name in colliding]
     fixed -= set(obstacles[MAX_FIXTURE_TYPES:])
     pooled = (placed - fixed) | created
-    del obstacles[MAX_FIXTURE_TYPES:]
+    obstacles = [name for name in game.types if name in obstacles[:MAX_FIXTURE_TYPES]]
     return Analysis(
         player, occurs, created, inert, changed, fixed, removable, pooled, obstacles, resources, due - created
     )

@@ -2,6 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from .language import EffectSpec, SpriteClass, TerminationSpec
@@ -82,6 +84,23 @@ class Description:
     mapping: dict[str, MappingRule]  # by level character
     interactions: list[Interaction]
     terminations: list[TerminationRule]
+
+    @cached_property
+    def scenery(self) -> set[str]:
+        """The types that are drawn under all others, stand still, and are mentioned by no rule or other type."""
+        rules = (*self.types.values(), *self.interactions, *self.terminations)
+        named = {
+            name for rule in rules for key, value in rule.values.items() if "type" in key for name in as_names(value)
+        }
+        named |= {name for rule in self.interactions for name in (rule.subject, rule.object)}
+        mentioned = {member for name in named & self.types.keys() for member in self.types[name].family}
+
+        def is_scenery(name: str) -> bool:
+            kind = self.types[name]
+            return name not in mentioned and kind.values["is_static"] and not kind.products
+
+        drawn = (name for name in self.draw_order if self.types[name].line and not self.types[name].values["invisible"])
+        return set(takewhile(is_scenery, drawn))
 
     def identity(self) -> str:
         """A hash that ignores comments, spacing and spelling, and the defaults that a later version may add."""

@@ -1,12 +1,14 @@
 """A VGDL game on one level."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ..actions import ACTIONS, Action
+from ..capabilities import LEVEL_TEXT
 from ..compiled import CompiledGame
 from ..errors import RollscopeError
 from ..files import read_text
@@ -19,14 +21,17 @@ from .colors import rgb_of
 from .description import Description, TerminationRule, TypeRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
 from .layout import MemoryLayout
-from .level import VgdlLevel, check_mapping, read_level
+from .level import VgdlLevel, check_mapping, level_rows, read_level
 from .parser import parse_game
 from .problems import ProblemLog, VgdlError, VgdlProblem
 from .rules import queries
 from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
 from .rules.endings import OVERLOADED, TERMINATION_BITS
-from .rules.world import INVENTORY_SIZE, World
+from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES, World
 from .tables import Tables, category_of
+from .variation import Varier
+
+MAX_RELATIVES = 64
 
 
 class ParseResult(NamedTuple):
@@ -80,6 +85,7 @@ class VgdlGame(CompiledGame):
     """Making one compiles nothing. The paths name the files in problems, and say where images may lie."""
 
     kind = "vgdl"
+    capabilities = CompiledGame.capabilities | {LEVEL_TEXT}
     max_ticks = LAST_TICK + 1
     on_grid = True
 
@@ -94,25 +100,59 @@ class VgdlGame(CompiledGame):
         super().__init__(source)
         self.path, self.level_path = path, level_path
         self.images, self.system_maths = images, system_maths
+        self._relatives: dict[tuple[Any, ...], VgdlGame] = {}  # shared by all that `with_level` makes from it
         names = str(path or source.name), str(level_path or f"{source.name}, level {source.level}")
         problems, description, level, analysis = read_vgdl(source.rules, source.layout, *names)
         if not (description and level and analysis):
             raise VgdlError(problems)
         self.description, self.warnings, self.identity = description, tuple(problems), description.identity()
-        self.level_identity = level.identity(self.identity)
-        self.width, self.height, self.block = level.width, level.height, level.block
         self.turn_based = description.values["key_handler"] == "Pulse"
-        avatar_class = description.types[analysis.player.type].sprite_class
+        avatar_class = description.types[analysis.player].sprite_class
         assert avatar_class is not None
         self.actions = avatar_class.actions
         shots = {name for kind in description.types.values() if kind.is_avatar for name in kind.products}
-        shots -= {placement.type for placement in level.placements}
+        shots -= level.census.keys()
         self.types = tuple(self._sprite_type(kind, analysis, shots) for kind in description.types.values())
-        self._resources = analysis.resources
-        self._tables = Tables(description, level, analysis)
-        self._layout = MemoryLayout(description, level, analysis, self._tables)
+        self._analysis, self._tables = analysis, Tables(description, level.block, analysis)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
+        self._lay_out(level)
+
+    def _lay_out(self, level: VgdlLevel) -> None:
+        self.level_identity = level.identity(self.identity)
+        self.width, self.height, self.block = level.width, level.height, level.block
+        self._layout = MemoryLayout(self.description, level, self._analysis, self._tables)
+        self._varier: Varier | None = None
+
+    def with_level(self, text: str, name: str = "custom") -> Game:
+        if not isinstance(text, str):
+            raise RollscopeError(f"A level is given as text, not as {type(text).__name__}.")
+        source, log = replace(self.source, level=name, layout=text.removeprefix("\ufeff")), ProblemLog("level")
+        level = read_level(source.layout, self.description, log, log)
+        key = level and not log.problems and self._tables_key(level)
+        if level is None or not key or key not in self._relatives:
+            game = VgdlGame(source, self.path, None, self.images, self.system_maths)
+            game._relatives = self._relatives
+            if key and len(self._relatives) < MAX_RELATIVES:
+                self._relatives[key] = game
+            return game
+        game = self._relatives[key]._sibling(source)
+        game._lay_out(level)
+        return game
+
+    def _tables_key(self, level: VgdlLevel) -> tuple[Any, ...] | None:
+        """Levels with one key have the same analysis and tables, and working those out is most of loading a level."""
+        player = next((name for name in level.census if self.description.types[name].is_avatar), None)
+        is_exact = len(level.census) <= MAX_FIXTURE_TYPES  # or else the counts decide which types are fixtures
+        return (frozenset(level.census), level.block, player) if is_exact else None
+
+    def varied(self, seed: int, strength: float | None = None) -> Game:
+        if strength is not None and not 0 <= strength <= 1:
+            raise RollscopeError(f"The strength of a variation is from 0 to 1, not {strength}.")
+        if self._varier is None:
+            rows = level_rows(self.source.layout, ProblemLog("level")) or []
+            self._varier = Varier(self.description, self._analysis, rows, self)
+        return self._varier.vary(lambda text: self.with_level(text, f"variation {seed}"), as_seed(seed), strength)
 
     @classmethod
     def levels(cls, name: Any) -> Sequence[int]:
@@ -153,6 +193,7 @@ class VgdlGame(CompiledGame):
             color=rgb_of(values["color"]),
             shrink=values["shrinkfactor"],
             turns=kind.is_oriented,
+            scenery=kind.name in self.description.scenery,
         )
 
     def start(self, seed: int = 0) -> State:
@@ -215,7 +256,7 @@ class VgdlGame(CompiledGame):
         sprite = array_of(world.sprites)[slot]
         kind = self.description.types[self.types[sprite["type"]].name]
         amounts = array_of(world.inventories)[sprite["inventory"] * INVENTORY_SIZE :][
-            : len(self._resources) * bool(sprite["inventory"])
+            : len(self._analysis.resources) * bool(sprite["inventory"])
         ]
         return {
             "type": kind.name,
@@ -231,7 +272,9 @@ class VgdlGame(CompiledGame):
             else max(0, kind.values["cooldown"] - int(sprite["wait"]) - 1),
             "health": int(sprite["health"]),
             "time to live": int(sprite["time_to_live"]),
-            "resources": {name: int(amount) for name, amount in zip(self._resources, amounts, strict=False) if amount},
+            "resources": {
+                name: int(amount) for name, amount in zip(self._analysis.resources, amounts, strict=False) if amount
+            },
         }
 
     def random_state(self, state: State) -> int:

@@ -7,10 +7,11 @@ from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from .analysis import Analysis
 from .description import Description
 from .level import VgdlLevel
+from .placing import Placing, place_sprites
 from .rules import queries, tick
-from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST, Behaviour
+from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST
 from .rules.world import SLOT_BYTES, SpriteData, SpriteList, Timer, World, WorldHead
-from .tables import Tables
+from .tables import POOLED, Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
 PATH_CACHE_BYTES = 32_000_000
@@ -27,15 +28,16 @@ class MemoryLayout:
 
     def __init__(self, game: Description, level: VgdlLevel, analysis: Analysis, tables: Tables) -> None:
         self._level, self._tables = level, tables
-        sprites = self._level_sprites(game, analysis)
-        is_fixed = np.isin(sprites["type"], [tables.numbers[name] for name in analysis.fixed])
-        fixtures, pooled = sprites[is_fixed], sprites[~is_fixed]
-        is_permanent = tables.kinds["permanent"][fixtures["type"]]
-        fixtures = fixtures[np.lexsort((fixtures["type"], is_permanent))]
-        fixtures["fixed"] = True
+        self._kinds = tables.kinds.copy()  # it has some columns that depend on the level
+        types = level.placements["type"]
+        is_kept = np.ones(len(types), np.bool_)
+        is_kept[tables.prototypes["is_avatar"][types].nonzero()[0][1:]] = False
+        ranks = tables.slot_ranks[types]
+        is_fixed, sprite_count = ranks < POOLED, int(is_kept.sum())
+        pooled = (is_kept & ~is_fixed).nonzero()[0]
 
-        self._removable_end = 1 + int((~is_permanent).sum())
-        self._state_slot = 1 + len(fixtures)
+        self._removable_end = 1 + int((ranks < len(game.types)).sum())
+        self._state_slot = 1 + int(is_fixed.sum())
         self._by_type_at = WorldHead.dtype.itemsize
         self._gone_at = _round_up(self._by_type_at + len(game.types) * SpriteList.dtype.itemsize, 8)
         self._gone_end = self._gone_at + _round_up(self._removable_end, 8)
@@ -43,56 +45,44 @@ class MemoryLayout:
         self._masks_end = self._gone_end + masks_change * level.width * level.height * np.int16().itemsize
         pool_start = self._state_slot + _round_up(self._masks_end, SLOT_BYTES) // SLOT_BYTES
 
-        self._most_sprites = MAX_SPRITES + 1 if analysis.created else len(sprites)
+        self._most_sprites = MAX_SPRITES + 1 if analysis.created else sprite_count
         slots_for_each = 1 + bool(analysis.resources) + bool(len(tables.spans["trackers"]))
         has_timers = any("timer" in rule.values for rule in game.interactions)
         self._slots = pool_start + self._most_sprites * slots_for_each + MAX_TIMERS * has_timers
 
+        slots = np.zeros(len(types), np.int32)
+        fixtures = ranks.argsort(kind="stable")[: self._state_slot - 1]
+        slots[fixtures] = np.arange(1, self._state_slot)
+        firsts = fixtures[np.diff(types[fixtures], prepend=-1) != 0]
+        self._kinds["first_fixture"][types[firsts]] = slots[firsts]
+        slots[pooled] = np.arange(pool_start, pool_start + len(pooled))
         self._image = SpriteData.array(pool_start + len(pooled))
         self._image[0]["doomed"] = True
-        self._image[1 : self._state_slot], self._image[pool_start:] = fixtures, pooled
-        self._link(pool_start, sprites)
-        self._spans = tables.spans | self._places(self._image[1 : self._state_slot]) | {"blocked": self._blocked(game)}
-        self._spans["shortlists"] = self._shortlists(game, analysis)
+        self._spans = tables.spans | self._place(slots) | {"kinds": self._kinds, "blocked": self._blocked(game)}
+        self._spans["shortlists"] = self._shortlists(analysis)
         self._masks(self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :])[:] = self._spans["fixture_masks"]
 
-    def _level_sprites(self, game: Description, analysis: Analysis) -> np.ndarray:
-        """In order of creation. Avatars after the first are made, and removed at once."""
-        level = self._level
-        names, columns, rows = zip(*level.placements, strict=True)
-        sprites = self._tables.prototypes[[self._tables.numbers[name] for name in names]]
-        sprites["id"] = range(len(sprites))
-        sprites["x"] = sprites["last_x"] = np.array(columns) * level.block
-        sprites["y"] = sprites["last_y"] = np.array(rows) * level.block
-        sprites["eldest"][np.unique(sprites["type"], return_index=True)[1]] = True
-        sprites["last_width"] = np.where(sprites["eldest"], level.block, sprites["width"])
-        sprites["last_height"] = np.where(sprites["eldest"], level.block, sprites["height"])
-        return np.delete(sprites, np.flatnonzero(sprites["is_avatar"])[1:])
-
-    def _link(self, pool_start: int, sprites: np.ndarray) -> None:
-        """Chain each type's sprites, and fill in the types' lists and the head."""
-        image, tables = self._image, self._tables
-        state = image.view(np.uint8)[self._state_slot * SLOT_BYTES :]
-        by_type = self._by_type(state)
-        occupied = np.r_[1 : self._state_slot, pool_start : len(image)]
-        image["slot"][occupied] = occupied
-        for number in np.unique(sprites["type"]):
-            slots = occupied[image["type"][occupied] == number]
-            image["next"][slots[:-1]], image["previous"][slots[1:]] = slots[1:], slots[:-1]
-            by_type["count"][number] = len(slots)
-            if slots[0] < self._state_slot:
-                tables.kinds["first_fixture"][number] = slots[0]
-            else:
-                by_type["first"][number], by_type["last"][number], by_type["pooled"][number] = (
-                    slots[0],
-                    slots[-1],
-                    len(slots),
-                )
-        by_type["made_before"][list({tables.numbers[placement.type] for placement in self._level.placements})] = True
+    def _place(self, slots: np.ndarray) -> dict[str, np.ndarray]:
+        """Fill the image, and return the spans that say where the fixtures are."""
+        level, state = self._level, self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :]
         head = WorldHead.over(state)
-        head.player = int(occupied[image["is_avatar"][occupied]][0])
-        head.next_id, head.population, head.pool_end = len(self._level.placements), len(sprites), len(image)
-        head.last_action, head.overflowed = NIL, self._level.overflowed
+        head.set(next_id=len(slots), pool_end=len(self._image), last_action=NIL, overflowed=level.overflowed)
+        placed, stacked = np.zeros((2, self._state_slot), np.int32)
+        masks, starts = (
+            np.zeros(level.width * level.height, np.int16),
+            np.zeros(level.width * level.height + 1, np.int32),
+        )
+        placing = Placing(placements=level.placements, slots=slots, block=level.block, width=level.width)
+        placing.set(state_slot=self._state_slot, prototypes=self._tables.prototypes, kinds=self._kinds)
+        placing.set(sprites=self._image, state=head, by_type=self._by_type(state))
+        placing.set(fixture_masks=masks, place_starts=starts, placed=placed, stacked=stacked)
+        placed_count, stacked_count = place_sprites(placing)
+        return {
+            "fixture_masks": masks,
+            "place_starts": starts,
+            "placed": placed[:placed_count],
+            "stacked": stacked[:stacked_count],
+        }
 
     def _by_type(self, state: np.ndarray) -> np.ndarray:
         return state[self._by_type_at :][: len(self._tables.kinds) * SpriteList.dtype.itemsize].view(SpriteList.dtype)
@@ -102,32 +92,15 @@ class MemoryLayout:
         in_state = state[self._gone_end : self._masks_end].view(np.int16)
         return in_state if len(in_state) else self._spans["fixture_masks"]
 
-    def _places(self, fixtures: np.ndarray) -> dict[str, np.ndarray]:
-        level, bits = self._level, self._tables.kinds["fixture_bit"]
-        fixtures = fixtures[bits[fixtures["type"]] != 0]
-        cells = fixtures["y"] // level.block * level.width + fixtures["x"] // level.block
-        order = np.argsort(cells, kind="stable")
-        fixtures, cells = fixtures[order], cells[order]
-        masks = np.zeros(level.width * level.height, np.int16)
-        np.bitwise_or.at(masks, cells, bits[fixtures["type"]])
-        starts = np.searchsorted(cells, range(len(masks) + 1)).astype(np.int32)
-        own = bits[fixtures["type"]]
-        _, pile, heights = np.unique(cells.astype(np.int64) << 16 | own, return_inverse=True, return_counts=True)
-        others = np.where(heights[pile] > 1, masks[cells], masks[cells] & ~own)
-        stacked = fixtures["slot"][others & self._tables.kinds["fixture_partners"][fixtures["type"]] != 0]
-        return {"fixture_masks": masks, "place_starts": starts, "placed": fixtures["slot"].copy(), "stacked": stacked}
-
-    def _shortlists(self, game: Description, analysis: Analysis) -> np.ndarray:
+    def _shortlists(self, analysis: Analysis) -> np.ndarray:
         """For types with many fixtures that chasers are after, so that a chaser need not look at them all."""
-        level, kinds, fixtures = self._level, self._tables.kinds, self._image[1 : self._state_slot]
-        chases = np.isin(kinds["behaviour"], (Behaviour.CHASER, Behaviour.LOS_CHASER))
+        level, kinds, fixtures = self._level, self._kinds, self._image[1 : self._state_slot]
         lists, size = [np.zeros(0, np.int32)], 0
-        for number, name in enumerate(game.types):
-            quarry = fixtures[fixtures["type"] == number]
-            is_chased = number in kinds["stype"][chases] and name not in analysis.pooled
-            if is_chased and len(quarry) > 2 * SHORTLIST and size < SHORTLIST_ITEMS:
+        for name, number in self._tables.chased.items():
+            if name not in analysis.pooled and level.census.get(name, 0) > 2 * SHORTLIST and size < SHORTLIST_ITEMS:
                 from scipy.spatial import KDTree
 
+                quarry = fixtures[fixtures["type"] == number]
                 corners = np.indices((level.height, level.width)).reshape(2, -1).T * level.block
                 gaps, nearest = KDTree(np.c_[quarry["y"], quarry["x"]]).query(corners, SHORTLIST + 1, p=1)
                 slots = np.sort(quarry["slot"][np.asarray(nearest)[:, :-1]])
@@ -138,8 +111,12 @@ class MemoryLayout:
     def _blocked(self, game: Description) -> np.ndarray:
         level = self._level
         blocked = np.zeros((level.height, level.width) if self._tables.finds_paths else (0, 0), np.bool_)
-        for name, column, row in level.placements if blocked.size else ():
-            blocked[row, column] |= name in game.values["obs"] and not game.types[name].values["hidden"]
+        if blocked.size:
+            blocks = np.array(
+                [name in game.values["obs"] and not kind.values["hidden"] for name, kind in game.types.items()]
+            )
+            blocking = level.placements[blocks[level.placements["type"]]]
+            blocked[blocking["row"], blocking["column"]] = True
         return blocked
 
     def first_state(self) -> bytes:

@@ -2,11 +2,14 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+
+import numpy as np
 
 from .description import Description
 from .files import MAX_FILE_BYTES
+from .placing import Placement
 from .problems import ProblemLog, quoted, suggestion
 from .rules.codes import MAX_SPRITES
 from .syntax import split_lines
@@ -16,32 +19,25 @@ MAX_CELLS = 250_000
 USUAL_SCREEN = 800  # pixels along the longer side
 
 
-class Placement(NamedTuple):
-    type: str
-    column: int
-    row: int
-
-
 @dataclass(frozen=True)
 class VgdlLevel:
     width: int
     height: int
     block: int
-    placements: list[Placement]  # in order of creation
+    placements: np.ndarray  # `Placement` records, in order of creation
+    census: dict[str, int]  # how many there are of each type, in order of first appearance
     overflowed: bool
 
     def identity(self, rules_identity: str) -> str:
         """A hash of the rules and of what is placed where, whichever characters the level is written in."""
-        parts = (rules_identity, self.width, self.height, self.block, list(map(tuple, self.placements)))
-        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+        header = f"{rules_identity} {self.width} {self.height} {self.block} ".encode()
+        return hashlib.sha256(header + self.placements.view(np.int32).astype("<i4").tobytes()).hexdigest()[:16]
 
 
 def read_level(text: str, game: Description, report: ProblemLog, game_report: ProblemLog) -> VgdlLevel | None:
     """Mappings are checked here, since an undeclared type in one is an error only if the level uses it."""
-    rows = _rows(text, report)
-    used = Counter[str]()
-    for row in rows or ():
-        used.update(row)
+    rows = level_rows(text, report)
+    used = Counter("".join(rows or ()))
     sound = check_mapping(game, set(used), game_report)
     if rows is None:
         return None
@@ -74,7 +70,7 @@ def check_mapping(game: Description, used: set[str], report: ProblemLog) -> bool
     return sound
 
 
-def _rows(text: str, report: ProblemLog) -> list[str] | None:
+def level_rows(text: str, report: ProblemLog) -> list[str] | None:
     if len(text) > MAX_FILE_BYTES:
         report.error(1, f"The level is larger than the limit of {MAX_FILE_BYTES:,} characters.")
         return None
@@ -112,28 +108,36 @@ def _warn_of_blanks(rows: list[str], report: ProblemLog) -> None:
         )
 
 
-def _place(rows: list[str], game: Description, report: ProblemLog) -> tuple[list[Placement], bool]:
-    rivals = {name: singleton_rivals(game, name) for name in game.types}
+def _place(rows: list[str], game: Description, report: ProblemLog) -> tuple[np.ndarray, dict[str, int], bool]:
+    numbers = {name: number for number, name in enumerate(game.types)}
     mapping = {character: rule.types for character, rule in game.mapping.items()}
-    placements: list[Placement] = []
-    present: set[str] = set()
+    settled: dict[str, list[int]] = {}  # what a character places, once no singleton can be among that
+    present: dict[str, None] = {}
+    placements: list[int] = []  # three numbers each
     for row, characters in enumerate(rows):
         for column, character in enumerate(characters):
-            made = []
-            for name in mapping.get(character, ()):
-                if len(placements) > MAX_SPRITES:
-                    report.warn(
-                        row + 1,
-                        f"The limit of {MAX_SPRITES:,} sprites is reached here, so the rest are not created.",
-                    )
-                    return placements, True
-                if present.isdisjoint(rivals[name]):
-                    present.add(name)
-                    placements.append(Placement(name, column, row))
-                    made.append(name)
-            if character in mapping:  # a singleton that was refused will be refused again
-                mapping[character] = tuple(made)
-    return placements, False
+            made = settled.get(character)
+            if made is None:
+                made = []
+                for name in mapping.get(character, ()):
+                    if present.keys().isdisjoint(singleton_rivals(game, name)):
+                        present[name] = None
+                        made.append(numbers[name])
+                settled[character] = [numbers[n] for n in mapping.get(character, ()) if not singleton_rivals(game, n)]
+            for number in made:
+                placements += number, column, row
+            if len(placements) > 3 * (MAX_SPRITES + 1):
+                report.warn(
+                    row + 1, f"The limit of {MAX_SPRITES:,} sprites is reached here, so the rest are not created."
+                )
+                return *_counted(placements[: 3 * (MAX_SPRITES + 1)], present, numbers), True
+    return *_counted(placements, present, numbers), False
+
+
+def _counted(flat: list[int], names: Iterable[str], numbers: dict[str, int]) -> tuple[np.ndarray, dict[str, int]]:
+    placements = np.array(flat, np.int32).view(Placement.dtype)
+    counts = np.bincount(placements["type"], minlength=len(numbers)).tolist()
+    return placements, {name: counts[numbers[name]] for name in names if counts[numbers[name]]}
 
 
 def singleton_rivals(game: Description, name: str) -> set[str]:

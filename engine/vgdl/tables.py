@@ -1,4 +1,4 @@
-"""A game and a level as the arrays that kernels read."""
+"""A game's rules as the arrays that kernels read. Levels that place the same types at one size can share them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,12 +11,13 @@ from .analysis import PATH_BEHAVIOURS, Analysis, box_size, resource_of
 from .collision_tables import CollisionPlan
 from .description import EDGE, TIME, Description, Interaction, TypeRule, as_names
 from .language import EFFECTS, Trait
-from .level import VgdlLevel, singleton_rivals
+from .level import singleton_rivals
 from .parameters import DIRECTIONS, LARGEST, Form, Parameter
 from .rules.codes import LAST_TICK, Behaviour, Effect, Termination
 from .rules.geometry import NOWHERE
 from .rules.world import Ending, Kind, Rule, SpriteData
 
+POOLED = 2**15 - 1  # in place of a rank among the fixtures
 _LIST_COLUMNS = ("stypes", "ammo")
 _SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
 
@@ -35,8 +36,8 @@ def category_of(kind: TypeRule) -> Category:
 class Tables:
     """`spans` holds the arrays, by the names of World's fields."""
 
-    def __init__(self, game: Description, level: VgdlLevel, analysis: Analysis) -> None:
-        self._game, self._level, self._analysis = game, level, analysis
+    def __init__(self, game: Description, block: int, analysis: Analysis) -> None:
+        self._game, self._block, self._analysis = game, block, analysis
         self.numbers = {name: number for number, name in enumerate(game.types)}
         self._lists = [0]  # handle 0 is the empty list
         self._handles: dict[tuple[int, ...], int] = {(): 0}
@@ -67,6 +68,11 @@ class Tables:
             "lists": np.array(self._lists, np.int32),
         }
         self.finds_paths = bool(self._with_behaviour(PATH_BEHAVIOURS))
+        chasers = np.isin(self.kinds["behaviour"], (Behaviour.CHASER, Behaviour.LOS_CHASER))
+        self.chased = {name: number for name, number in self.numbers.items() if number in self.kinds["stype"][chasers]}
+        # Fixtures get their slots in this order: those that can be removed first, and then type by type.
+        ranks = np.arange(len(game.types)) + len(game.types) * self.kinds["permanent"]
+        self.slot_ranks = np.where([name in analysis.fixed for name in game.types], ranks, POOLED).astype(np.int16)
         self.first_timeout = self._first_timeout()
 
     def _types(self, names: Iterable[str]) -> list[int]:
@@ -122,7 +128,7 @@ class Tables:
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
             row["partners"] = self._list(self.collisions.partners(number))
             row["drawn"] = name in game.draw_order and not kind.values["invisible"]
-            row["permanent"] = name not in analysis.removable
+            row["permanent"], row["scenery"] = name not in analysis.removable, name in game.scenery
             row["classless"] = kind.sprite_class is None
             if name in analysis.occurs:
                 self._fill_class(row, kind)
@@ -140,7 +146,7 @@ class Tables:
         row["cooldown"] = max(1, values["cooldown"])
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
         if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or values["rotateInPlace"]):
-            row["stride"] = min(int(values["speed"] * self._level.block), LARGEST)
+            row["stride"] = min(int(values["speed"] * self._block), LARGEST)
         is_missile = row["behaviour"] == Behaviour.PLAIN and row["drifts"] and kind.is_oriented
         row["plain_missile"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0
         row["push_mass"] = np.float32(values["mass"])
@@ -157,7 +163,7 @@ class Tables:
                 True,
                 NOWHERE,
             )
-            row["width"], row["height"] = box_size(kind, self._level.block)
+            row["width"], row["height"] = box_size(kind, self._block)
             row["dx"], row["dy"] = DIRECTIONS.get(values["orientation"], (-1, -1))  # a RandomMissile's marker
             row["oriented"] = kind.is_oriented
             row["speed"], row["rotation"], row["time_to_live"] = (

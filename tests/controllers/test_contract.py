@@ -49,11 +49,19 @@ def test_nothing_else_takes_a_state_of_another_level():
         game.inspect_player,
         lambda state: game.inspect(state, 0),
         lambda state: game.rules_fired(state, "NIL"),
-        lambda state: GameBatch(camera, 1).put(0, state),
         lambda state: state.load_into(game.new_model()),
     ):
         with pytest.raises(RollscopeError, match="level 0"):
             use(state)
+
+
+def test_a_batch_takes_any_level_of_its_rules_and_no_other_rules():
+    game, state = load_game("zelda", 4), load_game("zelda", 0).start()
+    batch = GameBatch(Camera(game, View()), 1)
+    batch.put(0, state)
+    assert (batch.frames[0] == Camera(state.game, View()).draw(state)).all()
+    with pytest.raises(RollscopeError):
+        batch.put(0, load_game("frogs").start())
 
 
 def test_a_second_thread_is_refused_and_the_first_goes_on():

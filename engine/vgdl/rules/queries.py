@@ -5,7 +5,17 @@ import math
 from ...kernels import clear, entry, inline
 from ...kernels.rng import mix, scramble
 from ...kernels.trigonometry import sin_cos
-from ...model import FROM_AVATAR, MOVABLE, NO_FIXED, NO_HIDDEN, NO_PERMANENT, NO_UNDRAWN, Seen, publish_events
+from ...model import (
+    FROM_AVATAR,
+    MOVABLE,
+    NO_FIXED,
+    NO_HIDDEN,
+    NO_PERMANENT,
+    NO_SCENERY,
+    NO_UNDRAWN,
+    Seen,
+    publish_events,
+)
 from .codes import Control
 from .java_random import MASK, MULTIPLIER
 from .population import following, oldest
@@ -50,6 +60,8 @@ def look(world: World, leave_out: int) -> int:
         exact_type = world.look_order[index]
         kind = world.kinds[exact_type]
         if (leave_out & NO_HIDDEN and kind.hidden) or (leave_out & NO_UNDRAWN and not kind.drawn):
+            continue
+        if leave_out & NO_SCENERY and kind.scenery:
             continue
         skips_fixtures = leave_out & NO_FIXED or (leave_out & NO_PERMANENT and kind.permanent)
         slot = world.by_type[exact_type].first if skips_fixtures else oldest(world, exact_type)

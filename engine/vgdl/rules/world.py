@@ -131,6 +131,7 @@ class Kind(Struct):
     airsteering: Const[flag]
     hidden: Const[flag]
     drawn: Const[flag]
+    scenery: Const[flag]
     permanent: Const[flag]  # whether its fixtures can never be removed
     has_edge_rule: Const[flag]
     classless: Const[flag]  # it has no class, so none can be made
