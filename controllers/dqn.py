@@ -12,6 +12,7 @@ from ..engine import MODEL, SPRITES, Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
 from ..engine.frames import Camera
 from ..engine.settings import changed, setting
+from ..learners.dqn.choosing import Chooser
 from ..learners.dqn.policy import Policy, require_policy
 from ..learners.dqn.saliency import saliency
 from .base import Controller
@@ -29,6 +30,7 @@ class HeldChoice:
     tick: int
     stack: np.ndarray  # [stack, rows, columns]
     decision: Decision
+    chooser: Chooser  # of this stretch of play
 
 
 class Dqn(Controller[DqnPlay]):
@@ -94,14 +96,16 @@ class Dqn(Controller[DqnPlay]):
         earlier = [frame] * (policy.design.stack - 1) if before is None else before.stack[1:]
         stack = np.stack([*earlier, frame])
         values = policy.values(stack[None])[0]
+        chooser = before.chooser if before else Chooser(policy.design, 1, len(values))
+        [choice] = chooser.choose(np.zeros(1, int), stack[None], values[None])
         pixels = saliency(policy, stack, values) if self.explain else None
         decision = Decision(
-            policy.actions[values.argmax()],
+            policy.actions[choice],
             values=ActionValues(policy.actions, values.astype(float)),
             view=self._camera.picture(frame),
             saliency=None if pixels is None else self._camera.onto_screen(pixels, state),
         )
-        return HeldChoice(state.tick, stack, decision)
+        return HeldChoice(state.tick, stack, decision, chooser)
 
 
 def _load(game: Game, settings: DqnPlay) -> Policy:

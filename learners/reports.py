@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..engine import GameSource
 from ..engine.seeds import make_seeds
 
 Activity = Literal["loading", "pre-training", "observing", "training", "evaluating"]
@@ -27,6 +28,19 @@ class Evaluation:
     wins: int
     games: int
     ticks: float  # the mean
+    varied_wins: int = 0  # on variations that are not trained on
+    varied_games: int = 0
+    test_wins: int = 0  # on the test levels; these choose nothing
+    test_games: int = 0
+
+
+class LostGame(NamedTuple):
+    """One that the policy did not win in the latest evaluation."""
+
+    source: GameSource
+    seed: int
+    actions: tuple[str, ...]  # one for each tick
+    score: int
 
 
 class GameResults(NamedTuple):
@@ -55,6 +69,7 @@ class TrainingReport:
     memory_steps: int = 0  # the agent's own, in the replay memory if there is one
     demonstration_steps: int = 0
     demonstrations_sampled: int = 0  # transitions drawn into batches so far
+    teacher_moves: int = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "sample"), name)

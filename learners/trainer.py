@@ -31,13 +31,16 @@ class Trainer(ABC, Generic[S]):
     charts: ClassVar[tuple[Chart, ...]]
     presets: ClassVar[Sequence[str]] = ("default",)
     takes_demonstrations: ClassVar[bool] = False
+    takes_levels: ClassVar[bool] = False  # the options `levels`, `test_levels` and `teacher`
     ends_by_itself: ClassVar[bool] = False
     every_evaluation: ClassVar[Mapping[str, Any]] = {}  # the settings under which it skips no evaluation
 
     policy: Any  # the newest. It never changes, and can be pickled
 
-    def __init__(self, game: Game, settings: S | None = None, seed: int = 0, folder: Location | None = None) -> None:
-        """A new run. Without a folder it saves nothing."""
+    def __init__(
+        self, game: Game, settings: S | None = None, seed: int = 0, folder: Location | None = None, **options: Any
+    ) -> None:
+        """A new run. Without a folder it saves nothing. The options are those that its `_set_up` names."""
         preset = self.preset(game)
         self.settings: S = preset if settings is None else changed(preset, vars(settings))
         self.memory_needed(game, self.settings)
@@ -45,7 +48,7 @@ class Trainer(ABC, Generic[S]):
         self.saved = Saved()  # what came of the latest save
         self.folder: Path | None = None
         self._lock: BaseFileLock | None = None
-        self._set_up()
+        self._set_up(**options)
         if folder is not None:
             self._claim(Path(folder))
 
@@ -68,12 +71,12 @@ class Trainer(ABC, Generic[S]):
         return new
 
     @classmethod
-    def resume(cls, folder: Location, game: Game | None = None) -> Self:
+    def resume(cls, folder: Location, game: Game | None = None, **options: Any) -> Self:
         """Go on from a run's last save. The run has its own game and level, which must play as `game` does."""
         cls.read(folder := Path(folder))  # so that no lock is left in a folder that holds no run
         lock = lock_folder(folder)
         try:
-            trainer = cls._load(folder, game)
+            trainer = cls._load(folder, game, **options)
         except BaseException:
             lock.release()
             raise

@@ -6,6 +6,7 @@ from .evaluation import play_games
 from .footprint import memory_needed
 from .policy import Policy
 from .settings import PRESETS, DqnSettings, preset_settings
+from .teaching import Teacher
 from .trainer import DqnTrainer
 
 Trainer = DqnTrainer  # its public name
@@ -15,6 +16,7 @@ __all__ = [
     "DqnSettings",
     "DqnTrainer",
     "Policy",
+    "Teacher",
     "Trainer",
     "gpu_notice",
     "memory_needed",

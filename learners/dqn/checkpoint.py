@@ -52,10 +52,15 @@ class RunSummary:
     evaluations: tuple[Evaluation, ...]
     best: Evaluation | None
     source: GameSource
+    levels: tuple[GameSource, ...] = ()  # that it trains on, with their variations; none means `source` alone
+    test_levels: tuple[GameSource, ...] = ()
+    teacher: str | None = None
+    demonstration_steps: int = 0
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
-        return CHECKPOINT_FORMAT.load({**facts, "settings": changed(DqnSettings(), facts["settings"])}, cls)
+        settings = changed(DqnSettings(ink_planes=False), facts["settings"])  # as it was before it was a setting
+        return CHECKPOINT_FORMAT.load({**facts, "settings": settings}, cls)
 
 
 def read_run(folder: str | os.PathLike[str]) -> RunSummary:
@@ -106,10 +111,10 @@ class RunFolder:
         """Fill the memories from a checkpoint and the frames that it lists."""
         for key, memory in memories.items():
             with CHECKPOINT_FORMAT.reading(newest(self.path / CHECKPOINT)):
-                self._pieces[key] = pieces = [Piece(*piece) for piece in facts["frames"][key]]
+                self._pieces[key] = pieces = [Piece(*piece) for piece in facts["frames"].get(key, ())]
                 if not all(piece.name.isalnum() and 0 <= piece.start < piece.end < 2**62 for piece in pieces):
                     raise ValueError("its list of frames is wrong")
-                steps = arrays[f"steps/{key}"].view(memory.steps.dtype)
+                steps = arrays.get(f"steps/{key}", np.zeros(0, np.uint8)).view(memory.steps.dtype)
                 memory.restore(pieces[-1].end if pieces else 0, steps, len(layout.actions))
             for piece in pieces:
                 self._read_frames(game, piece, memory, layout.inks)

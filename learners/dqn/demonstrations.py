@@ -83,7 +83,7 @@ class DemonstrationMemory:
         self._reached = _place(name, state)
 
     def _open(self, state: State) -> GameBatch:
-        if self._game is None or self._game.game is not state.game:
+        if self._game is None:
             camera = Camera(state.game, self._settings.frame_view())
             self._game = GameBatch(camera, 1, reward_limit=self._settings.reward_limit)
         self._game.put(0, state)

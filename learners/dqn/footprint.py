@@ -20,7 +20,7 @@ def memory_needed(game: Game, settings: DqnSettings) -> int:
     It refuses settings that need more than this machine has.
     """
     layout = Layout(game, settings)
-    slots = memory_rows(settings) * settings.games + settings.demonstration_limit
+    slots = memory_rows(settings) * settings.games + settings.demonstration_limit + settings.teacher_memory
     inputs = (1 + settings.mirror) * max(settings.batch, settings.games, settings.evaluation_games)
     needed = (
         _LIBRARIES

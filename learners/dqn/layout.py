@@ -1,5 +1,7 @@
 """The shape of a network for one game. All of its weights lie in one vector."""
 
+import copy
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -21,16 +23,18 @@ _OPPOSITE: dict[str, str] = {Action.LEFT: Action.RIGHT, Action.RIGHT: Action.LEF
 
 
 class Layout:
-    """`make_module` gives an `nn.Module` to use in place of the design's network; see `modules`.
+    """`network` is an `nn.Module` to copy in place of the design's network, or makes one; see `modules`.
 
     Its parameters and floating-point buffers then make the vector, and it sets their first values. It may read
     `inks`, `actions` and `design` from the layout that it is given.
     """
 
-    def __init__(self, game: Game, design: Design, make_module: "Callable[[Layout], Any] | None" = None) -> None:
-        palette = InkPalette(game)
+    def __init__(self, game: Game, design: Design, network: Any = None) -> None:
+        palette = InkPalette(game, design.frame_view().pooled)
         self.design = design
-        self.make_module = make_module
+        is_module = hasattr(network, "state_dict") and not isinstance(network, type)
+        make_module = functools.partial(_copy_of, network) if is_module else network
+        self.make_module: Callable[[Layout], Any] | None = make_module
         self.made_for = MadeFor.of(game)
         self.actions = choices_of(game)  # one value each
         self.inks = len(palette)
@@ -46,6 +50,7 @@ class Layout:
             self._add_layers()
         else:
             self.shapes = {name: array.shape for name, array in self._module_weights(0).items()}
+            self.activations = self.inks * self.stack_pixels  # a guess: a plane for each ink
         sizes = (-(-math.prod(shape) // _ALIGNMENT) * _ALIGNMENT for shape in self.shapes.values())
         *self._starts, self.size = itertools.accumulate(sizes, initial=0)
         self.combination = self._combination()
@@ -103,7 +108,9 @@ class Layout:
         return width
 
     def _add_convolutions(self) -> int:
-        channels, rows, columns = self.design.stack, self.design.view_rows, self.design.view_columns
+        channels = self.design.stack * (self.inks - 1 if self.design.ink_planes else 1)
+        rows, columns = self.design.view_rows, self.design.view_columns
+        self.activations += channels * rows * columns
         for number, (filters, side, stride) in enumerate(CONVOLUTIONS, 1):
             self._add(f"conv{number}", (filters, channels, side, side), filters, (channels * side * side) ** -0.5)
             channels, rows, columns = filters, (rows - side) // stride + 1, (columns - side) // stride + 1
@@ -121,3 +128,7 @@ class Layout:
         if self.design.mirror:
             sides.append(sides[0][:, [self.actions.index(_OPPOSITE.get(action, action)) for action in self.actions]])
         return np.array(sides, np.float32) / len(sides)
+
+
+def _copy_of(module: Any, layout: Layout) -> Any:
+    return copy.deepcopy(module)

@@ -43,11 +43,11 @@ class Learner(ABC, Generic[Vector]):
     def _descend(self, batch: Minibatch, rate: float) -> float:
         """Take one step of Adam on the loss of `loss_settings`, and return that loss."""
 
-    def update(self, batch: Minibatch, settings: DqnSettings, rate: float, imitated: int, imitation: float) -> float:
-        """Return the batch's loss. Its first `imitated` transitions add `imitation` times the margin loss."""
+    def update(self, batch: Minibatch, settings: DqnSettings, rate: float) -> float:
+        """Return the batch's loss."""
         wanted = self.loss_settings
         wanted.double, wanted.huber, wanted.gap = settings.double, settings.loss == "huber", settings.gap
-        wanted.imitated, wanted.imitation, wanted.margin = imitated, imitation, settings.margin
+        wanted.margin = settings.margin
         loss = self._descend(batch, rate)
         self.updates += 1
         if self.updates % settings.target_every == 0:  # the target network of Mnih et al. (2015)

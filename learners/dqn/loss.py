@@ -4,7 +4,7 @@ The compiled network calls `transition_loss` between its forward and backward pa
 back-propagates the gradient that it gives.
 """
 
-from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, inline, part
+from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, inline, part
 from .sampling import Transitions
 
 
@@ -12,8 +12,6 @@ class LossSettings(Struct):
     double: flag
     huber: flag
     gap: f64
-    imitated: i32  # how many transitions, from the first, add the margin loss
-    imitation: f64  # its weight
     margin: f64
 
 
@@ -60,11 +58,11 @@ def transition_loss(
     clear(gradient)
     gradient[taken] = derivative / count
     # DQfD's margin loss: J_E = max_a [Q(s, a) + l(a_E, a)] - Q(s, a_E); Hester et al. (2018).
-    rival = argmax(q, taken, settings.margin)
-    if index < settings.imitated and rival != taken:
-        loss += settings.imitation * (q[rival] + settings.margin - q[taken])
-        gradient[rival] += settings.imitation / count
-        gradient[taken] -= settings.imitation / count
+    rival, imitation = argmax(q, taken, settings.margin), batch.imitation[index]
+    if imitation and rival != taken:
+        loss += imitation * (q[rival] + settings.margin - q[taken])
+        gradient[rival] += imitation / count
+        gradient[taken] -= imitation / count
     return loss
 
 

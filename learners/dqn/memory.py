@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...engine.frames import LOST
+from ...engine.frames import LOST, WON
+from ...engine.kernels import array_of
 from ...engine.kernels.rng import Rng
-from .sampling import NO_ACTION, ReturnSettings, Ring, Step, Transitions, copy_newest, draw_transitions
+from .sampling import NO_ACTION, ReturnSettings, Ring, SlotQueue, Step, Transitions, copy_newest, draw_transitions
 from .settings import Design
 
-SLOT_BYTES = Step.dtype.itemsize + 8  # besides its frame: the step, and room in the list of deaths
+SLOT_BYTES = Step.dtype.itemsize + 16  # besides its frame: the step, and room in the lists of deaths and rewards
 
 
 class Minibatch:
@@ -20,6 +21,7 @@ class Minibatch:
         self.actions = np.zeros(size, np.int64)
         self.returns = np.zeros(size, np.float32)
         self.discounts = np.zeros(size, np.float32)
+        self.imitation = np.zeros(size, np.float32)
         self.struct = Transitions(**vars(self))
 
     def __len__(self) -> int:
@@ -35,14 +37,14 @@ class Memory:
         self.steps = Step.array(rows * games)
         self.written = 0  # slots, ever
         self._stack = design.stack
-        self._deaths = np.zeros(rows * games, np.int64)
         self._ring = Ring(
             pixels=design.view_rows * design.view_columns,
             stride=games,
             stack=design.stack,
             frames=self.frames,
             steps=self.steps,
-            deaths=self._deaths,
+            deaths=SlotQueue(slots=np.zeros(rows * games, np.int64)),
+            rewards=SlotQueue(slots=np.zeros(rows * games, np.int64)),
         )
         for kernel in (copy_newest, draw_transitions):  # now, so that compiling takes none of a run's minutes
             kernel.load()
@@ -62,7 +64,7 @@ class Memory:
         """Say what was played from the newest frames, and what came of it."""
         steps = self.steps[self._newest]
         steps["action"], steps["explored"], steps["reward"], steps["outcome"] = actions, explored, rewards, outcomes
-        self._note_deaths(steps, self.written - self.games)
+        self._note_events(steps, self.written - self.games)
 
     def stacks(self) -> np.ndarray:
         """What each game's network sees now: [games, stack, rows, columns]."""
@@ -70,9 +72,18 @@ class Memory:
         copy_newest(self._ring, stacks)
         return stacks
 
-    def draw(self, batch: Minibatch, start: int, end: int, returns: ReturnSettings, rng: Rng, deaths: int = 0) -> None:
-        """Fill part of a batch at random, `deaths` of it from just before lost games. A step must be in the memory."""
-        draw_transitions(self._ring, returns, rng, batch.struct, start, end, deaths)
+    def draw(
+        self,
+        batch: Minibatch,
+        start: int,
+        end: int,
+        returns: ReturnSettings,
+        rng: Rng,
+        deaths: int = 0,
+        rewards: int = 0,
+    ) -> None:
+        """Fill part of a batch at random, some from just before deaths and rewards. The memory must not be empty."""
+        draw_transitions(self._ring, returns, rng, batch.struct, start, end, deaths, rewards)
 
     def restore(self, written: int, steps: np.ndarray, action_count: int) -> None:
         """Take stored `steps[: len(self)]`, after checking all that the kernels rely on. The frames are set apart."""
@@ -86,16 +97,18 @@ class Memory:
         can_draw = len(rows) <= 1 or played[self._stack - 1 if oldest else 0 :].any()
         if written % self.games or not sound.all() or played[-1:].any() or not can_draw:
             raise ValueError("its replay memory is not one that play could give")
-        self._note_deaths(rows.reshape(-1), oldest)
+        self._note_events(rows.reshape(-1), oldest)
 
     @property
     def _newest(self) -> slice:
         start = (self.written - self.games) % len(self.steps)
         return slice(start, start + self.games)
 
-    def _note_deaths(self, steps: np.ndarray, first_slot: int) -> None:
-        slots = (steps["outcome"] == LOST).nonzero()[0]
-        if len(slots):
-            count = self._ring.deaths_written
-            self._deaths[np.arange(count, count + len(slots)) % len(self._deaths)] = first_slot + slots
-            self._ring.deaths_written = count + len(slots)
+    def _note_events(self, steps: np.ndarray, first_slot: int) -> None:
+        outcomes = steps["outcome"]
+        paid = (outcomes == WON) | ((steps["reward"] > 0) & (steps["action"] != NO_ACTION))
+        for queue, happened in ((self._ring.deaths, outcomes == LOST), (self._ring.rewards, paid)):
+            if len(slots := happened.nonzero()[0]):
+                places = np.arange(queue.written, queue.written + len(slots)) % len(self.steps)
+                array_of(queue.slots)[places] = first_slot + slots
+                queue.written += len(slots)

@@ -9,6 +9,11 @@ from torch import Tensor, nn
 from .layout import CONVOLUTIONS, Layout
 
 
+def ink_planes(inks: Tensor, count: int) -> Tensor:
+    """Floats [batch, (count - 1) · stack, rows, columns]: 1 where a frame has an ink, for each ink but the blank."""
+    return (inks[:, None] == torch.arange(1, count, device=inks.device).view(-1, 1, 1, 1)).flatten(1, 2).float()
+
+
 class Dense(nn.Module):
     """A linear layer whose weight is [inputs, outputs], as the weights file and the compiled network hold it."""
 
@@ -30,6 +35,9 @@ class QNetwork(nn.Module):
         super().__init__()
         self.inks, self.mirror = layout.inks, layout.design.mirror
         self.hidden = Dense(layout.shapes["hidden.weight"][0], layout.design.width)
+        self.hidden_norm = (
+            nn.LayerNorm(layout.design.width, elementwise_affine=False) if layout.design.hidden_norm else nn.Identity()
+        )
         self.head = nn.Linear(layout.design.width, layout.shapes["head.bias"][0])
         self.register_buffer("combination", torch.from_numpy(layout.combination).flatten(0, 1), persistent=False)
 
@@ -38,7 +46,9 @@ class QNetwork(nn.Module):
 
     def forward(self, inks: Tensor) -> Tensor:
         sides = torch.stack([inks, inks.flip(3)], 1).flatten(0, 1) if self.mirror else inks
-        return self.head(self.hidden(self.features(sides)).relu()).view(len(inks), -1) @ self.combination
+        return (
+            self.head(self.hidden_norm(self.hidden(self.features(sides))).relu()).view(len(inks), -1) @ self.combination
+        )
 
 
 class Mlp(QNetwork):
@@ -50,22 +60,23 @@ class Mlp(QNetwork):
         self.norm = nn.LayerNorm(layout.design.width)
 
     def features(self, inks: Tensor) -> Tensor:
-        planes = inks.flatten(1)[:, None] == torch.arange(1, self.inks, device=inks.device)[:, None]
-        return self.norm(self.pixels(planes.flatten(1).float())).relu()
+        return self.norm(self.pixels(ink_planes(inks, self.inks).flatten(1))).relu()
 
 
 class ConvNet(QNetwork):
-    """The convolutions of Mnih et al. (2015). They see each ink as a grey level."""
+    """The convolutions of Mnih et al. (2015). They see a plane for each ink but the blank."""
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         first, second, third = CONVOLUTIONS
-        self.conv1 = nn.Conv2d(layout.design.stack, *first)
+        self.ink_planes = layout.design.ink_planes
+        self.conv1 = nn.Conv2d(layout.shapes["conv1.weight"][1], *first)
         self.conv2 = nn.Conv2d(self.conv1.out_channels, *second)
         self.conv3 = nn.Conv2d(self.conv2.out_channels, *third)
 
     def features(self, inks: Tensor) -> Tensor:
-        return self.conv3(self.conv2(self.conv1(inks / (self.inks - 1)).relu()).relu()).relu().flatten(1)
+        planes = ink_planes(inks, self.inks) if self.ink_planes else inks / (self.inks - 1)
+        return self.conv3(self.conv2(self.conv1(planes).relu()).relu()).relu().flatten(1)
 
 
 MODULES = {"mlp": Mlp, "conv": ConvNet}

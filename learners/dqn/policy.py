@@ -16,7 +16,7 @@ from .backends import make_network
 from .layout import Layout
 from .settings import Design
 
-WEIGHTS_FORMAT = tensor_format("DQN weights", 1)
+WEIGHTS_FORMAT = tensor_format("DQN weights", 2, {1: lambda facts: facts["design"].update(ink_planes=False)})
 
 
 class Policy:
@@ -48,13 +48,21 @@ class Policy:
         """The content of its weights file. `training` says where the weights came from."""
         require_policy(self, game)
         design = {field.name: getattr(self.design, field.name) for field in dataclasses.fields(Design)}
-        return pack_tensors(WEIGHTS_FORMAT, game, self.weights, {"design": design, "training": training})
+        return pack_tensors(
+            WEIGHTS_FORMAT,
+            game,
+            self.weights,
+            {"design": design, "own_network": self.layout.make_module is not None, "training": training},
+        )
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], game: Game) -> Self:
+    def load(cls, path: str | os.PathLike[str], game: Game, network: Any = None) -> Self:
+        """Weights that were trained with a user's own `network` need it again, since a file holds no code."""
         arrays, facts = read_tensors(Path(path), WEIGHTS_FORMAT, game)
         with WEIGHTS_FORMAT.reading(Path(path)):
-            layout = Layout(game, changed(Design(), facts["design"]))
+            facts = WEIGHTS_FORMAT.load(facts, dict)
+            require_network(facts, network)
+            layout = Layout(game, changed(Design(), facts["design"]), network)
             for name, shape in layout.shapes.items():
                 if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
                     raise ValueError(f"{name} is not {' by '.join(map(str, shape))} finite numbers")
@@ -70,3 +78,8 @@ def require_policy(policy: object, game: Game) -> Policy:
         raise RollscopeError(f"DQN plays with a DQN policy, not with {type(policy).__name__}.")
     policy.layout.made_for.require(game, "This policy")
     return policy
+
+
+def require_network(facts: Mapping[str, Any], network: Any) -> None:
+    if facts.get("own_network") and network is None:
+        raise RollscopeError("this was trained with a network of your own. Open it from Python, with `network=`.")

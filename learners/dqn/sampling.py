@@ -9,7 +9,7 @@ from ...engine.kernels import Const, Span, Struct, copy, entry, f32, f64, flag, 
 from ...engine.kernels.rng import Rng, random_below
 
 NO_ACTION = -1  # nothing was played from this frame: it is the newest, or the last of a stretch of play
-BEFORE_DEATH = 8  # how many steps count as just before a lost game
+JUST_BEFORE = 8  # how many steps count as just before a death or a reward
 
 
 class Step(Struct):
@@ -20,16 +20,23 @@ class Step(Struct):
     age: u8  # how many earlier frames belong to the same stretch of play, up to 255
 
 
+class SlotQueue(Struct):
+    """A ring of the slots at which something happened, oldest first."""
+
+    slots: Span[i64]
+    written: i64
+    expired: i64
+
+
 class Ring(Struct):
     pixels: Const[i32]
     stride: Const[i32]
     stack: Const[i32]
     frames: Span[u8]  # [slots, pixels]
     steps: Span[Step]
-    deaths: Span[i64]  # a ring of the slots whose step lost a game, oldest first
     written: i64
-    deaths_written: i64
-    deaths_expired: i64
+    deaths: SlotQueue  # steps that lost a game
+    rewards: SlotQueue  # steps that earned a reward or won
 
 
 class ReturnSettings(Struct):
@@ -47,6 +54,7 @@ class Transitions(Struct):
     actions: Span[i64]
     returns: Span[f32]
     discounts: Span[f32]  # of the value of `next_frames`; 0 if the game ended
+    imitation: Span[f32]  # the weight of the margin loss
 
 
 @inline
@@ -97,32 +105,34 @@ def any_slot(ring: Ring, rng: Rng) -> int:
 
 
 @inline
-def slot_before_death(ring: Ring, rng: Rng) -> int:
-    death = ring.deaths_expired + random_below(rng, ring.deaths_written - ring.deaths_expired)
-    slot = ring.deaths[death % len(ring.deaths)]
-    room = min(BEFORE_DEATH - 1, step_at(ring, slot).age, (slot - oldest_usable(ring)) // ring.stride)
+def slot_before(ring: Ring, queue: SlotQueue, rng: Rng) -> int:
+    if queue.expired == queue.written:
+        return any_slot(ring, rng)
+    slot = queue.slots[(queue.expired + random_below(rng, queue.written - queue.expired)) % len(queue.slots)]
+    room = min(JUST_BEFORE - 1, step_at(ring, slot).age, (slot - oldest_usable(ring)) // ring.stride)
     return slot - random_below(rng, room + 1) * ring.stride
 
 
 @inline
-def expire_deaths(ring: Ring) -> None:
-    ring.deaths_expired = max(ring.deaths_expired, ring.deaths_written - len(ring.deaths))
-    while ring.deaths_expired < ring.deaths_written:
-        if ring.deaths[ring.deaths_expired % len(ring.deaths)] >= oldest_usable(ring):
-            break
-        ring.deaths_expired += 1
+def expire(ring: Ring, queue: SlotQueue) -> None:
+    queue.expired = max(queue.expired, queue.written - len(queue.slots))
+    while queue.expired < queue.written and queue.slots[queue.expired % len(queue.slots)] < oldest_usable(ring):
+        queue.expired += 1
 
 
 @entry
 def draw_transitions(
-    ring: Ring, returns: ReturnSettings, rng: Rng, batch: Transitions, start: int, end: int, deaths: int
+    ring: Ring, returns: ReturnSettings, rng: Rng, batch: Transitions, start: int, end: int, deaths: int, rewards: int
 ) -> None:
-    """Fill [start, end) of the batch, the first `deaths` from just before a lost game. The ring must hold a step."""
-    expire_deaths(ring)
+    """Fill [start, end) of the batch, with so many from just before a death and a reward. The ring must hold a step."""
+    expire(ring, ring.deaths)
+    expire(ring, ring.rewards)
     size = ring.stack * ring.pixels
     for index in range(start, end):
-        near_death = index - start < deaths and ring.deaths_expired < ring.deaths_written
-        slot = slot_before_death(ring, rng) if near_death else any_slot(ring, rng)
+        if index - start < deaths + rewards:
+            slot = slot_before(ring, ring.deaths if index - start < deaths else ring.rewards, rng)
+        else:
+            slot = any_slot(ring, rng)
         batch.actions[index] = step_at(ring, slot).action
         batch.returns[index], batch.discounts[index], later = follow(ring, returns, slot)
         copy_stack(ring, slot, part(batch.frames, index * size, size))

@@ -11,7 +11,11 @@ from .policy import Policy
 
 def best_of(evaluations: tuple[Evaluation, ...]) -> Evaluation | None:
     """The most wins, then the highest score, then the latest."""
-    return max(reversed(evaluations), key=lambda evaluation: (evaluation.wins, evaluation.score), default=None)
+    return max(
+        reversed(evaluations),
+        key=lambda evaluation: (evaluation.wins + evaluation.varied_wins, evaluation.score),
+        default=None,
+    )
 
 
 class Candidate(NamedTuple):

@@ -16,7 +16,10 @@ class Design:
     """What a network sees and how it is built. Its weights file holds these."""
 
     view: str = setting(
-        "follow", "Centre the frame on the avatar, or show the whole screen.", choices=("follow", "screen"), live=False
+        "follow",
+        "Centre the frame on the avatar, or show the whole screen. A pooled view is centred, and loses nothing rare.",
+        choices=("follow", "pooled", "screen"),
+        live=False,
     )
     view_columns: int = setting(20, "The frame's width in pixels.", 1, MAX_SIDE, live=False)
     view_rows: int = setting(20, "The frame's height in pixels.", 1, MAX_SIDE, live=False)
@@ -26,11 +29,17 @@ class Design:
     repeat: int = setting(2, "Ticks for which an action is held. They make one step.", 1, 30, live=False)
     network: str = setting("mlp", "Fully connected layers, or convolutions.", choices=("mlp", "conv"), live=False)
     width: int = setting(64, "Units in each fully connected layer. Multiples of 32 are fastest.", 1, 4096, live=False)
+    hidden_norm: bool = setting(False, "Normalise the hidden layer too, which keeps its units from dying.", live=False)
     dueling: bool = setting(True, "Learn a state's value apart from each action's advantage.", live=False)
     mirror: bool = setting(True, "Treat left and right alike. Only for a game that is symmetric.", live=False)
+    ink_planes: bool = setting(True, "Give the convolutions a plane for each ink, and not one of greys.", live=False)
+    repeat_penalty: float = setting(
+        0.0, "In play, taken off a value each time that the same choice is made on the same frame.", 0, 10, live=False
+    )
 
     def frame_view(self) -> View:
-        return View(self.view_columns, self.view_rows, self.view == "follow", self.view_pixel, self.view_growth)
+        follows, is_pooled = self.view != "screen", self.view == "pooled" and self.view_pixel >= 1
+        return View(self.view_columns, self.view_rows, follows, self.view_pixel, self.view_growth, is_pooled)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,15 @@ class DqnSettings(Design):
     explore_steps: int = setting(8_000, "Steps after that over which ε falls from start to end.", 0, _MANY)
     epsilon_start: float = setting(1.0, "The first chance of a random action.", 0, 1)
     epsilon_end: float = setting(0.1, "The last chance of a random action.", 0, 1)
+    epsilon_spread: float = setting(0.0, "The games' chances then range from ε to ε to the power of 1 + this.", 0, 10)
+    exploration_hold: float = setting(0.0, "The chance that a random action is held for one more step.", 0, 0.99)
+
+    variation_share: float = setting(0.8, "With several levels: the share of episodes that is on variations.", 0, 1)
+    variations: int = setting(256, "How many variations are in play at once.", 1, 4096, live=False)
+    restart_share: float = setting(
+        0.0, "On a level that is seldom won, the share of episodes that begin along the best one so far.", 0, 1
+    )
+    patience: int | None = setting(None, "Cut an episode short after this many steps without a reward.", 1, _MANY)
 
     batch: int = setting(64, "Transitions in each update.", 1, 4096)
     replay_ratio: float = setting(1.0, "Transitions trained on for each step played.", 0.01, 1024)
@@ -60,6 +78,7 @@ class DqnSettings(Design):
         0.15, "The policy is an average of the weights over this latest share of the run. 0 uses the newest.", 0, 1
     )
     death_share: float = setting(0.1, "The share of each batch drawn from just before a lost game.", 0, 0.9)
+    reward_share: float = setting(0.0, "And the share that is drawn from just before a reward or a win.", 0, 0.9)
 
     reward_limit: float = setting(1.0, "A tick's reward is clipped to this size.", 0, 1e9, live=False)
     reward_scale: float = setting(0.1, "What the clipped reward is multiplied by.", 0, 1e6)
@@ -77,7 +96,15 @@ class DqnSettings(Design):
     demonstration_limit: int = setting(500_000, "The most steps of demonstrations that are held.", 0, 10**9, live=False)
     pretraining_updates: int = setting(300, "DQfD: updates on demonstrations alone, before play.", 0, _MANY, live=False)
     margin: float = setting(0.1, "DQfD: by how much a demonstrated action should lead the others.", 0, 1e6)
-    imitation_steps: int = setting(10_000, "DQfD: the run's first steps, over which imitation fades out.", 1, _MANY)
+    imitation_steps: int = setting(
+        10_000, "DQfD: steps after the newest demonstration over which imitation fades out.", 1, _MANY
+    )
+
+    teacher_effort: float = setting(0.005, "Moves that the teacher makes for each step of the learner's.", 0, 100)
+    teacher_steps: int = setting(100, "The most moves in a lesson, unless the level has never been won.", 1, _MANY)
+    teacher_share: float = setting(0.15, "The share of each batch that is drawn from the teacher's moves.", 0, 0.5)
+    teacher_imitation: float = setting(0.3, "The weight of the margin loss on the teacher's moves.", 0, 100)
+    teacher_memory: int = setting(100_000, "How many of the teacher's latest moves are kept.", 100, 10**9, live=False)
 
     evaluate_every: int = setting(20_480, "Steps between evaluations.", 1, _MANY)
     evaluation_games: int = setting(64, "Games in an evaluation, always on the same seeds.", 1, 4096, live=False)
@@ -91,24 +118,47 @@ class DqnSettings(Design):
         choices=("auto", "torch"),
         live=False,
     )
-    threads: int = setting(1, "Threads for torch.", 1, 256, live=False)
+    threads: int = setting(1, "Threads for torch. With `overlap`, a second one plays.", 1, 256, live=False)
+    overlap: bool = setting(False, "Learn from earlier steps while the next is played.", live=False)
 
 
 # For games that move by cells, as VGDL's do. They are seldom symmetric.
 _ON_A_GRID = {
+    "view": "pooled",
     "view_columns": 15,
     "view_rows": 15,
     "view_pixel": 1.0,
-    "view_growth": 1.25,
+    "view_growth": 1.2,
+    "width": 128,
+    "hidden_norm": True,
     "mirror": False,
     "repeat": 1,
+    "games": 128,
+    "memory": 400_000,
+    "batch": 128,
     "explore_steps": 100_000,
-    "rate_halving_steps": 500_000,
+    "epsilon_end": 0.2,
+    "epsilon_spread": 2.0,
+    "exploration_hold": 0.6,
+    "variations": 64,
+    "restart_share": 0.5,
+    "patience": 100,
+    "rate_halving_steps": 4_000_000,
     "learning_rate": 1e-3,
-    "discount": 0.97,
-    "target_every": 32,
+    "discount": 0.95,
+    "n_step": 8,
+    "double": False,
+    "gap": 0.0,
+    "target_every": 4,
+    "averaging": 0.1,
+    "reward_share": 0.25,
+    "reward_scale": 0.5,
+    "repeat_penalty": 0.01,
+    "imitation_steps": 1_000_000,
+    "overlap": True,
+    "threads": 2,
     "evaluation_games": 32,
-    "evaluation_share": 0.5,
+    "evaluation_share": 0.2,
 }
 
 # The poster gives the batch, the memory, both phases, Adam and the squared loss. The rest mostly follows the Atari DQN.
@@ -145,6 +195,7 @@ _POSTER = {
     "ending_reward": 0.0,
     "demonstration_method": "injection",
     "demonstration_limit": 54_000,
+    "teacher_memory": 10_000,
     "margin": 0.8,
     "pretraining_updates": 10_000,
     "imitation_steps": 2_000_000,

@@ -66,9 +66,9 @@ class TorchLearner(Learner[Tensor]):
     def as_array(self, vector: Tensor) -> np.ndarray:
         return _as_array(vector)
 
-    def update(self, batch: Minibatch, settings: DqnSettings, rate: float, imitated: int, imitation: float) -> float:
+    def update(self, batch: Minibatch, settings: DqnSettings, rate: float) -> float:
         with torch_threads(self._threads):
-            return super().update(batch, settings, rate, imitated, imitation)
+            return super().update(batch, settings, rate)
 
     def _own(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self._device)

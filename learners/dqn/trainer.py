@@ -12,19 +12,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...engine import MODEL, SPRITES, Game, GameSource, RollscopeError, State, load_source
-from ..reports import Activity, Evaluation, GameResults, RunProgress, TrainingReport, evaluation_seeds
+from ...engine import MODEL, SPRITES, Game, RollscopeError, State
+from ..reports import Activity, Evaluation, GameResults, LostGame, RunProgress, TrainingReport
 from ..run_files import CHECKPOINT, WEIGHTS, newest, save_run
 from ..tensor_files import read_facts, read_tensors
 from ..trainer import Trainer
 from .backends import gpu_notice
 from .checkpoint import CHECKPOINT_FORMAT, RunFolder, RunSummary, read_run
 from .curves import CHARTS, CurveRecorder, Sample
-from .evaluation import GreedyGames, play_games
+from .evaluation import Examination, play_games
 from .footprint import memory_needed
-from .policy import WEIGHTS_FORMAT, Policy
+from .levels import RunLevels, own_level
+from .policy import WEIGHTS_FORMAT, Policy, require_network
 from .selection import Candidate, Selection
 from .settings import PRESETS, DqnSettings, preset_settings
+from .teaching import Teacher
 from .training import TrainingLoop
 
 REPORT_EVERY_S = 0.1
@@ -35,14 +37,27 @@ SAVE_EVERY_BYTES = 200_000_000  # of new frames, so that the save on closing is 
 class DqnTrainer(Trainer[DqnSettings]):
     name, label, needs = "dqn", "DQN", (MODEL, SPRITES)
     run_file, charts, presets = CHECKPOINT, CHARTS, PRESETS
-    takes_demonstrations = True
+    takes_demonstrations = takes_levels = True
     every_evaluation = MappingProxyType({"evaluation_share": None})
     _preset = staticmethod(preset_settings)
     memory_needed = staticmethod(memory_needed)
     read = staticmethod(read_run)
 
-    def _set_up(self) -> None:
-        self._training = TrainingLoop(self.game, self.settings, self.seed)
+    def _set_up(
+        self,
+        levels: Sequence[Game] = (),
+        test_levels: Sequence[Game] = (),
+        teacher: Teacher | None = None,
+        network: Any = None,
+    ) -> None:
+        """With `levels`, it trains on those and their variations. `network` is a user's own `nn.Module`."""
+        self.levels = RunLevels.of(self.game, levels, test_levels)
+        self.lost_games: tuple[LostGame, ...] = ()  # in the latest evaluation
+        self._has_levels, self._network = bool(levels), network
+        self._held_out = self.levels.held_out(self.settings.evaluation_games)
+        self._left_out: str | None = None  # a demonstration on a test level
+        self._training = TrainingLoop(self.levels, self.settings, self.seed, network)
+        self._training.teacher, self._taught_by = teacher, teacher and teacher.name
         self._curves = CurveRecorder()
         self._offered: collections.deque[tuple[str, State, list[str]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
@@ -58,12 +73,27 @@ class DqnTrainer(Trainer[DqnSettings]):
         return gpu_notice(settings.device)
 
     @classmethod
-    def _load(cls, folder: Path, game: Game | None) -> Self:
+    def _load(
+        cls,
+        folder: Path,
+        game: Game | None,
+        levels: Sequence[Game] = (),
+        teacher: Teacher | None = None,
+        network: Any = None,
+    ) -> Self:
+        """`levels` are checked against the run's own. A file holds no code, so a teacher must be given again."""
         path = newest(folder / CHECKPOINT)
         arrays, facts = read_tensors(path, CHECKPOINT_FORMAT, game)
         with CHECKPOINT_FORMAT.reading(path):
             run = RunSummary.from_facts(facts)
-            trainer = cls(_game_of(run.source, game), run.settings, run.seed)
+            require_network(facts, network)
+            given = [*filter(None, [game]), *levels]
+            own, test = ([own_level(source, given) for source in sources] for sources in (run.levels, run.test_levels))
+            first = own_level(run.source, given)
+            if game and all(game.level_identity != level.level_identity for level in (first, *own)):
+                raise RollscopeError(f"this run is on another level ({first.level}).")
+            trainer = cls(first, run.settings, run.seed, levels=own, test_levels=test, teacher=teacher, network=network)
+            trainer._taught_by = trainer._taught_by or run.teacher
         training, trainer._files = trainer._training, RunFolder(folder)
         trainer._files.restore(trainer.game, arrays, facts, training.memories, training.layout)
         with CHECKPOINT_FORMAT.reading(path):
@@ -121,6 +151,9 @@ class DqnTrainer(Trainer[DqnSettings]):
             raise RollscopeError(f"The demonstration {name} must begin at a State, not at {type(state).__name__}.")
         if state.game.identity != self.game.identity:
             raise RollscopeError(f"The demonstration {name} is of other rules than this run's {self.game.name}.")
+        if self.levels.is_test(state.game):
+            self._left_out = f"Play on level {state.game.level} is left out, since that is a test level."
+            return
         self._offered.append((name, state.copy(), [self.game.action_named(action) for action in actions]))
 
     def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[TrainingReport]:
@@ -145,10 +178,10 @@ class DqnTrainer(Trainer[DqnSettings]):
         if not self.evaluations or self.steps == self.evaluations[-1].steps:
             return
         policy, sample = self._snapshot(), self._curves.measure(self._training, 0.0)
-        games = self._greedy_games(policy)
-        for _ in games:
+        examination = self._examination(policy)
+        for _ in examination.games:
             yield self._report(sample, phase="evaluating")
-        final = self._selection.final = Candidate(games.results().evaluation(self.steps, self.seconds), policy)
+        final = self._selection.final = Candidate(examination.evaluation(self.steps, self.seconds), policy)
         evaluations, kept = (*self.evaluations, final.evaluation), self._selection.kept() or final
         yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=kept.evaluation)
 
@@ -170,7 +203,7 @@ class DqnTrainer(Trainer[DqnSettings]):
                 training.apply(settings)
             if self._offered:
                 began = time.perf_counter()
-                training.demonstrations.add(*self._offered.popleft())
+                training.demonstrate(*self._offered.popleft())
                 self._began += time.perf_counter() - began  # which takes it off the run's clock
             elif self._evaluating:
                 next(self._evaluating, None)
@@ -192,24 +225,30 @@ class DqnTrainer(Trainer[DqnSettings]):
         last, settings = self.evaluations[-1], self.settings
         wait = 1
         if settings.evaluation_share is not None:
-            wait = max(last.games * last.ticks / settings.repeat / settings.evaluation_share, last.steps / 100, wait)
+            wait = max(
+                (last.games + last.varied_games) * last.ticks / settings.repeat / settings.evaluation_share,
+                last.steps / 100,
+                wait,
+            )
         return self.steps % settings.evaluate_every < settings.games and self.steps - last.steps >= wait
 
     def _evaluate(self) -> Iterator[None]:
         policy = self._snapshot()
-        games = self._greedy_games(policy)
-        yield from games
+        examination = self._examination(policy)
+        yield from examination.games
+        self.lost_games = examination.lost_games()
         seconds = self.seconds + time.perf_counter() - self._began
-        self._selection.add(Candidate(games.results().evaluation(self.steps, seconds), policy))
+        self._selection.add(Candidate(examination.evaluation(self.steps, seconds), policy))
         self._evaluating = None
 
-    def _greedy_games(self, policy: Policy) -> GreedyGames:
-        return GreedyGames(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
+    def _examination(self, policy: Policy) -> Examination:
+        return Examination(policy, self.levels, self._held_out, self.settings.evaluation_games)
 
     def _candidate(self, policy: Policy, steps: int, seconds: float) -> Candidate:
         """Evaluate a stored policy at once."""
-        results = play_games(self.game, policy, evaluation_seeds(self.settings.evaluation_games))
-        return Candidate(results.evaluation(steps, seconds), policy)
+        examination = self._examination(policy)
+        collections.deque(examination.games, maxlen=0)
+        return Candidate(examination.evaluation(steps, seconds), policy)
 
     def _snapshot(self) -> Policy:
         learner = self._training.learner
@@ -221,7 +260,7 @@ class DqnTrainer(Trainer[DqnSettings]):
     def _save_now(self, is_last: bool) -> None:
         if self._is_whole:
             while self.folder and self._offered:
-                self._training.demonstrations.add(*self._offered.popleft())
+                self._training.demonstrate(*self._offered.popleft())
             super()._save_now(is_last)
 
     def _save_if_due(self) -> None:
@@ -240,7 +279,10 @@ class DqnTrainer(Trainer[DqnSettings]):
         files = self._files = self._files or RunFolder(folder)
         (arrays, facts), (best_arrays, best_facts) = self._training.stored(), self._selection.stored()
         facts |= self._origin() | best_facts | {"history": list(map(vars, self._curves.to_now()))}
-        facts["source"] = dataclasses.asdict(self.game.source)
+        facts |= {"source": dataclasses.asdict(self.game.source), "own_network": self._network is not None}
+        for name, levels in (("levels", self.levels.training * self._has_levels), ("test_levels", self.levels.test)):
+            facts[name] = [dataclasses.asdict(level.source) for level in levels]
+        facts["demonstration_steps"] = self._training.demonstrations.steps
         self.saved = save_run(
             folder / WEIGHTS,
             self._kept_policy().pack(self.game, self._origin() | {"steps": self.kept_steps}),
@@ -251,7 +293,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         self._saved_at = self.seconds
 
     def _origin(self) -> dict[str, Any]:
-        return {"seed": self.seed, "settings": vars(self.settings)}
+        return {"seed": self.seed, "settings": vars(self.settings), "teacher": self._taught_by}
 
     def _report(self, sample: Sample, share: float = 1.0, phase: Activity | None = None) -> TrainingReport:
         training, limit = self._training, self.settings.demonstration_limit
@@ -266,10 +308,11 @@ class DqnTrainer(Trainer[DqnSettings]):
             min(share, 1.0),
             self.evaluations,
             self.best,
-            self.saved.notice or (full if training.demonstrations.is_full else None),
+            self.saved.notice or (full if training.demonstrations.is_full else self._left_out),
             len(training.actors.memory),
             training.demonstrations.steps,
             training.counts.demonstrations_sampled,
+            training.counts.teacher_moves,
         )
 
     def _restore(self, arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any], run: RunSummary) -> None:
@@ -290,20 +333,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         with contextlib.suppress(RollscopeError), WEIGHTS_FORMAT.reading(path):  # the next save replaces a damaged file
             steps = int(read_facts(path, WEIGHTS_FORMAT)["training"]["steps"])
             if steps >= self.steps:
-                policy = Policy(self._training.layout, Policy.load(path, self.game).vector)
+                policy = Policy(self._training.layout, Policy.load(path, self.game, self._network).vector)
                 kept = self._kept_policy().weights
                 if not all(np.array_equal(kept[name], weights) for name, weights in policy.weights.items()):
                     self._selection.consider(self._candidate(policy, steps, self.seconds))
-
-
-def _game_of(source: GameSource, given: Game | None) -> Game:
-    """A run's own game, or `given` if that plays alike."""
-    own = given if given is not None and given.source == source else load_source(source)
-    if given is None or given.level_identity == own.level_identity:
-        return given or own
-    if given.level != own.level:
-        raise RollscopeError(f"this run is on another level ({own.level}).")
-    raise RollscopeError(
-        f"level {own.level} of {given.name}, or its LevelMapping, has been edited since this run began. "
-        "Undo the edit, or start a new run in another folder."
-    )

@@ -8,7 +8,7 @@ on two *sides*, the stack and its mirror image, and the combination joins both.
 
 import math
 
-from ....engine.kernels import Const, Span, Struct, clear, entry, f32, f64, i32, inline, kernel, part, u8
+from ....engine.kernels import Const, Span, Struct, clear, entry, f32, f64, flag, i32, inline, kernel, part, u8
 from .simd import SIMD_WIDTH, load, store, total, where_positive, zeros
 
 NORM_EPSILON = 1e-5
@@ -34,6 +34,8 @@ class Activations(Struct):
     normed: Span[f32]  # [width]
     deviation: f64  # what the layer norm divided by
     first: Span[f32]  # [width] after each ReLU
+    hidden: Span[f32]  # before the second
+    hidden_deviation: f64
     second: Span[f32]
     combination: Span[f32]  # [outputs, actions]
 
@@ -43,6 +45,7 @@ class MlpScratch(Struct):
 
     size: Const[i32]  # pixels in a stack
     width: Const[i32]
+    hidden_norm: Const[flag]
     mirrored: Span[i32]  # [inputs] each one's mirror image; empty without `mirror`
     plain: Activations
     flipped: Activations
@@ -51,6 +54,7 @@ class MlpScratch(Struct):
     q_gradient: Span[f32]  # the loss's gradient with respect to q
     first_gradient: Span[f32]  # [width] and to the layers' values
     second_gradient: Span[f32]
+    lit: Span[i32]  # [width] the first layer's units that are above 0
 
 
 @kernel
@@ -82,39 +86,62 @@ def add_to_row(width: int, matrix: Span[f32], row: int, scale: float, vector: Sp
 
 
 @inline
-def first_layer(width: int, weights: MlpWeights, side: Activations) -> None:
+def normalise(width: int, values: Span[f32]) -> float:
+    """Layer normalisation (Ba, Kiros and Hinton, 2016), in place. Returns what it divided by."""
     sums = zeros()
+    for at in range(0, width, SIMD_WIDTH):
+        sums += load(values, at)
+    mean = total(sums) / width
+    for at in range(0, width, SIMD_WIDTH):
+        store(values, at, load(values, at) - mean)
+    deviation = math.sqrt(dot(width, values, 0, values) / width + NORM_EPSILON)
+    for at in range(0, width, SIMD_WIDTH):
+        store(values, at, load(values, at) * (1 / deviation))
+    return deviation
+
+
+@inline
+def normalise_backward(width: int, normed: Span[f32], deviation: float, deltas: Span[f32]) -> None:
+    """From the gradient at the output of `normalise` to that at its input, in place."""
+    sums = zeros()
+    for at in range(0, width, SIMD_WIDTH):
+        sums += load(deltas, at)
+    mean, along = total(sums) / width, dot(width, deltas, 0, normed) / width
+    for at in range(0, width, SIMD_WIDTH):
+        store(deltas, at, (load(deltas, at) - mean - along * load(normed, at)) * (1 / deviation))
+
+
+@inline
+def first_layer(width: int, weights: MlpWeights, side: Activations) -> None:
     for at in range(0, width, SIMD_WIDTH):
         rows = zeros()
         for each in range(side.active_count):
             rows += load(weights.pixels_weight, side.active[each] * width + at)
         store(side.normed, at, rows)
-        sums += rows
-    mean = total(sums) / width
+    side.deviation = normalise(width, side.normed)
     for at in range(0, width, SIMD_WIDTH):
-        store(side.normed, at, load(side.normed, at) - mean)
-    side.deviation = math.sqrt(dot(width, side.normed, 0, side.normed) / width + NORM_EPSILON)
-    for at in range(0, width, SIMD_WIDTH):
-        normed = load(side.normed, at) * (1 / side.deviation)
-        scaled = normed * load(weights.norm_weight, at) + load(weights.norm_bias, at)
-        store(side.normed, at, normed)
+        scaled = load(side.normed, at) * load(weights.norm_weight, at) + load(weights.norm_bias, at)
         store(side.first, at, where_positive(scaled, scaled))
 
 
 @inline
-def second_layer(width: int, weights: MlpWeights, side: Activations) -> None:
+def second_layer(width: int, weights: MlpWeights, side: Activations, is_normalised: bool) -> None:
     for at in range(0, width, SIMD_WIDTH):
         even, odd = load(weights.hidden_bias, at), zeros()  # two sums keep the multipliers busy
         for unit in range(0, width, 2):
             even += side.first[unit] * load(weights.hidden_weight, unit * width + at)
             odd += side.first[unit + 1] * load(weights.hidden_weight, (unit + 1) * width + at)
-        store(side.second, at, where_positive(even + odd, even + odd))
+        store(side.hidden, at, even + odd)
+    if is_normalised:
+        side.hidden_deviation = normalise(width, side.hidden)
+    for at in range(0, width, SIMD_WIDTH):
+        store(side.second, at, where_positive(load(side.hidden, at), load(side.hidden, at)))
 
 
 @kernel
 def side_forward(net: MlpScratch, weights: MlpWeights, side: Activations, q: Span[f32]) -> None:
     first_layer(net.width, weights, side)
-    second_layer(net.width, weights, side)
+    second_layer(net.width, weights, side, net.hidden_norm)
     for output in range(len(weights.head_bias)):
         value = dot(net.width, weights.head_weight, output, side.second) + weights.head_bias[output]
         for action in range(len(q)):
@@ -148,24 +175,30 @@ def second_backward(net: MlpScratch, weights: MlpWeights, side: Activations, gra
     width, deltas = net.width, net.second_gradient
     for at in range(0, width, SIMD_WIDTH):
         store(deltas, at, where_positive(load(side.second, at), load(deltas, at)))
+    if net.hidden_norm:
+        normalise_backward(width, side.hidden, side.hidden_deviation, deltas)
     add_to_row(width, gradient.hidden_bias, 0, 1.0, deltas)
+    lit = 0
     for unit in range(width):
+        net.lit[lit] = unit
+        lit += side.first[unit] > 0
+    for each in range(lit):  # the ReLU passes no gradient to the others
+        unit = net.lit[each]
         add_to_row(width, gradient.hidden_weight, unit, side.first[unit], deltas)
         net.first_gradient[unit] = dot(width, weights.hidden_weight, unit, deltas)
 
 
 @inline
 def first_backward(net: MlpScratch, weights: MlpWeights, side: Activations, gradient: MlpWeights) -> None:
-    width, deltas, sums = net.width, net.first_gradient, zeros()
+    width, deltas = net.width, net.first_gradient
     for at in range(0, width, SIMD_WIDTH):
         scaled = where_positive(load(side.first, at), load(deltas, at))
         store(gradient.norm_bias, at, load(gradient.norm_bias, at) + scaled)
         store(gradient.norm_weight, at, load(gradient.norm_weight, at) + scaled * load(side.normed, at))
         store(deltas, at, scaled * load(weights.norm_weight, at))
-        sums += load(deltas, at)
-    mean, along = total(sums) / width, dot(width, deltas, 0, side.normed) / width
+    normalise_backward(width, side.normed, side.deviation, deltas)
     for at in range(0, width, SIMD_WIDTH):
-        rows = (load(deltas, at) - mean - along * load(side.normed, at)) * (1 / side.deviation)
+        rows = load(deltas, at)
         for each in range(side.active_count):
             start = side.active[each] * width + at
             store(gradient.pixels_weight, start, load(gradient.pixels_weight, start) + rows)

@@ -73,11 +73,14 @@ def _new_net(layout: Layout) -> MlpScratch:
 
     def side(combination: np.ndarray) -> Activations:
         active = np.zeros(layout.stack_pixels + 1, np.int32)
-        return Activations(active=active, normed=floats(), first=floats(), second=floats(), combination=combination)
+        return Activations(
+            active=active, normed=floats(), first=floats(), hidden=floats(), second=floats(), combination=combination
+        )
 
     return MlpScratch(
         size=layout.stack_pixels,
         width=design.width,
+        hidden_norm=design.hidden_norm,
         mirrored=inputs.reshape(-1, design.view_columns)[:, ::-1].flatten(),
         plain=side(layout.combination[0]),
         flipped=side(layout.combination[-1]),
@@ -86,4 +89,5 @@ def _new_net(layout: Layout) -> MlpScratch:
         q_gradient=floats(actions),
         first_gradient=floats(),
         second_gradient=floats(),
+        lit=np.zeros(design.width, np.int32),
     )

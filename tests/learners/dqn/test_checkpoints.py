@@ -155,7 +155,7 @@ def test_files_of_another_game_kind_or_later_version_are_refused_by_name(run):
         Policy.load(run / "weights.safetensors", easy)
     with pytest.raises(RollscopeError, match="holds a DQN checkpoint, not DQN weights"):
         Policy.load(run / "checkpoint.safetensors", hard)
-    write_tensors(run / "later.safetensors", tensor_format("DQN weights", 2), hard, {"weight": np.zeros(1)}, {})
+    write_tensors(run / "later.safetensors", tensor_format("DQN weights", 3), hard, {"weight": np.zeros(1)}, {})
     with pytest.raises(RollscopeError, match=r"later\.safetensors: .* newer version"):
         Policy.load(run / "later.safetensors", hard)
 

@@ -25,13 +25,14 @@ def learner_for(make_module=None, **changes):
     return make_learner(layout, settings, layout.first_weights(np.random.default_rng(0))), settings
 
 
-def random_batch(settings, generator, size=24):
+def random_batch(settings, generator, size=24, imitated=0, imitation=0.5):
     batch = Minibatch(settings, size)
     for frames in (batch.frames, batch.next_frames):
         frames[:] = generator.integers(0, 7, frames.shape) * (generator.random(frames.shape) < 0.5)
     batch.actions[:] = generator.integers(0, 3, size)
     batch.returns[:] = generator.normal(0, 1.5, size)
     batch.discounts[:] = generator.choice([0, 0.9], size)
+    batch.imitation[:imitated] = imitation
     return batch
 
 
@@ -40,6 +41,7 @@ def random_batch(settings, generator, size=24):
     [
         {"double": True, "width": 64},
         {"mirror": False, "dueling": False, "double": False, "loss": "squared", "gap": 0, "width": 32},
+        {"hidden_norm": True, "mirror": False, "double": False, "width": 64},
         {"stack": 3, "width": 96, "double": True, "margin": 0.8},
     ],
 )
@@ -49,8 +51,8 @@ def test_compiled_updates_equal_torchs(changes):
     assert type(compiled) is not type(reference)
     generator = np.random.default_rng(1)
     for _ in range(8):
-        batch = random_batch(settings, generator)
-        losses = [learner.update(batch, settings, 2e-3, 6, 0.5) for learner in (compiled, reference)]
+        batch = random_batch(settings, generator, imitated=6)
+        losses = [learner.update(batch, settings, 2e-3) for learner in (compiled, reference)]
         assert losses[0] == pytest.approx(losses[1], rel=1e-4)
     for name, vector in compiled.arrays().items():
         scale = np.abs(vector).max()
@@ -93,12 +95,12 @@ def autograd_loss(module, batch, settings, imitated, imitation):
 )
 def test_an_update_equals_autograd_and_adam_on_the_plain_module(make, changes):
     learner, settings = learner_for(backend="torch", **changes)
-    layout, batch = learner.layout, random_batch(settings, np.random.default_rng(4))
+    layout, batch = learner.layout, random_batch(settings, np.random.default_rng(4), imitated=6)
     module = make(layout)
     module.load_state_dict(layout.named(learner.online), strict=False)
     expected = autograd_loss(module, batch, settings, 6, 0.5)
     expected.backward()
-    assert learner.update(batch, settings, 2e-3, 6, 0.5) == pytest.approx(expected.item(), rel=1e-6)
+    assert learner.update(batch, settings, 2e-3) == pytest.approx(expected.item(), rel=1e-6)
     for name, parameter in module.named_parameters():
         torch.testing.assert_close(layout.named(learner.gradient)[name], parameter.grad, rtol=1e-4, atol=1e-6)
         if parameter.grad.abs().max() > 1e-5:  # Adam magnifies a gradient that is only rounding
@@ -109,7 +111,7 @@ def test_an_update_equals_autograd_and_adam_on_the_plain_module(make, changes):
 def test_any_module_becomes_a_policy_with_its_buffers():
     learner, settings = learner_for(OwnNetwork)
     batch = random_batch(settings, np.random.default_rng(5))
-    losses = [learner.update(batch, settings, 1e-2, 0, 0) for _ in range(40)]
+    losses = [learner.update(batch, settings, 1e-2) for _ in range(40)]
     policy = pickle.loads(pickle.dumps(Policy(learner.layout, learner.as_array(learner.online))))
     assert losses[-1] < losses[0] / 2 and policy.weights["layers.3.running_mean"].any()
     np.testing.assert_allclose(policy.values(batch.frames), learner.values(batch.frames), atol=1e-6)
@@ -123,7 +125,7 @@ def test_values_converge_to_a_chains_known_ones(gap):
     batch.frames[:3, 0, 0, 0] = batch.frames[3:, 0, 1, 1] = batch.next_frames[0, 0, 1, 1] = 2
     batch.actions[:], batch.discounts[0], batch.returns[4] = [0, 1, 2, 0, 1, 2], 0.8, 1
     for update in range(1500):
-        learner.update(batch, settings, 3e-3 / (1 + update / 100), 0, 0)
+        learner.update(batch, settings, 3e-3 / (1 + update / 100))
     shortfall = -gap / (1 - gap)  # advantage learning widens each gap by 1 / (1 - gap)
     expected = [[0.8, 0.8 * shortfall, 0.8 * shortfall], [shortfall, 1, shortfall]]
     np.testing.assert_allclose(learner.values(batch.frames[[0, 3]]), expected, atol=0.02)
@@ -134,7 +136,8 @@ def test_imitation_puts_the_demonstrated_action_ahead():
     batch = random_batch(settings, np.random.default_rng(2), size=8)
     batch.returns[:], batch.discounts[:] = -1, 0  # alone, this would put it behind
     for _ in range(300):
-        learner.update(batch, settings, 2e-3, 8, 1.0)
+        batch.imitation[:8] = 1
+        learner.update(batch, settings, 2e-3)
     assert (learner.values(batch.frames).argmax(1) == batch.actions).all()
 
 

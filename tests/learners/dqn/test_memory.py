@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rollscope.engine.frames import CUT, GOING_ON, LOST, WON
 from rollscope.engine.kernels.rng import Rng
 from rollscope.learners.dqn.memory import Memory, Minibatch
-from rollscope.learners.dqn.sampling import BEFORE_DEATH, NO_ACTION, ReturnSettings
+from rollscope.learners.dqn.sampling import JUST_BEFORE, NO_ACTION, ReturnSettings
 from rollscope.learners.dqn.settings import Design
 
 pytestmark = pytest.mark.bounds
@@ -32,10 +32,10 @@ def filled(stack, games, rows, length, seed):
     return design, memory, log
 
 
-def drawn(design, memory, n_step, deaths=0):
+def drawn(design, memory, n_step, deaths=0, rewards=0):
     batch = Minibatch(design, 100)
     returns = ReturnSettings(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10)
-    memory.draw(batch, 0, len(batch), returns, Rng(state=1), deaths)
+    memory.draw(batch, 0, len(batch), returns, Rng(state=1), deaths, rewards)
     return batch
 
 
@@ -68,12 +68,23 @@ def test_the_death_share_comes_from_just_before_deaths():
     design, memory, log = filled(1, 3, 150, 250, seed=0)
 
     def is_doomed(game, time):
-        later = (log.get((game, time + ahead)) for ahead in range(BEFORE_DEATH))
+        later = (log.get((game, time + ahead)) for ahead in range(JUST_BEFORE))
         return any(step and step[0] == log[game, time][0] and step[4] == LOST for step in later)
 
     doomed = [is_doomed(*map(int, frames[0, 0])) for frames in drawn(design, memory, 1, deaths=40).frames]
     assert all(doomed[:40])
     assert sum(doomed[40:]) < 30
+
+
+def test_the_reward_share_comes_from_just_before_rewards_and_wins():
+    design, memory, log = filled(1, 3, 150, 250, seed=0)
+
+    def pays_soon(game, time):
+        later = filter(None, (log.get((game, time + ahead)) for ahead in range(JUST_BEFORE)))
+        return any(step[0] == log[game, time][0] and (step[3] > 0 or step[4] == WON) for step in later)
+
+    assert all(pays_soon(*map(int, frames[0, 0])) for frames in drawn(design, memory, 1, rewards=100).frames)
+    assert not all(pays_soon(*map(int, frames[0, 0])) for frames in drawn(design, memory, 1).frames)
 
 
 @pytest.mark.parametrize("length", [10, 77])

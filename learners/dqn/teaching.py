@@ -1,0 +1,88 @@
+"""A teacher: another controller, which takes over from episodes that the learner has failed.
+
+It is asked from the learner's own states, as in DAgger (Ross, Gordon and Bagnell, 2011). Its moves have a replay memory
+of their own, in which the newest overwrite the oldest.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine import Action, Decision, Game, State
+from ...engine.frames import GOING_ON, Camera, GameBatch
+from .curriculum import Curriculum, Opening
+from .layout import Layout
+from .memory import Memory
+from .settings import DqnSettings
+
+LONGEST_REWIND = 30  # steps before the end of a lost episode
+
+
+class Teacher(NamedTuple):
+    name: str  # the label of its moves
+    # From a level and a seed to what decides there, for as long as the context lasts.
+    open: Callable[[Game, int], AbstractContextManager[Callable[[State], Decision]]]
+
+
+class Teaching:
+    def __init__(self, curriculum: Curriculum, layout: Layout, settings: DqnSettings) -> None:
+        game = curriculum.designed[0].game
+        self.memory = Memory(settings, 1, settings.teacher_memory + settings.stack + 2)
+        self._curriculum, self._actions, self._repeat = curriculum, layout.actions, settings.repeat
+        self._codes = np.array([game.codes[action] for action in layout.actions], np.uint8)
+        self._game = GameBatch(Camera(game, settings.frame_view()), 1, settings.repeat, settings.reward_limit)
+
+    def teach(self, teacher: Teacher, failure: Opening, seed: int, most_steps: int) -> Iterator[int]:
+        """Give one lesson, yielding the number of moves made so far. Nothing changes until the last is yielded."""
+        course, rng = failure.course, np.random.default_rng(seed)
+        is_unsolved = not (course.is_variation or (course.standing.route and course.standing.route.won))
+        rewound = max(0, len(failure.choices) - int(rng.integers(3, LONGEST_REWIND)))
+        began = 0 if is_unsolved else int(rng.choice([0, rewound, int(rng.integers(rewound + 1))]))
+        self._game.put(0, course.game.start(failure.seed), self._codes[np.frombuffer(failure.choices[:began], np.int8)])
+        state, choices = self._game.state(0), []
+        is_still = _is_still(state)
+        with teacher.open(course.game, seed) as decide:
+            while state.status == "running" and (is_unsolved or len(choices) < most_steps):
+                action = decide(state).action
+                choices.append(self._actions.index(action if action in self._actions else Action.NIL))
+                for _ in range(self._repeat):
+                    state.step(action)
+                yield len(choices)
+        course.standing.lessons += 1
+        if state.status != "loss":
+            self._keep(failure, began, choices, is_still)
+
+    def _keep(self, failure: Opening, began: int, choices: list[int], is_still: bool) -> None:
+        """Play the lesson again into the memory. In a still world, moves that change nothing are left out."""
+        game, kept, last_reward = self._game, [], 0
+        result, before = game.results[0], game.state(0)
+        self.memory.see(game.frames, fresh=True)
+        for choice in choices:
+            game.step(self._codes[choice : choice + 1])
+            after = game.state(0)
+            if (
+                is_still
+                and after.status == "running"
+                and after.fingerprint() == before.fingerprint()
+                and _is_still(after)
+            ):
+                game.put(0, before)
+                continue
+            self.memory.record(choice, False, result["reward"], result["outcome"])
+            self.memory.see(game.frames, fresh=False)
+            kept.append(choice)
+            before, last_reward = after, began + len(kept) if result["reward"] > 0 else last_reward
+            if result["outcome"] != GOING_ON:
+                break
+        whole, won = failure.choices[:began] + bytes(kept), before.status == "win"
+        self._curriculum.offer_route(failure.course, failure.seed, whole, won, before.score, 0, last_reward)
+
+
+def _is_still(state: State) -> bool:
+    """Whether nothing can be seen to happen while the player waits."""
+    later = state.copy()
+    for _ in range(12):
+        later.step(Action.NIL)
+    return later.fingerprint() == state.fingerprint()
