@@ -3,6 +3,7 @@
 import dataclasses
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,10 +12,12 @@ from .. import assets
 from ..engine import MODEL, SPRITES, Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
 from ..engine.frames import Camera
+from ..engine.loading import BUNDLED_GAMES
 from ..engine.settings import changed, setting
 from ..learners.dqn.choosing import Chooser
-from ..learners.dqn.policy import Policy, require_policy
+from ..learners.dqn.policy import WEIGHTS_FORMAT, Policy, require_policy
 from ..learners.dqn.saliency import saliency
+from ..learners.tensor_files import read_facts
 from .base import Controller
 
 
@@ -108,13 +111,25 @@ class Dqn(Controller[DqnPlay]):
         return HeldChoice(state.tick, stack, decision, chooser)
 
 
+def shipped_file(name: str) -> Path:
+    """Where the weights for the bundled game of this name are kept."""
+    return assets.WEIGHTS / f"dqn-{name}.safetensors"
+
+
+def shipped_weights(game: Game) -> Path:
+    """The file that ships for these rules, on any level. If there is none, the error says why and what to do."""
+    path = shipped_file(game.name)
+    if game.name not in BUNDLED_GAMES or not path.is_file():
+        reason = f"No DQN weights ship for {game.name}."
+    elif read_facts(path, WEIGHTS_FORMAT).get("identity") != game.identity:
+        reason = f"The DQN weights that ship are for the bundled {game.name}, and this one has other rules."
+    else:
+        return path
+    raise RollscopeError(
+        f"{reason} Train some in the Train tab or with `rollscope train dqn`, "
+        "and choose them with the DQN button or the setting 'weights'."
+    )
+
+
 def _load(game: Game, settings: DqnPlay) -> Policy:
-    if settings.weights is not None:
-        return Policy.load(settings.weights, game)
-    shipped = assets.WEIGHTS / f"dqn-{game.name}.safetensors"
-    if not (game.source.bundled and shipped.is_file()):
-        raise RollscopeError(
-            f"No DQN weights ship for {game.name}. Train some in the Train tab or with `rollscope train dqn`, "
-            "and load them from the File menu or with the setting 'weights'."
-        )
-    return Policy.load(shipped, game)
+    return Policy.load(shipped_weights(game) if settings.weights is None else settings.weights, game)
