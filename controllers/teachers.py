@@ -1,13 +1,17 @@
 """Any controller as the teacher of a DQN run."""
 
 import contextlib
+import dataclasses
+import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..engine import Decision, Game, RollscopeError, State
+from ..engine.settings import changed
 from ..learners.dqn import Teacher
+from ..learners.dqn.checkpoint import RunSummary
 from .base import Budget
-from .registry import HUMAN, Name, controller_class, listing, make_controller
+from .registry import BUILT_IN, HUMAN, Name, controller_class, listing, make_controller
 
 TEACHER_ITERATIONS = 60  # of a search that is given no budget; many quick lessons teach more than a few careful ones
 
@@ -26,4 +30,16 @@ def make_teacher(name: Name, game: Game, **settings: Any) -> Teacher:
 
     with open_on(game, 0) as decide:
         decide(game.start())
-    return Teacher(listing(name).label if str(name).endswith(".py") else str(name), open_on)
+    if name not in BUILT_IN:
+        return Teacher(listing(name).label, open_on)
+    stored = dataclasses.asdict(changed(controller_class(name).Settings(), settings))
+    if stored.get("weights"):
+        stored["weights"] = os.path.abspath(stored["weights"])  # noqa: PTH100 - it is stored as text
+    return Teacher(str(name), open_on, stored)
+
+
+def remake_teacher(run: RunSummary, game: Game) -> Teacher | None:
+    """A stored run's teacher, if it is built in. Any other must be given again, since opening a run runs no code."""
+    if run.teacher is None or run.teacher not in BUILT_IN or run.teacher_settings is None:
+        return None
+    return make_teacher(run.teacher, game, **run.teacher_settings)

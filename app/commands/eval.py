@@ -29,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="C",
         help="names or .py files (which are run), with any settings: mcts:depth=5,10,20 plays all three",
     )
-    add("--levels", nargs="+", action="extend", metavar="N", help="numbers, level files or 'all' (default: 0)")
+    add(
+        "--levels", nargs="+", action="extend", metavar="N", help="numbers, 0-2, 3,4, level files or 'all' (default: 0)"
+    )
     add("--repeats", type=int, metavar="N", help="games on each level for each controller (default: 10)")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--budget-ms", type=float, metavar="MS", help="time for each move (default: 40)")

@@ -5,10 +5,11 @@ Ctrl-C saves, and --resume goes on from there.
 
 import argparse
 import contextlib
-import dataclasses
 import itertools
 import math
+import shlex
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -18,22 +19,21 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from ...engine import Game, GameSource, RollscopeError, load_game, load_source
-from ...engine.files import read_text
-from ...engine.loading import game_class
+from ...engine import Game, RollscopeError, load_game
 from ...engine.state import as_seed
-from ...engine.vgdl.files import MAX_FILE_BYTES, game_file
+from ...learners.dqn import DqnTrainer
 from ...learners.registry import LEARNERS, TrainerClass
 from ...learners.reports import Evaluation
 from ...learners.run_files import WEIGHTS, newest
 from ...learners.trainer import Trainer
-from . import train_seeds
-from .train_settings import EXAMPLE_GAME, ListSettings, list_settings
+from . import train_levels, train_seeds
+from .train_settings import EXAMPLE_GAME, ListSettings, list_settings, parse_changes
 
 DEFAULT_MINUTES = 5.0  # for a learner that does not end by itself
 _OPTIONS: dict[str, Callable[[TrainerClass], bool]] = {  # and the learners that each suits
     "steps": lambda learner: not learner.ends_by_itself,
     "demos": lambda learner: learner.takes_demonstrations,
+    **dict.fromkeys(train_levels.OPTIONS, lambda learner: learner.takes_levels),
     "preset": lambda learner: len(learner.presets) > 1,
 }
 
@@ -47,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             "--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never replaced"
         ),
     ]
-    add("--level", metavar="N", help="its number, or the path of a level file (default: 0)")
+    train_levels.configure(parser)
     add("--minutes", type=float, metavar="M", help=f"how long to train (dqn's default: {DEFAULT_MINUTES:g})")
     add("--steps", type=int, metavar="N", help="dqn: train until the run has this many steps; results then repeat")
     add("--seed", type=int, metavar="S", help="default: 0")
@@ -66,11 +66,12 @@ def run(arguments: argparse.Namespace) -> int:
     for name in ("minutes", "steps"):
         if getattr(arguments, name) is not None and not 0 < getattr(arguments, name) < math.inf:
             raise RollscopeError(f"--{name} must be more than 0, not {getattr(arguments, name)}.")
-    changes = dict(map(_parse_change, arguments.set))
+    changes = parse_changes(arguments.set)
     if arguments.list_settings:
-        return list_settings(arguments, _game(arguments) if arguments.game else load_game(EXAMPLE_GAME), changes)
+        game = train_levels.given_levels(arguments)[0] if arguments.game else load_game(EXAMPLE_GAME)
+        return list_settings(arguments, game, changes)
     if train_seeds.is_wanted(arguments):
-        return train_seeds.run(arguments, _game(arguments), changes)
+        return train_seeds.run(arguments, changes)
     columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     console = Console(stderr=True)
     with Progress(
@@ -96,6 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Best, at {_in_words(best)}")
     weights = newest(arguments.out / WEIGHTS)
     print(f"Saved {weights}. Add --resume to go on.", flush=True)
+    print(f"To test it: {_eval_command(arguments, trainer, weights)}", flush=True)
     untrained = trainer.warning and f"{trainer.warning} Train for longer with --resume."
     for warning in filter(None, (trainer.saved.notice, untrained)):
         print(f"Warning: {warning}", file=sys.stderr)
@@ -105,13 +107,17 @@ def run(arguments: argparse.Namespace) -> int:
 def _open(learner: TrainerClass, arguments: argparse.Namespace, changes: dict[str, str]) -> Trainer[Any]:
     """The new or resumed run, with its demonstrations."""
     _check_options(learner, arguments)
-    game = _resumed_game(learner.read(arguments.out).source, arguments) if arguments.resume else _game(arguments)
+    if arguments.resume:
+        game, options = train_levels.resumed_run(arguments, learner.read(arguments.out))
+    else:
+        game, options = train_levels.new_run(arguments)
     settings = learner.preset(game, arguments.preset or "default", **changes)
     stretches = _demonstrations(arguments.demos, game)
     if arguments.resume:
-        trainer = _resume(learner, game, arguments, vars(settings) if arguments.preset else changes)
+        trainer = learner.resume(arguments.out, game, **options)
+        _reconfigure(trainer, arguments, vars(settings) if arguments.preset else changes)
     else:
-        trainer = learner(game, settings, arguments.seed or 0, arguments.out)
+        trainer = learner(game, settings, arguments.seed or 0, arguments.out, **options)
     print(f"This run needs up to {learner.memory_needed(game, trainer.settings) / 1e9:.1f} GB of memory.", flush=True)
     if advice := learner.advice(trainer.settings):
         print(advice, flush=True)
@@ -124,12 +130,11 @@ def _check_options(learner: TrainerClass, arguments: argparse.Namespace) -> None
     for option, suits in _OPTIONS.items():
         if getattr(arguments, option) is not None and not suits(learner):
             names = " and ".join(name for name, other in LEARNERS.items() if suits(other))
-            raise RollscopeError(f"--{option} is for {names} only.")
+            raise RollscopeError(f"--{option.replace('_', '-')} is for {names} only.")
 
 
-def _resume(learner: TrainerClass, game: Game, arguments: argparse.Namespace, changes: dict[str, Any]) -> Trainer[Any]:
+def _reconfigure(trainer: Trainer[Any], arguments: argparse.Namespace, changes: dict[str, Any]) -> None:
     """The command that began a run may be given again with --resume. It may change only live settings."""
-    trainer = learner.resume(arguments.out, game)
     try:
         if arguments.seed is not None and as_seed(arguments.seed) != trainer.seed:
             raise RollscopeError(f"The run in {arguments.out} has seed {trainer.seed}, not {arguments.seed}.")
@@ -137,25 +142,6 @@ def _resume(learner: TrainerClass, game: Game, arguments: argparse.Namespace, ch
     except RollscopeError:
         trainer.close()
         raise
-    return trainer
-
-
-def _game(arguments: argparse.Namespace) -> Game:
-    level = arguments.level or "0"
-    return load_game(arguments.game, int(level) if level.isdecimal() else level)
-
-
-def _resumed_game(own: GameSource, arguments: argparse.Namespace) -> Game:
-    """The game as its files now are. Without --level, it is on the run's level."""
-    if arguments.level or own.kind != game_class(arguments.game).kind:
-        return _game(arguments)
-    if own.level.isdecimal():
-        return load_game(arguments.game, int(own.level))
-    for folder in (game_file(arguments.game).parent, Path()):
-        if (path := folder / Path(own.level).name).is_file():
-            return load_game(arguments.game, path)
-    print(f"The run goes on with its own copy of the level {own.level}. Give --level to check that against the file.")
-    return load_source(dataclasses.replace(own, rules=read_text(game_file(arguments.game), MAX_FILE_BYTES)))
 
 
 def _demonstrations(folder: Path | None, game: Game) -> tuple[Any, ...]:
@@ -171,18 +157,30 @@ def _demonstrations(folder: Path | None, game: Game) -> tuple[Any, ...]:
     return found.stretches
 
 
-def _parse_change(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or name in ("game", "preset"):
-        raise RollscopeError(f"--set takes a setting as NAME=VALUE, not '{text}'. See --list-settings.")
-    return name.strip(), value.strip()
-
-
 def _in_words(evaluation: Evaluation) -> str:
+    wins = [f"{evaluation.wins} of {evaluation.games}"]
+    if evaluation.varied_games:
+        wins.append(f"{evaluation.varied_wins} of {evaluation.varied_games} on fresh variations")
+    if evaluation.test_games:
+        wins.append(f"{evaluation.test_wins} of {evaluation.test_games} on test levels")
+    if len(wins) > 1:
+        wins[0] += " on training levels"
     return (
         f"{evaluation.steps:,} steps, {evaluation.seconds:,.1f} s: "
-        f"mean score {evaluation.score:,.1f}, won {evaluation.wins} of {evaluation.games}"
+        f"mean score {evaluation.score:,.1f}, won {', '.join(wins)}"
     )
+
+
+def _eval_command(arguments: argparse.Namespace, trainer: Trainer[Any], weights: Path) -> str:
+    """On the run's test levels if it has any, or else on those that it trained on."""
+    levels = (trainer.levels.test or trainer.levels.training) if isinstance(trainer, DqnTrainer) else [trainer.game]
+    typed = [arguments.level or "0", *(arguments.levels or ()), *(arguments.test_levels or ())]
+    paths = {Path(word).name: word for word in typed}  # a level file goes by its name
+    words = ["rollscope", "eval", "--games", arguments.game]
+    words += ["--levels", *(paths.get(level.level, level.level) for level in levels)]
+    words += ["--controllers", f"{trainer.name}:weights={weights}"]
+    words += ["--out", str(arguments.out / f"eval-{trainer.progress.steps}")]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 @contextlib.contextmanager

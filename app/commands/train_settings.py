@@ -1,10 +1,10 @@
 """`rollscope train --list-settings`: the settings that the rest of the command would train with."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...engine import Game
+from ...engine import Game, RollscopeError
 from ...engine.settings import changed, describe
 from ...learners.registry import LEARNERS
 from . import train_seeds
@@ -19,6 +19,17 @@ class ListSettings(argparse.Action):
         namespace.list_settings = True
         for action in self.const:
             action.required = False
+
+
+def parse_changes(texts: Iterable[str]) -> dict[str, str]:
+    """The words after --set."""
+    changes = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or name in ("game", "preset"):
+            raise RollscopeError(f"--set takes a setting as NAME=VALUE, not '{text}'. See train --list-settings.")
+        changes[name] = value
+    return changes
 
 
 def list_settings(arguments: argparse.Namespace, game: Game, changes: Mapping[str, str]) -> int:

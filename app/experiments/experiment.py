@@ -23,9 +23,10 @@ from ...engine.loading import VGDL_GAMES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
+from ..level_lists import expand_levels
 from .attachments import Attachment
 from .pools import usable_cores
-from .request import ALL_LEVELS, WEIGHTS, Conditions, ControllerChoice, Request, spelled
+from .request import WEIGHTS, Conditions, ControllerChoice, Request, spelled
 
 MAX_EPISODES = 1_000_000
 MAX_CONTROLLERS = 100
@@ -240,8 +241,7 @@ def _levels(request: Request) -> tuple[ExperimentLevel, ...]:
     names = Counter(Path(location).stem for location in locations)
     by_game = []
     for typed, location in zip(request.games, locations, strict=True):
-        every = list_levels(location) or [0]
-        wanted = [each for level in request.levels for each in (every if level == ALL_LEVELS else [level])]
+        wanted = expand_levels(request.levels, list_levels(location) or [0])
         games = (load_game(location, level) for level in wanted)
         by_game.append([ExperimentLevel(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
     levels = tuple(level for row in itertools.zip_longest(*by_game) for level in row if level is not None)

@@ -17,9 +17,9 @@ from ...engine.errors import unknown
 from ...engine.files import read_text
 from ...engine.loading import is_game_name
 from ...engine.settings import changed, describe, setting
+from ..level_lists import is_level_file
 
 MAX_TOML_BYTES = 1_000_000
-ALL_LEVELS = "all"
 WEIGHTS = "weights"  # the one controller setting that names a file
 
 _BEFORE_A_SETTING = re.compile(r"[:,]\s*(?=[A-Za-z_][\w-]*\s*=)")
@@ -53,12 +53,19 @@ class ControllerChoice:
         parts = [f"{key}={','.join(map(spelled, values))}" for key, values in self.sweep.items()]
         return ":".join([self.name, *parts, *([f"label={self.label}"] if self.label else [])])
 
+    def only_settings(self) -> dict[str, Any]:
+        """Its settings, where a single controller is wanted."""
+        for key, values in self.sweep.items():
+            if len(values) != 1:
+                raise RollscopeError(f"One controller plays here, so give '{key}' one value, not {len(values)}.")
+        return {key: value for key, (value,) in self.sweep.items()}
+
 
 @dataclass(frozen=True)
 class Request:
     games: tuple[str, ...] = ()  # registered names, paths, or names under `gvgai`
     controllers: tuple[ControllerChoice, ...] = ()
-    levels: tuple[str, ...] = ("0",)  # numbers, paths, or ALL_LEVELS
+    levels: tuple[str, ...] = ("0",)  # as `level_lists` reads them
     gvgai: str | None = None  # a folder in which to look the games' names up
     conditions: Conditions = field(default_factory=Conditions)
 
@@ -100,7 +107,7 @@ class Request:
             self,
             games=tuple(game if is_game_name(game) else placed(game) for game in self.games),
             controllers=tuple(map(choice_within, self.controllers)),
-            levels=tuple(v if v == ALL_LEVELS or _LEVEL_NUMBER.fullmatch(v) else placed(v) for v in self.levels),
+            levels=tuple(placed(level) if is_level_file(level) else level for level in self.levels),
             gvgai=self.gvgai and placed(self.gvgai),
         )
 

@@ -1,8 +1,10 @@
 """A learner trained on several seeds at once, on this machine or a cluster."""
 
 import collections
+import contextlib
 import dataclasses
 import hashlib
+import itertools
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,22 +15,33 @@ import numpy as np
 from ...engine import Game, GameSource, RollscopeError, load_source
 from ...engine.settings import changed
 from ...learners.demonstrations import Demonstration
+from ...learners.dqn import DqnTrainer, Policy
+from ...learners.dqn.evaluation import GreedyGames
+from ...learners.dqn.levels import RunLevels
 from ...learners.registry import LEARNERS
+from ...learners.reports import GameResults
+from ..level_lists import LevelSplit
 from . import outputs
 from .batches import Arrays, Batch
 from .episodes import load_cached
 from .experiment import episode_seed
 from .pace import StageProgress
 from .pools import Pool
+from .teachers import TeacherPlan
 
 MAX_SEEDS = 1_000
 EVALUATIONS = 20
 EVALUATION_GAMES = 16
+VARIATIONS, TEST_LEVELS = "fresh variations", "test levels"
+NO_LEVELS = LevelSplit()
 
 
 def curve_settings(steps: int) -> dict[str, int]:
-    """Evenly spaced evaluations, few enough that good players' long games do not take all the time."""
-    return {"evaluate_every": max(1, steps // EVALUATIONS), "evaluation_games": EVALUATION_GAMES}
+    """Evenly spaced evaluations, few enough that good players' long games do not take all the time.
+
+    Runs go side by side, so each has one thread.
+    """
+    return {"threads": 1, "evaluate_every": max(1, steps // EVALUATIONS), "evaluation_games": EVALUATION_GAMES}
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,14 @@ class Recipe:
     settings: Any
     demonstrations: tuple[Demonstration, ...] = ()
     learner: str = "dqn"
+    split: LevelSplit = NO_LEVELS
+    teacher: TeacherPlan | None = None
+
+    def check(self) -> None:
+        """Refuse levels that overlap and a teacher that cannot play, before any worker starts."""
+        RunLevels.of(self.game, *self.split)
+        with self.teacher.opened(self.game) if self.teacher else contextlib.nullcontext():
+            pass
 
 
 @dataclass(frozen=True)
@@ -50,6 +71,9 @@ class _TrainingTask:
     seed: int
     steps: int
     test_games: int
+    levels: tuple[GameSource, ...]
+    test_levels: tuple[GameSource, ...]
+    teacher: TeacherPlan | None
 
 
 @dataclass(frozen=True)
@@ -61,6 +85,7 @@ class Curves:
     scores: np.ndarray  # [runs, evaluations]: the mean of the games that choose the checkpoint
     test_scores: np.ndarray  # [runs, games]: the best checkpoint on seeds that it has never met
     test_wins: np.ndarray  # [runs, games]
+    other_wins: dict[str, np.ndarray]  # the same on VARIATIONS and TEST_LEVELS, if the runs have those
 
 
 class Training:
@@ -76,14 +101,24 @@ class Training:
         settings = {name: changed(r.settings, LEARNERS[r.learner].every_evaluation) for name, r in recipes.items()}
         self._tasks = [
             _TrainingTask(
-                recipe.learner, recipe.game.source, settings[name], recipe.demonstrations, seed, steps, test_games
+                recipe.learner,
+                recipe.game.source,
+                settings[name],
+                recipe.demonstrations,
+                seed,
+                steps,
+                test_games,
+                tuple(level.source for level in recipe.split.training),
+                tuple(level.source for level in recipe.split.test),
+                recipe.teacher,
             )
             for seed in seeds
             for name, recipe in recipes.items()
         ]
         description = {
             "games": {name: [r.game.name, r.game.level, r.game.identity] for name, r in recipes.items()},
-            "levels": {name: recipe.game.level_identity for name, recipe in recipes.items()},
+            "levels": {name: _level_identities(recipe) for name, recipe in recipes.items()},
+            "teachers": {name: r.teacher.describe() for name, r in recipes.items() if r.teacher} or None,
             "seeds": self.seeds,
             "steps": steps,
             "test_games": test_games,
@@ -111,7 +146,10 @@ class Training:
         if not (runs := self._finished(name)):
             return None
         steps, *rest = ([run[key] for run in runs.values()] for key in ("steps", "scores", "test_scores", "test_wins"))
-        return Curves(list(runs), steps[0], *map(np.array, rest))
+        places = [place for place in (VARIATIONS, TEST_LEVELS) if all(place in run for run in runs.values())]
+        others = {place: np.array([run[place] for run in runs.values()]) for place in places}
+        scores, test_scores, test_wins = map(np.array, rest)
+        return Curves(list(runs), steps[0], scores, test_scores, test_wins, others)
 
     def write_curves(self, path: Path) -> None:
         rows = (
@@ -133,8 +171,15 @@ class Training:
         return {self._tasks[number].seed: run for number in numbers if (run := self._batch.result(number))}
 
 
+def _level_identities(recipe: Recipe) -> Any:
+    if not any(recipe.split):
+        return recipe.game.level_identity
+    return [recipe.game.level_identity, *([level.level_identity for level in part] for part in recipe.split)]
+
+
 def _digest(recipe: Recipe) -> str:
-    digest = hashlib.sha256()
+    """Of all the play that it learns from, apart from its own."""
+    digest = hashlib.sha256(b"taught" if recipe.teacher else b"")
     for demonstration in recipe.demonstrations:
         for _, state, actions in demonstration.stretches(recipe.game):
             digest.update(ascii((demonstration.seed, state.tick, "".join(actions))).encode())
@@ -148,13 +193,24 @@ def _demonstrated_levels(recipe: Recipe) -> list[str]:
 def _train(tasks: Sequence[_TrainingTask], number: int) -> Arrays:
     task = tasks[number]
     game = load_source(task.source)
-    trainer = LEARNERS[task.learner](game, task.settings, task.seed)
-    for demonstration in task.demonstrations:
-        for stretch in demonstration.stretches(game):
-            trainer.demonstrate(*stretch)
-    evaluations = collections.deque(trainer.run(task.steps), maxlen=1).pop().evaluations
-    test = trainer.play_best([episode_seed(0, game.name, game.level, n) for n in range(task.test_games)])
-    return {
+    levels, test_levels = (list(map(load_source, sources)) for sources in (task.levels, task.test_levels))
+    with task.teacher.opened(game) if task.teacher else contextlib.nullcontext() as teacher:
+        options = {"levels": levels, "test_levels": test_levels, "teacher": teacher}
+        trainer = LEARNERS[task.learner](game, task.settings, task.seed, **{k: v for k, v in options.items() if v})
+        for demonstration in task.demonstrations:
+            for stretch in demonstration.stretches(game):
+                trainer.demonstrate(*stretch)
+        evaluations = collections.deque(trainer.run(task.steps), maxlen=1).pop().evaluations
+    seeds, others = [episode_seed(0, game.name, game.level, n) for n in range(task.test_games)], {}
+    if isinstance(trainer, DqnTrainer):
+        test = _play_in_turn(trainer.best_policy, trainer.levels.training, seeds)
+        varied = [level.varied(seed) for level, seed in zip(itertools.cycle(levels), seeds) if trainer.levels.varies]
+        for place, some in ((VARIATIONS, varied), (TEST_LEVELS, test_levels)):
+            if some:
+                others[place] = _play_in_turn(trainer.best_policy, some, seeds).wins
+    else:
+        test = trainer.play_best(seeds)
+    return others | {
         "steps": np.array([evaluation.steps for evaluation in evaluations]),
         "seconds": np.array([evaluation.seconds for evaluation in evaluations]),
         "scores": np.array([evaluation.score for evaluation in evaluations]),
@@ -162,3 +218,9 @@ def _train(tasks: Sequence[_TrainingTask], number: int) -> Arrays:
         "test_wins": test.wins,
         "weights": np.frombuffer(trainer.pack_best(), np.uint8),
     }
+
+
+def _play_in_turn(policy: Policy, levels: Sequence[Game], seeds: Sequence[int]) -> GameResults:
+    games = GreedyGames(policy, list(zip(itertools.cycle(levels), seeds)))
+    collections.deque(games, maxlen=0)
+    return games.results()

@@ -56,6 +56,7 @@ class RunSummary:
     test_levels: tuple[GameSource, ...] = ()
     teacher: str | None = None
     demonstration_steps: int = 0
+    teacher_settings: dict[str, Any] | None = None  # if the teacher is a built-in controller
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:

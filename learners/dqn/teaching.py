@@ -4,9 +4,9 @@ It is asked from the learner's own states, as in DAgger (Ross, Gordon and Bagnel
 of their own, in which the newest overwrite the oldest.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Teacher(NamedTuple):
     name: str  # the label of its moves
     # From a level and a seed to what decides there, for as long as the context lasts.
     open: Callable[[Game, int], AbstractContextManager[Callable[[State], Decision]]]
+    settings: Mapping[str, Any] | None = None  # of a built-in controller; with its name, they make it again
 
 
 class Teaching:

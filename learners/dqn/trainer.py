@@ -58,6 +58,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         self._left_out: str | None = None  # a demonstration on a test level
         self._training = TrainingLoop(self.levels, self.settings, self.seed, network)
         self._training.teacher, self._taught_by = teacher, teacher and teacher.name
+        self._teacher_settings = teacher and teacher.settings
         self._curves = CurveRecorder()
         self._offered: collections.deque[tuple[str, State, list[str]]] = collections.deque()
         self._evaluating: Iterator[None] | None = None
@@ -93,7 +94,8 @@ class DqnTrainer(Trainer[DqnSettings]):
             if game and all(game.level_identity != level.level_identity for level in (first, *own)):
                 raise RollscopeError(f"this run is on another level ({first.level}).")
             trainer = cls(first, run.settings, run.seed, levels=own, test_levels=test, teacher=teacher, network=network)
-            trainer._taught_by = trainer._taught_by or run.teacher
+            if teacher is None:
+                trainer._taught_by, trainer._teacher_settings = run.teacher, run.teacher_settings
         training, trainer._files = trainer._training, RunFolder(folder)
         trainer._files.restore(trainer.game, arrays, facts, training.memories, training.layout)
         with CHECKPOINT_FORMAT.reading(path):
@@ -282,6 +284,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         facts |= {"source": dataclasses.asdict(self.game.source), "own_network": self._network is not None}
         for name, levels in (("levels", self.levels.training * self._has_levels), ("test_levels", self.levels.test)):
             facts[name] = [dataclasses.asdict(level.source) for level in levels]
+        facts["teacher_settings"] = self._teacher_settings
         facts["demonstration_steps"] = self._training.demonstrations.steps
         self.saved = save_run(
             folder / WEIGHTS,

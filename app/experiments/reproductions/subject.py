@@ -1,4 +1,4 @@
-"""What the three reproductions share."""
+"""What the reproductions share."""
 
 from collections.abc import Generator
 from dataclasses import dataclass

@@ -11,7 +11,8 @@ from ....controllers import HUMAN, RUNS_CODE, available_controllers
 from ....engine import RollscopeError, available_games
 from ...experiments import ControllerChoice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
-from ...experiments.request import ALL_LEVELS, Conditions
+from ...experiments.request import Conditions
+from ...level_lists import ALL_LEVELS
 from ..widgets.basics import STRETCH, Button, IconButton, Label, boxed, column, confirm, row, tooltip
 from ..widgets.dialogs import ask_folder, ask_open
 from ..widgets.settings_form import SettingsForm
