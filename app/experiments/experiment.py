@@ -19,7 +19,7 @@ from ...controllers.own.controller import OwnAgent
 from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
-from ...engine.loading import VGDL_GAMES, available_games, is_game_name
+from ...engine.loading import BUNDLED_GAMES, VGDL_GAMES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
@@ -111,7 +111,8 @@ class Experiment:
     def attached(self, entrant: Entrant, game: Game) -> dict[str, Attachment]:
         """What a controller plays this game from: its AGENT and its WEIGHTS, if it has them."""
         own = self.attachments.get(entrant.label, {})
-        roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or own.get(_shipped_role(game.source))}
+        shipped = own.get(_shipped_role(game.source)) if game.source.bundled else None  # a namesake's may not fit
+        roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or shipped}
         return {role: attachment for role, attachment in roles.items() if attachment}
 
     def try_controllers(self) -> None:
@@ -199,13 +200,13 @@ def _attach(entrant: Entrant, levels: Sequence[ExperimentLevel]) -> dict[str, At
         return {AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module)}
     if entrant.settings.get(WEIGHTS):
         return {WEIGHTS: Attachment.of_file(Path(entrant.settings[WEIGHTS]))}
-    bundled = (level.source for level in levels if level.source.bundled and WEIGHTS in entrant.settings)
+    bundled = (level.source for level in levels if level.source.name in BUNDLED_GAMES and WEIGHTS in entrant.settings)
     shipped = {_shipped_role(each): assets.WEIGHTS / f"{entrant.name}-{each.name}.safetensors" for each in bundled}
     return {role: Attachment.of_file(path) for role, path in shipped.items() if path.is_file()}
 
 
 def _shipped_role(source: GameSource) -> str:
-    return f"shipped weights for {source.name}" if source.bundled else ""
+    return f"shipped weights for {source.name}"
 
 
 def _identified(entrant: Entrant, attached: Mapping[str, Attachment]) -> Entrant:

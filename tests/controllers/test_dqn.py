@@ -1,3 +1,4 @@
+import dataclasses
 import subprocess
 import sys
 
@@ -7,9 +8,9 @@ import pytest
 from rollscope import assets
 from rollscope.controllers import make_controller
 from rollscope.controllers.dqn import Dqn
-from rollscope.engine import RollscopeError, load_game
+from rollscope.engine import RollscopeError, load_game, load_source
 from rollscope.learners.dqn import Policy, play_games
-from support.dqn import tiny_trainer, train
+from support.dqn import ship_weights, tiny_trainer, train
 
 
 def play(agent, state, ticks=10**9, between=lambda: None):
@@ -106,9 +107,22 @@ def test_weights_fit_other_levels_and_can_be_swapped_between_moves(tmp_path):
     assert agent.decide(game.start()).view.shape == (5, 8, 3)
 
 
+def zelda_with(**changes):
+    return load_source(dataclasses.replace(load_game("zelda").source, bundled=False, **changes))
+
+
 def test_a_game_without_weights_says_how_to_get_some():
-    with pytest.raises(RollscopeError, match=r"No DQN weights ship for zelda.*rollscope train dqn"):
-        make_controller("dqn", load_game("zelda"))
+    with pytest.raises(RollscopeError, match=r"No DQN weights ship for quest.*rollscope train dqn"):
+        make_controller("dqn", zelda_with(name="quest"))
+
+
+def test_shipped_weights_play_any_level_of_their_rules_and_no_other_rules(tmp_path, monkeypatch):
+    policy, zelda = ship_weights(monkeypatch, tmp_path, "zelda"), load_game("zelda", 4)
+    for game in (zelda, zelda.varied(1), zelda_with(rules=f"# My copy\n{zelda.source.rules}")):
+        assert (make_controller("dqn", game).policy.vector == policy.vector).all()
+    edited = zelda_with(rules=zelda.source.rules.replace("scoreChange=", "scoreChange=1", 1))
+    with pytest.raises(RollscopeError, match=r"for the bundled zelda, and this one has other rules.*train dqn"):
+        make_controller("dqn", edited)
 
 
 def test_the_shipped_weights_play_without_torch():

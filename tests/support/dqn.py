@@ -1,5 +1,7 @@
 """DQN runs that take a moment."""
 
+from rollscope import assets
+from rollscope.controllers.dqn import shipped_file
 from rollscope.engine import load_game
 from rollscope.learners.dqn import Trainer, preset_settings
 
@@ -23,6 +25,14 @@ TINY = {
 def tiny_trainer(game="rapid-roll-hard", folder=None, seed=0, **changes):
     game = load_game(game) if isinstance(game, str) else game
     return Trainer(game, preset_settings(game, **TINY | changes), seed, folder)
+
+
+def ship_weights(monkeypatch, folder, name, seed=0):
+    """Make an untrained policy the only one that ships, and return it."""
+    monkeypatch.setattr(assets, "WEIGHTS", folder)
+    trainer = tiny_trainer(name, seed=seed)
+    shipped_file(name).write_bytes(trainer.pack_best())
+    return trainer.policy
 
 
 def train(trainer, steps):

@@ -21,6 +21,7 @@ from rollscope.controllers import make_controller
 from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.demonstrations import record_game
 from rollscope.learners.dqn import preset_settings
+from support.dqn import ship_weights
 from support.experiments import CORRIDOR, InProcess, corridor, play, request_for, rows_of
 
 HERE = Path(__file__).parent
@@ -152,6 +153,17 @@ def test_other_shipped_weights_are_refused(tmp_path, monkeypatch):
     shutil.copy(assets.WEIGHTS / "fvi-rapid-roll-hard.safetensors", tmp_path / "fvi-rapid-roll-easy.safetensors")
     monkeypatch.setattr(assets, "WEIGHTS", tmp_path)
     with pytest.raises(RollscopeError, match="shipped weights for rapid-roll-easy"):
+        begin(request, tmp_path / "out")
+
+
+def test_shipped_weights_count_for_a_saved_copy_of_a_bundled_game(tmp_path, monkeypatch):
+    for name in ("zelda.txt", "zelda_lvl0.txt"):
+        shutil.copy(assets.GAMES / name, tmp_path)
+    request = request_for([str(tmp_path / "zelda.txt")], ["dqn"])
+    ship_weights(monkeypatch, tmp_path, "zelda", seed=0)
+    begin(request, tmp_path / "out")
+    ship_weights(monkeypatch, tmp_path, "zelda", seed=1)
+    with pytest.raises(RollscopeError, match="shipped weights for zelda"):
         begin(request, tmp_path / "out")
 
 
