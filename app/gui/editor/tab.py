@@ -27,6 +27,7 @@ from .problems import ProblemList
 from .rules import RulesEditor
 from .text import TextEditor
 from .trials import TrialStrip
+from .variations import VariationStrip
 
 CHECK_MS = 200  # after the last change
 
@@ -38,7 +39,7 @@ class EditorTab(Tab):
         self.checked: Checked | None = None
         self.rules, self.level_text = RulesEditor(), TextEditor("The level as text", font_px=17)
         self.painter = LevelPainter(self.level_text)
-        self.trials = TrialStrip(self.playable)
+        self.variations, self.trials = VariationStrip(self.playable), TrialStrip(self.playable)
         self.debugger = Debugger(workbench.session)
         self.problems = ProblemList()
         self.levels = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -87,6 +88,8 @@ class EditorTab(Tab):
     def refresh(self) -> None:
         if self.trials.is_running:
             self.trials.refresh()
+        if self.variations.is_running:
+            self.variations.refresh()
         snapshot = self.workbench.session.snapshot
         if snapshot is not self._snapshot:
             if snapshot.problem is not None and snapshot.problem is not self._snapshot.problem:
@@ -134,13 +137,14 @@ class EditorTab(Tab):
     def shut_down(self) -> None:
         self._check_timer.stop()
         self.trials.stop()
+        self.variations.clear()
         self.files.close()
 
     def has_shut_down(self) -> bool:
-        return self.trials.is_idle
+        return self.trials.is_idle and self.variations.is_idle
 
     def _lay_out(self) -> None:
-        painting = column((self.painter, 1), self.trials, margin=4, spacing=8)
+        painting = column((self.painter, 1), self.variations, self.trials, margin=4, spacing=8)
         self.pages.addTab(boxed(painting), "Paint the level")
         self.pages.addTab(self.level_text, "Level as text")
         self.pages.addTab(self.debugger, "Run")
@@ -192,6 +196,8 @@ class EditorTab(Tab):
         self.debugger.line_chosen.connect(self._go_to_played_line)
         self.trials.deaths_changed.connect(self.painter.canvas.show_deaths)
         self.trials.failed.connect(self.workbench.report)
+        self.variations.made.connect(self.level_text.replace_text)
+        self.variations.failed.connect(self.workbench.report)
         self.pages.currentChanged.connect(lambda: self.debugger.isVisible() or self.focus_lost())
         for editor in (self.rules, self.level_text):
             editor.textChanged.connect(functools.partial(self._edited, editor))
@@ -247,6 +253,7 @@ class EditorTab(Tab):
     def _changed(self) -> None:
         self.files.note_change()
         self.trials.clear()
+        self.variations.clear()
         self._mark_fired()
         self._show_status()
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox
 from rollscope import assets
 from rollscope.app.editing.draft import Draft
 from rollscope.app.editing.recovery import Recovery, has_unsaved_work
+from rollscope.app.gui.editor import variations
 from rollscope.app.gui.editor.tab import EditorTab
 from rollscope.app.gui.widgets import dialogs
 from rollscope.engine import load_game
@@ -149,6 +150,64 @@ def test_a_long_test_stops_when_asked(editor, qtbot):
     editor.trials.button.click()
     qtbot.waitUntil(lambda: editor.trials.is_idle, timeout=WAIT_MS)
     assert editor.trials.test.trials == ()
+
+
+def await_verdict(qtbot, editor):
+    qtbot.waitUntil(lambda: editor.variations.is_idle, timeout=WAIT_MS)
+    return editor.variations.headline.text()
+
+
+@pytest.mark.parametrize("button", ["vary", "generate"])
+def test_a_new_level_is_one_step_to_undo_and_gets_a_verdict(editor, qtbot, monkeypatch, button):
+    monkeypatch.setattr(variations, "fresh_seed", lambda: 1)
+    editor.files.open(Draft.new)
+    settle(qtbot, editor)
+    stroke(qtbot, editor, (1, 1))
+    painted = editor.draft.layout.text
+    getattr(editor.variations, button).click()
+    assert await_verdict(qtbot, editor).startswith("It can be won")
+    assert painted != (made := editor.draft.layout.text) == editor.painter.canvas.grid.text
+    assert editor.minimumSizeHint().width() <= 1264 and editor.minimumSizeHint().height() <= 668
+    editor.undo.click()
+    assert (editor.draft.layout.text, editor.variations.verdict) == (painted, None)
+    editor.redo.click()
+    assert editor.draft.layout.text == made
+
+
+def test_generating_again_starts_from_the_users_own_level(editor, qtbot, monkeypatch):
+    monkeypatch.setattr(variations, "fresh_seed", lambda: 1)
+    editor.files.open(Draft.new)
+    made = set()
+    for _ in range(2):
+        editor.variations.generate.click()
+        await_verdict(qtbot, editor)
+        made.add(editor.draft.layout.text)
+    assert len(made) == 1 and editor.draft.is_edited
+
+
+@pytest.mark.parametrize("event", ["stop", "edit", "another level"])
+def test_a_level_that_is_no_longer_wanted_replaces_nothing(editor, qtbot, event):
+    editor.variations.generate.click()
+    if event == "stop":
+        editor.variations.stop.click()
+    elif event == "edit":
+        editor.level_text.replace_text(editor.draft.layout.text.replace(".", "w", 1))
+    else:
+        editor.add_level(editor.draft.layout.text)
+    texts = [sheet.text for sheet in editor.draft.levels.values()]
+    assert await_verdict(qtbot, editor) == "" == editor.workbench.banner.text
+    assert [sheet.text for sheet in editor.draft.levels.values()] == texts
+
+
+def test_a_draft_that_cannot_be_varied_is_left_alone_with_the_reason(editor, qtbot):
+    editor.add_level(blank := editor.painter.blank_level())
+    editor.variations.generate.click()
+    await_verdict(qtbot, editor)
+    assert "this one is over at once" in editor.workbench.banner.text
+    editor.rules.replace_text(editor.rules.text().replace("stepBack", "stepBak"))
+    editor.variations.vary.click()
+    assert "cannot be played yet" in editor.workbench.banner.text and "stepBak" in editor.workbench.banner.text
+    assert (editor.draft.layout.text, editor.variations.is_idle) == (blank, True)
 
 
 def test_closing_asks_and_can_be_cancelled_or_save(editor, qtbot, monkeypatch, tmp_path):
