@@ -57,11 +57,12 @@ class RunSummary:
     teacher: str | None = None
     demonstration_steps: int = 0
     teacher_settings: dict[str, Any] | None = None  # if the teacher is a built-in controller
+    final: Evaluation | None = None  # made as the run stopped, and not a point of its curve
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
         settings = changed(DqnSettings(ink_planes=False), facts["settings"])  # as it was before it was a setting
-        return CHECKPOINT_FORMAT.load({**facts, "settings": settings}, cls)
+        return CHECKPOINT_FORMAT.load({**facts, "settings": settings, "final": facts.get("last_word")}, cls)
 
 
 def read_run(folder: str | os.PathLike[str]) -> RunSummary:

@@ -23,6 +23,7 @@ from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
 from ..widgets.choosers import location_of
+from ..widgets.weights_menu import ask_weights_file
 from .transfers import Transfers
 
 _TEXT = "Text files (*.txt);;All files (*)"
@@ -182,7 +183,8 @@ class PlayFiles:
         self._ask_open("Load an agent, which runs its code", "Python files (*.py)", self.open_agent)
 
     def ask_weights(self, controller: str) -> None:
-        self._ask_open("Open weights", "Weights (*.safetensors)", lambda path: self.open_weights(controller, path))
+        if path := ask_weights_file(self._workbench):
+            self.open_weights(controller, path)
 
     def ask_save_recording(self) -> None:
         self._ask_save(records.SUFFIX, _RECORDINGS, self.save_recording, records.recordings_folder())

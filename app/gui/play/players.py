@@ -15,8 +15,9 @@ from ..widgets.basics import Button, tooltip
 from ..widgets.choosers import why_disabled
 from ..widgets.flow import Flow
 from ..widgets.search_panel import UNEXPLAINED
+from ..widgets.weights_menu import DQN, WeightsMenu
 
-_BY_DIGIT = (HUMAN, "random", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner", "fvi", "dqn")
+_BY_DIGIT = (HUMAN, "random", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner", "fvi", DQN)
 NUMBERED = dict(zip("1234567890", _BY_DIGIT, strict=True))
 _DIGITS = {name: digit for digit, name in NUMBERED.items()}
 SCRIPTED = "scripted"  # it is chosen in the Game menu, and has a button only while it plays
@@ -25,7 +26,7 @@ SCRIPTED = "scripted"  # it is chosen in the Game menu, and has a button only wh
 class Players(QWidget):
     """A controller that needs what the game lacks is disabled. Its tooltip says why, as does choosing it by key."""
 
-    def __init__(self, session: Session, report: Callable[[str], object]) -> None:
+    def __init__(self, session: Session, report: Callable[..., object]) -> None:
         super().__init__()
         self.chips: dict[str, Button] = {}
         self._session, self._report = session, report
@@ -37,6 +38,7 @@ class Players(QWidget):
         for name in (*NUMBERED.values(), *available_controllers()):
             self.add(name)
         self.chips[SCRIPTED].hide()
+        self.weights_menu = WeightsMenu(self.chips[DQN], self._hand_to_dqn, report)
         theme.changed.connect(self._recolor)
 
     def add(self, name: str) -> None:
@@ -53,6 +55,7 @@ class Players(QWidget):
         self._tried.add(snapshot.controller)
         if snapshot.state is not None and snapshot.state.game is not self._game:
             self._game = snapshot.state.game
+            self.weights_menu.cancel()
             for name in self.chips:
                 self._enable(name)
         if not snapshot.is_human:
@@ -62,9 +65,12 @@ class Players(QWidget):
         self.chips[SCRIPTED].setVisible(snapshot.controller == SCRIPTED)
 
     def choose(self, name: str) -> None:
-        self.show_snapshot(self._session.snapshot)
+        self.show_snapshot(snapshot := self._session.snapshot)
+        self.weights_menu.cancel()
         if reason := why_disabled(name, self._game):
-            self._report(reason)
+            self._report(reason, "info")
+        elif name == DQN and self._game is not None:
+            self.weights_menu.ask(self._game, self.chips[DQN].isChecked(), getattr(snapshot.settings, "weights", None))
         else:
             self._session.switch(name)
 
@@ -73,9 +79,15 @@ class Players(QWidget):
         return [name for name in self.chips if name not in UNEXPLAINED and (name in _DIGITS or name in self._tried)]
 
     def take_over_or_hand_back(self) -> None:
+        self.weights_menu.cancel()
         program = "random" if why_disabled(self._last_program, self._game) else self._last_program
         self._session.switch(program if self._session.snapshot.person_plays else HUMAN)
         self._session.play()
+
+    def _hand_to_dqn(self, **settings: str | None) -> None:
+        if settings:
+            self._session.reload(DQN)  # a run that has trained on has new weights under the same name
+        self._session.switch(DQN, **settings)
 
     def _enable(self, name: str) -> None:
         reason, note = why_disabled(name, self._game), "Reload with F5" if is_agent_file(name) else name

@@ -53,7 +53,7 @@ class PlayTab(Tab):
         self.transfers = Transfers(workbench)
         self.files = workbench.opener = PlayFiles(workbench, self.transfers)
         self.toolbar = Toolbar(workbench, self.files)
-        self.players = Players(session, lambda reason: workbench.report(reason, "info"))
+        self.players = Players(session, workbench.report)
         self.game_card, self.explain = GameCard(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)

@@ -29,6 +29,7 @@ from ..widgets.overlays import Layer
 from ..widgets.panel import Panel
 from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
+from ..widgets.weights_menu import DQN, WeightsMenu
 from .column import OWN_AGENT, PlayerColumn
 from .controls import PANELS, MatchSetup, SettingsDialog, Transport
 
@@ -48,6 +49,10 @@ class SideBySideTab(Tab):
         self.players = [self._recall(index, name) for index, name in enumerate(LINEUP[:FEWEST_PLAYERS])]
         self.setup, self.transport = MatchSetup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
         self.columns = [PlayerColumn() for _ in range(MOST_PLAYERS)]
+        self.weights_menus = [
+            WeightsMenu(view.controllers, partial(self._hand_to_dqn, index), workbench.report)
+            for index, view in enumerate(self.columns)
+        ]
         self.scores = StreamPlot("tick", "score")
         self._offered = list(available_controllers())
         self._wanted = ["Weights", "Search"]  # the latest choice first
@@ -59,6 +64,8 @@ class SideBySideTab(Tab):
 
     def restart(self, players: list[MatchPlayer] | None = None) -> None:
         """Every change of game or players starts the match again, since its lanes could not otherwise be compared."""
+        for menu in self.weights_menus:
+            menu.cancel()
         try:
             self.match.start(self.game, self.seed, players or self.players)
             self.players = players or self.players
@@ -250,9 +257,16 @@ class SideBySideTab(Tab):
             path = dialogs.ask_open(self, "Load an agent, which runs its code", "Python files (*.py)")
             trusted = path and confirm(self, "Load an agent", f"{RUNS_CODE}\n\n{path}", "Run this file")
             name = str(path) if trusted else self.players[index].controller
-        if name != self.players[index].controller:
+        player, menu = self.players[index], self.weights_menus[index]
+        menu.cancel()
+        if name == DQN:
+            menu.ask(self.game, player.controller == DQN, player.changes.get("weights"))
+        elif name != player.controller:
             self.set_player(index, self._recall(index, name))
         self._show_lineup()
+
+    def _hand_to_dqn(self, index: int, **settings: str | None) -> None:
+        self.set_player(index, MatchPlayer(DQN, settings))
 
     def _ask_settings(self, index: int) -> None:
         dialog = SettingsDialog(self, self.players[index])
