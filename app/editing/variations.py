@@ -6,7 +6,7 @@ from ...engine import Action, Game, RollscopeError
 from ...engine.seeds import make_seeds
 from .verdict import GRADES, TrialSeries
 
-MILD, THOROUGH = 0.2, 1.0  # strengths for `Game.varied`
+MILD, THOROUGH = 0.15, 1.0  # strengths for `Game.varied`
 TRIES = 6  # remakes that the planner plays, until it wins one
 _DRAWS = 30  # seeds, since a variation may come out as the level itself
 _SCREENING_ITERATIONS = sorted(GRADES)[1]  # one of the verdict's budgets, so a remake that passes is judged winnable

@@ -36,7 +36,7 @@ class VariationStrip(QWidget):
         self._jobs: list[Job] = []
         self._originals: dict[tuple[str, str], Game] = {}  # what each generated level was made from, by its texts
         buttons = row(self.vary, self.generate, self.judge, self.stop, STRETCH)
-        self.setLayout(column(buttons, self.headline, self.evidence, spacing=4))
+        self.setLayout(column(self.headline, self.evidence, buttons, spacing=4))  # so the buttons never move
         self.refresh()
 
     @property
