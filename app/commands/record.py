@@ -1,11 +1,12 @@
-"""Record the scripted player or the planner as demonstrations, labelled as its own. People record in the window."""
+"""Record any controller's play as demonstrations, labelled as its own. People record in the window."""
 
 import argparse
 import contextlib
 from pathlib import Path
+from typing import Any
 
-from ...controllers import make_controller
-from ...controllers.registry import missing_capability
+from ...controllers import HUMAN, make_controller
+from ...controllers.registry import BUILT_IN, is_agent_file, missing_capability
 from ...engine import RollscopeError, load_game
 from ...engine.seeds import nth_seed
 from ...learners.demonstrations import PROGRAMS, Library, counted_moves, demonstrations_folder, record_game
@@ -15,26 +16,38 @@ from .compile import compile_with_progress
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", help="a bundled name, or the path of a VGDL file")
     parser.add_argument("--level", default="0", help="its number, or the path of a level file (default: 0)")
-    parser.add_argument("--controller", choices=PROGRAMS, help="default: scripted for Rapid Roll, or else planner")
+    parser.add_argument(
+        "--controller",
+        metavar="C",
+        help="a name or a .py file (which is run), with any settings, as in mcts:iterations=200 "
+        "(default: scripted for Rapid Roll, or else planner)",
+    )
     parser.add_argument("--games", type=int, default=1, help="how many to play (default: 1)")
     parser.add_argument("--seed", type=int, default=0, help="chooses the series of games (default: 0)")
     parser.add_argument("--max-ticks", type=int, help="cut each game short after this many ticks")
     parser.add_argument("--out", type=Path, help="the folder to add them to (default: the Demonstrations tab's)")
+    parser.add_argument(
+        "--include",
+        action=argparse.BooleanOptionalAction,
+        help="whether runs learn from them (default: with --out, and for scripted and planner)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.games < 1:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
     game = load_game(arguments.game, arguments.level)
-    player = arguments.controller or ("planner" if missing_capability("scripted", game) else "scripted")
+    default = "planner" if missing_capability("scripted", game) else "scripted"
+    name, settings, label = _player(arguments.controller or default)
     folder = arguments.out or demonstrations_folder()
+    included = (arguments.out is not None or name in PROGRAMS) if arguments.include is None else arguments.include
     compile_with_progress()
     before = [entry.demonstration for entry in Library(folder).entries() if entry.included and entry.demonstration]
     for number in range(arguments.games):
         seed = nth_seed(number, "demonstrations", arguments.seed)
         try:
-            with contextlib.closing(make_controller(player, game, seed)) as controller:
-                made = record_game(game, seed, controller.decide, player, folder, arguments.max_ticks)
+            with contextlib.closing(make_controller(name, game, seed, **settings)) as controller:
+                made = record_game(game, seed, controller.decide, label, folder, arguments.max_ticks, included)
         except KeyboardInterrupt:
             print(f"\nStopped in the game of seed {seed}. All that was played is saved in {folder}")
             raise
@@ -43,4 +56,21 @@ def run(arguments: argparse.Namespace) -> int:
         if repeated := made.ticks + counted_moves(rivals).total() - counted_moves([*rivals, made]).total():
             print(f"  {repeated:,} of its ticks were recorded before, and count once. Another --seed gives new games.")
     print(f"Saved in {folder}")
+    if not included:
+        print(f"No run learns from this play of {label} until you include it, in the Demonstrations tab.")
     return 0
+
+
+def _player(text: str) -> tuple[str, dict[str, Any], str]:
+    """A controller's name, settings and label. The label has no folders in it, since demonstrations are shared."""
+    from ..experiments.request import WEIGHTS, ControllerChoice, parse_choice
+
+    choice = parse_choice(text)
+    settings = choice.only_settings()
+    if choice.name == HUMAN:
+        raise RollscopeError("A person records in the window: in the Train tab, or in the Play tab with Record on.")
+    if choice.label in BUILT_IN and choice.label != choice.name:
+        raise RollscopeError(f"The label '{choice.label}' is another player's. Choose one of its own.")
+    shown = {key: (Path(value).name if key == WEIGHTS else value,) for key, value in settings.items()}
+    short_name = Path(choice.name).name if is_agent_file(choice.name) else choice.name
+    return choice.name, settings, choice.label or str(ControllerChoice(short_name, shown))

@@ -15,9 +15,10 @@ from ...engine.recording.system_maths import PlaysDifferently, replay_either_way
 from ...engine.state import Status
 from ...engine.stored import Int64
 
+PERSON = "human"
 PROGRAMS = ("scripted", "planner")
-DEMONSTRATORS = ("human", *PROGRAMS)
-"""The controllers whose moves are recorded for learners, each under its own name."""
+DEMONSTRATORS = (PERSON, *PROGRAMS)
+"""The controllers whose moves the window records for learners, each under its own name."""
 
 
 @dataclass(frozen=True)

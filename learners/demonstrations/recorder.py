@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import re
 import threading
 import time
 import weakref
@@ -11,10 +12,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...engine import Decision, Game, RollscopeError, State, play_episode
-from ...engine.errors import unknown
 from ...engine.recording import Branch, Recording
 from ...engine.recording.letters import LETTERS, letters_of
-from .demonstration import DEMONSTRATORS, PROGRAMS, Demonstration, Passage, stretch_name
+from .demonstration import DEMONSTRATORS, PERSON, Demonstration, Passage, stretch_name
+from .library import Library
 from .repeats import prefix_hashes, shown_ticks
 from .storage import Writer, read_demonstration
 
@@ -153,19 +154,27 @@ class Recorder:
 
 
 def record_game(
-    game: Game, seed: int, decide: Callable[[State], Decision], player: str, folder: Path, max_ticks: int | None = None
+    game: Game,
+    seed: int,
+    decide: Callable[[State], Decision],
+    player: str,
+    folder: Path,
+    max_ticks: int | None = None,
+    included: bool = True,
 ) -> Demonstration:
-    """Have a program play one game into a new file in `folder`. `max_ticks` cuts it short."""
-    if player not in PROGRAMS:
-        raise unknown("demonstrator", player, PROGRAMS)
+    """Have a program play one game into a new file in `folder`. `player` is its label. `max_ticks` cuts it short."""
+    if not player.strip() or PERSON in map(str.strip, re.split(r"[:,/\\]", player.casefold())):
+        raise RollscopeError(f"A program's play needs a label of its own, which '{player}' is not.")
     if max_ticks is not None and max_ticks < 1:
         raise RollscopeError(f"A demonstration needs at least one tick, not {max_ticks}.")
-    recorder, recording = Recorder(folder), Recording(game, seed)
+    recorder, recording, marked = Recorder(folder, players=[player]), Recording(game, seed), None
     episode = play_episode(game.start(seed), lambda state: decide(state.copy()))
     with contextlib.closing(recorder):
         for move in itertools.islice(episode, max_ticks):
             recording.play(move.tick, move.decision.action, player)
             recorder.note(recording)
+            if not included and recorder.path and recorder.path != marked:
+                Library(folder).include(marked := recorder.path, False)
     assert recorder.path is not None
     return read_demonstration(recorder.path)
 

@@ -323,7 +323,7 @@ def test_a_folder_that_cannot_be_written_is_explained(game, tmp_path):
 
 
 def test_a_program_cannot_be_recorded_as_a_person(game, tmp_path):
-    with pytest.raises(RollscopeError, match="scripted, planner"):
+    with pytest.raises(RollscopeError, match="a label of its own"):
         record_game(game, 0, make_controller("scripted", game).decide, "human", tmp_path)
 
 
