@@ -1,7 +1,8 @@
 """The contract between a learner and what runs it: the `train` command, the Train tab and experiments."""
 
+import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -12,8 +13,9 @@ from ..engine.capabilities import Capability
 from ..engine.loading import Location
 from ..engine.settings import changed, describe
 from ..engine.state import as_seed
+from .curve_files import CurveFiles
 from .reports import Chart, GameResults, RunProgress, TrainingReport
-from .run_files import CHECKPOINT, WEIGHTS, Saved, lock_folder
+from .run_files import CHECKPOINT, WEIGHTS, Saved, lock_folder, save_run
 
 S = TypeVar("S")
 
@@ -48,6 +50,7 @@ class Trainer(ABC, Generic[S]):
         self.saved = Saved()  # what came of the latest save
         self.folder: Path | None = None
         self._lock: BaseFileLock | None = None
+        self._curve_files: CurveFiles | None = None
         self._set_up(**options)
         if folder is not None:
             self._claim(Path(folder))
@@ -119,7 +122,22 @@ class Trainer(ABC, Generic[S]):
             self._save(self.folder, is_last)
             self.saved.require_whole()
 
+    def _store(self, folder: Path, weights: bytes, store_run: Callable[[], None], is_last: bool) -> None:
+        """The weights, the run and then its curves, which give up their room if the first two need it."""
+        curves = self._curve_files = self._curve_files or CurveFiles(folder)
+        files = folder / WEIGHTS, weights, folder / self.run_file, store_run, is_last
+        self.saved = save_run(*files)
+        if not self.saved.is_whole and curves.remove():
+            self.saved = save_run(*files)
+        if self.saved.is_whole and (notice := curves.update(self.written_progress)):
+            self.saved = dataclasses.replace(self.saved, notice=" ".join(filter(None, (self.saved.notice, notice))))
+
     # What a learner may add.
+
+    @property
+    def written_progress(self) -> RunProgress:
+        """What its curve files hold."""
+        return self.progress
 
     @staticmethod
     def advice(settings: S) -> str | None:
@@ -165,7 +183,7 @@ class Trainer(ABC, Generic[S]):
 
     @abstractmethod
     def _save(self, folder: Path, is_last: bool = False) -> None:
-        """Save through `save_run`, and keep its result in `saved`. A save that fails does not stop the run."""
+        """Save through `_store`. A save that fails does not stop the run."""
 
     @abstractmethod
     def run(self, steps: int | None = None, minutes: float | None = None) -> Iterator[TrainingReport]:

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import hashlib
 import itertools
+import json
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +15,15 @@ import numpy as np
 
 from ...engine import Game, GameSource, RollscopeError, load_source
 from ...engine.settings import changed
+from ...learners.curve_files import CurveFiles, series_of
 from ...learners.demonstrations import Demonstration
 from ...learners.dqn import DqnTrainer, Policy
 from ...learners.dqn.evaluation import GreedyGames
 from ...learners.dqn.levels import RunLevels
 from ...learners.registry import LEARNERS
 from ...learners.reports import GameResults
+from ...learners.run_files import WEIGHTS
+from ...learners.trainer import Trainer
 from ..level_lists import LevelSplit
 from . import outputs
 from .batches import Arrays, Batch
@@ -28,6 +32,7 @@ from .experiment import episode_seed
 from .pace import StageProgress
 from .pools import Pool
 from .teachers import TeacherPlan
+from .terminal import tell
 
 MAX_SEEDS = 1_000
 EVALUATIONS = 20
@@ -161,14 +166,27 @@ class Training:
         outputs.write_csv(path, ("recipe", "seed", "steps", "seconds", "score"), rows)
 
     def write_weights(self, name: str, folder: Path) -> None:
-        """Each finished run's best weights, as `folder/seed-N/weights.safetensors`."""
+        """Each finished run's best weights and curves, in `folder/seed-N`."""
         for seed, run in self._finished(name).items():
-            (folder / f"seed-{seed}").mkdir(exist_ok=True)
-            outputs.write_bytes(folder / f"seed-{seed}" / "weights.safetensors", run["weights"].tobytes())
+            unpack_run(run, folder / f"seed-{seed}")
 
     def _finished(self, name: str) -> dict[int, Arrays]:
         numbers = range(self.names.index(name), len(self._tasks), len(self.names))
         return {self._tasks[number].seed: run for number in numbers if (run := self._batch.result(number))}
+
+
+def pack_run(trainer: Trainer[Any]) -> Arrays:
+    """The best weights and the curves of a run that has no folder, to send back from a worker."""
+    contents = {"weights": trainer.pack_best(), "curves": json.dumps(series_of(trainer.progress)).encode()}
+    return {name: np.frombuffer(content, np.uint8) for name, content in contents.items()}
+
+
+def unpack_run(run: Arrays, folder: Path) -> None:
+    """An earlier version's runs have no curves."""
+    folder.mkdir(parents=True, exist_ok=True)
+    outputs.write_bytes(folder / WEIGHTS, run["weights"].tobytes())
+    if "curves" in run and (notice := CurveFiles(folder).rewrite(json.loads(run["curves"].tobytes()))):
+        tell(notice)
 
 
 def _level_identities(recipe: Recipe) -> Any:
@@ -216,7 +234,7 @@ def _train(tasks: Sequence[_TrainingTask], number: int) -> Arrays:
         "scores": np.array([evaluation.score for evaluation in evaluations]),
         "test_scores": test.scores,
         "test_wins": test.wins,
-        "weights": np.frombuffer(trainer.pack_best(), np.uint8),
+        **pack_run(trainer),
     }
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...engine import MODEL, SPRITES, Game, RollscopeError, State
 from ..reports import Activity, Evaluation, GameResults, LostGame, RunProgress, TrainingReport
-from ..run_files import CHECKPOINT, WEIGHTS, newest, save_run
+from ..run_files import CHECKPOINT, WEIGHTS, newest
 from ..tensor_files import read_facts, read_tensors
 from ..trainer import Trainer
 from .backends import gpu_notice
@@ -114,6 +114,12 @@ class DqnTrainer(Trainer[DqnSettings]):
     @property
     def progress(self) -> RunProgress:
         return RunProgress(self._curves.to_now(), self.evaluations, self.best)
+
+    @property
+    def written_progress(self) -> RunProgress:
+        """With the evaluation that `conclude` made."""
+        final = (self._selection.final.evaluation,) if self._selection.final else ()
+        return dataclasses.replace(self.progress, evaluations=self.evaluations + final)
 
     @property
     def evaluations(self) -> tuple[Evaluation, ...]:
@@ -286,10 +292,9 @@ class DqnTrainer(Trainer[DqnSettings]):
             facts[name] = [dataclasses.asdict(level.source) for level in levels]
         facts["teacher_settings"] = self._teacher_settings
         facts["demonstration_steps"] = self._training.demonstrations.steps
-        self.saved = save_run(
-            folder / WEIGHTS,
+        self._store(
+            folder,
             self._kept_policy().pack(self.game, self._origin() | {"steps": self.kept_steps}),
-            folder / CHECKPOINT,
             lambda: files.save(self.game, arrays | best_arrays, facts, self._training.memories),
             is_last,
         )

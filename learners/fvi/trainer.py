@@ -14,7 +14,7 @@ import numpy as np
 from ...engine import Game, RollscopeError, load_source
 from ...engine.rapid_roll import RAPID_ROLL_RULES
 from ..reports import SCORE, Chart, GameResults, RunProgress, TrainingReport, evaluation_seeds
-from ..run_files import WEIGHTS, newest, save_run
+from ..run_files import WEIGHTS, newest
 from ..tensor_files import MadeFor
 from ..trainer import Trainer
 from . import lookahead
@@ -124,10 +124,7 @@ class FviTrainer(Trainer[FviSettings]):
             weights = self._ahead[1]
         with contextlib.suppress(OSError):  # the files' own failures then say why
             folder.mkdir(parents=True, exist_ok=True)
-        content = weights.pack(self.game)
-        self.saved = save_run(
-            folder / WEIGHTS, content, folder / RUN_FILE, lambda: write_run(self.summary, folder), is_last
-        )
+        self._store(folder, weights.pack(self.game), lambda: write_run(self.summary, folder), is_last)
         self._saved_at = time.perf_counter()
 
     def _consider_weights(self, path: Path) -> None:

@@ -118,6 +118,7 @@ def test_seeds_take_levels_and_a_teacher_and_one_thread_each(tmp_path, capsys):
     assert "On fresh variations" in (out := capsys.readouterr().out) and "On test levels" in out
     assert b'\\"teacher\\": \\"random\\"' in (weights := (tmp_path / "seed-1" / "weights.safetensors").read_bytes())
     assert b'\\"threads\\": 1' in weights
+    assert rows_of(tmp_path / "seed-1", "evaluations.csv")[-1]["test_games"] == "2"
     for other in (SPLIT, ["--levels", "0-1", "--test-levels", "3,4", "--teacher", "random"]):
         assert dqn(tmp_path, *words, *other) == 1
         assert "holds a different experiment" in capsys.readouterr().err

@@ -136,7 +136,8 @@ def test_training_goes_on_while_its_files_are_open_elsewhere(learner, tmp_path, 
         assert all(f"{tmp_path / name} is read-only or open" in notice for name in (WEIGHTS, learner.run_file))
         held.clear()
         assert learner.train(trainer, 5).notice is None
-    assert {file.name for file in tmp_path.glob("*.*")} - {".lock"} == {WEIGHTS, learner.run_file}
+    names = {file.name for file in tmp_path.glob("*.*") if "tfevents" not in file.name}
+    assert names - {".lock"} == {WEIGHTS, learner.run_file, "curves.csv", "evaluations.csv"}
     assert learner.rounds(tmp_path) == 5
 
 

@@ -29,6 +29,7 @@ from ..experiment import episode_seed, locate_games
 from ..pace import StageProgress
 from ..pools import Pool
 from ..request import Conditions
+from ..training import pack_run, unpack_run
 from .subject import Findings
 
 RANDOM, ALONE, TAUGHT = "random", "alone", "teacher"
@@ -156,8 +157,7 @@ class Generalisation:
         points = []
         for arm, runs in trained.items():
             for game, run in runs.items():
-                (folder := self._folder / "weights" / arm / game).mkdir(parents=True, exist_ok=True)
-                outputs.write_bytes(folder / WEIGHTS, run["weights"].tobytes())
+                unpack_run(run, self._folder / "weights" / arm / game)
                 points += [(arm, game, *point) for point in zip(*(run[f"curve_{name}"] for name in CURVE), strict=True)]
         outputs.write_csv(self._folder / "curves.csv", ("arm", "game", *CURVE), points)
 
@@ -216,7 +216,7 @@ def _train(trial: _Trial, levels: Sequence[Game]) -> tuple[DqnTrainer, Arrays]:
     teacher = make_teacher(TEACHER, levels[0]) if trial.arm == TAUGHT else None
     began = before = _cpu_seconds()
     trainer = DqnTrainer(levels[0], trial.settings, trial.seed, levels=levels, teacher=teacher)
-    costs: collections.Counter[int] = collections.Counter()  # of each evaluation, by the number of those before it
+    costs = collections.defaultdict[int, float](float)  # of each evaluation, by the number of those before it
     evaluated = teacher_moves = 0
     for report in trainer.run():
         now, teacher_moves = _cpu_seconds(), report.teacher_moves
@@ -232,7 +232,7 @@ def _train(trial: _Trial, levels: Sequence[Game]) -> tuple[DqnTrainer, Arrays]:
         "steps": trainer.steps,
         "kept_steps": trainer.kept_steps,
         "teacher_moves": teacher_moves,
-        "weights": np.frombuffer(trainer.pack_best(), np.uint8),
+        **pack_run(trainer),
     }
     facts |= {f"curve_{name}": [getattr(each, name) for each in trainer.evaluations] for name in CURVE}
     return trainer, {name: np.asarray(value) for name, value in facts.items()}

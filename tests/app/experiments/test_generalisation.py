@@ -79,3 +79,19 @@ def test_a_mistake_gets_a_message_before_any_work(reproduce, tmp_path, capsys, w
     assert reproduce(*words) == 1
     assert message in capsys.readouterr().err
     assert not list(tmp_path.glob("runs"))
+
+
+def test_training_ends_by_the_cpu_clock_with_room_for_its_last_evaluation(reproduce, tmp_path, monkeypatch):
+    trainers = []
+    monkeypatch.setattr(generalisation, "DqnTrainer", type("Spy", (DqnTrainer,), {"run": spied_run(trainers)}))
+    monkeypatch.setattr("rollscope.learners.dqn.trainer.REPORT_EVERY_S", 0.0)  # a report after each step
+
+    def clock():
+        """A second for every 100 steps, and five for an evaluation."""
+        return sum(each.steps / 100 + 5 * len(each.evaluations) for each in set(trainers))
+
+    monkeypatch.setattr(generalisation, "_cpu_seconds", clock)
+    assert reproduce("--games", "zelda", "--arms", "alone", "--minutes", 0.3, "--set", "evaluation_share=none") == 0
+    (row,) = rows_of(tmp_path, "training.csv")
+    assert (row["CPU seconds"], int(row["Steps"])) == ("18", pytest.approx(300, abs=8))
+    assert trainers[0].evaluations[-1].steps == trainers[0].steps
