@@ -1,5 +1,6 @@
 """A VGDL game on one level."""
 
+import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -127,7 +128,7 @@ class VgdlGame(CompiledGame):
     def with_level(self, text: str, name: str = "custom") -> Game:
         if not isinstance(text, str):
             raise RollscopeError(f"A level is given as text, not as {type(text).__name__}.")
-        source, log = replace(self.source, level=name, layout=text.removeprefix("\ufeff")), ProblemLog("level")
+        source, log = replace(self.source, level=str(name), layout=text.removeprefix("\ufeff")), ProblemLog("level")
         level = read_level(source.layout, self.description, log, log)
         key = level and not log.problems and self._tables_key(level)
         if level is None or not key or key not in self._relatives:
@@ -147,8 +148,8 @@ class VgdlGame(CompiledGame):
         return (frozenset(level.census), level.block, player) if is_exact else None
 
     def varied(self, seed: int, strength: float | None = None) -> Game:
-        if strength is not None and not 0 <= strength <= 1:
-            raise RollscopeError(f"The strength of a variation is from 0 to 1, not {strength}.")
+        if strength is not None and not (isinstance(strength, numbers.Real) and 0 <= strength <= 1):
+            raise RollscopeError(f"The strength of a variation is from 0 to 1, not {strength!r}.")
         if self._varier is None:
             rows = level_rows(self.source.layout, ProblemLog("level")) or []
             self._varier = Varier(self.description, self._analysis, rows, self)
