@@ -39,7 +39,7 @@ def _add_best(facts: Record) -> None:
     facts["best"] = plain(best_of(msgspec.convert(facts["evaluations"], tuple[Evaluation, ...])))
 
 
-CHECKPOINT_FORMAT = tensor_format("a DQN checkpoint", 2, {1: _add_best})
+CHECKPOINT_FORMAT = tensor_format("a DQN checkpoint", 3, {1: _add_best})
 FRAMES_FORMAT = tensor_format("DQN frames", 1)
 
 

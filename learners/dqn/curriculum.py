@@ -16,6 +16,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...engine import Game
+from .levels import RunLevels
 from .settings import DqnSettings
 
 WIN_RATE_STEP = 0.2  # how far one episode moves a level's win rate
@@ -67,12 +68,12 @@ class Opening(NamedTuple):
 
 
 class Curriculum:
-    def __init__(self, levels: Sequence[Game], varies: bool, seed: int) -> None:
-        self.designed = [Course(game, False, Standing()) for game in levels]
+    def __init__(self, levels: RunLevels, seed: int) -> None:
+        self.designed = [Course(game, False, Standing()) for game in levels.training]
         self.pool: list[Course] = []
         self.variations_made = 0
         self.rng = random.Random(f"curriculum {seed}")
-        self._varies = varies
+        self._levels = levels
 
     def open(self, settings: DqnSettings, seed: int) -> Opening:
         """The next episode. It is on `seed` unless it follows a route."""
@@ -107,7 +108,7 @@ class Curriculum:
             course.standing.route = Route(seed, choices[:last_reward], False, score, min(last_reward, len(choices) - 1))
 
     def _choose_course(self, settings: DqnSettings) -> Course:
-        if not self._varies or self.rng.random() >= settings.variation_share:
+        if not self._levels.varies or self.rng.random() >= settings.variation_share:
             if len(self.designed) == 1:
                 return self.designed[0]
             return self.rng.choices(self.designed, [1.2 - each.standing.win_rate for each in self.designed])[0]
@@ -125,7 +126,7 @@ class Curriculum:
             rival = max(self.rng.choices(self.pool, k=4), key=_learnability)
             parent, strength = (rival, 0.3) if _learnability(rival) else (parent, None)
         self.variations_made += 1
-        return Course(parent.game.varied(self.rng.getrandbits(63), strength), True, Standing())
+        return Course(self._levels.variation(parent.game, self.rng.getrandbits(63), strength), True, Standing())
 
     def pack(self, in_play: Sequence[Course]) -> tuple[bytes, list[int]]:
         """All of it as JSON, and the number there of each course `in_play`, which may have left the pool."""

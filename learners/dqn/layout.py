@@ -80,13 +80,10 @@ class Layout:
         return vector
 
     def _module_weights(self, seed: int) -> dict[str, np.ndarray]:
-        import torch
+        from .own_network import first_weights
 
-        assert self.make_module is not None
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            tensors = self.make_module(self).state_dict()
-        return {name: tensor.numpy(force=True) for name, tensor in tensors.items() if tensor.is_floating_point()}
+        stack = (self.design.stack, self.design.view_rows, self.design.view_columns)
+        return first_weights(self.make_module, self, stack, len(self.actions), seed)
 
     def _add_layers(self) -> None:
         features = self._add_convolutions() if self.design.network == "conv" else self._add_pixels()

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from ...engine import LEVEL_TEXT, Game, GameSource, RollscopeError, load_source
 from ..reports import evaluation_seeds
 
 MAX_LEVELS = 1_000
+HELD_OUT_STRENGTH = 0.7
 
 
 @dataclass(frozen=True)
@@ -35,22 +37,30 @@ class RunLevels:
     def is_test(self, game: Game) -> bool:
         return any(level.level_identity == game.level_identity for level in self.test)
 
+    def variation(self, parent: Game, seed: int, strength: float | None) -> Game:
+        """One that happens to be a test level, such as a mirror image, gives way to its parent."""
+        varied = parent.varied(seed, strength)
+        return parent if self.is_test(varied) else varied
+
     def held_out(self, count: int) -> tuple[Game, ...]:
         """Variations that only evaluations play, so that weights are not chosen for having learned levels by heart."""
         seeds = evaluation_seeds(count if self.varies else 0)
-        return tuple(self.training[index % len(self.training)].varied(seed, 0.7) for index, seed in enumerate(seeds))
+        return tuple(self.variation(level, seed, HELD_OUT_STRENGTH) for level, seed in zip(cycle(self.training), seeds))
 
 
-def own_level(source: GameSource, given: Sequence[Game]) -> Game:
-    """A stored run's level. If the same level is given, it must still play alike."""
+def stored_levels(sources: Sequence[GameSource], given: Sequence[Game]) -> dict[GameSource, Game]:
+    """A stored run's levels. Each of the `given` games must play as one of them does, and then stands for it."""
+    same_text = {game.source: game for game in given}
+    own = {source: same_text.get(source) or load_source(source) for source in dict.fromkeys(sources)}
+    identities = {level.level_identity for level in own.values()}
     for game in given:
-        if game.source == source:
-            return game
-    own = load_source(source)
-    for game in given:
-        if game.level == own.level and game.level_identity != own.level_identity:
+        if game.level_identity in identities:
+            continue
+        if any(source.level == game.level for source in sources):
             raise RollscopeError(
-                f"level {own.level} of {game.name}, or its LevelMapping, has been edited since this run began. "
+                f"level {game.level} of {game.name}, or its LevelMapping, has been edited since this run began. "
                 "Undo the edit, or start a new run in another folder."
             )
-    return next((game for game in given if game.level_identity == own.level_identity), own)
+        raise RollscopeError(f"this run is on another level ({sources[0].level}), and has no level {game.level}.")
+    alike = {game.level_identity: game for game in given}
+    return {source: alike.get(level.level_identity, level) for source, level in own.items()}

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,8 +63,10 @@ class Policy:
             facts = WEIGHTS_FORMAT.load(facts, dict)
             require_network(facts, network)
             layout = Layout(game, changed(Design(), facts["design"]), network)
+            if network is not None:
+                require_layers({name: array.shape for name, array in arrays.items()}, layout)
             for name, shape in layout.shapes.items():
-                if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
+                if arrays[name].shape != (shape or (1,)) or not np.isfinite(arrays[name]).all():
                     raise ValueError(f"{name} is not {' by '.join(map(str, shape))} finite numbers")
             vector = layout.new_vector()
             for name, weights in layout.named(vector).items():
@@ -83,3 +85,18 @@ def require_policy(policy: object, game: Game) -> Policy:
 def require_network(facts: Mapping[str, Any], network: Any) -> None:
     if facts.get("own_network") and network is None:
         raise RollscopeError("this was trained with a network of your own. Open it from Python, with `network=`.")
+    if not facts.get("own_network") and network is not None:
+        raise RollscopeError("this was trained with a built-in network. Open it without `network=`.")
+
+
+def require_layers(stored: Mapping[str, Sequence[int]], layout: Layout) -> None:
+    """Refuse a user's network that is not the one that was trained. A file holds a single number as a row of one."""
+    trained, given = (
+        {name: list(shape) or [1] for name, shape in shapes.items()} for shapes in (stored, layout.shapes)
+    )
+    for name in trained | given:
+        if trained.get(name) != given.get(name):
+            raise RollscopeError(
+                f"this was trained with another network: {name} was {trained.get(name, 'absent')}, "
+                f"and is now {given.get(name, 'absent')}."
+            )

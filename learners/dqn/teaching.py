@@ -4,14 +4,15 @@ It is asked from the learner's own states, as in DAgger (Ross, Gordon and Bagnel
 of their own, in which the newest overwrite the oldest.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine import Action, Decision, Game, State
+from ...engine import Action, Decision, Game, RollscopeError, State
 from ...engine.frames import GOING_ON, Camera, GameBatch
+from ...engine.seeds import nth_seed
 from .curriculum import Curriculum, Opening
 from .layout import Layout
 from .memory import Memory
@@ -27,6 +28,20 @@ class Teacher(NamedTuple):
     settings: Mapping[str, Any] | None = None  # of a built-in controller; with its name, they make it again
 
 
+class TeacherError(RollscopeError):
+    """The teacher failed. Its lesson has changed nothing, so the run is whole."""
+
+
+@contextmanager
+def _asking(teacher: Teacher, level: Game, seed: int) -> Iterator[Callable[[State], Decision]]:
+    try:
+        with teacher.open(level, seed) as decide:
+            yield decide
+    except Exception as error:
+        reason = str(error) if isinstance(error, RollscopeError) else f"{type(error).__name__}: {error}"
+        raise TeacherError(f"The teacher {teacher.name} failed on level {level.level}. {reason}") from error
+
+
 class Teaching:
     def __init__(self, curriculum: Curriculum, layout: Layout, settings: DqnSettings) -> None:
         game = curriculum.designed[0].game
@@ -35,7 +50,7 @@ class Teaching:
         self._codes = np.array([game.codes[action] for action in layout.actions], np.uint8)
         self._game = GameBatch(Camera(game, settings.frame_view()), 1, settings.repeat, settings.reward_limit)
 
-    def teach(self, teacher: Teacher, failure: Opening, seed: int, most_steps: int) -> Iterator[int]:
+    def teach(self, teacher: Teacher, failure: Opening, seed: int, most_steps: int) -> Generator[int, None, None]:
         """Give one lesson, yielding the number of moves made so far. Nothing changes until the last is yielded."""
         course, rng = failure.course, np.random.default_rng(seed)
         is_unsolved = not (course.is_variation or (course.standing.route and course.standing.route.won))
@@ -44,9 +59,9 @@ class Teaching:
         self._game.put(0, course.game.start(failure.seed), self._codes[np.frombuffer(failure.choices[:began], np.int8)])
         state, choices = self._game.state(0), []
         is_still = _is_still(state)
-        with teacher.open(course.game, seed) as decide:
+        with _asking(teacher, course.game, seed) as decide:
             while state.status == "running" and (is_unsolved or len(choices) < most_steps):
-                action = decide(state).action
+                action = course.game.action_named(decide(state.fork(nth_seed(len(choices), "lesson", seed))).action)
                 choices.append(self._actions.index(action if action in self._actions else Action.NIL))
                 for _ in range(self._repeat):
                     state.step(action)
@@ -58,8 +73,7 @@ class Teaching:
     def _keep(self, failure: Opening, began: int, choices: list[int], is_still: bool) -> None:
         """Play the lesson again into the memory. In a still world, moves that change nothing are left out."""
         game, kept, last_reward = self._game, [], 0
-        result, before = game.results[0], game.state(0)
-        self.memory.see(game.frames, fresh=True)
+        result, before, first_frame = game.results[0], game.state(0), game.frames.copy()
         for choice in choices:
             game.step(self._codes[choice : choice + 1])
             after = game.state(0)
@@ -71,6 +85,8 @@ class Teaching:
             ):
                 game.put(0, before)
                 continue
+            if not kept:  # not sooner, since a memory of frames with no move could not be drawn from
+                self.memory.see(first_frame, fresh=True)
             self.memory.record(choice, False, result["reward"], result["outcome"])
             self.memory.see(game.frames, fresh=False)
             kept.append(choice)

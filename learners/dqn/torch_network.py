@@ -14,6 +14,7 @@ from .learner import Learner
 from .loss import batch_loss
 from .memory import Minibatch
 from .modules import MODULES
+from .own_network import seeded
 from .settings import DqnSettings
 
 
@@ -55,9 +56,10 @@ class TorchLearner(Learner[Tensor]):
         self._threads = threads
         super().__init__(layout, first)
         self._online, self._target = (TorchNetwork(layout, vector, threads) for vector in (self.online, self.target))
-        gradients = layout.named(self.gradient)
-        for name, parameter in self._online.module.named_parameters():
-            parameter.grad = gradients[name]
+        tensors = self._online.module.state_dict(keep_vars=True)
+        for name, gradient in layout.named(self.gradient).items():  # a shared layer takes its last name, as above
+            if tensors[name].requires_grad:
+                tensors[name].grad = gradient
         batch_loss.load()  # now, so that compiling takes none of a run's minutes
 
     def values(self, stacks: np.ndarray) -> np.ndarray:
@@ -67,7 +69,8 @@ class TorchLearner(Learner[Tensor]):
         return _as_array(vector)
 
     def update(self, batch: Minibatch, settings: DqnSettings, rate: float) -> float:
-        with torch_threads(self._threads):
+        randomness = seeded(self.updates) if self.layout.make_module else contextlib.nullcontext()  # as for dropout
+        with torch_threads(self._threads), randomness:
             return super().update(batch, settings, rate)
 
     def _own(self, array: np.ndarray) -> Tensor:

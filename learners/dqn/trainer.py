@@ -22,11 +22,11 @@ from .checkpoint import CHECKPOINT_FORMAT, RunFolder, RunSummary, read_run
 from .curves import CHARTS, CurveRecorder, Sample
 from .evaluation import Examination, play_games
 from .footprint import memory_needed
-from .levels import RunLevels, own_level
-from .policy import WEIGHTS_FORMAT, Policy, require_network
+from .levels import RunLevels, stored_levels
+from .policy import WEIGHTS_FORMAT, Policy, require_layers, require_network
 from .selection import Candidate, Selection
 from .settings import PRESETS, DqnSettings, preset_settings
-from .teaching import Teacher
+from .teaching import Teacher, TeacherError
 from .training import TrainingLoop
 
 REPORT_EVERY_S = 0.1
@@ -51,6 +51,9 @@ class DqnTrainer(Trainer[DqnSettings]):
         network: Any = None,
     ) -> None:
         """With `levels`, it trains on those and their variations. `network` is a user's own `nn.Module`."""
+        if not isinstance(teacher, Teacher | None):
+            raise RollscopeError(f"A teacher comes from make_teacher(name, game), and is not {teacher!r}.")
+        levels, test_levels = tuple(levels), tuple(test_levels)
         self.levels = RunLevels.of(self.game, levels, test_levels)
         self.lost_games: tuple[LostGame, ...] = ()  # in the latest evaluation
         self._has_levels, self._network = bool(levels), network
@@ -88,14 +91,16 @@ class DqnTrainer(Trainer[DqnSettings]):
         with CHECKPOINT_FORMAT.reading(path):
             run = RunSummary.from_facts(facts)
             require_network(facts, network)
-            given = [*filter(None, [game]), *levels]
-            own, test = ([own_level(source, given) for source in sources] for sources in (run.levels, run.test_levels))
-            first = own_level(run.source, given)
-            if game and all(game.level_identity != level.level_identity for level in (first, *own)):
-                raise RollscopeError(f"this run is on another level ({first.level}).")
+            games = stored_levels([run.source, *run.levels, *run.test_levels], [*filter(None, [game]), *levels])
+            first = games[run.source]
+            own, test = ([games[source] for source in sources] for sources in (run.levels, run.test_levels))
             trainer = cls(first, run.settings, run.seed, levels=own, test_levels=test, teacher=teacher, network=network)
+            if game and trainer.levels.is_test(game) and game is not first:
+                raise RollscopeError(f"this run is on another level ({first.level}), and only tests on {game.level}.")
             if teacher is None:
                 trainer._taught_by, trainer._teacher_settings = run.teacher, run.teacher_settings
+            if "layers" in facts:
+                require_layers(facts["layers"], trainer._training.layout)
         training, trainer._files = trainer._training, RunFolder(folder)
         trainer._files.restore(trainer.game, arrays, facts, training.memories, training.layout)
         with CHECKPOINT_FORMAT.reading(path):
@@ -189,19 +194,33 @@ class DqnTrainer(Trainer[DqnSettings]):
         examination = self._examination(policy)
         for _ in examination.games:
             yield self._report(sample, phase="evaluating")
+        self.lost_games = examination.lost_games()
         final = self._selection.final = Candidate(examination.evaluation(self.steps, self.seconds), policy)
         evaluations, kept = (*self.evaluations, final.evaluation), self._selection.kept() or final
         yield dataclasses.replace(self._report(sample), evaluations=evaluations, best=kept.evaluation)
 
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._training.release()
+
     def _time_slice(self, steps: float, seconds: float) -> tuple[bool, Sample]:
         self._began = time.perf_counter()
         self._is_whole = False
-        going = self._work(steps, self._began + seconds)
+        try:
+            going = self._work(steps, self._began + seconds)
+        except TeacherError:
+            self._end_time_slice()
+            raise
+        return going, self._end_time_slice()
+
+    def _end_time_slice(self) -> Sample:
         self.policy = self._snapshot()
         sample = self._curves.measure(self._training, time.perf_counter() - self._began)
         self._is_whole = True
         self._save_if_due()
-        return going, sample
+        return sample
 
     def _work(self, steps: float, until: float) -> bool:
         """Work until a report is due. Return whether there is more to do."""
@@ -291,6 +310,8 @@ class DqnTrainer(Trainer[DqnSettings]):
         for name, levels in (("levels", self.levels.training * self._has_levels), ("test_levels", self.levels.test)):
             facts[name] = [dataclasses.asdict(level.source) for level in levels]
         facts["teacher_settings"] = self._teacher_settings
+        if self._network is not None:
+            facts["layers"] = self._training.layout.shapes
         facts["demonstration_steps"] = self._training.demonstrations.steps
         self._store(
             folder,

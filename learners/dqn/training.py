@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ from .levels import RunLevels
 from .memory import Memory, Minibatch
 from .sampling import ReturnSettings
 from .settings import DqnSettings
-from .teaching import Teacher, Teaching
+from .teaching import Teacher, TeacherError, Teaching
 
 
 @dataclass
@@ -42,16 +42,16 @@ class Counts:
 class TrainingLoop:
     def __init__(self, levels: RunLevels, settings: DqnSettings, seed: int, network: Any = None) -> None:
         self.layout = Layout(levels.training[0], settings, network)
-        self._player = ThreadPoolExecutor(1, "actors") if settings.overlap and settings.threads > 1 else None
+        self._player: ThreadPoolExecutor | None = None
         self.teacher: Teacher | None = None
         self._seed = seed
-        self._lesson: Iterator[int] | None = None
+        self._lesson: Generator[int, None, None] | None = None
         self._lesson_moves = 0
         self.counts = Counts()
         self._generator = np.random.default_rng(seed % 2**64)
         self._rng = Rng(state=int(self._generator.integers(2**63)))
         self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator))
-        self.curriculum = Curriculum(levels.training, levels.varies, seed)
+        self.curriculum = Curriculum(levels, seed)
         self.actors = Actors(self.curriculum, self.layout, settings, self._generator)
         self.teaching = Teaching(self.curriculum, self.layout, settings)
         self.demonstrations = DemonstrationMemory(self.layout, settings)
@@ -110,10 +110,24 @@ class TrainingLoop:
         if self.demonstrations.steps > before:
             self.counts.demonstrated_at = self.counts.steps
 
+    def release(self) -> None:
+        """End the actors' thread and the teacher's processes. Both start again if training goes on."""
+        if self._player:
+            self._player.shutdown()
+        self._player = None
+        self._drop_lesson()
+
+    def _drop_lesson(self) -> None:
+        lesson, self._lesson, self._lesson_moves = self._lesson, None, 0
+        if lesson:
+            lesson.close()
+
     def _step(self) -> None:
         """With `overlap`, the updates that earlier steps have earned are made while this one is played."""
         settings, counts = self.settings, self.counts
         self.actors.choose(self.learner.values, self.epsilon)
+        if self._player is None and settings.overlap and settings.threads > 1:
+            self._player = ThreadPoolExecutor(1, "actors")
         playing = self._player.submit(self.actors.play) if self._player else None
         try:
             while counts.owed >= settings.batch:
@@ -136,7 +150,12 @@ class TrainingLoop:
         """One move of a lesson. All else waits for its end, so a run that is resumed in the middle begins it again."""
         counts, seed = self.counts, nth_seed(self.counts.lessons, "teacher", self._seed)
         self._lesson = self._lesson or self.teaching.teach(teacher, failure, seed, self.settings.teacher_steps)
-        if (moves := next(self._lesson, None)) is not None:
+        try:
+            moves = next(self._lesson, None)
+        except TeacherError:
+            self._drop_lesson()
+            raise
+        if moves is not None:
             self._lesson_moves = moves
             return
         counts.lessons, counts.teacher_moves = counts.lessons + 1, counts.teacher_moves + self._lesson_moves + 1
@@ -183,7 +202,7 @@ class TrainingLoop:
 
     def _taught_count(self, room: int) -> int:
         """The teacher's part of a batch grows to its share as its first lessons come in."""
-        moves = len(self.teaching.memory) - self.counts.lessons
+        moves = self.teaching.memory.written - self.counts.lessons
         return int(room * self.settings.teacher_share * min(1.0, max(0, moves) / (10 * self.settings.batch)))
 
     def _update(self, demonstrated: int) -> None:

@@ -1,4 +1,3 @@
-import dataclasses
 import shutil
 from pathlib import Path
 
@@ -6,28 +5,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_equal
 
+from rollscope.controllers import make_controller
 from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.dqn import Policy, Trainer, play_games, read_run
 from rollscope.learners.dqn import trainer as trainer_module
 from rollscope.learners.reports import evaluation_seeds
 from rollscope.learners.run_files import lock_folder
 from rollscope.learners.tensor_files import read_tensors, tensor_format, write_tensors
-from support.dqn import tiny_trainer, train
+from support.dqn import everything, tiny_trainer, train
 
 SAMPLE = Path(__file__).parent / "sample-run"
-
-
-def everything(trainer):
-    """All that decides the rest of a run."""
-    arrays, facts = trainer._training.stored()
-    memories = trainer._training.memories.values()
-    return (
-        {name: array.tobytes() for name, array in arrays.items()},
-        facts,
-        [(memory.frames.tobytes(), memory.steps[["action", "outcome", "age"]].tolist()) for memory in memories],
-        [dataclasses.replace(evaluation, seconds=0) for evaluation in trainer.evaluations],
-        trainer.best_policy.vector.tobytes(),
-    )
 
 
 def demonstrate(trainer):
@@ -191,3 +178,35 @@ def test_the_best_of_format_1_is_evaluated_again_so_that_later_weights_can_beat_
         assert train(trainer, 4000).best.steps > 200
     assert read_run(run).best.score < 1e6
     assert_equal(Policy.load(run / "weights.safetensors", game).weights, trainer.best_policy.weights)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),  # as release 0.2.0 gave them, one move into the game
+    [
+        ("vgdl", [-0.0085503, -0.0107925, -0.0030686, -0.0041099, -0.005436, -0.0017241]),
+        ("conv", [-0.0101867, -0.0061245, -0.0003804, -0.0007759, -0.0058155, -0.0024883]),
+    ],
+)
+def test_a_vgdl_run_of_format_1_plays_as_it_did_and_goes_on(tmp_path, kind, values):
+    def values_played():
+        controller = make_controller("dqn", game := load_game("zelda"), weights=str(tmp_path / "weights.safetensors"))
+        (state := game.start(7)).step("DOWN")
+        return controller.decide(state).values.values
+
+    shutil.unpack_archive(SAMPLE.with_name(f"sample-run-1-{kind}.zip"), tmp_path)
+    assert values_played() == pytest.approx(values, abs=2e-7)
+    Trainer.resume(tmp_path).close()  # which writes it in the newest formats
+    assert values_played() == pytest.approx(values, abs=2e-7)
+    with Trainer.resume(tmp_path) as trainer:
+        report = train(trainer, 240)
+    assert (report.steps, report.updates, report.demonstration_steps) == (240, 5 + 25, 9)
+
+
+def test_a_run_of_format_3_opens_with_its_levels_and_lessons_and_goes_on(tmp_path):
+    shutil.unpack_archive(SAMPLE.with_name("sample-run-3.zip"), tmp_path)
+    run = read_run(tmp_path)
+    assert (len(run.levels), len(run.test_levels), run.teacher) == (2, 1, "planner")
+    assert Policy.load(tmp_path / "weights.safetensors", load_game("zelda")).design.view == "pooled"
+    with Trainer.resume(tmp_path) as trainer:
+        assert trainer._training.curriculum.pool and len(trainer._training.teaching.memory)
+        assert train(trainer, 400).steps == 400
