@@ -33,10 +33,10 @@ class GreedyGames:
     """A game on each level with its seed, played as the `dqn` controller plays. Iterating plays a step at a time."""
 
     def __init__(self, policy: FramePolicy, starts: Sequence[tuple[Game, int]]) -> None:
-        game, design = starts[0][0], policy.design
+        game = starts[0][0]
         if isinstance(policy, Policy) or not isinstance(policy, FramePolicy):
             require_policy(policy, game)
-        self._policy, self._starts = policy, starts
+        self._policy, self._starts, design = policy, starts, policy.design
         self._codes = np.array([game.codes[action] for action in policy.actions], np.uint8)
         self._chooser = Chooser(design, len(starts), len(policy.actions))
         self._games = GameBatch(Camera(game, design.frame_view()), len(starts), design.repeat)
