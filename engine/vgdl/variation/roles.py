@@ -11,7 +11,9 @@ from ..description import Description, TypeRule
 from ..rules.codes import Effect, Termination
 from .edits import CellRole
 
-TERRAIN_SHARE = 0.05  # of the cells: a lifeless character that covers this much is terrain, whatever rules it has
+TERRAIN_SHARE = (
+    0.05  # of the cells: a lifeless character that covers this much, even under a lane's traffic, is terrain
+)
 FEWEST_TERRAIN_CELLS = 12
 
 _BLOCKING = (Effect.STEP_BACK, Effect.UNDO_ALL, Effect.WALL_STOP)
@@ -85,9 +87,13 @@ def assign_roles(facts: TypeFacts, contents: list[set[str]], cells: np.ndarray) 
     counts = np.bincount(cells.ravel(), minlength=len(contents)).tolist()
     plentiful = max(FEWEST_TERRAIN_CELLS, TERRAIN_SHARE * cells.size)
     is_wall = [bool(types & facts.walls) for types in contents]
+    traffic = [(types, n) for types, n in zip(contents, counts, strict=True) if facts.lanes(types) - {"NONE"}]
+    areas = [
+        count + sum(n for other, n in traffic if types < other) for types, count in zip(contents, counts, strict=True)
+    ]
     is_terrain = [
-        types <= facts.lifeless and (wall or not types or (count >= plentiful and not types & facts.counted))
-        for types, wall, count in zip(contents, is_wall, counts, strict=True)
+        types <= facts.lifeless and (wall or not types or (area >= plentiful and not types & facts.counted))
+        for types, wall, area in zip(contents, is_wall, areas, strict=True)
     ]
     floors = [character for character in range(len(contents)) if is_terrain[character] and not is_wall[character]]
     neighbours = _count_neighbours(cells, len(contents))

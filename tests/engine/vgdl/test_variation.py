@@ -192,6 +192,12 @@ def test_traffic_keeps_to_a_lane_with_no_walls_in_it():
         assert "w" not in cells[lanes, 1:-1]
 
 
+def test_a_river_that_is_mostly_under_logs_stays_a_river():
+    game = load_game("frogs")
+    for cells in (grid(game.varied(seed)) for seed in range(40)):
+        assert set(cells[np.isin(cells, list("oM")).any(axis=1)].ravel()) <= set("~oM")
+
+
 def test_no_variation_is_won_by_one_move():
     game = tiny_game(
         RULES.replace("limit=3\n    T", "limit=0\n    T"), "wwwwww\nwA...w\nw....w\nw....w\nw...dw\nwwwwww"
