@@ -1,19 +1,23 @@
 """The game beside a run: the newest policy plays it, game after game, and a person can take over."""
 
+import itertools
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...controllers import HUMAN, make_controller
 from ...controllers.base import Controller, NoSettings
 from ...controllers.registry import controller_class
 from ...engine import Decision, Game, State
+from ...engine.recording import Branch, Recording
 from ..session import Observer, Played, Session
+from .corrections import Corrections
 from .recording import SessionRecorder
 from .worker import TrainingWorker
 
 BETWEEN_GAMES_S = 0.7
+REWIND_S = 2.0  # before a loss, for a person who takes over a lost game at its end
 
 
 class NewestPolicy(Controller[NoSettings]):
@@ -39,11 +43,15 @@ class LiveGame(Observer):
         self.recording.recorder.listener = self.demonstrate
         self.session.observe(self.recording)
         self.session.observe(self)
+        self.corrections = Corrections()
+        self.session.observe(self.corrections)
         self.worker: TrainingWorker | None = None
         self.policy_decision: Decision | None = None  # in the state that is shown, whoever is playing
         self._adviser: NewestPolicy | None = None
         self.game: Game | None = None
         self.is_persons_turn = False
+        self.is_reviewing = False  # an earlier game, which stays until a new one is asked for
+        self._levels: Iterator[Game] = iter(())  # for the games to come
         self._followed: TrainingWorker | None = None  # the worker whose policy plays here
         self._over_since: float | None = None
         self._seed = 0
@@ -55,13 +63,35 @@ class LiveGame(Observer):
     def show(self, game: Game) -> None:
         """Wait on this game's first screen, with no policy."""
         self.game, self.worker, self._followed, self.is_persons_turn = game, None, None, False
-        self.policy_decision = None
+        self.policy_decision, self._levels = None, iter(())
+        self.corrections.follow(None)
         self._new_game(play=False)
 
+    def play_levels(self, levels: Sequence[Game], varied: bool = False) -> None:
+        """From the next game on, take these in turn, or new variations of them."""
+        turns = itertools.cycle(levels)
+        self._levels = (level.varied(random.getrandbits(31)) for level in turns) if varied else turns
+
+    def review(self, recording: Recording, tick: int, play: bool = False) -> None:
+        """Show an earlier game at this tick, with the policy as its player."""
+        self.is_persons_turn, self.is_reviewing = False, True
+        self.game, self._seed, self.policy_decision = recording.game, recording.seed, None
+        self.session.pause()
+        self.session.switch(self._player())
+        self.session.open(recording, play=False)
+        self.session.seek(tick)
+        if play:
+            self.session.play()
+
     def take_over(self) -> None:
-        """Give a person the game as it stands, or a new one if it is over."""
+        """Give a person the game as it stands, or a new one if it is over. One that is reviewed is wound back."""
         self.is_persons_turn = True
-        self._play_on()
+        now = self.session.snapshot
+        if self.is_reviewing and now.history and now.state and now.state.status == "loss":
+            self.session.seek(_before_the_loss(now.history.branch))
+            self._go_on()
+        else:
+            self._play_on()
 
     def hand_back(self) -> None:
         self.is_persons_turn = False
@@ -90,7 +120,7 @@ class LiveGame(Observer):
             return
         if snapshot.controller != HUMAN and snapshot.decision is not None:
             self.policy_decision = snapshot.decision
-        is_over = snapshot.history.branch.status != "running"
+        is_over = snapshot.history.branch.status != "running" and not (snapshot.in_past or self.is_reviewing)
         if not is_over or self.is_persons_turn or not self.has_policy:
             self._over_since = None
         elif self._over_since is None:
@@ -115,10 +145,12 @@ class LiveGame(Observer):
         game = worker.snapshot.game
         assert game is not None
         self._followed = worker
-        if self.is_persons_turn and self.game and self.game.source == game.source:
+        self.corrections.follow(worker)
+        if not (self.game and self.game.identity == game.identity):
+            self.game, self.is_persons_turn = game, False
+        if self.is_persons_turn:
             self.session.reload(worker.learner.name)
         else:
-            self.game, self.is_persons_turn = game, False
             self.new_game()
 
     def _followed_on(self, game: Game) -> TrainingWorker | None:
@@ -135,12 +167,16 @@ class LiveGame(Observer):
         if state is not None and state.status != "running":
             self.new_game()
         else:
-            self.session.switch(self._player())
-            self.session.play()
+            self._go_on()
+
+    def _go_on(self) -> None:
+        self.session.switch(self._player())
+        self.session.play()
 
     def _new_game(self, play: bool) -> None:
+        self.game = next(self._levels, self.game)
         if self.game is not None:
-            self._over_since = None
+            self._over_since, self.is_reviewing = None, False
             self._seed = random.randrange(10**6, 10**9)
             self.session.load(self.game, seed=self._seed, controller=self._player(), play=play)
 
@@ -149,3 +185,10 @@ class LiveGame(Observer):
         if name == HUMAN or followed is None:
             return make_controller(HUMAN, game, seed, **settings)
         return NewestPolicy(game, followed)
+
+
+def _before_the_loss(branch: Branch) -> int:
+    """Where time ran out, that is the last change of score, after which the player got nowhere."""
+    if branch.ticks >= branch.game.max_ticks:
+        return branch.previous_mark(branch.ticks) or 0
+    return max(0, branch.ticks - round(REWIND_S * branch.game.ticks_per_second))

@@ -17,6 +17,11 @@ class RunPhase(StrEnum):
     ENDED = "ended"
 
 
+class Pace(NamedTuple):
+    steps_per_second: float | None = None  # None is as fast as it can go
+    last_step: int | None = None  # at which it waits
+
+
 class Begin(NamedTuple):
     """The first command. After it come `RunPhase`s and the commands below, and their end stops the run."""
 
@@ -25,6 +30,10 @@ class Begin(NamedTuple):
     settings: Any
     seed: int
     stored_demonstrations: bool
+    pace: Pace
+    levels: tuple[GameSource, ...]  # of a new run, as are the test levels
+    test_levels: tuple[GameSource, ...]
+    teacher: str | None  # a controller's name, or the path of an agent that the user has just chosen
 
 
 class Save:

@@ -16,16 +16,20 @@ from pathlib import Path
 from typing import Any
 
 from ...controllers.child_process import Parent
-from ...engine import RollscopeError, load_source
+from ...controllers.teachers import make_teacher
+from ...engine import Game, RollscopeError, load_source
 from ...learners.demonstrations import collect, demonstrations_folder
+from ...learners.dqn import DqnTrainer
 from ...learners.registry import LEARNERS
 from ...learners.trainer import Trainer
 from ..problems import Problem
-from .messages import Begin, Configure, Demonstrate, RunPhase, Save
-from .runs import claim_folder
+from .messages import Begin, Configure, Demonstrate, Pace, RunPhase, Save
+from .pace import Pacer
+from .runs import claim_folder, levels_of
 
 REPORT_EVERY_S = 0.08
 CURVES_EVERY_S = 0.5  # and the policy: they are far larger than a report
+WAIT_S = 0.05  # at a time, while it is ahead of its pace
 NICENESS = 5
 
 
@@ -40,6 +44,9 @@ class Service:
         self._commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._wanted = RunPhase.RUNNING
         self._report: Any = None
+        self._lost_games: object = None  # those that were last sent
+        self._pacer = Pacer()
+        self._pacer.set(self._begin.pace)
         self._saves = 0
         self._sent_at = self._curves_at = 0.0
         self._load_game = functools.lru_cache(1)(load_source)  # a demonstration arrives a move at a time
@@ -74,18 +81,26 @@ class Service:
     def _open(self) -> Trainer[Any]:
         begin = self._begin
         if isinstance(begin.origin, Path):
-            folder, trainer = begin.origin, self._learner.resume(begin.origin)
+            folder, run = begin.origin, self._learner.read(begin.origin)
+            levels, test_levels = levels_of(run)
+            trainer = self._learner.resume(folder, **self._teacher(load_source(run.source)))
         else:
-            game = load_source(begin.origin)
+            game, levels, test_levels = load_source(begin.origin), begin.levels, begin.test_levels
+            options = self._teacher(game)
+            if self._learner.takes_levels:
+                options |= {"levels": [*map(load_source, levels)], "test_levels": [*map(load_source, test_levels)]}
             folder = claim_folder(self._learner, game)
             try:
-                trainer = self._learner(game, begin.settings, begin.seed, folder)
+                trainer = self._learner(game, begin.settings, begin.seed, folder, **options)
             except Exception:
                 with contextlib.suppress(OSError):
                     folder.rmdir()
                 raise
-        self._send(folder=folder, game=trainer.game.source)
+        self._send(folder=folder, game=trainer.game.source, levels=levels, test_levels=test_levels)
         return trainer
+
+    def _teacher(self, game: Game) -> dict[str, Any]:
+        return {"teacher": make_teacher(self._begin.teacher, game)} if self._begin.teacher else {}
 
     def _train(self, trainer: Trainer[Any]) -> None:
         if self._learner.takes_demonstrations and self._begin.stored_demonstrations:
@@ -94,14 +109,25 @@ class Service:
                 trainer.demonstrate(*stretch)
             self._send(warnings=stored.damaged)
         self._send_all(trainer, RunPhase.RUNNING)
-        reports = trainer.run()
-        while self._may_go_on(trainer) and (report := next(reports, None)) is not None:
-            self._report, now = report, time.perf_counter()
+        while self._may_go_on(trainer) and self._advance(trainer):
+            now = time.perf_counter()
             if now - self._curves_at >= CURVES_EVERY_S:
                 self._send_all(trainer, RunPhase.RUNNING)
             elif now - self._sent_at >= REPORT_EVERY_S:
-                self._send(report=report)
+                self._send(report=self._report)
         self._send_all(trainer, RunPhase.RUNNING)
+
+    def _advance(self, trainer: Trainer[Any]) -> bool:
+        """Work until the next report, or wait a little if the pace allows no step. Say whether the run goes on."""
+        goal = self._pacer.goal(trainer.progress.steps, time.perf_counter())
+        report = next(trainer.run(goal), None)
+        self._report = report or self._report
+        if goal is None or trainer.progress.steps < goal:
+            return report is not None
+        if report is None or report.phase in ("observing", "training"):
+            with contextlib.suppress(queue.Empty):
+                self._handle(trainer, self._commands.get(timeout=WAIT_S))
+        return True
 
     def _may_go_on(self, trainer: Trainer[Any]) -> bool:
         """Do the commands that have come. While paused, wait for more."""
@@ -115,13 +141,15 @@ class Service:
             self._send(phase=RunPhase.RUNNING)
         return self._wanted is RunPhase.RUNNING
 
-    def _handle(self, trainer: Trainer[Any], command: RunPhase | Save | Configure | Demonstrate) -> None:
+    def _handle(self, trainer: Trainer[Any], command: RunPhase | Save | Configure | Pace | Demonstrate) -> None:
         if isinstance(command, Save):
             self._save(trainer)
             self._saves += 1
             self._send(saves=self._saves)
         elif isinstance(command, Configure):
             trainer.configure(**command.changes)
+        elif isinstance(command, Pace):
+            self._pacer.set(command)
         elif isinstance(command, Demonstrate):
             game = trainer.game if trainer.game.source == command.source else self._load_game(command.source)
             if game.identity == trainer.game.identity:
@@ -130,8 +158,10 @@ class Service:
             self._wanted = command
 
     def _send_all(self, trainer: Trainer[Any], phase: RunPhase) -> None:
-        progress, policy = trainer.progress, trainer.policy
-        self._send(phase=phase, report=self._report, progress=progress, policy=policy, save_notice=trainer.saved.notice)
+        news = {"progress": trainer.progress, "policy": trainer.policy, "save_notice": trainer.saved.notice}
+        if isinstance(trainer, DqnTrainer) and trainer.lost_games is not self._lost_games:
+            news["lost_games"] = self._lost_games = trainer.lost_games
+        self._send(phase=phase, report=self._report, **news)
         self._curves_at = self._sent_at
 
     def _send(self, **news: Any) -> None:

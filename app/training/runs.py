@@ -1,14 +1,17 @@
 """Runs that are on the disk."""
 
 import contextlib
+import functools
 import itertools
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...engine import Game, RollscopeError
+from ...controllers.registry import BUILT_IN, HUMAN, listing
+from ...engine import Game, GameSource, RollscopeError, load_source
 from ...engine.files import data_folder
+from ...learners.dqn.checkpoint import RunSummary
 from ...learners.registry import LEARNERS, TrainerClass
 from ...learners.reports import RunProgress
 from ...learners.run_files import newest
@@ -23,6 +26,20 @@ class StoredRun:
     settings: Any
     progress: RunProgress
     saved: datetime
+    identity: str | None  # of its game's rules, unless they cannot be loaded here
+    level: str  # the one that it trains on, if it has no `levels`
+    levels: tuple[str, ...]  # that it trains on, with their variations
+    test_levels: tuple[str, ...]
+    teacher: str | None  # a name only
+    preset: str  # the nearest
+    changes: dict[str, Any]  # the settings that differ from it
+    demonstration_steps: int | None  # None if it has some, but does not say how many
+
+    def teacher_again(self, chosen: str | None) -> str | None:
+        """Its teacher, if that is built in or is the one that the user has chosen. A file alone never runs code."""
+        if self.teacher in BUILT_IN and self.teacher != HUMAN:
+            return self.teacher
+        return chosen if chosen and listing(chosen).label == self.teacher else None
 
 
 def runs_folder() -> Path:
@@ -51,7 +68,27 @@ def read_stored_run(folder: Path) -> StoredRun:
     run = learner.read(folder)
     saved = datetime.fromtimestamp(newest(folder / learner.run_file).stat().st_mtime)
     progress = RunProgress(run.history, run.evaluations, run.best)
-    return StoredRun(folder, learner, run.game, run.seed, run.settings, progress, saved)
+    levels, tests = (tuple(source.level for source in some) for some in levels_of(run))
+    identity, presets = _presets_of(learner, run.source)
+    changes = {name: _differing(run.settings, preset) for name, preset in presets.items()}
+    preset = min(changes, key=lambda name: len(changes[name]), default=learner.presets[0])
+    teacher, demonstrated = (run.teacher, _demonstrated(run)) if isinstance(run, RunSummary) else (None, 0)
+    return StoredRun(
+        *(folder, learner, run.game, run.seed, run.settings, progress, saved),
+        identity=identity,
+        level=run.source.level,
+        levels=levels,
+        test_levels=tests,
+        teacher=teacher,
+        preset=preset,
+        changes=changes.get(preset, {}),
+        demonstration_steps=demonstrated,
+    )
+
+
+def levels_of(run: Any) -> tuple[tuple[GameSource, ...], tuple[GameSource, ...]]:
+    """The training levels and the test levels of what a trainer's `read` gave."""
+    return (run.levels, run.test_levels) if isinstance(run, RunSummary) else ((), ())
 
 
 def list_runs(others: tuple[Path, ...] = ()) -> tuple[list[StoredRun], list[str]]:
@@ -64,6 +101,24 @@ def list_runs(others: tuple[Path, ...] = ()) -> tuple[list[StoredRun], list[str]
         except (RollscopeError, OSError) as error:
             problems.append(str(error))
     return sorted(runs, key=lambda run: run.saved, reverse=True), problems
+
+
+@functools.lru_cache(256)
+def _presets_of(learner: TrainerClass, source: GameSource) -> tuple[str | None, dict[str, Any]]:
+    """The game's identity, and the learner's presets for it. A run is listed even if its game is not installed."""
+    try:
+        game = load_source(source)
+        return game.identity, {name: learner.preset(game, name) for name in learner.presets}
+    except RollscopeError:
+        return None, {}
+
+
+def _differing(settings: Any, preset: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(settings).items() if value != getattr(preset, name)}
+
+
+def _demonstrated(run: RunSummary) -> int | None:
+    return run.demonstration_steps or (None if run.history and run.history[-1].memory_share else 0)
 
 
 def _learner_of(folder: Path) -> TrainerClass | None:

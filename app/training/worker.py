@@ -13,10 +13,12 @@ from typing import Any
 from ...controllers.child_process import ChildProcess
 from ...engine import Game, State, load_source
 from ...learners.registry import TrainerClass
-from ...learners.reports import RunProgress, TrainingReport
+from ...learners.reports import LostGame, RunProgress, TrainingReport
 from ..problems import Problem
-from .messages import Begin, Configure, Demonstrate, RunPhase, Save, SnapshotChanges
+from .messages import Begin, Configure, Demonstrate, Pace, RunPhase, Save, SnapshotChanges
 from .runs import StoredRun
+
+UNLIMITED = Pace()
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class NewRun:
     game: Game
     settings: Any
     seed: int = 0
+    levels: tuple[Game, ...] = ()  # to train on, with their variations; none means `game` alone
+    test_levels: tuple[Game, ...] = ()
+    teacher: str | None = None  # a controller's name, or the path of an agent
 
 
 @dataclass(frozen=True)
@@ -34,13 +39,23 @@ class RunSnapshot:
     phase: RunPhase = RunPhase.STARTING
     folder: Path | None = None
     game: Game | None = None
+    levels: tuple[Game, ...] = ()  # as in a `NewRun`
+    test_levels: tuple[Game, ...] = ()
     policy: Any = None  # the newest
+    lost_games: tuple[LostGame, ...] = ()  # in the latest evaluation
     report: TrainingReport | None = None
     progress: RunProgress = field(default_factory=RunProgress)
     saves: int = 0  # that were asked for
     warnings: tuple[str, ...] = ()
     save_notice: str | None = None  # what went wrong with the latest save
     problem: Problem | None = None  # that ended it
+
+    @property
+    def training_levels(self) -> tuple[Game, ...]:
+        return self.levels or ((self.game,) if self.game else ())
+
+    def is_test(self, game: Game) -> bool:
+        return any(level.level_identity == game.level_identity for level in self.test_levels)
 
 
 def launch() -> ChildProcess:
@@ -50,17 +65,43 @@ def launch() -> ChildProcess:
 
 
 class TrainingWorker:
-    """Pausing and stopping both save. With `stored_demonstrations`, it first takes the user's included ones."""
+    """Pausing and stopping both save. With `stored_demonstrations`, it first takes the user's included ones.
 
-    def __init__(self, run: NewRun | StoredRun, stored_demonstrations: bool = True) -> None:
-        self.learner = run.learner
-        self.settings = run.settings
-        self.snapshot = RunSnapshot(game=run.game if isinstance(run, NewRun) else None)
+    A stored run gets its teacher back if that is built in, or if it is the `chosen_teacher`.
+    """
+
+    def __init__(
+        self,
+        run: NewRun | StoredRun,
+        stored_demonstrations: bool = True,
+        pace: Pace = UNLIMITED,
+        chosen_teacher: str | None = None,
+    ) -> None:
+        self.learner, self.settings, self.seed, self._pace = run.learner, run.settings, run.seed, pace
+        if isinstance(run, NewRun):
+            origin, self.teacher = run.game.source, run.teacher
+            self.snapshot = RunSnapshot(game=run.game, levels=run.levels, test_levels=run.test_levels)
+        else:
+            origin, self.teacher, self.snapshot = run.folder, run.teacher_again(chosen_teacher), RunSnapshot()
         self._wanted = RunPhase.RUNNING
         self._saves_asked = 0
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        origin = run.game.source if isinstance(run, NewRun) else run.folder
-        self._outbox.put(Begin(run.learner.name, origin, run.settings, run.seed, stored_demonstrations))
+        levels, tests = (
+            tuple(level.source for level in some) for some in (self.snapshot.levels, self.snapshot.test_levels)
+        )
+        self._outbox.put(
+            Begin(
+                run.learner.name,
+                origin,
+                run.settings,
+                run.seed,
+                stored_demonstrations,
+                pace,
+                levels,
+                tests,
+                self.teacher,
+            )
+        )
         self.process = launch()
         threading.Thread(target=self._write, name="commands", daemon=True).start()
         self._reader = threading.Thread(target=self._read, name="news", daemon=True)
@@ -79,6 +120,11 @@ class TrainingWorker:
 
     def stop(self) -> None:
         self._want(RunPhase.ENDED)
+
+    def set_pace(self, pace: Pace) -> None:
+        if pace != self._pace and self.wanted is not RunPhase.ENDED:
+            self._pace = pace
+            self._outbox.put(pace)
 
     def save(self) -> None:
         """Ask for a checkpoint now. `is_saving` is true until there is one."""
@@ -102,10 +148,11 @@ class TrainingWorker:
     def learns_from(self, game: Game) -> bool:
         """Whether play of this game would enter the replay memory. A run that is loading may yet turn it down."""
         own = self.snapshot.game or game
-        return self.wanted is not RunPhase.ENDED and self.learner.takes_demonstrations and game.identity == own.identity
+        is_open = self.wanted is not RunPhase.ENDED and self.learner.takes_demonstrations
+        return is_open and game.identity == own.identity and not self.snapshot.is_test(game)
 
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
-        """Put play into the replay memory. Play of another game is not for this run."""
+        """Put play into the replay memory. Play of another game, or of a test level, is not for this run."""
         if self.learns_from(state.game):
             self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions)))
 
@@ -138,4 +185,6 @@ class TrainingWorker:
         old = self.snapshot
         if "game" in news:
             news["game"] = old.game or load_source(news["game"])
+            for name in ("levels", "test_levels"):
+                news[name] = getattr(old, name) or tuple(map(load_source, news[name]))
         self.snapshot = dataclasses.replace(old, **news)

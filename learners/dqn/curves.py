@@ -34,6 +34,7 @@ class Sample:
     memory_share: float  # the demonstrations' share of the replay memory
     batch_share: float  # and of batches, on average
     layers: Mapping[str, float]  # the root mean square of each layer's weights
+    demonstration_steps: int | None = None  # in the memory; a checkpoint of version 1 does not say
 
 
 class Totals(NamedTuple):
@@ -78,6 +79,7 @@ class CurveRecorder:
             demonstrated / (demonstrated + len(training.actors.memory)),
             counts.batch_share,
             training.learner.layer_sizes(),
+            demonstrated,
         )
         if not self.history or sample.seconds - self.history[-1].seconds >= sample.seconds / MAX_POINTS:
             self.history = (*(self.history if len(self.history) < MAX_POINTS - 1 else self.history[::2]), sample)

@@ -1,37 +1,45 @@
-"""Choosing what to train: the learner, the game, a preset and its settings."""
+"""Choosing what to train: the learner, the game, its levels, a teacher, a preset and its settings."""
 
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from ....engine import Game, RollscopeError, list_levels, load_game
 from ....engine.loading import available_games
+from ....engine.settings import changed
+from ....learners.dqn.levels import RunLevels
 from ....learners.registry import LEARNERS, TrainerClass
 from ...training.runs import StoredRun
-from ...training.worker import NewRun
-from ..widgets.basics import Label, column, row, scrolling, tooltip
+from ...training.worker import NewRun, RunSnapshot
+from ..widgets.basics import STRETCH, Label, boxed, column, row, scrolling, tooltip
 from ..widgets.settings_form import SettingsForm
+from .choosers import TeacherBox, chooser
+from .levels import LevelChoice
 
 FIRST_GAME = "rapid-roll-hard"
 FROM_PLAY = "the game in Play"
+GROUPS = {  # of DQN's settings, each by its first
+    "view": "What it sees, and its network",
+    "games": "Playing and exploring",
+    "batch": "Learning and rewards",
+    "demonstration_method": "Demonstrations and the teacher",
+    "evaluate_every": "Evaluation and hardware",
+}
+LEAST_EVALUATION_SHARE = 1.0
 
 
-def chooser(name: str, tip: str, items: list[str]) -> QComboBox:
-    box = QComboBox()
-    box.addItems(items)
-    box.setAccessibleName(name)
-    box.setToolTip(tooltip(tip))
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    return box
+def _for_watching(settings: Any) -> Any:
+    """A person waits for each evaluation, so the tab skips fewer. They do not change the course of training."""
+    share = getattr(settings, "evaluation_share", None)
+    return settings if share is None else changed(settings, {"evaluation_share": max(share, LEAST_EVALUATION_SHARE)})
 
 
 class TrainingSetup(QWidget):
-    """The page of settings. Its `choices` row belongs in the toolbar."""
+    """The page of what to train on. It also holds the `settings_page`, and the `choices` row of the toolbar."""
 
-    chosen = Signal()  # another learner or game
+    chosen = Signal()  # another learner, game or level
     checked = Signal()  # `refusal` may have changed
 
     def __init__(self, game_in_play: Callable[[], Game | None]) -> None:
@@ -43,27 +51,26 @@ class TrainingSetup(QWidget):
         self.refusal = ""  # why this cannot be trained
         self.learners = chooser("Learner", "What to train.", [learner.label for learner in LEARNERS.values()])
         self.games = chooser("Game", "For a game of your own, open it in Play first.", [*self._names, FROM_PLAY])
-        self.levels = chooser("Level", "The level to train on.", [])
+        self.levels, self.teachers = LevelChoice(), TeacherBox()
         self.presets = chooser("Preset", "Fills in every setting below.", [])
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setAccessibleName("Seed")
-        self.seed.setFixedWidth(72)
         self.stored = QCheckBox("Start from stored demonstrations")
         self.stored.setChecked(True)
         self.stored.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.stored.setToolTip(tooltip("Those of this game that are included in the Demonstrations tab."))
-        self.form = SettingsForm()
-        self._needs, self._refusal = Label(role="caption", wrap=True), Label(role="danger", wrap=True)
-        self.advice = Label(role="caption", wrap=True)
-        self._level_label = Label("Level", "muted")
-        self.choices = row(self.learners, self.games, self._level_label, self.levels, Label("Seed", "muted"), self.seed)
-        preset = row(Label("Preset"), self.presets)
-        preset.setStretch(1, 1)
-        self.setLayout(column(preset, self.stored, self._needs, self.advice, self._refusal, scrolling(self.form)))
+        self.form = SettingsForm(columns=2, groups=GROUPS)
+        self._needs, self.advice = Label(role="caption"), Label(role="caption", wrap=True)
+        self.choices = row(self.learners, self.games)
+        self.levels.form.addRow(Label("Teacher"), self.teachers)
+        self.levels.form.addRow(Label("Seed"), boxed(row(self.seed, self.stored, STRETCH, spacing=16)))
+        self.setLayout(column(scrolling(boxed(column(self.levels, STRETCH)))))
+        preset = row(Label("Preset"), self.presets, STRETCH, self._needs)
+        self.settings_page = boxed(column(preset, self.advice, scrolling(self.form)))
         self.games.setCurrentText(FIRST_GAME)
         self.learners.activated.connect(self._choose_learner)
         self.games.activated.connect(self._choose_game)
-        self.levels.activated.connect(self._load)
+        self.levels.chosen.connect(self._announce)
         self.presets.activated.connect(self._fill_form)
         self.form.edited.connect(self._check)
 
@@ -73,29 +80,35 @@ class TrainingSetup(QWidget):
 
     def begin(self) -> None:
         """Load the first choice, once this has a parent."""
-        self._list_presets()
+        self._show_learner()
         self._choose_game()
 
     def new_run(self) -> NewRun:
         if self.game is None or self.refusal:
             raise RollscopeError(self.refusal)
-        return NewRun(self.learner, self.game, self.form.settings, self.seed.value())
+        game, levels, tests = self.levels.choice()
+        teacher = self.teachers.teacher if self.learner.takes_levels else None
+        return NewRun(self.learner, game, self.form.settings, self.seed.value(), levels, tests, teacher)
 
     def set_running(self, running: bool) -> None:
-        for widget in (self.learners, self.games, self.levels, self.presets, self.seed, self.stored):
+        for widget in (self.learners, self.games, self.levels, self.presets):
             widget.setEnabled(not running)
         self.form.set_running(running)
 
-    def show_run(self, run: StoredRun, game: Game | None = None) -> None:
+    def show_run(self, run: StoredRun, teacher: str | None) -> None:
         """Show what a resumed run is set to. Its game is known only once it has loaded."""
         self.learners.setCurrentText(run.learner.label)
-        self._list_presets()
+        self._show_learner()
+        self.presets.setCurrentText(run.preset)
         self.seed.setValue(min(max(run.seed, 0), self.seed.maximum()))
-        if game is None:
-            self.show_settings(run.settings)
-            return
-        self.game = game
-        self._name_game(game)
+        self.teachers.offer(None, teacher)
+        self.show_settings(run.settings)
+
+    def show_loaded(self, run: RunSnapshot) -> None:
+        assert run.game is not None
+        self.game = run.game
+        self._name_game(run.game)
+        self.levels.show_run(run.game, run.levels, run.test_levels, self.learner.takes_levels)
         self._check()
 
     def show_settings(self, settings: Any) -> None:
@@ -103,55 +116,53 @@ class TrainingSetup(QWidget):
         self.form.show()
 
     def _choose_learner(self) -> None:
-        self._list_presets()
+        self._show_learner()
+        if self.game is not None:
+            self.levels.offer(self.game, self.learner.takes_levels)
         self._fill_form()
-        self.chosen.emit()
+        self._announce()
 
-    def _list_presets(self) -> None:
+    def _show_learner(self) -> None:
         self.presets.clear()
         self.presets.addItems(self.learner.presets)
         self.stored.setVisible(self.learner.takes_demonstrations)
+        self.levels.form.setRowVisible(self.teachers, self.learner.takes_levels)
 
     def _choose_game(self) -> None:
-        if self.games.currentText() in self._names or self.games.currentText() == FROM_PLAY:
-            self.levels.clear()
-            self._load()
-
-    def _load(self) -> None:
         name, before = self.games.currentText(), self.game
         if name in self._names:
             try:
-                self.game = load_game(name, int(self.levels.currentText() or list_levels(name)[0]))
+                self.game = load_game(name, list_levels(name)[0])
             except RollscopeError as error:  # an installed package's game may be broken
                 self.game, self._load_error = None, str(error)
-        else:
+        elif name == FROM_PLAY:
             self.game = self._game_in_play() or self.game
         if self.game is not None:
             self._name_game(self.game)
+            self.levels.offer(self.game, self.learner.takes_levels)
         if before is None or self.game is None or before.on_grid != self.game.on_grid or self.refusal:
             self._fill_form()
+        self._announce()
+
+    def _announce(self) -> None:
         self._check()
         self.chosen.emit()
 
     def _name_game(self, game: Game) -> None:
         """A game that is not in the registry gets the last line of the list."""
+        self.teachers.offer(game, self.teachers.teacher)
         self.games.removeItem(len(self._names) + 1)
-        self.levels.clear()
         levels = [str(level) for level in list_levels(game.name)] if game.name in self._names else []
         if game.level in levels and load_game(game.name, int(game.level)).source == game.source:
             self.games.setCurrentText(game.name)
-            self.levels.addItems(levels)
-            self.levels.setCurrentText(game.level)
         else:
             self.games.addItem(f"{game.name[:24]} ({game.level[:16]})")
             self.games.setCurrentIndex(self.games.count() - 1)
-        for widget in (self._level_label, self.levels):
-            widget.setVisible(self.levels.count() > 1)
 
     def _fill_form(self) -> None:
         if self.game is not None:
             try:
-                self.show_settings(self.learner.preset(self.game, self.presets.currentText()))
+                self.show_settings(_for_watching(self.learner.preset(self.game, self.presets.currentText())))
             except RollscopeError:
                 self.form.hide()
         self._check()
@@ -162,12 +173,13 @@ class TrainingSetup(QWidget):
             if self.game is None:
                 raise RollscopeError(self._load_error or "Choose a game.")
             self.learner.preset(self.game)
+            RunLevels.of(*self.levels.choice())
             size = self.learner.memory_needed(self.game, self.form.settings)
             needs = f"Needs up to {f'{size / 1e9:.1f} GB' if size >= 1e9 else f'{size / 1e6:.0f} MB'} of memory."
             advice = self.learner.advice(self.form.settings) or ""
         except RollscopeError as error:
             self.refusal = str(error)
-        for label, text in ((self._needs, needs), (self.advice, advice), (self._refusal, self.refusal)):
+        for label, text in ((self._needs, needs), (self.advice, advice)):
             label.setText(text)
             label.setVisible(bool(text))
         self.checked.emit()

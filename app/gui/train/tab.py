@@ -8,30 +8,33 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt, QTimer
 
 from ....controllers.human import Keys
-from ....engine import Game, RollscopeError
+from ....engine import LEVEL_TEXT, Game, RollscopeError
+from ....learners.reports import SCORE
 from ....learners.run_files import WEIGHTS, newest
 from ...session import Snapshot as GameSnapshot
 from ...session.recent import Autosave
+from ...training.guidance import next_step
 from ...training.live_game import LiveGame
 from ...training.messages import RunPhase
 from ...training.runs import StoredRun
 from ...training.worker import NewRun, RunSnapshot, TrainingWorker
 from ..demonstrations.record_button import record_button_of
 from ..tabs import Tab
-from ..widgets.basics import Button, Label, column, divider, number, row
+from ..widgets.basics import Button, Label, ShortLabel, boxed, column, divider, number, row
 from ..widgets.facts import Facts
 from ..widgets.panel import Panel
-from .charts import Charts
+from .charts import WINS, Charts
+from .choosers import PaceBox
+from .compare import CompareButton
 from .runs import RunList
-from .setup import TrainingSetup, chooser
+from .setup import TrainingSetup
+from .teaching import TeachingPage
 from .watching import GamePane, PolicyPane
 
 if TYPE_CHECKING:
     from ..shell import Workbench
 
 _WATCH_MS = 100
-_SIDE_PX = 292  # for the longest setting, its lock and its value
-_AXES = ("steps", "seconds")
 
 
 class TrainTab(Tab):
@@ -45,7 +48,8 @@ class TrainTab(Tab):
         self.start = Button("Start", self._start_or_pause, role="primary")
         self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
         self.best = Button("Play best", self._ask_for_best, "Save the run, and open its best weights in the Play tab.")
-        self.axis = chooser("Horizontal axis", "What the plots are drawn against.", list(_AXES))
+        self.compare, self.pace, self.teaching = CompareButton(), PaceBox(), TeachingPage(self.live_game)
+        self.hint, self._refusal = ShortLabel(role="title"), Label(role="danger", wrap=True)
         self._resumed: StoredRun | None = None  # until its game is known
         self._seen: RunSnapshot | None = None
         self._seen_game = GameSnapshot()
@@ -58,12 +62,17 @@ class TrainTab(Tab):
         self.runs.overlays_changed.connect(self.charts.set_overlays)
         self.runs.resume_asked.connect(self.begin)
         self.runs.failed.connect(workbench.report)
-        self.axis.activated.connect(lambda index: self.charts.set_axis(_AXES[index]))
+        self.compare.failed.connect(workbench.report)
+        self.compare.ended.connect(self.runs.reload)
+        self.teaching.failed.connect(workbench.report)
+        self.teaching.opened.connect(self.game.stage.view.setFocus)
+        self.pace.chosen.connect(lambda pace: self.worker and self.worker.set_pace(pace))
         self.setup.begin()
         record_button_of(workbench).teach(self.live_game)
         self._watcher = QTimer(self, interval=_WATCH_MS)  # a run goes on, and can fail, behind other tabs
         self._watcher.timeout.connect(self._watch)
         self._watcher.start()
+        self._watch()
 
     @property
     def is_training(self) -> bool:
@@ -73,20 +82,25 @@ class TrainTab(Tab):
         """Start a new run, or go on with a stored one."""
         if self.is_training:
             return
+        self._put_run_away()
+        worker = TrainingWorker(run, self.setup.stored.isChecked(), self.pace.pace, self.setup.teachers.teacher)
+        self.worker = self.live_game.worker = worker
+        self.compare.follow(worker)
         self._resumed = run if isinstance(run, StoredRun) else None
         if self._resumed:
-            self.setup.show_run(self._resumed)
-        self.worker = self.live_game.worker = TrainingWorker(run, self.setup.stored.isChecked())
-        self._seen = None
-        self.charts.show_learner(run.learner)
-        self.policy_pane.show_learner(run.learner)
+            self.setup.show_run(self._resumed, worker.teacher)
+            self._warn_of_teacher(self._resumed, worker)
+        self._show_learner()
+        if run.learner.takes_demonstrations:
+            self.side.show_page(self.teaching)
         self.game.stage.view.setFocus()
         self._watch()
 
     def refresh(self) -> None:
-        self.live_game.poll()
+        if self._resumed is None:  # a resumed run's levels come first
+            self.live_game.poll()
         if self.worker is not None:
-            self.charts.show_progress(self.worker.snapshot.progress)
+            self.charts.show_progress(self.worker.snapshot.progress, self.compare.progress)
         before, now = self._seen_game, self.live_game.session.snapshot
         self._seen_game = now
         if now.problem is not None and now.problem is not before.problem:
@@ -110,7 +124,14 @@ class TrainTab(Tab):
         return self.live_game.session.keys if self.live_game.is_persons_turn else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
+        session = self.live_game.session
         return {
+            **dict.fromkeys((Qt.Key.Key_Comma, Qt.Key.Key_Left), lambda: session.seek_by(-1)),
+            **dict.fromkeys((Qt.Key.Key_Period, Qt.Key.Key_Right), lambda: session.seek_by(1)),
+            Qt.Key.Key_PageUp: lambda: session.seek_mark(False),
+            Qt.Key.Key_PageDown: lambda: session.seek_mark(True),
+            Qt.Key.Key_V: self.game.timeline.replay_or_pause,
+            Qt.Key.Key_B: self.game.timeline.next_branch,
             Qt.Key.Key_H: self.game.change_turn,
             Qt.Key.Key_P: self.live_game.toggle,
             Qt.Key.Key_R: self.live_game.new_game,
@@ -122,23 +143,28 @@ class TrainTab(Tab):
     def shut_down(self) -> None:
         self._watcher.stop()
         self.live_game.session.close()
+        self.teaching.shut_down()
+        self.compare.follow(None)
         self._stop()
 
     def has_shut_down(self) -> bool:
-        return self.live_game.session.is_closed and not self.is_training
+        return self.live_game.session.is_closed and not (self.is_training or self.compare.is_busy)
 
     def _lay_out(self) -> None:
         self.start.setMinimumWidth(76)
         bar = row(self.setup.choices, divider(), self.start, self.stop, self.best, divider(), self.facts, spacing=8)
         bar.setStretchFactor(self.facts, 1)
-        bar.addLayout(row(Label("Plot by", "muted"), self.axis))
-        self.side = Panel("Settings", self.setup)
-        self.side.setMinimumWidth(_SIDE_PX)
+        bar.addLayout(row(Label("Pace", "muted"), self.pace, self.compare))
+        self.side = Panel("Set-up", self.setup)
+        self.side.add_page("Teach", self.teaching)
+        self.side.add_page("Network", self.policy_pane)
+        self.side.add_page("Settings", self.setup.settings_page)
         self.side.add_page("Runs", self.runs)
-        parts = ((self.side, 18), (self.game, 27), (self.policy_pane, 15), (self.charts, 40))
-        layout = column(bar, self.workbench.splitter("train", Qt.Orientation.Horizontal, *parts), spacing=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        splitter = self.workbench.splitter
+        left = boxed(column(self.hint, self._refusal, (self.game, 1), spacing=8))
+        right = splitter("train panels", Qt.Orientation.Vertical, (self.charts, 56), (self.side, 44))
+        halves = splitter("train halves", Qt.Orientation.Horizontal, (left, 53), (right, 47))
+        self.setLayout(column(bar, (halves, 1), spacing=8))
 
     def _game_in_play(self) -> Game | None:
         state = self.workbench.session.snapshot.state
@@ -147,13 +173,32 @@ class TrainTab(Tab):
         return state and state.game
 
     def _show_choice(self) -> None:
-        """Another game or learner was chosen, so the last run is put away."""
-        self.worker = self._seen = None
-        if self.setup.game is not None:
-            self.live_game.show(self.setup.game)
-        self.charts.show_learner(self.setup.learner)
-        self.policy_pane.show_learner(self.setup.learner)
+        """Another game, level or learner was chosen."""
+        self._put_run_away()
+        if (game := self.setup.game) is not None:
+            try:
+                first, levels, tests = self.setup.levels.choice()
+            except RollscopeError:  # the set-up says why
+                first, levels, tests = game, (), ()
+            self.live_game.show(first)
+            self._show_levels(first, levels, tests)
+        self._show_learner()
         self._show_controls()
+
+    def _put_run_away(self) -> None:
+        self.compare.follow(None)
+        self.worker = self._seen = self._resumed = None
+
+    def _show_learner(self) -> None:
+        self.charts.show_learner(learner := self.setup.learner)
+        self.policy_pane.show_learner(learner)
+        self.side.offer_page(self.teaching, learner.takes_demonstrations)
+        self.compare.setVisible(learner.takes_demonstrations)
+
+    def _show_levels(self, game: Game, levels: tuple[Game, ...], tests: tuple[Game, ...]) -> None:
+        self.game.offer_levels(game, levels, tests)
+        self.runs.show_game(game)
+        self.charts.show_chart(WINS if LEVEL_TEXT in game.capabilities else SCORE)  # Rapid Roll is seldom won
 
     def _start_or_pause(self) -> None:
         self.game.stage.view.setFocus()  # which commits a setting that is being typed
@@ -186,6 +231,8 @@ class TrainTab(Tab):
         if self.worker is not None and self.is_training:
             try:
                 self.worker.configure(**{name: value})
+                if comparison := self.compare.comparison:
+                    comparison.configure(**{name: value})
             except RollscopeError as error:
                 self.workbench.report(error)
                 self.setup.show_settings(self.worker.settings)
@@ -194,12 +241,16 @@ class TrainTab(Tab):
         if (saved := self._best_wanted) and not saved.is_saving:
             self._best_wanted = None
             self._play_best(saved)
+        self.compare.poll()
+        self.teaching.show_run(self.worker)
+        self.hint.setText(next_step(self.live_game, self.worker))
         if self.worker is None or (now := self.worker.snapshot) is self._seen:
             return
         before, self._seen = self._seen or RunSnapshot(), now
         if self._resumed and now.game:
             self._warn_of_edit(now.game)
-            self.setup.show_run(self._resumed, now.game)
+            self.setup.show_loaded(now)
+            self._show_levels(now.game, now.levels, now.test_levels)
             self._resumed = None
         if now.problem is not None:
             self.workbench.report(f"Training stopped. {now.problem}")
@@ -216,6 +267,14 @@ class TrainTab(Tab):
         if now.phase is not before.phase and now.phase in (RunPhase.PAUSED, RunPhase.ENDED):
             self.runs.reload()
         self._show_controls()
+
+    def _warn_of_teacher(self, run: StoredRun, worker: TrainingWorker) -> None:
+        if run.teacher and not worker.teacher:
+            self.workbench.report(
+                f"This run was taught by {run.teacher[:60]}, and goes on without it, since a stored run never runs "
+                "code. To have it teach again, stop the run, choose it as the teacher in Set-up, and resume.",
+                "warning",
+            )
 
     def _warn_of_edit(self, own: Game) -> None:
         """A resumed run plays the text that it began with, which need not be what the user now has open."""
@@ -237,6 +296,9 @@ class TrainTab(Tab):
         self.start.setEnabled(wanted is not RunPhase.ENDED if training else not self.setup.refusal)
         self.stop.setEnabled(wanted is not RunPhase.ENDED)
         self.best.setEnabled(now.progress.best is not None and now.problem is None)
+        self._refusal.setText(refusal := "" if training else self.setup.refusal)
+        self._refusal.setVisible(bool(refusal))
+        self.hint.setVisible(not refusal)
         if training == self.setup.learners.isEnabled():
             self.setup.set_running(training)
             self.runs.set_can_resume(not training)
@@ -255,6 +317,6 @@ def _facts(now: RunSnapshot, wanted: RunPhase) -> dict[str, str]:
         now.folder.name[:26] if now.folder else "run": doing.capitalize(),
         "steps": number(now.progress.steps),
         "time": f"{minutes}:{seconds:02}",
-        "best score": f"{best.score:,.{0 if abs(best.score) >= 100 else 1}f}" if best else "–",
-        "its wins": f"{best.wins} of {best.games}" if best else "–",
+        "best wins": f"{best.wins} of {best.games}" if best else "–",
+        "its score": f"{best.score:,.{0 if abs(best.score) >= 100 else 1}f}" if best else "–",
     }

@@ -1,19 +1,23 @@
-"""The middle of the Train tab: the game, what the network makes of it, and the replay memory."""
+"""The game on its timeline, what the network makes of it, and the replay memory."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ....engine import Decision
+from ....engine import LEVEL_TEXT, Decision, Game
 from ....learners.registry import TrainerClass
 from ...session import Snapshot as GameSnapshot
 from ...training.live_game import LiveGame
+from ..play.timeline import Timeline
 from ..widgets.action_bars import ActionBars
-from ..widgets.basics import Button, IconButton, column, row, tooltip
+from ..widgets.basics import Button, ComboBox, IconButton, column, row, tooltip
 from ..widgets.game_card import GameCard
 from ..widgets.heat_map import HeatMap
 from ..widgets.panel import Page, Panel
 from ..widgets.picture import PictureView
 from .memory import MemoryMeter
+from .teaching import level_title
 
 
 class GamePane(QWidget):
@@ -21,17 +25,32 @@ class GamePane(QWidget):
         super().__init__()
         self._live_game = live_game
         self._shown: tuple[object, ...] = ()
-        self.stage = GameCard((("P", "pause"), ("R", "new game")))
+        self.stage = GameCard((("P", "pause"), ("R", "new game"), (",", "rewind")))
         self.stage.status.hide()  # the figures need its room
         self.stage.resume_hint = "P goes on"
         self.turn = Button("Take over", self.change_turn)
         self.pause = IconButton("pause", "Pause this game (P)", live_game.toggle)
         self.again = IconButton("restart", "A new game (R)", live_game.new_game)
-        buttons = row(self.turn, self.pause, self.again)
-        buttons.setStretch(0, 1)
-        layout = column(self.stage, buttons, spacing=8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.levels = ComboBox("Levels to play", 16, "Where the games here are played. Training is not affected.")
+        self.levels.activated.connect(self._choose_levels)
+        self._choices: list[tuple[Sequence[Game], bool]] = []  # for each line, the levels and whether to vary them
+        self._tests: Sequence[Game] = ()
+        self.timeline = Timeline(live_game.session)
+        buttons = row((self.turn, 1), self.pause, self.again, self.levels)
+        self.setLayout(column((self.stage, 1), self.timeline, buttons, spacing=8))
+
+    def offer_levels(self, game: Game, levels: Sequence[Game], tests: Sequence[Game]) -> None:
+        """Those of a run. The training levels are played in turn, until others are chosen."""
+        choices: dict[str, tuple[Sequence[Game], bool]] = {"Training levels": (levels or [game], False)}
+        if levels and LEVEL_TEXT in game.capabilities:
+            choices["New variations"] = levels, True
+        choices |= {level_title(level.source): ([level], False) for level in levels if len(levels) > 1}
+        choices |= {f"{level_title(level.source)} (test)": ([level], False) for level in tests}
+        self._choices, self._tests = list(choices.values()), tests
+        self.levels.clear()
+        self.levels.addItems(list(choices))
+        self.levels.setVisible(len(choices) > 1)
+        self._live_game.play_levels(*self._choices[0])
 
     def change_turn(self) -> None:
         if self._live_game.is_persons_turn:
@@ -42,10 +61,13 @@ class GamePane(QWidget):
 
     def show_snapshot(self, snapshot: GameSnapshot) -> None:
         by_person, has_policy = self._live_game.is_persons_turn, self._live_game.has_policy
-        self.stage.outcome_hint = "R plays again." * by_person
+        is_lost = self._live_game.is_reviewing and snapshot.state is not None and snapshot.state.status == "loss"
+        self.stage.outcome_hint = "R plays again." if by_person else "Drag the timeline back, and press H." * is_lost
         self.stage.show_snapshot(snapshot)
         if not (by_person or has_policy):
             self.stage.view.set_message("No policy yet", "Press Start, or play first to give it a head start.")
+        self.stage.view.set_tag(self._tag(snapshot.game))
+        self.timeline.show_snapshot(snapshot)
         shown = (by_person, has_policy, snapshot.phase.is_moving)
         if shown == self._shown:
             return
@@ -59,6 +81,18 @@ class GamePane(QWidget):
         moving = snapshot.phase.is_moving
         self.pause.show_as("pause" if moving else "play", f"{'Pause' if moving else 'Play on in'} this game (P)")
         self.pause.setEnabled(by_person or has_policy)
+        self.timeline.setEnabled(by_person or has_policy)
+
+    def _choose_levels(self, index: int) -> None:
+        self._live_game.play_levels(*self._choices[index])
+        self._live_game.new_game()
+        self.stage.view.setFocus()
+
+    def _tag(self, game: Game | None) -> str:
+        if game is None or len(self._choices) < 2:
+            return ""
+        is_test = any(level.level_identity == game.level_identity for level in self._tests)
+        return level_title(game.source) + ", a test level: play here is never learned from" * is_test
 
 
 class PolicyPane(QWidget):
@@ -75,15 +109,12 @@ class PolicyPane(QWidget):
         self._view, self._values, self._memory = Page(self.picture), Page(self.bars), Page(self.memory)
         self._theta = Page(self.theta)
         self._panels = [
-            Panel("What the network sees", self._view),
+            Panel("What it sees", self._view),
             Panel("Newest θ", self._theta),
             Panel("Q-values", self._values),
             Panel("Replay memory", self._memory),
         ]
-        layout = column(*self._panels, spacing=8)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(*((panel, 1) for panel in self._panels)))
 
     def show_learner(self, learner: TrainerClass) -> None:
         view, theta, values, memory = self._panels

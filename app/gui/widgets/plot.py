@@ -1,6 +1,7 @@
 """Curves that grow while they are watched."""
 
 import html
+import math
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from .flow import Flow
 
 HISTORY_POINTS = 200_000
 _REDRAW_MS = 100
+_MOST_DOTS = 60
 
 
 @dataclass
@@ -26,12 +28,13 @@ class _Series:
     curve: pg.PlotCurveItem
     color: int
     dashed: bool
+    dots: pg.ScatterPlotItem | None  # on the points of a bold curve
     xs: array = field(default_factory=lambda: array("d"))
     ys: array = field(default_factory=lambda: array("d"))
 
     def pen(self) -> QPen:
         style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
-        return pg.mkPen(theme.series_color(self.color), width=1, style=style)
+        return pg.mkPen(theme.series_color(self.color), width=1 if self.dots is None else 2, style=style)
 
 
 def peaks(xs: np.ndarray, ys: np.ndarray, buckets: int) -> tuple[np.ndarray, np.ndarray]:
@@ -76,6 +79,11 @@ class StreamPlot(QWidget):
         self._cursor = pg.InfiniteLine()
         self._cursor.hide()
         self.item.addItem(self._cursor, ignoreBounds=True)
+        self._marks = pg.PlotCurveItem()
+        self._marks.setZValue(-1)
+        self._mark_name, self._mark_color, self.marks = "", 0, np.empty(0)
+        self._box.addItem(self._marks, ignoreBounds=True)
+        self._extent = np.empty(0), np.empty(0)
         self._legend = Flow(10, 0)
         self.legend = boxed(self._legend)  # which an owner may move into a layout of its own
         self.setLayout(column((self._view, 1), self.legend, spacing=0))
@@ -95,16 +103,37 @@ class StreamPlot(QWidget):
         self._schedule()
 
     def set_series(
-        self, name: str, xs: Iterable[float], ys: Iterable[float], color: int | None = None, dashed: bool = False
+        self,
+        name: str,
+        xs: Iterable[float],
+        ys: Iterable[float],
+        color: int | None = None,
+        dashed: bool = False,
+        bold: bool = False,
     ) -> None:
         """Replace a curve's points. `color` numbers the theme's series colours."""
-        series = self._series.get(name) or self._add(name, len(self._series) if color is None else color, dashed)
+        color = len(self._series) if color is None else color
+        series = self._series.get(name) or self._add(name, color, dashed, bold)
         series.xs, series.ys = (array("d", _floats(values)[-self._limit :].tobytes()) for values in (xs, ys))
+        self._schedule()
+
+    def set_marks(self, name: str, xs: Iterable[float], color: int) -> None:
+        """Upright lines behind the curves, with one entry in the legend."""
+        marks = _floats(xs)
+        self._legend_is_stale |= (name, bool(len(marks))) != (self._mark_name, bool(len(self.marks)))
+        self._mark_name, self._mark_color, self.marks = name, color, marks
+        self._schedule()
+
+    def set_extent(self, xs: Iterable[float], ys: Iterable[float]) -> None:
+        """Values that the axes reach, wherever the curves lie."""
+        self._extent = _floats(xs), _floats(ys)
         self._schedule()
 
     def remove(self, name: str) -> None:
         if series := self._series.pop(name, None):
             self.item.removeItem(series.curve)
+            if series.dots is not None:
+                self.item.removeItem(series.dots)
             self._legend_is_stale = True
             self._schedule()
 
@@ -139,22 +168,31 @@ class StreamPlot(QWidget):
             for name, series in self._series.items()
             for x, y in zip(series.xs, series.ys, strict=True)
         ]
+        rows += [(self._mark_name, x, math.nan) for x in self.marks.tolist()]
         return ("series", self._x_label, self._y_label), rows
 
     def redraw(self) -> None:
         self._timer.stop()
         if self._legend_is_stale:
             self._legend_is_stale = False
-            self._legend.replace([_Key(name, series.pen()) for name, series in self._series.items()])
+            keys: list[QWidget] = [_Key(name, series.pen()) for name, series in self._series.items()]
+            if len(self.marks):
+                keys.append(_Key(self._mark_name, pg.mkPen(theme.series_color(self._mark_color)), upright=True))
+            self._legend.replace(keys)
         drawn = [np.empty((2, 0))]
         for name, series in self._series.items():
             xs, ys = peaks(*self.points(name), buckets=max(50, self._view.width() // 2))
             if self._log_y:
                 ys = np.log10(np.where(ys > 0, ys, np.nan))
             series.curve.setData(xs, ys, connect="finite")
+            if series.dots is not None:
+                shown = len(xs) * (len(xs) <= _MOST_DOTS)
+                series.dots.setData(xs[:shown], ys[:shown], pen=None, brush=theme.series_color(series.color))
             drawn.append(np.stack([xs, ys])[:, np.isfinite(ys)])
         xs, ys = np.concatenate(drawn, axis=1)
-        self._box.setRange(xRange=_span(xs, 0.0), yRange=_span(ys, 0.06), padding=0)
+        heights = _span(np.concatenate([ys, self._extent[1]]), 0.06)
+        self._box.setRange(xRange=_span(np.concatenate([xs, self._extent[0]]), 0.0), yRange=heights, padding=0)
+        self._draw_marks(heights)
         self._cursor.setVisible(self._cursor_x is not None)
         self._cursor.setValue(self._cursor_x or 0)
 
@@ -170,8 +208,16 @@ class StreamPlot(QWidget):
         fill_export_menu(menu, self, self._y_label, self.tables())
         menu.exec(event.globalPos())
 
-    def _add(self, name: str, color: int, dashed: bool) -> _Series:
-        series = self._series[name] = _Series(pg.PlotCurveItem(antialias=True), color, dashed)
+    def _draw_marks(self, heights: tuple[float, float]) -> None:
+        pen = pg.mkPen(theme.blend(theme.current().card, theme.series_color(self._mark_color), 0.6), width=2)
+        self._marks.setData(self.marks.repeat(2), np.tile(heights, len(self.marks)), connect="pairs", pen=pen)
+
+    def _add(self, name: str, color: int, dashed: bool, bold: bool = False) -> _Series:
+        """A bold curve is not smoothed, which at its width would take twenty times as long."""
+        dots = pg.ScatterPlotItem(size=6) if bold else None
+        series = self._series[name] = _Series(pg.PlotCurveItem(antialias=not bold), color, dashed, dots)
+        if dots is not None:
+            self.item.addItem(dots)
         series.curve.setPen(series.pen())
         self.item.addItem(series.curve)
         self._legend_is_stale = True
@@ -203,9 +249,10 @@ class StreamPlot(QWidget):
 class _Key(QWidget):
     """One entry of a legend."""
 
-    def __init__(self, name: str, pen: QPen) -> None:
+    def __init__(self, name: str, pen: QPen, upright: bool = False) -> None:
         super().__init__()
         self._name, self._pen = name[:60], pen
+        self._line = (8, 3, 8, 12) if upright else (1, 7, 11, 7)
         self._pen.setWidth(3 if pen.style() == Qt.PenStyle.SolidLine else 1)
         self.setFont(theme.font(10))
         self.setFixedSize(17 + self.fontMetrics().horizontalAdvance(self._name), 15)
@@ -213,7 +260,7 @@ class _Key(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(self._pen)
-            painter.drawLine(1, 7, 11, 7)
+            painter.drawLine(*self._line)
             draw_text(painter, self.rect().adjusted(16, 0, 0, 0), self._name, theme.current().muted)
 
 

@@ -1,6 +1,6 @@
 """A form made from a settings dataclass."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -9,21 +9,32 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from ....engine import RollscopeError
 from ....engine.settings import Setting, changed, describe
 from .. import icons, theme
-from .basics import STRETCH, ComboBox, Label, column, tooltip
+from .basics import STRETCH, ComboBox, Label, boxed, column, tooltip
+from .fold import Fold
 
 _UNITS = {"ms": "ms", "s": "s", "px": "px", "mb": "MB"}
 
 
 class SettingsForm(QWidget):
-    """`edited(name, value)` is emitted only for a value that passed the setting's checks."""
+    """`edited(name, value)` is emitted only for a value that passed the setting's checks.
+
+    `groups` has titles by the name of a setting. That one and those after it are folded away under the title.
+    """
 
     edited = Signal(str, object)
 
-    def __init__(self, settings: Any = None, *, leave_out: Collection[str] = (), columns: int = 1) -> None:
+    def __init__(
+        self,
+        settings: Any = None,
+        *,
+        leave_out: Collection[str] = (),
+        columns: int = 1,
+        groups: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__()
         self.settings: Any = None
         self.editors: dict[str, QWidget] = {}
-        self._leave_out, self._columns = leave_out, columns
+        self._leave_out, self._columns, self._groups = leave_out, columns, groups or {}
         self._fields: dict[str, Setting] = {}
         self._locks: dict[str, Label] = {}
         self._running = False
@@ -56,11 +67,25 @@ class SettingsForm(QWidget):
         self._fields = {field.name: field for field in describe(settings) if field.name not in self._leave_out}
         self.editors, self._locks = {}, {}
         self._error.hide()
-        fresh = QWidget()
-        grid = QGridLayout(fresh)
+        grouped: dict[str, list[Setting]] = {}
+        title = ""
+        for name, field in self._fields.items():
+            title = self._groups.get(name, title)
+            grouped.setdefault(title, []).append(field)
+        parts = [Fold(title, self._part(some)) if title else self._part(some) for title, some in grouped.items()]
+        fresh = boxed(column(*parts, spacing=2))
+        self._layout.replaceWidget(self._grid, fresh)
+        self._grid.hide()
+        self._grid.deleteLater()
+        self._grid = fresh
+        self.set_running(self._running)
+
+    def _part(self, fields: list[Setting]) -> QWidget:
+        part = QWidget()
+        grid = QGridLayout(part)
         grid.setContentsMargins(0, 0, 4, 0)
         grid.setVerticalSpacing(4)
-        for index, field in enumerate(self._fields.values()):
+        for index, field in enumerate(fields):
             label, editor, lock = Label(title_of(field.name)), self._editor(field), Label()
             for widget in (label, editor):
                 widget.setToolTip(tooltip(_help(field)))
@@ -72,11 +97,7 @@ class SettingsForm(QWidget):
                 grid.addWidget(widget, line, first + offset)
             grid.setColumnStretch(first + 2, 1)
             self.editors[field.name], self._locks[field.name] = editor, lock
-        self._layout.replaceWidget(self._grid, fresh)
-        self._grid.hide()
-        self._grid.deleteLater()
-        self._grid = fresh
-        self.set_running(self._running)
+        return part
 
     def _editor(self, field: Setting) -> QWidget:
         if field.kind is bool:

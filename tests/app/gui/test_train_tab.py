@@ -7,7 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from rollscope.app.gui.demonstrations.record_button import record_button_of
+from rollscope.app.gui.train.charts import MARKS, WINS
+from rollscope.app.gui.train.setup import GROUPS
+from rollscope.app.gui.widgets.fold import Fold
 from rollscope.app.session import Phase as GamePhase
+from rollscope.app.training.guidance import TEST_LEVEL
 from rollscope.app.training.messages import RunPhase
 from rollscope.app.training.runs import list_runs
 from rollscope.engine import load_source
@@ -46,6 +50,34 @@ def type_setting(tab, name, text):
     editor.selectAll()
     QTest.keyClicks(editor, text)
     QTest.keyClick(editor, Qt.Key.Key_Return)
+
+
+def open_row(table, index):
+    table.pressed.emit(table.model().index(index, 0))
+
+
+def cells(table):
+    items = map(table.topLevelItem, range(table.topLevelItemCount()))
+    return [[item.text(column) for column in range(table.columnCount())] for item in items]
+
+
+def play_keys(workbench, tab, until, *keys):
+    """Take over, and make these moves."""
+    session = tab.live_game.session
+    session.configure("human", wait_for_key="always")
+    QTest.keyClick(workbench.windowHandle(), Qt.Key.Key_H)
+    until(lambda: session.snapshot.waits_for_key and session.snapshot.phase is GamePhase.PLAYING)
+    for tick, key in enumerate(keys, session.snapshot.tick + 1):
+        QTest.keyClick(workbench.windowHandle(), key)
+        until(lambda tick=tick: session.snapshot.tick == tick)
+
+
+def start_on_zelda(tab, until, **changes):
+    """It is held to a slow pace, so that its first evaluation stays the latest."""
+    choose(tab.setup.games, "zelda")
+    choose(tab.pace, "100 steps/s")
+    start(tab, **{"evaluate_every": 10**9, "variations": 2} | changes)
+    until(lambda: tab.live_game.has_policy and tab.teaching.lost.topLevelItemCount())
 
 
 def demonstrations():
@@ -116,7 +148,7 @@ def test_an_impossible_choice_is_refused_before_starting(tab):
     choose(tab.setup.games, "zelda")
     assert "Rapid Roll" in tab.setup.refusal
     choose(tab.setup.learners, "DQN")
-    choose(tab.setup.levels, "2")
+    choose(tab.setup.levels.kind, "Level 2 alone")
     assert (tab.start.isEnabled(), tab.setup.new_run().game.level, tab.setup.form.settings.mirror) == (True, "2", False)
 
 
@@ -125,7 +157,7 @@ def test_fvi_streams_its_weights_under_an_earlier_run_and_its_best_can_be_played
     for runs in (1, 2):
         start(tab)
         until(lambda runs=runs: not tab.is_training and len(tab.runs.runs) == runs and tab.start.isEnabled())
-    score, _, theta = tab.charts.plots.values()
+    _, score, _, theta = tab.charts.plots.values()
     until(lambda: "no way down" in theta.names() and "no way down" in tab.policy_pane.theta.table.rows)
     tab.runs.tree.topLevelItem(1).setCheckState(0, Qt.CheckState.Checked)
     assert score.names() == ["this run", tab.runs.runs[1].folder.name]
@@ -139,7 +171,7 @@ def test_fvi_streams_its_weights_under_an_earlier_run_and_its_best_can_be_played
 
 def test_a_stored_run_resumes_with_its_own_game_and_settings(tab, until):
     choose(tab.setup.games, "zelda")
-    choose(tab.setup.levels, "1")
+    choose(tab.setup.levels.kind, "Level 1 alone")
     start(tab, evaluation_games=1, repeat=30)
     until(lambda: tab.worker.snapshot.progress.steps)
     tab.stop.click()
@@ -149,7 +181,7 @@ def test_a_stored_run_resumes_with_its_own_game_and_settings(tab, until):
     choose(tab.setup.learners, "FVI")
     tab.runs.resume.click()
     until(lambda: tab.worker.snapshot.progress.steps > steps and tab.setup.games.currentText() == "zelda")
-    assert (tab.setup.levels.currentText(), tab.setup.form.settings.repeat) == ("1", 30)
+    assert (tab.setup.levels.kind.currentText(), tab.setup.form.settings.repeat) == ("Level 1 alone", 30)
     until(lambda: tab.game.stage.view.state.game.name == "zelda")
 
 
@@ -171,6 +203,7 @@ def test_resuming_a_run_whose_level_was_edited_says_so(workbench, tab, until):
 def test_a_gpu_that_torch_cannot_use_is_pointed_out(tab, monkeypatch):
     monkeypatch.setattr("rollscope.learners.dqn.backends._has_nvidia_driver", lambda: True)
     monkeypatch.setattr("rollscope.learners.dqn.backends._torch_has_gpu_support", lambda: False)
+    tab.side.show_page(tab.setup.settings_page)
     choose(tab.setup.presets, "poster")
     assert tab.setup.advice.isVisible() and "built without CUDA" in tab.setup.advice.text()
     choose(tab.setup.learners, "FVI")
@@ -204,6 +237,114 @@ def test_the_best_weights_can_be_played_while_the_run_goes_on(workbench, tab, un
     assert (workbench.session.snapshot.controller, workbench.banner.text, tab.is_training) == ("dqn", "", True)
 
 
+def test_levels_are_split_by_default_and_none_is_both_trained_and_tested_on(tab):
+    def chosen():
+        run = tab.setup.new_run()
+        return run.game.level, *("".join(level.level for level in some) for some in (run.levels, run.test_levels))
+
+    levels = tab.setup.levels
+    assert (chosen(), levels.kind.isVisible()) == (("0", "", ""), False)
+    choose(tab.setup.games, "zelda")
+    assert (chosen(), tab.setup.new_run().teacher) == (("0", "012", "34"), None)
+    levels.test_chips["0"].click()
+    levels.train_chips["4"].click()
+    assert chosen() == ("1", "124", "03")
+    for name in "124":
+        levels.train_chips[name].click()
+    assert (tab.setup.refusal, tab.start.isEnabled()) == ("Choose at least one level to train on.", False)
+    choose(levels.kind, "Level 3 alone")
+    assert (chosen(), tab.start.isEnabled()) == (("3", "", ""), True)
+
+
+def test_only_controllers_that_can_play_the_game_are_offered_as_teachers(tab):
+    teachers = tab.setup.teachers
+    choose(teachers, "Scripted")
+    assert tab.setup.new_run().teacher == "scripted"
+    choose(tab.setup.games, "zelda")
+    assert (teachers.findText("Scripted"), teachers.findText("Human"), tab.setup.new_run().teacher) == (-1, -1, None)
+    choose(teachers, "Planner")
+    assert tab.setup.new_run().teacher == "planner"
+
+
+def test_every_setting_is_folded_away_under_a_group(tab):
+    tab.side.show_page(tab.setup.settings_page)
+    folds, editors = tab.setup.form.findChildren(Fold), tab.setup.form.editors.values()
+    assert (len(folds), any(editor.isVisible() for editor in editors)) == (len(GROUPS), False)
+    for fold in folds:
+        fold.header.click()
+    assert all(editor.isVisible() for editor in editors)
+
+
+def test_a_lost_variation_is_corrected_then_marked_checked_and_compared(workbench, tab, until):
+    start_on_zelda(tab, until)
+    session, plot = tab.live_game.session, tab.charts.plots[WINS]
+    assert not tab.compare.isEnabled()
+    open_row(tab.teaching.lost, [row[0] for row in cells(tab.teaching.lost)].index("Variation"))
+    until(lambda: tab.live_game.is_reviewing and session.snapshot.state.status == "loss")
+    assert session.snapshot.game.source in [lost.source for lost in tab.worker.snapshot.lost_games]
+    tab.game.timeline.strip.sought.emit(1)
+    until(lambda: session.snapshot.tick == 1)
+    play_keys(workbench, tab, until, Qt.Key.Key_Space)
+    tab.game.turn.click()
+    until(lambda: tab.worker.snapshot.report.demonstration_steps == 1 and len(plot.marks))
+    assert MARKS in [row[0] for row in plot.rows()[1]]
+    (correction,) = tab.live_game.corrections.latest
+    until(lambda: correction.now and correction.now.steps > correction.before.steps)
+    until(
+        lambda: cells(tab.teaching.corrections) == [["Variation, tick 1", str(correction.before), str(correction.now)]]
+    )
+    (found,) = demonstrations()
+    ((_, state, actions),) = found.stretches()
+    assert (state.data, actions) == (correction.state.data, ["USE"])
+
+    tab.stop.click()
+    until(lambda: not tab.is_training)
+    tab.compare.click()
+    until(lambda: len(tab.runs.runs) == 2 and "test levels, without my play" in plot.names())
+    until(lambda: not tab.compare.is_busy)
+    (untaught, taught), _ = list_runs()
+    assert (taught.demonstration_steps, untaught.demonstration_steps) == (1, 0)
+    for same in ("seed", "settings", "levels", "test_levels"):
+        assert getattr(untaught, same) == getattr(taught, same)
+    assert untaught.progress.steps == taught.progress.steps
+
+
+def test_play_on_a_test_level_never_enters_the_memory_and_the_tab_says_so(workbench, tab, until):
+    start_on_zelda(tab, until)
+    for levels, moves in (("Level 3 (test)", 2), ("Level 1", 1)):
+        tab.live_game.session.set_speed(0.01)
+        choose(tab.game.levels, levels)
+        until(lambda levels=levels: tab.live_game.session.snapshot.game.level in levels)
+        play_keys(workbench, tab, until, *[Qt.Key.Key_Space] * moves)
+        until(lambda levels=levels: (tab.hint.text() == TEST_LEVEL) == ("test" in levels))
+        tab.game.turn.click()
+    until(lambda: tab.worker.snapshot.report.demonstration_steps)
+    assert tab.worker.snapshot.report.demonstration_steps == 1
+    assert [each.state.game.level for each in tab.live_game.corrections.latest] == ["1"]
+
+
+def test_runs_are_described_and_only_those_of_this_game_are_laid_over_the_plots(tab, until):
+    start_on_zelda(tab, until)
+    tab.stop.click()
+    until(lambda: not tab.is_training and tab.runs.runs)
+    _, levels, details = cells(tab.runs.tree)[0][0].splitlines()
+    assert levels == "DQN on zelda, levels 0, 1, 2 with variations; tested on 3, 4"
+    assert details.startswith("no demonstrations, seed 0, ") and "width 8" in details and "discount" not in details
+    tab.runs.tree.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked)
+    assert "dqn-zelda-1, test levels" in tab.charts.plots[WINS].names()
+    choose(tab.setup.games, "aliens")
+    assert not any(plot.names() for plot in tab.charts.plots.values())
+    assert tab.runs.tree.topLevelItem(0).data(0, Qt.ItemDataRole.CheckStateRole) is None
+    tab.runs.resume.click()
+    until(lambda: tab.live_game.has_policy and tab.game.levels.findText("Level 4 (test)") > 0)
+    assert [name for name, chip in tab.setup.levels.test_chips.items() if chip.isChecked()] == ["3", "4"]
+
+
+def test_the_tab_fits_a_small_screen(workbench, tab):
+    choose(tab.setup.games, "zelda")
+    assert workbench.minimumSizeHint().width() <= 1280 and workbench.minimumSizeHint().height() <= 720
+
+
 def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot):
     rng, started = random.Random(0), set()
     tab.live_game.session.configure("human", countdown_s=0)
@@ -213,6 +354,10 @@ def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot
         lambda: tab.setup.games.isEnabled() and choose(tab.setup.learners, rng.choice(["DQN", "FVI"])),
         lambda: workbench.show_tab(rng.choice(["Play", "Demonstrations", "Train", "Train"])),
         *(button.click for button in (tab.stop, tab.runs.resume, tab.game.turn, tab.game.pause, tab.game.again)),
+        lambda: (
+            (table := rng.choice([tab.teaching.lost, tab.teaching.corrections])).topLevelItemCount()
+            and open_row(table, 0)
+        ),
     ]
     for _ in range(120):
         rng.choice(deeds)()

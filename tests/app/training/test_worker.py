@@ -1,13 +1,18 @@
+import dataclasses
+import shutil
 import sys
 import traceback
+from pathlib import Path
 
 import pytest
 
 from rollscope.app.session import Phase as GamePhase
+from rollscope.app.training.corrections import attempt, timeline_of
 from rollscope.app.training.live_game import LiveGame
-from rollscope.app.training.messages import RunPhase
+from rollscope.app.training.messages import Pace, RunPhase
 from rollscope.app.training.process import Service
 from rollscope.app.training.runs import list_runs, read_stored_run, runs_folder
+from rollscope.app.training.win_rates import demonstrated_at
 from rollscope.app.training.worker import TrainingWorker
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
@@ -165,6 +170,99 @@ def test_a_policy_is_not_asked_about_a_game_that_it_has_replaced(start, live_gam
     live_game.poll()
     earlier = load_game("rapid-roll-easy")
     assert live_game._make("fvi", earlier, 0).decide(earlier.start()).values is None
+
+
+def on_levels(**options):
+    run = small_run("dqn", "zelda", variations=2, patience=10, teacher_effort=100, evaluate_every=10**9)
+    levels = tuple(load_game("zelda", level) for level in range(3))
+    return dataclasses.replace(run, levels=levels[:2], test_levels=levels[2:], **options)
+
+
+def stored_run_of(worker):
+    worker.stop()
+    assert worker.join(120) and worker.snapshot.problem is None
+    return read_stored_run(worker.snapshot.folder)
+
+
+def test_levels_and_a_built_in_teacher_reach_the_run_and_survive_a_resume(start):
+    worker = start(on_levels(teacher="random"))
+    wait_for(lambda: worker.snapshot.report and worker.snapshot.report.teacher_moves)
+    stored = stored_run_of(worker)
+    assert (stored.levels, stored.test_levels, stored.teacher) == (("0", "1"), ("2",), "random")
+    again = start(stored)
+    wait_for(
+        lambda: again.snapshot.report and again.snapshot.report.teacher_moves > worker.snapshot.report.teacher_moves
+    )
+    assert [level.level for level in again.snapshot.levels] == ["0", "1"]
+    assert [again.learns_from(load_game("zelda", level)) for level in (1, 2)] == [True, False]
+
+
+def test_a_stored_run_gets_a_users_teacher_only_if_they_choose_it_again(start, tmp_path):
+    agent = str(tmp_path / "mine.py")
+    stored = stored_run_of(start(small_run("dqn")))
+    taught = dataclasses.replace(stored, teacher="mine.py")
+    assert [taught.teacher_again(chosen) for chosen in (None, "planner", "other.py", agent)] == [None] * 3 + [agent]
+    assert dataclasses.replace(stored, teacher=agent).teacher_again(None) is None
+    assert stored.teacher_again("planner") is None
+
+
+@pytest.mark.parametrize("learner", ["dqn", "fvi"])
+def test_the_pace_does_not_change_the_course_of_a_run(start, learner):
+    run = small_run(learner)
+    with run.learner(run.game, run.settings, run.seed) as trainer:
+        list(trainer.run(steps=600))
+    worker = start(run, pace=Pace(2000, last_step=600))
+    wait_for(lambda: worker.snapshot.progress.steps >= 600)
+    assert stored_run_of(worker).progress.steps == 600
+    weights = [
+        policy.vector if learner == "dqn" else policy.theta for policy in (worker.snapshot.policy, trainer.policy)
+    ]
+    assert weights[0].tolist() == weights[1].tolist()
+
+
+def test_a_lost_game_replays_as_it_was_lost_and_the_same_policy_loses_it_again(start):
+    worker = start(on_levels(), pace=Pace(last_step=0))
+    wait_for(lambda: worker.snapshot.lost_games)
+    for lost in worker.snapshot.lost_games[::2]:
+        branch = timeline_of(lost, worker).branch
+        assert (branch.status, branch.score, branch.game.source) == ("loss", lost.score, lost.source)
+        again = attempt("dqn", branch.state_at(0), worker.snapshot.policy, 0)
+        assert (again.gets_through, again.tick) == (False, branch.ticks)
+
+
+def test_taking_over_a_lost_game_at_its_end_winds_it_back(start, live_game):
+    worker = live_game.worker = start(small_run("dqn"), pace=Pace(last_step=0))
+    wait_for(lambda: worker.snapshot.lost_games)
+    live_game.poll()
+    recording = timeline_of(worker.snapshot.lost_games[0], worker)
+    live_game.review(recording, end := recording.branch.ticks)
+    live_game.session.configure("human", wait_for_key="always")
+    live_game.session.wait_until(lambda now: now.tick == end)
+    live_game.take_over()
+    now = live_game.session.wait_until(lambda now: now.waits_for_key and now.phase is GamePhase.PLAYING)
+    assert (now.history.seed, now.tick) == (recording.seed, max(0, end - 60))
+
+
+def test_the_marks_of_demonstrated_play_survive_a_resume(start):
+    record("rapid-roll-hard", 4)
+    worker = start(run := small_run("dqn", repeat=1), pace=Pace(last_step=128))
+    wait_for(lambda: worker.snapshot.progress.steps == 128)
+    worker.demonstrate("later", run.game.start(5), ["LEFT"] * 3)
+    wait_for(lambda: worker.snapshot.report.demonstration_steps == 7)
+    worker.set_pace(Pace(last_step=256))
+    wait_for(lambda: worker.snapshot.progress.steps == 256)
+    again = start(stored_run_of(worker))
+    wait_for(lambda: again.snapshot.progress.steps > 256)
+    assert demonstrated_at(again.snapshot.progress, "steps") == [0, 128]
+
+
+def test_a_run_of_the_first_format_is_listed_and_resumed_without_false_marks(start):
+    shutil.copytree(Path(__file__).parents[2] / "learners/dqn/sample-run", runs_folder() / "old")
+    (old,), problems = list_runs()
+    assert (problems, old.levels, old.teacher, old.identity is None) == ([], (), None, False)
+    worker = start(old)
+    wait_for(lambda: worker.snapshot.progress.steps > old.progress.steps)
+    assert demonstrated_at(worker.snapshot.progress, "steps") == []
 
 
 def test_a_countdown_records_nothing(live_game):
