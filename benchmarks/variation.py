@@ -32,7 +32,7 @@ def milliseconds(game: Game) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    files = {"Bundled": list(VGDL_GAMES)}
+    files: dict[str, list[str]] = {"Bundled": list(VGDL_GAMES)}
     if (reference.GVGAI / "games").is_dir():
         files["GVGAI's"] = [str(reference.official_file(name)) for name in VGDL_GAMES]
     load_game(VGDL_GAMES[0]).varied(0)  # loads the kernels
