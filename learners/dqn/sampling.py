@@ -46,6 +46,7 @@ class ReturnSettings(Struct):
     n_step: Const[i32]
     reward_scale: Const[f64]
     ending_reward: Const[f64]
+    defeat_weight: Const[f64]
 
 
 class Transitions(Struct):
@@ -86,9 +87,9 @@ def follow(ring: Ring, returns: ReturnSettings, slot: int) -> tuple[float, float
         step = step_at(ring, slot)
         if step.action == NO_ACTION or (taken > 0 and step.explored):
             break
-        ending = int(step.outcome == WON) - int(step.outcome == LOST)
+        ending = int(step.outcome == WON) - returns.defeat_weight * int(step.outcome == LOST)
         total += discount * (returns.reward_scale * step.reward + returns.ending_reward * ending)
-        if ending:
+        if step.outcome == WON or step.outcome == LOST:
             return total, 0.0, slot
         discount *= returns.discount
         slot += ring.stride

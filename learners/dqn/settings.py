@@ -79,10 +79,12 @@ class DqnSettings(Design):
     )
     death_share: float = setting(0.1, "The share of each batch drawn from just before a lost game.", 0, 0.9)
     reward_share: float = setting(0.0, "And the share that is drawn from just before a reward or a win.", 0, 0.9)
+    self_imitation: float = setting(0.0, "The weight of the margin loss on those moves before a reward.", 0, 100)
 
     reward_limit: float = setting(1.0, "A tick's reward is clipped to this size.", 0, 1e9, live=False)
     reward_scale: float = setting(0.1, "What the clipped reward is multiplied by.", 0, 1e6)
     ending_reward: float = setting(1.0, "Added for a win and taken off for a loss. The cap is neither.", 0, 1e6)
+    defeat_weight: float = setting(1.0, "What a loss costs, in wins. Below 1, the agent is less timid.", 0, 100)
 
     demonstration_method: str = setting(
         "dqfd",
@@ -100,10 +102,10 @@ class DqnSettings(Design):
         10_000, "DQfD: steps after the newest demonstration over which imitation fades out.", 1, _MANY
     )
 
-    teacher_effort: float = setting(0.005, "Moves that the teacher makes for each step of the learner's.", 0, 100)
+    teacher_effort: float = setting(0.01, "Moves that the teacher makes for each step of the learner's.", 0, 100)
     teacher_steps: int = setting(100, "The most moves in a lesson, unless the level has never been won.", 1, _MANY)
-    teacher_share: float = setting(0.15, "The share of each batch that is drawn from the teacher's moves.", 0, 0.5)
-    teacher_imitation: float = setting(0.3, "The weight of the margin loss on the teacher's moves.", 0, 100)
+    teacher_share: float = setting(0.2, "The share of each batch that is drawn from the teacher's moves.", 0, 0.5)
+    teacher_imitation: float = setting(0.5, "The weight of the margin loss on the teacher's moves.", 0, 100)
     teacher_memory: int = setting(100_000, "How many of the teacher's latest moves are kept.", 100, 10**9, live=False)
 
     evaluate_every: int = setting(20_480, "Steps between evaluations.", 1, _MANY)
@@ -143,8 +145,8 @@ _ON_A_GRID = {
     "variations": 64,
     "restart_share": 0.5,
     "patience": 100,
-    "rate_halving_steps": 4_000_000,
-    "learning_rate": 1e-3,
+    "rate_halving_steps": 2_000_000,
+    "learning_rate": 1.5e-3,
     "discount": 0.95,
     "n_step": 8,
     "double": False,
@@ -152,7 +154,9 @@ _ON_A_GRID = {
     "target_every": 4,
     "averaging": 0.1,
     "reward_share": 0.25,
+    "self_imitation": 0.1,
     "reward_scale": 0.5,
+    "defeat_weight": 0.5,
     "repeat_penalty": 0.01,
     "imitation_steps": 1_000_000,
     "overlap": True,

@@ -221,6 +221,7 @@ class TrainingLoop:
         faded = (counts.steps - counts.demonstrated_at) / settings.imitation_steps
         batch.imitation[:demonstrated] = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0
         batch.imitation[demonstrated:taught], batch.imitation[taught:] = settings.teacher_imitation, 0.0
+        batch.imitation[taught + deaths :][:rewards] = settings.self_imitation  # after Oh et al. (2018)
         loss = self.learner.update(batch, settings, rate)
         if not math.isfinite(loss):
             raise RollscopeError("Training diverged: the loss is no longer a number. Try a lower learning rate.")

@@ -34,7 +34,7 @@ def filled(stack, games, rows, length, seed):
 
 def drawn(design, memory, n_step, deaths=0, rewards=0):
     batch = Minibatch(design, 100)
-    returns = ReturnSettings(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10)
+    returns = ReturnSettings(discount=0.5, n_step=n_step, reward_scale=0.25, ending_reward=10, defeat_weight=0.5)
     memory.draw(batch, 0, len(batch), returns, Rng(state=1), deaths, rewards)
     return batch
 
@@ -57,7 +57,7 @@ def test_stacks_and_returns_stay_within_one_stretch_of_play(stack, games, spare_
             _, action, explored, reward, outcome = log[game, time]
             if action == NO_ACTION or (taken and explored) or not discount:
                 break
-            total += discount * (reward / 4 + {WON: 10, LOST: -10}.get(outcome, 0))
+            total += discount * (reward / 4 + {WON: 10, LOST: -5}.get(outcome, 0))
             discount *= 0.5 * (outcome in (GOING_ON, CUT))
             time += 1
         assert (batch.returns[index], batch.discounts[index]) == (total, discount)
