@@ -38,6 +38,11 @@ class Counts:
     lessons: int = 0
     teacher_moves: int = 0
 
+    @property
+    def teacher_work(self) -> int:
+        """A lesson counts as one more move, so that empty ones cannot go on for ever."""
+        return self.teacher_moves + self.lessons
+
 
 class TrainingLoop:
     def __init__(self, levels: RunLevels, settings: DqnSettings, seed: int, network: Any = None) -> None:
@@ -99,7 +104,7 @@ class TrainingLoop:
             counts.batch_share = 1.0
         elif self.owes_update:
             self._pay_update()
-        elif self.teacher and self.actors.failure and counts.teacher_moves <= settings.teacher_effort * counts.steps:
+        elif self.teacher and self.actors.failure and counts.teacher_work <= settings.teacher_effort * counts.steps:
             self._teach(self.teacher, self.actors.failure)
         else:
             self._step()
@@ -158,7 +163,7 @@ class TrainingLoop:
         if moves is not None:
             self._lesson_moves = moves
             return
-        counts.lessons, counts.teacher_moves = counts.lessons + 1, counts.teacher_moves + self._lesson_moves + 1
+        counts.lessons, counts.teacher_moves = counts.lessons + 1, counts.teacher_moves + self._lesson_moves
         self._lesson, self._lesson_moves, self.actors.failure = None, 0, None
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
