@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -48,6 +49,8 @@ class LiveGame(Observer):
         self.worker: TrainingWorker | None = None
         self.policy_decision: Decision | None = None  # in the state that is shown, whoever is playing
         self._adviser: NewestPolicy | None = None
+        self._advising = threading.Lock()
+        self._advised: State | None = None  # the last that was shown from the timeline
         self.game: Game | None = None
         self.is_persons_turn = False
         self.is_reviewing = False  # an earlier game, which stays until a new one is asked for
@@ -118,8 +121,11 @@ class LiveGame(Observer):
         snapshot = self.session.snapshot
         if snapshot.history is None or snapshot.history.seed != self._seed:  # the last game is still shown
             return
-        if snapshot.controller != HUMAN and snapshot.decision is not None:
+        if snapshot.controller != HUMAN and snapshot.decision is not None and snapshot.decision.values is not None:
             self.policy_decision = snapshot.decision
+        elif (state := snapshot.state) and (snapshot.in_past or snapshot.watching) and state is not self._advised:
+            self._advised = state
+            self._advise(state)
         is_over = snapshot.history.branch.status != "running" and not (snapshot.in_past or self.is_reviewing)
         if not is_over or self.is_persons_turn or not self.has_policy:
             self._over_since = None
@@ -130,16 +136,22 @@ class LiveGame(Observer):
 
     def played(self, move: Played) -> None:
         """On the session's thread: ask the policy about a person's position too."""
-        followed = self._followed_on(game := move.after.game)
-        if move.controller == HUMAN and followed is not None and move.after.status == "running":
-            if self._adviser is None or self._adviser.worker is not followed or self._adviser.game is not game:
-                self._adviser = NewestPolicy(game, followed)
-            self.policy_decision = self._adviser.decide(move.after)
+        if move.controller == HUMAN:
+            self._advise(move.after)
 
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """A recorder's listener, on any thread."""
         if worker := self.worker:
             worker.demonstrate(name, state, actions)
+
+    def _advise(self, state: State) -> None:
+        """Ask the newest policy about a state in which it did not move. Any thread may call it."""
+        followed = self._followed_on(game := state.game)
+        if followed is not None and state.status == "running":
+            with self._advising:
+                if self._adviser is None or self._adviser.worker is not followed or self._adviser.game is not game:
+                    self._adviser = NewestPolicy(game, followed)
+                self.policy_decision = self._adviser.decide(state)
 
     def _follow(self, worker: TrainingWorker) -> None:
         game = worker.snapshot.game

@@ -3,15 +3,13 @@
 import time
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QGridLayout, QWidget
-
 from ....controllers import HUMAN
 from ....learners.registry import TrainerClass
 from ....learners.reports import SCORE, Chart, RunProgress
 from ...training.runs import StoredRun
 from ...training.win_rates import TEST, TRAINING, VARIED, demonstrated_at, win_rates
 from .. import theme
-from ..widgets.basics import scrolling
+from ..widgets.basics import boxed, column, scrolling
 from ..widgets.panel import Page, Panel
 from ..widgets.plot import StreamPlot
 from .choosers import chooser
@@ -23,7 +21,7 @@ _UNITS = {"steps": ("training steps (thousands)", 1e-3), "seconds": ("seconds of
 _SERIES_COLORS = 10
 _WIN_COLORS = {TRAINING: 0, TEST: 1, VARIED: 2}
 _OVERLAY_COLORS = (7, 9, 8, 6, 5, 4, 11, 10)
-_MINOR_PX = 190
+_MINOR_PX = 215
 
 Curves = dict[str, tuple[list[float], list[float]]]
 
@@ -41,9 +39,8 @@ class Charts(Panel):
         self._along = "steps"
         self._shown: dict[Chart, tuple[RunProgress, RunProgress | None]] = {}
         self._turn, self._turn_at = 0, 0.0
-        self._minor = QWidget()
-        self._grid = QGridLayout(self._minor)
-        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._column = column()
+        self._minor = boxed(self._column)
         self.add_page("Score", self._chart_pages[SCORE])
         self.add_page("More plots", scrolling(self._minor))
         self.axis = chooser("Horizontal axis", "What the plots are drawn against.", [f"by {unit}" for unit in _UNITS])
@@ -83,19 +80,17 @@ class Charts(Panel):
 
     def _build(self, charts: list[Chart]) -> None:
         for panel in self._minor.findChildren(Panel):
-            self._grid.removeWidget(panel)
+            self._column.removeWidget(panel)
             panel.hide()
             panel.deleteLater()
         minor = {chart: StreamPlot("", chart.axis) for chart in charts}
         self.plots = self._main | minor
         self._chart_pages = {chart: self._chart_pages[chart] for chart in self._main}
-        for index, (chart, plot) in enumerate(minor.items()):
+        for chart, plot in minor.items():
             self._chart_pages[chart] = Page(plot)
             panel = Panel(chart.title, self._chart_pages[chart])
             panel.setMinimumHeight(_MINOR_PX)
-            self._grid.addWidget(panel, index // 2, index % 2)
-        for line in range(2):
-            self._grid.setColumnStretch(line, 1)
+            self._column.addWidget(panel)
 
     def _draw_all(self) -> None:
         for chart, plot in self.plots.items():

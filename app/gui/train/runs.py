@@ -29,7 +29,7 @@ class RunList(QWidget):
         self._listings = 0
         self._identity: str | None = None  # of the game that is chosen
         self.tree = flat_table(2, 0)
-        self.tree.setStyleSheet("QTreeView::item { padding: 3px 0; }")
+        self.tree.setStyleSheet("QTreeView::item { padding: 6px 2px; }")
         self.tree.setHeaderHidden(True)
         self.tree.itemChanged.connect(self._tick)
         self.tree.itemSelectionChanged.connect(self._enable)

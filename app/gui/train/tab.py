@@ -101,6 +101,7 @@ class TrainTab(Tab):
             self.live_game.poll()
         if self.worker is not None:
             self.charts.show_progress(self.worker.snapshot.progress, self.compare.progress)
+            self.teaching.check_if_due()
         before, now = self._seen_game, self.live_game.session.snapshot
         self._seen_game = now
         if now.problem is not None and now.problem is not before.problem:
@@ -143,7 +144,6 @@ class TrainTab(Tab):
     def shut_down(self) -> None:
         self._watcher.stop()
         self.live_game.session.close()
-        self.teaching.shut_down()
         self.compare.follow(None)
         self._stop()
 

@@ -1,5 +1,7 @@
 """The games that the policy has just lost, and how it now fares from where a person corrected it."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
@@ -14,10 +16,10 @@ from ...training.live_game import LiveGame
 from ...training.worker import TrainingWorker
 from .. import theme
 from ..jobs import Job
-from ..widgets.basics import Label, column, flat_table, row, timer, tooltip
+from ..widgets.basics import Label, column, flat_table, row, tooltip
 from ..widgets.panel import Page
 
-_CHECK_MS = 700  # of rest between checks, which leaves the processor to training and to the game
+_REST_S = 0.7  # between checks, which leaves the processor to training and to the game
 
 
 def level_title(source: GameSource) -> str:
@@ -45,8 +47,7 @@ class TeachingPage(QWidget):
         self._lost_page, self._corrections_page = Page(self.lost), Page(self.corrections)
         lists = (("Games that it just lost", self._lost_page, 36), ("Your corrections", self._corrections_page, 64))
         self.setLayout(row(*((column(Label(title, "muted"), (page, 1)), share) for title, page, share in lists)))
-        self._checking = timer(self, _CHECK_MS, self._check)
-        self._checking.start()
+        self._check_at = 0.0  # by `perf_counter`; never, while one is under way
         self.show_run(None)
 
     def show_run(self, worker: TrainingWorker | None) -> None:
@@ -68,8 +69,11 @@ class TeachingPage(QWidget):
         none_yet = "Once you take over, this shows whether the agent gets through from there."
         self._corrections_page.set_reason("" if self._corrections else none_yet)
 
-    def shut_down(self) -> None:
-        self._live_game.corrections.follow(None)
+    def check_if_due(self) -> None:
+        """Have the newest policy try the corrections, away from the window's thread."""
+        if time.perf_counter() >= self._check_at and self._live_game.corrections.due():
+            self._check_at = math.inf
+            Job(self, self._live_game.corrections.check, self._rest, self._check_failed)
 
     def _open_lost(self, index: int) -> None:
         def show(recording: Recording) -> None:
@@ -87,16 +91,12 @@ class TeachingPage(QWidget):
         self._live_game.review(Recording.of_branch(correction.branch), correction.state.tick, play=True)
         self.opened.emit()
 
-    def _check(self) -> None:
-        corrections = self._live_game.corrections
-        if self.window().isVisible() and corrections.due():
-            Job(self, corrections.check, lambda _: self._checking.start(), self._check_failed)
-        else:
-            self._checking.start()
+    def _rest(self, _: None = None) -> None:
+        self._check_at = time.perf_counter() + _REST_S
 
     def _check_failed(self, error: Exception) -> None:
         self._live_game.corrections.latest = ()  # or it would fail again
-        self._checking.start()
+        self._rest()
         self.failed.emit(error)
 
 

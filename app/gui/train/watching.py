@@ -11,7 +11,7 @@ from ...session import Snapshot as GameSnapshot
 from ...training.live_game import LiveGame
 from ..play.timeline import Timeline
 from ..widgets.action_bars import ActionBars
-from ..widgets.basics import Button, ComboBox, IconButton, column, row, tooltip
+from ..widgets.basics import Button, ComboBox, IconButton, column, row, scrolling, tooltip
 from ..widgets.game_card import GameCard
 from ..widgets.heat_map import HeatMap
 from ..widgets.panel import Page, Panel
@@ -107,7 +107,7 @@ class PolicyPane(QWidget):
         self.bars.setMinimumWidth(self.memory.minimumWidth())
         self._decision: Decision | None = None
         self._view, self._values, self._memory = Page(self.picture), Page(self.bars), Page(self.memory)
-        self._theta = Page(self.theta)
+        self._theta = Page(scrolling(self.theta))
         self._panels = [
             Panel("What it sees", self._view),
             Panel("Newest θ", self._theta),
@@ -131,7 +131,7 @@ class PolicyPane(QWidget):
             return
         self._decision = decision
         for page in (self._view, self._theta, self._values):
-            page.set_reason("Shown once there is a policy." if decision is None else "")
+            page.set_reason("Shown for a move of the game, once there is a policy." if decision is None else "")
         if decision is not None:
             self.picture.show_pixels(decision.view)
             self.bars.show_decision(decision, controller)

@@ -191,7 +191,8 @@ class StreamPlot(QWidget):
             drawn.append(np.stack([xs, ys])[:, np.isfinite(ys)])
         xs, ys = np.concatenate(drawn, axis=1)
         heights = _span(np.concatenate([ys, self._extent[1]]), 0.06)
-        self._box.setRange(xRange=_span(np.concatenate([xs, self._extent[0]]), 0.0), yRange=heights, padding=0)
+        widths = _span(np.concatenate([xs, self._extent[0]]), 0.015 if len(self._extent[0]) else 0.0)
+        self._box.setRange(xRange=widths, yRange=heights, padding=0)
         self._draw_marks(heights)
         self._cursor.setVisible(self._cursor_x is not None)
         self._cursor.setValue(self._cursor_x or 0)
@@ -214,7 +215,8 @@ class StreamPlot(QWidget):
 
     def _add(self, name: str, color: int, dashed: bool, bold: bool = False) -> _Series:
         """A bold curve is not smoothed, which at its width would take twenty times as long."""
-        dots = pg.ScatterPlotItem(size=6) if bold else None
+        is_first = all(series.dots is None for series in self._series.values())  # so it shows under an equal curve
+        dots = pg.ScatterPlotItem(size=9 if is_first else 5) if bold else None
         series = self._series[name] = _Series(pg.PlotCurveItem(antialias=not bold), color, dashed, dots)
         if dots is not None:
             self.item.addItem(dots)

@@ -283,7 +283,7 @@ def test_a_lost_variation_is_corrected_then_marked_checked_and_compared(workbenc
     until(lambda: tab.live_game.is_reviewing and session.snapshot.state.status == "loss")
     assert session.snapshot.game.source in [lost.source for lost in tab.worker.snapshot.lost_games]
     tab.game.timeline.strip.sought.emit(1)
-    until(lambda: session.snapshot.tick == 1)
+    until(lambda: session.snapshot.tick == 1 and tab.policy_pane.bars.decision and tab.policy_pane.bars.decision.values)
     play_keys(workbench, tab, until, Qt.Key.Key_Space)
     tab.game.turn.click()
     until(lambda: tab.worker.snapshot.report.demonstration_steps == 1 and len(plot.marks))

@@ -206,6 +206,18 @@ def test_a_stored_run_gets_a_users_teacher_only_if_they_choose_it_again(start, t
     assert stored.teacher_again("planner") is None
 
 
+def test_a_users_agent_teaches_when_chosen_and_is_not_run_by_a_resume(start, tmp_path):
+    agent, trace = tmp_path / "mine.py", tmp_path / "ran"
+    agent.write_text(f"open({str(trace)!r}, 'w').close()\nclass Mine:\n    def decide(self, state): return 'LEFT'\n")
+    worker = start(dataclasses.replace(small_run("dqn"), teacher=str(agent)))
+    wait_for(lambda: (now := worker.snapshot).problem or (now.report and now.report.teacher_moves))
+    stored = stored_run_of(worker)
+    trace.unlink()
+    again = start(stored)
+    wait_for(lambda: again.snapshot.progress.steps > stored.progress.steps)
+    assert (stored.teacher, again.teacher, trace.exists()) == ("mine.py", None, False)
+
+
 @pytest.mark.parametrize("learner", ["dqn", "fvi"])
 def test_the_pace_does_not_change_the_course_of_a_run(start, learner):
     run = small_run(learner)
@@ -263,6 +275,15 @@ def test_a_run_of_the_first_format_is_listed_and_resumed_without_false_marks(sta
     worker = start(old)
     wait_for(lambda: worker.snapshot.progress.steps > old.progress.steps)
     assert demonstrated_at(worker.snapshot.progress, "steps") == []
+
+
+def test_an_fvi_run_of_the_first_format_is_listed_and_resumed(start):
+    shutil.copytree(Path(__file__).parents[2] / "learners/samples/fvi-version-1", runs_folder() / "old")
+    (old,), problems = list_runs()
+    assert (problems, old.learner.name, old.demonstration_steps) == ([], "fvi", 0)
+    worker = start(old)
+    wait_for(lambda: worker.snapshot.policy or worker.snapshot.problem)
+    assert stored_run_of(worker).progress.steps >= old.progress.steps
 
 
 def test_a_countdown_records_nothing(live_game):
