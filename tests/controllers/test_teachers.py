@@ -32,11 +32,17 @@ def test_a_teachers_moves_have_their_own_memory_and_are_learned_from(tmp_path):
     assert report.teacher_moves > 0 and report.demonstration_steps == 0
     assert training.actors.memory.written == 800 + 4
     assert (training.teaching.memory.steps["action"][: len(training.teaching.memory)] != NO_ACTION).sum() > 0
-    taught = training._batch.imitation > 0
+    taught = training._batch.imitation == trainer.settings.teacher_imitation
     assert taught.any() and all(
         (training.teaching.memory.frames == frame).all(axis=(1, 2)).any() for frame in training._batch.frames[taught, 0]
     )
     assert read_run(tmp_path).teacher == "planner"
+
+
+@pytest.mark.parametrize("weight", [0, 0.25])
+def test_alone_a_learner_imitates_only_the_moves_before_a_reward(weight):
+    train(trainer := trainer_on_levels(self_imitation=weight, death_share=0.25, reward_share=0.5), 400)
+    assert trainer._training._batch.imitation.tolist() == [0, 0, weight, weight, weight, weight, 0, 0]
 
 
 def test_a_run_has_no_teacher_unless_it_is_given_one():
