@@ -15,7 +15,7 @@ import psutil
 from rollscope import assets
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, Game, State, load_game
-from rollscope.engine.loading import RAPID_ROLL_GAMES, VGDL_GAMES
+from rollscope.engine.loading import RAPID_ROLL_GAMES
 from rollscope.engine.seeds import make_seeds
 from rollscope.learners.demonstrations import Stretch, collect, record_game
 from rollscope.learners.dqn import PRESETS, Policy, Trainer, memory_needed, play_games, preset_settings
@@ -67,22 +67,6 @@ def shipped(arguments: argparse.Namespace) -> None:
         print(
             f"{name}: the cap in {results.wins[:100].sum()} of the first 100 games and {results.wins.sum()} of all "
             f"{arguments.games}; mean score {results.scores.mean():,.0f}"
-        )
-
-
-def vgdl(arguments: argparse.Namespace) -> None:
-    """The default preset on level 0 of VGDL games, against random play."""
-    for name in arguments.names:
-        game, began = load_game(name), time.process_time()
-        train(trainer := Trainer(game), arguments.steps)
-        cpu_s = time.process_time() - began
-        ours = play_games(game, trainer.best_policy, TEST_SEEDS)
-        random = [play_randomly(game, seed) for seed in TEST_SEEDS]
-        print(
-            f"{name}: DQN {ours.wins.sum()} wins, score {mean(ours.scores)}; random "
-            f"{sum(state.status == 'win' for state in random)} wins, score {mean([state.score for state in random])}; "
-            f"{cpu_s:.0f} CPU s",
-            flush=True,
         )
 
 
@@ -167,15 +151,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     option = {}
-    for function in (race, shipped, vgdl, demonstrations, share, memory):
+    for function in (race, shipped, demonstrations, share, memory):
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(run=function)
         option[function] = command.add_argument
     option[race]("--out", type=Path, default=Path("dqn-race.json"), help="keeps finished runs, to resume from")
     option[race]("--stop-seconds", type=float, default=25 * 60)
     option[shipped]("--games", type=int, default=1000)
-    option[vgdl]("names", nargs="*", default=VGDL_GAMES)
-    option[vgdl]("--steps", type=int, default=1_000_000)
     option[demonstrations]("--games", type=int, default=10)
     option[demonstrations]("--seeds", type=int, default=10)
     option[share]("--games", type=int, nargs="*", default=[1, 3])
