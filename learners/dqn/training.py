@@ -224,7 +224,8 @@ class TrainingLoop:
         self.actors.memory.draw(batch, taught, len(batch), self._returns, self._rng, deaths, rewards)
         rate = settings.learning_rate / (1 + counts.steps / (settings.rate_halving_steps or math.inf))
         faded = (counts.steps - counts.demonstrated_at) / settings.imitation_steps
-        batch.imitation[:demonstrated] = max(0.0, 1 - faded) if settings.demonstration_method == "dqfd" else 0.0
+        imitation = max(0.0, 1 - faded) * self._demonstration_weight
+        batch.imitation[:demonstrated] = imitation if settings.demonstration_method == "dqfd" else 0.0
         batch.imitation[demonstrated:taught], batch.imitation[taught:] = settings.teacher_imitation, 0.0
         batch.imitation[taught + deaths :][:rewards] = settings.self_imitation  # after Oh et al. (2018)
         loss = self.learner.update(batch, settings, rate)

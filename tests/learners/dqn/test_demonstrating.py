@@ -179,3 +179,12 @@ def test_loading_takes_none_of_the_runs_minutes(game, monkeypatch):
 def test_another_games_play_is_refused(game):
     with pytest.raises(RollscopeError, match="other rules"):
         tiny_trainer(game).demonstrate("a", load_game("rapid-roll-hard").start(), keys("L"))
+
+
+@pytest.mark.parametrize(("steps", "weight"), [(20, 0.25), (40, 1)])
+def test_a_fragment_is_imitated_less_than_a_full_share(game, steps, weight):
+    settings = preset_settings(game, repeat=1, full_share_steps=40, imitation_steps=10**12, pretraining_updates=0)
+    trainer = Trainer(game, settings)
+    trainer.demonstrate("a", game.start(0), keys("LR") * (steps // 2))
+    train(trainer, 2_560)
+    assert trainer._training._batch.imitation[0] == pytest.approx(weight)
