@@ -19,7 +19,7 @@ MAX_CELLS = 250_000
 USUAL_SCREEN = 800  # pixels along the longer side
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class VgdlLevel:
     width: int
     height: int

@@ -67,7 +67,8 @@ def test_tight_and_doubled_arrows_change_no_random_game(seed):
     rng = random.Random(seed)
     respelt = re.sub(" > ", lambda _: rng.choice([">", " >", "> ", " > > ", " >> "]), rules)
     clean, other = read_vgdl(rules, level), read_vgdl(respelt, level)
-    assert (other.description.identity(), other.level) == (clean.description.identity(), clean.level)
+    assert other.level.identity(other.description.identity()) == clean.level.identity(clean.description.identity())
+    assert (other.level.census, other.level.overflowed) == (clean.level.census, clean.level.overflowed)
 
 
 def test_an_arrow_in_a_name_or_a_value_stays_there():
