@@ -1,0 +1,37 @@
+"""Each private interface of numba that the toolkit uses. The clock's test is in test_kernels.py."""
+
+import os
+
+import numba
+from llvmlite import binding
+
+from rollscope.engine.kernels import internals
+
+
+def doubled(value):
+    return 2 * value
+
+
+def compiled(is_entry):
+    return internals.compile_function(doubled, (numba.int64,), numba.int64, is_entry=is_entry)
+
+
+def test_an_entry_is_compiled_without_a_dispatcher_and_releases_the_gil():
+    entry = compiled(is_entry=True)
+    assert entry.entry_point(21) == 42
+    assert "PyEval_SaveThread" in entry.library.get_llvm_str()
+
+
+def test_an_inner_kernel_is_never_assembled_by_itself():
+    inner = compiled(is_entry=False)
+    assert inner.entry_point is None and not inner.library._compiled
+    assert inner.fndesc.mangled_name in inner.library.get_llvm_str()
+
+
+def test_an_entry_comes_back_from_its_bytes():
+    assert internals.from_bytes(internals.to_bytes(compiled(is_entry=True))).entry_point(4) == 8
+
+
+def test_machine_code_is_kept_for_this_processor_and_for_checked_or_unchecked_indices():
+    assert binding.get_process_triple() in internals.processor()
+    assert (os.environ.get("NUMBA_BOUNDSCHECK") == "1") == internals.CHECKS_BOUNDS
