@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -6,6 +7,8 @@ from hypothesis import settings
 pytest_plugins = ["support.examples"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# A shell starts a background job with Ctrl+C ignored, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
