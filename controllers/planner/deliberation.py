@@ -68,7 +68,9 @@ class Deliberation:
         status = explore(search, line)
         if status == SEARCHING and wait > 0:
             return False
-        if wait > 0 and not (state.fingerprint() == self.search_root.fingerprint() and line_holds(search, line)):
+        looks_ready = wait > 0 and state.fingerprint() == self.search_root.fingerprint()
+        # With chance, no line plays out the same from another tick, and waiting for it would never end.
+        if wait > 0 and not (looks_ready and (stochastic or line_holds(search, line))):
             moves = array_of(line.moves)
             moves[: wait + line.length] = [NIL] * wait + moves[: line.length].tolist()
             line.length += wait

@@ -115,3 +115,15 @@ def test_it_takes_every_official_game():
         if file.stem == "invest":  # it uses an effect that does not exist, and is refused
             continue
         assert moves(load_game(file), 4, iterations=40)
+
+
+@needs_gvgai
+def test_with_chance_it_does_not_wait_again_and_again_for_a_line_that_it_has_found():
+    """Goats far from the avatar stand still. Waiting for the search's own tick kept the avatar still too."""
+    game = load_game(GVGAI / "games/gridphysics/chase.txt", 3)
+    state, planner, waits = game.start(123456789), make_controller("planner", game, 1, iterations=500), 0
+    while state.status == "running" and state.tick < 600:
+        decision = planner.decide(state)
+        waits += decision.notes["mode"] == "waiting to think"
+        state.step(decision.action)
+    assert waits < state.tick / 3
