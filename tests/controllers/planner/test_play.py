@@ -250,23 +250,7 @@ def test_path_distances_match_a_plain_search_once_walls_are_known():
     assert {(x, y): reach[y, x] for x, y in ground if reach[y, x] < 1000} == expected
 
 
-SLOW = """
-    BasicGame
-        SpriteSet
-            pit > Immovable
-            crate > Passive
-            avatar > MovingAvatar cooldown=4
-        LevelMapping
-            o > pit
-            c > crate
-        InteractionSet
-            avatar wall > stepBack
-            crate avatar > bounceForward
-            crate wall crate > undoAll
-            crate pit > killBoth scoreChange=1
-        TerminationSet
-            SpriteCounter stype=crate win=True
-"""
+SLOW = CRATES.replace("crate > Passive", "crate > Passive\n            avatar > MovingAvatar cooldown=4")
 
 
 def test_a_puzzle_is_solved_although_the_avatars_cooldown_cannot_be_seen():
