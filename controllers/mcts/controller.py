@@ -1,4 +1,4 @@
-"""The five search controllers. They share one search, and differ in what guides and judges its rollouts."""
+"""Plain MCTS. The other search controllers extend it, and differ in what guides and judges its rollouts."""
 
 import math
 import time
@@ -7,19 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...engine import MODEL, SPRITES, Action, Decision, Game, RollscopeError, State
-from ...learners.bias import (
-    Distances,
-    Evaluator,
-    Evolution,
-    KnowledgeBase,
-    KnowledgeReward,
-    Offsets,
-    QLearning,
-    RolloutPolicy,
-)
+from ...engine import MODEL, Action, Decision, Game, RollscopeError, State
+from ...learners.bias import Evaluator, RolloutPolicy
 from ..base import Controller
-from .settings import EsSettings, LinearQSettings, QSettings, SearchSettings
+from .settings import SearchSettings
 from .workers import Parts, Worker
 
 MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
@@ -117,41 +108,3 @@ class Mcts(Controller[SearchSettings]):
         for helper in helpers:
             first.merge(helper)
         return sum(done for done, _ in counts), sum(ticks for _, ticks in counts)
-
-
-class MctsEs(Mcts):
-    """KB Fast-Evo MCTS (Perez, Samothrakis and Lucas, 2014): a (1+1) ES evolves the rollout policy."""
-
-    Settings = EsSettings
-    needs = (MODEL, SPRITES)
-    parents = 1
-
-    def new_parts(self) -> Parts:
-        distances = Distances(self.game)
-        return Evolution(distances, self.actions, self.parents), KnowledgeReward(KnowledgeBase(distances))
-
-
-class MctsEs4(MctsEs):
-    """KB Fast-Evo MCTS with a (4+1) ES."""
-
-    parents = 4
-
-
-class MctsQ(Mcts):
-    """KB Fast-Evo MCTS with Algorithm 1 of Chu, Harada and Thawonmas, as printed, in place of the ES."""
-
-    Settings = QSettings
-    needs = (MODEL, SPRITES)
-    linear = False
-
-    def new_parts(self) -> Parts:
-        base = KnowledgeBase(Distances(self.game))
-        features = Offsets(base.distances) if self.linear else base.distances
-        return QLearning(features, self.actions, KnowledgeReward(base), self.linear), KnowledgeReward(base)
-
-
-class MctsLinearQ(MctsQ):
-    """The same with true linear Q-learning on signed offsets."""
-
-    Settings = LinearQSettings
-    linear = True

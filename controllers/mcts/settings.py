@@ -1,10 +1,9 @@
-"""The settings of each search controller."""
+"""The settings that every MCTS controller has."""
 
 import math
 from dataclasses import dataclass
 
 from ...engine.settings import setting
-from ...learners.bias import EvolutionSettings, KnowledgeSettings, QLearningSettings
 from ..base import Budget
 
 MAX_DEPTH = 1_000
@@ -28,18 +27,3 @@ class SearchSettings(Budget):
     max_nodes: int = setting(
         1_000_000, "The size at which a thread's tree stops growing. A node takes 32 bytes.", 10, 30_000_000
     )
-
-
-@dataclass(frozen=True)
-class EsSettings(KnowledgeSettings, EvolutionSettings, SearchSettings):
-    pass
-
-
-@dataclass(frozen=True)
-class QSettings(KnowledgeSettings, QLearningSettings, SearchSettings):
-    pass
-
-
-@dataclass(frozen=True)
-class LinearQSettings(QSettings):
-    discount: float = setting(0.9, "γ: the worth of the next move's value.", 0, 1)

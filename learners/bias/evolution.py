@@ -60,6 +60,12 @@ class Evolution(RolloutPolicy):
         fittest = array_of(self.parents)[array_of(self.fitness).argmax()]
         return self.features.tabulate(self._actions, fittest.T) if self.learn_playout else None
 
+    def gauges(self) -> dict[str, float]:
+        """The fitness of the fittest parent, in which an ending counts ±10⁷, and the step size."""
+        if not self.learn_playout:
+            return {}
+        return {"fitness": float(array_of(self.fitness).max()) if self.scored else math.nan, "σ": self.step_size}
+
 
 @entry
 def begin_move(evolution: Evolution, simulation: Simulation) -> None:

@@ -41,6 +41,14 @@ class Part(Struct):
         """What it has learned, for the window."""
         return None
 
+    def gauges(self) -> dict[str, float]:
+        """Named numbers that show how the learning goes, for the window to plot. One that is unknown is NaN."""
+        return {}
+
+    def note(self) -> str | None:
+        """One line on how to read `table`, where it could mislead."""
+        return None
+
 
 class Features(Part):
     measure: Callable[[Self, Simulation], None]  # fills `values`; call it through `measured`

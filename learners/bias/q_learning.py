@@ -75,6 +75,28 @@ class QLearning(RolloutPolicy):
     def table(self) -> Table:
         return self.features.tabulate(self._actions, array_of(self.weights).T)
 
+    def gauges(self) -> dict[str, float]:
+        """The mean size of the errors that an update would now find in the replay memory."""
+        errors = self._errors()
+        return {"mean error": float(np.abs(errors).mean()) if errors.size else math.nan}
+
+    def note(self) -> str | None:
+        if self.linear:
+            return None
+        return "As printed, the update ignores the features' values, so types that are present together share a row."
+
+    def _errors(self) -> np.ndarray:
+        """One for each stored transition or, as printed, for each feature that was present in it."""
+        memory, floor = self.replay, self.features.floor
+        transitions = array_of(memory.transitions)[: memory.stored]
+        before, after = array_of(memory.before)[: memory.stored], array_of(memory.after)[: memory.stored]
+        weights = array_of(self.weights)[transitions["action"]]
+        target = array_of(self.target)[(np.maximum(after, floor) @ array_of(self.weights).T).argmax(axis=1)]
+        target = target * (self.discount * (transitions["terminated"] == 0))[:, None]
+        if self.linear:
+            return transitions["reward"] + (target * after - weights * before).sum(axis=1)
+        return (transitions["reward"][:, None] + target * (after >= floor) - weights)[before >= floor]
+
 
 @entry
 def begin_move(learner: QLearning, simulation: Simulation) -> None:
