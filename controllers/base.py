@@ -2,16 +2,20 @@
 
 import functools
 import inspect
+import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..engine import Capability, Decision, Game, RollscopeError, State
 from ..engine.settings import changed, setting
 
 S = TypeVar("S")
+
+MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
+UNLIMITED = 2**62  # in place of a number of ticks, or a deadline
 
 _callers: dict[int, int] = {}  # the thread that is in each busy controller, by its id, so that a copy is not busy
 
@@ -19,6 +23,22 @@ _callers: dict[int, int] = {}  # the thread that is in each busy controller, by 
 @dataclass(frozen=True)
 class NoSettings:
     pass
+
+
+class Limits(NamedTuple):
+    """One move's budget. Its search stops at whichever it meets first."""
+
+    iterations: int
+    ticks: int
+    deadline_ns: int  # by `time.perf_counter_ns`
+
+    def split(self, threads: int) -> list["Limits"]:
+        """Equal shares for up to this many threads, each with at least one iteration and one tick."""
+        count = min(threads, self.iterations, self.ticks)
+        return [
+            Limits((self.iterations + place) // count, (self.ticks + place) // count, self.deadline_ns)
+            for place in reversed(range(count))
+        ]
 
 
 @dataclass(frozen=True)
@@ -29,6 +49,30 @@ class Budget:
     iterations: int | None = setting(
         None, "Iterations for each move, in place of the time budget. A seed then always plays alike.", 1, 100_000_000
     )
+    sim_ticks: int | None = setting(
+        None,
+        "The most ticks to simulate for each move (forward-model calls), in place of the time budget. "
+        "A seed then always plays alike.",
+        1,
+        10_000_000_000,
+    )
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether `budget_ms` applies. If not, a move ends at `iterations` or `sim_ticks`, whichever comes first."""
+        return self.iterations is None and self.sim_ticks is None
+
+    def limits(self, began_ns: int, effort: float = 1.0, reserve_ns: float = 0.0) -> Limits:
+        """For a move that began at this `time.perf_counter_ns`, and needs `reserve_ns` after its search."""
+        if not 0 < effort < math.inf:
+            raise RollscopeError(f"The effort must be a positive number, not {effort}.")
+        if self.is_timed:
+            budget_ns = self.budget_ms * effort * 1e6
+            deadline_ns = began_ns + int(min(budget_ns - min(reserve_ns, budget_ns / 4), UNLIMITED))
+            return Limits(MAX_ITERATIONS, UNLIMITED, deadline_ns)
+        iterations = min((self.iterations or math.inf) * effort, MAX_ITERATIONS)
+        ticks = min((self.sim_ticks or math.inf) * effort, UNLIMITED)
+        return Limits(max(1, round(iterations)), max(1, round(ticks)), UNLIMITED)
 
 
 def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any]:

@@ -20,7 +20,8 @@ def make_teacher(name: Name, game: Game, **settings: Any) -> Teacher:
     """It is tried on `game` at once. As with `make_controller`, the path of a `.py` file runs that file's code."""
     if name == HUMAN:
         raise RollscopeError("A person teaches in the Train tab, or through demonstrations.")
-    if issubclass(controller_class(name).Settings, Budget) and not settings.keys() & {"iterations", "budget_ms"}:
+    has_budget = settings.keys() & {field.name for field in dataclasses.fields(Budget)}
+    if issubclass(controller_class(name).Settings, Budget) and not has_budget:
         settings["iterations"] = TEACHER_ITERATIONS
 
     @contextlib.contextmanager

@@ -1,20 +1,17 @@
 """Plain MCTS. The other search controllers extend it, and differ in what guides and judges its rollouts."""
 
-import math
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
 
-from ...engine import MODEL, Action, Decision, Game, RollscopeError, State
+from ...engine import MODEL, Action, Decision, Game, State
 from ...learners.bias import Evaluator, RolloutPolicy
-from ..base import Controller
+from ..base import Controller, Limits
 from .settings import SearchSettings
 from .workers import Parts, Worker
 
-MAX_ITERATIONS = 2**31 - 1  # a node counts its visits in 32 bits
-NO_DEADLINE_NS = 2**63 - 1
 WRAP_UP_NS = 100_000  # of a time budget, kept for each thread's summary and for making the decision
 
 
@@ -40,8 +37,6 @@ class Mcts(Controller[SearchSettings]):
         return self._search(state, 1.0)
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
-        if not 0 < effort < math.inf:
-            raise RollscopeError(f"The effort must be a positive number, not {effort}.")
         learned = [array.copy() for array in self._workers[0].learned]
         try:
             return self._search(state, effort)
@@ -73,33 +68,25 @@ class Mcts(Controller[SearchSettings]):
     def _search(self, state: State, effort: float) -> Decision:
         self._interrupted[0] = False
         began_ns = time.perf_counter_ns()
-        iterations, deadline_ns = self._limits(began_ns, effort)
-        if len(self._workers) == 1 or iterations == 1 or state.status != "running":
-            done, ticks = self._workers[0].think(state, iterations, deadline_ns, self.explain)
+        threads = len(self._workers) if state.status == "running" else 1
+        shares = self.settings.limits(began_ns, effort, WRAP_UP_NS * threads).split(threads)
+        if len(shares) == 1:
+            done, ticks = self._workers[0].think(state, shares[0], self.explain)
         else:
-            done, ticks = self._think_together(state, iterations, deadline_ns)
+            done, ticks = self._think_together(state, shares)
         return self._workers[0].decision(done, ticks, (time.perf_counter_ns() - began_ns) / 1e6)
 
-    def _limits(self, began_ns: int, effort: float) -> tuple[int, int]:
-        """The most iterations, and the deadline."""
-        if self.settings.iterations is not None:
-            return max(1, round(min(self.settings.iterations * effort, MAX_ITERATIONS))), NO_DEADLINE_NS
-        budget_ns = self.settings.budget_ms * effort * 1e6
-        budget_ns -= min(WRAP_UP_NS * len(self._workers), budget_ns / 4)
-        return MAX_ITERATIONS, min(began_ns + int(min(budget_ns, NO_DEADLINE_NS)), NO_DEADLINE_NS)
-
-    def _think_together(self, state: State, iterations: int, deadline_ns: int) -> tuple[int, int]:
+    def _think_together(self, state: State, shares: list[Limits]) -> tuple[int, int]:
         """Root parallelism: each thread grows its own tree, so the result does not depend on how they are scheduled."""
-        first, *helpers = self._workers[:iterations]
-        threads, explain = 1 + len(helpers), self.explain
-        shares = [(iterations + place) // threads for place in reversed(range(threads))]
+        first, *helpers = self._workers[: len(shares)]
+        explain = self.explain
         self._helpers = self._helpers or ThreadPoolExecutor(len(self._workers) - 1, "search")
         running = []
         try:
             for helper, share in zip(helpers, shares[1:], strict=True):
                 helper.restore(first.learned)
-                running.append(self._helpers.submit(helper.think, state, share, deadline_ns, explain))
-            counts = [first.think(state, shares[0], deadline_ns, explain)]
+                running.append(self._helpers.submit(helper.think, state, share, explain))
+            counts = [first.think(state, shares[0], explain)]
             counts += [future.result() for future in running]
         except BaseException:  # Ctrl-C too: no thread may still be searching when the next move begins
             self.interrupt()

@@ -33,13 +33,13 @@ class Search(Struct):
 
 
 @entry
-def think(search: Search, iterations: int, deadline_ns: int) -> tuple[int, int]:
+def think(search: Search, iterations: int, max_ticks: int, deadline_ns: int) -> tuple[int, int]:
     """Search from the model's state, and fill the summary. Returns the iterations and the ticks that it played."""
     simulation, model = search.simulation, search.simulation.model
     search.root_size = len(save(model, search.root))
     search.ticks = 0
     reset(search.tree)
-    start_timer(search.timer, deadline_ns)
+    start_timer(search.timer, deadline_ns, max_ticks)
     if search.explains:
         begin_tracking(search.tracker, model)
     done = 0
@@ -143,7 +143,7 @@ def _roll_out(search: Search, moves: int) -> None:
 
 @inline
 def _play(search: Search, choice: int) -> bool:
-    """Simulate one tick. False if the game has ended or the time has."""
+    """Simulate one tick. False if the game has ended or the budget has."""
     simulation, model = search.simulation, search.simulation.model
     score = model.state.score
     status = advance(model, simulation.codes[choice])

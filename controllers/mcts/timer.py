@@ -9,6 +9,7 @@ MAX_STRIDE = 64
 class SearchTimer(Struct):
     interrupted: Span[flag]  # [1] set by another thread, and shared by all of a controller's searches
     deadline_ns: i64
+    ticks_left: i64  # when the countdown has run out
     expired: flag
     read_ns: i64  # when the clock was last read
     stride: i64  # ticks between readings
@@ -16,10 +17,11 @@ class SearchTimer(Struct):
 
 
 @kernel
-def start_timer(timer: SearchTimer, deadline_ns: int) -> None:
+def start_timer(timer: SearchTimer, deadline_ns: int, max_ticks: int) -> None:
     timer.deadline_ns, timer.expired = deadline_ns, False
     timer.read_ns = clock_ns()
     timer.stride = timer.countdown = 1
+    timer.ticks_left = max_ticks - 1
 
 
 @inline
@@ -35,6 +37,7 @@ def _read_clock(timer: SearchTimer) -> bool:
     timer.stride = (
         min(2 * timer.stride, MAX_STRIDE) if now - timer.read_ns < READING_GAP_NS else (timer.stride + 1) // 2
     )
-    timer.read_ns, timer.countdown = now, timer.stride
-    timer.expired = now >= timer.deadline_ns or timer.interrupted[0]
+    timer.expired = now >= timer.deadline_ns or timer.interrupted[0] or timer.ticks_left <= 0
+    timer.read_ns, timer.countdown = now, min(timer.stride, timer.ticks_left)
+    timer.ticks_left -= timer.countdown
     return not timer.expired

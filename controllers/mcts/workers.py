@@ -10,6 +10,7 @@ from ...engine.decision import ActionValues, Trails, Tree
 from ...engine.kernels import array_of, zeros
 from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
+from ..base import Limits
 from .search import Search, merge, think
 from .settings import MAX_DEPTH
 from .summary import TreeSummary
@@ -63,12 +64,12 @@ class Worker:
         for own, other in zip(self.learned, learned, strict=True):
             own[...] = other
 
-    def think(self, state: State, iterations: int, deadline_ns: int, explain: bool) -> tuple[int, int]:
-        """Search until either limit, and return the iterations and the ticks played. The GIL is free meanwhile."""
+    def think(self, state: State, limits: Limits, explain: bool) -> tuple[int, int]:
+        """Search until one of the limits, and return the iterations and the ticks played. The GIL is free meanwhile."""
         if explain != self._explains:
             self.search.explains = self._explains = explain
         state.load_into(self._model)
-        return self._think(self.search.address, iterations, deadline_ns)
+        return self._think(self.search.address, *limits)
 
     def merge(self, helper: "Worker") -> None:
         """Add the result of another worker's `think` on the same state to that of our own."""

@@ -170,7 +170,13 @@ def _rebuild_state(search: BestFirstSearch, index: int) -> bool:
     while missing:
         missing -= 1
         node = search.nodes[search.ancestors[missing]]
-        for _ in range(search.nodes[node.parent].depth, node.depth):
+        parent = search.nodes[node.parent]
+        if search.sim.ticks + node.depth - parent.depth > search.sim.tick_limit:
+            if not _is_stored(search, parent):
+                _store(search, parent)
+            search.sim.work_limit = 0
+            return False
+        for _ in range(parent.depth, node.depth):
             step(search.sim, node.action, search.seed)
         stop = missing > 0 and out_of_budget(search.sim)
         if stop or missing & (missing - 1) == 0:  # near ancestors are likely to be needed for its cousins
@@ -256,7 +262,7 @@ def _is_new(search: BestFirstSearch, parent: BestFirstNode, child: BestFirstNode
     context = mix(novelty.layout, novelty.partition)
     if not search.exact and count(search.seen, mix(mix(context, novelty.shots), pose(model, 1) ^ child.depth)):
         return False
-    search.sim.work += len(sprites) // tuning.SPRITES_PER_TICK
+    search.sim.work += search.sim.counts_effort * (len(sprites) // tuning.SPRITES_PER_TICK)
     child.layout, child.rank, child.repeats = novelty.layout, parent.rank, 0
     if search.by_novelty:
         if child.layout != parent.layout:

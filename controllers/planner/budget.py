@@ -2,11 +2,13 @@
 
 import time
 
+from ..base import UNLIMITED
 from . import tuning
 from .settings import PlannerSettings
 from .simulator import Simulator
 
-UNLIMITED = 2**62
+# Between two looks at the budget, the planner may play one tick for each action and this many more.
+_TICKS_IN_RESERVE = max(tuning.MAX_EDGE_WAIT, tuning.FIRST_ESCAPE_SEEDS, tuning.LATER_ESCAPE_SEEDS) + 1
 
 
 class MoveBudget:
@@ -17,11 +19,20 @@ class MoveBudget:
 
     def open(self, settings: PlannerSettings, effort: float) -> None:
         self._started_ns = time.perf_counter_ns()
-        self._sim.work = self._sim.ticks = 0
-        if settings.iterations is None:
+        sim = self._sim
+        sim.work = sim.ticks = 0
+        sim.counts_effort = settings.is_timed or settings.iterations is not None
+        sim.tick_limit = settings.limits(self._started_ns, effort).ticks - len(sim.actions) - _TICKS_IN_RESERVE
+        if settings.is_timed:
             self._time_ns, self._work = int(settings.budget_ms * effort * tuning.USABLE_TIME * 1e6), 0
         else:
-            self._time_ns, self._work = 0, max(1, int(settings.iterations * effort * tuning.TICKS_PER_ITERATION))
+            work = settings.iterations * effort * tuning.TICKS_PER_ITERATION if settings.iterations else UNLIMITED
+            self._time_ns, self._work = 0, max(1, int(min(work, sim.tick_limit)))
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether it does not even pay for a look at each action."""
+        return self._sim.tick_limit < 1
 
     def close(self) -> None:
         self._recent_work = tuning.SPEED_DECAY * self._recent_work + self._sim.work

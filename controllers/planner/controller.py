@@ -37,6 +37,8 @@ class Planner(Controller[PlannerSettings]):
         if state.status != "running" or not state.avatar.alive:
             return Decision(Action.NIL, line=(Action.NIL,), notes={"mode": "nothing left to decide"})
         planner.budget.open(settings, effort)
+        if planner.budget.is_too_small:
+            return Decision(Action.NIL, line=(Action.NIL,), notes={"mode": "too few ticks to plan with"})
         planner.sim.interrupted, planner.sim.tracing = False, self.explain
         if self.explain:
             array_of(planner.sim.visits)[:] = array_of(planner.sim.deaths)[:] = 0

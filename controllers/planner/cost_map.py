@@ -86,7 +86,7 @@ def find_distances(cost_map: CostMap, sim: Simulator, origin: int, outward: bool
                     _relax(cost_map, distances, link.exit if outward else link.entrance, onward)
         done += 1
         if done % tuning.CELLS_PER_TICK == 0:
-            sim.work += 1
+            sim.work += sim.counts_effort
             if done % CLOCK_CELLS == 0 and out_of_budget(sim):
                 return
 

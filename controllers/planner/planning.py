@@ -57,6 +57,7 @@ class PlannerState:
         action = int(array_of(self.race.best.moves)[0]) if self.race.best.length else NIL
         self._expected = state.fork(self._new_seed())
         self._expected.step(self.game.all_actions[action])
+        self.sim.ticks += 1
         return action
 
     def copy_from(self, other: "PlannerState") -> None:

@@ -23,7 +23,9 @@ class Simulator(Struct):
 
     work: i64  # ticks simulated for this move, plus other effort in the same unit
     ticks: i64
+    counts_effort: flag  # False under a budget of ticks alone, where other effort is free
     work_limit: i64
+    tick_limit: i64  # for the whole move; no long run of ticks is begun that would pass it
     deadline_ns: i64
     next_clock: i64  # the amount of work at which to read the clock again
     interrupted: flag

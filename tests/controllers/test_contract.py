@@ -1,7 +1,9 @@
 """What holds for every controller, and for everything else that puts a state into a model."""
 
+import contextlib
 import copy
 import dataclasses
+import itertools
 import pickle
 import re
 import threading
@@ -11,7 +13,7 @@ from multiprocessing import get_context
 import pytest
 
 from rollscope.controllers import Controller, make_controller
-from rollscope.engine import Decision, RollscopeError, load_game, load_source
+from rollscope.engine import Decision, RollscopeError, load_game, load_source, play_episode
 from rollscope.engine.drawing import Renderer
 from rollscope.engine.frames import Camera, GameBatch, View
 from rollscope.engine.loading import VGDL_GAMES
@@ -38,6 +40,33 @@ def test_a_state_of_another_level_is_refused(name):
             with pytest.raises(RollscopeError, match=f"made for {own.name}, level {own.level}"):
                 ask(other.start())
         assert controller.decide(load_source(own.source).start()).action in (*own.actions, "NIL")
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("name", SEARCHES)
+def test_no_search_simulates_more_ticks_than_its_budget(name):
+    for game_name, budget in [("zelda", 900), ("boulderdash", 61), ("frogs", 300), ("aliens", 1), ("portals", 23)]:
+        state = load_game(game_name).start(3)
+        controller = make_controller(name, state.game, sim_ticks=budget)
+        spent = [move.decision.simulated_ticks for move in itertools.islice(play_episode(state, controller.decide), 40)]
+        assert max(spent) <= budget
+        if name != "planner":  # which stops once its plan no longer improves
+            assert min(spent) == budget
+
+
+@pytest.mark.parametrize("name", ["mcts", "planner"])
+def test_a_budget_of_ticks_replaces_the_clock(name):
+    game = load_game("zelda")
+    first, second = (make_controller(name, game, sim_ticks=4000, budget_ms=ms) for ms in (0.1, 500))
+    assert first.decide(game.start()).line == second.decide(game.start()).line
+    assert 4000 < first.analyse(game.start(), 3).simulated_ticks <= 12_000
+
+
+def test_threads_share_the_ticks_and_the_smaller_budget_ends_a_move():
+    state = load_game("zelda").start()
+    for settings, ticks in [({"sim_ticks": 101}, 101), ({"sim_ticks": 2}, 2), ({"sim_ticks": 900, "iterations": 6}, 6)]:
+        with contextlib.closing(make_controller("mcts", state.game, threads=3, depth=1, **settings)) as controller:
+            assert controller.decide(state).simulated_ticks == ticks
 
 
 def test_nothing_else_takes_a_state_of_another_level():
