@@ -127,6 +127,11 @@ class Game(ABC):
         return self.source.level
 
     @functools.cached_property
+    def goal(self) -> str:
+        """What the player is after, in one line. A game's class may simply set it."""
+        return f"Win within {self.max_ticks:,} ticks, with as many points as you can."
+
+    @functools.cached_property
     def all_actions(self) -> tuple[str, ...]:
         """The six standard actions, and then its own. A position here is the *code* that kernels and arrays use."""
         actions = tuple(dict.fromkeys((*ACTIONS, *self.actions)))

@@ -1,5 +1,6 @@
 """Rapid Roll as a `Game`."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,6 +61,10 @@ class RapidRoll(CompiledGame):
     def __init__(self, source: GameSource) -> None:
         super().__init__(replace(source, bundled=True))
         self.difficulty = LEVELS[source.name]
+
+    @functools.cached_property
+    def goal(self) -> str:
+        return f"Drop from platform to platform for {self.max_ticks:,} ticks. Keep off the spikes and the ceiling."
 
     def start(self, seed: int = 0) -> State:
         model = self.thread_model()

@@ -1,5 +1,6 @@
 """A VGDL game on one level."""
 
+import functools
 import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -26,11 +27,12 @@ from .level import VgdlLevel, check_mapping, level_rows, read_level
 from .parser import parse_game
 from .problems import ProblemLog, VgdlError, VgdlProblem
 from .rules import queries
-from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
+from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect
 from .rules.endings import OVERLOADED, TERMINATION_BITS
 from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES, World
 from .tables import Tables, category_of
 from .variation import Varier
+from .wording import ending_in_words, goal_of
 
 MAX_RELATIVES = 64
 
@@ -177,6 +179,10 @@ class VgdlGame(CompiledGame):
     def from_source(cls, source: GameSource, **options: Any) -> Game:
         return cls(source, **options)
 
+    @functools.cached_property
+    def goal(self) -> str:
+        return goal_of(self.name, self.source.rules, self.description)
+
     @property
     def controls(self) -> Mapping[str, str]:
         """All six, since an avatar may turn into one with more actions."""
@@ -221,12 +227,15 @@ class VgdlGame(CompiledGame):
         fatal_rule, termination = divmod(ending, 1 << TERMINATION_BITS)
         if not termination:
             return f"The limit of {LAST_TICK:,} ticks was reached."
+        cause = self._tables.rules[fatal_rule - 1] if fatal_rule else None
         rule = self.description.terminations[termination - 1]
-        text = f"{_in_words(rule)} (line {rule.line}: {rule.kind.name})."
-        if fatal_rule:
-            cause = self._tables.rules[fatal_rule - 1]
-            text += f" The avatar died by line {cause.line}: {cause.subject} {cause.object} > {cause.effect.name}."
-        return text
+        return ending_in_words(self.description, rule, cause, self._analysis.occurs)
+
+    def ending_rule(self, state: State) -> TerminationRule | None:
+        """The line of the TerminationSet that ended the game, if one did."""
+        ending = int(self._load(state).state.ending)
+        termination = ending % (1 << TERMINATION_BITS) if ending > 0 and state.status != "running" else 0
+        return self.description.terminations[termination - 1] if termination else None
 
     def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
         """The interaction lines that are applied when `action` is played from `before`, in file order."""
@@ -287,12 +296,3 @@ class VgdlGame(CompiledGame):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)
-
-
-def _in_words(rule: TerminationRule) -> str:
-    limit, names = rule.values["limit"], " and ".join(rule.counted)
-    if rule.kind.code is Termination.TIMEOUT:
-        return f"Tick {limit:,} was reached"
-    if limit == 0 and rule.kind.code is not Termination.SPRITE_COUNTER_MORE and not rule.values.get("min"):
-        return f"No {names.replace(' and ', ' or ') or 'sprite'} is left"
-    return f"The count of {names or 'nothing'} reached {limit:,}"

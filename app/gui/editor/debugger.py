@@ -83,7 +83,8 @@ class Debugger(QWidget):
         if state.status != "running":  # the card's large message would hide the sprites that are to be clicked
             self.view.set_message()
         self.view.set_tag({"win": "Won", "loss": "Lost", "running": state.notice or ""}[state.status])
-        self._ending.setText(state.ending or "")
+        rule = state.game.ending_rule(state) if state.ending and isinstance(state.game, VgdlGame) else None
+        self._ending.setText(f"{state.ending} Line {rule.line}: {rule.text}" if rule else state.ending or "")
         self._ending.setVisible(bool(state.ending))
         is_same = before.state is not None and before.state.game is state.game and before.state.data == state.data
         if not is_same or is_moving != before.phase.is_moving:

@@ -54,10 +54,7 @@ def test_an_avatar_that_touches_two_enemies_pays_twice_and_the_ending_says_why()
     game = game_of("enemy > Immovable; foe > Missile orientation=LEFT", rules, "Aef", "SpriteCounter stype=avatar")
     state = play(game, "NIL RIGHT NIL")
     assert (state.score, state.status, state.tick, state.avatar.alive) == (-2, "loss", 2, False)
-    assert (
-        state.ending
-        == "No avatar is left (line 11: SpriteCounter). The avatar died by line 9: avatar enemy > killSprite."
-    )
+    assert (state.ending, game.ending_rule(state).line) == ("The avatar was killed by the enemy.", 11)
     assert [event.passive_type for event in state.events()] == ["enemy", "foe"]
     assert game.rules_fired(play(game, "NIL"), "RIGHT") == [(9, rules, 2)]
 

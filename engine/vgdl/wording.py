@@ -1,0 +1,192 @@
+"""A game's goal and its endings, in plain words."""
+
+import itertools
+import re
+import textwrap
+from collections.abc import Collection
+
+from .description import EDGE, TIME, Description, Interaction, TerminationRule
+from .language import SECTIONS
+from .language.effects import Trait
+from .rules.codes import LAST_TICK, Termination
+from .syntax import split_lines
+
+MAX_GOAL_LETTERS = 300
+_MOST_READ = 200  # lines of an opening comment
+_MOST_CONDITIONS = 4  # of one outcome
+
+_LICENCE = re.compile(
+    r"copyright|©|\(c\) *\d|licen[cs]e|spdx|warrant|rights reserved|free software|redistribut|permission is|"
+    r"permission notice|public domain|creative commons|this (?:file|program|software) is",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(
+    r"https?://|www\.|\w@\w+\.\w|-\*-|^!|^by |^(?:todo|fixme|note|authors?|date|version|source|credits?)\b|"
+    r"^(?:\w+ )?(?:made|written|created|designed|ported|adapted|inspired|based|generated|modified) (?:by|on|from)\b",
+    re.IGNORECASE,
+)
+_CODE = re.compile(rf"(?:^|\s)>(?:\s|$)|\w=\S|^(?:BasicGame|{'|'.join(SECTIONS)})\b")
+_GOAL_WORD = re.compile(
+    r"\b(?:goal|aim|objective|wins?|lose|avoid|catch|clear|collect|defend|destroy|dodge|eat|escape|fetch|find|gather|"
+    r"get|kill|protect|push|reach|rescue|shoot|stay|survive)\b",
+    re.IGNORECASE,
+)
+
+
+def goal_of(name: str, rules: str, description: Description) -> str:
+    """One line: the game's opening comment if that describes it, or else what its terminations ask for."""
+    return _opening_comment(name, rules) or _goal_of_terminations(description)
+
+
+def ending_in_words(
+    description: Description, rule: TerminationRule, cause: Interaction | None, occurs: Collection[str]
+) -> str:
+    """Why `rule` ended the game. `cause` is the interaction that killed the avatar, if one did.
+
+    `occurs` has the types that the level places or can make.
+    """
+    if rule.counted and _is_none_left(rule) and not any(name in occurs for name in _counted(description, rule)):
+        return f"The level has no {' or '.join(rule.counted)}."
+    condition = _condition(description, rule, has_happened=True)
+    condition = f"{condition[0].upper()}{condition[1:]}."
+    if cause is None:
+        return condition
+    death = _death(description, cause)
+    return death if _is_about_death(description, rule) else f"{condition} {death}"
+
+
+def _opening_comment(name: str, rules: str) -> str:
+    """The first paragraph of prose. A licence, a credit, a link, a bare title or disabled code is none."""
+    lines = (line.strip() for line in split_lines(rules)[:_MOST_READ])
+    opening = [line.strip("#*=-_~ \t")[:1000] for line in itertools.takewhile(lambda line: line[:1] in "#", lines)]
+    for _, paragraph in itertools.groupby(opening, key=bool):
+        prose = [line for line in paragraph if not (_NOTE.search(line) or _CODE.search(line))]
+        text = _without_title(name, list(itertools.takewhile(lambda line: not _LICENCE.search(line), prose)))
+        is_sentence = re.search(r"[.!。]( |$)", text) and (text.count(" ") >= 2 or not text.isascii())
+        if is_sentence or (" " in text and _GOAL_WORD.search(text)):
+            text = textwrap.shorten(text, MAX_GOAL_LETTERS, placeholder="…")
+            return text[0].upper() + text[1:]
+    return ""
+
+
+def _without_title(name: str, lines: list[str]) -> str:
+    """The lines as one, without the game's name or "Goal:" in front."""
+
+    def is_title(text: str) -> bool:
+        return _letters(text) in (_letters(name), "goal", "aim", "objective")
+
+    text = " ".join(itertools.dropwhile(is_title, lines))
+    title, colon, rest = text.partition(":")
+    return rest.strip() if colon and is_title(title) else text
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def _goal_of_terminations(description: Description) -> str:
+    wins, losses, scored, holds = [], [], [], []
+    for rule in description.terminations:
+        if rule.kind.code is Termination.STOP_COUNTER:
+            group = holds
+        else:
+            group = scored if rule.values["count_score"] else wins if rule.values["win"] else losses
+        group.append(_condition(description, rule, has_happened=False))
+    sentences = (
+        ("Win when {}.", wins),
+        ("Have points when {}.", scored),
+        ("Lose if {}.", losses),
+        ("No count ends the game while {}.", holds),
+    )
+    text = " ".join(form.format(_either(conditions)) for form, conditions in sentences if conditions)
+    if not (wins or scored):
+        text = f"It cannot be won, so score as much as you can in {LAST_TICK:,} ticks. {text}"
+    return textwrap.shorten(text, MAX_GOAL_LETTERS, placeholder="…")
+
+
+def _either(conditions: list[str]) -> str:
+    distinct = list(dict.fromkeys(conditions))
+    return ", or ".join(distinct[:_MOST_CONDITIONS] + ["the like"] * (len(distinct) > _MOST_CONDITIONS))
+
+
+def _condition(description: Description, rule: TerminationRule, has_happened: bool) -> str:
+    code, limit, names = rule.kind.code, rule.values["limit"], list(dict.fromkeys(rule.counted))
+    if code is Termination.TIMEOUT:
+        if rule.values["win"]:
+            return f"the avatar {'lasted' if has_happened else 'lasts'} {limit:,} ticks"
+        return f"time {'ran' if has_happened else 'runs'} out after {limit:,} ticks"
+    if _is_about_death(description, rule):
+        return "the avatar died" if has_happened else "the avatar dies"
+    if _is_none_left(rule) and len(names) == 1 and _is_destination(description, names[0]):
+        kind = description.types[names[0]].sprite_class
+        last = "the" if kind and kind.name == "Door" else "the last"
+        return f"the avatar reached {last} {names[0]}" if has_happened else f"the avatar has reached every {names[0]}"
+    if _is_none_left(rule):
+        return f"no {' or '.join(names) or 'sprite'} is left"
+    bound = "at most" if code is Termination.SPRITE_COUNTER else "at least" if _is_at_least(rule) else "exactly"
+    kinds = " or ".join(names) or "counted"
+    return f"there is {bound} one {kinds}" if limit == 1 else f"there are {bound} {limit:,} {kinds} sprites"
+
+
+def _is_at_least(rule: TerminationRule) -> bool:
+    return rule.kind.code is Termination.SPRITE_COUNTER_MORE or bool(rule.values.get("min"))
+
+
+def _is_none_left(rule: TerminationRule) -> bool:
+    return rule.values["limit"] == 0 and not _is_at_least(rule)
+
+
+def _counted(description: Description, rule: TerminationRule) -> set[str]:
+    return {member for name in rule.counted for member in (name, *description.types[name].descendants)}
+
+
+def _is_about_death(description: Description, rule: TerminationRule) -> bool:
+    """Whether it holds once no avatar is left, of whatever type."""
+    counted = _counted(description, rule)
+    avatars = {name for name, kind in description.types.items() if kind.is_avatar and kind.line}
+    is_every_avatar = bool(counted) and avatars <= counted | _only_parents(description)
+    return _is_none_left(rule) and is_every_avatar and all(_is_avatar(description, name) for name in rule.counted)
+
+
+def _is_destination(description: Description, name: str) -> bool:
+    """Whether it stands still, and goes only when the avatar touches it."""
+    kind = description.types[name]
+    removers = []
+    for rule in description.interactions:
+        if rule.subject in kind.family and Trait.REMOVES_SUBJECT in rule.effect.traits:
+            removers.append(rule.object)
+        if rule.object in kind.family and (Trait.REMOVES_OBJECT in rule.effect.traits or rule.values.get("killSecond")):
+            removers.append(rule.subject)
+    is_fixed = (
+        kind.sprite_class is not None and kind.sprite_class.name in ("Door", "Immovable") and not kind.descendants
+    )
+    return is_fixed and bool(removers) and all(_is_avatar(description, remover) for remover in removers)
+
+
+def _only_parents(description: Description) -> set[str]:
+    return {name for name, kind in description.types.items() if kind.descendants}
+
+
+def _is_avatar(description: Description, name: str) -> bool:
+    kind = description.types.get(name)
+    return kind is not None and any(description.types[each].is_avatar for each in (name, *kind.descendants))
+
+
+def _death(description: Description, cause: Interaction) -> str:
+    effect = cause.delayed or cause.effect
+    is_hurt = effect.name == "subtractHealthPoints"
+    is_subject = _is_avatar(description, cause.subject)
+    if cause.object == TIME:
+        return "The avatar's health ran out with time." if is_hurt else "The avatar's time ran out."
+    if cause.object == EDGE:
+        return (
+            "The avatar left the screen." if is_subject else f"The avatar died as the {cause.subject} left the screen."
+        )
+    if not (is_subject or _is_avatar(description, cause.object)):
+        return f"The avatar died when the {cause.subject} touched the {cause.object}."
+    other = cause.object if is_subject else cause.subject
+    if is_hurt:
+        return f"The avatar lost the last of its health to the {other}."
+    if is_subject and effect.name == "transformTo" and not cause.delayed:
+        return f"The avatar touched the {other} and became the {cause.values['stype']}."
+    return f"The avatar was killed by the {other}."
