@@ -35,7 +35,7 @@ def badge(color: QColor, text: str = "") -> QIcon:
         painter.setBrush(color)
         painter.drawRoundedRect(pixmap.rect(), 16, 16)
         painter.setPen(theme.ink_on(color))
-        painter.setFont(theme.font(46, bold=True))
+        painter.setFont(theme.font(46, bold=True, zooms=False))
         painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, text)
     return QIcon(pixmap)
 

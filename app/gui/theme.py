@@ -3,6 +3,7 @@
 import dataclasses
 import string
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -64,6 +65,9 @@ DARK = Theme(
         "#c9a27e",
         "#f5f7fa",
         "#a8dc5a",
+        "#ff9e9e",
+        "#5f8dff",
+        "#d9c8ff",
     ),
 )
 LIGHT = Theme(
@@ -95,6 +99,9 @@ LIGHT = Theme(
         "#8a5a34",
         "#232a3a",
         "#8f1d5a",
+        "#c2353f",
+        "#1d3f9e",
+        "#8e6fb0",
     ),
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
@@ -110,6 +117,9 @@ _CONTROLLER_SERIES = {
     "planner": 7,
     "mcts-es4": 8,
     "fvi": 9,
+    "mcts-net": 10,
+    "mcts-path": 11,
+    "rhea": 12,
 }
 
 
@@ -119,13 +129,46 @@ class _Announcer(QObject):
 
 _announcer = _Announcer()
 changed = _announcer.changed
-"""Emitted after `apply`. Connect a widget's method, not a lambda, so that the connection ends with the widget."""
+"""Emitted after a change of theme or zoom. Connect a widget's method, so that the connection ends with the widget."""
 
 _current = DARK
+_zoom = 1.0
 
 
 def current() -> Theme:
     return _current
+
+
+def zoom() -> float:
+    """How many times its usual size text is."""
+    return _zoom
+
+
+def zoomed(pixels: float) -> int:
+    """A length that has to grow with text, such as the height of a painted row."""
+    return round(pixels * _zoom)
+
+
+def set_zoom(factor: float) -> None:
+    global _zoom
+    if factor != _zoom:
+        _zoom = factor
+        _restyle()
+
+
+class _Follower(QObject):
+    def __init__(self, parent: QObject, act: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._act = act
+        changed.connect(self.run)
+
+    def run(self) -> None:
+        self._act()
+
+
+def follow(owner: QObject, act: Callable[[], object]) -> None:
+    """Call `act` now, and after each change of theme or zoom for as long as `owner` lives."""
+    _Follower(owner, act).run()
 
 
 def series_color(index: int) -> QColor:
@@ -154,17 +197,17 @@ def ink_on(background: QColor) -> QColor:
     return QColor("#11151c" if luma > 138 else "#ffffff")
 
 
-def font(pixels: int = 12, bold: bool = False) -> QFont:
-    """The interface's font, for text that is painted by hand."""
+def font(pixels: int = 12, bold: bool = False, *, zooms: bool = True) -> QFont:
+    """The interface's font, for text that is painted by hand. Text that must fit a shape does not zoom."""
     result = QApplication.font()
-    result.setPixelSize(pixels)
+    result.setPixelSize(zoomed(pixels) if zooms else pixels)
     result.setBold(bold)
     return result
 
 
 def fixed_font(pixels: int) -> QFont:
     result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    result.setPixelSize(pixels)
+    result.setPixelSize(zoomed(pixels))
     return result
 
 
@@ -177,10 +220,16 @@ def apply(theme: Theme) -> None:
     _current = theme
     if not application.styleSheet():
         application.setStyle("Fusion")
-        application.setFont(font())
-    application.setPalette(_palette(theme))
+    _restyle()
+
+
+def _restyle() -> None:
+    application = cast(QApplication, QApplication.instance())
+    application.setFont(font())
+    application.setPalette(_palette(_current))
+    sizes = {"small_px": zoomed(11), "large_px": zoomed(15)}
     template = string.Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(template.substitute(dataclasses.asdict(theme), icons=assets.ICONS.as_posix()))
+    application.setStyleSheet(template.substitute(dataclasses.asdict(_current) | sizes, icons=assets.ICONS.as_posix()))
     changed.emit()
 
 

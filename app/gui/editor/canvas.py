@@ -161,7 +161,7 @@ class Canvas(QWidget):
 
     def _paint_letters(self, painter: QPainter, palette: SpritePalette) -> None:
         """Write the character where the picture does not show all that it makes, or where it makes nothing."""
-        painter.setFont(theme.font(max(8, int(self.place_of((0, 0)).width() * 0.6)), bold=True))
+        painter.setFont(theme.font(max(8, int(self.place_of((0, 0)).width() * 0.6)), bold=True, zooms=False))
         for cell in self.grid.find(letter for letter in set("".join(self.grid.rows)) if not palette.shows(letter)):
             place, letter = self.place_of(cell).adjusted(1, 1, -1, -1), self.grid[cell]
             painter.setPen(QPen(QColor("white" if letter in palette.letters else "#ffb020"), 1, Qt.PenStyle.DashLine))
@@ -178,5 +178,5 @@ class Canvas(QWidget):
             painter.setPen(QPen(QColor("white"), 1.5))
             painter.setBrush(QColor(214, 40, 57, 230))
             painter.drawEllipse(place.center(), radius, radius)
-            painter.setFont(theme.font(int(radius * 1.25), bold=True))
+            painter.setFont(theme.font(int(radius * 1.25), bold=True, zooms=False))
             painter.drawText(place.adjusted(-20, -20, 20, 20), Qt.AlignmentFlag.AlignCenter, str(count))

@@ -19,7 +19,7 @@ class Facts(QWidget):
         self.facts: dict[str, str] = {}
         self._widths: dict[str, int] = {}
         self._value_px, self._bold = value_px, bold
-        self.setFixedHeight(value_px + 19)
+        theme.follow(self, self._fit)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def set_facts(self, facts: dict[str, str]) -> None:
@@ -31,12 +31,16 @@ class Facts(QWidget):
         self.setToolTip(tooltip("\n".join(f"{name}: {value}" for name, value in facts.items())))
         self.update()
 
+    def _fit(self) -> None:
+        self._widths = {}
+        self.setFixedHeight(theme.zoomed(self._value_px + 19))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, small, large = theme.current(), theme.font(10), theme.font(self._value_px, self._bold)
         left = 0
         with QPainter(self) as painter:
             for name, value in self.facts.items():
-                lines = ((name, small, colors.muted, 0), (value, large, colors.text, 13))
+                lines = ((name, small, colors.muted, 0), (value, large, colors.text, theme.zoomed(13)))
                 width = max(QFontMetrics(font).horizontalAdvance(text) for text, font, _, _ in lines)
                 self._widths[name] = max(width, self._widths.get(name, 0))
                 for text, font, color, top in lines:

@@ -13,7 +13,7 @@ from ....engine.drawing import Renderer
 from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
-from .basics import Card, Label, boxed, column, image_of, row, tooltip
+from .basics import Card, Label, ShortLabel, boxed, column, image_of, row, tooltip
 from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
@@ -36,7 +36,7 @@ class _Status(QWidget):
         super().__init__()
         self.text, self._controller, self._busy = "", "", False
         self._ticks: deque[tuple[float, int]] = deque(maxlen=3)
-        self.setFixedSize(170, 24)
+        theme.follow(self, lambda: self.setFixedSize(theme.zoomed(150) + 20, theme.zoomed(24)))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         now = time.perf_counter()
@@ -86,6 +86,9 @@ class GameCard(Card):
     def __init__(self, hints: Hints = (), *, legend_below: bool = True) -> None:
         super().__init__()
         self.view, self.facts, self.status = GameView(), Facts(16), _Status()
+        self.goal = ShortLabel()
+        self.goal.setAccessibleName("The goal")
+        self.goal.hide()
         self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
         self._legend, self._keys = Flow(12, 2), Flow(12, 2)
         self._game: Game | None = None
@@ -96,7 +99,7 @@ class GameCard(Card):
         self._notes = boxed(column(self._legend_box, boxed(self._keys), spacing=6))
         self._middle = row(self.view, spacing=10)
         self.footer = column(self._notes, spacing=5)
-        self.setLayout(column(top, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
+        self.setLayout(column(top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
         """Cheap enough for every frame. An `imagined` state is shown in place of the real one."""
@@ -108,6 +111,7 @@ class GameCard(Card):
         if state.game is not self._game:
             self._game = state.game
             self._legend.replace(_legend(state.game))
+            self._show_goal(state.game)
             self._arrange()
         self.facts.set_facts(_facts(state, snapshot))
         self.view.set_message(*(("", "") if imagined else self.message(state, snapshot)))
@@ -118,6 +122,11 @@ class GameCard(Card):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def _show_goal(self, game: Game) -> None:
+        goal = " ".join(game.goal.split()) if isinstance(game.goal, str) else ""  # a game may use the name otherwise
+        self.goal.setText(goal)
+        self.goal.setVisible(bool(goal))
 
     def _arrange(self) -> None:
         """A tall game needs the height, so the legend and the keys go beside it where there is room."""
