@@ -45,6 +45,7 @@ class SpriteType:
     shrink: float = 1.0  # of the picture, not of the box
     turns: bool = False  # whether the picture follows the sprite's orientation
     scenery: bool = False  # whether `look` leaves it out under NO_SCENERY
+    layer: int | None = None  # `look` lists lower layers first, and within one the permanent sprites first
 
 
 @dataclass(frozen=True)

@@ -32,12 +32,12 @@ LEVELS = {
 
 # In the order of their numbers. The colours are well apart in brightness, for learners that see in grey.
 TYPES = (
-    SpriteType("backdrop", Category.IMMOVABLE, hidden=True, image="rapid-roll/backdrop", color=(18, 22, 48)),
-    SpriteType("platform", Category.MOVABLE, image="rapid-roll/platform", color=(56, 182, 190)),
-    SpriteType("spikes", Category.MOVABLE, image="rapid-roll/spikes", color=(190, 40, 48)),
-    SpriteType("heart", Category.RESOURCE, image="rapid-roll/heart", color=(255, 168, 196)),
-    SpriteType("ceiling", Category.IMMOVABLE, image="rapid-roll/ceiling", color=(214, 84, 20)),
-    SpriteType("ball", Category.AVATAR, image="rapid-roll/ball", color=(255, 255, 240)),
+    SpriteType("backdrop", Category.IMMOVABLE, hidden=True, image="rapid-roll/backdrop", color=(18, 22, 48), layer=0),
+    SpriteType("platform", Category.MOVABLE, image="rapid-roll/platform", color=(56, 182, 190), layer=1),
+    SpriteType("spikes", Category.MOVABLE, image="rapid-roll/spikes", color=(190, 40, 48), layer=1),
+    SpriteType("heart", Category.RESOURCE, image="rapid-roll/heart", color=(255, 168, 196), layer=1),
+    SpriteType("ceiling", Category.IMMOVABLE, image="rapid-roll/ceiling", color=(214, 84, 20), layer=2),
+    SpriteType("ball", Category.AVATAR, image="rapid-roll/ball", color=(255, 255, 240), layer=3),
 )
 
 ENDINGS = {

@@ -189,24 +189,28 @@ class VgdlGame(CompiledGame):
         return {action: action for action in ACTIONS}
 
     def _sprite_type(self, kind: TypeRule, analysis: Analysis, shots: set[str]) -> SpriteType:
-        values, category = kind.values, category_of(kind)
+        values, category, order = kind.values, category_of(kind), self.description.draw_order
         return SpriteType(
             kind.name,
             Category.FROM_AVATAR if category is Category.MOVABLE and kind.name in shots else category,
             hidden=values["hidden"],
-            drawn=kind.name in self.description.draw_order and not values["invisible"],
+            drawn=kind.name in order and not values["invisible"],
             occurs=kind.name in analysis.occurs,
             image=values["img"] or values["orientedImg"],
             color=rgb_of(values["color"]),
             shrink=values["shrinkfactor"],
             turns=kind.is_oriented,
             scenery=kind.name in self.description.scenery,
+            layer=order.index(kind.name) if kind.name in order else len(order),
         )
 
     def start(self, seed: int = 0) -> State:
-        world = self._load(self.restore(self._layout.first_state()))
-        world.state.system_maths = self.system_maths
-        queries.begin(world, as_seed(seed))
+        workspace, first = self.workspace(), self._layout.first_state()
+        world = cast(World, workspace.model)
+        workspace.memory[: len(first)] = first
+        if self.system_maths:
+            world.state.system_maths = True
+        queries.begin.native(workspace.address, as_seed(seed))
         return self.current_state(world)
 
     def new_model(self) -> World:
