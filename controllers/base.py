@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..engine import Capability, Decision, Game, RollscopeError, State
+from ..engine.iteration import Iteration
 from ..engine.settings import changed, setting
 
 S = TypeVar("S")
@@ -107,7 +108,7 @@ class Controller(ABC, Generic[S]):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        for name in ("decide", "analyse", "configure"):
+        for name in ("decide", "analyse", "trace_iteration", "configure"):
             if inspect.isfunction(method := vars(cls).get(name)):
                 setattr(cls, name, _guarded(method, takes_state=name != "configure"))
 
@@ -125,6 +126,10 @@ class Controller(ABC, Generic[S]):
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
         """An opinion on `state` with `effort` times the usual budget, which changes none of the later decisions."""
         return self.decide(state)
+
+    def trace_iteration(self, state: State, number: int) -> Iteration:
+        """What iteration `number` of its tree search from `state` does, counting from 1. No later decision changes."""
+        raise RollscopeError("Only a Monte Carlo tree search can be stepped through.")
 
     def configure(self, **changes: Any) -> None:
         """Change settings between moves, keeping what has been learned."""

@@ -14,6 +14,7 @@ class ActionValues:
     values: np.ndarray  # [actions] float; larger is better; NaN where unknown
     visits: np.ndarray | None = None  # [actions] int, for a search
     unsafe: tuple[str, ...] = ()  # ruled out before choosing
+    priors: np.ndarray | None = None  # [actions] the probability that a search gave each before it began
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,16 @@ class Trails:
 
 
 @dataclass(frozen=True)
+class RolloutMap:
+    """What a rollout policy would do in the avatar's cell, which comes first, and in the cells around it."""
+
+    actions: np.ndarray  # [actions] codes
+    cells: np.ndarray  # [cells, 2] int: the column and the row
+    probabilities: np.ndarray  # [cells, actions] float
+    samples: np.ndarray  # [rollouts, points, 2] int: the avatar's centre along a few rollouts, in pixels
+
+
+@dataclass(frozen=True)
 class Decision:
     """One move. It shares no live array with the controller. Whatever a controller has nothing to say on is empty."""
 
@@ -63,3 +74,6 @@ class Decision:
     view: np.ndarray | None = None  # [height, width] or [height, width, 3] bytes: what a network was shown
     saliency: np.ndarray | None = None  # [rows, columns] in [0, 1], to be stretched over the whole screen
     notes: Mapping[str, str] = field(default_factory=dict)  # short labelled facts, such as a planner's mode
+    gauges: Mapping[str, float] = field(default_factory=dict)  # how learning goes, such as an error; NaN if unknown
+    weights_note: str = ""  # how to read `weights`, where they could mislead
+    rollout_map: RolloutMap | None = None

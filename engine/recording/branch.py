@@ -14,6 +14,7 @@ from ..errors import RollscopeError
 from ..game import Game
 from ..state import State, Status
 from .packing import unpack
+from .table_log import WeightHistory
 from .track import Track, before
 
 MarkKind = Literal["score", "death", "win", "loss"]
@@ -33,12 +34,6 @@ class Mark(NamedTuple):
     tick: int
     kind: MarkKind
     change: int  # of the score, in the move that led to it
-
-
-class WeightHistory(NamedTuple):
-    ticks: np.ndarray  # [n]
-    columns: tuple[str, ...]
-    values: np.ndarray  # [n, columns]
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,19 +126,15 @@ class Branch:
     def weight_history(self, controller: str, feature: str, until: int | None = None) -> WeightHistory:
         """One row of a controller's weights, in each of its decisions up to and including tick `until`."""
         end = self.ticks if until is None else min(until + 1, self.ticks)
-        runs = ((run, *run.before(end)) for run in tuple(self._track.weights.get(controller, ())))
-        parts = [(run, ticks, values) for run, ticks, values in runs if len(ticks) and feature in run.rows]
-        if not parts:
-            return WeightHistory(np.empty(0, np.int64), (), np.empty((0, 0)))
-        columns = parts[-1][0].columns
-        parts = [(ticks, values[:, run.rows.index(feature)]) for run, ticks, values in parts if run.columns == columns]
-        ticks, values = zip(*parts, strict=True)
-        return WeightHistory(np.concatenate(ticks), columns, np.concatenate(values))
+        return self._track.learning.weights.history(controller, feature, end)
+
+    def gauge_history(self, controller: str, gauge: str) -> WeightHistory:
+        """One of a controller's gauges, in each of its decisions."""
+        return self._track.learning.gauges.history(controller, gauge, self.ticks)
 
     def count_weights(self, start: int) -> int:
         """How many weights the decisions from tick `start` on hold."""
-        runs = (run for runs in tuple(self._track.weights.values()) for run in tuple(runs))
-        return sum(run.before(self.ticks)[1].size - run.before(start)[1].size for run in runs)
+        return self._track.learning.weights.count(start, self.ticks)
 
     def check_tick(self, tick: int) -> None:
         if not 0 <= tick <= self.ticks:

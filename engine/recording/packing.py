@@ -9,13 +9,14 @@ import msgspec
 import numpy as np
 from safetensors import numpy as safetensors
 
-from ..decision import ActionValues, Decision, Table, Trails, Tree
+from ..decision import ActionValues, Decision, RolloutMap, Table, Trails, Tree
 from ..game import Game
 from ..stored import DAMAGE, Count, require
 
 MAX_UNPACKED_BYTES = 16_000_000
 MAX_CELLS = 20_000  # of a table
 MAX_ITEMS = 10_000  # of a line, a path or a tree
+MAX_GAUGES = 12
 
 _LARGEST = 1e100
 _COUNTS = ("iterations", "simulated_ticks", "depth")
@@ -40,6 +41,8 @@ class _Words(msgspec.Struct):
     values: _TwoLists | None = None  # the actions, and the unsafe ones
     weights: _TwoLists | None = None  # the rows and the columns
     knowledge: _TwoLists | None = None
+    gauges: Annotated[tuple[str, ...], msgspec.Meta(max_length=MAX_GAUGES)] = ()  # their names
+    weights_note: Annotated[str, msgspec.Meta(max_length=1000)] = ""
 
 
 _decode_words = msgspec.json.Decoder(_Words).decode
@@ -52,15 +55,18 @@ def pack(decision: Decision) -> bytes:
     words["line"] = list(decision.line)
     words["target"] = decision.target and [int(number) for number in decision.target]
     words["notes"] = {str(label): str(note) for label, note in decision.notes.items()}
+    words["weights_note"] = str(decision.weights_note)
     arrays = {name: getattr(decision, name) for name in _PICTURES}
+    if gauges := decision.gauges:
+        words["gauges"], arrays["gauges"] = list(map(str, gauges)), np.array(list(gauges.values()), np.float64)
     if values := decision.values:
         words["values"] = [list(values.actions), list(values.unsafe)]
-        arrays |= {"values": values.values, "visits": values.visits}
+        arrays |= {"values": values.values, "visits": values.visits, "priors": values.priors}
     for name in _TABLES:
         if table := getattr(decision, name):
             words[name] = [list(table.rows), list(table.columns)]
             arrays[name] = table.values
-    for name in ("tree", "trails"):
+    for name in ("tree", "trails", "rollout_map"):
         if part := getattr(decision, name):
             arrays |= {f"{name}.{field}": array for field, array in vars(part).items()}
 
@@ -100,6 +106,9 @@ def _decision(action: str, words: _Words, arrays: Mapping[str, np.ndarray], game
         require(fits and found.dtype.kind in kinds, f"'{name}' has the wrong shape or kind of number")
         return found
 
+    def probabilities(name: str, *shape: int) -> np.ndarray:
+        return np.clip(np.nan_to_num(array(name, "f", *shape)), 0, 1)
+
     def known(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(game.all_actions[game.codes[name]] for name in names)
 
@@ -109,7 +118,19 @@ def _decision(action: str, words: _Words, arrays: Mapping[str, np.ndarray], game
         actions, unsafe = map(known, words.values)
         require(len(actions) <= action_count, "'values' names too many actions")
         visits = array("visits", _WHOLE, len(actions)) if "visits" in arrays else None
-        parts["values"] = ActionValues(actions, without_extremes(array("values", _REAL, len(actions))), visits, unsafe)
+        priors = probabilities("priors", len(actions)) if "priors" in arrays else None
+        values = without_extremes(array("values", _REAL, len(actions)))
+        parts["values"] = ActionValues(actions, values, visits, unsafe, priors)
+    gauges = without_extremes(array("gauges", _REAL, len(words.gauges))).tolist() if words.gauges else []
+    parts["gauges"] = dict(zip(words.gauges, gauges, strict=True))
+    if "rollout_map.actions" in arrays:
+        codes, cells = array("rollout_map.actions", _WHOLE, None), array("rollout_map.cells", _WHOLE, None, 2)
+        samples = array("rollout_map.samples", _WHOLE, None, None, 2)
+        are_actions = 0 < len(codes) <= action_count and ((codes >= 0) & (codes < action_count)).all()
+        require(are_actions and 0 < len(cells) <= MAX_ITEMS, "'rollout_map' is not a map of actions")
+        require(max(samples.size // 2, len(samples)) <= MAX_ITEMS, f"'rollout_map' has over {MAX_ITEMS:,} points")
+        odds = probabilities("rollout_map.probabilities", len(cells), len(codes))
+        parts["rollout_map"] = RolloutMap(codes, cells, odds, samples)
     for name in _TABLES:
         if parts[name]:
             rows, columns = parts[name]

@@ -82,7 +82,7 @@ class Recording:
         if tick < branch.ticks:
             branch = self.fork(tick)
         track = self._tracks[branch.number]
-        track.append(action, controller, packed, decision.weights)
+        track.append(action, controller, packed, decision)
         self._publish(branch.number, branch.parent, branch.fork_tick)
         return track.end.copy()
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rollscope.controllers import make_controller
 from rollscope.engine import Decision, RollscopeError, load_game
 from rollscope.engine.decision import Table
-from rollscope.engine.recording import ControllerSpan, Mark, Recording, track
+from rollscope.engine.recording import ControllerSpan, Mark, Recording, table_log
 from support.recordings import assert_same_decision, branched_corridor, corridor, full_decision
 
 
@@ -82,7 +82,7 @@ def test_any_branching_matches_a_list_of_every_state(spells):
 
 
 def test_weights_follow_a_feature_that_appears_and_moves(monkeypatch):
-    monkeypatch.setattr(track, "RUN_TICKS", 2)
+    monkeypatch.setattr(table_log, "RUN_TICKS", 2)
     recording = Recording(corridor(), 0)
     for tick, rows in enumerate(["a", "ab", "ab", "ab", "ba"]):
         values = np.array([[tick if row == "b" else -1] for row in rows])

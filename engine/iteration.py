@@ -1,0 +1,99 @@
+"""One iteration of a tree search, as plain data: what `Controller.trace_iteration` gives."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from .decision import Decision
+from .game import Game
+from .recording.packing import MAX_ITEMS, pack, unpack
+from .stored import DAMAGE, require
+
+
+@dataclass(frozen=True)
+class Child:
+    """One action at a node, with the numbers that selection compared."""
+
+    action: str
+    visits: int  # n
+    value: float  # Q; NaN for an untried action under UCB1
+    bonus: float  # C·√(ln N / n), which is infinite for an untried action; or PUCT's C·P·√N / (1 + n)
+    prior: float | None = None  # P
+
+    @property
+    def bound(self) -> float:
+        """The child with the largest is chosen."""
+        return self.bonus if self.bonus == float("inf") else self.value + self.bonus
+
+
+@dataclass(frozen=True)
+class TreeChoice:
+    """The choice at one node on the way down the tree."""
+
+    visits: int  # N, the node's own
+    children: tuple[Child, ...]
+    action: str
+    value_after: float  # the chosen child's Q, once the reward has been backed up
+
+    @property
+    def chosen(self) -> Child:
+        return next(child for child in self.children if child.action == self.action)
+
+
+@dataclass(frozen=True)
+class Playout:
+    """The moves of one iteration: down the tree, and then the rollout."""
+
+    exploration: float  # C
+    selections: tuple[TreeChoice, ...]  # from the root down
+    rollout: tuple[str, ...]
+    seed: int  # playing `moves` on `state.fork(seed)` shows just what the search saw
+    reward: float  # as the evaluator gave it
+    ending: int  # 1 for a win, −1 for a loss, and otherwise 0
+    value: float  # what Q averages: the reward on the tree's scale, with the ending counted on top
+    reward_range: tuple[float, float]  # the lowest and the highest so far, which that scale maps to 0 and 1
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return (*(selection.action for selection in self.selections), *self.rollout)
+
+    @property
+    def expanded(self) -> bool:
+        """Whether the last selection added a node to the tree."""
+        return self.selections[-1].chosen.visits == 0
+
+
+@dataclass(frozen=True)
+class Iteration:
+    playout: Playout
+    before: Decision  # of the search as it stood: its tree, weights and gauges
+    after: Decision
+
+    @property
+    def number(self) -> int:
+        """The first is 1."""
+        return self.after.iterations
+
+
+_Packed = tuple[Playout, tuple[str, bytes], tuple[str, bytes]]
+
+
+def pack_iteration(iteration: Iteration) -> bytes:
+    """For sending to another process."""
+    decisions = [(str(each.action), pack(each)) for each in (iteration.before, iteration.after)]
+    return msgspec.msgpack.encode((iteration.playout, *decisions))
+
+
+def unpack_iteration(packed: bytes, game: Game) -> Iteration:
+    """What `pack_iteration` was given. Whatever the bytes, it has the shapes that panels expect, or ValueError."""
+    try:
+        playout, *decisions = msgspec.msgpack.decode(packed, type=_Packed)
+        require(len(playout.selections) > 0 and len(playout.moves) <= MAX_ITEMS, "it has no moves, or too many")
+        require(set(playout.rollout) <= game.codes.keys(), "its rollout has a move that is no action")
+        for selection in playout.selections:
+            actions = [child.action for child in selection.children]
+            are_distinct_actions = len(game.codes.keys() & actions) == len(actions)
+            require(are_distinct_actions and selection.action in actions, "a selection is not among the actions")
+        return Iteration(playout, *(unpack(data, game.action_named(action), game) for action, data in decisions))
+    except DAMAGE as error:
+        raise ValueError(str(error)) from None
