@@ -151,6 +151,7 @@ def _play(search: Search, choice: int) -> bool:
     search.ticks += 1
     if model.state.event_count:
         search.evaluator.learn_events(search.evaluator, simulation, model.state.score - score)
+    search.evaluator.after_tick(search.evaluator, simulation, choice)
     if search.explains:
         track(search.tracker, model)
     return has_time(search.timer) and status == RUNNING

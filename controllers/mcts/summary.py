@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine.kernels import Span, Struct, f64, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, random_below
-from ..heap import Heap, pop, push
+from ...learners.mapping.heap import Heap, pop, push
 from .settings import MAX_DEPTH
 from .tree import NO_CHILDREN, ROOT, SearchTree, TreeNode, branch, credit, extend_scale, most_visited, value_of
 

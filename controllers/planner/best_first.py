@@ -17,11 +17,12 @@ from ...engine.kernels import Span, Struct, entry, f32, f64, flag, i16, i32, i64
 from ...engine.kernels.rng import mix
 from ...engine.model import LOSS, RUNNING, WIN, Seen, save
 from ...engine.observation import hash_observation, observable
-from ..heap import Heap, pop, push
+from ...learners.mapping.cells import avatar_cell
+from ...learners.mapping.heap import Heap, pop, push
 from . import tuning
 from .novelty import CountTable, Novelty, count, describe_state, note_start, rank
 from .plans import MovePlan
-from .simulator import Simulator, avatar_cell, out_of_budget, pose, restore, step
+from .simulator import Simulator, out_of_budget, pose, restore, step
 from .targets import TargetSelector
 
 SEARCHING, SOLVED, EXHAUSTED, FULL = range(4)

@@ -7,9 +7,10 @@ parent and one child.
 from ...engine.actions import NIL, USE
 from ...engine.kernels import copy, inline, kernel, part
 from ...engine.kernels.rng import random_below, random_unit
+from ...learners.mapping.cost_map import FAR
 from . import tuning
-from .cost_map import FAR, find_distances
 from .plans import MovePlan, PlanEvaluator, offered
+from .routes import find_distances
 from .simulator import Simulator
 
 # The first four edit a few moves. The rest replace the plan's end: with random moves, with waiting, with a route to the

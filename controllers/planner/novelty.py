@@ -11,8 +11,8 @@ import numpy as np
 from ...engine.kernels import Span, Struct, clear, flag, i32, i64, kernel, shift_right, wrapping_add
 from ...engine.kernels.rng import mix, scramble
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, NO_PERMANENT, Model, Seen, look, take_stock
+from ...learners.mapping.cells import avatar_cell, cell_at
 from . import tuning
-from .simulator import avatar_cell, cell_at
 
 WAYS = 4  # slots in which a key may lie
 COUNT_BITS, GENERATION_BITS = 16, 10

@@ -6,6 +6,7 @@ import random
 from ...engine import Game, State
 from ...engine.actions import NIL
 from ...engine.kernels import array_of
+from ...learners.mapping.tuning import FORGET_INTERVAL
 from . import tuning
 from .best_first import SOLVED, BestFirstSearch, explore, line_holds
 from .budget import MoveBudget
@@ -111,7 +112,7 @@ class PlannerState:
         tries = array_of(knowledge.stats)["tries"]
         if resources != self._resources:  # a type that did nothing before may react to the new resources
             self._resources, tries[:] = resources, 0
-        if state.tick % tuning.FORGET_INTERVAL == 0:
+        if state.tick % FORGET_INTERVAL == 0:
             tries //= 2
             array_of(self.targets.give_ups)[:] *= tuning.GIVE_UP_DECAY
 

@@ -8,9 +8,11 @@ from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import random_below
 from ...engine.model import LOSS, RUNNING, WIN
+from ...learners.mapping.cells import avatar_cell
+from ...learners.mapping.cost_map import FAR
 from . import tuning
-from .cost_map import FAR, steer
-from .simulator import Simulator, avatar_cell, out_of_budget, restore, step
+from .routes import steer
+from .simulator import Simulator, out_of_budget, restore, step
 from .targets import TargetSelector, touched
 
 

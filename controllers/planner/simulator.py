@@ -1,17 +1,18 @@
 """The planner's forward model: every tick is reseeded, counted against the budget and learned from."""
 
-import math
 from typing import cast
 
 import numpy as np
 
 from ...engine import Game, State
-from ...engine.actions import DOWN, LEFT, NIL, RIGHT, UP
-from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
+from ...engine.actions import NIL
+from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, kernel, u8
 from ...engine.kernels.rng import Rng, mix
-from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed, take_stock
+from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed
+from ...learners.mapping.cells import avatar_cell
+from ...learners.mapping.contacts import TypeKnowledge, learn_from_tick
+from ...learners.mapping.gains import gain_of_tick, resources_held
 from . import tuning
-from .knowledge import TypeKnowledge, learn, learn_link
 
 
 class Simulator(Struct):
@@ -59,19 +60,6 @@ def out_of_budget(sim: Simulator) -> bool:
     return sim.work >= sim.work_limit
 
 
-@inline
-def cell_at(model: Model, x: int, y: int) -> int:
-    """The cell that most of a block at (x, y) lies in, or the nearest one on the screen."""
-    block = model.block
-    column = min(max(x + block // 2, 0) // block, model.width - 1)
-    return min(max(y + block // 2, 0) // block, model.height - 1) * model.width + column
-
-
-@kernel
-def avatar_cell(model: Model) -> int:
-    return cell_at(model, model.state.avatar_x, model.state.avatar_y)
-
-
 @kernel
 def pose(model: Model, grain: int) -> int:
     """A hash of the avatar's type, facing and position, which is rounded down to `grain` pixels."""
@@ -80,15 +68,10 @@ def pose(model: Model, grain: int) -> int:
     return mix(mix((state.avatar_x // grain) * 65536 + state.avatar_y // grain, facing), state.avatar_type)
 
 
-@inline
-def offset(action: int) -> tuple[int, int]:
-    return int(action == RIGHT) - int(action == LEFT), int(action == DOWN) - int(action == UP)
-
-
 @kernel
 def restore(sim: Simulator, saved: Span[u8]) -> None:
     load(sim.model, saved)
-    sim.held = _held(sim.model)
+    sim.held = resources_held(sim.model)
 
 
 @kernel
@@ -120,37 +103,9 @@ def _reward_and_learn(
     sim: Simulator, status: int, action: int, score: int, health: int, avatar_type: int, x: int, y: int
 ) -> None:
     """Set the gain of a tick that began with these values, and learn from its events."""
-    model, state, knowledge = sim.model, sim.model.state, sim.knowledge
-    if status != LOSS:
-        held = _held(model)
-        sim.gain = _weigh(held - sim.held, tuning.RESOURCE_GAIN, tuning.RESOURCE_LOSS)
-        sim.gain += _weigh(state.health - health, tuning.HEALTH_GAIN, tuning.HEALTH_LOSS)
-        seen = knowledge.avatar_types_seen
-        sim.gain += tuning.NEW_AVATAR_TYPE * (seen[avatar_type] and not seen[state.avatar_type])
-        sim.held = held
-    else:  # dying at once must not be cheaper than losing the same health bit by bit
-        sim.gain = -(tuning.HEALTH_LOSS + sim.loss_weight) * min(max(health - 1, 0), tuning.MAX_HEALTH_CHARGED)
-    sim.gain += _weigh(state.score - score, 1.0, sim.loss_weight)
-
-    dx, dy = offset(action)
-    jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)
-    learn(knowledge, model, sim.gain, status, dx + dy != 0, jump > 0)
-    if jump > tuning.LINK_JUMP * model.block and state.event_count and dx + dy != 0 and status == RUNNING:
-        learn_link(knowledge, cell_at(model, x + dx * model.block, y + dy * model.block), avatar_cell(model))
-
-
-@kernel
-def _weigh(change: int, rise: float, fall: float) -> float:
-    """A change on a logarithmic scale, so that games which count in hundreds are valued like the others."""
-    if change == 0:
-        return 0.0
-    return (rise if change > 0 else -fall) * math.log2(1.0 + abs(change))
-
-
-@kernel
-def _held(model: Model) -> int:
-    resources = take_stock(model)
-    total = 0
-    for index in range(len(resources)):
-        total += resources[index]
-    return total
+    held = sim.held if status == LOSS else resources_held(sim.model)
+    sim.gain = gain_of_tick(
+        sim.knowledge, sim.model, status, score, health, avatar_type, held - sim.held, sim.loss_weight
+    )
+    sim.held = held
+    learn_from_tick(sim.knowledge, sim.model, sim.gain, status, action, x, y)

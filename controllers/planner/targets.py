@@ -5,10 +5,13 @@ import numpy as np
 from ...engine import Game
 from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, i64, inline, kernel
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, Model, Seen, events, look
+from ...learners.mapping.cells import avatar_cell, cell_at
+from ...learners.mapping.contacts import on_touch, worth
+from ...learners.mapping.cost_map import FAR, CostMap, build_costs
+from ...learners.mapping.tuning import MAX_TRIES
 from . import tuning
-from .cost_map import FAR, CostMap, build_costs, find_distances
-from .knowledge import on_touch, worth
-from .simulator import Simulator, avatar_cell, cell_at, restore
+from .routes import find_distances
+from .simulator import Simulator, restore
 
 NO_TYPE = -1  # the type of a target that is only a place
 
@@ -36,7 +39,9 @@ class TargetSelector(Struct):
     def __init__(self, game: Game) -> None:
         types, cells = len(game.types), game.width * game.height
         super().__init__(
-            cost_map=CostMap(cells), from_avatar=np.zeros(cells, np.int32), to_target=np.zeros(cells, np.int32)
+            cost_map=CostMap(game.width, game.height),
+            from_avatar=np.zeros(cells, np.int32),
+            to_target=np.zeros(cells, np.int32),
         )
         self.set(
             population=np.zeros(types, np.int32), worths=np.zeros(types, np.float32), nearest=np.zeros(types, np.int32)
@@ -50,7 +55,7 @@ def select_target(targets: TargetSelector, sim: Simulator, with_target: bool) ->
     restore(sim, sim.root)
     model = sim.model
     sprites = look(model, NO_HIDDEN)
-    build_costs(targets.cost_map, sim, sprites)
+    build_costs(targets.cost_map, sim.knowledge, model, sprites)
     here = avatar_cell(model)
     targets.visits[here] += 1
     find_distances(targets.cost_map, sim, here, True, targets.from_avatar)
@@ -105,7 +110,7 @@ def _check_progress(targets: TargetSelector, sim: Simulator) -> None:
     else:
         targets.give_ups[_slot(targets, targets.target_id)] += 1.0
         stats = on_touch(sim.knowledge, sim.model.state.avatar_type, targets.target_type)
-        stats.tries = min(stats.tries + 1, tuning.MAX_TRIES)
+        stats.tries = min(stats.tries + 1, MAX_TRIES)
 
 
 @kernel

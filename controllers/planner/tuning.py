@@ -1,5 +1,7 @@
 """Every number that tunes the planner, grouped by the steps of a move in docs/planner.md.
 
+Those that it shares with the path features are in learners/mapping/tuning.py.
+
 Each comment gives the unit, then what the number does. A *point* is one point of score. *Work* is counted in simulated
 ticks. A *share* is a part of what is left of the move's budget. *Cost* is path cost, 1 for a cell of open ground.
 *Stalled* ticks are those since the score, the resources or the number of avatar types seen last set a record.
@@ -14,25 +16,9 @@ CLOCK_INTERVAL = 4  # work: between readings of the clock
 CELLS_PER_TICK = 16  # cells: Dijkstra's search over this many counts as one tick of work
 SPRITES_PER_TICK = 64  # sprites: rating the novelty of this many counts as one tick of work
 
-# The reward of a simulated tick. A change of n counts as log2(1 + n) times its weight.
-HEALTH_GAIN, HEALTH_LOSS = 0.3, 1.5  # points: weights of health won and lost
-RESOURCE_GAIN, RESOURCE_LOSS = 0.6, 0.1  # points: weights of resources won and lost
-NEW_AVATAR_TYPE = 0.6  # points: for becoming a type that the real avatar has not been
-MAX_HEALTH_CHARGED = 10  # health points: a death is charged for the health that it wastes, up to this
+# Progress
 STALL_LIMIT = 200  # stalled ticks: after these, lost points are ignored, since the way on may have a price
 
-# Learning from collisions
-CONTACT_WINDOW = 48  # contacts: how many a running mean remembers
-REMOVAL_WINDOW = 4  # checks: how many the mean of removals remembers; so many first contacts are all checked
-REMOVAL_INTERVAL = 256  # contacts: between later checks for a removal, each of which costs as much as many ticks
-CURIOSITY, CURIOSITY_POWER = 0.3, 3  # points, exponent: a type is worth at least CURIOSITY / (1 + tries) ** POWER
-MAX_TRIES = 6  # tries: the most that are counted against a type's curiosity
-WIN_WORTH = 5.0  # points: the worth of a type that always wins the game when met
-REMOVAL_WORTH = 0.6  # points: for removing the last sprite of a type; one of n is worth this / √n
-HARM_PER_POINT = 0.5  # harm per point lost on contact, where a certain death is 1
-LINK_JUMP = 2  # cells: a step that ends farther away than this is remembered as a link, such as a portal
-FORGET_INTERVAL = 40  # ticks: how often tries are halved, and give-ups of targets fade
-GIVE_UP_DECAY = 0.8  # factor per FORGET_INTERVAL: fades the count of times that a target was given up
 
 # Step 1: probe the dynamics
 PROBE_INTERVAL = 12  # ticks: between probes
@@ -45,15 +31,12 @@ STOCHASTIC_MEMORY = 100  # ticks: how long a game counts as stochastic after it 
 
 # Step 2: select a target, by the greatest worth / (distance + DISTANCE_OFFSET)
 TARGET_SHARE = 0.5  # share: for mapping the level and selecting
-OBSTACLE_COST = 6.0  # cost: of a sprite that always blocks the way, but may move or be removed
-DANGER_COST = 12.0  # cost: of a sprite that always kills
-WALL_BLOCK_RATE = 0.7  # fraction of contacts: an immovable type that blocks more often is a wall
-REMOVABLE_RATE = 0.3  # fraction of contacts: a type that is removed more often is no wall
 PLACE_WORTH = 0.02  # points: the worth of a cell that the avatar has not been in
 REVISIT_POWER = 2  # exponent: a target's worth is divided by (1 + its visits or give-ups) to this power
 DISTANCE_OFFSET = 6.0  # cost: added to distances, so that worth still matters at close range
 TARGET_HYSTERESIS = 1.5  # factor: how much better than the present target another must be
 TARGET_PATIENCE = 24  # moves: a target that comes no closer in these is given up
+GIVE_UP_DECAY = 0.8  # factor per FORGET_INTERVAL: fades the count of times that a target was given up
 
 # Steps 3 and 7: screen every first move, and confirm the chosen one. Dying at once is a risk of 1.
 SCREEN_SHARE, CONFIRM_SHARE = 0.25, 0.5  # shares: for screening, and for sampling the chosen move
@@ -150,4 +133,3 @@ SHORT_SEARCH_SLOTS = 1 << 17  # slots: in the hash tables of a one-move search, 
 STACK_BYTES = 4 << 20  # bytes: for the states of the search for an escape
 DEAD_END_SLOTS = 1024  # slots: in that search's hash set of dead ends
 GIVE_UP_SLOTS = 4096  # slots: in the hash table of targets that were given up
-MAX_LINKS = 64  # links: that are remembered

@@ -88,6 +88,7 @@ class Evaluator(Part):
     mark: Callable[[Self, Simulation], None]  # at the state that rewards are measured from
     begin_playout: Callable[[Self, Simulation], None]
     learn_events: Callable[[Self, Simulation, int], None]  # after each tick with a collision, with the score's change
+    after_tick: Callable[[Self, Simulation, int], None]  # after every tick, in the tree too, with its choice
     evaluate: Callable[[Self, Simulation], float]
     fill_priors: Callable[[Self, Simulation, Span[f32]], None]  # a probability for each choice; if set, PUCT selects
     marked_score: i64

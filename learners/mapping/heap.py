@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engine.kernels import Span, Struct, i64, kernel
+from ...engine.kernels import Span, Struct, i64, kernel
 
 
 class Heap(Struct):

@@ -1,4 +1,4 @@
-"""What the planner has learned of each sprite type, from the events of its own simulations.
+"""What an agent has learned of each sprite type, from the events of its own simulations.
 
 Keeping the mean gain of each type's collisions follows the knowledge base of Perez, Samothrakis and Lucas (2014).
 """
@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.kernels import Const, Span, Struct, f32, flag, i32, inline, kernel
 from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Collision, Model, events, look
 from . import tuning
+from .cells import avatar_cell, cell_at, offset
 
 
 class ContactStats(Struct):
@@ -58,8 +59,21 @@ def _stats_of(knowledge: TypeKnowledge, event: Collision) -> ContactStats:
     return on_touch(knowledge, knowledge.types if event.from_avatar else event.active_type, event.passive_type)
 
 
+@inline
+def learn_from_tick(
+    knowledge: TypeKnowledge, model: Model, gain: float, status: int, action: int, x: int, y: int
+) -> None:
+    """Learn from the model's last tick, which the avatar began at (x, y)."""
+    state = model.state
+    dx, dy = offset(action)
+    jump = abs(state.avatar_x - x) + abs(state.avatar_y - y)
+    _learn_events(knowledge, model, gain, status, dx + dy != 0, jump > 0)
+    if jump > tuning.LINK_JUMP * model.block and state.event_count and dx + dy != 0 and status == RUNNING:
+        _learn_link(knowledge, cell_at(model, x + dx * model.block, y + dy * model.block), avatar_cell(model))
+
+
 @kernel
-def learn(knowledge: TypeKnowledge, model: Model, gain: float, status: int, pushed: bool, moved: bool) -> None:
+def _learn_events(knowledge: TypeKnowledge, model: Model, gain: float, status: int, pushed: bool, moved: bool) -> None:
     """Learn from the events of the model's last tick, in which the avatar may have been `pushed` in a direction.
 
     Each event is credited only with what all of them together failed to predict (Rescorla and Wagner, 1972):
@@ -104,7 +118,7 @@ def _exists(model: Model, sprite_id: int) -> bool:
 
 
 @kernel
-def learn_link(knowledge: TypeKnowledge, entrance: int, exit: int) -> None:
+def _learn_link(knowledge: TypeKnowledge, entrance: int, exit: int) -> None:
     for index in range(knowledge.link_count):
         if knowledge.links[index].entrance == entrance and knowledge.links[index].exit == exit:
             return
