@@ -1,18 +1,22 @@
 """Plain MCTS. The other search controllers extend it, and differ in what guides and judges its rollouts."""
 
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
 
-from ...engine import MODEL, Action, Decision, Game, State
+from ...engine import MODEL, Action, Decision, Game, RollscopeError, State
+from ...engine.iteration import Iteration
 from ...learners.bias import Evaluator, RolloutPolicy
 from ..base import Controller, Limits
 from .settings import SearchSettings
+from .stepping import SearchStart, Stepper, position_of
 from .workers import Parts, Worker
 
 WRAP_UP_NS = 100_000  # of a time budget, kept for each thread's summary and for making the decision
+KEPT_STARTS = 4  # the window thinks a move ahead of the one that it shows
 
 
 class Mcts(Controller[SearchSettings]):
@@ -27,6 +31,8 @@ class Mcts(Controller[SearchSettings]):
         self._interrupted = np.zeros(1, np.bool_)
         self._workers: list[Worker] = []  # the first runs on the caller's thread, and keeps what is learned
         self._helpers: ThreadPoolExecutor | None = None
+        self._starts: deque[SearchStart] = deque(maxlen=KEPT_STARTS)  # of the latest moves that were explained
+        self._stepper: Stepper | None = None
         self._apply_settings()
 
     def new_parts(self) -> Parts:
@@ -34,14 +40,32 @@ class Mcts(Controller[SearchSettings]):
         return RolloutPolicy(), Evaluator()
 
     def decide(self, state: State) -> Decision:
+        self._stepper = None
+        if self.explain:
+            self._starts.appendleft(self._start_at(state))
+        else:
+            self._starts.clear()
         return self._search(state, 1.0)
 
     def analyse(self, state: State, effort: float = 1.0) -> Decision:
-        learned = [array.copy() for array in self._workers[0].learned]
+        learned = self._workers[0].copy_learned()
         try:
             return self._search(state, effort)
         finally:
             self._workers[0].restore(learned)
+
+    def trace_iteration(self, state: State, number: int) -> Iteration:
+        """This repeats the search of a move that was just decided on `state` with `explain`, or else `analyse`'s."""
+        if state.status != "running":
+            raise RollscopeError("The game is over, so there is no search to step through.")
+        self._interrupted[0] = False
+        position = position_of(state)
+        if self._stepper is None or self._stepper.start.position != position:
+            start = next((start for start in self._starts if start.position == position), None)
+            worker = self._new_worker(0)
+            worker.configure(self.settings)
+            self._stepper = Stepper(worker, state, start or self._start_at(state))
+        return self._stepper.trace(number)
 
     def configure(self, **changes: Any) -> None:
         super().configure(**changes)
@@ -55,13 +79,20 @@ class Mcts(Controller[SearchSettings]):
             self._helpers.shutdown()
             self._helpers = None
 
+    def _new_worker(self, stream: int) -> Worker:
+        return Worker(self.game, self.actions, self.new_parts(), self.seed, stream, self._interrupted)
+
+    def _start_at(self, state: State) -> SearchStart:
+        return SearchStart(position_of(state), self._workers[0].copy_learned())
+
     def _apply_settings(self) -> None:
+        self._starts.clear()
+        self._stepper = None
         if len(self._workers) != self.settings.threads:
             self.close()
             del self._workers[self.settings.threads :]
             for stream in range(len(self._workers), self.settings.threads):
-                worker = Worker(self.game, self.actions, self.new_parts(), self.seed, stream, self._interrupted)
-                self._workers.append(worker)
+                self._workers.append(self._new_worker(stream))
         for worker in self._workers:
             worker.configure(self.settings)
 

@@ -4,6 +4,7 @@ from ...engine.kernels import Const, Span, Struct, entry, flag, i32, i64, inline
 from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import RUNNING, advance, load, outcome, reseed, save
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
+from .playout_log import PlayoutLog, log_move
 from .summary import TreeSummary, absorb, summarise
 from .timer import SearchTimer, has_time, start_timer
 from .trails import Tracker, begin_tracking, trace_line, track
@@ -30,27 +31,25 @@ class Search(Struct):
     summary: TreeSummary
     explains: Const[flag]
     tracker: Tracker  # only if it `explains`
+    log: PlayoutLog  # likewise
+    resumes: Const[flag]  # whether `think` goes on with the last search, as if that had never stopped
+    paused_rng: i64  # the random state after its last iteration
 
 
 @entry
 def think(search: Search, iterations: int, max_ticks: int, deadline_ns: int) -> tuple[int, int]:
     """Search from the model's state, and fill the summary. Returns the iterations and the ticks that it played."""
-    simulation, model = search.simulation, search.simulation.model
-    search.root_size = len(save(model, search.root))
-    search.ticks = 0
-    reset(search.tree)
+    is_running = search.simulation.model.state.status == RUNNING
     start_timer(search.timer, deadline_ns, max_ticks)
-    if search.explains:
-        begin_tracking(search.tracker, model)
+    if search.resumes:
+        search.simulation.rng.state = search.paused_rng
+    else:
+        _begin(search)
     done = 0
-    if model.state.status == RUNNING:
-        simulation.rng.state = mix(simulation.rng.state, search.stream)
-        _rewind(search, simulation.rng.state)  # no part ever sees the real game's random state
-        search.evaluator.mark(search.evaluator, simulation)
-        search.policy.begin_move(search.policy, simulation)
-        while done < iterations and not search.timer.expired:
-            _iterate(search)
-            done += 1
+    while is_running and done < iterations and not search.timer.expired:
+        _iterate(search)
+        done += 1
+    search.paused_rng = search.simulation.rng.state
     _conclude(search)
     return done, search.ticks
 
@@ -64,6 +63,21 @@ def merge(search: Search, helper: Search) -> None:
             search.tracker.visits[cell] += helper.tracker.visits[cell]
             search.tracker.deaths[cell] += helper.tracker.deaths[cell]
     _conclude(search)
+
+
+@kernel
+def _begin(search: Search) -> None:
+    simulation, model = search.simulation, search.simulation.model
+    search.root_size = len(save(model, search.root))
+    search.ticks = 0
+    reset(search.tree)
+    if search.explains:
+        begin_tracking(search.tracker, model)
+    if model.state.status == RUNNING:
+        simulation.rng.state = mix(simulation.rng.state, search.stream)
+        _rewind(search, simulation.rng.state)  # no part ever sees the real game's random state
+        search.evaluator.mark(search.evaluator, simulation)
+        search.policy.begin_move(search.policy, simulation)
 
 
 @kernel
@@ -83,11 +97,17 @@ def _rewind(search: Search, seed: int) -> None:
 
 
 @inline
+def begin_playout(search: Search, seed: int) -> None:
+    _rewind(search, seed)
+    search.evaluator.begin_playout(search.evaluator, search.simulation)
+    search.policy.begin_playout(search.policy, search.simulation)
+
+
+@inline
 def _iterate(search: Search) -> None:
     simulation, policy, evaluator = search.simulation, search.policy, search.evaluator
-    _rewind(search, random_bits(simulation.rng))
-    evaluator.begin_playout(evaluator, simulation)
-    policy.begin_playout(policy, simulation)
+    seed = random_bits(simulation.rng)
+    begin_playout(search, seed)
 
     depth, goes_on = _descend(search)
     if goes_on:
@@ -95,8 +115,11 @@ def _iterate(search: Search) -> None:
 
     reward, ending = evaluator.evaluate(evaluator, simulation), outcome(simulation.model)
     fitness = reward + ending * HUGE_REWARD
-    back_up(search.tree, part(search.path, 0, depth + 1), fitness if search.huge_endings else reward, ending)
+    credited = fitness if search.huge_endings else reward
+    back_up(search.tree, part(search.path, 0, depth + 1), credited, ending)
     policy.learn_playout(policy, simulation, fitness)
+    if search.explains:
+        search.log.seed, search.log.reward = seed, credited
 
 
 @inline
@@ -132,9 +155,7 @@ def _choose_child(search: Search, node: TreeNode) -> int:
 def _roll_out(search: Search, moves: int) -> None:
     simulation, policy = search.simulation, search.policy
     for _ in range(moves):
-        choice = policy.choose(policy, simulation)
-        if not 0 <= choice < len(simulation.codes):
-            raise IndexError("the rollout policy chose an action that the game does not have")
+        choice = rollout_choice(search)
         goes_on = _play(search, choice)
         policy.learn_step(policy, simulation, choice)
         if not goes_on:
@@ -142,16 +163,33 @@ def _roll_out(search: Search, moves: int) -> None:
 
 
 @inline
-def _play(search: Search, choice: int) -> bool:
-    """Simulate one tick. False if the game has ended or the budget has."""
+def rollout_choice(search: Search) -> int:
+    choice = search.policy.choose(search.policy, search.simulation)
+    if not 0 <= choice < len(search.simulation.codes):
+        raise IndexError("the rollout policy chose an action that the game does not have")
+    return choice
+
+
+@inline
+def play_tick(search: Search, choice: int) -> int:
+    """Simulate one tick, show it to the evaluator, and return the game's status."""
     simulation, model = search.simulation, search.simulation.model
     score = model.state.score
     status = advance(model, simulation.codes[choice])
     simulation.version += 1
-    search.ticks += 1
     if model.state.event_count:
         search.evaluator.learn_events(search.evaluator, simulation, model.state.score - score)
     search.evaluator.after_tick(search.evaluator, simulation, choice)
+    return status
+
+
+@inline
+def _play(search: Search, choice: int) -> bool:
+    """Play and count one tick of an iteration. False if the game has ended or the budget has."""
+    status = play_tick(search, choice)
+    search.ticks += 1
     if search.explains:
-        track(search.tracker, model)
+        track(search.tracker, search.simulation.model)
+        if search.log.is_open:
+            log_move(search.log, search.tree, search.path, choice)
     return has_time(search.timer) and status == RUNNING

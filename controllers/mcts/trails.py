@@ -36,11 +36,17 @@ def begin_tracking(tracker: Tracker, model: Model) -> None:
 
 
 @inline
-def track(tracker: Tracker, model: Model) -> None:
-    """Count the tick just played, in the cell nearest to the avatar's centre."""
+def cell_of(tracker: Tracker, model: Model) -> int:
+    """The cell nearest to the avatar's centre, as row · width + column."""
     column = (model.state.avatar_x + tracker.centre_x) * tracker.cells_per_pixel >> FRACTION_BITS
     row = (model.state.avatar_y + tracker.centre_y) * tracker.cells_per_pixel >> FRACTION_BITS
-    cell = min(max(row, 0), model.height - 1) * model.width + min(max(column, 0), model.width - 1)
+    return min(max(row, 0), model.height - 1) * model.width + min(max(column, 0), model.width - 1)
+
+
+@inline
+def track(tracker: Tracker, model: Model) -> None:
+    """Count the tick just played."""
+    cell = cell_of(tracker, model)
     tracker.visits[cell] += 1
     if model.state.status == LOSS:
         tracker.deaths[cell] += 1

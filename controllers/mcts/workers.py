@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 
 from ...engine import Decision, Game, State
-from ...engine.decision import ActionValues, Trails, Tree
+from ...engine.decision import ActionValues, RolloutMap, Trails, Tree
 from ...engine.kernels import array_of, zeros
 from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
 from ..base import Limits
+from .playout_log import PlayoutLog
+from .policy_sampler import PolicySampler, sample_policy
 from .search import Search, merge, think
 from .settings import MAX_DEPTH
 from .summary import TreeSummary
 from .timer import SearchTimer
 from .trails import Tracker
-from .tree import SearchTree, TreeNode
+from .tree import ROOT, SearchTree, TreeNode
 
 Parts = tuple[RolloutPolicy, Evaluator]
 
@@ -29,8 +31,9 @@ class Worker:
         policy, evaluator = parts
         codes = np.array([game.codes[action] for action in actions], np.uint8)
         self.learned: list[np.ndarray] = []  # all that lasts from move to move
-        self._game, self._actions, self._model = game, tuple(actions), game.new_model()
+        self._game, self.actions, self._model = game, tuple(actions), game.new_model()
         self._explains = False
+        self._sampler: PolicySampler | None = None  # made when it is first needed
         self.search = Search(
             simulation=Simulation(model=self._model, codes=codes, rng=Rng(state=as_int64(seed))),
             policy=policy,
@@ -42,8 +45,10 @@ class Worker:
             timer=SearchTimer(interrupted=interrupted),
             summary=TreeSummary(codes),
             tracker=Tracker(game.height, game.width),
+            log=PlayoutLog(0, 0),
         )
         self._think, self._merge = think.native, merge.native
+        sample_policy.load()
 
     def configure(self, settings: Any) -> None:
         search, tree = self.search, self.search.tree
@@ -58,6 +63,10 @@ class Worker:
             tree.set(nodes=np.empty(settings.max_nodes, TreeNode.dtype), priors=priors)
         arrays = (array for part in (search.simulation, search.policy, search.evaluator) for array in part.variables())
         self.learned = list({(array.ctypes.data, array.size): array for array in arrays}.values())  # parts share some
+        self._sampler = None
+
+    def copy_learned(self) -> list[np.ndarray]:
+        return [array.copy() for array in self.learned]
 
     def restore(self, learned: list[np.ndarray]) -> None:
         """Overwrite `learned` with a copy of it, or with another worker's."""
@@ -81,21 +90,43 @@ class Worker:
         line = tuple([self._game.all_actions[code] for code in array_of(summary.line)[: summary.line_length].tolist()])
         size = summary.size
         columns = (summary.parent, summary.action, summary.visits, summary.value)
-        trails = path = None
+        values, visits = array_of(summary.action_values).copy(), array_of(summary.action_visits).copy()
+        trails = path = rollout_map = None
+        gauges = {}
         if self._explains:
             trails = Trails(array_of(tracker.visits).copy(), array_of(tracker.deaths).copy())
             path = array_of(tracker.path)[: tracker.path_length].copy()
+            gauges = self.search.policy.gauges() | self.search.evaluator.gauges()
+            rollout_map = self._rollout_map() if iterations else None
         return Decision(
             line[0],
             iterations,
             ticks,
             self.search.tree.depth,
             elapsed_ms,
-            ActionValues(self._actions, array_of(summary.action_values).copy(), array_of(summary.action_visits).copy()),
+            ActionValues(self.actions, values, visits, priors=self._priors() if iterations else None),
             Tree(*[array_of(column)[:size].copy() for column in columns]),
             self.search.policy.table(),
             self.search.evaluator.table(),
             line,
             path,
             trails=trails,
+            gauges=gauges,
+            weights_note=self.search.policy.note() or "",
+            rollout_map=rollout_map,
         )
+
+    def _priors(self) -> np.ndarray | None:
+        tree = self.search.tree
+        if not len(tree.priors):
+            return None
+        first = array_of(tree.nodes)["children"][ROOT]
+        return array_of(tree.priors)[first : first + tree.actions].copy()
+
+    def _rollout_map(self) -> RolloutMap:
+        self._sampler = self._sampler or PolicySampler(self.search)
+        learned = self.copy_learned()
+        try:
+            return self._sampler.rollout_map(self.search)
+        finally:
+            self.restore(learned)

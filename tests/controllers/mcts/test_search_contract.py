@@ -48,7 +48,8 @@ def play(agent, moves=6, between=lambda state: None):
 
 def plain(*decisions):
     """Decisions as data that can be compared, without what differs between equal searches."""
-    return [dataclasses.asdict(dataclasses.replace(d, elapsed_ms=0, trails=None, path=None)) for d in decisions]
+    bare = {"elapsed_ms": 0, "trails": None, "path": None, "gauges": {}, "rollout_map": None}
+    return [dataclasses.asdict(dataclasses.replace(d, **bare)) for d in decisions]
 
 
 def assert_same(first, second):
