@@ -23,7 +23,9 @@ from .base import Controller
 
 @dataclass(frozen=True)
 class DqnPlay:
-    weights: str | None = setting(None, "A weights.safetensors from a training run. None uses the shipped weights.")
+    weights: str | None = setting(
+        None, "A weights.safetensors from a training run. None uses the shipped weights.", unset="shipped"
+    )
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from .base import Controller
 
 @dataclass(frozen=True)
 class FviPlaySettings:
-    weights: str | None = setting(None, "A weights file from `rollscope train fvi`. Empty means the shipped weights.")
+    weights: str | None = setting(
+        None, "A weights file from `rollscope train fvi`. Empty means the shipped weights.", unset="shipped"
+    )
 
 
 class Fvi(Controller[FviPlaySettings]):

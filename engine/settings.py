@@ -3,12 +3,13 @@
 import dataclasses
 import math
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from .errors import RollscopeError, unknown
 
 S = TypeVar("S")
+AUTO = "auto"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,10 +25,19 @@ class Setting:
     high: float | None
     choices: tuple[str, ...]
     live: bool  # whether a change applies to a controller or run that has already started
+    unset: str | Callable[[Any], object] = "none"  # what None stands for: a word, or a value that a game decides
+
+    def unset_text(self, game: Any = None) -> str:
+        """What a form shows for None."""
+        if isinstance(self.unset, str):
+            return self.unset
+        return AUTO if game is None else f"{AUTO}: {self.unset(game)}"
 
     def check(self, value: Any) -> Any:
         """`value` as this setting's kind. Text is parsed, since it may come from a command line."""
-        if self.optional and (value is None or (isinstance(value, str) and value.lower() in ("", "none"))):
+        if self.optional and (
+            value is None or (isinstance(value, str) and value.lower() in ("", "none", self.unset_text()))
+        ):
             return None
         converted = _convert(value, self.kind)
         if converted is None:
@@ -50,9 +60,13 @@ def setting(
     *,
     choices: tuple[str, ...] = (),
     live: bool = True,
+    unset: str | Callable[[Any], object] = "none",
 ) -> Any:
-    """Declare a field of a settings dataclass. `help` becomes its tooltip."""
-    metadata = {"help": help, "low": low, "high": high, "choices": choices, "live": live}
+    """Declare a field of a settings dataclass. `help` becomes its tooltip.
+
+    If None does not mean "none", `unset` says what it does mean: a word, or a function of the game.
+    """
+    metadata = {"help": help, "low": low, "high": high, "choices": choices, "live": live, "unset": unset}
     return dataclasses.field(default=default, metadata=metadata)
 
 

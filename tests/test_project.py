@@ -92,7 +92,7 @@ print(sorted({"PySide6", "torch"} & sys.modules.keys()))
 
 def test_the_wheel_holds_every_file_and_runs_from_another_folder(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for layer in LAYERS:
+    for layer in (*LAYERS, "docs"):
         shutil.copytree(ROOT / layer, source / layer, ignore=shutil.ignore_patterns("__pycache__"))
     shipped = {f"rollscope/{file.relative_to(source).as_posix()}" for file in source.rglob("*") if file.is_file()}
     for name in ("pyproject.toml", "README.md"):
@@ -108,6 +108,8 @@ from rollscope.engine import drawing, load_game
 game = load_game("rapid-roll-easy")
 make_controller("fvi", game).decide(game.start())
 drawing.Renderer(load_game("zelda")).draw(load_game("zelda").start())
+from rollscope.app import manual
+assert manual.manual_pages()[0].path.parent.parent == manual.Path(drawing.__file__).parents[2]
 print(drawing.__file__)
 """
     environment = os.environ | {"PYTHONPATH": str(site)}

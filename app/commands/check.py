@@ -9,6 +9,7 @@ from ...engine.files import read_text
 from ...engine.loading import available_games, game_class
 from ...engine.vgdl import VgdlError, VgdlGame, VgdlProblem, read_vgdl
 from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, game_file, passed_over_levels
+from ..first_tick import instant_ending
 from ..problems import counted
 
 
@@ -33,7 +34,10 @@ def run(arguments: argparse.Namespace) -> int:
         note(_passed_over(*files) for files in passed_over_levels(path))
     for level in levels:
         try:
-            note(load_game(path, level).warnings)
+            game = load_game(path, level)
+            note(game.warnings)
+            if ending := instant_ending(game):
+                note([VgdlProblem("warning", str(path), ending.line, ending.message)])
         except VgdlError as error:
             note(error.problems)
         except RollscopeError as error:

@@ -11,16 +11,15 @@ from ...engine import RollscopeError, load_game
 from ...engine.loading import available_games
 from ...engine.settings import changed, describe
 from ..gui.launch import open_workbench
+from ..opening import OPENING
 from ..session.single_game import DEFAULT_CONTROLLER, default_controller
 
 if TYPE_CHECKING:
     from ..gui.shell import Workbench
 
-DEFAULT_GAME = "survivezombies"
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", nargs="?", default=DEFAULT_GAME, help="a game's name, a VGDL file or a folder of them")
+    parser.add_argument("game", nargs="?", default=OPENING.game, help="a game's name, a VGDL file or a folder of them")
     parser.add_argument("--level", default="0", help="a number, or a level file (default: 0)")
     parser.add_argument(
         "--controller",
@@ -37,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """A bad argument is reported in the terminal, before any window opens."""
     is_folder = os.path.isdir(arguments.game) and arguments.game not in available_games()  # noqa: PTH112 - it never raises
-    game = load_game(DEFAULT_GAME) if is_folder else load_game(arguments.game, arguments.level)
+    game = load_game(OPENING.game) if is_folder else load_game(arguments.game, arguments.level)
     controller = arguments.controller or default_controller(game)
     settings = {name: getattr(arguments, name) for name in ("budget_ms", "iterations", "weights")}
     settings = {name: value for name, value in settings.items() if value is not None}

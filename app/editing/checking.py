@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...engine import GameSource
 from ...engine.vgdl import VgdlError, VgdlGame, read_vgdl
 from ...engine.vgdl.description import Description
+from ..first_tick import instant_ending
 from .palette import SpritePalette
 
 
@@ -37,6 +38,8 @@ def check(source: GameSource, path: Path | None = None, level_path: Path | None 
         palette = description and _sample_palette(source, path, images, description)
     rules_file = str(path or source.name)
     findings = [Finding(p.file != rules_file, p.line, p.severity == "error", p.message) for p in problems]
+    if game and (ending := instant_ending(game)):
+        findings.insert(0, Finding(False, ending.line, False, ending.message))
     findings.sort(key=lambda finding: not finding.is_error)
     return Checked(source, tuple(findings), description, game, palette)
 

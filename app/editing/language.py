@@ -1,8 +1,9 @@
 """What the words of a line of VGDL are, and which could come next. All of it is read from the parser's tables."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...engine.vgdl.description import EDGE, TIME, Description
@@ -39,6 +40,7 @@ _TYPE_PARAMETERS = {
     for parameter in keyword.parameters.values()
     if parameter.form in _TYPE_FORMS
 }
+_PICTURE = re.compile(r"\b(?:img|orientedImg)=\S*$")
 _PSEUDO_TYPES = {EDGE: "The edge of the screen.", TIME: "Makes a timed rule."}
 
 
@@ -61,6 +63,10 @@ class Token(NamedTuple):
 class Suggestion(NamedTuple):
     text: str
     help: str = ""
+    picture: Path | None = None
+
+    def starts_with(self, stem: str) -> bool:
+        return self.text.lower().startswith(stem.lower())
 
 
 def section_after(line: str, section: str) -> str:
@@ -95,15 +101,19 @@ def tokens(line: str, section: str) -> Iterator[Token]:
         yield Token(len(code), len(line), Role.COMMENT)
 
 
-def suggest(before: str, after: str, section: str, game: Description | None) -> tuple[str, list[Suggestion]]:
+def suggest(
+    before: str, after: str, section: str, game: Description | None, pictures: Callable[[], Mapping[str, Path]] = dict
+) -> tuple[str, list[Suggestion]]:
     """For a cursor between two parts of a line: the start of a word that it follows, and the words that may be meant.
 
-    Those that begin so come first, then those that contain it, in any letter case.
+    Those that begin so come first, then those that contain it, in any letter case. `pictures` gives files by name.
     """
     stem = re.split(r"[ \t=,>]", before)[-1]
     offered = [] if "#" in before else list(_candidates(before, after, section, game))
+    if "#" not in before and section == "SpriteSet" and _PICTURE.search(before):
+        offered = [Suggestion(name, picture=path) for name, path in pictures().items()]
     matching = [suggestion for suggestion in offered if stem.lower() in suggestion.text.lower()]
-    return stem, sorted(matching, key=lambda suggestion: not suggestion.text.lower().startswith(stem.lower()))
+    return stem, sorted(matching, key=lambda suggestion: not suggestion.starts_with(stem))
 
 
 def explain(before: str, after: str, section: str, game: Description | None) -> str:
@@ -176,7 +186,7 @@ def _values(parameter: Parameter, game: Description | None) -> Iterable[Suggesti
         return _types(game)
     if parameter.form is Form.EFFECT:
         return (Suggestion(name, effect.help) for name, effect in sorted(EFFECTS.items()))
-    return map(Suggestion, parameter.choices)
+    return map(Suggestion, ("Pulse",) if parameter.name == "key_handler" else parameter.choices)
 
 
 def _types(game: Description | None) -> Iterator[Suggestion]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...engine import Action, Game, RollscopeError
+from ...engine import Game, RollscopeError
 from ...engine.seeds import make_seeds
+from ..first_tick import instant_ending
 from .verdict import GRADES, TrialSeries
 
 MILD, THOROUGH = 0.15, 1.0  # strengths for `Game.varied`
@@ -28,12 +29,10 @@ def generate(game: Game, seed: int, tests: TrialSeries) -> Game:
 
 def _variations(game: Game, seed: int, strength: float) -> Iterator[Game]:
     """Each differs from the level and from the others. There is at least one, or else an error."""
-    state = game.start()
-    state.step(Action.NIL)
-    if state.status != "running":
+    if ending := instant_ending(game):
         raise RollscopeError(
             "New levels are made in the style of the open one, and this one is over at once. "
-            f"{state.ending} Paint what it lacks, or choose another level."
+            f"{ending.message} Paint what it lacks, or choose another level."
         )
     seen = {game.level_identity}
     for each in make_seeds(_DRAWS, f"variations {seed}"):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
     QApplication,
+    QCheckBox,
     QDialog,
     QLineEdit,
     QListWidget,
@@ -45,16 +46,19 @@ class GalleryDialog(QDialog):
         self.search = QLineEdit(placeholderText="Search names and rules: zelda, contphysics, teleportToExit…")
         self.search.setClearButtonEnabled(True)
         self.count = Label("Looking for games…", "muted")
+        self.unplayable = QCheckBox()
+        self.unplayable.hide()
         self.banner = Banner()
         self._path = ShortLabel("", "muted")
         self._play = Button("Play", self._choose, role="primary")
         self._play.setDefault(True)
-        top = row((self.search, 1), self.count, spacing=12)
+        top = row((self.search, 1), self.count, self.unplayable, spacing=12)
         bottom = row((self._path, 1), Button("Close", self.reject), self._play)
         self.setLayout(column(top, Card(column(self.games, margin=4)), self.banner, bottom, spacing=8, margin=10))
         self.resize(4 * _CARD.width() + 56, min(660, room_for(self).height()))
 
         self.search.textChanged.connect(self._search)
+        self.unplayable.toggled.connect(self._refresh)
         self.games.currentRowChanged.connect(self._describe)
         self.games.doubleClicked.connect(self._choose)
         self.destroyed.connect(lambda: catalogue.stop())
@@ -75,6 +79,8 @@ class GalleryDialog(QDialog):
         if not self.catalogue.entries:
             advice = "A game is a .txt file that starts with BasicGame, in this folder or up to three levels below it."
             self.banner.report(f"There are no VGDL games here. {advice}", "warning")
+        elif all(entry.problem for entry in self.catalogue.entries):
+            self.unplayable.setChecked(True)  # or there would be nothing to see, and no reason for it
 
     def _failed(self, error: Exception) -> None:
         self._filled()
@@ -83,20 +89,23 @@ class GalleryDialog(QDialog):
     def _search(self) -> None:
         self._refresh()
         self.games.setCurrentRow(0)
+        self.games.scrollToTop()
 
     def _refresh(self) -> None:
         before, entries = self.current(), self.catalogue.entries
-        self.games.show_entries(self.catalogue.search(self.search.text()))
+        found = self.catalogue.search(self.search.text())
+        refused = sum(bool(entry.problem) for entry in found)
+        self.unplayable.setText(f"Show {refused} that cannot be played")
+        self.unplayable.setVisible(bool(refused))
+        self.games.show_entries([entry for entry in found if self.unplayable.isChecked() or not entry.problem])
         paths = [entry.location for entry in self.games.entries]
         top = max(0, self.games.indexAt(QPoint(8, 8)).row())
         self.catalogue.wanted = paths[top:]
         if self.current() is None:
-            self.games.setCurrentRow(paths.index(before.location) if before and before.location in paths else 0)
+            self.games.mark(paths.index(before.location) if before and before.location in paths else 0)
         if self.current() is not before:
             self._describe()
         notes = [f"{len(paths)} of {len(entries)} games" if len(paths) < len(entries) else counted(len(paths), "game")]
-        if refused := sum(bool(entry.problem) for entry in self.games.entries):
-            notes.append(f"{refused} cannot be played")
         if not self.is_filled:
             notes.append(f"drawing {self.catalogue.loaded + 1}…")
         if entries or self.is_filled:
@@ -127,17 +136,26 @@ class _Games(QListWidget):
 
     def show_entries(self, entries: list[CatalogueEntry]) -> None:
         if [entry.location for entry in entries] != [entry.location for entry in self.entries]:
+            scrolled_px = self.verticalScrollBar().value()  # games leave the list as they fail to load
             self.clear()
             self.addItems([entry.name for entry in entries])
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled_px)
         self.entries = entries
         for place, entry in enumerate(entries):
             self.item(place).setToolTip(tooltip(entry.problem[:1000] or str(entry.location)))
         self.viewport().update()
 
+    def mark(self, place: int) -> None:
+        """Choose a game without scrolling to it."""
+        self.setAutoScroll(False)
+        self.setCurrentRow(place)
+        self.setAutoScroll(True)
+
 
 class _Cards(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _CARD
+        return QSize(_CARD.width(), _PICTURE.height() + 20 + theme.zoomed(36))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry = cast(_Games, self.parent()).entries[index.row()]
@@ -162,12 +180,12 @@ class _Cards(QStyledItemDelegate):
         facts = "cannot be played" if entry.problem else counted(len(entry.levels), "level") if entry.levels else ""
         for text, top, font, color in (
             (entry.name, 5, theme.font(13, bold=True), colors.text),
-            (" · ".join(filter(None, (entry.folder, facts))), 23, theme.font(11), colors.muted),
+            (" · ".join(filter(None, (entry.folder, facts))), 5 + theme.zoomed(18), theme.font(11), colors.muted),
         ):
             painter.setFont(font)
             painter.setPen(color)
             text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, picture.width())
-            painter.drawText(QRect(picture.left(), picture.bottom() + top, picture.width(), 18), 0, text)
+            painter.drawText(QRect(picture.left(), picture.bottom() + top, picture.width(), theme.zoomed(18)), 0, text)
         painter.restore()
 
     def _paint_thumbnail(self, painter: QPainter, room: QRect, image: QImage) -> None:

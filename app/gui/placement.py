@@ -18,7 +18,7 @@ def room_for(window: QWidget) -> QRect:
 def place(window: QWidget, remembered: QByteArray) -> None:
     """Put a window where it was, or else in the middle, and then shrink and move it until all of it shows."""
     was_restored = window.restoreGeometry(remembered)
-    room, state = room_for(window), window.windowState()
+    room, state = room_for(window), window.windowState() & ~Qt.WindowState.WindowFullScreen
     if was_restored:
         area = window.normalGeometry()
     else:

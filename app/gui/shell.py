@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QEventLoop, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -30,9 +30,12 @@ from .key_layouts import key_name
 from .keyboard import Keyboard
 from .placement import place, room_for
 from .preferences import Preferences
+from .recent_files import RecentFiles
 from .tab_page import TabPage
+from .widgets import dialogs
 from .widgets.banner import Banner, Level
 from .widgets.basics import STRETCH, IconButton, Label, boxed, column, row
+from .zoom import Zoom
 
 FRAME_MS = 16
 SHUT_DOWN_S = 10.0
@@ -56,7 +59,9 @@ class Workbench(QMainWindow):
         self._tab_classes = tabs
         self.preferences = Preferences()
         theme.apply(theme.THEMES.get(self.preferences.get("theme", "dark"), theme.DARK))
-        self.recent = RecentGames()
+        self.zoom = Zoom(self, self.preferences)
+        dialogs.remember_folders_in(self.preferences)
+        self.recent, self.recent_files = RecentGames(), RecentFiles(self.preferences)
         self.session = Session()
         self.session.observe(Autosave(self.recent))
         self.banner = Banner()
@@ -68,7 +73,7 @@ class Workbench(QMainWindow):
         self._asks = True
         self._pages = QStackedWidget()
         self._pages.addWidget(QWidget())
-        self._bar = QTabBar(expanding=False, documentMode=True)
+        self.tab_bar = QTabBar(expanding=False, documentMode=True)
         self._menu_bar = QMenuBar()
         self.menus: dict[str, QMenu] = {
             title: self._menu_bar.addMenu(f"&{title}") for title in ("File", "Game", "View", "Help")
@@ -99,6 +104,8 @@ class Workbench(QMainWindow):
 
     def show_tab(self, title: str) -> TabPage:
         old = self.current_tab()
+        if old is not None and old is not self._tabs.get(title):
+            self.banner.set_aside(list(self._tabs.values()))
         try:
             new = self.tab(title)
             if new is not old:
@@ -106,6 +113,7 @@ class Workbench(QMainWindow):
                     self.keyboard.release_all()
                     old.left()
                 self._pages.setCurrentWidget(new)
+                self.banner.bring_back(new)
                 new.entered()
         finally:
             self._mark_current_tab()
@@ -149,12 +157,25 @@ class Workbench(QMainWindow):
         action.triggered.connect(lambda: act())
         return action
 
+    def add_to_header(self, widget: QWidget) -> None:
+        self._header_row.insertWidget(self._header_row.indexOf(self._menu_bar), widget)
+
+    def show_title(self) -> None:
+        """Name the tab that is shown, and what it has open."""
+        tab = self.current_tab()
+        parts = (tab.subject(), self.tab_bar.tabText(self.tab_bar.currentIndex())) if tab else ()
+        title = " – ".join(filter(None, (*parts, "Rollscope"))).replace("[*]", "[*][*]")  # Qt's mark for "modified"
+        if title != self.windowTitle():
+            self.setWindowTitle(title)
+
     def toggle_theme(self) -> None:
         theme.apply(theme.LIGHT if theme.current() is theme.DARK else theme.DARK)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:  # no tab or long message may push the window off the screen
             self.setMinimumSize(self.minimumSizeHint().boundedTo(room_for(self).size()))
+        elif event.type() == QEvent.Type.WindowStateChange:
+            self.zoom.follow_window()
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -204,13 +225,17 @@ class Workbench(QMainWindow):
     def _header(self) -> QFrame:
         logo = Label()
         logo.setPixmap(icons.icon("logo").pixmap(22, 22))
-        self._bar.setProperty("role", "main")
-        self._bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tab_bar.setProperty("role", "main")
+        self.tab_bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title in self._tab_classes:
-            self._bar.addTab(title)
-        self._bar.currentChanged.connect(lambda index: self.show_tab(list(self._tab_classes)[index]))
+            self.tab_bar.addTab(title)
+        self.tab_bar.currentChanged.connect(lambda index: self.show_tab(list(self._tab_classes)[index]))
         switch = IconButton("theme", f"Light or dark ({key_name('Ctrl+T')})", self.toggle_theme, "flat")
-        layout = row(logo, Label("Rollscope", "heading"), self._bar, STRETCH, self._menu_bar, switch, spacing=8)
+        leave = IconButton("close", f"Leave the full screen ({key_name('F11')})", self.zoom.toggle_full_screen, "flat")
+        leave.hide()
+        self.zoom.changed.connect(lambda: leave.setVisible(self.isFullScreen()))
+        name = Label("Rollscope", "heading")
+        layout = self._header_row = row(logo, name, self.tab_bar, STRETCH, self._menu_bar, switch, leave, spacing=8)
         layout.insertSpacing(2, 12)
         layout.setAlignment(self._menu_bar, Qt.AlignmentFlag.AlignVCenter)
         layout.setContentsMargins(10, 0, 10, 0)
@@ -224,21 +249,27 @@ class Workbench(QMainWindow):
         leave = file.addAction("Quit", "Ctrl+Q", self.close)
         file.aboutToShow.connect(lambda: file.addAction(leave))  # adding it again moves it below the tabs' actions
         self.add_action("View", "Light or dark", self.toggle_theme, "Ctrl+T")
+        larger = self.add_action("View", "Larger text", lambda: self.zoom.change(1))
+        larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        self.add_action("View", "Smaller text", lambda: self.zoom.change(-1), "Ctrl+-")
+        self.add_action("View", "Usual text", self.zoom.reset, "Ctrl+0")
+        self.add_action("View", "Full screen", self.zoom.toggle_full_screen, "F11")
         self.add_action("View", "Reset the layout", self._reset_layout)
         self.menus["View"].addSeparator()
         for number, title in enumerate(self._tab_classes, 1):
             self.add_action("View", title, lambda title=title: self._go_to(title), f"Ctrl+{number}")
 
     def _go_to(self, title: str) -> None:
-        if self._bar.isEnabled():
+        if self.tab_bar.isEnabled():
             self.show_tab(title)
 
     def _mark_current_tab(self) -> None:
         current = self.current_tab()
-        self._bar.setEnabled(current is not None)
+        self.tab_bar.setEnabled(current is not None)
         pages = [self._tabs.get(title) for title in self._tab_classes]
-        with QSignalBlocker(self._bar):
-            self._bar.setCurrentIndex(pages.index(current) if current in pages else 0)
+        with QSignalBlocker(self.tab_bar):
+            self.tab_bar.setCurrentIndex(pages.index(current) if current in pages else 0)
+        self.show_title()
 
     def _reset_layout(self) -> None:
         for splitter in self._splitters.values():
@@ -247,6 +278,7 @@ class Workbench(QMainWindow):
     def _refresh(self) -> None:
         if (tab := self.current_tab()) is not None:
             tab.refresh()
+            self.show_title()
         if (problem := self.recent.problem) is not self._recent_problem:
             self._recent_problem = problem
             if problem is None:

@@ -1,6 +1,7 @@
 """What the window and the keyboard ask of a tab. They know no tab beyond this."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -13,6 +14,10 @@ class TabPage(QWidget):
 
     def refresh(self) -> None:
         """Show the newest results of a worker. Called 60 times a second while the tab is shown, so return early."""
+
+    def subject(self) -> str:
+        """What the tab has open, for the title bar. It is asked as often as `refresh`."""
+        return ""
 
     def entered(self) -> None:
         """The tab has come to the front."""
@@ -30,6 +35,9 @@ class TabPage(QWidget):
 
     def focus_lost(self) -> None:
         """The game keys can no longer arrive, and have been cleared. Pause a person's game."""
+
+    def open_recent(self, path: Path) -> None:
+        """Open again what this tab has noted among the recent files."""
 
     def may_close(self) -> bool:
         """Whether the window may close. Ask about unsaved work here."""

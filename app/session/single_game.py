@@ -9,6 +9,7 @@ from ...controllers.registry import BUILT_IN
 from ...engine import Decision, Game, State, load_game
 from ...engine.loading import Location
 from ...engine.recording import Recording
+from ..opening import OPENING
 from ..problems import Problem
 from .controller_threads import ControllerPool, Factory
 from .observers import Break, Played
@@ -17,7 +18,7 @@ from .snapshot import Phase, Snapshot
 from .thinking import PendingMoves, Position, SecondOpinions
 from .tick_timer import NEVER
 
-DEFAULT_CONTROLLER = "mcts-q"
+DEFAULT_CONTROLLER = OPENING.controller
 
 
 def default_controller(game: Game) -> str:
@@ -287,7 +288,7 @@ class SingleGame(Playback[Snapshot]):
         elif self._previous is recording:
             self._previous = None
         self._recording, self.phase, self._watching = recording, Phase.PAUSED, False
-        self._fallback = default_controller(recording.game)
+        self._fallback, self.problem = default_controller(recording.game), None
         self._moves.drop()
         self._keys.forget_taps()
         self._timer.ticks_per_second = recording.game.ticks_per_second

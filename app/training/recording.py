@@ -13,10 +13,12 @@ class SessionRecorder(Observer):
         self.on = on
         self.recorder = Recorder(demonstrations_folder())
         self.missed: Game | None = None  # where a person last made a move that was not recorded
+        self.recorded: Game | None = None  # and where the last recorded move was made
 
     def played(self, move: Played) -> None:
         if self.on:
             self.recorder.note(move.recording)
+            self.recorded = move.after.game
         elif move.controller == HUMAN:
             self.missed = move.after.game
 

@@ -14,4 +14,6 @@ class PlannerSettings(Budget):
     novelty: bool = setting(True, "In that search, expand the states first that are least like those seen.")
     deliberation: bool = setting(True, "Where waiting is harmless, stand still and carry one search over many ticks.")
     plan_reuse: bool = setting(True, "Keep the best plan from tick to tick, and check it again.")
-    horizon: int | None = setting(None, "Ticks over which plans are compared. Without it, the budget decides.", 2, 500)
+    horizon: int | None = setting(
+        None, "Ticks over which plans are compared. With auto, the budget decides.", 2, 500, unset="auto"
+    )

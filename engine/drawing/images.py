@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from .pictures import SIDES, SpriteImages
 
 MAX_IMAGE_SIDE = 2048
 _KEPT_SIDE = 256  # larger images are shrunk as they are read
+_MOST_LISTED = 3000  # of a user's images
+_FURTHER_IMAGE = re.compile(rf"(.+)_(?:[0-9]+|joined|{'|'.join(SIDES)})")  # of the picture with that name
 _KEY_PREFIX = "img="  # of a packed image's name, so that none can be a key that safetensors reserves
 _MAX_HEADER_BYTES = 8_000_000  # of packed images: more than the names in the largest game file can take
 
@@ -78,6 +81,20 @@ def our_picture(name: str, ramp: bytes = b"") -> SpriteImages | None:
     return SpriteImages((first, *filter(None, others)), read("_joined"), sides)
 
 
+def picture_files(game_path: Path | None) -> dict[str, Path]:
+    """What a game in this place can give as `img`, with each name's file: the user's own images, and then our art."""
+    folder = game_path and _sprites_folder(game_path)
+    found = itertools.islice(folder.rglob("*.png"), _MOST_LISTED) if folder else ()
+    users = {path.relative_to(folder or "").as_posix()[:-4].removesuffix("_0"): path for path in sorted(found)}
+    ours = {name: assets.SPRITES / f"{name}.png" for name in sorted(_our_names()) if name not in users}
+    files = users | ours
+    return {
+        name: path
+        for name, path in files.items()
+        if name.split() == [name] and not ((further := _FURTHER_IMAGE.fullmatch(name)) and further[1] in files)
+    }
+
+
 @functools.cache
 def _our_names() -> frozenset[str]:
     return frozenset(f"{path.parent.name}/{path.stem}" for path in assets.SPRITES.glob("*/*.png"))
@@ -97,9 +114,11 @@ def _users_images(game: Game) -> dict[str, Image.Image]:
 
 
 def _users_folder(game: Game) -> Path | None:
-    if game.path is None or game.source.bundled:
-        return None
-    folder = game.path.resolve().parent.parent.parent / "sprites"
+    return None if game.path is None or game.source.bundled else _sprites_folder(game.path)
+
+
+def _sprites_folder(game_path: Path) -> Path | None:
+    folder = game_path.resolve().parent.parent.parent / "sprites"
     return folder.resolve() if os.path.isdir(folder) else None  # noqa: PTH112 - it never raises
 
 

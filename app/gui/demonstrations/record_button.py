@@ -1,6 +1,7 @@
 """The Play tab's switch for recording demonstrations."""
 
 from ...training.live_game import LiveGame
+from ...training.messages import RunPhase
 from ...training.recording import SessionRecorder
 from .. import icons, theme
 from ..shell import Workbench
@@ -19,6 +20,7 @@ class RecordButton(Button):
         self._workbench = workbench
         self._live_game: LiveGame | None = None
         self._hinted: object = None  # the run that the person has been told of
+        self._warned: object = None  # the run and test level likewise
         self._ticks_before = 0
         self.recording = SessionRecorder(on=False)
         workbench.session.observe(self.recording)
@@ -31,7 +33,8 @@ class RecordButton(Button):
         """From now on, recorded moves also go to the run beside this game."""
         self._live_game = live_game
         self.recording.recorder.listener = live_game.demonstrate
-        timer(self, _WATCH_MS, self._hint, repeating=True).start()
+        for watch in (self._hint, self._warn_of_test_level):
+            timer(self, _WATCH_MS, watch, repeating=True).start()
 
     def _switch(self, on: bool) -> None:
         recorder = self.recording.recorder
@@ -52,6 +55,18 @@ class RecordButton(Button):
         if missed and worker and worker is not self._hinted and worker.learns_from(missed):
             self._hinted = worker
             self._workbench.report("DQN is training on this game. Turn on Record to have it learn from you.", "info")
+
+    def _warn_of_test_level(self) -> None:
+        game, self.recording.recorded = self.recording.recorded, None
+        worker = self._live_game and self._live_game.worker
+        is_test = game and worker and worker.wanted is not RunPhase.ENDED and worker.snapshot.is_test(game)
+        if game and is_test and self._warned != (worker, game.level_identity):
+            self._warned = worker, game.level_identity
+            self._workbench.report(
+                f"The run in the Train tab is tested on level {game.level}, so it does not learn from play there. "
+                "Your moves are still saved as a demonstration.",
+                "warning",
+            )
 
     def _restyle(self) -> None:
         colors = theme.current()

@@ -110,6 +110,8 @@ class DemonstrationsTab(Tab):
             self._relist_soon()
             if refusals:
                 self.workbench.report("\n".join(refusals))
+            else:
+                self.workbench.banner.dismiss_error()
 
         Job(self, add, added, self.workbench.report)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QListView, QListWidget, QListWidgetI
 
 from ...editing.painting import MAX_SIDE, Grid
 from ...editing.palette import ICON_PX, SpritePalette
+from .. import theme
 from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Label, ShortLabel, column, image_of, row, tooltip
 from .canvas import Canvas, Tool
@@ -35,7 +36,7 @@ class LevelPainter(QWidget):
         self.tools[Tool.PENCIL].setChecked(True)
         self.letters.setAccessibleName("The palette")
         self.letters.setIconSize(QSize(ICON_PX, ICON_PX))
-        self.letters.setFixedWidth(150)
+        theme.follow(self, lambda: self.letters.setFixedWidth(theme.zoomed(150)))
         self.letters.setSpacing(1)
         self.letters.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.letters.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)

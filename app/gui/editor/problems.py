@@ -21,7 +21,7 @@ class ProblemList(QWidget):
         self.list = QListWidget()
         self.list.setWordWrap(True)
         self.list.setAccessibleName("Problems")
-        self.list.setFixedHeight(84)
+        theme.follow(self, lambda: self.list.setFixedHeight(theme.zoomed(84)))
         self.list.setIconSize(QSize(14, 14))
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)

@@ -1,37 +1,34 @@
 """The text editor for VGDL, with highlighting and completion."""
 
 import re
-from typing import cast
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QFont,
     QKeyEvent,
-    QPainter,
-    QStandardItem,
-    QStandardItemModel,
+    QMouseEvent,
     QSyntaxHighlighter,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
 )
-from PySide6.QtWidgets import QAbstractItemView, QCompleter, QStyledItemDelegate, QStyleOptionViewItem
 
 from ....engine.vgdl.description import Description
 from ....engine.vgdl.language import SECTIONS
 from ...editing.language import TOP, Role, explain, section_after, suggest, tokens
 from .. import theme
-from ..widgets.basics import Index, tooltip
-from ..widgets.drawing import draw_text
+from .completion import CompletionList
 from .text import TextEditor
 
 Key = Qt.Key
 _STATES = (TOP, *SECTIONS)  # a block's state is the index of the section that the next one is in
 _INDENT = "    "
-_POPUP_PX = 520
+_ROWS_MOVED: dict[int, int] = {Key.Key_Up: -1, Key.Key_Down: 1, Key.Key_PageUp: -10, Key.Key_PageDown: 10}
 _LONGEST_COLORED = 2000
-_HELP = Qt.ItemDataRole.UserRole
 
 
 class RulesEditor(TextEditor):
@@ -41,18 +38,12 @@ class RulesEditor(TextEditor):
         super().__init__("The rules")
         self.description: Description | None = None
         self._highlighter = _Highlighter(self.document())
-        self._suggestions = QStandardItemModel(self)
-        self._completer = QCompleter(self._suggestions, self)
-        self._completer.setWidget(self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self._completer.setMaxVisibleItems(10)
-        self._completer.activated.connect(self._complete)
-        self.popup = cast(QAbstractItemView, self._completer.popup())
-        self.popup.setItemDelegate(_SuggestionRow(self.popup))
-        self.popup.setFont(self.font())
+        self.pictures: Callable[[], Mapping[str, Path]] = dict  # the files that `img=` can name
+        self.popup = CompletionList(self)
+        self.popup.taken.connect(self._complete)
+        self.verticalScrollBar().actionTriggered.connect(self.popup.hide)
         self._stem = ""
         self._is_chosen = False  # whether the user asked for the list or moved in it
-        self._completer.highlighted.connect(self._note_choice)
         theme.changed.connect(self._highlighter.rehighlight)
 
     def help_at(self, cursor: QTextCursor) -> str:
@@ -62,7 +53,10 @@ class RulesEditor(TextEditor):
         key, is_open = event.key(), self.popup.isVisible()
         is_enter, has_control = key in (Key.Key_Return, Key.Key_Enter), _has_control(event)
         if is_open and (key == Key.Key_Tab or (is_enter and self._is_chosen)):
-            self._complete(self.popup.currentIndex().data() or self._stem)
+            self._complete(self.popup.word())
+        elif is_open and key in _ROWS_MOVED:
+            self.popup.move_mark(_ROWS_MOVED[key])
+            self._is_chosen = True
         elif is_open and key == Key.Key_Escape:
             self.popup.hide()
         elif key == Key.Key_Space and has_control:
@@ -74,44 +68,38 @@ class RulesEditor(TextEditor):
             self._indent(outwards=key == Key.Key_Backtab)
         else:
             super().keyPressEvent(event)
-            if re.fullmatch(r"[\w=,]", event.text()) or (is_open and key == Key.Key_Backspace):
+            if re.fullmatch(r"[\w=,/-]", event.text()) or (is_open and key == Key.Key_Backspace):
                 self._offer(is_asked=False)
             elif key != Key.Key_Shift:
                 self.popup.hide()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.popup.hide()
+        super().focusOutEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.popup.hide()
+        super().mousePressEvent(event)
+
     def _offer(self, is_asked: bool) -> None:
         before, after, section = _context(self.textCursor())
-        self._stem, suggestions = suggest(before, after, section, self.description)
+        self._stem, suggestions = suggest(before, after, section, self.description, self.pictures)
         if not is_asked:
             is_in_word = bool(after[:1].strip())
             is_begun = bool(self._stem) or before.endswith(("=", ","))
-            starting = [found for found in suggestions if found.text.lower().startswith(self._stem.lower())]
+            starting = [found for found in suggestions if found.picture or found.starts_with(self._stem)]
             is_whole = [found.text for found in starting] == [self._stem]
             suggestions = starting if is_begun and not is_in_word and not is_whole else []
-        self._suggestions.clear()
-        for suggestion in suggestions:
-            item = QStandardItem(suggestion.text)
-            item.setData(suggestion.help, _HELP)
-            item.setToolTip(tooltip(suggestion.help))
-            self._suggestions.appendRow(item)
-        if not suggestions:
-            self.popup.hide()
-            return
-        place = self.cursorRect().translated(self.viewport().x() - self.fontMetrics().horizontalAdvance(self._stem), 2)
-        place.setWidth(_POPUP_PX if any(suggestion.help for suggestion in suggestions) else _POPUP_PX // 3)
-        self.popup.setStyleSheet(f"QListView {{ border: 1px solid {theme.current().muted}; }}")
-        self._completer.complete(place)
-        self.popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+        stem_px = self.fontMetrics().horizontalAdvance(self._stem)
+        self.popup.offer(suggestions, self.cursorRect().translated(self.viewport().x() - stem_px, 0))
         self._is_chosen = is_asked
-
-    def _note_choice(self) -> None:
-        self._is_chosen = True
 
     def _complete(self, word: str) -> None:
         cursor = self.textCursor()
         cursor.setPosition(cursor.position() - _units(self._stem), QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(word)
         self.popup.hide()
+        self.ensureCursorVisible()
         if word.endswith("="):
             self._offer(is_asked=False)
 
@@ -153,17 +141,6 @@ class _Highlighter(QSyntaxHighlighter):
         self.setCurrentBlockState(_STATES.index(section_after(text, section)))
         for start, end, role in tokens(text[:_LONGEST_COLORED], section):
             self.setFormat(_units(text[:start]), _units(text[start:end]), _look(role))
-
-
-class _SuggestionRow(QStyledItemDelegate):
-    """The word, and after it its help."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        room = option.rect.adjusted(max(150, option.fontMetrics.horizontalAdvance(index.data()) + 16), 0, -4, 0)
-        painter.save()
-        draw_text(painter, room, index.data(_HELP).replace("`", ""), theme.current().muted, theme.font(11))
-        painter.restore()
 
 
 def _look(role: Role) -> QTextCharFormat:

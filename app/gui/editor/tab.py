@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextDocumentLayout, QTabWi
 
 from ....controllers.human import Keys
 from ....engine import Game
+from ....engine.drawing.images import picture_files
 from ....engine.loading import VGDL_GAMES
 from ....engine.vgdl import VgdlGame
 from ....engine.vgdl.files import game_file
@@ -17,9 +18,11 @@ from ...editing.draft import Draft
 from ...session import Snapshot
 from ..jobs import Job
 from ..key_layouts import key_name
+from ..recent_files import FileKind
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.basics import STRETCH, Button, Card, IconButton, Label, ShortLabel, boxed, column, divider, row, timer
+from ..widgets.choosers import location_of
 from .debugger import Debugger
 from .draft_files import DraftFiles
 from .level import LevelPainter
@@ -48,6 +51,7 @@ class EditorTab(Tab):
         self._documents: dict[str, QTextDocument] = {}  # each level keeps its own undo history
         self._active: TextEditor = self.rules  # what Undo and Redo act on
         self._followed: Game | None = None  # the session's game, when the editor last saw or set it
+        self._played: tuple[Draft, Game] | None = None  # a game in the session that has only this draft for a file
         self._snapshot = Snapshot()
         self._is_loading = False
         self._checking: Job | None = None
@@ -65,7 +69,8 @@ class EditorTab(Tab):
         """Restart the session on the text as it is now, with the same controller and seed."""
         if (game := self.playable()) is not None:
             history = self.workbench.session.snapshot.history
-            self._followed = game
+            self._followed, self._played = game, (self.draft, game)
+            self.workbench.banner.dismiss_error(self)
             self.workbench.session.load(game, seed=history.seed if history else 0, play=True)
             self.pages.setCurrentWidget(self.debugger)
             if self.workbench.session.snapshot.is_human:
@@ -85,6 +90,9 @@ class EditorTab(Tab):
         self.draft.add_level(text)
         self._show_level()
 
+    def subject(self) -> str:
+        return self.draft.name
+
     def refresh(self) -> None:
         if self.trials.is_running:
             self.trials.refresh()
@@ -103,7 +111,7 @@ class EditorTab(Tab):
         snapshot = self._snapshot = self.workbench.session.snapshot
         game = snapshot.game
         if isinstance(game, VgdlGame) and game is not self._followed and not self.draft.is_edited:
-            self.files.open(lambda: Draft.of(game))
+            self._open_copy_of(game)
         self._followed = game
         self.trials.offer_agent(snapshot.controller)
         self.debugger.show_snapshot(snapshot)
@@ -189,6 +197,7 @@ class EditorTab(Tab):
         return menu
 
     def _connect(self) -> None:
+        self.rules.pictures = lambda: picture_files(self.draft.path)
         self.files.opened.connect(self._show_draft)
         self.files.saved.connect(self._saved)
         self.levels.activated.connect(self._choose_level)
@@ -209,9 +218,16 @@ class EditorTab(Tab):
 
     def _open_played(self) -> None:
         if (state := self.workbench.session.snapshot.state) is not None:
-            self.files.open(lambda: Draft.of(state.game))
+            self._open_copy_of(state.game)
+
+    def _open_copy_of(self, game: Game) -> None:
+        before = self.draft
+        self.files.open(lambda: Draft.of(game))
+        if self.draft is not before and location_of(game) is None:
+            self._played = self.draft, game
 
     def _show_draft(self) -> None:
+        self.workbench.banner.dismiss_error(self)
         self._is_loading = True
         self.rules.setPlainText(self.draft.rules.text)
         old, self._documents, self.checked = self._documents, {}, None
@@ -225,10 +241,10 @@ class EditorTab(Tab):
         if label not in self._documents:
             document = self._documents[label] = QTextDocument(self)
             document.setDocumentLayout(QPlainTextDocumentLayout(document))
-            document.setDefaultFont(self.level_text.font())
             document.setPlainText(self.draft.layout.text)
         self._is_loading = True
         self.level_text.show_findings(())
+        self._documents[label].setDefaultFont(self.level_text.font())
         self.level_text.setDocument(self._documents[label])
         self.level_text.textChanged.emit()
         self._is_loading = False
@@ -247,6 +263,7 @@ class EditorTab(Tab):
         sheet = self.draft.rules if editor is self.rules else self.draft.layout
         if not self._is_loading and sheet.text != (text := editor.text()):
             self._active, sheet.text = editor, text
+            self.workbench.banner.dismiss_error(self)
             self._changed()
             self._check_timer.start(CHECK_MS)
 
@@ -264,8 +281,25 @@ class EditorTab(Tab):
 
     def _saved(self) -> None:
         self._show_status()
-        self._check()  # the folder, and so the images, may be others now
+        self._show_checked(self._checker()())  # the folder, and so the images, may be others now
+        self._play_saved()
+        if self.draft.path:
+            self.workbench.recent_files.note(FileKind.GAME, self.draft.path)
         self.workbench.report(f"Saved {self.draft.path} and its levels.", "info")
+
+    def _play_saved(self) -> None:
+        """If the session plays this draft under another name or none, give it the file, and so its other levels."""
+        history, saved = self.workbench.session.snapshot.history, self.checked and self.checked.game
+        if not (self._played and history and saved):
+            return
+        draft, game = self._played
+        if (
+            draft is self.draft
+            and game is history.game
+            and (game.path, game.level_path) != (saved.path, saved.level_path)
+        ):
+            self._followed, self._played = saved, (draft, saved)
+            self.workbench.session.load(saved, seed=history.seed, play=False)
 
     def _show_status(self) -> None:
         draft, document = self.draft, self._active.document()
@@ -286,7 +320,8 @@ class EditorTab(Tab):
             self._checking = Job(self, self._checker(), self._show_checked, self.workbench.report)
 
     def _show_checked(self, checked: Checked) -> None:
-        if checked.source != self.draft.source():  # it was edited during the check
+        is_elsewhere = checked.game is not None and checked.game.path != self.draft.path
+        if is_elsewhere or checked.source != self.draft.source():  # it was edited or saved during the check
             return
         self.checked = checked
         self.rules.description = checked.description or self.rules.description

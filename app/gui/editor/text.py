@@ -28,15 +28,12 @@ class TextEditor(QPlainTextEdit):
         super().__init__()
         self.findings: Sequence[Finding] = ()
         self.fired_lines: frozenset[int] = frozenset()
-        self.setFont(theme.fixed_font(font_px))
         self.setAccessibleName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self._gutter = _Gutter(self)
         self.blockCountChanged.connect(self._fit_gutter)
         self.updateRequest.connect(lambda: self._gutter.update())
-        theme.changed.connect(self._mark)
-        self._fit_gutter()
+        theme.follow(self, lambda: self._restyle(font_px))
 
     def text(self) -> str:
         """The text as it was typed. `toPlainText` would turn a no-break space into a space."""
@@ -103,8 +100,16 @@ class TextEditor(QPlainTextEdit):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(color))
                 painter.drawEllipse(place)
-                draw_text(painter, place, symbol, theme.ink_on(QColor(color)), theme.font(10, bold=True), CENTRE)
+                draw_text(
+                    painter, place, symbol, theme.ink_on(QColor(color)), theme.font(10, True, zooms=False), CENTRE
+                )
             block = block.next()
+
+    def _restyle(self, font_px: int) -> None:
+        self.setFont(theme.fixed_font(font_px))
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
+        self._fit_gutter()
+        self._mark()
 
     def _marks(self) -> dict[int, tuple[str, str]]:
         """Each marked line's colour and symbol. An error outranks a warning, and that a rule that fired."""

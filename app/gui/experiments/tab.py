@@ -17,6 +17,7 @@ from ...experiments.background import BackgroundRun
 from ...experiments.report import ExperimentReport, make_report
 from ...experiments.request import request_from
 from ..jobs import Job
+from ..recent_files import FileKind
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.banner import Banner
@@ -88,6 +89,7 @@ class ExperimentsTab(Tab):
     def load(self, path: Path) -> None:
         try:
             self._fill_form(read_request(path))
+            self.workbench.recent_files.note(FileKind.EXPERIMENT, path)
         except RollscopeError as error:
             self.banner.report(error)
 
@@ -105,6 +107,15 @@ class ExperimentsTab(Tab):
                 self._set_running(False)
 
         Job(self, read, show, self.banner.report)
+
+    def open_recent(self, path: Path) -> None:
+        if self.run is not None:
+            self.banner.report("Stop the experiment that is running before you open another.", "info")
+        else:
+            self.open_results(path) if path.is_dir() else self.load(path)
+
+    def subject(self) -> str:
+        return self._shown[0].folder.name if self._shown else ""
 
     def refresh(self) -> None:
         if (run := self.run) is None:
@@ -167,6 +178,7 @@ class ExperimentsTab(Tab):
 
     def _show(self, latest: tuple[ExperimentResults, ExperimentReport]) -> None:
         self._shown = latest
+        self.workbench.recent_files.note(FileKind.EXPERIMENT, latest[0].folder)
         self.view.show_report(*latest)
         self._reveal.setEnabled(True)
 
@@ -195,6 +207,8 @@ class ExperimentsTab(Tab):
             text = self.form.request().within(Path.cwd()).as_toml()
             if path := ask_save(self, "Save the experiment", "experiment.toml", TOML_FILES):
                 write_file(path, text.encode(errors="replace"))
+                self.workbench.recent_files.note(FileKind.EXPERIMENT, path)
+                self.banner.dismiss_error()
         except (RollscopeError, OSError) as error:
             self.banner.report(error)
 

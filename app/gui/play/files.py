@@ -19,6 +19,7 @@ from ....learners.tensor_files import kind_of
 from ...session.recent import PEOPLE
 from ..demonstrations.record_button import record_button_of
 from ..gallery import GalleryDialog
+from ..recent_files import FileKind
 from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
@@ -82,6 +83,8 @@ class PlayFiles:
     def open_gallery(self, folder: Path | None = None, then_play: bool = False) -> None:
         """Show a folder's games, or the registered ones. Meanwhile an agent waits, or it would slow the gallery."""
         gallery = GalleryDialog(folder, self._workbench)
+        if folder is not None and folder.is_dir():
+            self._workbench.recent_files.note(FileKind.FOLDER, folder)
         gallery.chosen.connect(self.open_first_level)
         snapshot = self._session.snapshot
         if then_play or (snapshot.phase.is_moving and not snapshot.is_human):

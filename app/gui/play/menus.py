@@ -9,17 +9,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QGridLayout
 
+from ..help.menu import HelpMenu
 from ..key_layouts import key_name
 from ..shell import Workbench
 from ..widgets.basics import Label
 from ..widgets.export import export_picture
 from ..widgets.game_card import GameCard
+from ..widgets.search_panel import SearchPanel
+from ..widgets.weights_panel import WeightsPanel
 from .explain import ExplainBar
 from .files import PlayFiles
 from .players import NUMBERED, SCRIPTED, Players
-from .recent_menu import RecentMenu
+from .recent_menu import RecentFilesMenu, RecentMenu
 from .timeline import Timeline
 from .toolbar import Toolbar
+from .tour_stops import tour_stops
 
 Key = Qt.Key
 
@@ -41,6 +45,8 @@ class PlayParts(Protocol):
     game_card: GameCard
     explain: ExplainBar
     timeline: Timeline
+    search: SearchPanel
+    learned: WeightsPanel
 
     def ask_opinions(self) -> None: ...
 
@@ -72,7 +78,7 @@ def commands(tab: PlayParts) -> list[Command]:
 
 
 def hotkeys(tab: PlayParts) -> dict[Qt.Key, Callable[[], object]]:
-    digits = {Key(ord(digit)): partial(tab.players.choose, name) for digit, name in NUMBERED.items()}
+    digits = {Key(ord(digit)): partial(tab.players.press, digit) for digit in NUMBERED}
     return digits | {key: command.act for command in commands(tab) for key in command.keys}
 
 
@@ -89,6 +95,7 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     add("File", "Open a game…", files.ask_game, "Ctrl+O")
     add("File", "Open a folder of games…", files.ask_folder, "Ctrl+Shift+O")
     add("File", "Open a level…", files.ask_level, "Ctrl+L")
+    workbench.menus["File"].addMenu(RecentFilesMenu(workbench))
     workbench.menus["File"].addSeparator()
     add("File", "Open a recording…", files.ask_recording, "Ctrl+R")
     workbench.menus["File"].addMenu(RecentMenu(workbench, files.ask_recent))
@@ -115,9 +122,23 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.players.choose(SCRIPTED))
     add("Game", "Restart with a new seed", tab.toolbar.new_seed)
     add("Game", "Reopen the previous game", workbench.session.reopen)
+    _add_help(tab)
     workbench.add_action("Help", "Keys", lambda: _show_keys(tab), "F1")
     workbench.add_action("Help", "About", lambda: workbench.report(f"Rollscope {version('rollscope')}", "info"))
     return shortcuts
+
+
+def _add_help(tab: PlayParts) -> None:
+    stops = tour_stops(
+        game=tab.game_card,
+        players=tab.players,
+        search=tab.search,
+        learned=tab.learned,
+        timeline=tab.timeline,
+        toolbar=tab.toolbar,
+        tabs=tab.workbench.tab_bar,
+    )
+    HelpMenu(tab.workbench, stops)
 
 
 def _show_keys(tab: PlayParts) -> None:
@@ -126,8 +147,12 @@ def _show_keys(tab: PlayParts) -> None:
         ("WASD", "Move too, by position: ZQSD on AZERTY"),
         ("Space", "Use, when you play; otherwise play or pause"),
     ]
-    lines += [("X", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller")]
+    lines += [("X", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller; again for its variant")]
     lines += [(key_name(command.shown), command.text) for command in commands(tab)]
+    lines += [
+        (f"{key_name('Ctrl++')}, {key_name('Ctrl+-')}", "Larger or smaller text"),
+        (key_name("F11"), "Full screen"),
+    ]
     dialog = QDialog(tab.workbench)
     dialog.setWindowTitle("Keys of the Play tab")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

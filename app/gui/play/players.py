@@ -3,58 +3,81 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from ....controllers import HUMAN, available_controllers, listing
-from ....controllers.registry import is_agent_file
+from ....controllers.registry import BUILT_IN, is_agent_file
 from ....engine import Game
 from ...session import Session, Snapshot
 from ...session.single_game import DEFAULT_CONTROLLER
 from .. import icons, theme
-from ..widgets.basics import Button, tooltip
-from ..widgets.choosers import why_disabled
-from ..widgets.flow import Flow
+from ..widgets.basics import STRETCH, Button, literal, row, tooltip
+from ..widgets.choosers import about_controller, why_disabled
 from ..widgets.search_panel import UNEXPLAINED
 from ..widgets.weights_menu import DQN, WeightsMenu
 
-_BY_DIGIT = (HUMAN, "random", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner", "fvi", DQN)
-NUMBERED = dict(zip("1234567890", _BY_DIGIT, strict=True))
-_DIGITS = {name: digit for digit, name in NUMBERED.items()}
-SCRIPTED = "scripted"  # it is chosen in the Game menu, and has a button only while it plays
+_FAMILIES = {
+    "1": (HUMAN,),
+    "2": ("random",),
+    "3": ("mcts",),
+    "4": ("mcts-es", "mcts-es4"),
+    "5": ("mcts-path",),
+    "6": ("mcts-q", "mcts-linear-q"),
+    "7": ("mcts-net",),
+    "8": ("planner", "rhea"),
+    "9": ("fvi",),
+    "0": (DQN,),
+}
+NUMBERED = {digit: known for digit, names in _FAMILIES.items() if (known := [n for n in names if n in BUILT_IN])}
+"""The controllers of each number key. They are variants of one method, and share a place in the row."""
+_DIGITS = {name: digit for digit, names in NUMBERED.items() for name in names}
+SCRIPTED = "scripted"  # it has a button only while it plays
+_GAP_PX = 4
 
 
 class Players(QWidget):
-    """A controller that needs what the game lacks is disabled. Its tooltip says why, as does choosing it by key."""
+    """One line, whatever its width: what does not fit is in the menu at its end, which lists every controller.
+
+    A controller that needs what the game lacks is disabled. Its tooltip says why, as does choosing it by key.
+    """
 
     def __init__(self, session: Session, report: Callable[..., object]) -> None:
         super().__init__()
         self.chips: dict[str, Button] = {}
         self._session, self._report = session, report
         self._game: Game | None = None
-        self._last_program = DEFAULT_CONTROLLER
+        self._current = self._last_program = DEFAULT_CONTROLLER
+        self._asked_for = ""  # it stays in the row while its menu of weights opens
+        self._variants = {digit: names[0] for digit, names in NUMBERED.items()}  # the one of each that is in the row
         self._tried: set[str] = set()
-        self._flow = Flow(4, 4)
-        self.setLayout(self._flow)
-        for name in (*NUMBERED.values(), *available_controllers()):
+        self.menu = QMenu(self, toolTipsVisible=True)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.more = Button("All", tip="Every controller, with the variants that share a number.", role="more")
+        self.more.setMenu(self.menu)
+        self._row = row(self.more, STRETCH, spacing=_GAP_PX)
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for name in (*_DIGITS, *available_controllers()):
             self.add(name)
-        self.chips[SCRIPTED].hide()
         self.weights_menu = WeightsMenu(self.chips[DQN], self._hand_to_dqn, report)
-        theme.changed.connect(self._recolor)
+        theme.follow(self, self._restyle)
 
     def add(self, name: str) -> None:
         if name in self.chips:
             return
-        chip = self.chips[name] = Button(listing(name).label[:28], lambda: self.choose(name), role="chip")
-        chip.setIconSize(QSize(15, 15))
-        self._flow.addWidget(chip)
+        chip = Button(listing(name).label[:28], lambda: self.choose(name), role="chip")
+        chip.hide()
+        self._row.insertWidget(len(self.chips), chip)
+        self.chips[name] = chip
         self._enable(name)
-        self._recolor()
+        self._paint_badge(name)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.add(snapshot.controller)
-        self._tried.add(snapshot.controller)
-        if snapshot.state is not None and snapshot.state.game is not self._game:
-            self._game = snapshot.state.game
+        is_new_game = snapshot.state is not None and snapshot.state.game is not self._game
+        if is_new_game:
+            self._game = snapshot.game
             self.weights_menu.cancel()
             for name in self.chips:
                 self._enable(name)
@@ -62,7 +85,12 @@ class Players(QWidget):
             self._last_program = snapshot.controller
         for name, chip in self.chips.items():
             chip.setChecked(name == snapshot.controller and not snapshot.watching)
-        self.chips[SCRIPTED].setVisible(snapshot.controller == SCRIPTED)
+        if is_new_game or snapshot.controller != self._current or not self._tried:
+            self._current, self._asked_for = snapshot.controller, ""
+            self._tried.add(self._current)
+            if self._current in _DIGITS:
+                self._variants[_DIGITS[self._current]] = self._current
+            self._fit()
 
     def choose(self, name: str) -> None:
         self.show_snapshot(snapshot := self._session.snapshot)
@@ -70,9 +98,17 @@ class Players(QWidget):
         if reason := why_disabled(name, self._game):
             self._report(reason, "info")
         elif name == DQN and self._game is not None:
+            self._asked_for = name
+            self._fit()
             self.weights_menu.ask(self._game, self.chips[DQN].isChecked(), getattr(snapshot.settings, "weights", None))
         else:
             self._session.switch(name)
+
+    def press(self, digit: str) -> None:
+        """Choose the controller that has this number in the row or, if that is playing, its next variant."""
+        self.show_snapshot(self._session.snapshot)
+        names, name = NUMBERED[digit], self._variants[digit]
+        self.choose(names[(names.index(name) + 1) % len(names)] if self.chips[name].isChecked() else name)
 
     def advisers(self) -> list[str]:
         """Whom to ask for a second opinion. Others' agents are among them only once the user has chosen to run them."""
@@ -84,16 +120,48 @@ class Players(QWidget):
         self._session.switch(program if self._session.snapshot.person_plays else HUMAN)
         self._session.play()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """The controller that plays comes first, then the user's own, and last those that cannot play this game."""
+        pinned = [name for name in (self._current, self._asked_for) if name in self.chips]
+        own = [name for name in self.chips if name not in BUILT_IN and name in self._tried]
+        usual = sorted(self._variants.values(), key=lambda name: not self.chips[name].isEnabled())
+        room, shown = self.width() - self.more.sizeHint().width(), set()
+        for name in dict.fromkeys([*pinned, HUMAN, *own, *usual]):
+            room -= self.chips[name].sizeHint().width() + _GAP_PX
+            if room >= 0 or name in pinned:
+                shown.add(name)
+        for name, chip in self.chips.items():
+            chip.setVisible(name in shown)
+
+    def _fill_menu(self) -> None:
+        self.menu.clear()
+        for name, chip in self.chips.items():
+            action = self.menu.addAction(chip.icon(), literal(listing(name).label), lambda name=name: self.choose(name))
+            action.setToolTip(chip.toolTip())
+            action.setEnabled(chip.isEnabled())
+            if chip.isChecked():
+                self.menu.setDefaultAction(action)
+
     def _hand_to_dqn(self, **settings: str | None) -> None:
         if settings:
             self._session.reload(DQN)  # a run that has trained on has new weights under the same name
         self._session.switch(DQN, **settings)
 
     def _enable(self, name: str) -> None:
-        reason, note = why_disabled(name, self._game), "Reload with F5" if is_agent_file(name) else name
-        self.chips[name].setEnabled(not reason)
-        self.chips[name].setToolTip(tooltip(reason or f"{listing(name).summary} ({note})"))
+        note = "F5 reloads it." if is_agent_file(name) else f"In commands it is called {name}."
+        if others := [listing(each).label for each in NUMBERED.get(_DIGITS.get(name, ""), ()) if each != name]:
+            note += f" Press {_DIGITS[name]} again for {' and '.join(others)}."
+        self.chips[name].setEnabled(not why_disabled(name, self._game))
+        self.chips[name].setToolTip(tooltip(f"{about_controller(name, self._game)}\n\n{note}"))
 
-    def _recolor(self) -> None:
-        for name, chip in self.chips.items():
-            chip.setIcon(icons.badge(theme.controller_color(name), _DIGITS.get(name, "")))
+    def _paint_badge(self, name: str) -> None:
+        self.chips[name].setIconSize(QSize(theme.zoomed(15), theme.zoomed(15)))
+        self.chips[name].setIcon(icons.badge(theme.controller_color(name), _DIGITS.get(name, "")))
+
+    def _restyle(self) -> None:
+        for name in self.chips:
+            self._paint_badge(name)
+        self._fit()

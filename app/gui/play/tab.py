@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
-from ....engine import Game
 from ....engine.settings import describe
-from ...problems import Problem, counted
 from ...session import Phase, Snapshot
 from ...session.remembered import for_any_game
 from ..shell import Workbench
@@ -24,6 +22,7 @@ from . import menus
 from .branches import Branches
 from .explain import ExplainBar
 from .files import PlayFiles
+from .notices import show_notices
 from .opinions import Opinions
 from .players import Players
 from .timeline import Timeline
@@ -65,9 +64,6 @@ class PlayTab(Tab):
         footer = row((boxed(row(self._locks)), 1), self.defaults)
         self.settings_page = Page(boxed(column(scrolling(self.settings), footer)))
         self._resume = False
-        self._game: Game | None = None
-        self._notice: str | None = None
-        self._problem: Problem | None = None
         self._asking = timer(self, _OPINIONS_AFTER_MS, self._ask_if_wanted)
         self._lay_out()
         self._connect()
@@ -79,6 +75,9 @@ class PlayTab(Tab):
             self._show(self.session.snapshot)
         else:
             self.game_card.status.show_snapshot(self.snapshot)
+
+    def subject(self) -> str:
+        return f"{game.name}, level {game.level}" if (game := self.snapshot.game) else ""
 
     def ask_opinions(self) -> None:
         self.search.show_page(self.opinions_page)
@@ -147,7 +146,7 @@ class PlayTab(Tab):
             self.files.agent = snapshot.controller
         if snapshot.is_human and not before.is_human:
             self.game_card.view.setFocus()
-        self._show_problems()
+        show_notices(self.workbench.banner, self, before, snapshot)
         for part in (self.toolbar, self.players, self.timeline, self.explain):
             part.show_snapshot(snapshot)
         self._show_game()
@@ -180,7 +179,7 @@ class PlayTab(Tab):
             self.settings_page.set_reason(f"The settings of {label} appear once it has started.")
             return
         self.settings_page.set_reason("" if describe(snapshot.settings) else f"{label} has no settings.")
-        self.settings.set_settings(snapshot.settings)
+        self.settings.set_settings(snapshot.settings, snapshot.game)
         self._locks.setVisible(not all(field.live for field in describe(snapshot.settings)))
         self.settings.set_running(snapshot.phase.is_moving)
 
@@ -203,23 +202,6 @@ class PlayTab(Tab):
         snapshot = self.session.snapshot
         if self.opinions_page.isVisible() and snapshot.phase is Phase.PAUSED and not snapshot.opinions:
             self.session.ask_opinions(self.players.advisers())
-
-    def _show_problems(self) -> None:
-        snapshot, banner = self.snapshot, self.workbench.banner
-        if snapshot.state is not None and (game := snapshot.state.game) is not self._game:
-            self._game = game
-            self.workbench.setWindowTitle(f"{game.name}, level {game.level} – Rollscope")
-            banner.dismiss_from(self)
-            if game.warnings:
-                count = counted(len(game.warnings), "warning")
-                lines = (f"{game.name} has {count}, and plays as it does in GVGAI.", *map(str, game.warnings))
-                banner.report("\n".join(lines), "warning", source=self, folded=len(game.warnings) > 2)
-        notice = snapshot.state and snapshot.state.notice
-        if notice and notice != self._notice:
-            banner.report(notice, "warning", source=self)
-        if snapshot.problem is not None and snapshot.problem is not self._problem:
-            banner.report(snapshot.problem, source=self)
-        self._notice, self._problem = notice, snapshot.problem
 
     def _explanation_changed(self) -> None:
         self.game_card.view.set_layers(self.explain.layers())

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ....engine import Game
 from ...session import Snapshot
 from ..demonstrations.record_button import RecordButton
 from ..key_layouts import key_name
+from ..recent_files import FileKind
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, row
 from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed, location_of
@@ -22,7 +24,7 @@ class Toolbar(QWidget):
 
     def __init__(self, workbench: Workbench, files: PlayFiles) -> None:
         super().__init__()
-        self._session, self._files = workbench.session, files
+        self._session, self._files, self._recent = workbench.session, files, workbench.recent_files
         self._shown: tuple[object, ...] = ()
         self.games, self.levels = GameBox(), LevelBox("Level", 8)
         self.games.chosen.connect(self._game_chosen)
@@ -68,14 +70,21 @@ class Toolbar(QWidget):
         self.reload.setVisible(self._files.agent is not None)
         if (history := snapshot.history) and self._shown != (shown := (history.game, history.seed, snapshot.problem)):
             self._shown = shown  # after a problem too, since a choice that failed must not stay in its box
+            if isinstance(location := location_of(history.game), Path):
+                self._recent.note(FileKind.GAME, location)
             self._show_game(history.game)
             self.seed.show_seed(history.seed)
 
     def new_seed(self) -> None:
         self._session.restart(fresh_seed())
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """The editor may have saved a game or a level meanwhile."""
+        if history := self._session.snapshot.history:
+            self._show_game(history.game)
+
     def _show_game(self, game: Game) -> None:
-        self.games.show_game(game)
+        self.games.show_game(game, self._recent.paths(FileKind.GAME))
         self.levels.show_game(game)
         if game.source.layout and location_of(game):  # its levels are text files
             self.levels.addItem(_OTHER, _OTHER)

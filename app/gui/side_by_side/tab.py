@@ -72,9 +72,13 @@ class SideBySideTab(Tab):
             for index, player in enumerate(players or ()):
                 self.workbench.preferences.set(_preference(index, player.controller), for_any_game(player.changes))
             self.workbench.banner.dismiss_from(self)
+            self.workbench.banner.dismiss_error()
         except RollscopeError as error:
             self.workbench.banner.report(error, source=self)
         self._show_lineup()
+
+    def subject(self) -> str:
+        return f"{self.game.name}, level {self.game.level}"
 
     def choose_game(self, location: Location, level: int) -> None:
         try:

@@ -111,6 +111,9 @@ class TrainTab(Tab):
         if self.worker is not None:
             self.policy_pane.show_decision(self.live_game.policy_decision, self.worker.learner.name)
 
+    def subject(self) -> str:
+        return self.setup.game.name if self.setup.game else ""
+
     def entered(self) -> None:
         self.runs.reload()
         if self._was_moving and self.live_game.has_policy and not self.live_game.is_persons_turn:
@@ -186,6 +189,8 @@ class TrainTab(Tab):
         self._show_controls()
 
     def _put_run_away(self) -> None:
+        self.workbench.banner.dismiss_from(self)
+        self.workbench.banner.dismiss_error()
         self.compare.follow(None)
         self.worker = self._seen = self._resumed = None
 
@@ -231,6 +236,7 @@ class TrainTab(Tab):
         if self.worker is not None and self.is_training:
             try:
                 self.worker.configure(**{name: value})
+                self.workbench.banner.dismiss_error()
                 if comparison := self.compare.comparison:
                     comparison.configure(**{name: value})
             except RollscopeError as error:
@@ -253,11 +259,13 @@ class TrainTab(Tab):
             self._show_levels(now.game, now.levels, now.test_levels)
             self._resumed = None
         if now.problem is not None:
-            self.workbench.report(f"Training stopped. {now.problem}")
+            self.workbench.banner.report(f"Training stopped. {now.problem}", source=self)
         elif now.save_notice not in (None, before.save_notice):
             self.workbench.report(str(now.save_notice), "warning")
         elif now.warnings != before.warnings:
             self.workbench.report("\n".join(["Some demonstrations were left out.", *now.warnings]), "warning")
+        elif before.save_notice and not now.save_notice and self.workbench.banner.text == before.save_notice:
+            self.workbench.banner.dismiss()
         if now.report is not None:
             if self.worker.learner.takes_demonstrations:
                 self.policy_pane.memory.show_report(now.report, self.worker.settings.memory)

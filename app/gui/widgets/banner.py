@@ -1,5 +1,6 @@
 """Errors, warnings and news, in a strip that never blocks the window."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -23,11 +24,12 @@ class Banner(QFrame):
         self.level: Level = "info"
         self.text = ""
         self._source: object = None
+        self._set_aside: dict[object, tuple[str, Level]] = {}  # by source
         self._icon = Label()
         self._headline = Label(wrap=True)
         self._headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._details = QPlainTextEdit(readOnly=True)
-        self._details.setFont(theme.fixed_font(11))
+        theme.follow(self, lambda: self._details.setFont(theme.fixed_font(11)))
         self._details.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._copy = Button("Copy", lambda: QApplication.clipboard().setText(self.text), role="small")
         self._more = Button("Details", lambda: self._details.setVisible(self._details.isHidden()), role="small")
@@ -48,6 +50,7 @@ class Banner(QFrame):
     ) -> None:
         """News ("info") goes away by itself; errors and warnings stay until they are dismissed."""
         self._source = source
+        self._set_aside.pop(source, None)
         if isinstance(problem, BaseException):
             problem = Problem.of(problem)
         self.level, self.text = level, str(problem)
@@ -71,8 +74,26 @@ class Banner(QFrame):
 
     def dismiss_from(self, source: object) -> None:
         """Take back what `source` reported, if that is still shown."""
+        self._set_aside.pop(source, None)
         if source is self._source:
             self.dismiss()
+
+    def dismiss_error(self, source: object = None) -> None:
+        """Something has just worked, so an error from `source`, or from nobody in particular, is out of date."""
+        if self.level == "error" and self._source in (None, source):
+            self.dismiss()
+
+    def set_aside(self, pages: Collection[object]) -> None:
+        """Another page is coming. What one of `pages` reported waits for `bring_back`; a passing problem is dropped."""
+        if self.text and self._source in pages:
+            self._set_aside[self._source] = self.text, self.level
+            self.dismiss()
+        elif self._source is None and self.level != "info":
+            self.dismiss()
+
+    def bring_back(self, page: object) -> None:
+        if (message := self._set_aside.pop(page, None)) and not (self.text and self.level != "info"):
+            self.report(*message, source=page, folded=True)
 
     def _restyle(self) -> None:
         colors = theme.current()

@@ -33,13 +33,18 @@ def why_disabled(controller: str, game: Game | None) -> str:
     return "" if game is None or is_agent_file(controller) else missing_capability(controller, game) or ""
 
 
+def about_controller(controller: str, game: Game | None) -> str:
+    """What a controller is and, if it cannot play this game, why."""
+    return "\n\n".join(filter(None, (listing(controller).summary, why_disabled(controller, game))))
+
+
 def fresh_seed() -> int:
     """Drawn from the whole range, since seeds that are close play nearly the same game."""
     return secrets.randbits(SEED_BITS)
 
 
 class GameBox(ComboBox):
-    """The registered games, and then the game files that have been shown. `chosen` gives what `load_game` takes."""
+    """The registered games, and then the recent game files. `chosen` gives what `load_game` takes."""
 
     chosen = Signal(object)
 
@@ -48,10 +53,11 @@ class GameBox(ComboBox):
         self._labels: dict[str | Path, str] = {name: name for name in available_games()}
         self.activated.connect(self._choose)
 
-    def show_game(self, game: Game) -> None:
+    def show_game(self, game: Game, recent: Iterable[Path] = ()) -> None:
         location = location_of(game)
-        if isinstance(location, Path):
-            self._labels[location] = f"{game.name} ({location.parent.name})"
+        for path in (*recent, location):
+            if isinstance(path, Path):
+                self._labels[path] = f"{path.stem} ({path.parent.name})"
         self.clear()
         self.addItems([*self._labels.values(), *([] if location else [f"{game.name} (no file)"])])
         self.setCurrentIndex([*self._labels, None].index(location))
@@ -82,7 +88,7 @@ class SeedEdit(QLineEdit):
         super().__init__(maxLength=20)
         self._seed = 0
         self.setAccessibleName("Seed")
-        self.setFixedWidth(108)  # for any 32-bit seed, as experiments and action files have
+        theme.follow(self, lambda: self.setFixedWidth(theme.zoomed(108)))  # for any 32-bit seed
         self.setToolTip(tooltip(f"{tip} {key_name('Enter')} starts again with it."))
         self.editingFinished.connect(self._read)
 
@@ -112,7 +118,7 @@ class SpeedControl(QWidget):
         self.slider.setPageStep(1)
         self.slider.setFixedWidth(110)
         self.slider.valueChanged.connect(lambda index: self.chosen.emit(SPEEDS[index]))
-        self._text.setFixedWidth(42)
+        theme.follow(self, lambda: self._text.setFixedWidth(theme.zoomed(42)))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.setLayout(row(Label("Speed", "muted"), self.slider, self._text))
 
@@ -129,12 +135,12 @@ class SpeedControl(QWidget):
 
 class ControllerBox(ComboBox):
     def offer(self, names: Iterable[str], current: str, game: Game | None) -> None:
-        """Those that cannot play `game` are disabled, with the reason as their tooltip."""
+        """Those that cannot play `game` are disabled, with the reason in their tooltip."""
         self.clear()
         for index, name in enumerate(dict.fromkeys([*names, current])):
             listed, reason = listing(name), why_disabled(name, game)
             self.addItem(icons.badge(theme.controller_color(name), ""), listed.label, name)
             item = cast(QStandardItemModel, self.model()).item(index)
-            item.setToolTip(tooltip(reason or listed.summary))
+            item.setToolTip(tooltip(about_controller(name, game)))
             item.setEnabled(not reason)
         self.setCurrentIndex(self.findData(current))

@@ -1,23 +1,34 @@
-"""Asking for files. Each kind of file remembers its own folder."""
+"""Asking for files. Each kind of file remembers its own folder, from one run to the next."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-_folders: dict[str, Path] = {}
+from ..preferences import Preferences
+
+_FOLDER = "folder of "  # and a kind of file, in the preferences
+_preferences: Preferences | None = None
+
+
+def remember_folders_in(preferences: Preferences) -> None:
+    global _preferences
+    _preferences = preferences
 
 
 def ask_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
     """`kinds` is a Qt filter, such as "Python files (*.py)"."""
     name, _ = QFileDialog.getOpenFileName(parent, title, _first_folder(kinds, folder), kinds)
     if name:
-        _folders[kinds] = Path(name).parent
+        _remember(kinds, Path(name).parent)
     return Path(name) if name else None
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title)
+    name = QFileDialog.getExistingDirectory(parent, title, _first_folder(title, None))
+    if name:
+        _remember(title, Path(name).parent)
     return Path(name) if name else None
 
 
@@ -31,7 +42,7 @@ def ask_save(parent: QWidget, title: str, suggestion: str, kinds: str, folder: P
     if not dialog.exec():
         return None
     path = Path(dialog.selectedFiles()[0])
-    _folders[kinds] = path.parent
+    _remember(kinds, path.parent)
     return path
 
 
@@ -40,4 +51,10 @@ def _first_folder(kinds: str, folder: Path | None) -> str:
     if folder is not None:
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-    return str(_folders.get(kinds) or folder or Path.cwd())
+    last = _preferences.get(_FOLDER + kinds, "") if _preferences else ""
+    return last if os.path.isdir(last) else str(folder or Path.cwd())  # noqa: PTH112 - it never raises
+
+
+def _remember(kinds: str, folder: Path) -> None:
+    if _preferences:
+        _preferences.set(_FOLDER + kinds, str(folder))

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
-from ....engine import RollscopeError
+from ....engine import Game, RollscopeError
 from ....engine.settings import Setting, changed, describe
 from .. import icons, theme
 from .basics import STRETCH, ComboBox, Label, boxed, column, tooltip
@@ -46,14 +46,18 @@ class SettingsForm(QWidget):
         if settings is not None:
             self.set_settings(settings)
 
-    def set_settings(self, settings: Any) -> None:
-        """Show these values. A field that is being typed in is left alone."""
+    def set_settings(self, settings: Any, game: Game | None = None) -> None:
+        """Show these values, and those that `game` decides. A field that is being typed in is left alone."""
         if type(settings) is not type(self.settings):
             self._build(settings)
+        elif settings != self.settings:
+            self._error.hide()
         self.settings = settings
         for name, editor in self.editors.items():
             if not (isinstance(editor, QLineEdit) and editor.hasFocus() and editor.isModified()):
                 _show(editor, getattr(settings, name))
+            if isinstance(editor, QLineEdit) and self._fields[name].optional:
+                editor.setPlaceholderText(self._fields[name].unset_text(game))
 
     def set_running(self, running: bool) -> None:
         """While running, the settings that cannot change live are locked, and marked so."""
@@ -107,10 +111,10 @@ class SettingsForm(QWidget):
             return box
         if field.choices:
             choices = ComboBox(field.name, 4)
-            choices.addItems(["none"] * field.optional + list(field.choices))
+            choices.addItems([field.unset_text()] * field.optional + list(field.choices))
             choices.activated.connect(lambda: self._accept(field, choices, choices.currentText()))
             return choices
-        line = QLineEdit(placeholderText="none" if field.optional else "")
+        line = QLineEdit()
         line.setMinimumWidth(60)
         line.editingFinished.connect(lambda: line.isModified() and self._accept(field, line, line.text().strip()))
         line.returnPressed.connect(line.clearFocus, Qt.ConnectionType.QueuedConnection)  # once Enter has been used up
@@ -140,7 +144,7 @@ def title_of(name: str) -> str:
 
 def _help(field: Setting) -> str:
     limits = f" From {field.low:,} to {field.high:,}." if field.low is not None and field.high is not None else ""
-    return f"{field.help}{limits} Default: {_text(field.default) or 'none'}."
+    return f"{field.help}{limits} Default: {_text(field.default) or field.unset_text()}."
 
 
 def _text(value: Any) -> str:
@@ -151,6 +155,6 @@ def _show(editor: QWidget, value: Any) -> None:
     if isinstance(editor, QCheckBox):
         editor.setChecked(bool(value))
     elif isinstance(editor, QComboBox):
-        editor.setCurrentText(_text(value) or "none")
+        editor.setCurrentIndex(0) if value is None else editor.setCurrentText(_text(value))
     elif isinstance(editor, QLineEdit):
         editor.setText(_text(value))

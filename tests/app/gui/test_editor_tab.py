@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from rollscope import assets
+from rollscope.app.cli import main
 from rollscope.app.editing.draft import Draft
 from rollscope.app.editing.recovery import Recovery, has_unsaved_work
 from rollscope.app.gui.editor import variations
@@ -71,7 +75,7 @@ def test_a_rule_is_written_with_completion(editor, qtbot):
     qtbot.keyClick(editor.rules, Key.Key_Return)
     for letters in ("av", " pi", " > killSp", " sc"):
         qtbot.keyClicks(editor.rules, letters)
-        qtbot.keyClick(editor.rules.popup, Key.Key_Tab)
+        qtbot.keyClick(editor.rules, Key.Key_Tab)
     qtbot.keyClicks(editor.rules, "1")
     assert editor.draft.rules.text.split("\n")[17] == "        avatar pit > killSprite scoreChange=1"
 
@@ -80,12 +84,72 @@ def test_enter_ends_the_line_unless_a_suggestion_was_chosen(editor, qtbot):
     editor.rules.go_to(17)
     qtbot.keyClick(editor.rules, Key.Key_End)
     qtbot.keyClicks(editor.rules, " rep")
-    qtbot.keyClick(editor.rules.popup, Key.Key_Return)
+    qtbot.keyClick(editor.rules, Key.Key_Return)
     qtbot.keyClicks(editor.rules, "w")
-    qtbot.keyClick(editor.rules.popup, Key.Key_Escape)
+    qtbot.keyClick(editor.rules, Key.Key_Escape)
     qtbot.keyClick(editor.rules, Key.Key_Space, Qt.KeyboardModifier.ControlModifier)
-    qtbot.keyClick(editor.rules.popup, Key.Key_Return)
+    qtbot.keyClick(editor.rules, Key.Key_Return)
     assert editor.draft.rules.text.split("\n")[16:18] == ["        avatar wall > stepBack rep", "        wall"]
+
+
+def test_a_click_closes_the_list_of_suggestions_and_still_counts(editor, qtbot):
+    def click(widget, point):
+        QTest.mouseClick(editor.window().windowHandle(), Mouse.LeftButton, pos=widget.mapTo(editor.window(), point))
+
+    editor.rules.go_to(17)
+    qtbot.keyClick(editor.rules, Key.Key_End)
+    qtbot.keyClicks(editor.rules, " sc")
+    popup = editor.rules.popup
+    click(popup, popup.visualItemRect(popup.item(0)).center())
+    assert editor.draft.rules.text.split("\n")[16].endswith("stepBack scoreChange=")
+    qtbot.keyClicks(editor.rules, "1 r")
+    assert popup.isVisible()
+    click(editor.undo, editor.undo.rect().center())
+    assert not popup.isVisible() and not editor.draft.rules.text.split("\n")[16].endswith(" r")
+
+
+def test_img_offers_the_users_pictures_and_ours_without_their_further_frames(editor, qtbot, tmp_path):
+    (tmp_path / "sprites").mkdir()
+    for name in ("hero_0", "hero_1", "two words"):
+        shutil.copy(assets.SPRITES / "zelda" / "key.png", tmp_path / "sprites" / f"{name}.png")
+    editor.files.save_to(tmp_path / "examples" / "grid" / "mine.txt")
+    editor.rules.go_to(4)
+    qtbot.keyClick(editor.rules, Key.Key_End)
+    qtbot.keyClicks(editor.rules, " orientedImg=")
+    popup = editor.rules.popup
+    names = [popup.item(row).text() for row in range(popup.count())]
+    assert names[:2] == ["hero", "aliens/bomb"] and "aliens/sky" in names and "aliens/sky_1" not in names
+    assert not popup.item(0).icon().pixmap(24).isNull()
+    qtbot.keyClicks(editor.rules, "knight-w")
+    qtbot.keyClick(editor.rules, Key.Key_Tab)
+    assert editor.draft.rules.text.split("\n")[3].endswith("orientedImg=zelda/knight-with-key")
+
+
+def test_a_game_that_is_saved_after_apply_has_its_file_in_play(editor, qtbot, tmp_path):
+    workbench = editor.workbench
+    editor.files.open(Draft.new)
+    editor.apply()
+    workbench.session.wait_until(lambda snapshot: snapshot.game.name == "my-game")
+    editor.files.save_to(tmp_path / "coins.txt")
+    toolbar = workbench.show_tab("Play").toolbar
+    qtbot.waitUntil(lambda: toolbar.games.currentText() == f"coins ({tmp_path.name})", timeout=WAIT_MS)
+    workbench.show_tab("Editor").add_level(editor.draft.layout.text)
+    editor.files.save()
+    workbench.show_tab("Play")
+    assert [toolbar.levels.itemText(row) for row in range(2)] == ["0", "1"]
+
+
+def test_a_level_that_is_won_before_the_first_move_gets_a_warning(editor, qtbot, tmp_path, capsys):
+    editor.files.open(Draft.new)
+    editor.level_text.replace_text(editor.draft.layout.text.replace("c", "."))
+    settle(qtbot, editor)
+    message = "Level 0 is won before the first move. The level has no coin."
+    assert [(found.line, found.is_error, found.message) for found in editor.checked.findings] == [(24, False, message)]
+    editor.files.save_to(tmp_path / "empty.txt")
+    assert main(["check", str(tmp_path / "empty.txt")]) == 0 and message in capsys.readouterr().out
+    editor.apply()
+    editor.workbench.show_tab("Play")
+    qtbot.waitUntil(lambda: editor.workbench.banner.text == message, timeout=WAIT_MS)
 
 
 def test_each_stroke_is_one_undo_and_each_level_has_its_own(editor, qtbot):

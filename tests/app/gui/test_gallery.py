@@ -36,9 +36,12 @@ def names(gallery):
 
 def test_a_folder_is_searched_and_a_game_played(workbench, qtbot, folder):
     gallery = opened(workbench, qtbot, folder)
+    assert (names(gallery), gallery.count.text()) == (["chase", "portals", "zelda"], "3 of 4 games")
+    assert gallery.unplayable.text() == "Show 1 that cannot be played"
+    gallery.unplayable.click()
     assert names(gallery) == ["chase", "duel", "portals", "zelda"]
     assert [entry.thumbnail is not None for entry in gallery.games.entries] == [True, False, True, True]
-    assert gallery.count.text() == "4 games · 1 cannot be played"
+    assert gallery.count.text() == "4 games"
     assert not gallery.grab().isNull()
     qtbot.keyClicks(gallery.search, "TELEPORTto")
     assert names(gallery) == ["portals"]
@@ -48,6 +51,7 @@ def test_a_folder_is_searched_and_a_game_played(workbench, qtbot, folder):
 
 def test_a_game_that_does_not_load_says_why(workbench, qtbot, folder):
     gallery = opened(workbench, qtbot, folder)
+    gallery.unplayable.click()
     qtbot.keyClicks(gallery.search, "duel")
     qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
     assert gallery.isVisible()

@@ -77,7 +77,7 @@ def test_choosing_a_game_and_a_level(play):
     play.choose(play.tab.toolbar.levels, "2")
     snapshot = play.until(lambda s: s.state.game.level == "2")
     assert (snapshot.history.seed, play.tab.toolbar.levels.currentText()) == (3, "2")
-    assert play.workbench.windowTitle().startswith("frogs, level 2")
+    play.until(lambda s: play.workbench.windowTitle().startswith("frogs, level 2"))
 
 
 def test_the_outcome_names_its_rule_and_the_weights_stay(play):

@@ -1,0 +1,1 @@
+"""The Help menu: the tour, the manual and the glossary."""
