@@ -1,0 +1,4 @@
+"""Grading the moves of a game that has been played. docs/review.md describes the method."""
+
+from .findings import Finding, Grade, Line, Review
+from .reviewer import Reviewer, review_game, why_not_reviewable
