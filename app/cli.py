@@ -11,6 +11,7 @@ COMMANDS = {
     "play": "open the workbench on a game (the default)",
     "check": "list a VGDL game's problems",
     "replay": "open, verify or export a recording",
+    "review": "grade each move of a recorded game",
     "train": "train DQN or FVI without a window",
     "record": "record scripted or planner play as demonstrations",
     "eval": "compare controllers over many games",

@@ -16,12 +16,18 @@ _PACKAGE = __name__.partition(".")[0]
 
 
 def entries() -> list[Entry[..., Any]]:
-    """Every entry of the built-in games, controllers and learners. Importing a module registers those in it."""
-    for game in BUNDLED_GAMES:
-        game_class(game)
+    """Every entry of the built-in games, controllers and learners, and of the review."""
     for controller in BUILT_IN:
         controller_class(controller)
-    importlib.import_module("..learners.dqn.compiled", __package__)
+    for module in ("..learners.dqn.compiled", ".review"):
+        importlib.import_module(module, __package__)
+    return _imported_entries()
+
+
+def _imported_entries() -> list[Entry[..., Any]]:
+    """Those of the games, and of whatever else has been imported. Importing a module registers those in it."""
+    for game in BUNDLED_GAMES:
+        game_class(game)
     return [entry for entry in Entry.registered if entry.name.startswith(f"{_PACKAGE}.")]
 
 
@@ -29,9 +35,13 @@ def missing() -> list[Entry[..., Any]]:
     return [entry for entry in entries() if not entry.is_cached()]
 
 
-def compile_missing() -> Iterator[float]:
-    """Compile in this process, yielding the share that is done."""
-    waiting = missing()
+def missing_of_imported() -> list[Entry[..., Any]]:
+    return [entry for entry in _imported_entries() if not entry.is_cached()]
+
+
+def compile_missing(waiting: list[Entry[..., Any]] | None = None) -> Iterator[float]:
+    """Compile these, or all that are missing, in this process, yielding the share that is done."""
+    waiting = missing() if waiting is None else waiting
     for done, entry in enumerate(waiting):
         yield done / len(waiting)
         entry.load()

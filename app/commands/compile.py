@@ -18,10 +18,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def compile_with_progress() -> None:
-    """For commands without a window: compile whatever is missing, with a bar on the standard error."""
-    if warmup.missing():
-        show_progress("Compiling, once", warmup.compile_missing())
+def compile_with_progress(only_imported: bool = False) -> None:
+    """For commands without a window: compile whatever is missing, with a bar on the standard error.
+
+    A command that has imported all the agents that it runs starts sooner with `only_imported`.
+    """
+    if waiting := warmup.missing_of_imported() if only_imported else warmup.missing():
+        show_progress("Compiling, once", warmup.compile_missing(waiting))
 
 
 def show_progress(title: str, shares: Iterable[float], transient: bool = False) -> None:

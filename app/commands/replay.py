@@ -9,22 +9,18 @@ import os
 import sys
 from pathlib import Path
 
-from ...engine import RollscopeError, load_game
+from ...engine import RollscopeError
 from ...engine import recording as records
-from ...engine.recording import SUFFIX, Branch, Recording, is_action_file, load_recording
+from ...engine.recording import SUFFIX, Branch, Recording, is_action_file
 from ...engine.recording.storage import describe
-from ...learners import demonstrations
+from . import played_games
 from .compile import compile_with_progress, show_progress
 
 EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help=f"a {SUFFIX} recording, a demonstration, or a GVGAI action file"
-    )
-    parser.add_argument("--game", help="for an action file: the path of its VGDL game, or a bundled name")
-    parser.add_argument("--level", help="for an action file: its level's number or file (default: 0)")
+    played_games.add_options(parser, f"a {SUFFIX} recording, a demonstration, or a GVGAI action file")
     parser.add_argument("--verify", action="store_true", help="exit with 1 unless the result is the one in the file")
     parser.add_argument(
         "--export",
@@ -33,7 +29,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"write a video (.gif, .mp4), a frame (.png), the moves (.csv), an action file (.txt) or a {SUFFIX} file",
     )
     parser.add_argument("--overwrite", action="store_true", help="let --export replace a file that exists")
-    parser.add_argument("--branch", type=int, metavar="N", help="the branch to use (default: the last one in use)")
     parser.add_argument("--start", type=int, metavar="TICK", help="a video's first tick (default: 0)")
     parser.add_argument(
         "--end", type=int, metavar="TICK", help="a video's last tick, or the frame's (default: the end)"
@@ -42,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _check_export(arguments)
-    compile_with_progress()
+    compile_with_progress(only_imported=True)  # the window compiles the rest, if it opens
     recording, message, as_claimed = _open(arguments)
     if arguments.branch is not None:
         recording.switch(arguments.branch)
@@ -84,31 +79,17 @@ def _check_replaceable(out: Path, arguments: argparse.Namespace) -> None:
 
 def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
     """Replay the file and print its result. Also return any message, and whether the result is the file's own."""
-    path = arguments.file
-    if not is_action_file(path):
-        is_demonstration = path.suffix.lower() == demonstrations.SUFFIX
-        recording = demonstrations.read_demonstration(path).recording() if is_demonstration else load_recording(path)
-        if arguments.game or arguments.level:
-            raise RollscopeError(f"{path} holds its own game and level. --game and --level are for action files.")
-        print(_title(recording))
-        for branch in recording.branches:
+    opened = played_games.open_file(arguments)
+    if isinstance(opened, Recording):
+        print(played_games.title(opened))
+        for branch in opened.branches:
             print(f"{_origin(branch)}: {describe(branch)}")
         print("Verified: it replays exactly as it was played.")
-        return recording, None, True
-
-    if not arguments.game:
-        raise RollscopeError(
-            f"{path} is a GVGAI action file, which does not name its game. Add --game PATH/TO/GAME.txt and --level N."
-        )
-    read = records.read_action_file(path, load_game(arguments.game, arguments.level or 0))
-    print(_title(read.recording))
-    print(f"Result: {read.result}")
-    print(read.message or "Verified: this is the result in the file's header.")
-    return read.recording, read.message, read.result == read.claimed
-
-
-def _title(recording: Recording) -> str:
-    return f"{recording.game.name}, level {recording.game.level}, seed {recording.seed}"
+        return opened, None, True
+    print(played_games.title(opened.recording))
+    print(f"Result: {opened.result}")
+    print(opened.message or "Verified: this is the result in the file's header.")
+    return opened.recording, opened.message, opened.result == opened.claimed
 
 
 def _origin(branch: Branch) -> str:

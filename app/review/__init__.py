@@ -2,3 +2,5 @@
 
 from .findings import Finding, Grade, Line, Review
 from .reviewer import Reviewer, review_game, why_not_reviewable
+
+__all__ = ["Finding", "Grade", "Line", "Review", "Reviewer", "review_game", "why_not_reviewable"]

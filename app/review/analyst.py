@@ -96,7 +96,9 @@ class Analyst:
         status = best_first.explore(search, line)
         self._check()
         moves = [self.game.all_actions[code] for code in array_of(line.moves)[: line.length].tolist()]
-        return WinSearch(moves if status == best_first.SOLVED else None, status == best_first.EXHAUSTED, search.node_count)
+        return WinSearch(
+            moves if status == best_first.SOLVED else None, status == best_first.EXHAUSTED, search.node_count
+        )
 
     def try_every_line(self, state: State, first: str, tick_limit: int) -> WinSearch:
         """Search exhaustively for a win after the move `first`. It counts as exhausted only if that is a proof."""

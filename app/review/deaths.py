@@ -7,7 +7,7 @@ from ...engine import State
 from ...engine.recording import Branch
 from .analyst import Analyst
 from .bisection import last_tick_where
-from .findings import Finding, Grade
+from .findings import Finding, Grade, Line
 from .forks import line_of
 from .survival import Survival
 
@@ -15,7 +15,10 @@ HORIZONS_BEYOND = 4  # a death is avoided by living for this many of the game's 
 FIRST_FORKS, FORKS = 4, 32  # the rest are searched only if some move lives in one of the first
 TICKS_PER_HORIZON = 400  # the limit of one search, for each tick of the game's horizon
 PROOF_TICKS = 300_000  # the limit where chance plays no part
-SAFE, FAIR = 0.95, 0.5  # shares of forks: a move that lives so often is a way out; the second if it beats the played one
+SAFE, FAIR = (
+    0.95,
+    0.5,
+)  # shares of forks: a move that lives so often is a way out; the second if it beats the played one
 PLANNER_FORKS = 4  # in which the planner plays on; it may lose one
 
 
@@ -97,8 +100,9 @@ class DeathReview:
             grade, summary = Grade.MISTAKE, f"{played} took a risk that led to {self._name}. This was the last way out."
         evidence = survival.evidence(played, better)
         if better == played:
+            summary = f"Chance brought {self._name}, though {played} was the safest move."
             evidence = f"it lives until tick {self._until:,} in {survival.lives(played)} of {survival.forks} forks."
-        return Finding(tick, grade, summary, survival.proves_fatal(played), evidence, line_of(state, moves, fork))
+        return Finding(tick, grade, summary, survival.proves_fatal(played), evidence, self._line(state, moves, fork))
 
     def _tried_by_planner(self, finding: Finding) -> Finding:
         """A search of one fork knows that fork's luck, and the planner does not."""
@@ -106,9 +110,14 @@ class DeathReview:
             return finding
         state, first = self._branch.state_at(finding.tick), finding.better.moves[0]
         tries = {fork: self._analyst.play_on(state, self._until, fork, first) for fork in range(PLANNER_FORKS)}
-        lived = sum(moves is not None for moves in tries.values())
-        evidence = f"{finding.evidence} Playing on after {first}, the planner lived in {lived} of {PLANNER_FORKS}."
-        return dataclasses.replace(finding, evidence=evidence)
+        lived = [self._line(state, moves, fork) for fork, moves in tries.items() if moves]
+        evidence = f"{finding.evidence} Playing on after {first}, the planner lived in {len(lived)} of {PLANNER_FORKS}."
+        return dataclasses.replace(finding, evidence=evidence, better=next(iter(lived), finding.better))
+
+    def _line(self, state: State, moves: list[str], fork: int) -> Line:
+        """With chance, moves far beyond the loss would only suit that one fork."""
+        shown = self._end - state.tick + state.game.horizon // 2
+        return line_of(state, moves[:shown] if self._survivals[state.tick].chance else moves, fork)
 
     def _found_by_planner(self, tick: int) -> Finding:
         lines, forks = self._planner_lines[tick], PLANNER_FORKS if self._survivals[tick].chance else 1
@@ -118,7 +127,9 @@ class DeathReview:
             f"from here the planner lived until tick {self._until:,} in {len(lines)} of {forks} forks. It failed from "
             "the next tick, where there are too many lines to try them all."
         )
-        return Finding(tick, Grade.MISTAKE, summary, False, evidence, line_of(self._branch.state_at(tick), moves, fork))
+        return Finding(
+            tick, Grade.MISTAKE, summary, False, evidence, self._line(self._branch.state_at(tick), moves, fork)
+        )
 
     def _unavoidable(self) -> Finding:
         survival = self._survivals[self._start]

@@ -50,6 +50,15 @@ class Finding:
     better: Line | None = None
 
     @property
+    def heading(self) -> str:
+        return f"Tick {self.tick:,}, {self.grade}: {self.summary}"
+
+    @property
+    def details(self) -> list[str]:
+        label = "As safe" if self.grade is Grade.UNLUCKY else "Better"
+        return [f"{label}: {self.better}.", self.sureness] if self.better else [self.sureness]
+
+    @property
     def sureness(self) -> str:
         return f"{'Proved' if self.is_proved else 'An estimate'}: {self.evidence}"
 

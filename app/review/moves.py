@@ -69,9 +69,13 @@ def _risk_taken(state: State, played: str, best: str, survival: Survival) -> Fin
     excess = risk - least
     grade = Grade.BLUNDER if excess >= BLUNDER_RISK else Grade.MISTAKE if excess >= MISTAKE_RISK else Grade.INACCURACY
     is_proved = survival.proves_fatal(played)
-    summary = f"{played} loses by force." if is_proved else f"{played} had a {risk:.0%} risk of losing, against {least:.0%}."
+    summary = (
+        f"{played} loses by force." if is_proved else f"{played} had a {risk:.0%} risk of losing, against {least:.0%}."
+    )
     fork, moves = survival.lines[better]
-    return Finding(state.tick, grade, summary, is_proved, survival.evidence(played, better), line_of(state, moves, fork))
+    return Finding(
+        state.tick, grade, summary, is_proved, survival.evidence(played, better), line_of(state, moves, fork)
+    )
 
 
 def _win_passed_up(state: State, later: State, best: str) -> Finding | None:
@@ -95,5 +99,7 @@ def _points_lost(analyst: Analyst, state: State, later: State, line: Sequence[st
     if promised.score - kept.score < LEAST_POINTS or promised.wins < kept.wins:
         return None
     summary = f"{played} lost {state.score - later.score:,} point{'s' * (state.score - later.score != 1)} for nothing."
-    evidence = f"over {VALUE_FORKS} forks the planner's line scores {promised.score:g}, and {kept.score:g} after {played}."
+    evidence = (
+        f"over {VALUE_FORKS} forks the planner's line scores {promised.score:g}, and {kept.score:g} after {played}."
+    )
     return Finding(state.tick, Grade.INACCURACY, summary, False, evidence, line_of(state, line))

@@ -47,7 +47,9 @@ class PuzzleReview:
         return PuzzleVerdict(known, note=f"The game could be won at tick {known:,}. After that it is too hard to tell.")
 
     def _is_winnable(self, tick: int) -> bool:
-        return tick in self._wins or self._keep(tick, self._analyst.find_win(self._branch.state_at(tick), QUICK_WORK).moves)
+        return tick in self._wins or self._keep(
+            tick, self._analyst.find_win(self._branch.state_at(tick), QUICK_WORK).moves
+        )
 
     def _keep(self, tick: int, moves: list[str] | None) -> bool:
         """Keep the moves, if they really win from this tick."""

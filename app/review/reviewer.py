@@ -51,6 +51,12 @@ class Reviewer:
         if analyst := self._analyst:
             analyst.interrupt()
 
+    def finish(self) -> Review:
+        """Work until the review is done or stopped. Meanwhile other threads may read `review`."""
+        for _ in self:
+            pass
+        return self.review
+
     def __iter__(self) -> Iterator[Review]:
         analyst = self._analyst = Analyst(self._branch.game, self._effort)
         try:
@@ -112,7 +118,4 @@ class Reviewer:
 
 def review_game(branch: Branch, effort: float = 1.0, player: int = 0) -> Review:
     """The finished review."""
-    reviewer = Reviewer(branch, effort, player)
-    for _ in reviewer:
-        pass
-    return reviewer.review
+    return Reviewer(branch, effort, player).finish()

@@ -12,7 +12,9 @@ STANDARD_ERRORS = 2.0  # by which one move must beat another to be clearly safer
 class Survival:
     until: int  # the tick to be alive at
     results: dict[str, list[int]]  # for each move, how the search ended on each fork
-    lines: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # for each move, a fork and a line it lives by
+    lines: dict[str, tuple[int, list[str]]] = field(
+        default_factory=dict
+    )  # for each move, a fork and a line it lives by
     chance: bool = False  # whether any search drew a random number; if none did, one fork stands for all
     ticks: int = 0  # that were simulated
 

@@ -18,7 +18,7 @@ from support.recordings import branched_corridor
 @pytest.fixture(autouse=True)
 def saved(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(replay, "compile_with_progress", lambda: None)
+    monkeypatch.setattr(replay, "compile_with_progress", lambda only_imported: None)
     monkeypatch.setattr(launch, "why_no_window", lambda: "There is no display.")
     save_recording(branched_corridor().snapshot(), "game.rollscope")
 
