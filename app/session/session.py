@@ -31,6 +31,10 @@ class Session(SessionThread[Snapshot]):
     think_longer = command(SingleGame.think_longer)
     hurry = command(SingleGame.hurry)
     ask_opinions = command(SingleGame.ask_opinions)
+    step_search = command(SingleGame.step_search)
+    seek_search = command(SingleGame.seek_search)
+    stop_stepping = command(SingleGame.stop_stepping, needs_game=False)
+    think_along = command(SingleGame.think_along, needs_game=False)
 
     def __init__(self, factory: Factory = make_controller) -> None:
         super().__init__(SingleGame, factory)

@@ -14,8 +14,10 @@ from ..problems import Problem
 from .controller_threads import ControllerPool, Factory
 from .observers import Break, Played
 from .playback import Playback
+from .search_steps import SearchSteps, Stage
 from .snapshot import Phase, Snapshot
 from .thinking import PendingMoves, Position, SecondOpinions
+from .thinking_along import ThinkingAlong
 from .tick_timer import NEVER
 
 DEFAULT_CONTROLLER = OPENING.controller
@@ -32,6 +34,8 @@ class SingleGame(Playback[Snapshot]):
         self._pool = ControllerPool(factory, self._start_controller)
         self._moves = PendingMoves()
         self._opinions = SecondOpinions(self._pool)
+        self._search_steps = SearchSteps()
+        self._along = ThinkingAlong(self._pool)
         self._recording: Recording  # these two exist in every phase but EMPTY
         self._state: State
         self._previous: Recording | None = None
@@ -79,6 +83,7 @@ class SingleGame(Playback[Snapshot]):
                 self._fallback = self._controller
             self._controller = controller
             self._moves.drop()
+            self._search_steps.ask_again()
             self._keys.clear()
             self._notify_break(Break.SWITCH)
         if self.phase is Phase.REPLAYING or (is_new and self.phase.is_moving):
@@ -90,6 +95,7 @@ class SingleGame(Playback[Snapshot]):
             self._replace(controller)
         elif controller == self._controller:
             self._moves.drop(keep=1 if self.phase is Phase.PLAYING and self._pending() else 0)
+            self._search_steps.ask_again()
 
     def recall_settings(self, remembered: dict[str, dict[str, Any]]) -> None:
         """Start controllers from the settings of an earlier run. Those that are no longer valid are left out."""
@@ -105,6 +111,13 @@ class SingleGame(Playback[Snapshot]):
         self._replace(controller)
         self._may_think |= controller == self._controller
 
+    def think_along(self, controllers: Iterable[str]) -> None:
+        """From now on these search each position that is played, and learn from it. An agent's move waits for them."""
+        self._along.restart(tuple(dict.fromkeys(name for name in controllers if name != HUMAN)))
+
+    def stop_stepping(self) -> None:
+        self._search_steps.stop()
+
     # Commands that need a game.
 
     def play(self) -> None:
@@ -117,6 +130,7 @@ class SingleGame(Playback[Snapshot]):
         """Move along the recording, from its start if the end is shown."""
         self.seek(self._state.tick if self._state.tick < self._recording.branch.ticks else 0)
         self.phase, self._watching, self._may_think = Phase.REPLAYING, True, False
+        self._search_steps.stop()
         self._timer.start()
         self._timer.tick()
 
@@ -175,6 +189,7 @@ class SingleGame(Playback[Snapshot]):
         """Show another branch, by default at the same tick."""
         self.pause()
         ticks = self._recording.switch(number).ticks
+        self._along.restart()
         self._show(min(max(self._state.tick if tick is None else tick, 0), ticks))
         self._notify_break(Break.REWIND)
 
@@ -195,6 +210,16 @@ class SingleGame(Playback[Snapshot]):
         if self._state.status == "running":
             self._opinions.begin(tuple(controllers), self._state)
 
+    def step_search(self, iterations: int = 0, stages: int = 0) -> None:
+        """Pause, and go forward or back through the controller's search of this position, which teaches it nothing."""
+        self.pause()
+        self._search_steps.move_by(iterations, stages)
+
+    def seek_search(self, number: int, stage: Stage = Stage.BACKUP) -> None:
+        """The same, to a stage of the iteration with this number."""
+        self.pause()
+        self._search_steps.move_to(number, stage)
+
     # What the thread does between commands.
 
     def advance(self) -> float:
@@ -202,17 +227,12 @@ class SingleGame(Playback[Snapshot]):
         if self.phase is Phase.EMPTY:
             return NEVER
         self._opinions.advance()
-        if self.phase is Phase.REPLAYING:
-            return self._advance_replay()
-        if not self._may_think or self._state.status != "running":
-            return NEVER
-        thread = self._pool.thread(self._controller)
-        if thread.refusal:
-            self._refuse(thread.refusal)
-            return 0.0
-        if human := self._human():
-            return self._advance_human(human, self._state, self._commit)
-        return NEVER if thread.controller is None else self._advance_agent()
+        self._advance_along()
+        wait_s = self._advance_play()
+        self._advance_along()  # on the position that a move may have led to
+        if self._search_steps.shown:  # after the move has been asked for, so that its search is the one repeated
+            self._search_steps.advance(self._pool.thread(self._controller), self._state)
+        return wait_s
 
     def fail(self, problem: Problem) -> None:
         self._may_think = False
@@ -241,12 +261,31 @@ class SingleGame(Playback[Snapshot]):
             effort=self._moves.effort(position) if self._may_think else 1.0,
             thinking_since=thinking_since,
             opinions=self._opinions.opinions,
+            search_step=self._search_steps.shown,
+            thinkers=self._along.thinkers(self._state.tick),
             countdown=self._countdown_left_s(),
             waits_for_key=human is not None and human.waits,
             watching=self._watching,
             speed=self._timer.speed,
             problem=self.problem,
         )
+
+    def _advance_along(self) -> None:
+        if self._may_think:
+            self._along.advance(self._state, self._controller, self._pending())
+
+    def _advance_play(self) -> float:
+        if self.phase is Phase.REPLAYING:
+            return self._advance_replay()
+        if not self._may_think or self._state.status != "running":
+            return NEVER
+        thread = self._pool.thread(self._controller)
+        if thread.refusal:
+            self._refuse(thread.refusal)
+            return 0.0
+        if human := self._human():
+            return self._advance_human(human, self._state, self._commit)
+        return NEVER if thread.controller is None else self._advance_agent()
 
     def _advance_replay(self) -> float:
         if self._state.tick >= self._recording.branch.ticks:
@@ -264,6 +303,8 @@ class SingleGame(Playback[Snapshot]):
             self.fail(problem)
         if self.phase is Phase.PAUSED or not self._moves.is_ready(thread, position, self._state, self._explain):
             return NEVER
+        if not self._along.has_thought_about(self._state):
+            return NEVER
         if wait_s := self._tick_wait_s():
             return wait_s
         if decision := self._moves.decision(position):
@@ -275,6 +316,7 @@ class SingleGame(Playback[Snapshot]):
         self._state = self._recording.play(before.tick, decision, self._controller)
         self._moves.move_to(self._position())
         self._opinions.drop()
+        self._search_steps.restart()
         self._timer.tick()
         move = Played(self._recording, before, decision.action, self._state.copy(), self._controller)
         self._notify(lambda observer: observer.played(move))
@@ -293,6 +335,7 @@ class SingleGame(Playback[Snapshot]):
         self._keys.forget_taps()
         self._timer.ticks_per_second = recording.game.ticks_per_second
         self._pool.begin(recording.game, recording.seed)
+        self._along.restart()
         self._show(tick)
         self._may_think = True
         self._notify_break(Break.NEW_GAME)
@@ -301,11 +344,14 @@ class SingleGame(Playback[Snapshot]):
         self._state = self._recording.branch.state_at(tick)
         self._may_think = tick == self._recording.branch.ticks and not self._watching
         self._opinions.drop()
+        self._search_steps.restart()
+        self._along.drop()
 
     def _run(self) -> None:
         self._may_think, self._watching = True, False
         self._moves.hurry()
         self._opinions.drop()
+        self._search_steps.stop()
         if self._state.status == "running":
             self._start_playing(countdown=self._controller == HUMAN)
         else:
@@ -326,8 +372,10 @@ class SingleGame(Playback[Snapshot]):
     def _replace(self, controller: str) -> None:
         self._pool.close(controller)
         self._opinions.ask_again(controller)
+        self._along.ask_again(controller)
         if controller == self._controller:
             self._moves.drop()
+            self._search_steps.ask_again()
 
     def _position(self) -> Position:
         return self._recording.branch.number, self._state.tick

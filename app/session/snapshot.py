@@ -8,6 +8,9 @@ from ...controllers import HUMAN
 from ...engine import Decision, Game, State
 from ...engine.recording import History
 from ..problems import Problem
+from .search_steps import SearchStep
+from .thinking import Opinion
+from .thinking_along import Thinker
 
 
 class Phase(Enum):
@@ -24,15 +27,6 @@ class Phase(Enum):
         return self in (Phase.COUNTDOWN, Phase.PLAYING, Phase.REPLAYING)
 
 
-@dataclass(frozen=True)
-class Opinion:
-    """One controller's view of the state that is shown. With no decision and no refusal, it is still thinking."""
-
-    controller: str
-    decision: Decision | None = None
-    refusal: str = ""
-
-
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     phase: Phase = Phase.EMPTY
@@ -45,6 +39,8 @@ class Snapshot:
     effort: float = 1.0  # how many times its usual budget that decision had
     thinking_since: float | None = None  # by `time.perf_counter`, while the controller is starting or thinking
     opinions: tuple[Opinion, ...] = ()
+    search_step: SearchStep | None = None  # while the search of `state` is being stepped through
+    thinkers: tuple[Thinker, ...] = ()  # who think along
     countdown: int = 0  # whole seconds left
     waits_for_key: bool = False
     watching: bool = False  # whether `toggle` would replay the recording instead of playing on

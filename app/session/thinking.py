@@ -7,10 +7,18 @@ from ...controllers import Controller
 from ...engine import Decision, State
 from ..problems import Problem
 from .controller_threads import ControllerPool, ControllerThread, Task
-from .snapshot import Opinion
 
 Position = tuple[int, int]
 """A branch's number and a tick."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One controller's view of the state that is shown. With no decision and no refusal, it is still thinking."""
+
+    controller: str
+    decision: Decision | None = None
+    refusal: str = ""
 
 
 def ask(thread: ControllerThread, state: State, explain: bool, effort: float | None = None) -> Task:

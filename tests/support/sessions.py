@@ -70,6 +70,8 @@ def random_command(session, rng: random.Random):
         lambda: session.switch_branch(0),
         lambda: session.think_longer(3),
         lambda: session.ask_opinions(["mcts", "mcts-es"]),
+        lambda: session.step_search(rng.randrange(-2, 5), rng.randrange(-1, 2)),
+        lambda: session.think_along(rng.choice([[], ["mcts-es", "mcts-q"]])),
         lambda: session.set_explain(rng.random() < 0.5),
         lambda: session.configure("mcts-q", iterations=rng.randrange(1, 20)),
         lambda: session.load(rng.choice(["zelda", "frogs", "sokoban", "rapid-roll-hard"]), seed=rng.randrange(9)),
