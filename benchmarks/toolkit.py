@@ -26,11 +26,12 @@ def apply(variant: str) -> None:
 
     if variant == "njit":
 
-        def njit(function: Any, arguments: Any, result: Any, is_entry: bool) -> Any:
+        def njit(function: Any, arguments: Any, result: Any, is_entry: bool, *labels: Any) -> Any:
             dispatcher = numba.njit(result(*arguments), nogil=is_entry, error_model="numpy", _nrt=False)(function)
             return dispatcher.overloads[arguments]
 
         kernels.jit.compile_function = njit
+        kernels.lowering.checks_in = lambda builder: kernels.internals.Checks.NONE
     elif variant == "no cache":
         cache.fetch = lambda function, compile_it: compile_it()
     elif variant == "objmode clock":

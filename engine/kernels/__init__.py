@@ -1,5 +1,6 @@
 """How compiled code is written here: structs, spans and three decorators. See docs/architecture.md."""
 
+from .faults import KernelError
 from .intrinsics import (
     clear,
     clock_ns,
@@ -12,5 +13,5 @@ from .intrinsics import (
     wrapping_add,
     wrapping_multiply,
 )
-from .jit import Entry, apart, entry, inline, kernel
+from .jit import Entry, Kernel, apart, entry, inline, kernel
 from .structs import Const, Span, Struct, array_of, f32, f64, flag, i8, i16, i32, i64, u8, zeros

@@ -29,15 +29,15 @@ def folder() -> Path:
 
 
 @functools.cache
-def path_for(function: Any) -> Path:
-    settings = (sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS)
-    key = hashlib.sha256(repr((settings, _TOOLKIT, describe(function))).encode()).hexdigest()[:20]
-    return folder() / f"{function.__module__}.{function.__name__}-{key}.bin"
+def path_for(kernel: Any) -> Path:
+    settings = (sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS, type(kernel).__name__)
+    key = hashlib.sha256(repr((settings, _TOOLKIT, describe(kernel))).encode()).hexdigest()[:20]
+    return folder() / f"{kernel.name}-{key}.bin"
 
 
-def fetch(function: Callable[..., Any], compile_it: Callable[[], Any]) -> Any:
-    """The compiled `function`. Processes that need the same entry at once wait for the first to compile it."""
-    path = path_for(function)
+def fetch(kernel: Any, compile_it: Callable[[], Any]) -> Any:
+    """The compiled `kernel`. Processes that need the same entry at once wait for the first to compile it."""
+    path = path_for(kernel)
     if compiled := _read(path):
         return compiled
     with contextlib.ExitStack() as stack:

@@ -16,18 +16,19 @@ from typing import Any
 
 import numpy as np
 
-from .structs import is_struct
+from .structs import is_ours, is_struct, span_item
 
 _SOURCES = ("made_from", "py_func", "__wrapped__", "fget")
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}  # their versions stand for their code
 
 
-def describe(function: types.FunctionType) -> str:
-    return "\n".join(_Walk().describe(function, ()))
+def describe(kernel: Any) -> str:
+    return "\n".join(_Walk(with_methods=True).describe(kernel, ()))
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, with_methods: bool = False) -> None:
+        self._with_methods = with_methods
         self._seen: dict[Any, int] = {}
 
     def describe(self, value: Any, names: tuple[str, ...]) -> Iterator[str]:
@@ -38,6 +39,9 @@ class _Walk:
             yield from self.describe(source, names)
         elif is_struct(value):
             yield _describe_struct(value)
+            if self._with_methods and value not in self._seen:
+                self._seen[value] = len(self._seen)
+                yield from self.describe(_methods_within(value), ())
         elif isinstance(value, types.FunctionType | types.ModuleType | type):
             yield from self._describe_once(value, names)
         elif isinstance(value, np.ndarray):
@@ -71,6 +75,8 @@ class _Walk:
     def _describe_function(self, function: types.FunctionType) -> Iterator[str]:
         text, names = _describe_code(function.__code__)
         yield text
+        if not is_ours(function):  # its notes count lines from its first
+            yield repr([line and line - function.__code__.co_firstlineno for *_, line in function.__code__.co_lines()])
         if "lower_builtin" in function.__globals__:  # its module also teaches numba operators, which have no names
             yield _source_text(function.__module__)
         used = [function.__globals__[name] for name in names if name in function.__globals__]
@@ -93,6 +99,13 @@ def _describe_struct(struct: Any) -> str:
     ]
     parents = [parent.__name__ for parent in struct.__mro__]
     return hashlib.sha256(" ".join(_Walk().describe((struct.__module__, parents, fields), ())).encode()).hexdigest()
+
+
+@functools.cache
+def _methods_within(struct: Any) -> list[Any]:
+    """Its own, and those of the structs that it holds."""
+    held = [span_item(field.hint) or field.hint for field in struct.fields.values()]
+    return [*struct.methods.values(), *(method for each in held if is_struct(each) for method in _methods_within(each))]
 
 
 @functools.cache

@@ -1,16 +1,24 @@
 """Every use of a private interface of numba or CPython. docs/architecture.md says what each one buys."""
 
 import ctypes
+import enum
 import pickle
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding
-from numba.core import compiler, config, serialize
+from llvmlite import binding, ir
+from numba.core import cgutils, compiler, config, lowering, serialize
+from numba.core import ir as numba_ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import register_pass
+from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NativeLowering
+
+from .faults import FRAME, NOTE_SYMBOL
 
 CHECKS_BOUNDS = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
 
@@ -33,18 +41,96 @@ class InnerLibrary(JITCodeLibrary):
         self._finalized = True
 
 
-def compile_function(function: Callable[..., Any], arguments: tuple[Any, ...], result: Any, *, is_entry: bool) -> Any:
+class Checks(enum.Enum):
+    NONE = enum.auto()
+    STRICT = enum.auto()  # an index must be from 0 to the length
+    AS_PYTHON = enum.auto()  # a user's code: a negative index counts from the end, and dividing by zero raises
+
+
+def checks_in(builder: Any) -> Checks:
+    """Those of the function being built. One that numba's own `njit` compiles is taken for a user's."""
+    return getattr(builder, "checks", Checks.AS_PYTHON)
+
+
+def leave_note(context: Any, builder: Any, text: str, first: Any, second: Any) -> None:
+    """Emit a call that tells `faults` why the function is failing."""
+    shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, first.type, second.type])
+    take_note = cgutils.get_or_insert_function(builder.module, shape, NOTE_SYMBOL)
+    take_note.attributes.add("cold")
+    builder.call(take_note, [context.insert_const_string(builder.module, text), first, second])
+
+
+class _Lower(lowering.Lower):
+    """Tells the builder what to check, and has a user's function note its line wherever it can fail."""
+
+    builder: Any
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self._function = self.func_ir.func_id.func
+        self.builder.checks, self.builder.kernel_name = self._function.checks, self._function.kernel_name
+
+    def lower_inst(self, inst: Any) -> None:
+        builder = self.builder
+        first, known = builder.block, len(builder.function.blocks)
+        try:
+            super().lower_inst(inst)
+        except NumbaError as error:
+            error.loc = inst.loc
+            raise
+        if builder.checks is Checks.AS_PYTHON and not isinstance(inst, numba_ir.Return):
+            line = ir.IntType(64)(inst.loc.line - self._function.__code__.co_firstlineno)
+            for block in (first, *builder.function.blocks[known:]):
+                if isinstance(block.terminator, ir.Ret):
+                    with builder.goto_block(block):
+                        leave_note(self.context, builder, FRAME + builder.kernel_name, line, line)
+
+    def return_exception(self, exc_class: Any, exc_args: Any = None, loc: Any = None) -> None:
+        super().return_exception(exc_class, exc_args)  # with no line, which would go stale in the cache
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _LoweringPass(NativeLowering):
+    _name = "rollscope_lowering"
+    lowering_class = _Lower  # pyright: ignore[reportAssignmentType]
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [(_LoweringPass if step is NativeLowering else step, text) for step, text in manager.passes]
+        manager.finalize()
+        return [manager]
+
+
+def compile_function(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    result: Any,
+    is_entry: bool,
+    checks: Checks,
+    name: str,
+    symbol: str,
+) -> Any:
     """numba's pipeline without its dispatcher. Only an entry gets machine code and a wrapper for Python."""
+    labelled: Any = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    labelled.__qualname__, labelled.checks, labelled.kernel_name = symbol, checks, name
     flags: Any = compiler.Flags()
     flags.nrt = False
-    flags.error_model = "numpy"
+    flags.error_model = "python" if checks is Checks.AS_PYTHON else "numpy"
     flags.no_cfunc_wrapper = True
     flags.no_cpython_wrapper = flags.no_compile = not is_entry
     flags.release_gil = is_entry
-    flags.boundscheck = CHECKS_BOUNDS
+    flags.boundscheck = checks is not Checks.NONE
     library = (JITCodeLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
     library.enable_object_caching()
-    return compiler.compile_extra(cpu_target.typing_context, _target, function, arguments, result, flags, {}, library)
+    contexts = cpu_target.typing_context, _target
+    return compiler.compile_extra(*contexts, labelled, arguments, result, flags, {}, library, _Pipeline)
+
+
+def type_of_intrinsic(intrinsic: Any) -> Any:
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(intrinsic)
 
 
 def processor() -> tuple[str, ...]:

@@ -8,13 +8,29 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .internals import CLOCK_FILLS_ARGUMENT, CLOCK_SYMBOL
+from .internals import CLOCK_FILLS_ARGUMENT, CLOCK_SYMBOL, type_of_intrinsic
+from .interpreting import INTRINSICS
 from .jit import inline
-from .lowering import BYTES, INT, SpanType, make_span, require, span_parts
+from .lowering import BYTES, INT, SpanType, StructType, make_span, require, span_parts
+
+
+class _Intrinsic:
+    """It also has a Python form, for kernels that are being debugged."""
+
+    def __init__(self, typer: Callable[..., Any]) -> None:
+        self.made_from, self.__doc__ = typer, typer.__doc__
+        self._intrinsic = intrinsic(typer)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return type_of_intrinsic(self._intrinsic)
+
+    def __call__(self, *args: Any) -> Any:
+        return INTRINSICS[self.made_from.__name__](*args)
 
 
 def _builtin(typer: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(typer)  # pyright: ignore[reportReturnType]
+    return _Intrinsic(typer)
 
 
 @_builtin
@@ -23,11 +39,11 @@ def part(typingctx: Any, span: Any, start: Any, length: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data, whole = span_parts(builder, args[0])
-        require(context, builder, args[1], "<=", whole)
-        require(context, builder, args[2], "<=", builder.sub(whole, args[1]))
+        require(context, builder, args[1], "<=", whole, "a part cannot start at {} of {} items")
+        require(context, builder, args[2], "<=", builder.sub(whole, args[1]), "a part of {} items does not fit in {}")
         return make_span(builder, builder.gep(data, [builder.mul(args[1], INT(span.item_bytes))]), args[2])
 
-    return span(span, types.int64, types.int64), generate
+    return (span(span, types.int64, types.int64), generate) if isinstance(span, SpanType) else None
 
 
 @_builtin
@@ -51,11 +67,11 @@ def copy(typingctx: Any, target: Any, source: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         (to, room), (data, length) = span_parts(builder, args[0]), span_parts(builder, args[1])
-        require(context, builder, length, "<=", room)
+        require(context, builder, length, "<=", room, "a copy of {} items does not fit in {}")
         cgutils.raw_memmove(builder, to, data, length, target.item_bytes)
         return context.get_dummy_value()
 
-    return types.none(target, target), generate
+    return (types.none(target, target), generate) if isinstance(target, SpanType) and source == target else None
 
 
 @_builtin
@@ -70,7 +86,7 @@ def clear(typingctx: Any, target: Any) -> Any:
             cgutils.memset(builder, args[0], INT(target.struct.dtype.itemsize), 0)
         return context.get_dummy_value()
 
-    return types.none(target), generate
+    return (types.none(target), generate) if isinstance(target, SpanType | StructType) else None
 
 
 @_builtin

@@ -5,6 +5,7 @@ about aliasing. These types are bare pointers, and each access names its field, 
 force the others to be read again.
 """
 
+import inspect
 import operator
 import typing
 from typing import Any
@@ -12,31 +13,58 @@ from typing import Any
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
-from numba.core.imputils import lower_cast, lower_getattr_generic, lower_setattr_generic
+from numba.core.errors import TypingError
+from numba.core.imputils import (
+    RefType,
+    iternext_impl,
+    lower_cast,
+    lower_constant,
+    lower_getattr_generic,
+    lower_setattr_generic,
+)
 from numba.core.typeconv.castgraph import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
-from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+from numba.extending import NativeValue, box, lower_builtin, models, overload, register_model, type_callable, unbox
 
-from .internals import CHECKS_BOUNDS
+from .internals import Checks, checks_in, leave_note
 from .structs import Struct, is_function, is_struct, item_dtype, span_item
 
 INT = ir.IntType(64)
 BYTES = cgutils.voidptr_t
+_BAD_INDEX = "index {} is out of range for {} items"
 
 
-class StructType(types.Type):
+class _KeptByName(types.Type):
+    def __reduce__(self) -> Any:
+        """Cached code needs only the name, and a user's class may not survive pickling."""
+        return types.Opaque, (self.name,)
+
+
+class StructType(_KeptByName):
     def __init__(self, struct: type[Struct]) -> None:
         self.struct = struct
-        super().__init__(f"{struct.__module__}.{struct.__name__}")
+        super().__init__(struct.__name__)
+
+    @property
+    def key(self) -> Any:
+        return self.struct
 
     def can_convert_to(self, typingctx: Any, other: Any) -> Any:
         return Conversion.safe if isinstance(other, StructType) and issubclass(self.struct, other.struct) else None
 
 
-class SpanType(types.Type):
+class SpanType(_KeptByName, types.IterableType):
     def __init__(self, item: Any) -> None:
         self.item = item  # a StructType, or the number as it is stored
         super().__init__(f"Span[{item}]")
+
+    @property
+    def key(self) -> Any:
+        return self.item
+
+    @property
+    def iterator_type(self) -> Any:
+        return _SpanIterator(self)
 
     @property
     def item_bytes(self) -> int:
@@ -45,12 +73,57 @@ class SpanType(types.Type):
         return getattr(self.item, "bitwidth", 8) // 8
 
 
+class _SpanIterator(types.SimpleIteratorType):
+    def __init__(self, span: SpanType) -> None:
+        self.span = span
+        super().__init__(f"iter({span})", widened(span.item))
+
+    @property
+    def key(self) -> Any:
+        return self.span
+
+
+class KernelType(types.Callable):
+    """A kernel, as its caller sees it. The value of a bound method is its struct."""
+
+    def __init__(self, kernel: Any, is_bound: bool) -> None:
+        self.kernel, self.is_bound = kernel, is_bound
+        super().__init__(kernel.name)
+
+    @property
+    def key(self) -> Any:
+        return self.kernel, self.is_bound
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        name = self.kernel.function.__name__
+        *takes, gives = map(value_type, self.kernel.hints[self.is_bound :])
+        heading = inspect.Signature([*inspect.signature(self.kernel.function).parameters.values()][self.is_bound :])
+        try:
+            given = heading.bind(*args, **kws).arguments
+        except TypeError as error:
+            raise TypingError(f"In this call of {name}({', '.join(heading.parameters)}): {error}.") from None
+        for parameter, wanted in zip(heading.parameters, takes, strict=True):
+            if parameter in given and context.can_convert(given[parameter], wanted) is None:
+                raise TypingError(f"{name} needs {wanted} for '{parameter}', and is given {given[parameter]}.")
+        return signature(gives, *takes, recvr=self).replace(pysig=heading)
+
+    def get_call_signatures(self) -> Any:
+        return [], True
+
+    def get_impl_key(self, sig: Any) -> Any:
+        return KernelType
+
+
 class FunctionType(types.Callable):
     """A struct's function field. Its first argument is the struct."""
 
     def __init__(self, arguments: tuple[Any, ...], result: Any) -> None:
         self.arguments, self.result = arguments, result
         super().__init__(f"Function{arguments} -> {result}")
+
+    @property
+    def key(self) -> Any:
+        return self.arguments, self.result
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         if not kws and len(args) == len(self.arguments) and all(map(context.can_convert, args, self.arguments)):
@@ -95,6 +168,7 @@ def value_type(hint: Any) -> Any:
 
 @register_model(StructType)
 @register_model(FunctionType)
+@register_model(KernelType)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, pointer_type: Any) -> None:
         super().__init__(manager, pointer_type, BYTES)
@@ -106,6 +180,13 @@ class _SpanModel(models.StructModel):
         super().__init__(manager, span_type, [("data", types.voidptr), ("length", types.int64)])
 
 
+@register_model(_SpanIterator)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, iterator: _SpanIterator) -> None:
+        members = [("span", iterator.span), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, iterator, members)
+
+
 def make_span(builder: Any, data: Any, length: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [data, length])
 
@@ -114,11 +195,25 @@ def span_parts(builder: Any, span: Any) -> tuple[Any, Any]:
     return builder.extract_value(span, 0), builder.extract_value(span, 1)
 
 
-def require(context: Any, builder: Any, value: Any, comparison: str, limit: Any) -> None:
-    """Under NUMBA_BOUNDSCHECK=1, raise IndexError unless the comparison holds. Negative values never pass."""
-    if CHECKS_BOUNDS:
+def require(context: Any, builder: Any, value: Any, comparison: str, limit: Any, problem: str = _BAD_INDEX) -> None:
+    """Where indices are checked, raise IndexError unless the comparison holds. Negative values never pass."""
+    if checks_in(builder) is not Checks.NONE:
         with cgutils.if_unlikely(builder, builder.not_(builder.icmp_unsigned(comparison, value, limit))):
-            context.call_conv.return_user_exc(builder, IndexError, (f"out of bounds in {builder.function.name}",))
+            _raise_index_error(context, builder, problem, value, limit)
+
+
+def _raise_index_error(context: Any, builder: Any, problem: str, value: Any, limit: Any) -> None:
+    name = getattr(builder, "kernel_name", "a function").rpartition(".")[2]
+    leave_note(
+        context, builder, f"{problem}, in {name}" if checks_in(builder) is Checks.STRICT else problem, value, limit
+    )
+    context.call_conv.return_user_exc(builder, IndexError, (f"out of bounds in {name}",))
+
+
+def _require_set(context: Any, builder: Any, struct: Any, problem: str) -> None:
+    if checks_in(builder) is not Checks.NONE:
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, struct)):
+            context.call_conv.return_user_exc(builder, ValueError, (problem,))
 
 
 def _pointer(builder: Any, base: Any, offset: Any, pointee: Any) -> Any:
@@ -156,21 +251,30 @@ class _Fields(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct_type: StructType, name: str) -> Any:
+        if method := struct_type.struct.methods.get(name):
+            return KernelType(method, is_bound=True)
         return widened(field_type(struct_type, name)) if name in struct_type.struct.fields else None
 
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct_type: StructType, struct: Any, name: str) -> Any:
-    field = struct_type.struct.fields[name]
-    stored = field_type(struct_type, name)
-    return _read(context, builder, struct, INT(field.offset), stored, f"{field.owner}.{name}", field.is_constant)
+    if name in struct_type.struct.methods:
+        return struct
+    _require_set(context, builder, struct, f"this {struct_type} was never set")
+    field, stored = struct_type.struct.fields[name], field_type(struct_type, name)
+    value = _read(context, builder, struct, INT(field.offset), stored, f"{field.owner}.{name}", field.is_constant)
+    if isinstance(stored, StructType):
+        _require_set(context, builder, value, f"the field '{name}' was never set")
+    return value
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     field = signature.args[0].struct.fields[name]
     if field.is_constant:
-        raise TypeError(f"a kernel cannot assign {field.owner}.{name}")
+        advice = "It is Const." if field.is_number else "Change what it holds instead."
+        raise TypingError(f"Compiled code cannot assign '{name}'. {advice}")
+    _require_set(context, builder, args[0], f"this {signature.args[0]} was never set")
     _write(context, builder, args[0], INT(field.offset), stored_type(field.hint), f"{field.owner}.{name}", args[1])
 
 
@@ -187,6 +291,19 @@ def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(result)
 
 
+@lower_constant(KernelType)
+def _name_kernel(context: Any, builder: Any, kernel_type: KernelType, kernel: Any) -> Any:
+    return BYTES(None)
+
+
+@lower_builtin(KernelType, KernelType, types.VarArg(types.Any))
+def _call_kernel(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    callee = signature.args[0]
+    compiled = callee.kernel.inner(checks_in(builder))
+    context.add_linking_libs([compiled.library])
+    return context.call_internal(builder, compiled.fndesc, compiled.signature, args if callee.is_bound else args[1:])
+
+
 @lower_cast(StructType, StructType)
 def _upcast(context: Any, builder: Any, source: Any, target: Any, struct: Any) -> Any:
     return struct
@@ -194,13 +311,24 @@ def _upcast(context: Any, builder: Any, source: Any, target: Any, struct: Any) -
 
 def _locate(context: Any, builder: Any, span_type: SpanType, span: Any, index: Any) -> tuple[Any, Any]:
     data, length = span_parts(builder, span)
-    require(context, builder, index, "<", length)
+    if checks_in(builder) is Checks.AS_PYTHON:
+        asked, index = index, builder.select(builder.icmp_signed("<", index, INT(0)), builder.add(index, length), index)
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
+            _raise_index_error(context, builder, _BAD_INDEX, asked, length)
+    else:
+        require(context, builder, index, "<", length)
     return data, builder.mul(index, INT(span_type.item_bytes), flags=["nsw"])
+
+
+def _item_at(context: Any, builder: Any, span_type: SpanType, data: Any, offset: Any) -> Any:
+    if isinstance(span_type.item, StructType):
+        return builder.gep(data, [offset], inbounds=True)
+    return _read(context, builder, data, offset, span_type.item, span_type.name, False)
 
 
 @type_callable(operator.getitem)
 def _type_get_item(context: Any) -> Any:
-    return lambda span, index: widened(span.item) if _is_indexing(span, index) else None
+    return lambda span, index: widened(span.item)(span, types.int64) if _is_indexing(span, index) else None
 
 
 @type_callable(operator.setitem)
@@ -217,16 +345,13 @@ def _type_length(context: Any) -> Any:
 
 
 def _is_indexing(span: Any, index: Any) -> bool:
-    return isinstance(span, SpanType) and types.unliteral(index) == types.int64
+    return isinstance(span, SpanType) and isinstance(index, types.Integer | types.Boolean)
 
 
 @lower_builtin(operator.getitem, SpanType, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span = signature.args[0]
-    data, offset = _locate(context, builder, span, *args)
-    if isinstance(span.item, StructType):
-        return builder.gep(data, [offset], inbounds=True)
-    return _read(context, builder, data, offset, span.item, span.name, False)
+    return _item_at(context, builder, span, *_locate(context, builder, span, *args))
 
 
 @lower_builtin(operator.setitem, SpanType, types.Integer, types.Any)
@@ -243,6 +368,45 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(len, SpanType)
 def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return span_parts(builder, args[0])[1]
+
+
+@lower_builtin("getiter", SpanType)
+def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [args[0], cgutils.alloca_once_value(builder, INT(0))])
+
+
+@lower_builtin("iternext", _SpanIterator)
+@iternext_impl(RefType.UNTRACKED)
+def _next_item(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    span, counter = signature.args[0].span, builder.extract_value(args[0], 1)
+    (data, length), index = span_parts(builder, builder.extract_value(args[0], 0)), builder.load(counter)
+    remains = builder.icmp_signed("<", index, length)
+    result.set_valid(remains)
+    with builder.if_then(remains):
+        result.yield_(_item_at(context, builder, span, data, builder.mul(index, INT(span.item_bytes), flags=["nsw"])))
+        builder.store(builder.add(index, INT(1), flags=["nsw"]), counter)
+
+
+@overload(sum)
+def _sum(span: Any) -> Any:
+    def add_up(span: Any) -> Any:
+        total = 0
+        for item in span:
+            total += item
+        return total
+
+    return add_up if isinstance(span, SpanType) else None
+
+
+@box(StructType)
+def _box_struct(struct_type: StructType, struct: Any, c: Any) -> Any:
+    return c.box(types.int64, c.builder.ptrtoint(struct, INT))
+
+
+@box(SpanType)
+def _box_span(span_type: SpanType, span: Any, c: Any) -> Any:
+    data, length = span_parts(c.builder, span)
+    return c.box(types.UniTuple(types.int64, 2), cgutils.pack_array(c.builder, [c.builder.ptrtoint(data, INT), length]))
 
 
 @unbox(StructType)

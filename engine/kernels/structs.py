@@ -13,6 +13,8 @@
 In a kernel a struct is one pointer, and every integer field reads as a 64-bit integer. In Python, `World(...)` owns
 its memory and keeps the arrays behind its spans alive; `Sprite.array(n)` is a numpy record array for a span.
 Kernels cannot repoint a span, a reference or a function.
+
+A number may have a default. A kernel in the class's body is a method; one that has a function field's name fills it.
 """
 
 from __future__ import annotations
@@ -28,6 +30,8 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from .faults import mistake_in
+
 T = TypeVar("T")
 
 flag = Annotated[bool, "?"]
@@ -40,15 +44,18 @@ f32 = Annotated[float, "f4"]
 f64 = Annotated[float, "f8"]
 Const = Annotated[T, "const"]
 
+KINDS = "Use int, float, bool, a struct, or a Span of one of those."
+
+_PACKAGE = __name__.partition(".")[0]
 _MARGIN_BYTES = 128
 _PLAIN = {int: "i8", float: "f8", bool: "?"}
 _SPAN = np.dtype([("address", "i8"), ("length", "i8")], align=True)
 
 
 class Span(Generic[T]):
-    """A run of numbers or structs: `span[i]` and `len(span)` in a kernel, a contiguous numpy array in Python.
+    """A run of numbers or structs: `span[i]`, `len` and `for` in a kernel, a contiguous numpy array in Python.
 
-    Indices are never negative, and are checked only under NUMBA_BOUNDSCHECK=1.
+    In this package's kernels, indices are never negative, and are checked only under NUMBA_BOUNDSCHECK=1.
     """
 
     if typing.TYPE_CHECKING:
@@ -56,6 +63,7 @@ class Span(Generic[T]):
         def __getitem__(self, index: int) -> T: ...
         def __setitem__(self, index: int, value: T) -> None: ...
         def __len__(self) -> int: ...
+        def __iter__(self) -> Iterator[T]: ...
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,16 @@ class Field:
     @property
     def is_constant(self) -> bool:
         return self.declared_const or not self.is_number
+
+
+def is_ours(definition: Any) -> bool:
+    """Whether a function or a class is this package's, and so trusted with memory."""
+    return str(definition.__module__).startswith(f"{_PACKAGE}.")
+
+
+def is_storable(hint: Any) -> bool:
+    item = span_item(hint) or hint
+    return is_struct(item) or (item.__origin__ if typing.get_origin(item) is Annotated else item) in (int, float, bool)
 
 
 def is_number(hint: Any) -> bool:
@@ -117,8 +135,11 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> np.nda
 
 def describe_span(array: np.ndarray, item: Any) -> tuple[int, int]:
     """The address and length by which a kernel sees `array`, flattened."""
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"a span needs a numpy array of {item_dtype(item)}, not a {type(array).__name__}")
     if array.dtype != item_dtype(item) or not array.flags.c_contiguous:
-        raise TypeError(f"a span needs a contiguous array of {item_dtype(item)}, not of {array.dtype}")
+        given = f"of {array.dtype}" if array.flags.c_contiguous else "a strided view"
+        raise TypeError(f"a span needs a contiguous array of {item_dtype(item)}, not {given}")
     return array.ctypes.data, array.size
 
 
@@ -127,6 +148,8 @@ class Struct:
 
     fields: ClassVar[dict[str, Field]] = {}
     dtype: ClassVar[np.dtype] = np.dtype([])
+    methods: ClassVar[dict[str, Any]] = {}  # kernels
+    _defaults: ClassVar[dict[str, Any]] = {}
     if typing.TYPE_CHECKING:
         address: int
 
@@ -135,17 +158,40 @@ class Struct:
         for name, hint in inspect.get_annotations(cls, eval_str=True).items():
             is_const = "const" in getattr(hint, "__metadata__", ())
             hint = hint.__origin__ if is_const and hint.__metadata__ == ("const",) else hint
+            if not (is_storable(hint) or is_function(hint)):
+                raise TypeError(f"{cls.__name__}.{name} cannot be {inspect.formatannotation(hint)}. {KINDS}")
+            if name in ("address", "fields", "dtype", "methods"):
+                raise TypeError(f"{cls.__name__}.{name} needs another name, since every struct uses that one.")
             declared[name] = Field(cls.__name__, 0, hint, is_const)
-        cls.dtype = np.dtype([(name, _storage(field.hint)) for name, field in declared.items()], align=True)
+        layout = [(name, _storage(field.hint)) for name, field in declared.items()]
+        cls.dtype = np.dtype(layout or [("_unused", "u1")], align=True)
         cls.fields = {name: replace(field, offset=_offset(cls.dtype, name)) for name, field in declared.items()}
+        cls._adopt_members()
+
+    @classmethod
+    def _adopt_members(cls) -> None:
+        """Take the methods and the fields' defaults from the class's body."""
+        kernels = {name: member for name, member in vars(cls).items() if hasattr(member, "as_method")}
+        for name in (vars(cls).keys() & {*cls.fields, *cls.methods}) - kernels.keys():
+            if name in cls.methods or not cls.fields[name].is_number:
+                raise TypeError(f"{cls.__name__}.{name} must be set in __init__ or, if it is a method, be @compiled.")
+            cls._defaults = cls._defaults | {name: vars(cls)[name]}
+            delattr(cls, name)
+        cls.methods = {name: each.as_method(cls, name in cls.fields) for name, each in (cls.methods | kernels).items()}
+        for name, method in cls.methods.items():
+            setattr(cls, name, method)
 
     def __init__(self, **values: Any) -> None:
         self._attach(zeros(1, self.dtype))
-        self.set(**values)
+        self.set(**self._defaults | values | {name: each for name, each in self.methods.items() if name in self.fields})
 
     def set(self, **values: Any) -> None:
         for name, value in values.items():
             setattr(self, name, value)
+
+    def view_of(self, name: str) -> np.ndarray:
+        """A number field as an array of one item, which keeps only the struct's own bytes alive."""
+        return self.__dict__["_row"][name]
 
     def variables(self) -> Iterator[np.ndarray]:
         """Views of all that kernels can change through this struct, leaving out whatever is declared `Const`."""
@@ -153,7 +199,7 @@ class Struct:
             if field.declared_const or is_function(field.hint):
                 continue
             if is_number(field.hint):
-                yield self.__dict__["_row"][name]
+                yield self.view_of(name)
             elif (held := self.__dict__.get(name)) is not None:
                 yield from held.variables() if isinstance(held, Struct) else [held]
 
@@ -175,6 +221,8 @@ class Struct:
     if not typing.TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
+            if name == "_row":
+                raise TypeError(f"{type(self).__name__}.__init__ must call super().__init__() first")
             if name not in self.fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             return self._row[name].item()
@@ -184,7 +232,8 @@ class Struct:
                 self.__dict__[name] = value
                 return
             if name not in self.fields:
-                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+                advice = "Declare it in the class, or start its name with _ if only Python uses it."
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}. {advice}")
             field = self.fields[name]
             if field.is_number:
                 self._row[name] = value
@@ -192,9 +241,11 @@ class Struct:
             if field.span_item:
                 self._row[name] = describe_span(value, field.span_item)
             elif is_function(field.hint):
-                self._row[name] = 0 if value is None else _address_of(value, type(self), name)
-            else:
+                self._row[name] = 0 if value is None else _fitting(value, type(self), name).address
+            elif isinstance(value, field.hint):
                 self._row[name] = value.address
+            else:
+                raise TypeError(f"{type(self).__name__}.{name} needs a {field.hint.__name__}, not {value!r}")
             self.__dict__[name] = value
 
         def __reduce__(self) -> Any:
@@ -207,13 +258,18 @@ def array_of(span: Span[Any]) -> np.ndarray:
 
 
 @functools.cache
-def _address_of(entry: Any, struct: type[Struct], name: str) -> int:
+def _fitting(entry: Any, struct: type[Struct], name: str) -> Any:
     """Kernels call it unchecked, so it must take and return just what the field says."""
     (_, *arguments), result = typing.get_args(struct.fields[name].hint)
     own, *rest = getattr(entry, "hints", None) or [int]
     if not (is_struct(own) and issubclass(struct, own) and rest == [*arguments, result]):
-        raise TypeError(f"{struct.__name__}.{name} needs an @entry of the form {struct.fields[name].hint}")
-    return entry.address
+        takes = ", ".join(["self", *(getattr(hint, "__name__", "") for hint in arguments)])
+        form = f"({takes}) -> {getattr(result, '__name__', None)}"
+        problem = f"{struct.__name__}.{name} needs an @entry or a compiled method of the form {form}."
+        if hasattr(entry, "owner") and entry.owner:
+            raise mistake_in(entry.function, problem)
+        raise TypeError(problem)
+    return entry
 
 
 def _storage(hint: Any) -> np.dtype:

@@ -13,7 +13,7 @@ def doubled(value):
 
 
 def compiled(is_entry):
-    return internals.compile_function(doubled, (numba.int64,), numba.int64, is_entry=is_entry)
+    return internals.compile_function(doubled, (numba.int64,), numba.int64, is_entry, internals.Checks.NONE, "a", "b")
 
 
 def test_an_entry_is_compiled_without_a_dispatcher_and_releases_the_gil():

@@ -199,5 +199,5 @@ def test_the_cache_notices_an_edit_to_anything_that_a_users_kernel_uses(tmp_path
 
 
 def test_every_entry_has_the_same_key_in_every_process():
-    program = "from rollscope.app.warmup import entries; from rollscope.engine.kernels.cache import path_for; print([path_for(entry.function).name for entry in entries()])"
+    program = "from rollscope.app.warmup import entries; from rollscope.engine.kernels.cache import path_for; print([path_for(entry).name for entry in entries()])"
     assert len({subprocess.check_output([sys.executable, "-c", program]) for _ in range(2)}) == 1

@@ -1,0 +1,43 @@
+"""A kernel's annotations, which are its types."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from .faults import mistake_in
+from .structs import KINDS, is_storable
+
+
+def check_heading(function: Callable[..., Any]) -> None:
+    """Raise unless everything but a method's `self` is annotated."""
+    signature = inspect.signature(function)
+    for name, parameter in signature.parameters.items():
+        if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
+            raise mistake_in(function, f"A compiled function takes only plain parameters, and '{parameter}' is not.")
+        if parameter.annotation is parameter.empty and name != "self":
+            raise mistake_in(function, f"'{name}' needs an annotation, as in '{name}: float'. {KINDS}")
+    if signature.return_annotation is signature.empty:
+        raise mistake_in(function, "Say what this function returns, as in '-> None', '-> int' or '-> float'.")
+
+
+def hints_of(function: Callable[..., Any], owner: type | None) -> list[Any]:
+    """The parameters' annotations, and last the result's. `owner` is the struct that it is a method of."""
+    try:
+        annotations = inspect.get_annotations(function, eval_str=True)
+    except NameError as error:
+        raise mistake_in(function, f"In an annotation, {error}.") from None
+    names = [*inspect.signature(function).parameters, "return"]
+    if owner:
+        annotations[names[0]] = owner
+    for name in names:
+        if name not in annotations:
+            raise mistake_in(function, f"'{name}' needs an annotation, since this is not a method of a struct.")
+        if not _is_value(annotations[name]) and (name, annotations[name]) != ("return", None):
+            what = "The result" if name == "return" else f"'{name}'"
+            raise mistake_in(function, f"{what} cannot be {inspect.formatannotation(annotations[name])}. {KINDS}")
+    return [annotations[name] for name in names]
+
+
+def _is_value(hint: Any) -> bool:
+    return all(map(_is_value, typing.get_args(hint))) if typing.get_origin(hint) is tuple else is_storable(hint)
