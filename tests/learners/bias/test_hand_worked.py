@@ -1,6 +1,5 @@
 """Each learner's kernels, one call at a time, against numbers worked out on paper."""
 
-import inspect
 import math
 from types import SimpleNamespace
 
@@ -33,12 +32,8 @@ from rollscope.learners.bias.features import ABSENT
 pytestmark = pytest.mark.bounds
 
 
-def from_python(*kernels):
-    return [entry(inspect.unwrap(kernel)) for kernel in kernels]
-
-
-count_events, knowledge_reward = from_python(knowledge.count_events, knowledge.knowledge_reward)
-(sample_softmax,) = from_python(policy.sample_softmax)
+count_events, knowledge_reward = knowledge.count_events, knowledge.knowledge_reward
+sample_softmax = policy.sample_softmax
 
 ACTIONS = ("LEFT", "RIGHT")
 WALL, BEE, HONEY = range(3)
