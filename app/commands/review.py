@@ -11,7 +11,7 @@ from ...engine import RollscopeError
 from ...engine.recording import SUFFIX, ActionFile, Recording
 from ...engine.recording.storage import describe
 from ...engine.tables import csv_text
-from ..review import Finding, Review, Reviewer, review_game
+from ..review import MoveFinding, Review, Reviewer, review_game
 from . import played_games
 from .compile import compile_with_progress
 
@@ -78,7 +78,7 @@ def _print_moves(review: Review, start: int) -> None:
     sys.stdout.flush()
 
 
-def _print_findings(findings: list[Finding]) -> None:
+def _print_findings(findings: list[MoveFinding]) -> None:
     for finding in findings:
         print()
         for indent, line in enumerate((finding.heading, *finding.details)):

@@ -7,7 +7,7 @@ from ...engine import State
 from ...engine.recording import Branch
 from .analyst import Analyst
 from .bisection import last_tick_where
-from .findings import Finding, Grade, Line
+from .findings import BetterLine, Grade, MoveFinding
 from .forks import line_of
 from .survival import Survival
 
@@ -45,7 +45,7 @@ class DeathReview:
         self._survivals: dict[int, Survival] = {}
         self._planner_lines: dict[int, dict[int, list[str]]] = {}  # by tick and by fork
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[MoveFinding]:
         """The finding as soon as it is known, and again once the planner has tried the better move."""
         tick = last_tick_where(self._has_way_out, self._start, self._end - 1, growth=2)
         if tick is None:
@@ -88,7 +88,7 @@ class DeathReview:
         self._planner_lines[state.tick] = lines
         return True
 
-    def _found_by_search(self, tick: int) -> Finding:
+    def _found_by_search(self, tick: int) -> MoveFinding:
         state, played, survival = self._branch.state_at(tick), self._played(tick), self._survivals[tick]
         better = survival.safest(self._analyst.best_line(state)[0], other_than=played)
         fork, moves = survival.lines[better]
@@ -102,9 +102,11 @@ class DeathReview:
         if better == played:
             summary = f"Chance brought {self._name}, though {played} was the safest move."
             evidence = f"it lives until tick {self._until:,} in {survival.lives(played)} of {survival.forks} forks."
-        return Finding(tick, grade, summary, survival.proves_fatal(played), evidence, self._line(state, moves, fork))
+        return MoveFinding(
+            tick, grade, summary, survival.proves_fatal(played), evidence, self._line(state, moves, fork)
+        )
 
-    def _tried_by_planner(self, finding: Finding) -> Finding:
+    def _tried_by_planner(self, finding: MoveFinding) -> MoveFinding:
         """A search of one fork knows that fork's luck, and the planner does not."""
         if finding.better is None or not self._survivals[finding.tick].chance:
             return finding
@@ -114,12 +116,12 @@ class DeathReview:
         evidence = f"{finding.evidence} Playing on after {first}, the planner lived in {len(lived)} of {PLANNER_FORKS}."
         return dataclasses.replace(finding, evidence=evidence, better=next(iter(lived), finding.better))
 
-    def _line(self, state: State, moves: list[str], fork: int) -> Line:
+    def _line(self, state: State, moves: list[str], fork: int) -> BetterLine:
         """With chance, moves far beyond the loss would only suit that one fork."""
         shown = self._end - state.tick + state.game.horizon // 2
         return line_of(state, moves[:shown] if self._survivals[state.tick].chance else moves, fork)
 
-    def _found_by_planner(self, tick: int) -> Finding:
+    def _found_by_planner(self, tick: int) -> MoveFinding:
         lines, forks = self._planner_lines[tick], PLANNER_FORKS if self._survivals[tick].chance else 1
         fork, moves = next(iter(lines.items()))
         summary = f"This is the last tick at which a way to avoid {self._name} was found."
@@ -127,17 +129,17 @@ class DeathReview:
             f"from here the planner lived until tick {self._until:,} in {len(lines)} of {forks} forks. It failed from "
             "the next tick, where there are too many lines to try them all."
         )
-        return Finding(
+        return MoveFinding(
             tick, Grade.MISTAKE, summary, False, evidence, self._line(self._branch.state_at(tick), moves, fork)
         )
 
-    def _unavoidable(self) -> Finding:
+    def _unavoidable(self) -> MoveFinding:
         survival = self._survivals[self._start]
         if all(map(survival.proves_fatal, survival.results)):
             evidence = f"chance plays no part, and every line from here loses by tick {self._until:,}."
-            return Finding(self._start, Grade.LOST, f"Nothing could avoid {self._name}.", True, evidence)
+            return MoveFinding(self._start, Grade.LOST, f"Nothing could avoid {self._name}.", True, evidence)
         evidence = (
             f"from here the safest move lived until tick {self._until:,} in {survival.lives(survival.safest())} of "
             f"{survival.forks} forks, and the later ticks that were tried had no safe move either."
         )
-        return Finding(self._start, Grade.LOST, f"No safe way to avoid {self._name} was found.", False, evidence)
+        return MoveFinding(self._start, Grade.LOST, f"No safe way to avoid {self._name} was found.", False, evidence)

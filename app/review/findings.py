@@ -26,7 +26,7 @@ class Grade(StrEnum):
 FAULTS = (Grade.BLUNDER, Grade.MISTAKE, Grade.INACCURACY)
 
 
-class Line(NamedTuple):
+class BetterLine(NamedTuple):
     """Moves, and where they took the avatar on one fork."""
 
     moves: tuple[str, ...]
@@ -39,7 +39,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class MoveFinding:
     """Something to say about the move that was made on the state at `tick`."""
 
     tick: int
@@ -47,7 +47,7 @@ class Finding:
     summary: str
     is_proved: bool  # or else it is an estimate
     evidence: str
-    better: Line | None = None
+    better: BetterLine | None = None
 
     @property
     def heading(self) -> str:
@@ -78,13 +78,13 @@ class Review:
 
     branch: Branch
     stage: str = ""  # what is being worked on; empty once it is done
-    turning_points: tuple[Finding, ...] = ()  # where the game was lost, the earliest first
-    other_findings: tuple[Finding, ...] = ()
+    turning_points: tuple[MoveFinding, ...] = ()  # where the game was lost, the earliest first
+    other_findings: tuple[MoveFinding, ...] = ()
     moves: tuple[MoveGrade, ...] = ()  # from tick 0, as far as they have been graded
     notes: tuple[str, ...] = ()
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[MoveFinding]:
         """In the order of their ticks. A move has at most one."""
         by_tick = {finding.tick: finding for finding in (*self.other_findings, *self.turning_points)}
         return [by_tick[tick] for tick in sorted(by_tick)]
@@ -93,10 +93,10 @@ class Review:
     def share_done(self) -> float:
         return len(self.moves) / max(self.branch.ticks, 1) if self.stage else 1.0
 
-    def finding_at(self, tick: int) -> Finding | None:
+    def finding_at(self, tick: int) -> MoveFinding | None:
         return next((finding for finding in self.findings if finding.tick == tick), None)
 
-    def next_finding(self, tick: int, forward: bool = True) -> Finding | None:
+    def next_finding(self, tick: int, forward: bool = True) -> MoveFinding | None:
         """The nearest after `tick`, or before it. Past the last comes the first again."""
         findings = self.findings if forward else self.findings[::-1]
         beyond = [each for each in findings if (each.tick > tick if forward else each.tick < tick)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine import Action, State
 from ...engine.seeds import nth_seed
-from .findings import Line
+from .findings import BetterLine
 
 _TICK_BITS = 24
 
@@ -43,9 +43,9 @@ def draws_no_random_number(state: State, moves: Sequence[str]) -> bool:
     return all(each.data == each.fork(fork_seed(0) + each.tick - 1).data for each in follow(state, moves))
 
 
-def line_of(state: State, moves: Sequence[str], fork: int = 0) -> Line:
+def line_of(state: State, moves: Sequence[str], fork: int = 0) -> BetterLine:
     """The moves with their path, less any waiting at the end."""
     length = max((place + 1 for place, move in enumerate(moves) if move != Action.NIL), default=1)
     states = [state, *follow(state, moves[:length], fork)]
     corners = [(each.avatar.x, each.avatar.y) for each in states]
-    return Line(tuple(moves[:length]), np.array(corners) + state.game.block // 2)
+    return BetterLine(tuple(moves[:length]), np.array(corners) + state.game.block // 2)

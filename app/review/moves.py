@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...engine import Action, State
 from .analyst import Analyst
-from .findings import Finding, Grade, MoveGrade
+from .findings import Grade, MoveFinding, MoveGrade
 from .forks import after, draws_no_random_number, end_of, has_lost, line_of
 from .survival import Survival
 
@@ -26,7 +26,9 @@ class Prospect(NamedTuple):
     wins: float
 
 
-def grade_move(analyst: Analyst, state: State, later: State, outcome: int | None) -> tuple[MoveGrade, Finding | None]:
+def grade_move(
+    analyst: Analyst, state: State, later: State, outcome: int | None
+) -> tuple[MoveGrade, MoveFinding | None]:
     """Grade the move that led from `state` to `later`. `outcome` is 1 or −1 if best play is known to win or lose."""
     played = later.last_action
     if has_lost(state):
@@ -61,7 +63,7 @@ def _prospect(state: State, moves: Sequence[str], chance: bool = True) -> Prospe
     return Prospect(fmean(end.score for end in ends), fmean(end.status == "win" for end in ends))
 
 
-def _risk_taken(state: State, played: str, best: str, survival: Survival) -> Finding | None:
+def _risk_taken(state: State, played: str, best: str, survival: Survival) -> MoveFinding | None:
     better = survival.safest(best)
     if not survival.is_clearly_safer(better, played):
         return None
@@ -73,21 +75,21 @@ def _risk_taken(state: State, played: str, best: str, survival: Survival) -> Fin
         f"{played} loses by force." if is_proved else f"{played} had a {risk:.0%} risk of losing, against {least:.0%}."
     )
     fork, moves = survival.lines[better]
-    return Finding(
+    return MoveFinding(
         state.tick, grade, summary, is_proved, survival.evidence(played, better), line_of(state, moves, fork)
     )
 
 
-def _win_passed_up(state: State, later: State, best: str) -> Finding | None:
+def _win_passed_up(state: State, later: State, best: str) -> MoveFinding | None:
     if later.status == "win" or any(after(state, best, fork).status != "win" for fork in range(FORKS)):
         return None
     is_proved = draws_no_random_number(state, [best])
     evidence = f"{best} wins, and chance plays no part." if is_proved else f"{best} wins in all of {FORKS} forks."
     summary = f"{later.last_action} passed up a win in one move."
-    return Finding(state.tick, Grade.INACCURACY, summary, is_proved, evidence, line_of(state, [best]))
+    return MoveFinding(state.tick, Grade.INACCURACY, summary, is_proved, evidence, line_of(state, [best]))
 
 
-def _points_lost(analyst: Analyst, state: State, later: State, line: Sequence[str]) -> Finding | None:
+def _points_lost(analyst: Analyst, state: State, later: State, line: Sequence[str]) -> MoveFinding | None:
     """Only points that the move itself costs count. Those that it leaves lying can mostly be had later."""
     if later.score >= state.score or later.status != "running":
         return None
@@ -102,4 +104,4 @@ def _points_lost(analyst: Analyst, state: State, later: State, line: Sequence[st
     evidence = (
         f"over {VALUE_FORKS} forks the planner's line scores {promised.score:g}, and {kept.score:g} after {played}."
     )
-    return Finding(state.tick, Grade.INACCURACY, summary, False, evidence, line_of(state, line))
+    return MoveFinding(state.tick, Grade.INACCURACY, summary, False, evidence, line_of(state, line))

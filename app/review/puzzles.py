@@ -7,7 +7,7 @@ from ...engine import State
 from ...engine.recording import Branch
 from .analyst import Analyst, WinSearch
 from .bisection import last_tick_where
-from .findings import Finding, Grade
+from .findings import Grade, MoveFinding
 from .forks import draws_no_random_number, end_of, line_of
 
 QUICK_WORK, THOROUGH_WORK = 200_000, 1_500_000  # ticks for the planner's search: at any tick, and after a suspect move
@@ -19,7 +19,7 @@ FORKS = 4  # on all of which a line must win
 
 class PuzzleVerdict(NamedTuple):
     winnable_until: int = -1  # the last tick from which a win is known
-    finding: Finding | None = None
+    finding: MoveFinding | None = None
     note: str = ""
 
 
@@ -58,7 +58,7 @@ class PuzzleReview:
             self._wins[tick] = moves
         return tick in self._wins
 
-    def _examine(self, tick: int) -> Finding | None:
+    def _examine(self, tick: int) -> MoveFinding | None:
         """The finding against this tick's move, or None if a closer look finds a win after it."""
         state, later, win = self._branch.state_at(tick), self._branch.state_at(tick + 1), self._wins[tick]
         if any(self._keep(tick + 1, moves) for moves in (win[1:], win, *(undo + win for undo in _undos(state, later)))):
@@ -73,7 +73,7 @@ class PuzzleReview:
             summary = f"After {later.last_action} no way to win was found any more."
         grade = Grade.BLUNDER if search.is_exhausted else Grade.MISTAKE
         evidence = _evidence(later.last_action, len(win), search, proof.is_exhausted)
-        return Finding(tick, grade, summary, is_proved, evidence, line_of(state, win))
+        return MoveFinding(tick, grade, summary, is_proved, evidence, line_of(state, win))
 
 
 def _undos(before: State, state: State) -> list[list[str]]:

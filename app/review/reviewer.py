@@ -9,7 +9,7 @@ from ...engine import MODEL, SPRITES, Game, RollscopeError
 from ...engine.recording import Branch
 from .analyst import Analyst, ReviewStopped
 from .deaths import DeathReview, losses
-from .findings import Finding, Grade, Review
+from .findings import Grade, MoveFinding, Review
 from .moves import grade_move
 from .puzzles import PuzzleReview
 
@@ -100,7 +100,7 @@ class Reviewer:
         yield self._report(turning_points=(finding, *deaths) if finding else deaths, notes=(note,) if note else ())
 
     def _review_moves(self, analyst: Analyst) -> Iterator[Review]:
-        branch, moves, findings = self._branch, [], list[Finding]()
+        branch, moves, findings = self._branch, [], list[MoveFinding]()
         turning_points = {finding.tick: finding for finding in self.review.turning_points}
         yield self._report(stage="Grading the moves")
         state = branch.state_at(0)
