@@ -21,6 +21,7 @@ from .explain import ExplainBar
 from .files import PlayFiles
 from .players import NUMBERED, SCRIPTED, Players
 from .recent_menu import RecentFilesMenu, RecentMenu
+from .review import ReviewPage
 from .timeline import Timeline
 from .toolbar import Toolbar
 from .tour_stops import tour_stops
@@ -45,6 +46,7 @@ class PlayParts(Protocol):
     game_card: GameCard
     explain: ExplainBar
     timeline: Timeline
+    review: ReviewPage
     search: SearchPanel
     learned: WeightsPanel
 
@@ -69,6 +71,10 @@ def commands(tab: PlayParts) -> list[Command]:
         Command("Replay what was recorded", "V", (Key.Key_V,), tab.timeline.replay_or_pause),
         Command("Play on from here", "Enter", (Key.Key_Return, Key.Key_Enter), session.play),
         Command("Next branch", "B", (Key.Key_B,), tab.timeline.next_branch),
+        Command("Review the game", "G", (Key.Key_G,), tab.review.start),
+        Command("Next mistake", "M", (Key.Key_M,), tab.review.go_to_mistake),
+        Command("Previous mistake", "J", (Key.Key_J,), lambda: tab.review.go_to_mistake(forward=False)),
+        Command("Try again from here", "Y", (Key.Key_Y,), tab.review.try_again),
         Command("Imagine the next expected move", "]", (Key.Key_BracketRight,), lambda: explain.walk(1)),
         Command("One imagined move back", "[", (Key.Key_BracketLeft,), lambda: explain.walk(-1)),
         Command("Return to the real game", "Esc", (Key.Key_Escape,), explain.come_back),
@@ -115,7 +121,7 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     add("File", "Load FVI weights…", lambda: files.ask_weights("fvi"))
     workbench.menus["File"].addSeparator()
     for command in commands(tab):
-        if command.shown in (",", "]"):
+        if command.shown in (",", "G", "]"):
             workbench.menus["Game"].addSeparator()
         add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
     workbench.menus["Game"].addSeparator()

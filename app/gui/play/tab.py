@@ -25,6 +25,7 @@ from .files import PlayFiles
 from .notices import show_notices
 from .opinions import Opinions
 from .players import Players
+from .review import ReviewPage
 from .timeline import Timeline
 from .toolbar import Toolbar
 from .transfers import Transfers
@@ -56,6 +57,7 @@ class PlayTab(Tab):
         self.game_card, self.explain = GameCard(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
+        self.review = ReviewPage(workbench)
         self._locks = Label(
             "A locked setting can be changed while paused. The controller then starts afresh.", "caption", wrap=True
         )
@@ -71,6 +73,7 @@ class PlayTab(Tab):
 
     def refresh(self) -> None:
         self.transfers.refresh()
+        self.review.refresh()
         if self.session.snapshot is not self.snapshot:
             self._show(self.session.snapshot)
         else:
@@ -111,14 +114,15 @@ class PlayTab(Tab):
 
     def shut_down(self) -> None:
         self.transfers.cancel_all()
+        self.review.stop()
         self.workbench.preferences.set("weights scale", self.learned.weights.scale.currentText())
 
     def has_shut_down(self) -> bool:
-        return not self.transfers.is_busy
+        return not (self.transfers.is_busy or self.review.is_busy)
 
     def _lay_out(self) -> None:
         self.game_card.footer.insertWidget(0, self.explain)
-        self.game_card.outcome_hint = "R restarts. Drag the timeline to look back."
+        self.game_card.outcome_hint = "R restarts, and G reviews the game. Drag the timeline to look back."
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click anywhere gives the keys back to the game
         self.setFocusProxy(self.game_card.view)
         self.game_card.resume_hint = "P goes on"
@@ -126,6 +130,8 @@ class PlayTab(Tab):
         self.learned.weights.scale.setCurrentText(self.workbench.preferences.get("weights scale", "raw"))
         self.search.add_page("Second opinion", self.opinions_page)
         self.learned.add_page("Branches", self.branches)
+        self.learned.add_page("Review", self.review)
+        self.game_card.view.overlays.append(self.review.paint_better_line)
         self.learned.add_page("Settings", self.settings_page)
         left = column(self.players, (self.game_card, 1), self.timeline, self.transfers, spacing=8)
         splitter = self.workbench.splitter
@@ -138,6 +144,9 @@ class PlayTab(Tab):
         self.explain.changed.connect(self._explanation_changed)
         self.search.node_chosen.connect(self.explain.visit)
         self.search.page_changed.connect(self._show_opinions)
+        self.timeline.review.clicked.connect(lambda: self.review.start())
+        self.review.wanted.connect(lambda: self.learned.show_page(self.review))
+        self.review.changed.connect(self._show_game)
         self.settings.edited.connect(self._setting_edited)
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -147,7 +156,7 @@ class PlayTab(Tab):
         if snapshot.is_human and not before.is_human:
             self.game_card.view.setFocus()
         show_notices(self.workbench.banner, self, before, snapshot)
-        for part in (self.toolbar, self.players, self.timeline, self.explain):
+        for part in (self.toolbar, self.players, self.timeline, self.explain, self.review):
             part.show_snapshot(snapshot)
         self._show_game()
         if snapshot.decision is None or snapshot.decision is not before.decision:
@@ -160,7 +169,10 @@ class PlayTab(Tab):
     def _show_game(self) -> None:
         self.game_card.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
         self.game_card.show_snapshot(self.snapshot, self.explain.imagined)
-        self.game_card.view.set_tag(self.explain.tag())
+        self.game_card.view.set_tag(
+            self.explain.tag() if self.explain.imagined else self.review.tag() or self.explain.tag()
+        )
+        self.timeline.curves.show_review(self.review.review, self.snapshot.tick)
         self.search.select(self.explain.moves)
 
     def _show_decision(self) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from ....engine.recording import Branch, History
@@ -13,12 +13,17 @@ from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Card, ComboBox, IconButton, Label, column, row, tooltip
 from ..widgets.drawing import draw_text
 from ..widgets.search_panel import label_of
+from .review_curves import ReviewCurves
 
 _EDGE_PX = 7
 _MARKS_PX, _LANE_PX, _THIN_PX = 16, 18, 7  # from the top: the marks, the current branch, and each other one
 _OTHER_LANES = 3
 _SNAP_PX = 6
 _SHORTEST_TICKS = 100
+
+
+def _lane_px() -> int:
+    return theme.zoomed(_LANE_PX)
 
 
 def describe(branch: Branch) -> str:
@@ -35,7 +40,7 @@ class Strip(QWidget):
         self._history: History | None = None
         self._tick = 0
         self._dragging = False
-        self.setFixedHeight(_MARKS_PX + _LANE_PX + 3)
+        theme.follow(self, self._fit_lanes)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
         self.setToolTip(
@@ -48,28 +53,31 @@ class Strip(QWidget):
     def show_history(self, history: History | None, tick: int) -> None:
         if history is not self._history or tick != self._tick:
             self._history, self._tick = history, tick
-            self.setFixedHeight(_MARKS_PX + _LANE_PX + 3 + _THIN_PX * len(self._others()))
+            self._fit_lanes()
             self.update()
 
     def x_of(self, tick: float) -> float:
         return _EDGE_PX + tick * self._pixels_per_tick()
 
+    def tick_at(self, x: float) -> int:
+        return round((x - _EDGE_PX) / self._pixels_per_tick())
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._history is None or event.button() != Qt.MouseButton.LeftButton:
             return
         x, y = event.position().x(), event.position().y()
-        lane, others = int((y - _MARKS_PX - _LANE_PX - 1) // _THIN_PX), self._others()
+        lane, others = int((y - _MARKS_PX - _lane_px() - 1) // _THIN_PX), self._others()
         if 0 <= lane < len(others):
-            self.branch_chosen.emit(others[lane].number, self._tick_at(x))
+            self.branch_chosen.emit(others[lane].number, self.tick_at(x))
             return
         self._dragging = True
         marks = self._history.branch.mark_ticks()
         near = [tick for tick in marks.tolist() if y < _MARKS_PX and abs(self.x_of(tick) - x) <= _SNAP_PX]
-        self.sought.emit(min(near, key=lambda tick: abs(self.x_of(tick) - x), default=self._tick_at(x)))
+        self.sought.emit(min(near, key=lambda tick: abs(self.x_of(tick) - x), default=self.tick_at(x)))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragging:
-            self.sought.emit(self._tick_at(event.position().x()))
+            self.sought.emit(self.tick_at(event.position().x()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._dragging = False
@@ -81,18 +89,21 @@ class Strip(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme.current()
         with QPainter(self) as painter:
-            painter.fillRect(QRectF(_EDGE_PX, _MARKS_PX, self.width() - 2 * _EDGE_PX, _LANE_PX), QColor(colors.field))
+            painter.fillRect(QRectF(_EDGE_PX, _MARKS_PX, self.width() - 2 * _EDGE_PX, _lane_px()), QColor(colors.field))
             if self._history is None:
                 return
             painter.setFont(theme.font(10, bold=True))
-            self._paint_spans(painter, self._history.branch, _MARKS_PX, _LANE_PX)
+            self._paint_spans(painter, self._history.branch, _MARKS_PX, _lane_px())
             for lane, branch in enumerate(self._others()):
-                self._paint_spans(painter, branch, _MARKS_PX + _LANE_PX + 2 + lane * _THIN_PX, _THIN_PX - 2)
+                self._paint_spans(painter, branch, _MARKS_PX + _lane_px() + 2 + lane * _THIN_PX, _THIN_PX - 2)
             self._paint_marks(painter, self._history.branch)
             x = self.x_of(self._tick)
             painter.setPen(QPen(QColor(colors.card), 1))
             painter.setBrush(QColor(colors.text))
-            painter.drawRoundedRect(QRectF(x - 2.5, _MARKS_PX - 3, 5, _LANE_PX + 6), 2, 2)
+            painter.drawRoundedRect(QRectF(x - 2.5, _MARKS_PX - 3, 5, _lane_px() + 6), 2, 2)
+
+    def _fit_lanes(self) -> None:
+        self.setFixedHeight(_MARKS_PX + _lane_px() + 3 + _THIN_PX * len(self._others()))
 
     def _others(self) -> list[Branch]:
         if self._history is None:
@@ -103,9 +114,6 @@ class Strip(QWidget):
         longest = max(branch.ticks for branch in self._history.branches) if self._history else 0
         return (self.width() - 2 * _EDGE_PX) / max(longest, _SHORTEST_TICKS)
 
-    def _tick_at(self, x: float) -> int:
-        return round((x - _EDGE_PX) / self._pixels_per_tick())
-
     def _paint_spans(self, painter: QPainter, branch: Branch, top: int, height: int) -> None:
         scale, painted_to = self._pixels_per_tick(), -1.0
         for span in branch.spans:
@@ -115,7 +123,7 @@ class Strip(QWidget):
             color, painted_to = theme.controller_color(span.controller), box.right()
             painter.fillRect(box, color)
             name = label_of(span.controller)
-            if height == _LANE_PX and painter.fontMetrics().horizontalAdvance(name) + 10 < box.width():
+            if height == _lane_px() and painter.fontMetrics().horizontalAdvance(name) + 10 < box.width():
                 draw_text(painter, box.adjusted(6, 0, 0, 0), name, theme.ink_on(color))
             if span.start and box.width() > 3:
                 painter.fillRect(QRectF(box.left(), top, 1, height), QColor(theme.current().card))
@@ -149,11 +157,14 @@ class Timeline(Card):
         self.strip.branch_chosen.connect(lambda number, tick: session.switch_branch(number, tick))
         self.replay = IconButton("replay", "", self.replay_or_pause, "flat")
         self.place = Label(role="muted")
-        self.place.setFixedWidth(self.place.fontMetrics().horizontalAdvance("tick 10,000 of 10,000") + 8)
+        theme.follow(self, self._fit_place)
+        self.curves = ReviewCurves(self.strip.x_of, self.strip.tick_at)
+        self.curves.sought.connect(lambda tick: session.seek(tick))
+        self.review = Button("Review", None, "Grade each move, and find where the game was lost (G)", "small")
         self.play_on = Button(
             "Play on from here", session.play, f"Make a branch, and keep this one ({key_name('Enter')})", "small"
         )
-        self.branches = ComboBox("Branch", 22, "The futures that have been tried (B). The Branches page compares them.")
+        self.branches = ComboBox("Branch", 18, "The futures that have been tried (B). The Branches page compares them.")
         self.branches.activated.connect(lambda number: session.switch_branch(number))
         controls = row(
             IconButton("previous", f"Previous mark ({key_name('Page Up')})", lambda: session.seek_mark(False), "flat"),
@@ -161,10 +172,10 @@ class Timeline(Card):
             self.replay,
             IconButton("forward", "One tick forward (full stop)", lambda: session.seek_by(1), "flat"),
             IconButton("next", f"Next mark ({key_name('Page Down')})", lambda: session.seek_mark(True), "flat"),
-            *(self.place, STRETCH, self.play_on, self.branches),
+            *(self.place, STRETCH, self.play_on, self.review, self.branches),
             spacing=4,
         )
-        self.setLayout(column(controls, self.strip, spacing=1, margin=(6, 5, 6, 5)))
+        self.setLayout(column(controls, self.strip, self.curves, spacing=1, margin=(6, 5, 6, 5)))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.strip.show_history(history := snapshot.history, snapshot.tick)
@@ -189,3 +200,6 @@ class Timeline(Card):
     def next_branch(self) -> None:
         if history := self._session.snapshot.history:
             self._session.switch_branch((history.current + 1) % len(history.branches))
+
+    def _fit_place(self) -> None:
+        self.place.setFixedWidth(QFontMetrics(theme.font()).horizontalAdvance("tick 10,000 of 10,000") + 8)

@@ -1,0 +1,238 @@
+"""Reviewing the game that is shown: the background job, its findings as a page, and the better line on the board."""
+
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QShowEvent
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from ....controllers import HUMAN
+from ....engine import State
+from ....engine.recording import Branch
+from ...review import MoveFinding, Review, Reviewer, why_not_reviewable
+from ...session import Phase, Session, Snapshot
+from ..jobs import Job
+from ..shell import Workbench
+from ..widgets.basics import STRETCH, Button, Label, ShortLabel, boxed, column, flat_table, row, scrolling, tooltip
+from ..widgets.export import Tables
+from .review_curves import mark_icon
+
+_COLUMNS = ("Tick", "Grade", "What happened")
+_EFFORT_STEP, _MOST_EFFORT = 5.0, 125.0
+_BETTER, _EDGE = QColor("#5ff0c8"), QColor(8, 10, 16, 220)
+_INVITATION = "A search grades each move, and finds the last tick at which a lost game could be saved. Press G."
+
+
+class ReviewPage(QWidget):
+    """Keeps a review for each branch that has not changed since. One runs at a time, on the branch that is shown."""
+
+    changed = Signal()  # the review that is shown
+    wanted = Signal()  # the page should come to the front
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._session: Session = workbench.session
+        self.review: Review | None = None  # the one that is shown
+        self._snapshot = Snapshot()
+        self._reviews: dict[Branch, tuple[Review, float]] = {}  # with their efforts
+        self._reviewer: Reviewer | None = None
+        self._jobs: list[Job] = []
+        self._effort = 1.0  # of the newest reviewer
+        self._is_due = False  # whether one starts as soon as the game stands still
+        self._jump_from: int | None = None  # if this tick is still shown at the first finding, go there
+        self._listed: list[MoveFinding] = []
+        self.status, self.detail = ShortLabel(role="muted"), Label(wrap=True)
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.run = Button("Review", self._run_clicked, role="small")
+        self.table = flat_table(len(_COLUMNS), stretched=2)
+        self.table.setHeaderLabels(list(_COLUMNS))
+        for signal in (self.table.itemClicked, self.table.itemActivated):
+            signal.connect(lambda item: self._session.seek(self._listed[self.table.indexOfTopLevelItem(item)].tick))
+        self.next = Button("Next mistake", self.go_to_mistake, "M, and J for the one before", "small")
+        self.again = Button("Try again from here", self.try_again, "Take over here, in a new branch (Y)", "small")
+        buttons = row(self.next, self.again, STRETCH, self.run)
+        self.setLayout(column(self.status, (self.table, 1), (scrolling(boxed(row(self.detail))), 1), buttons))
+        self._show_review()
+
+    @property
+    def is_busy(self) -> bool:
+        return any(job.is_running for job in self._jobs)
+
+    @property
+    def finding(self) -> MoveFinding | None:
+        """The one about the move of the tick that is shown."""
+        return self.review.finding_at(self._snapshot.tick) if self.review else None
+
+    def start(self) -> None:
+        """Review the branch that is shown, unless that is done or under way."""
+        self.wanted.emit()
+        if self._reviewer is None and (self.review is None or self.review.stage):
+            self._begin(1.0)
+
+    def stop(self) -> None:
+        """What has been found so far stays."""
+        self._is_due, self._jump_from = False, None
+        if self._reviewer is not None:
+            self._reviewer.stop()
+            self._reviews[self._reviewer.review.branch] = self._reviewer.review, self._effort
+            self._reviewer = None
+            self._show_review()
+
+    def go_to_mistake(self, forward: bool = True) -> None:
+        self.start()
+        if self.review and (finding := self.review.next_finding(self._snapshot.tick, forward)):
+            self._session.seek(finding.tick)
+        elif self._is_due or self._reviewer:
+            self._jump_from = self._snapshot.tick
+
+    def try_again(self) -> None:
+        """Hand the game to the person, at the tick that is shown or, if the game is over there, where it was lost."""
+        state, points = self._snapshot.state, self.review.turning_points if self.review else ()
+        if state is not None and state.status != "running":
+            if not points:
+                return
+            self._session.seek(points[0].tick)
+        self._session.switch(HUMAN)
+        self._session.play()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        branches = snapshot.history.branches if snapshot.history else ()
+        if self._reviewer and self._reviewer.review.branch is not self._branch():
+            self.stop()
+        self._reviews = {branch: kept for branch, kept in self._reviews.items() if branch in branches}
+        self.refresh()
+        if self.isVisible() and (snapshot.tick, snapshot.game) != (before.tick, before.game):
+            self._show_place()
+
+    def refresh(self) -> None:
+        """Call it for every frame."""
+        branch = self._branch()
+        if self._is_due and branch and self._snapshot.phase in (Phase.PAUSED, Phase.REPLAYING):
+            self._launch(branch)
+        kept = self._reviews.get(branch) if branch else None
+        review = self._reviewer.review if self._reviewer else kept and kept[0]
+        if review is not self.review:
+            self.review = review
+            self._show_review()
+            self._jump_if_wanted()
+            self.changed.emit()
+
+    def tag(self) -> str:
+        """What to say over the game."""
+        finding = self.finding
+        return f"{finding.grade.capitalize()}. {finding.details[0]}" if finding and finding.better else ""
+
+    def paint_better_line(self, painter: QPainter, state: State) -> None:
+        """An overlay of the game's view: dashed, with a ring at its end, unlike the line that a controller expects."""
+        if (finding := self.finding) is None or finding.better is None or state.tick != finding.tick:
+            return
+        block, points = state.game.block, [QPointF(x, y) for x, y in finding.better.path.tolist()]
+        line, ends = QPainterPath(), QPainterPath()
+        line.addPolygon(QPolygonF(points))
+        ends.addEllipse(points[-1], block * 0.3, block * 0.3)
+        if (onward := next((point for point in points if point != points[0]), None)) is not None:
+            step = QLineF(points[0], onward)
+            step.setLength(block * 0.95)
+            barbs = [step.p2() + QLineF.fromPolar(block * 0.32, step.angle() + turn).p2() for turn in (140, -140)]
+            ends.addPolygon(QPolygonF([barbs[0], step.p2(), barbs[1]]))
+        for path, style in ((line, Qt.PenStyle.DotLine), (ends, Qt.PenStyle.SolidLine)):
+            round_ends = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+            painter.strokePath(path, QPen(_EDGE, block * 0.19, Qt.PenStyle.SolidLine, *round_ends))
+            painter.strokePath(path, QPen(_BETTER, block * 0.1, style, *round_ends))
+
+    def tables(self) -> Tables:
+        return {"review": self.review.table} if self.review else {}
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_place()
+
+    def _branch(self) -> Branch | None:
+        return self._snapshot.history.branch if self._snapshot.history else None
+
+    def _run_clicked(self) -> None:
+        if self._reviewer:
+            self.stop()
+        elif self.review and not self.review.stage:
+            self._begin(min(self._reviews[self.review.branch][1] * _EFFORT_STEP, _MOST_EFFORT))
+        else:
+            self.start()
+
+    def _begin(self, effort: float) -> None:
+        if (branch := self._branch()) is None:
+            return
+        if reason := why_not_reviewable(branch.game):
+            self._workbench.report(reason, "info")
+            return
+        if self._snapshot.phase is not Phase.REPLAYING:
+            self._session.pause()
+        self._is_due, self._effort = True, effort
+        self._jump_from = branch.ticks if branch.status == "loss" else None
+
+    def _launch(self, branch: Branch) -> None:
+        self._is_due = False
+        if why_not_reviewable(branch.game):  # another game was opened meanwhile
+            return
+        reviewer = self._reviewer = Reviewer(branch, self._effort)
+
+        def end(error: Exception | None = None) -> None:
+            if reviewer is self._reviewer:
+                self.refresh()
+                self.stop()
+            if error is not None:
+                self._workbench.report(error)
+
+        self._jobs = [job for job in self._jobs if job.is_running]
+        self._jobs.append(Job(self, reviewer.finish, lambda _: end(), end))
+
+    def _jump_if_wanted(self) -> None:
+        if (review := self.review) and self._jump_from == self._snapshot.tick and review.findings:
+            self._session.seek((review.turning_points or review.findings)[0].tick)
+            self._jump_from = None
+
+    def _show_review(self) -> None:
+        review = self.review
+        if review is None:
+            text, label, tip = "This game has not been reviewed.", "Review", "Grade each move (G)"
+        elif self._reviewer:
+            text, label, tip = f"{review.stage}… {review.share_done:.0%}", "Stop", "Keep what has been found"
+        elif review.stage:
+            text, label, tip = f"Stopped. {review.tally()}.", "Review", "Begin again (G)"
+        else:
+            text, label, tip = f"{review.tally()}.", "Look deeper", "Review again, with five times the work"
+        self.status.setText(text)
+        self.run.setText(label)
+        self.run.setToolTip(tooltip(tip))
+        if (findings := review.findings if review else []) != self._listed:
+            self._listed = findings
+            self.table.clear()
+            self.table.addTopLevelItems([_item(finding) for finding in findings])
+        self.table.setVisible(bool(findings))
+        self.next.setEnabled(bool(findings))
+        self._show_place()
+
+    def _show_place(self) -> None:
+        finding, state = self.finding, self._snapshot.state
+        item = self.table.topLevelItem(self._listed.index(finding)) if finding in self._listed else None
+        if item is not self.table.currentItem():
+            self.table.setCurrentItem(item)  # pyright: ignore[reportArgumentType]
+        self.detail.setText("\n".join((finding.heading, *finding.details)) if finding else self._about_place())
+        is_running = state is not None and state.status == "running"
+        self.again.setEnabled(self.review is not None and (is_running or bool(self.review.turning_points)))
+
+    def _about_place(self) -> str:
+        review, tick, game = self.review, self._snapshot.tick, self._snapshot.game
+        if review is None:
+            return (game and why_not_reviewable(game)) or _INVITATION
+        lines = [*review.notes, *["No mistake was found."] * (not review.stage and not review.findings)]
+        if tick < len(review.moves):
+            move = review.moves[tick]
+            choice = f" The search would play {move.best}." if move.best != move.played else ""
+            lines.insert(0, f"Tick {tick:,}, {move.grade}: {move.played} had a {move.risk:.0%} risk of losing.{choice}")
+        return "\n".join(lines or (point.heading for point in review.turning_points))
+
+
+def _item(finding: MoveFinding) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([f"{finding.tick:,}", finding.grade, finding.summary])
+    item.setIcon(1, mark_icon(finding.grade))
+    item.setToolTip(2, tooltip(finding.summary))
+    return item
