@@ -76,6 +76,14 @@ class Budget:
         return Limits(max(1, round(iterations)), max(1, round(ticks)), UNLIMITED)
 
 
+def _own_side(game: Game, state: State) -> State:
+    """A state of a two-player game is turned to the side that the controller plays."""
+    if game.player is not None and isinstance(state, State) and state.game.players == game.players:
+        state = state.side(game.player)
+    game.require_own(state)
+    return state
+
+
 def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any]:
     """Refuse a second thread, and a state of another level. Either would corrupt the memory that kernels work on."""
 
@@ -88,7 +96,8 @@ def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any
             raise RollscopeError("This controller is in use by another thread. Make one controller for each thread.")
         try:
             if takes_state and hasattr(self, "game"):
-                self.game.require_own(arguments[0] if arguments else keywords["state"])
+                state = arguments[0] if arguments else keywords.pop("state")
+                arguments = (_own_side(self.game, state), *arguments[1:])
             return method(self, *arguments, **keywords)
         finally:
             del _callers[id(self)]
@@ -100,6 +109,7 @@ class Controller(ABC, Generic[S]):
     """Chooses the moves of one game. Making one loads its kernels, so no move is charged for compiling.
 
     It may be shown any state of its level in any order, as after a rewind or after another controller has played.
+    In a two-player game its `game` is one side, and its methods are given states as that side has them.
     One thread at a time calls it, except for `interrupt`.
     """
 
@@ -114,6 +124,8 @@ class Controller(ABC, Generic[S]):
 
     def __init__(self, game: Game, seed: int, settings: S) -> None:
         game.require(*self.needs)
+        if game.is_joint:
+            raise RollscopeError(f"A controller plays one side of {game.name}. Give it game.side(0) or game.side(1).")
         self.game = game
         self.seed = seed
         self.settings = settings

@@ -83,13 +83,17 @@ def missing_capability(name: Name, game: Game) -> str | None:
     return f"{listing(name).label} needs {' and '.join(lacking)}, which {game.name} does not have." if lacking else None
 
 
-def make_controller(name: Name, game: Game, seed: int = 0, **settings: Any) -> Controller[Any]:
+def make_controller(
+    name: Name, game: Game, seed: int = 0, *, player: int | None = None, **settings: Any
+) -> Controller[Any]:
     """The controller called `name`, ready to play `game`. Keywords are its settings.
 
+    In a two-player game it plays for `player`: by default the side that `game` already is, or else player 0.
     The path of a `.py` file names a user's own agent. Making one **runs that file's code**, in a child process.
     """
     if not isinstance(seed, numbers.Integral):
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.")
+    game = game.side((game.player or 0) if player is None else player)
     if reason := missing_capability(name, game):
         raise RollscopeError(reason)
     kind = controller_class(name)

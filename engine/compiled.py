@@ -33,6 +33,7 @@ class CompiledGame(Game):
     def __init__(self, source: GameSource) -> None:
         super().__init__(source)
         self._per_thread = threading.local()
+        self._state_class = CompiledState
 
     def _sibling(self, source: GameSource) -> Self:
         """A shallow copy, for another level of the same rules to start from."""
@@ -51,10 +52,10 @@ class CompiledGame(Game):
         """The rule behind a finished state's `ending` number, in words."""
 
     def restore(self, data: bytes) -> State:
-        return CompiledState(self, data)
+        return self._state_class(self, data)
 
     def current_state(self, model: Model) -> State:
-        return CompiledState(self, array_of(model.memory)[: model.state.size].tobytes())
+        return self._state_class(self, array_of(model.memory)[: model.state.size].tobytes())
 
     def thread_model(self) -> Model:
         return self.workspace().model
@@ -114,7 +115,7 @@ class CompiledState(State):
         array_of(model.memory).data[: len(self.data)] = self.data
         return model
 
-    def step(self, action: str) -> None:
+    def step(self, action: Any) -> None:
         game = self.game
         try:
             code = game.codes[action]
@@ -130,12 +131,12 @@ class CompiledState(State):
         return self.game.renderer().draw(self)
 
     def copy(self) -> State:
-        return CompiledState(self.game, self.data)
+        return type(self)(self.game, self.data)
 
     def fork(self, seed: int) -> State:
         model = self._model()
         queries.reseed_model.native(model.address, as_seed(seed))
-        return CompiledState(self.game, self.game.workspace().memory[: len(self.data)].tobytes())
+        return type(self)(self.game, self.game.workspace().memory[: len(self.data)].tobytes())
 
     @property
     def tick(self) -> int:

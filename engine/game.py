@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import numbers
 import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -17,6 +18,8 @@ from .capabilities import LEVEL_TEXT, MODEL, Capability
 from .errors import RollscopeError, unknown
 from .model import Model
 from .state import State
+
+_SIDE_MARK = ", player "
 
 
 class Category(IntEnum):
@@ -59,6 +62,15 @@ class GameSource:
     layout: str = ""  # the level's text
     bundled: bool = False  # drawn with our own art
 
+    def of_side(self, player: int) -> GameSource:
+        """The source of `Game.side`. The side is part of the kind, so every file that stores a source keeps it."""
+        return replace(self, kind=f"{self.kind}{_SIDE_MARK}{player}")
+
+    def split_side(self) -> tuple[GameSource, int | None]:
+        """The whole game's source, and the player whose side this is, if it is one."""
+        kind, mark, player = self.kind.partition(_SIDE_MARK)
+        return (replace(self, kind=kind), int(player)) if mark and player in ("0", "1") else (self, None)
+
 
 class Game(ABC):
     """A new game declares its actions and its size, and overrides `start`. docs/architecture.md has an example."""
@@ -68,6 +80,7 @@ class Game(ABC):
     capabilities: ClassVar[frozenset[Capability]] = frozenset()
 
     players: int = 1
+    player: int | None = None  # in a game that `side` gave, the one who plays it
     actions: tuple[str, ...]  # those that the player starts with; NIL is accepted even if it is not listed
     width: int  # in cells
     height: int
@@ -83,7 +96,8 @@ class Game(ABC):
     path: Path | None = None  # of its file, if there is one; its images are looked for near it
     images: bytes = b""  # the user's own, if it came from a recording; `drawing.images` packs and reads them
     uses_trigonometry: bool = False  # whether a rule can need a sine, a cosine or an atan2
-    system_maths: bool = False  # whether it takes those from the C library, as an old recording may need
+    has_old_variant: bool = False  # whether `system_maths` can change how it plays
+    system_maths: bool = False  # whether it plays as a file of format 1 may need; see recording/system_maths.py
 
     def __init__(self, source: GameSource) -> None:
         self.source = source
@@ -156,6 +170,29 @@ class Game(ABC):
                 return action
         raise unknown("action", str(name), self.all_actions)
 
+    @property
+    def is_joint(self) -> bool:
+        """Whether a move is a pair of actions: it has two players, and is not just one's side."""
+        return self.players > 1 and self.player is None
+
+    def side(self, player: int) -> Game:
+        """The game as one player has it, which code for one player can play. The other moves at random.
+
+        It has that player's actions, sees what that player sees, and makes models and states for that player.
+        """
+        self.require_player(player)
+        return self
+
+    def require_player(self, player: object) -> None:
+        if isinstance(player, bool) or not isinstance(player, numbers.Integral) or not 0 <= int(player) < self.players:
+            known = "only player 0" if self.players == 1 else "players 0 and 1"
+            raise RollscopeError(f"{self.name} has {known}, and no player {player!r}.")
+
+    def require_one_player(self, what: str) -> None:
+        """Refuse a game whose moves are pairs. `what` is the subject of the message."""
+        if self.is_joint:
+            raise RollscopeError(f"{what} needs a one-player game, and {self.name} is a two-player game.")
+
     def lacks(self, capability: Capability) -> RollscopeError:
         return RollscopeError(f"This needs {capability}, which {self.name} does not have.")
 
@@ -169,9 +206,12 @@ class Game(ABC):
         if not isinstance(state, State):
             raise RollscopeError(f"A state of {self.name} is needed, not {type(state).__name__}.")
         if state.game.level_identity != self.level_identity:
-            other = f"{state.game.name}, level {state.game.level}"
-            other = "an edited copy of it" if other == f"{self.name}, level {self.level}" else other
-            raise RollscopeError(f"This was made for {self.name}, level {self.level}, but the state is of {other}.")
+            own, other = self._title(), state.game._title()
+            other = "an edited copy of it" if other == own else other
+            raise RollscopeError(f"This was made for {own}, but the state is of {other}.")
+
+    def _title(self) -> str:
+        return f"{self.name}, level {self.level}" + ("" if self.player is None else f", player {self.player}'s side")
 
     # The capability LEVEL_TEXT.
 
@@ -204,7 +244,7 @@ class Game(ABC):
         return unpickle_game, (type(self), self.source)
 
     def __repr__(self) -> str:
-        return f"<Game {self.name}, level {self.level}>"
+        return f"<Game {self._title()}>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # it never changes

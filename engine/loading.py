@@ -72,6 +72,9 @@ def list_levels(game: Location) -> Sequence[int]:
 
 def load_source(source: GameSource, **options: Any) -> Game:
     """The game that `source` describes, without reading any file. A VGDL game takes `images` and `system_maths`."""
+    whole, player = source.split_side()
+    if player is not None:
+        return load_source(whole, **options).side(player)
     kind = _imported(_FROM_FILES)
     if source.kind != kind.kind and (location := _BUILT_IN.get(source.name) or available_games().get(source.name)):
         kind = _imported(location)

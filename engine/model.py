@@ -3,14 +3,19 @@
 A `Model` is one thread's simulator for one level. It holds the level's tables, scratch space and one *current* state.
 A state is plain bytes that start with a `Head`; `save` and `load` move it out of and into the model with one copy.
 A game fills in its own entries, so code that uses a model is compiled once for all games.
+
+A model of a two-player game plays one side, `Model.player`. The head, the actions, the events and all that `look`,
+`survey` and `take_stock` give are that player's, so code for one player plays either side as it is. The other player
+moves in every `advance`: uniformly at random, unless the caller says how.
 """
 
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from .kernels import Const, Span, Struct, copy, f32, f64, flag, i16, i32, i64, inline, part, u8, view_like
 
 RUNNING, WIN, LOSS = range(3)
+RANDOM_ACTION = -1  # in place of the other player's action code
 
 # GVGAI's categories of sprite.
 AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)
@@ -45,6 +50,16 @@ class Head(Struct):
     last_action: u8
     avatar_alive: flag
     overflowed: flag  # a sprite or timer was refused because a limit was reached
+    player: u8  # whose point of view this is
+
+
+class OtherPlayer(Struct):
+    """What a state holds of the player who is not the model's own. In a one-player game it stays zero."""
+
+    score: i64
+    status: i16  # it leaves RUNNING in the same tick as the head's; both can win, and both can lose
+    last_action: u8
+    avatar_alive: flag
 
 
 class Collision(Struct):
@@ -87,6 +102,7 @@ class Model(Struct):
     look: Callable[[Self, int], int]  # returns how much of `seen` it has filled
     survey: Callable[[Self, int], None]
     take_stock: Callable[[Self], None]
+    take_side: Callable[[Self], None]  # only with two players
 
     level_key: Const[i64]  # `Game.level_key`: only states of that level fit this model
     width: Const[i32]  # in cells
@@ -96,13 +112,24 @@ class Model(Struct):
     actions: Span[u8]  # codes of Game.actions
     categories: Span[u8]  # for each type, the category that its sprites usually have
 
+    has_other: Const[flag]  # whether the game has two players
+    player: Const[i32]  # the side that this model plays
+    other_actions: Span[u8]  # codes of the other side's Game.actions
+    other_action: i32  # what the other player does in each `advance`: a code, or RANDOM_ACTION, which it is at first
+
     memory: Span[u8]  # the current state, with room for the largest that the level can reach
     state: Head  # the start of `memory`
+    other: OtherPlayer  # with two players, a part of `memory` too
 
     raised: Span[Collision]  # scratch for the game's `advance`; others call `events`
     seen: Span[Seen]  # filled by `look`
     nearest: Span[Nearest]  # for each type, filled by `survey`
     stock: Span[i32]  # for each type, filled by `take_stock`
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**{"other_action": RANDOM_ACTION} | fields)
+        if "other" not in fields:
+            self.other = OtherPlayer()
 
 
 @inline
@@ -112,8 +139,23 @@ def advance(model: Model, action: int) -> int:
 
 
 @inline
+def advance_both(model: Model, action: int, other_action: int) -> int:
+    """`advance`, with the other player's action code or RANDOM_ACTION for this one tick."""
+    usual, model.other_action = model.other_action, other_action
+    status = model.advance(model, action)
+    model.other_action = usual
+    return status
+
+
+@inline
+def take_side(model: Model) -> None:
+    """After a `load` of a state that the other side's model saved: give it this model's point of view."""
+    model.take_side(model)
+
+
+@inline
 def reseed(model: Model, seed: int) -> None:
-    """Give the current state a new random seed. A planner must do this before it simulates."""
+    """Give the current state, and the other player's random moves, a new seed. A planner must, before it simulates."""
     model.reseed(model, seed)
 
 
@@ -138,10 +180,20 @@ def take_stock(model: Model) -> Span[i32]:
 
 
 @inline
+def _signed(status: int) -> int:
+    return 0 if status == RUNNING else 1 if status == WIN else -1
+
+
+@inline
 def outcome(model: Model) -> int:
     """1 for a win, −1 for a loss and 0 while the game runs."""
-    status = model.state.status
-    return 0 if status == RUNNING else 1 if status == WIN else -1
+    return _signed(model.state.status)
+
+
+@inline
+def other_outcome(model: Model) -> int:
+    """Likewise for the other player. It is always 0 in a one-player game."""
+    return _signed(model.other.status)
 
 
 @inline

@@ -6,6 +6,7 @@ import operator
 import pickle
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ class State(ABC):
     def draw(self) -> np.ndarray:
         """The picture, as a new array: uint8 [height, width, 3], RGB."""
 
-    def step(self, action: str) -> None:
+    def step(self, action: str | Sequence[str]) -> None:
         """Play one tick. An action that the player lacks acts as NIL, and a finished game stays as it is."""
         action, score = self.game.action_named(action), self.score
         if self.status == "running":
@@ -115,6 +116,25 @@ class State(ABC):
         fork = self.copy()
         fork.rng.seed(f"fork {as_seed(seed)}")
         return fork
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each player's score, player 0 first."""
+        return (self.score,)
+
+    @property
+    def outcomes(self) -> tuple[Status, ...]:
+        """Each player's status. They leave "running" together, and a draw is two wins or two losses."""
+        return (self.status,)
+
+    @property
+    def last_actions(self) -> tuple[str, ...]:
+        return (self.last_action,)
+
+    def side(self, player: int) -> State:
+        """A copy as one player has it: a state of `game.side(player)`, with that player's score, avatar and view."""
+        self.game.require_player(player)
+        return self.copy()
 
     # The capability SPRITES.
 

@@ -43,6 +43,7 @@ class Trainer(ABC, Generic[S]):
         self, game: Game, settings: S | None = None, seed: int = 0, folder: Location | None = None, **options: Any
     ) -> None:
         """A new run. Without a folder it saves nothing. The options are those that its `_set_up` names."""
+        game.require_one_player("Training")
         preset = self.preset(game)
         self.settings: S = preset if settings is None else changed(preset, vars(settings))
         self.memory_needed(game, self.settings)

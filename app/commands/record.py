@@ -37,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.games < 1:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
     game = load_game(arguments.game, arguments.level)
+    game.require_one_player("Recording demonstrations")
     default = "planner" if missing_capability("scripted", game) else "scripted"
     name, settings, label = _player(arguments.controller or default)
     folder = arguments.out or demonstrations_folder()

@@ -157,6 +157,7 @@ class Match(SessionThread[MatchSnapshot]):
 
     def start(self, game: Game, seed: int, players: Sequence[MatchPlayer], play: bool = True) -> None:
         """Begin at tick 0 with fresh controllers, which all get the same seed."""
+        game.require_one_player("Side by side")
         if not FEWEST_PLAYERS <= len(players) <= MOST_PLAYERS:
             raise RollscopeError(f"A match has {FEWEST_PLAYERS} to {MOST_PLAYERS} players, not {len(players)}.")
         if sum(player.controller == HUMAN for player in players) > 1:

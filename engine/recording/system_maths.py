@@ -2,6 +2,8 @@
 
 Those differ from ours now and then in the last bit, which can grow into another game. A file does not say which
 system wrote it, so it is replayed both ways, and keeps this system's functions only if they make a difference.
+
+The same switch covers format 1's other difference: a StopCounter with min=True held at its limit, and not only above.
 """
 
 from collections.abc import Callable, Iterable
@@ -25,7 +27,7 @@ def replay_either_way(game: Game, replay: Callable[[Game], T], states: Callable[
 
     `replay` raises `PlaysDifferently`, and `states` gives every state of its result.
     """
-    if not game.uses_trigonometry:
+    if not game.has_old_variant:
         return replay(game)
     try:
         portable = replay(game)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .description import Description, Interaction, TypeRule, as_names
-from .language import EffectSpec, Trait
+from .language import Trait
 from .level import VgdlLevel
 from .parameters import REQUIRED, Form
 from .problems import ProblemLog, quoted
@@ -18,7 +18,7 @@ PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.R
 
 @dataclass(frozen=True)
 class Analysis:
-    player: str  # its type
+    avatars: tuple[str, ...]  # the type that each player starts with
     occurs: set[str]  # placed or creatable
     created: set[str]  # during play
     inert: set[str]  # their update does nothing
@@ -29,6 +29,10 @@ class Analysis:
     obstacles: list[str]  # the fixed types that have a collision rule
     resources: list[str]
     classless: set[str]  # a rule or sprite may try to create them, but they have no class
+
+    @property
+    def player(self) -> str:
+        return self.avatars[0]
 
 
 def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_report: ProblemLog) -> Analysis | None:
@@ -43,21 +47,14 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
             _check_type(game, game.types[name], level, report)
         elif name in due:
             _warn_of_classless(game, game.types[name], occurs, report)
-    player = next((name for name in census if game.types[name].is_avatar), None)
-    if player is None:
-        characters = [
-            quoted(c) for c, rule in game.mapping.items() if any(_is_avatar(game, name) for name in rule.types)
-        ]
-        fix = (
-            f"Put {' or '.join(characters[:3])} in it."
-            if characters
-            else "Map a character to a type of an avatar class."
-        )
-        level_report.error(1, f"The level has no avatar{' within the sprite limit' * level.overflowed}. {fix}")
+    avatars = avatar_types(game, level)
+    if len(avatars) < game.players:
+        _report_missing_avatar(game, level, level_report)
     resources = _resources(game, occurs)
     if len(resources) > MAX_RESOURCES:
         report.error(game.types[resources[MAX_RESOURCES]].line, f"A game may use at most {MAX_RESOURCES} resources.")
-    if player is None or report.failed:
+    _check_room_for_products(game, occurs, len(resources), report)
+    if len(avatars) < game.players or report.failed:
         return None
 
     def affected(subject: Trait, other: Trait, stype: Trait) -> set[str]:
@@ -68,7 +65,7 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
     sped = {
         name
         for rule in game.interactions
-        if _effect(rule).code is Effect.SET_SPEED_FOR_ALL
+        if Effect.SET_SPEED_FOR_ALL <= rule.applied.code <= Effect.DECREASE_SPEED_TO_ALL
         for name in game.types[rule.values["stype"]].family
     }
     inert = {name for name in occurs if _is_inert(game.types[name], name in sped)}
@@ -82,8 +79,56 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
     pooled = (placed - fixed) | created
     obstacles = [name for name in game.types if name in obstacles[:MAX_FIXTURE_TYPES]]
     return Analysis(
-        player, occurs, created, inert, changed, fixed, removable, pooled, obstacles, resources, due - created
+        avatars, occurs, created, inert, changed, fixed, removable, pooled, obstacles, resources, due - created
     )
+
+
+def avatar_types(game: Description, level: VgdlLevel) -> tuple[str, ...]:
+    names = list(game.types)
+    return tuple(names[level.placements["type"][index]] for index in level.avatars)
+
+
+def avatar_forms(game: Description, first: str, occurs: set[str]) -> list[str]:
+    """The types that a player's avatar can come to have, starting with its `first`."""
+    forms = [first]
+    for name in forms:
+        for rule in game.interactions:
+            successors = (other for other in _successors(game, rule, name) if other in occurs)
+            forms += [other for other in dict.fromkeys(successors) if other not in forms and _is_avatar(game, other)]
+    return forms
+
+
+def _successors(game: Description, rule: Interaction, name: str) -> Iterator[str]:
+    """The types by which this rule can replace a sprite of one exact type."""
+    effect, values = rule.applied, rule.values
+    if Trait.REMOVES_STYPE in effect.traits and effect.makes and values["stype"] == name:
+        yield values[effect.makes[-1]]
+    if Trait.REMOVES_SUBJECT in effect.traits and name in game.types[rule.subject].family:
+        if effect.code is Effect.TRANSFORM_TO_RANDOM_CHILD:
+            yield from game.types[values["stype"]].family
+        elif effect.makes:
+            yield from (*as_names(values["stype"]), *as_names(values.get("estype")))
+
+
+def _report_missing_avatar(game: Description, level: VgdlLevel, report: ProblemLog) -> None:
+    characters = [quoted(c) for c, rule in game.mapping.items() if any(_is_avatar(game, name) for name in rule.types)]
+    fix = f"Put {' or '.join(characters[:3])} in it." if characters else "Map a character to a type of an avatar class."
+    found = f"{'only one' if level.avatars else 'no'} avatar{' within the sprite limit' * level.overflowed}"
+    report.error(1, f"The level has {found}{', and the game has two players' * (game.players > 1)}. {fix}")
+
+
+def _check_room_for_products(game: Description, occurs: set[str], resources: int, report: ProblemLog) -> None:
+    """A spawner that updateSpawnType has changed keeps its list of products beside its resources."""
+    for rule in game.interactions:
+        if rule.effect.code is Effect.UPDATE_SPAWN_TYPE:
+            spawners = (game.types[name] for name in game.types[rule.values["spawnPoint"]].family if name in occurs)
+            lists = (kind.products for kind in spawners if kind.sprite_class and kind.sprite_class.is_redirectable)
+            if resources + max(map(len, lists), default=0) > INVENTORY_SIZE:
+                report.error(
+                    rule.line,
+                    f"A list that updateSpawnType changes may have at most {INVENTORY_SIZE} entries, "
+                    f"less one for each of the game's {resources} resources.",
+                )
 
 
 def box_size(kind: TypeRule, block: int) -> tuple[int, int]:
@@ -99,10 +144,6 @@ def resource_of(kind: TypeRule) -> str | None:
 
 def _is_avatar(game: Description, name: str) -> bool:
     return name in game.types and game.types[name].is_avatar
-
-
-def _effect(rule: Interaction) -> EffectSpec:
-    return rule.delayed or rule.effect
 
 
 def _creatable(game: Description, placed: set[str]) -> set[str]:
@@ -127,7 +168,7 @@ def _rule_products(game: Description, rule: Interaction, occurs: set[str]) -> It
     subjects = occurs.intersection(game.types[rule.subject].family)
     if not subjects or (rule.is_collision and occurs.isdisjoint(game.types[rule.object].family)):
         return
-    effect = _effect(rule)
+    effect = rule.applied
     for parameter in effect.makes:
         yield from as_names(rule.values[parameter])
     if effect.code is Effect.CLONE_SPRITE:
@@ -169,12 +210,12 @@ def _resources(game: Description, occurs: set[str]) -> list[str]:
     names = {resource_of(game.types[name]) for name in occurs}
     names.update(ammo for name in occurs for ammo in as_names(game.types[name].values.get("ammo")))
     for rule in game.interactions:
-        names.update(rule.values[item.name] for item in _effect(rule).own if item.form is Form.RESOURCE)
+        names.update(rule.values[item.name] for item in rule.applied.own if item.form is Form.RESOURCE)
     return [name for name in game.types if name in names]
 
 
 def _affected(game: Description, rule: Interaction, subject: Trait, other: Trait, stype: Trait) -> Iterator[str]:
-    traits = _effect(rule).traits
+    traits = rule.applied.traits
     if rule.values.get("killSecond") or (rule.effect.code is Effect.CHANGE_RESOURCE and rule.values["killResource"]):
         traits |= Trait.REMOVES_OBJECT
     if subject in traits:

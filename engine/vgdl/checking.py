@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .language import EFFECTS, PYVGDL_UNSUPPORTED
-from .parameters import REQUIRED, BadValueError, DoubtfulValueError, Parameter, read_value
+from .parameters import REQUIRED, BadValueError, DoubtfulValueError, Form, Parameter, per_player, read_value
 from .problems import ProblemLog, quoted, suggestion
 from .syntax import Line
 
@@ -16,6 +16,7 @@ T = TypeVar("T")
 class Checker:
     report: ProblemLog
     types: Collection[str]
+    players: int
 
     def keyword(
         self, line: Line, words: list[str], kind: str, table: Mapping[str, T], unsupported: Collection[str] = ()
@@ -39,6 +40,22 @@ class Checker:
         """The parameter's value, or None after an error."""
         if self.report.is_full("error"):
             return None
+        if not parameter.per_player:
+            return self._read(line, parameter, text)
+        entries = text.split(",")
+        first = self._read(line, parameter, entries[0])
+        if self.players == 1 or first is None:
+            return first
+        if len(entries) == 1:
+            return per_player(first, first if parameter.left_out is None else parameter.left_out)
+        if parameter.form is Form.BOOLEAN and entries[1].lower() not in ("true", "false"):
+            fix = "Write True or False."
+            self.report.warn(line.number, f"{quoted(entries[1])} in {parameter.name} counts as False. {fix}")
+            return per_player(first, False)
+        second = self._read(line, parameter, entries[1])
+        return None if second is None else per_player(first, second)
+
+    def _read(self, line: Line, parameter: Parameter, text: str) -> Any:
         try:
             return read_value(parameter, text, self.types, EFFECTS)
         except DoubtfulValueError as error:
@@ -60,7 +77,10 @@ class Checker:
         """A value for every one of the `known` parameters."""
         values = {name: parameter.default for name, parameter in known.items()}
         for name, text in given.items():
-            if name in known:
+            if name in known and known[name].needs_two and self.players == 1:
+                fix = "Remove it, or write no_players=2 on the first line."
+                self.report.warn(line.number, f"{name} is for two-player games, so it is ignored. {fix}")
+            elif name in known:
                 values[name] = self.value(line, known[name], text)
             else:
                 self.stray(line, name, owner, known)

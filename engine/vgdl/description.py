@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
 from .language import EffectSpec, SpriteClass, TerminationSpec
+from .parameters import for_player
 
 EDGE, TIME = "EOS", "TIME"
 
@@ -35,6 +38,13 @@ class TypeRule:
     def is_oriented(self) -> bool:
         return self.values["is_oriented"] or self.values["orientation"] != "NONE"
 
+    def is_invisible(self, player: int | None) -> bool:
+        """To one player or, for None, to someone who watches both. As in GVGAI, that leaves out dark grey fog."""
+        invisible = self.values["invisible"]
+        if player is not None:
+            return for_player(invisible, player)
+        return bool(invisible) if self.values["color"] == "DARKGRAY" else invisible is True
+
     @property
     def products(self) -> tuple[str, ...]:
         """The types that its class creates."""
@@ -56,6 +66,11 @@ class Interaction:
     @property
     def is_collision(self) -> bool:
         return self.object not in (EDGE, TIME)
+
+    @property
+    def applied(self) -> EffectSpec:
+        """The effect that it has in the end."""
+        return self.delayed or self.effect
 
 
 @dataclass(frozen=True)
@@ -85,6 +100,19 @@ class Description:
     interactions: list[Interaction]
     terminations: list[TerminationRule]
 
+    @property
+    def players(self) -> int:
+        return self.values["no_players"]
+
+    @property
+    def counters(self) -> int:
+        return self.values["no_counters"] if self.players > 1 else 0
+
+    @cached_property
+    def is_avatar(self) -> np.ndarray:
+        """For each type's number."""
+        return np.array([kind.is_avatar for kind in self.types.values()])
+
     @cached_property
     def scenery(self) -> set[str]:
         """The types that are drawn under all others, stand still, and are mentioned by no rule or other type."""
@@ -99,7 +127,8 @@ class Description:
             kind = self.types[name]
             return name not in mentioned and kind.values["is_static"] and not kind.products
 
-        drawn = (name for name in self.draw_order if self.types[name].line and not self.types[name].values["invisible"])
+        declared = (self.types[name] for name in self.draw_order if self.types[name].line)
+        drawn = (kind.name for kind in declared if kind.values["invisible"] is not True)  # to at least one player
         return set(takewhile(is_scenery, drawn))
 
     def identity(self) -> str:
@@ -120,6 +149,7 @@ class Description:
             known = defaults(rule.effect) | (defaults(rule.delayed) if rule.delayed else {})
             parts += [rule.subject, rule.object, rule.effect.name, given(rule.values, known)]
         parts += [(rule.kind.name, given(rule.values, defaults(rule.kind))) for rule in self.terminations]
+        parts += [self.players, self.counters] * (self.players > 1)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 

@@ -15,7 +15,7 @@ from .syntax import first_word
 
 MAX_FILE_BYTES = 1_000_000
 
-_FIRST_WORDS = ("BasicGame", "GameSpace")
+FIRST_WORDS = ("BasicGame", "GameSpace")
 _GVGAI_LEVEL_NAME = re.compile(r".*_lvl(0|[1-9][0-9]{0,8})\.txt")
 _LEVEL_ENDING = re.compile(r"[-_. ]?(?:lvl|level)[-_ ]?(?P<number>[0-9]{1,9})\.txt", re.IGNORECASE)
 _LEVEL_NAME = re.compile(f"(?P<game>.+?){_LEVEL_ENDING.pattern}", re.IGNORECASE)
@@ -147,7 +147,7 @@ def _likely_levels(game_file: Path) -> list[Path]:
 
 
 def _is_game(path: Path) -> bool:
-    return first_word(_beginning(path)) in _FIRST_WORDS
+    return first_word(_beginning(path)) in FIRST_WORDS
 
 
 def _beginning(path: Path) -> str:

@@ -9,29 +9,30 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..actions import ACTIONS, Action
+from ..actions import ACTIONS
 from ..capabilities import LEVEL_TEXT
 from ..compiled import CompiledGame
 from ..errors import RollscopeError
 from ..files import read_text
-from ..game import Category, Game, GameSource, SpriteType, unpickle_game
+from ..game import Game, GameSource, unpickle_game
 from ..kernels import array_of
 from ..loading import VGDL_GAMES
 from ..state import State, as_seed
-from .analysis import Analysis, analyse
-from .colors import rgb_of
-from .description import Description, TerminationRule, TypeRule
+from .analysis import Analysis, analyse, avatar_types
+from .description import Description, TerminationRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
-from .layout import MemoryLayout
+from .layout import MemoryLayout, Viewpoint
 from .level import VgdlLevel, check_mapping, level_rows, read_level
 from .parser import parse_game
 from .problems import ProblemLog, VgdlError, VgdlProblem
 from .rules import queries
-from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect
+from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
 from .rules.endings import OVERLOADED, TERMINATION_BITS
 from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES, World
-from .tables import Tables, category_of
+from .tables import Tables
+from .two_players import TwoPlayerState
 from .variation import Varier
+from .viewpoints import actions_of, types_seen
 from .wording import ending_in_words, goal_of
 
 MAX_RELATIVES = 64
@@ -109,25 +110,48 @@ class VgdlGame(CompiledGame):
         if not (description and level and analysis):
             raise VgdlError(problems)
         self.description, self.warnings, self.identity = description, tuple(problems), description.identity()
-        self.turn_based = description.values["key_handler"] == "Pulse"
-        avatar_class = description.types[analysis.player].sprite_class
-        assert avatar_class is not None
-        self.actions = avatar_class.actions
-        shots = {name for kind in description.types.values() if kind.is_avatar for name in kind.products}
-        shots -= level.census.keys()
-        self.types = tuple(self._sprite_type(kind, analysis, shots) for kind in description.types.values())
+        self.turn_based = str(description.values["key_handler"]).lower() == "pulse"
+        self.players = description.players
+        self._action_sets = [actions_of(description, analysis, player) for player in range(self.players)]
+        self.actions, self.types = self._action_sets[0], types_seen(description, analysis, level, None)
+        if self.players > 1:
+            self._state_class = TwoPlayerState
         self._analysis, self._tables = analysis, Tables(description, level.block, analysis)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
+        endings = self._tables.spans["endings"]
+        stoppers = endings[endings["kind"] == Termination.STOP_COUNTER]
+        self.has_old_variant = self.uses_trigonometry or bool(stoppers["min"].any())
         self._lay_out(level)
 
     def _lay_out(self, level: VgdlLevel) -> None:
         self.level_identity = level.identity(self.identity)
         self.width, self.height, self.block = level.width, level.height, level.block
         self._layout = MemoryLayout(self.description, level, self._analysis, self._tables)
+        self._level = level
         self._varier: Varier | None = None
+        self._sides: dict[int, VgdlGame] = {}
+        self._whole: VgdlGame | None = None  # of a side
+
+    def side(self, player: int) -> "VgdlGame":
+        if type(player) is int and player in self._sides:
+            return self._sides[player]
+        self.require_player(player)
+        if self.players == 1:
+            return self
+        return self._sides.setdefault(int(player), (self._whole or self)._new_side(int(player)))
+
+    def _new_side(self, player: int) -> "VgdlGame":
+        """It shares the tables and the layout. Its identities are its own, since it plays unlike the other side."""
+        side = self._sibling(self.source.of_side(player))
+        side._whole, side.player, side.actions = self, player, self._action_sets[player]
+        side.types = types_seen(self.description, self._analysis, self._level, player)
+        side.identity, side.level_identity = f"{self.identity}-{player}", f"{self.level_identity}-{player}"
+        return side
 
     def with_level(self, text: str, name: str = "custom") -> Game:
+        if self._whole:
+            return self._whole.with_level(text, name).side(self.player or 0)
         if not isinstance(text, str):
             raise RollscopeError(f"A level is given as text, not as {type(text).__name__}.")
         source, log = replace(self.source, level=str(name), layout=text.removeprefix("\ufeff")), ProblemLog("level")
@@ -145,11 +169,15 @@ class VgdlGame(CompiledGame):
 
     def _tables_key(self, level: VgdlLevel) -> tuple[Any, ...] | None:
         """Levels with one key have the same analysis and tables, and working those out is most of loading a level."""
-        player = next((name for name in level.census if self.description.types[name].is_avatar), None)
+        avatars = avatar_types(self.description, level)
         is_exact = len(level.census) <= MAX_FIXTURE_TYPES  # or else the counts decide which types are fixtures
-        return (frozenset(level.census), level.block, player) if is_exact else None
+        return (frozenset(level.census), level.block, avatars) if is_exact else None
 
     def varied(self, seed: int, strength: float | None = None) -> Game:
+        if self.players > 1:
+            raise RollscopeError(
+                f"{self.name} is a two-player game. Its levels cannot be varied, since that would favour one side."
+            )
         if strength is not None and not (isinstance(strength, numbers.Real) and 0 <= strength <= 1):
             raise RollscopeError(f"The strength of a variation is from 0 to 1, not {strength!r}.")
         if self._varier is None:
@@ -188,22 +216,6 @@ class VgdlGame(CompiledGame):
         """All six, since an avatar may turn into one with more actions."""
         return {action: action for action in ACTIONS}
 
-    def _sprite_type(self, kind: TypeRule, analysis: Analysis, shots: set[str]) -> SpriteType:
-        values, category, order = kind.values, category_of(kind), self.description.draw_order
-        return SpriteType(
-            kind.name,
-            Category.FROM_AVATAR if category is Category.MOVABLE and kind.name in shots else category,
-            hidden=values["hidden"],
-            drawn=kind.name in order and not values["invisible"],
-            occurs=kind.name in analysis.occurs,
-            image=values["img"] or values["orientedImg"],
-            color=rgb_of(values["color"]),
-            shrink=values["shrinkfactor"],
-            turns=kind.is_oriented,
-            scenery=kind.name in self.description.scenery,
-            layer=order.index(kind.name) if kind.name in order else len(order),
-        )
-
     def start(self, seed: int = 0) -> State:
         workspace, first = self.workspace(), self._layout.first_state()
         world = cast(World, workspace.model)
@@ -214,9 +226,9 @@ class VgdlGame(CompiledGame):
         return self.current_state(world)
 
     def new_model(self) -> World:
-        actions = np.array([self.codes[action] for action in self.actions], np.uint8)
-        categories = np.array([kind.category for kind in self.types], np.uint8)
-        world = self._layout.build(actions, categories, self.level_key)
+        player = self.player or 0
+        codes = [np.array([self.codes[action] for action in actions], np.uint8) for actions in self._action_sets]
+        world = self._layout.build(Viewpoint(player, codes[player], codes[player - 1], self.types), self.level_key)
         queries.begin(world, 0)
         return world
 
@@ -241,7 +253,7 @@ class VgdlGame(CompiledGame):
         termination = ending % (1 << TERMINATION_BITS) if ending > 0 and state.status != "running" else 0
         return self.description.terminations[termination - 1] if termination else None
 
-    def rules_fired(self, before: State, action: Action | str) -> list[Firing]:
+    def rules_fired(self, before: State, action: str | Sequence[str]) -> list[Firing]:
         """The interaction lines that are applied when `action` is played from `before`, in file order."""
         world = self._load(before)
         world.state.asleep = 0  # the rules of a sleeping type are not run
@@ -264,7 +276,7 @@ class VgdlGame(CompiledGame):
     def inspect_player(self, state: State) -> dict[str, Any]:
         """Likewise for the player's avatar, even if it is dead."""
         world = self._load(state)
-        return self._describe(world, world.state.player)
+        return self._describe(world, world.state.avatar)
 
     def _describe(self, world: World, slot: int) -> dict[str, Any]:
         sprite = array_of(world.sprites)[slot]
@@ -299,4 +311,6 @@ class VgdlGame(CompiledGame):
         return cast(World, state.load_into(self.thread_model()))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._whole:
+            return VgdlGame.side, (self._whole, self.player)
         return unpickle_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)

@@ -1,22 +1,42 @@
 """Laying a level out in memory, and making the models that play it. `rules/world.py` draws the layout."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from ..actions import NIL
+from ..game import SpriteType
+from ..kernels.rng import Rng
 from ..model import EVENT_BYTES, Collision, Nearest, Seen
 from .analysis import Analysis
 from .description import Description
 from .level import VgdlLevel
+from .parameters import for_player
 from .placing import Placing, place_sprites
 from .rules import queries, tick
 from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST
-from .rules.world import SLOT_BYTES, SpriteData, SpriteList, Timer, World, WorldHead
+from .rules.world import SLOT_BYTES, SpriteData, SpriteList, Timer, World, WorldHead, WorldOther
 from .tables import POOLED, Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
 PATH_CACHE_BYTES = 32_000_000
 SHORTLIST_ITEMS = 4_000_000  # no further type gets shortlists beyond this
 _CACHE_LINE = 64
+
+# Where the parts of a two-player state lie that a one-player state lacks.
+OTHER_AT = WorldHead.dtype.itemsize
+_OTHER_RNG_AT = OTHER_AT + WorldOther.dtype.itemsize
+COUNTERS_AT = _OTHER_RNG_AT + Rng.dtype.itemsize
+
+
+class Viewpoint(NamedTuple):
+    """The side that a model plays."""
+
+    player: int
+    actions: np.ndarray  # codes
+    other_actions: np.ndarray
+    types: Sequence[SpriteType]  # as this side sees them
 
 
 def _round_up(size: int, unit: int) -> int:
@@ -27,18 +47,18 @@ class MemoryLayout:
     """Everything needed to make a model: the tables, and the memory's first contents."""
 
     def __init__(self, game: Description, level: VgdlLevel, analysis: Analysis, tables: Tables) -> None:
-        self._level, self._tables = level, tables
+        self._level, self._tables, self._has_other = level, tables, game.players > 1
         self._kinds = tables.kinds.copy()  # it has some columns that depend on the level
         types = level.placements["type"]
-        is_kept = np.ones(len(types), np.bool_)
-        is_kept[tables.prototypes["is_avatar"][types].nonzero()[0][1:]] = False
+        is_kept = ~game.is_avatar[types]
+        is_kept[level.avatars] = True
         ranks = tables.slot_ranks[types]
         is_fixed, sprite_count = ranks < POOLED, int(is_kept.sum())
         pooled = (is_kept & ~is_fixed).nonzero()[0]
 
         self._removable_end = 1 + int((ranks < len(game.types)).sum())
         self._state_slot = 1 + int(is_fixed.sum())
-        self._by_type_at = WorldHead.dtype.itemsize
+        self._by_type_at = COUNTERS_AT + game.counters * np.int64().itemsize if self._has_other else OTHER_AT
         self._gone_at = _round_up(self._by_type_at + len(game.types) * SpriteList.dtype.itemsize, 8)
         self._gone_end = self._gone_at + _round_up(self._removable_end, 8)
         masks_change = not analysis.removable.isdisjoint(analysis.obstacles) or len(tables.spans["sleepers"]) > 0
@@ -46,7 +66,8 @@ class MemoryLayout:
         pool_start = self._state_slot + _round_up(self._masks_end, SLOT_BYTES) // SLOT_BYTES
 
         self._most_sprites = MAX_SPRITES + 1 if analysis.created else sprite_count
-        slots_for_each = 1 + bool(analysis.resources) + bool(len(tables.spans["trackers"]))
+        redirects = any(rule.effect.name == "updateSpawnType" for rule in game.interactions)
+        slots_for_each = 1 + bool(analysis.resources or redirects) + bool(len(tables.spans["trackers"]))
         has_timers = any("timer" in rule.values for rule in game.interactions)
         self._slots = pool_start + self._most_sprites * slots_for_each + MAX_TIMERS * has_timers
 
@@ -77,6 +98,10 @@ class MemoryLayout:
         placing.set(sprites=self._image, state=head, by_type=self._by_type(state))
         placing.set(fixture_masks=masks, place_starts=starts, placed=placed, stacked=stacked)
         placed_count, stacked_count = place_sprites(placing)
+        head.avatar, *others = slots[level.avatars].tolist()
+        for slot in others:
+            WorldOther.over(state[OTHER_AT:]).set(avatar=slot, last_action=NIL)
+            self._image["owner"][slot] = 2
         return {
             "fixture_masks": masks,
             "place_starts": starts,
@@ -112,9 +137,9 @@ class MemoryLayout:
         level = self._level
         blocked = np.zeros((level.height, level.width) if self._tables.finds_paths else (0, 0), np.bool_)
         if blocked.size:
-            blocks = np.array(
-                [name in game.values["obs"] and not kind.values["hidden"] for name, kind in game.types.items()]
-            )
+            shown = (name for name, kind in game.types.items() if not for_player(kind.values["hidden"], 0))
+            blocks = np.zeros(len(game.types), np.bool_)
+            blocks[[self._tables.numbers[name] for name in shown if name in game.values["obs"]]] = True
             blocking = level.placements[blocks[level.placements["type"]]]
             blocked[blocking["row"], blocking["column"]] = True
         return blocked
@@ -123,9 +148,9 @@ class MemoryLayout:
         """The loaded level, for `queries.begin` to finish."""
         return self._image.view(np.uint8)[self._state_slot * SLOT_BYTES :].tobytes()
 
-    def build(self, actions: np.ndarray, categories: np.ndarray, level_key: int) -> World:
+    def build(self, viewpoint: Viewpoint, level_key: int) -> World:
         """A new model. Pages of memory that its games never reach are never touched."""
-        size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES
+        size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES * (1 + self._has_other)
         raw = np.zeros(size + _CACHE_LINE, np.uint8)
         memory = raw[-raw.ctypes.data % _CACHE_LINE :][:size]
         slots = memory[: self._slots * SLOT_BYTES]
@@ -148,8 +173,8 @@ class MemoryLayout:
             cell_factor=2**32 // level.block + 1,
             max_ticks=LAST_TICK + 1,
             first_timeout=self._tables.first_timeout,
-            actions=actions,
-            categories=categories,
+            actions=viewpoint.actions,
+            categories=np.array([kind.category for kind in viewpoint.types], np.uint8),
             memory=state,
             state=WorldHead.over(state),
             by_type=self._by_type(state),
@@ -159,9 +184,28 @@ class MemoryLayout:
             inventories=slots.view(np.int32),
             state_slot=self._state_slot,
             removable_end=self._removable_end,
-            **self._spans | {"fixture_masks": self._masks(state)},
+            **self._spans | {"fixture_masks": self._masks(state)} | self._sides(viewpoint, state),
             **self._scratch(),
         )
+
+    def _sides(self, viewpoint: Viewpoint, state: np.ndarray) -> dict[str, Any]:
+        """The fields that depend on how many players there are."""
+        if not self._has_other:
+            return {"other": WorldOther()}
+        kinds, types = self._kinds.copy(), viewpoint.types
+        kinds["hidden"], kinds["drawn"] = [kind.hidden for kind in types], [kind.drawn for kind in types]
+        return {
+            "take_side": queries.take_side,
+            "has_other": True,
+            "player": viewpoint.player,
+            "other_actions": viewpoint.other_actions,
+            "other": WorldOther.over(state[OTHER_AT:]),
+            "other_rng": Rng.over(state[_OTHER_RNG_AT:]),
+            "counters": state[COUNTERS_AT : self._by_type_at].view(np.int64),
+            "other_raised": Collision.array(MAX_EVENTS + 1),
+            "kinds": kinds,
+            "surveyed": np.flatnonzero([kind.occurs and not kind.hidden for kind in types]).astype(np.int32),
+        }
 
     def _scratch(self) -> dict[str, np.ndarray]:
         sprites, types, rules = self._most_sprites + 1, len(self._tables.kinds), len(self._tables.rules)

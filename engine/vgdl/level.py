@@ -27,6 +27,7 @@ class VgdlLevel:
     placements: np.ndarray  # `Placement` records, in order of creation
     census: dict[str, int]  # how many there are of each type, in order of first appearance
     overflowed: bool
+    avatars: list[int]  # the placement of each player's avatar, as far as there are any
 
     def identity(self, rules_identity: str) -> str:
         """A hash of the rules and of what is placed where, whichever characters the level is written in."""
@@ -51,7 +52,18 @@ def read_level(text: str, game: Description, report: ProblemLog, game_report: Pr
         return None
     width, height = len(rows[0]), len(rows)
     block = game.values["square_size"] or max(2, USUAL_SCREEN // max(width, height))
-    return VgdlLevel(width, height, block, *_place(rows, game, report))
+    placements, census, overflowed = _place(rows, game, report)
+    return VgdlLevel(width, height, block, placements, census, overflowed, _players_avatars(game, placements))
+
+
+def _players_avatars(game: Description, placements: np.ndarray) -> list[int]:
+    """The first that are made. As in GVGAI, player 0 has the type that is drawn first or, of one type, the younger."""
+    types = placements["type"]
+    kept = np.flatnonzero(game.is_avatar[types])[: game.players].tolist()
+    if len(kept) < 2:
+        return kept
+    names, order = list(game.types), [*game.draw_order, *game.types]
+    return sorted(kept, key=lambda index: (order.index(names[types[index]]), -index))
 
 
 def check_mapping(game: Description, used: set[str], report: ProblemLog) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -14,6 +14,7 @@ REQUIRED: Any = object()
 
 DIRECTIONS = {"UP": (0, -1), "LEFT": (-1, 0), "DOWN": (0, 1), "RIGHT": (1, 0), "NONE": (0, 0)}
 _PHYSICS = {"GRID": False, "CONT": True, "0": False, "1": True, "GridPhysics": False}
+_MIXED_COLORS = ("DARKGREEN",)  # GVGAI has these too, and here they are mixed like any other shade
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _REAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
@@ -28,6 +29,7 @@ class Form(StrEnum):
     COLOR = "a colour"
     PHYSICS = "GRID or CONT"
     TEXT = "text"
+    INTEGERS = "a list of whole numbers"
     TYPE = "a type"
     TYPES = "a list of types"
     RESOURCE = "a resource"
@@ -44,7 +46,9 @@ class Parameter:
     field: str = ""  # of the table that kernels read, if that is not the name in snake case
     low: float = -LARGEST
     high: float = LARGEST
-    per_player: bool = False  # a list with an entry for each player, of which the first counts
+    per_player: bool = False  # a list with an entry for each player; `for_player` reads its value
+    left_out: Any = None  # what a player with no entry gets, if not the first entry
+    needs_two: bool = False  # whether only a two-player game has it
 
     @property
     def column(self) -> str:
@@ -62,18 +66,27 @@ class BadValueError(Exception):
 
 
 class DoubtfulValueError(BadValueError):
-    """A bad value that changes no rule, so that `stand_in` may take its place."""
+    """A bad value that changes no rule, or that GVGAI plays with, so that `stand_in` may take its place."""
 
     def __init__(self, message: str, stand_in: Any) -> None:
         super().__init__(message)
         self.stand_in = stand_in
 
 
+def for_player(value: Any, player: int) -> Any:
+    """A `per_player` value is a pair only if the players' entries differ. So it is true if either entry is."""
+    return value[player] if isinstance(value, tuple) else value
+
+
+def per_player(first: Any, second: Any) -> Any:
+    return first if first == second else (first, second)
+
+
 def read_value(parameter: Parameter, text: str, types: Collection[str], effects: Collection[str]) -> Any:
-    """The value that `text` spells. Types, resources, effects and directions stay names."""
+    """The value that `text` spells, for one player. Types, resources, effects and directions stay names."""
     form = parameter.form
-    if parameter.per_player:
-        text = text.partition(",")[0]
+    if form is Form.INTEGERS:
+        return _integers(parameter, text)
     if form in (Form.INTEGER, Form.REAL):
         return _number(parameter, text)
     if form is Form.BOOLEAN and text.lower() in ("true", "false"):
@@ -96,9 +109,17 @@ def read_value(parameter: Parameter, text: str, types: Collection[str], effects:
     raise BadValueError(f"{parameter.name} must be {form}, not {quoted(text)}. {fix}")
 
 
+def _integers(parameter: Parameter, text: str) -> tuple[float, ...]:
+    numbers = tuple(_number(replace(parameter, form=Form.INTEGER), entry) for entry in text.split(","))
+    if len(numbers) == 1:
+        fix = f"Write at least two entries, as in {parameter.name}={text},0."
+        raise DoubtfulValueError(f"{parameter.name} is not a list, so it is ignored, as in GVGAI. {fix}", ())
+    return numbers
+
+
 def _color(text: str) -> str:
     if color := read_color(text):
-        if color not in COLORS and text[0].isalpha() and not any(map(str.isdigit, text)):
+        if color not in COLORS and text not in _MIXED_COLORS and text[0].isalpha() and not any(map(str.isdigit, text)):
             raise DoubtfulValueError(f"GVGAI has no colour {quoted(text)}, so {color} stands in for it.", color)
         return color
     fix = suggestion(text, COLORS) or "Write a common name such as PURPLE, or red, green and blue as (128,0,255)."

@@ -1,7 +1,6 @@
 """From the text of a game to its description. Whatever GVGAI would drop in silence is reported."""
 
 import itertools
-import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -9,7 +8,7 @@ from .arrows import tidy_arrows
 from .checking import Checker
 from .description import EDGE, TIME, Description, Interaction, MappingRule, TerminationRule
 from .dialect import IN_PYTHON, line_of_game_in_python, translate, warn_of_overruled_classes
-from .files import MAX_FILE_BYTES
+from .files import FIRST_WORDS, MAX_FILE_BYTES
 from .language import (
     ALL_EFFECTS,
     EFFECTS,
@@ -21,7 +20,7 @@ from .language import (
     EffectSpec,
     Trait,
 )
-from .parameters import Parameter
+from .parameters import Parameter, for_player, per_player
 from .problems import ProblemLog, quoted
 from .sections import read_sections
 from .sprite_set import read_sprite_set
@@ -41,7 +40,7 @@ def parse_game(text: str, report: ProblemLog, wide_tabs: bool = False) -> Descri
         report.error(*refusal)
         return None
     lines = read_lines(text, report)
-    if not lines or lines[0].words[0] != "BasicGame":
+    if not lines or lines[0].words[0] not in FIRST_WORDS:
         found = f", not with {quoted(lines[0].words[0])}" if lines else ", but this file is empty"
         report.error(lines[0].number if lines else 1, f"A VGDL game starts with BasicGame{found}.")
         if not lines or not any(line.words[0] in SECTIONS for line in lines):
@@ -49,14 +48,17 @@ def parse_game(text: str, report: ProblemLog, wide_tabs: bool = False) -> Descri
     sections = read_sections(lines, report, wide_tabs)
     tidy_arrows(sections, report)
     is_pyvgdl = translate(sections, report)
-    types, draw_order = read_sprite_set(sections["SpriteSet"], report)
+    words, given = split_parameters(lines[0], lines[0].words[1:], report)
+    known = {item.name: item for item in GAME_PARAMETERS}
+    # A number that cannot be read is reported once, and the rest is checked as a two-player game.
+    players = Checker(report, (), 1).value(lines[0], known["no_players"], given.get("no_players", "1")) or 2
+    types, draw_order = read_sprite_set(sections["SpriteSet"], report, players)
     if is_pyvgdl:
         warn_of_overruled_classes(sections["SpriteSet"], types, report)
-    checker = Checker(report, types)
-    words, given = split_parameters(lines[0], lines[0].words[1:], report)
+    checker = Checker(report, types, players)
     if words:
         report.error(lines[0].number, f"{quoted(words[0])} is not a parameter. Write name=value.")
-    values = checker.values(lines[0], given, "BasicGame", {item.name: item for item in GAME_PARAMETERS})
+    values = checker.values(lines[0], given, "BasicGame", known) | {"no_players": players}
     interactions = _limited(_interactions(sections["InteractionSet"], checker), MAX_RULES, "rules", report)
     pulls = {rule.line: rule for rule in interactions if rule.effect.name == "pullWithIt"}
     _limited(iter(pulls.values()), MAX_PULLS, "lines with pullWithIt", report)
@@ -77,18 +79,12 @@ def _refusal(text: str, file: str) -> tuple[int, str] | None:
         return number, IN_PYTHON
     if file.endswith(".py") and first_word(text) != "BasicGame":
         return 1, IN_PYTHON
-    for line in read_lines(text, ProblemLog(file))[:1]:
-        if line.words[0] == "GameSpace":
-            return line.number, (
-                "GameSpace files are unsupported, since each describes a family of games. To play one of them, "
-                "start with BasicGame, write a value in place of each name from the ParameterSet, and remove that set."
-            )
-        players = split_parameters(line, line.words, ProblemLog(file))[1].get("no_players", "1")
-        if re.fullmatch(r"[+-]?[0-9]{1,9}", players) and int(players) != 1:
-            return (
-                line.number,
-                f"This is a two-player game (no_players={players}). Only single-player games are supported.",
-            )
+    lines = read_lines(text, ProblemLog(file)) if first_word(text) == "GameSpace" else []
+    if any(line.words[0] == "ParameterSet" for line in lines):
+        return lines[0].number, (
+            "GameSpace files are unsupported, since each describes a family of games. To play one of them, "
+            "start with BasicGame, write a value in place of each name from the ParameterSet, and remove that set."
+        )
     return None
 
 
@@ -155,7 +151,7 @@ def _as_score_change(line: Line, values: dict[str, Any], given: dict[str, str], 
     """The values of a changeScore, as those of a rule that only scores."""
     if given.keys().isdisjoint(("value", "scoreChange")):
         report.error(line.number, "changeScore needs value=..., which is a whole number.")
-    points = (values["value"] or 0) + (values["scoreChange"] or 0)
+    points = per_player(*((values["value"] or 0) + for_player(values["scoreChange"] or 0, player) for player in (0, 1)))
     return {name: value for name, value in values.items() if name != "value"} | {"scoreChange": points}
 
 

@@ -14,7 +14,7 @@ class Placement(Struct):
 
 class Placing(Struct):
     placements: Span[Placement]  # in order of creation
-    slots: Span[i32]  # for each of them, or 0 for an avatar after the first, which is made and removed at once
+    slots: Span[i32]  # for each of them, or 0 for an avatar that is no player's, which is made and removed at once
     block: Const[i32]
     width: Const[i32]
     state_slot: Const[i32]
@@ -62,8 +62,6 @@ def _make(placing: Placing, index: int) -> None:
     others.count += 1
     others.pooled += not sprite.fixed
     placing.state.population += 1
-    if sprite.is_avatar:
-        placing.state.player = slot
 
 
 @inline

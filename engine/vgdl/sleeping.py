@@ -15,15 +15,16 @@ class SleeperSpec(NamedTuple):
 
 
 def is_bump(rule: Interaction) -> bool:
-    """Whether it is a plain stepBack that scores nothing."""
-    return rule.effect.code is Effect.STEP_BACK and not rule.values["pixelPerfect"] and not rule.values["scoreChange"]
+    """Whether it is a plain stepBack that awards nothing."""
+    extras = ("pixelPerfect", "scoreChange", "counter", "counterElse")
+    return rule.effect.code is Effect.STEP_BACK and not any(rule.values[name] for name in extras)
 
 
 def find_sleepers(
     game: Description, analysis: Analysis, plain_missiles: Sequence[str], grouped: Sequence[tuple[Interaction, int]]
 ) -> Iterator[SleeperSpec]:
     """`grouped` is every collision rule with its group."""
-    if any((rule.delayed or rule.effect).code is Effect.UNDO_ALL for rule in game.interactions):
+    if any(rule.applied.code is Effect.UNDO_ALL for rule in game.interactions):
         return
 
     def members(name: str) -> set[str]:

@@ -32,7 +32,7 @@ class _Declaration:
         return next((other.written_class for other in reversed(self.above) if other.written_class), self.written_class)
 
 
-def read_sprite_set(lines: list[Line], report: ProblemLog) -> tuple[dict[str, TypeRule], list[str]]:
+def read_sprite_set(lines: list[Line], report: ProblemLog, players: int) -> tuple[dict[str, TypeRule], list[str]]:
     """The types in order of number, and the draw order. `lines` are all those under SpriteSet, in file order."""
     wall, avatar = CLASSES["Immovable"], CLASSES["MovingAvatar"]
     types = {
@@ -42,7 +42,7 @@ def read_sprite_set(lines: list[Line], report: ProblemLog) -> tuple[dict[str, Ty
     if len(lines) > MAX_TYPES:
         report.error(lines[MAX_TYPES].number, f"A game may declare at most {MAX_TYPES} types.")
         lines = lines[:MAX_TYPES]
-    checker = Checker(report, dict.fromkeys([*types, *(line.words[0] for line in lines)]))
+    checker = Checker(report, dict.fromkeys([*types, *(line.words[0] for line in lines)]), players)
     declarations = _declare(lines, checker)
     order = dict.fromkeys(types)
     for declaration in declarations:
@@ -62,6 +62,7 @@ def read_sprite_set(lines: list[Line], report: ProblemLog) -> tuple[dict[str, Ty
 
 def _declare(lines: list[Line], checker: Checker) -> list[_Declaration]:
     by_line: dict[Line | None, _Declaration] = {}
+    parents = {line.parent for line in lines}
     for line in lines:
         name, has_arrow = line.words[0], line.words[1:2] == [">"]
         if not has_arrow:
@@ -69,13 +70,24 @@ def _declare(lines: list[Line], checker: Checker) -> list[_Declaration]:
         if name.upper() in (EDGE, TIME):
             checker.report.error(line.number, f"{quoted(name)} has a meaning of its own in rules. Choose another name.")
         words, given = split_parameters(line, line.words[2:] if has_arrow else [], checker.report)
-        written = checker.keyword(line, words, "class", CLASSES, UNSUPPORTED_CLASSES)
         parent = by_line.get(line.parent)
         above = [*parent.above, parent] if parent else []
+        if any(ancestor.written_class for ancestor in above) and line not in parents:
+            words = [word for word in words if not _warn_of_missing_equals(line, word, checker.report)]
+        written = checker.keyword(line, words, "class", CLASSES, UNSUPPORTED_CLASSES)
         by_line[line] = _Declaration(line, written, has_arrow and (written is not None or not words), given, above)
         for ancestor in above:
             ancestor.below.append(by_line[line])
     return list(by_line.values())
+
+
+def _warn_of_missing_equals(line: Line, word: str, report: ProblemLog) -> bool:
+    """GVGAI takes a word like `speed2` for a class, which does no harm if an ancestor's class overrules it."""
+    name = max((name for name in _COMMON if word.startswith(name) and word != name), key=len, default=None)
+    if name:
+        meant = quoted(f"{name}={word.removeprefix(name)}")
+        report.warn(line.number, f"{quoted(word)} is ignored, as in GVGAI. Did you mean {meant}?")
+    return name is not None
 
 
 def _check_parameters_are_used(declaration: _Declaration, checker: Checker) -> None:

@@ -8,18 +8,18 @@ import numpy as np
 from ..actions import ACTIONS
 from ..game import Category
 from .analysis import PATH_BEHAVIOURS, Analysis, box_size, resource_of
+from .awards import awards_of
 from .collision_tables import CollisionPlan
 from .description import EDGE, TIME, Description, Interaction, TypeRule, as_names
-from .language import EFFECTS, Trait
+from .language import EFFECTS, SPAWNERS, Trait
 from .level import singleton_rivals
-from .parameters import DIRECTIONS, LARGEST, Form, Parameter
+from .parameters import DIRECTIONS, LARGEST, Form, Parameter, for_player
 from .rules.codes import LAST_TICK, Behaviour, Effect, Termination
 from .rules.geometry import NOWHERE
 from .rules.world import Ending, Kind, Rule, SpriteData
 
 POOLED = 2**15 - 1  # in place of a rank among the fixtures
 _LIST_COLUMNS = ("stypes", "ammo")
-_SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
 
 
 def category_of(kind: TypeRule) -> Category:
@@ -34,7 +34,7 @@ def category_of(kind: TypeRule) -> Category:
 
 
 class Tables:
-    """`spans` holds the arrays, by the names of World's fields."""
+    """`spans` holds the arrays, by the names of World's fields. What is hidden or drawn is so for player 0."""
 
     def __init__(self, game: Description, block: int, analysis: Analysis) -> None:
         self._game, self._block, self._analysis = game, block, analysis
@@ -59,7 +59,7 @@ class Tables:
             "update_order": self._array(name for name in game.draw_order[::-1] + parents if name in analysis.pooled),
             "look_order": self._array(name for name in game.draw_order + parents if name in analysis.occurs),
             "surveyed": self._array(
-                n for n, kind in game.types.items() if n in analysis.occurs and not kind.values["hidden"]
+                n for n, kind in game.types.items() if n in analysis.occurs and not for_player(kind.values["hidden"], 0)
             ),
             "trackers": self._array(self._with_behaviour(PATH_BEHAVIOURS[1:])),
             "resource_types": self._array(analysis.resources),
@@ -102,6 +102,10 @@ class Tables:
                 row[parameter.column] = self._encode(parameter, values[name])
 
     def _encode(self, parameter: Parameter, value: Any) -> Any:
+        if parameter.per_player:
+            return for_player(value, 0)
+        if parameter.form is Form.INTEGERS:
+            return self._list(value)
         if parameter.form is Form.DIRECTION:
             return list(DIRECTIONS).index(value)
         if parameter.form is Form.EFFECT:
@@ -127,7 +131,7 @@ class Tables:
             row["pooled_family"] = self._list(self._types(self._pooled(kind.family)))
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
             row["partners"] = self._list(self.collisions.partners(number))
-            row["drawn"] = name in game.draw_order and not kind.values["invisible"]
+            row["drawn"] = name in game.draw_order and not kind.is_invisible(0)
             row["permanent"], row["scenery"] = name not in analysis.removable, name in game.scenery
             row["classless"] = kind.sprite_class is None
             if name in analysis.occurs:
@@ -142,6 +146,7 @@ class Tables:
         if kind.name in self._game.draw_order:
             row["behaviour"] = sprite_class.behaviour
         row["control"], row["stands"] = sprite_class.control, sprite_class.stands
+        row["redirectable"] = sprite_class.is_redirectable
         row["actions"] = sum(1 << ACTIONS.index(action) for action in sprite_class.actions)
         row["cooldown"] = max(1, values["cooldown"])
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
@@ -165,7 +170,7 @@ class Tables:
             )
             row["width"], row["height"] = box_size(kind, self._block)
             row["dx"], row["dy"] = DIRECTIONS.get(values["orientation"], (-1, -1))  # a RandomMissile's marker
-            row["oriented"] = kind.is_oriented
+            row["oriented"], row["owner"] = kind.is_oriented, kind.is_avatar  # an avatar is at first player 0's
             row["speed"], row["rotation"], row["time_to_live"] = (
                 values["speed"],
                 values["rotation"],
@@ -173,7 +178,7 @@ class Tables:
             )
             row["max_health"] = values["maxHealthPoints"] or values["healthPoints"]
             row["health"] = min(values["healthPoints"], row["max_health"])
-            row["since"] = -1 if kind.sprite_class and kind.sprite_class.behaviour in _SPAWNERS else 0
+            row["since"] = -1 if kind.sprite_class and kind.sprite_class.behaviour in SPAWNERS else 0
         return prototypes
 
     def _rules(self) -> np.ndarray:
@@ -186,8 +191,9 @@ class Tables:
             row["index"], row["effect"], row["subject"] = index, effect.code, self.numbers[rule.subject]
             if effect.code is Effect.PULL_WITH_IT:
                 row["pull_bit"] = 1 << pull_lines.index(rule.line)
-            if effect.code is Effect.NOTHING:
-                row["idle_score"] = values["scoreChange"]
+            for column, award in awards_of(rule, self._game.counters)._asdict().items():
+                if award:
+                    row[column] = self._list(award)
             if "notStype" in values:
                 undone = (name for name in self._game.draw_order if name not in values["notStype"])
                 row["undone"] = self._list(self._types(self._pooled(undone)))
@@ -209,6 +215,7 @@ class Tables:
         endings = Ending.array(len(self._game.terminations))
         for row, rule in zip(endings, self._game.terminations, strict=True):
             self._fill(row, rule.kind.parameters, rule.values)
+            row["winners"] = sum(for_player(rule.values["win"], player) << player for player in (0, 1))
             members = (member for name in rule.counted for member in self._game.types[name].family)
             row["kind"], row["types"] = (
                 rule.kind.code,
@@ -231,7 +238,6 @@ def _fill_without_object(row: np.void, rule: Interaction) -> None:
     row["pixel_perfect"] = False
     if Trait.NEEDS_OBJECT in rule.effect.traits:
         row["effect"] = Effect.NOTHING
-        row["idle_score"] = 0 if Trait.CONDITIONAL in rule.effect.traits else rule.values["scoreChange"]
     if rule.object == TIME:
         row["is_timed"], row["timer"], row["repeating"] = True, rule.values["timer"], rule.values["repeating"]
         row["first_due"] = -1 if rule.values["nextExecution"] == -1 else rule.values["timer"]

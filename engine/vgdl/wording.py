@@ -8,6 +8,7 @@ from collections.abc import Collection
 from .description import EDGE, TIME, Description, Interaction, TerminationRule
 from .language import SECTIONS
 from .language.effects import Trait
+from .parameters import for_player
 from .rules.codes import LAST_TICK, Termination
 from .syntax import split_lines
 
@@ -35,7 +36,8 @@ _GOAL_WORD = re.compile(
 
 def goal_of(name: str, rules: str, description: Description) -> str:
     """One line: the game's opening comment if that describes it, or else what its terminations ask for."""
-    return _opening_comment(name, rules) or _goal_of_terminations(description)
+    of_terminations = _goal_of_terminations if description.players == 1 else _goal_of_two
+    return _opening_comment(name, rules) or of_terminations(description)
 
 
 def ending_in_words(
@@ -52,6 +54,8 @@ def ending_in_words(
     if cause is None:
         return condition
     death = _death(description, cause)
+    if description.players > 1:
+        return f"{condition} {death.replace('The avatar', 'An avatar')}"
     return death if _is_about_death(description, rule) else f"{condition} {death}"
 
 
@@ -104,6 +108,25 @@ def _goal_of_terminations(description: Description) -> str:
     return textwrap.shorten(text, MAX_GOAL_LETTERS, placeholder="…")
 
 
+def _goal_of_two(description: Description) -> str:
+    by_result: dict[str, list[str]] = {}
+    for rule in description.terminations:
+        by_result.setdefault(_result_of_two(rule), []).append(_condition(description, rule, has_happened=False))
+    text = " ".join(f"{result} {_either(conditions)}." for result, conditions in by_result.items())
+    return textwrap.shorten(text or f"Both lose after {LAST_TICK:,} ticks.", MAX_GOAL_LETTERS, placeholder="…")
+
+
+def _result_of_two(rule: TerminationRule) -> str:
+    if rule.kind.code is Termination.STOP_COUNTER:
+        return "No count ends the game while"
+    if rule.values.get("use_counter"):
+        return "The counters decide when"
+    if rule.values["count_score"]:
+        return "The higher score wins when"
+    first, second = (for_player(rule.values["win"], player) for player in (0, 1))
+    return ("Both win when" if first else "Both lose if") if first == second else f"Player {int(second)} wins when"
+
+
 def _either(conditions: list[str]) -> str:
     distinct = list(dict.fromkeys(conditions))
     return ", or ".join(distinct[:_MOST_CONDITIONS] + ["the like"] * (len(distinct) > _MOST_CONDITIONS))
@@ -111,18 +134,21 @@ def _either(conditions: list[str]) -> str:
 
 def _condition(description: Description, rule: TerminationRule, has_happened: bool) -> str:
     code, limit, names = rule.kind.code, rule.values["limit"], list(dict.fromkeys(rule.counted))
+    is_alone = description.players == 1  # or else "the avatar" could be either
     if code is Termination.TIMEOUT:
-        if rule.values["win"]:
+        if rule.values["win"] and is_alone:
             return f"the avatar {'lasted' if has_happened else 'lasts'} {limit:,} ticks"
         return f"time {'ran' if has_happened else 'runs'} out after {limit:,} ticks"
-    if _is_about_death(description, rule):
+    if is_alone and _is_about_death(description, rule):
         return "the avatar died" if has_happened else "the avatar dies"
-    if _is_none_left(rule) and len(names) == 1 and _is_destination(description, names[0]):
+    if is_alone and _is_none_left(rule) and len(names) == 1 and _is_destination(description, names[0]):
         kind = description.types[names[0]].sprite_class
         last = "the" if kind and kind.name == "Door" else "the last"
         return f"the avatar reached {last} {names[0]}" if has_happened else f"the avatar has reached every {names[0]}"
     if _is_none_left(rule):
         return f"no {' or '.join(names) or 'sprite'} is left"
+    if code is Termination.STOP_COUNTER and _is_at_least(rule):
+        limit += 1
     bound = "at most" if code is Termination.SPRITE_COUNTER else "at least" if _is_at_least(rule) else "exactly"
     kinds = " or ".join(names) or "counted"
     return f"there is {bound} one {kinds}" if limit == 1 else f"there are {bound} {limit:,} {kinds} sprites"
@@ -173,8 +199,7 @@ def _is_avatar(description: Description, name: str) -> bool:
 
 
 def _death(description: Description, cause: Interaction) -> str:
-    effect = cause.delayed or cause.effect
-    is_hurt = effect.name == "subtractHealthPoints"
+    is_hurt = cause.applied.name == "subtractHealthPoints"
     is_subject = _is_avatar(description, cause.subject)
     if cause.object == TIME:
         return "The avatar's health ran out with time." if is_hurt else "The avatar's time ran out."
@@ -187,6 +212,6 @@ def _death(description: Description, cause: Interaction) -> str:
     other = cause.object if is_subject else cause.subject
     if is_hurt:
         return f"The avatar lost the last of its health to the {other}."
-    if is_subject and effect.name == "transformTo" and not cause.delayed:
+    if is_subject and cause.effect.name == "transformTo":
         return f"The avatar touched the {other} and became the {cause.values['stype']}."
     return f"The avatar was killed by the {other}."

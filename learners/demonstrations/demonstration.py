@@ -97,7 +97,7 @@ class Demonstration:
         game = like if like is not None and like.source == self.source else load_source(self.source)
         if game.identity != self.identity:
             raise RollscopeError("Its rules are not the ones that it was recorded with.")
-        needed = self.system_maths and game.uses_trigonometry and self._needs_system_maths
+        needed = self.system_maths and game.has_old_variant and self._needs_system_maths
         if needed == game.system_maths:
             return game
         return with_system_maths(game) if needed else load_source(self.source, images=game.images)

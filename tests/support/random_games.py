@@ -15,6 +15,7 @@ COMMON_EFFECTS = list(EFFECTS) + ["stepBack", "bounceForward", "transformTo", "k
 GLOBAL_EFFECTS = [name for name, spec in EFFECTS.items() if Trait.GLOBAL in spec.traits]
 ROCK_EFFECTS = ["stepBack"] * 4 + ["killIfFromAbove", "killSprite", "bounceForward", "killBoth", "spawnAbove stype=gem"]
 TUNED = {"speed", "cooldown", "orientation", "singleton", "healthPoints", "scoreChange", "prob"}
+TUNED_FOR_TWO = {"counter", "counterElse", "hidden", "win", "count_score"}
 RARE = {"wMult", "hMult", "timeToLive", "physicstype", "gravity", "friction", "mass", "rotateInPlace", "repeat"}
 
 
@@ -25,6 +26,8 @@ def random_value(rng, parameter, types):
         return ",".join(rng.choices(types, k=rng.randint(1, 2)))
     if parameter.form is Form.EFFECT:
         return rng.choice(COMMON_EFFECTS)
+    if parameter.form is Form.INTEGERS:
+        return ",".join(rng.choices(["-1", "0", "1"], k=2))
     if parameter.form is Form.INTEGER:
         return rng.choice([1, 1, 2, 3] if parameter.name in ("timer", "repeat") else [-1, 0, 1, 2, 5])
     if parameter.form is Form.REAL:
@@ -32,17 +35,23 @@ def random_value(rng, parameter, types):
     return rng.choice(parameter.choices)
 
 
-def random_parameters(rng, spec, types):
+def random_parameters(rng, spec, types, players=1):
+    def value(parameter):
+        entries = rng.randint(1, 2) if parameter.per_player and players > 1 else 1
+        return ",".join(str(random_value(rng, parameter, types)) for _ in range(entries))
+
     def chance(parameter):
+        if parameter.needs_two or parameter.name in TUNED_FOR_TWO:
+            return 0.35 * (players > 1)
         if parameter.default is REQUIRED or parameter.name == "timer":
             return 1
         return 0.35 if parameter in spec.own or parameter.name in TUNED else 0.06 if parameter.name in RARE else 0
 
     chosen = [parameter for parameter in spec.parameters.values() if rng.random() < chance(parameter)]
-    return " ".join(f"{parameter.name}={random_value(rng, parameter, types)}" for parameter in chosen)
+    return " ".join(f"{parameter.name}={value(parameter)}" for parameter in chosen)
 
 
-def random_rule(rng, types):
+def random_rule(rng, types, players=1):
     effect = EFFECTS[rng.choice(COMMON_EFFECTS)]
     objects = rng.choices([*types, "EOS"], k=rng.randint(1, 3))
     extra = ""
@@ -51,32 +60,36 @@ def random_rule(rng, types):
         extra = f"ftype={delayed.name} {random_parameters(rng, delayed, types)}"
     elif rng.random() < 0.08:
         objects, extra = ["TIME"], "timer=4 repeating=True"
-    return f"{rng.choice(types)} {' '.join(objects)} > {effect.name} {random_parameters(rng, effect, types)} {extra}"
+    subject, parameters = rng.choice(types), random_parameters(rng, effect, types, players)
+    return f"{subject} {' '.join(objects)} > {effect.name} {parameters} {extra}"
 
 
-def random_game(seed):
-    """The text of a game and of a level."""
+def random_game(seed, players=1):
+    """The text of a game and of a level. With two players, t0 is an avatar too, and t1 one that either may become."""
     rng = random.Random(seed)
     names = [f"t{number}" for number in range(rng.choice([3, 6, 9, 24]))]
     types = ["wall", "avatar", *names]
     lines = [f"BasicGame square_size={rng.choice([7, 10, 32])} obs=wall", " SpriteSet"]
+    lines[0] += " no_players=2 no_counters=2" * (players > 1)
+    avatars = ["avatar", *names[: 2 * (players - 1)]]
     parent = None
     for name in ["avatar", *names]:
-        is_child = parent is not None and rng.random() < 0.2
+        is_child = parent is not None and name not in avatars and rng.random() < 0.2
         if not is_child:
-            parent = CLASSES[rng.choice(AVATAR_CLASSES if name == "avatar" else SPRITE_CLASSES)]
+            parent = CLASSES[rng.choice(AVATAR_CLASSES if name in avatars else SPRITE_CLASSES)]
         written = "" if is_child else parent.name
-        lines.append(f"  {' ' * is_child}{name} > {written} {random_parameters(rng, parent, types)}")
+        lines.append(f"  {' ' * is_child}{name} > {written} {random_parameters(rng, parent, types, players)}")
     characters = "bcdefghijklmnopqrstuvxyz"[: len(names)]
     lines += [" LevelMapping"]
     lines += [
         f"  {c} > {name} {rng.choice(names) * (rng.random() < 0.3)}" for c, name in zip(characters, names, strict=True)
     ]
-    lines += [" InteractionSet", *(f"  {random_rule(rng, types)}" for _ in range(rng.randint(4, 3 * len(names))))]
+    lines += [" InteractionSet"]
+    lines += [f"  {random_rule(rng, types, players)}" for _ in range(rng.randint(4, 3 * len(names)))]
     ending = rng.choice(list(TERMINATIONS.values()))
-    lines += [" TerminationSet", f"  {ending.name} {random_parameters(rng, ending, types)} limit=37"]
+    lines += [" TerminationSet", f"  {ending.name} {random_parameters(rng, ending, types, players)} limit=37"]
     width, height = rng.choice([(5, 4), (9, 6), (16, 12)])
-    cells = ["A", *rng.choices(characters + "w" + " " * len(names), k=width * height - 1)]
+    cells = [*"Ab"[:players], *rng.choices(characters + "w" + " " * len(names), k=width * height - players)]
     rng.shuffle(cells)
     return "\n".join(lines), "\n".join("".join(cells[row * width : (row + 1) * width]) for row in range(height))
 

@@ -11,8 +11,10 @@ from ..rules.codes import Behaviour, Control
 
 UNSUPPORTED_CLASSES = (
     "AlternateChaser", "Conveyor", "ErraticMissile", "NullAvatar", "RandomAltChaser", "RandomInertial",
-    "ShootOnlyAvatar", "SpriteProducer",
+    "SpriteProducer",
 )  # fmt: skip
+
+SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM_MISSILE)
 
 SPRITE_PARAMETERS = (
     Parameter("speed", Form.REAL, 0, "Blocks in a step; pixels in a tick under continuous physics."),
@@ -69,6 +71,11 @@ class SpriteClass:
     @property
     def is_avatar(self) -> bool:
         return self.control is not Control.NONE
+
+    @property
+    def is_redirectable(self) -> bool:
+        """Whether updateSpawnType changes what it makes."""
+        return self.behaviour in SPAWNERS and self.makes != "stypes"
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -268,6 +275,15 @@ _AVATARS = (
         Control.SHOOT,
         _FIVE,
         _WEAPONS,
+        rotateInPlace=True,
+        **_FACING_RIGHT,
+    ),
+    _avatar(
+        "ShootOnlyAvatar",
+        "Never moves or turns. Each action fires a weapon of its own ahead.",
+        Control.SHOOT_ONLY,
+        "LEFT UP RIGHT DOWN USE",
+        (Parameter("stype", Form.TYPES, REQUIRED, "Its weapons, in the order of its actions.", "stypes"), _WEAPONS[1]),
         rotateInPlace=True,
         **_FACING_RIGHT,
     ),

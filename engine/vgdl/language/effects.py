@@ -8,15 +8,26 @@ from functools import cached_property
 from ..parameters import REQUIRED, Form, Parameter
 from ..rules.codes import Effect
 
-UNSUPPORTED_EFFECTS = (
-    "decreaseSpeedToAll", "increaseSpeedToAll", "killIfFast", "removeScore", "spawnIfCounterSubTypes",
-    "updateSpawnType", "waterPhysics",
-)  # fmt: skip
+UNSUPPORTED_EFFECTS = ("spawnIfCounterSubTypes", "waterPhysics")
 
 EFFECT_PARAMETERS = (
     Parameter("scoreChange", Form.INTEGER, 0, "Points for each application.", per_player=True),
     Parameter("repeat", Form.INTEGER, 1, "How many times in a row a collision rule runs.", low=0, high=1000),
     Parameter("prob", Form.REAL, 1, "The chance, for the spawning effects and `attractGaze`."),
+    Parameter(
+        "counter",
+        Form.INTEGERS,
+        (),
+        "What each application adds to each counter. A counter with no entry gets the first.",
+        needs_two=True,
+    ),
+    Parameter(
+        "counterElse",
+        Form.INTEGERS,
+        (),
+        "Added too, but by `transformIfCount` in place of `counter` when it makes its `estype`.",
+        needs_two=True,
+    ),
 )
 TIMER_PARAMETERS = (
     Parameter("timer", Form.INTEGER, -1, "Ticks until it fires again."),
@@ -76,6 +87,7 @@ _PRODUCT = _type("What is created.")
 _BESIDE = (_PRODUCT, _flag("stepBack", "Measure from where O was, and only if it has left there."))
 _KILL_RESOURCE = _flag("killResource", "Remove S.", default=True)
 _STYPE = ("stype",)
+_SPEED_CHANGE = (_type("The family."), Parameter("value", Form.REAL, 0.1, "The change.", "amount"))
 
 _EFFECTS = (
     EffectSpec("killSprite", "Kills S.", _KILLS),
@@ -92,6 +104,12 @@ _EFFECTS = (
         "Kills S if they met slowly.",
         _PAIRED | _KILLS,
         (Parameter("limspeed", Form.REAL, 1, "The least speed that S survives.", "amount"),),
+    ),
+    EffectSpec(
+        "killIfFast",
+        "Kills S if they met fast.",
+        _PAIRED | _KILLS,
+        (Parameter("limspeed", Form.REAL, 1, "The greatest speed that S survives.", "amount"),),
     ),
     EffectSpec("killIfNotUpright", "Kills S unless its heading is about straight up.", _KILLS),
     EffectSpec("killIfHasMore", "Kills S if it holds at least `limit`.", _IF | _KILLS, _HOLDING),
@@ -150,6 +168,18 @@ _EFFECTS = (
         Trait.GLOBAL | Trait.CHANGES_STYPE,
         (_type("The family."), Parameter("value", Form.REAL, 0, "The speed.", "amount")),
     ),
+    EffectSpec(
+        "increaseSpeedToAll",
+        "Raises the speed of every sprite in a family.",
+        Trait.GLOBAL | Trait.CHANGES_STYPE,
+        _SPEED_CHANGE,
+    ),
+    EffectSpec(
+        "decreaseSpeedToAll",
+        "Lowers the speed of every sprite in a family, but not below 0.",
+        Trait.GLOBAL | Trait.CHANGES_STYPE,
+        _SPEED_CHANGE,
+    ),
     EffectSpec("halfSpeed", "Halves S's speed.", _MOVES),
     EffectSpec("wallStop", "Stops S against O, keeping its motion along O.", _PAIRED | _MOVES),
     EffectSpec("wallBounce", "Bounces S off all that it touches at once.", _PAIRED | _MOVES),
@@ -177,6 +207,14 @@ _EFFECTS = (
     EffectSpec("spawnBelow", "Creates a sprite one block below O.", _PAIRED, _BESIDE, _STYPE),
     EffectSpec("spawnLeft", "Creates a sprite one block left of O.", _PAIRED, _BESIDE, _STYPE),
     EffectSpec("spawnRight", "Creates a sprite one block right of O.", _PAIRED, _BESIDE, _STYPE),
+    EffectSpec(
+        "updateSpawnType",
+        "Changes what the existing spawners of a family create. A BomberRandomMissile changes only the first entry of "
+        "its list that is O's exact type, and a SpawnPointMultiSprite is left alone.",
+        _PAIRED,
+        (_type("What they create from now on."), _type("The family.", "spawnPoint", "other_type")),
+        _STYPE,
+    ),
     EffectSpec(
         "transformTo",
         "Replaces S by a sprite that takes over its resources, health and control.",
@@ -255,6 +293,15 @@ _EFFECTS = (
             Parameter(
                 "scoreChangeIfKilled", Form.INTEGER, 0, "Points for a kill, in place of `scoreChange`.", per_player=True
             ),
+        ),
+    ),
+    EffectSpec(
+        "removeScore",
+        "Sets to 0 the score of the player whose avatar S is. `scoreChange` is added afterwards.",
+        Trait.GLOBAL,
+        (
+            Parameter("stype", Form.TYPE, None, "An exact type whose sprites stand in for S."),
+            _flag("killSecond", "Remove O, if S is of an avatar class."),
         ),
     ),
     EffectSpec(

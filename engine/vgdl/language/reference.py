@@ -22,6 +22,8 @@ def reference_page() -> str:
         f"The palette's colours are {_names(COLORS)}. A colour may also be any CSS name, such as `PURPLE`; a name "
         "after `LIGHT` or `DARK`; `(128,0,255)`; or `#8000ff`. Its letter case does not matter. "
         "`physicstype=GridPhysics` is the old spelling of `physicstype=GRID`.",
+        "A value that is *for each player* is a list in a [two-player game](two-players.md), as in `scoreChange=1,-1`. "
+        "A single entry holds for both players, except in `win`, where it is player 0's alone.",
         "## The first line",
         _table(GAME_PARAMETERS),
         "## Sprite classes",
@@ -80,7 +82,9 @@ def _effect_text(spec: EffectSpec) -> str:
 
 def _table(parameters: Iterable[Parameter]) -> str:
     rows = [
-        f"| `{item.name}` | {item.form} | {_default(item.form, item.default)} | {item.help} |" for item in parameters
+        f"| `{item.name}` | {item.form}{', for each player' * item.per_player} | {_default(item.form, item.default)} "
+        f"| {'With two players only. ' * item.needs_two}{item.help} |"
+        for item in parameters
     ]
     return "\n".join(["| Parameter | Value | Default | Meaning |", "|---|---|---|---|", *rows])
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..parameters import REQUIRED, Form, Parameter
-from ..rules.codes import Termination
+from ..rules.codes import MAX_PLAYERS, Termination
 
 SECTIONS = ("SpriteSet", "LevelMapping", "InteractionSet", "TerminationSet")
+MAX_COUNTERS = 64
 
 GAME_PARAMETERS = (
     Parameter(
@@ -19,14 +20,22 @@ GAME_PARAMETERS = (
     ),
     Parameter("key_handler", Form.TEXT, None, "`Pulse` marks a puzzle, which waits for a person's key."),
     Parameter("obs", Form.TYPES, (), "The exact types that block path finding."),
-    Parameter("no_players", Form.INTEGER, 1, "Only 1 is supported."),
-    Parameter("no_counters", Form.INTEGER, 0, "Accepted; it is for two-player games."),
+    Parameter("no_players", Form.INTEGER, 1, "The number of players: 1 or 2.", low=1, high=MAX_PLAYERS),
+    Parameter(
+        "no_counters", Form.INTEGER, 0, "How many counters the game has.", low=0, high=MAX_COUNTERS, needs_two=True
+    ),
 )
 
 TERMINATION_PARAMETERS = (
-    Parameter("win", Form.BOOLEAN, False, "Whether it is a win.", per_player=True),
+    Parameter("win", Form.BOOLEAN, False, "Whether it is a win.", per_player=True, left_out=False),
     Parameter("limit", Form.INTEGER, 0, "The count or tick."),
-    Parameter("count_score", Form.BOOLEAN, False, "A win if the score is not 0, whatever `win` says."),
+    Parameter(
+        "count_score",
+        Form.BOOLEAN,
+        False,
+        "The score decides, whatever `win` says. One player wins if it is not 0; of two, "
+        "[the higher wins](two-players.md#endings).",
+    ),
 )
 
 
@@ -51,6 +60,17 @@ _SUB_TYPES = (
     Parameter("stype1", Form.TYPE, REQUIRED, "The family that is counted."),
     Parameter("subTypesNum", Form.INTEGER, -1, "How many of its types must have sprites."),
 )
+_BY_COUNTERS = (
+    Parameter("use_counter", Form.BOOLEAN, False, "The counters decide who wins.", needs_two=True),
+    Parameter("compare", Form.BOOLEAN, False, "Player 1 wins if they are all equal, or else player 0.", needs_two=True),
+    Parameter(
+        "limits",
+        Form.INTEGERS,
+        (),
+        "Without `compare`, player 0 wins if the second of two counters equals the second entry, and player 1 loses.",
+        needs_two=True,
+    ),
+)
 
 _TERMINATIONS = (
     TerminationSpec("SpriteCounter", Termination.SPRITE_COUNTER, "The count is at most `limit`.", _ONE),
@@ -64,12 +84,12 @@ _TERMINATIONS = (
         "The count is exactly `limit`, spread over `subTypesNum` types.",
         _SUB_TYPES,
     ),
-    TerminationSpec("Timeout", Termination.TIMEOUT, "The tick's number, from 0, is at least `limit`."),
+    TerminationSpec("Timeout", Termination.TIMEOUT, "The tick's number, from 0, is at least `limit`.", _BY_COUNTERS),
     TerminationSpec(
         "StopCounter",
         Termination.STOP_COUNTER,
-        "Never ends the game. While its counts add up, no counter can.",
-        _SEVERAL,
+        "Never ends the game. While its counts add up to exactly `limit`, no counter can.",
+        (*_SEVERAL[:-1], Parameter("min", Form.BOOLEAN, False, "More than `limit`, instead of exactly.")),
     ),
 )
 

@@ -4,8 +4,10 @@ import math
 
 from ... import actions
 from ...kernels import apart, inline, kernel, trunc
+from ...kernels.rng import random_below
+from ...model import RANDOM_ACTION
 from .angles import angle_of, direction_at
-from .codes import BUILD_PAUSE, Control
+from .codes import BUILD_PAUSE, MAX_PLAYERS, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
 from .movement import drift, jump, push, ready, walk
 from .population import create
@@ -18,6 +20,7 @@ BUILD_REACH = 1.2  # of the wizard's width
 
 _DIRECTIONS = {actions.UP: UP, actions.DOWN: DOWN, actions.LEFT: LEFT, actions.RIGHT: RIGHT}
 _DIRECTION_NIBBLES = sum(_DIRECTIONS.get(code, NOWHERE) << 4 * code for code in range(len(actions.ACTIONS)))
+_WEAPON_ACTIONS = (actions.LEFT, actions.UP, actions.RIGHT, actions.DOWN, actions.USE)  # of a ShootOnlyAvatar
 
 
 @inline
@@ -34,27 +37,42 @@ def _fire_flak(world: World, kind: Kind, avatar: SpriteData) -> None:
         return
     shot = create(world, kind.stype, avatar.x, avatar.y)
     if shot.slot:
-        shot.from_avatar = True
+        shot.owner = shot.owner or avatar.owner
         if len(ammo):
             set_held(world, avatar, ammo[0], held(world, avatar, ammo[0]) - kind.ammo_cost)
 
 
 @kernel
+def _fire_weapon(world: World, kind: Kind, avatar: SpriteData, weapon: int, dx: float, dy: float) -> bool:
+    """Shoot one of its weapons. False if its ammunition has run out."""
+    ammo = items(world, kind.ammo)
+    if weapon < len(ammo) and held(world, avatar, ammo[weapon]) <= 0:
+        return False
+    x, y = trunc(avatar.x + dx * avatar.width), trunc(avatar.y + dy * avatar.height)
+    shot = create(world, items(world, kind.stypes)[weapon], x, y)
+    if shot.slot:
+        shot.owner = shot.owner or avatar.owner  # one of an avatar class is always player 0's
+        if shot.oriented:
+            face(shot, dx, dy)
+        if weapon < len(ammo):
+            set_held(world, avatar, ammo[weapon], held(world, avatar, ammo[weapon]) - 1)
+    return True
+
+
+@kernel
 def _fire(world: World, kind: Kind, avatar: SpriteData, dx: float, dy: float) -> None:
     """Shoot the first weapon that needs no ammunition or has some."""
-    weapons, ammo = items(world, kind.stypes), items(world, kind.ammo)
-    for index in range(len(weapons)):
-        if index < len(ammo) and held(world, avatar, ammo[index]) <= 0:
-            continue
-        x, y = trunc(avatar.x + dx * avatar.width), trunc(avatar.y + dy * avatar.height)
-        shot = create(world, weapons[index], x, y)
-        if shot.slot:
-            shot.from_avatar = True
-            if shot.oriented:
-                face(shot, dx, dy)
-            if index < len(ammo):
-                set_held(world, avatar, ammo[index], held(world, avatar, ammo[index]) - 1)
-        return
+    for weapon in range(len(items(world, kind.stypes))):
+        if _fire_weapon(world, kind, avatar, weapon, dx, dy):
+            return
+
+
+@apart
+def _fire_chosen(world: World, kind: Kind, avatar: SpriteData, action: int) -> None:
+    dx, dy = unit(avatar.dx, avatar.dy)
+    for weapon in range(min(len(items(world, kind.stypes)), len(_WEAPON_ACTIONS))):
+        if action == _WEAPON_ACTIONS[weapon]:
+            _fire_weapon(world, kind, avatar, weapon, dx, dy)
 
 
 @kernel
@@ -182,19 +200,39 @@ def _drive(world: World, kind: Kind, avatar: SpriteData, direction: int, use: bo
 
 
 @inline
-def act(world: World, avatar: SpriteData, action: int) -> None:
+def act(world: World, avatar: SpriteData, action: int) -> int:
+    """Returns the action as it was played: NIL, if the avatar lacks it."""
     kind = kind_of(world, avatar)
     if not (kind.actions >> action) & 1:
         action = actions.NIL
-    world.state.last_action = action
     direction, use = (_DIRECTION_NIBBLES >> 4 * action) & 15, action == actions.USE
     ready(kind, avatar)
     if kind.control > Control.SHOOT:
-        _drive(world, kind, avatar, direction, use)
-        return
+        if kind.control == Control.SHOOT_ONLY:
+            _fire_chosen(world, kind, avatar, action)
+        else:
+            _drive(world, kind, avatar, direction, use)
+        return action
     if _move(world, kind, avatar, direction) and kind.control >= Control.ORIENTED:
         avatar.dx, avatar.dy = travel(avatar)
     if use and kind.control == Control.FLAK:
         _fire_flak(world, kind, avatar)
     elif use:
         _fire_ahead(world, kind, avatar)
+    return action
+
+
+@apart
+def act_together(world: World, action: int) -> None:
+    """Player 0 acts and then player 1, whichever side the model plays. `action` is its own player's."""
+    state, other, other_action = world.state, world.other, world.other_action
+    if other_action == RANDOM_ACTION:
+        other_action = world.other_actions[random_below(world.other_rng, len(world.other_actions))]
+    for player in range(MAX_PLAYERS):
+        is_own = player == world.player
+        avatar = world.sprites[state.avatar if is_own else other.avatar]
+        played = actions.NIL if avatar.dead else act(world, avatar, action if is_own else other_action)
+        if is_own:
+            state.last_action = played
+        else:
+            other.last_action = played

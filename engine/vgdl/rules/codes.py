@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 MAX_SPRITES = 10_000  # creation is refused above this, as in GVGAI
 MAX_TIMERS = 10_000
 MAX_WORK = 30_000_000  # comparisons and applications in one tick: about a second
+MAX_PLAYERS = 2
 LAST_TICK = 2000
 CLASSLESS = -2  # minus a type's number is the `ending` if that type had to be made without a class
 BUILD_PAUSE = 5  # ticks between a wizard's builds
@@ -41,6 +42,7 @@ class Control(IntEnum):
     FLAK = auto()
     ORIENTED = auto()
     SHOOT = auto()
+    SHOOT_ONLY = auto()
     MISSILE = auto()
     ONGOING = auto()
     ONGOING_SHOOT = auto()
@@ -65,6 +67,7 @@ class Effect(IntEnum):
     KILL_IF_FRONTAL = auto()
     KILL_IF_NOT_FRONTAL = auto()
     KILL_IF_SLOW = auto()
+    KILL_IF_FAST = auto()
     KILL_IF_NOT_UPRIGHT = auto()
     KILL_IF_HAS_MORE = auto()
     KILL_IF_HAS_LESS = auto()
@@ -81,6 +84,8 @@ class Effect(IntEnum):
     ATTRACT_GAZE = auto()
     ALIGN = auto()
     SET_SPEED_FOR_ALL = auto()
+    INCREASE_SPEED_TO_ALL = auto()
+    DECREASE_SPEED_TO_ALL = auto()
     HALF_SPEED = auto()
     WALL_STOP = auto()
     BOUNCE_DIRECTION = auto()
@@ -95,6 +100,7 @@ class Effect(IntEnum):
     SPAWN_BELOW = auto()
     SPAWN_LEFT = auto()
     SPAWN_RIGHT = auto()
+    UPDATE_SPAWN_TYPE = auto()
     TRANSFORM_TO = auto()
     TRANSFORM_TO_ALL = auto()
     TRANSFORM_IF_COUNT = auto()
@@ -106,6 +112,7 @@ class Effect(IntEnum):
     ADD_HEALTH_POINTS = auto()
     ADD_HEALTH_POINTS_TO_MAX = auto()
     SUBTRACT_HEALTH_POINTS = auto()
+    REMOVE_SCORE = auto()
     SHIELD_FROM = auto()
     ADD_TIMER = auto()
 

@@ -1,15 +1,16 @@
 """Running collision rules, in GVGAI's order, for the subjects that detection has marked."""
 
-from ...kernels import Span, apart, i64, inline, kernel, lowest_bit, part
-from ...model import Collision
+from ...kernels import Span, apart, i64, inline, lowest_bit, part
 from .bouncing import rebound
 from .cells import covered, ensure_gridded, fixtures_under, grid_area, is_gridded
 from .codes import Effect
 from .detection import detect_again, detect_fixtures, detect_fixtures_of, detect_pair, enqueue, forget_marks, grid_pays
 from .effects import apply, note_firing
+from .events import note_event
 from .geometry import overlap, overlaps_box, restore_box
 from .killing import falls_onto
 from .population import is_gone, note_shifted
+from .scoring import grant, grant_times
 from .sleeping import is_asleep, put_back, try_to_sleep
 from .world import Rule, Sleeper, SpriteData, World, is_overloaded, items, key_of, kind_of, rank_in, sprite_of
 
@@ -99,37 +100,6 @@ def _contacts(world: World, rule: Rule, subject: SpriteData, stands: bool) -> Sp
     return part(world.contacts, 0, count)
 
 
-@inline
-def _event_order(event: Collision) -> int:
-    return -(event.from_avatar << 32) + (event.passive_type << 16) + event.active_type
-
-
-@kernel
-def _record(world: World, active: SpriteData, passive: SpriteData) -> None:
-    """Keep the first event of each kind, in GVGAI's order. The list's last item is working space."""
-    event = world.raised[len(world.raised) - 1]
-    event.active_type, event.passive_type, event.from_avatar = active.type, passive.type, int(not active.is_avatar)
-    event.active_id, event.passive_id, event.x, event.y = active.id, passive.id, active.x, active.y
-    at = world.event_count
-    while at and _event_order(world.raised[at - 1]) > _event_order(event):
-        at -= 1
-    is_known = at > 0 and _event_order(world.raised[at - 1]) == _event_order(event)
-    if is_known or world.event_count == len(world.raised) - 1:
-        return
-    for index in range(world.event_count, at, -1):
-        world.raised[index] = world.raised[index - 1]
-    world.raised[at] = event
-    world.event_count += 1
-
-
-@inline
-def _note_event(world: World, subject: SpriteData, other: SpriteData) -> None:
-    if subject.is_avatar or subject.from_avatar:
-        _record(world, subject, other)
-    elif other.is_avatar or other.from_avatar:
-        _record(world, other, subject)
-
-
 @apart
 def _follow_shifted(world: World) -> None:
     for index in range(world.shifted_count):
@@ -141,9 +111,11 @@ def _follow_shifted(world: World) -> None:
 @apart
 def _apply_to_all(world: World, rule: Rule, subject: SpriteData, contacts: Span[i64]) -> None:
     note_firing(world, rule)
-    world.state.score += rule.score_change * rebound(world, subject, contacts, rule.effect == Effect.WALL_BOUNCE)
+    times = rebound(world, subject, contacts, rule.effect == Effect.WALL_BOUNCE)
+    if rule.award:
+        grant_times(world, rule.award, times)
     for index in range(len(contacts)):
-        _note_event(world, subject, sprite_of(world, contacts[index]))
+        note_event(world, subject, sprite_of(world, contacts[index]))
     note_shifted(world, subject)
     _follow_shifted(world)
 
@@ -160,9 +132,8 @@ def _take_turn(world: World, rule: Rule, subject: SpriteData) -> None:
         if subject.doomed or is_overloaded(world) or not _touches(world, subject, other, stands):
             continue
         x, y, width, height = subject.x, subject.y, subject.width, subject.height
-        points = apply(world, rule, subject, other)
-        world.state.score += points
-        _note_event(world, subject, other)
+        grant(world, apply(world, rule, subject, other))
+        note_event(world, subject, other)
         if (x ^ subject.x) | (y ^ subject.y) | (width ^ subject.width) | (height ^ subject.height):
             note_shifted(world, subject)
         if world.shifted_count:
@@ -186,7 +157,7 @@ def _bump_all(world: World, rule: Rule) -> None:
         sprite = world.sprites[world.touched[index]]
         if not (sprite.touching >> world.group) & 1 or rank_in(world, rule.subject, sprite.type) < 0:
             continue
-        if sprite.is_avatar or sprite.from_avatar or sprite.fixed or kind_of(world, sprite).stands:
+        if sprite.owner or sprite.fixed or kind_of(world, sprite).stands:
             enqueue(world, sprite)
         elif not sprite.doomed and fixtures_under(world, sprite) & rule.object_fixtures:
             note_firing(world, rule)

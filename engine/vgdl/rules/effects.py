@@ -1,7 +1,7 @@
 """Applying an effect: one arm for each VGDL keyword."""
 
 from ...kernels import apart, inline, kernel
-from . import bouncing, killing, motion, resources, spawning
+from . import bouncing, killing, motion, resources, scoring, spawners, spawning
 from .codes import GROUPS, Effect
 from .geometry import face_towards, restore_box
 from .java_random import random_direction
@@ -29,7 +29,9 @@ def _kill(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
     elif effect == Effect.KILL_IF_ALIVE:
         killing.kill_if(world, subject, not other.doomed)
     elif effect == Effect.KILL_IF_SLOW:
-        killing.kill_if_slow(world, rule, subject, other)
+        killing.kill_if(world, subject, killing.meeting_speed(world, subject, other) < rule.amount)
+    elif effect == Effect.KILL_IF_FAST:
+        killing.kill_if(world, subject, killing.meeting_speed(world, subject, other) > rule.amount)
     elif effect == Effect.KILL_IF_NOT_UPRIGHT:
         killing.kill_if_not_upright(world, subject)
     elif effect == Effect.KILL_IF_FROM_ABOVE:
@@ -69,8 +71,8 @@ def _move(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
         motion.attract_gaze(world, rule, subject, other)
     elif effect == Effect.ALIGN:
         motion.align(rule, subject, other)
-    elif effect == Effect.SET_SPEED_FOR_ALL:
-        motion.set_speed_for_all(world, rule)
+    elif effect <= Effect.DECREASE_SPEED_TO_ALL:
+        motion.change_speeds(world, rule, effect)
     elif effect == Effect.HALF_SPEED:
         subject.speed *= 0.5
     elif effect == Effect.WALL_STOP:
@@ -99,6 +101,8 @@ def _make(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
         spawning.spawn_beside(world, rule, other, -1, 0, rule.step_back)
     elif effect == Effect.SPAWN_RIGHT:
         spawning.spawn_beside(world, rule, other, 1, 0, rule.step_back)
+    elif effect == Effect.UPDATE_SPAWN_TYPE:
+        spawners.update_spawn_type(world, rule, other)
     elif effect == Effect.TRANSFORM_TO:
         spawning.transform_to(world, rule, subject, other)
     elif effect == Effect.TRANSFORM_TO_ALL:
@@ -128,10 +132,10 @@ def _give(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
 
 @apart
 def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> int:
-    """Apply `effect` with the rule's parameters, and return the score that it earns."""
+    """Apply `effect` with the rule's parameters, and return the award that it earns."""
     scores = True
     if effect == Effect.NOTHING:
-        return rule.idle_score
+        return rule.idle_award
     if effect == Effect.STEP_BACK:
         motion.step_back_flush(subject, other)
     elif effect == Effect.KILL_SPRITE:
@@ -146,11 +150,13 @@ def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other
         scores = _give(world, rule, effect, subject, other)
     elif effect == Effect.SUBTRACT_HEALTH_POINTS:
         return resources.subtract_health_points(world, rule, subject)
+    elif effect == Effect.REMOVE_SCORE:
+        scoring.remove_score(world, rule, subject, other)
     elif effect == Effect.SHIELD_FROM:
         _shield_from(world, rule, subject)
     else:
         schedule(world, rule.index, world.state.tick + rule.timer)
-    return rule.score_change if scores else 0
+    return rule.award if scores else rule.failed_award
 
 
 @inline
@@ -161,9 +167,9 @@ def note_firing(world: World, rule: Rule) -> None:
 
 @inline
 def apply(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> int:
-    """Apply a rule and return its score. Most applications are a plain stepBack, which needs no call."""
+    """Apply a rule and return its award. Most applications are a plain stepBack, which needs no call."""
     note_firing(world, rule)
     if rule.effect == Effect.STEP_BACK and not rule.pixel_perfect:
         restore_box(subject)
-        return rule.score_change
+        return rule.award
     return run_effect(world, rule, rule.effect, subject, other)

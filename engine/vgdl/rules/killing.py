@@ -41,15 +41,14 @@ def kill_by_approach(world: World, subject: SpriteData, other: SpriteData, head_
 
 
 @kernel
-def kill_if_slow(world: World, rule: Rule, subject: SpriteData, other: SpriteData) -> None:
+def meeting_speed(world: World, subject: SpriteData, other: SpriteData) -> float:
+    """What killIfSlow and killIfFast measure. Between two that can move it compares orientations, as GVGAI does."""
     if kind_of(world, subject).is_static:
-        measure = other.speed
-    elif kind_of(world, other).is_static:
-        measure = subject.speed
-    else:
-        dx, dy = subject.dx - other.dx, subject.dy - other.dy
-        measure = math.sqrt(dx * dx + dy * dy)
-    kill_if(world, subject, measure < rule.amount)
+        return other.speed
+    if kind_of(world, other).is_static:
+        return subject.speed
+    dx, dy = subject.dx - other.dx, subject.dy - other.dy
+    return math.sqrt(dx * dx + dy * dy)
 
 
 @kernel

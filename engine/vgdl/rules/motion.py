@@ -1,6 +1,7 @@
 """Effects that move or turn sprites."""
 
 from ...kernels import inline, kernel, trunc
+from .codes import Effect
 from .geometry import DOWN, centre, copy_box, face, has_moved, last_centre, restore_box, travel
 from .java_random import next_double, next_int
 from .movement import steer, step, walk
@@ -126,11 +127,18 @@ def align(rule: Rule, subject: SpriteData, other: SpriteData) -> None:
 
 
 @kernel
-def set_speed_for_all(world: World, rule: Rule) -> None:
+def change_speeds(world: World, rule: Rule, effect: int) -> None:
+    """setSpeedForAll, increaseSpeedToAll or decreaseSpeedToAll."""
     types = items(world, world.kinds[rule.stype].pooled_family)
     for index in range(len(types)):
         slot = world.by_type[types[index]].first
         world.work += 1 + world.by_type[types[index]].pooled
         while slot:
-            world.sprites[slot].speed = rule.amount
-            slot = world.sprites[slot].next
+            sprite = world.sprites[slot]
+            if effect == Effect.SET_SPEED_FOR_ALL:
+                sprite.speed = rule.amount
+            elif effect == Effect.INCREASE_SPEED_TO_ALL:
+                sprite.speed += rule.amount
+            else:
+                sprite.speed = max(sprite.speed - rule.amount, 0.0)
+            slot = sprite.next

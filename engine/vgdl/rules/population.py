@@ -4,7 +4,7 @@ from ...kernels import apart, clear, inline, kernel
 from ...model import LOSS
 from .codes import CLASSLESS, MAX_SPRITES
 from .geometry import cell_line, remember_box
-from .world import SpriteData, World, items, kind_of, type_bit
+from .world import SpriteData, World, is_controlled, items, kind_of, type_bit
 
 
 @inline
@@ -148,7 +148,7 @@ def kill(world: World, sprite: SpriteData) -> None:
         sprite.dead = True
         world.by_type[sprite.type].dead += 1
         world.counts_changed = True
-        if sprite.slot == world.state.player:
+        if is_controlled(world, sprite):
             world.state.fatal_rule = world.acting + 1
 
 
@@ -157,7 +157,7 @@ def remove_doomed(world: World) -> None:
     for index in range(world.doomed_count):
         sprite = world.sprites[world.doomed[index]]
         sprite.doomed = False
-        if sprite.slot == world.state.player:  # GVGAI has no result for this; here the player just dies
+        if is_controlled(world, sprite):  # GVGAI has no result for this; here the player just dies
             kill(world, sprite)
             continue
         world.by_type[sprite.type].count -= 1

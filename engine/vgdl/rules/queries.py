@@ -2,18 +2,23 @@
 
 import math
 
-from ...kernels import clear, entry, inline
+from ...kernels import Span, apart, clear, copy, entry, inline, part, view_like
 from ...kernels.rng import mix, scramble
 from ...kernels.trigonometry import sin_cos
 from ...model import (
+    EVENT_BYTES,
     FROM_AVATAR,
+    LOSS,
     MOVABLE,
     NO_FIXED,
     NO_HIDDEN,
     NO_PERMANENT,
     NO_SCENERY,
     NO_UNDRAWN,
+    RUNNING,
+    Collision,
     Seen,
+    events,
     publish_events,
 )
 from .codes import Control
@@ -21,18 +26,64 @@ from .java_random import MASK, MULTIPLIER
 from .population import following, oldest
 from .resources import held
 from .timers import schedule
-from .world import SLOT_BYTES, Kind, SpriteData, World
+from .world import SLOT_BYTES, Kind, SpriteData, World, is_own
+
+
+@inline
+def _pool_bytes(world: World) -> int:
+    """The size of the state without its events."""
+    return (world.state.pool_end - world.state_slot) * SLOT_BYTES
+
+
+@inline
+def _other_events(world: World) -> Span[Collision]:
+    return view_like(part(world.memory, _pool_bytes(world), world.other.event_count * EVENT_BYTES), world.raised)
+
+
+@apart
+def _publish_other(world: World) -> int:
+    """Returns the size of the other player's events. When the game ends, whoever has not won has lost."""
+    other = world.other
+    if other.status == RUNNING and world.state.status != RUNNING:
+        other.status = LOSS
+    other.avatar_alive, other.event_count = not world.sprites[other.avatar].dead, world.other_event_count
+    if other.event_count:
+        copy(_other_events(world), part(world.other_raised, 0, other.event_count))
+    return other.event_count * EVENT_BYTES
 
 
 @inline
 def publish(world: World) -> None:
     """Bring the head up to date, and end the state with the tick's events."""
     state = world.state
-    avatar = world.sprites[state.player]
+    avatar = world.sprites[state.avatar]
     state.avatar_type, state.avatar_x, state.avatar_y = avatar.type, avatar.x, avatar.y
     state.avatar_dx, state.avatar_dy, state.avatar_speed = avatar.dx, avatar.dy, avatar.speed
     state.avatar_alive, state.health, state.max_health = not avatar.dead, avatar.health, avatar.max_health
-    publish_events(world, (state.pool_end - world.state_slot) * SLOT_BYTES, world.event_count)
+    publish_events(world, _pool_bytes(world) + (_publish_other(world) if world.has_other else 0), world.event_count)
+
+
+@inline
+def _turn_to_own_side(world: World) -> None:
+    state, other = world.state, world.other
+    if state.player == world.player:
+        return
+    state.reward, other.last_score = float(other.score - other.last_score), state.score - int(state.reward)
+    state.score, other.score = other.score, state.score
+    state.status, other.status = other.status, state.status
+    state.last_action, other.last_action = other.last_action, state.last_action
+    state.avatar, other.avatar = other.avatar, state.avatar
+    state.player = world.player
+
+
+@entry
+def take_side(world: World) -> None:
+    if world.state.player != world.player:
+        copy(world.raised, _other_events(world))
+        copy(world.other_raised, events(world))
+        world.event_count, world.other_event_count = world.other.event_count, world.state.event_count
+        _turn_to_own_side(world)
+        publish(world)
 
 
 @entry
@@ -40,12 +91,14 @@ def reseed(world: World, seed: int) -> None:
     """The seed is scrambled, so that a fork that is given the real game's seed still gets other random numbers."""
     world.state.spare_rng = mix(seed, 1)
     world.state.rng = mix(seed, 2) & MASK
+    if world.has_other:
+        world.other_rng.state = mix(seed, 3)
 
 
 @inline
-def _describe(kind: Kind, sprite: SpriteData, seen: Seen) -> None:
+def _describe(world: World, kind: Kind, sprite: SpriteData, seen: Seen) -> None:
     seen.type, seen.id = sprite.type, sprite.id
-    seen.category = FROM_AVATAR if kind.category == MOVABLE and sprite.from_avatar else kind.category
+    seen.category = FROM_AVATAR if kind.category == MOVABLE and is_own(world, sprite) else kind.category
     seen.x, seen.y, seen.width, seen.height = sprite.x, sprite.y, sprite.width, sprite.height
     if kind.control >= Control.CAR and kind.control != Control.AIMED:  # it points where it steers
         seen.dy, seen.dx = sin_cos(sprite.rotation)
@@ -68,7 +121,7 @@ def look(world: World, leave_out: int) -> int:
         while slot:
             sprite = world.sprites[slot]
             if not sprite.dead:
-                _describe(kind, sprite, world.seen[count])
+                _describe(world, kind, sprite, world.seen[count])
                 count += 1
             slot = following(world, sprite)
     return count
@@ -95,17 +148,20 @@ def survey(world: World, categories: int) -> None:
 def take_stock(world: World) -> None:
     clear(world.stock)
     for resource in range(len(world.resource_types)):
-        world.stock[world.resource_types[resource]] = held(world, world.sprites[world.state.player], resource)
+        world.stock[world.resource_types[resource]] = held(world, world.sprites[world.state.avatar], resource)
 
 
 @entry
 def begin(world: World, seed: int) -> None:
-    """Finish a state that Python has filled with the level's sprites."""
+    """Finish a state that Python has filled with the level's sprites, from player 0's point of view."""
     world.state.rng, world.state.spare_rng = (seed ^ MULTIPLIER) & MASK, scramble(seed)
+    if world.has_other:
+        world.other_rng.state = mix(seed, 4)
     for index in range(len(world.rules)):
         if world.rules[index].is_timed:
             schedule(world, index, world.rules[index].first_due)
-    world.event_count = 0
+    world.event_count = world.other_event_count = 0
+    _turn_to_own_side(world)
     publish(world)
 
 

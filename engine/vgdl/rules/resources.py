@@ -77,7 +77,7 @@ def add_health_points(world: World, rule: Rule, subject: SpriteData, other: Spri
 
 @kernel
 def subtract_health_points(world: World, rule: Rule, subject: SpriteData) -> int:
-    """Returns the score."""
+    """Returns the award."""
     victim = subject
     if rule.stype >= 0:
         family = items(world, world.kinds[rule.stype].family)
@@ -86,6 +86,6 @@ def subtract_health_points(world: World, rule: Rule, subject: SpriteData) -> int
                 victim = world.sprites[oldest(world, family[index])]
     victim.health -= rule.value
     if victim.health > rule.limit:
-        return rule.score_change
+        return rule.award
     kill(world, victim)
-    return rule.score_change_if_killed
+    return rule.second_award

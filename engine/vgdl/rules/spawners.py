@@ -1,11 +1,14 @@
 """Sprite classes that come and go or make others: flickers, spreaders, spawn points and bombers."""
 
-from ...kernels import Span, apart, i32, inline, kernel, part, trunc
+from ...kernels import Span, apart, copy, i32, inline, kernel, part, trunc
+from .codes import Behaviour
 from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
 from .java_random import next_double, next_float, next_int, random_direction
 from .movement import drift, plain_update, walk
-from .population import create, kill
-from .world import Kind, SpriteData, World, items
+from .population import allocate, create, kill
+from .world import INVENTORY_SIZE, Kind, Rule, SpriteData, World, items, kind_of
+
+OWN_PRODUCTS = NOWHERE + 1  # the `heading` of a spawner whose list of products updateSpawnType has changed
 
 
 @kernel
@@ -60,8 +63,17 @@ def _spawn(world: World, kind: Kind, sprite: SpriteData, products: Span[i32]) ->
 
 
 @inline
+def _products(world: World, kind: Kind, sprite: SpriteData) -> Span[i32]:
+    """Its type's list, or its own, which is the end of its inventory."""
+    listed = items(world, kind.stypes)
+    if sprite.heading != OWN_PRODUCTS:
+        return listed
+    return part(world.inventories, (sprite.inventory + 1) * INVENTORY_SIZE - len(listed), len(listed))
+
+
+@inline
 def spawner(world: World, kind: Kind, sprite: SpriteData) -> None:
-    _spawn(world, kind, sprite, items(world, kind.stypes))
+    _spawn(world, kind, sprite, _products(world, kind, sprite))
 
 
 @kernel
@@ -72,5 +84,29 @@ def random_bomber(world: World, kind: Kind, sprite: SpriteData) -> None:
 
 @kernel
 def bomber_random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
-    products = items(world, kind.stypes)
+    products = _products(world, kind, sprite)
     _spawn(world, kind, sprite, part(products, next_int(world, len(products)), 1))
+
+
+@kernel
+def _redirect(world: World, sprite: SpriteData, old_type: int, new_type: int) -> None:
+    kind = kind_of(world, sprite)
+    if sprite.heading != OWN_PRODUCTS:
+        sprite.heading, sprite.inventory = OWN_PRODUCTS, sprite.inventory or allocate(world)
+        copy(_products(world, kind, sprite), items(world, kind.stypes))
+    products = _products(world, kind, sprite)
+    for index in range(len(products)):
+        if products[index] == old_type or kind.behaviour != Behaviour.BOMBER_RANDOM_MISSILE:
+            products[index] = new_type
+            return
+
+
+@apart
+def update_spawn_type(world: World, rule: Rule, other: SpriteData) -> None:
+    types = items(world, world.kinds[rule.other_type].pooled_family)
+    for index in range(len(types)):
+        slot = world.by_type[types[index]].first if world.kinds[types[index]].redirectable else 0
+        world.work += 1 + world.by_type[types[index]].pooled
+        while slot:
+            _redirect(world, world.sprites[slot], other.type, rule.stype)
+            slot = world.sprites[slot].next

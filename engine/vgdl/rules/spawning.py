@@ -5,7 +5,7 @@ from .geometry import face, faces_nowhere, has_left_its_box
 from .java_random import next_double, next_int
 from .population import allocate, count_sprites, create, create_regardless, discard, following, kill, oldest
 from .resources import held, set_held
-from .world import INVENTORY_SIZE, Rule, SpriteData, World, items, rank_in
+from .world import INVENTORY_SIZE, Rule, SpriteData, World, is_own, items, present_avatar, rank_in
 
 
 @kernel
@@ -33,6 +33,18 @@ def spawn_beside(world: World, rule: Rule, other: SpriteData, columns: int, rows
         create(world, rule.stype, x + columns * world.block, y + rows * world.block)
 
 
+@inline
+def _take_control(world: World, old: SpriteData, new: SpriteData) -> None:
+    """Even a spare's replacement becomes its player's present avatar."""
+    if present_avatar(world, old).dead:
+        world.state.fatal_rule = 0
+    new.owner = old.owner
+    if is_own(world, new):
+        world.state.avatar = new.slot
+    else:
+        world.other.avatar = new.slot
+
+
 @kernel
 def _succeed(world: World, old: SpriteData, new: SpriteData) -> None:
     """Pass on the previous box, the resources and control of the avatar, and end the old sprite."""
@@ -42,7 +54,7 @@ def _succeed(world: World, old: SpriteData, new: SpriteData) -> None:
         inventory = part(world.inventories, old.inventory * INVENTORY_SIZE, INVENTORY_SIZE)
         copy(part(world.inventories, new.inventory * INVENTORY_SIZE, INVENTORY_SIZE), inventory)
     if old.is_avatar and new.is_avatar:
-        world.state.player, world.state.fatal_rule = new.slot, 0
+        _take_control(world, old, new)
         discard(world, old)
     else:
         kill(world, old)

@@ -3,7 +3,7 @@
 from ...kernels import apart, entry, inline, kernel, trunc
 from ...model import LOSS, RUNNING
 from . import npcs, paths, spawners
-from .avatars import act
+from .avatars import act, act_together
 from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
@@ -12,6 +12,7 @@ from .geometry import faces_nowhere, margins, remember_box
 from .movement import drift, plain_update, ready
 from .population import following, oldest, remove_doomed
 from .queries import publish
+from .scoring import grant
 from .timers import is_due, schedule, take_due
 from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, type_bit
 
@@ -127,7 +128,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
             sprite = world.sprites[slot]
             if not sprite.doomed and not sprite.dead and not is_overloaded(world):
                 apply(world, rule, sprite, world.sprites[0])
-                world.state.score += rule.score_change
+                grant(world, rule.award)
             slot = following(world, sprite)
 
 
@@ -139,7 +140,7 @@ def _run_timers(world: World) -> None:
         if rule.effect == Effect.ADD_TIMER:
             note_firing(world, rule)
             run_effect(world, rule, rule.ftype, world.sprites[0], world.sprites[0])
-            world.state.score += rule.score_change
+            grant(world, rule.second_award)
         else:
             _run_timed_rule(world, rule)
         if rule.repeating:
@@ -154,8 +155,7 @@ def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
     while slot and sprite_list.count == count and not is_overloaded(world):  # making one of its own type ends the run
         sprite = world.sprites[slot]
         if margins(world, sprite) < 0 and not sprite.doomed and not sprite.dead:
-            points = apply(world, rule, sprite, world.sprites[0])
-            world.state.score += points
+            grant(world, apply(world, rule, sprite, world.sprites[0]))
         slot = sprite.next
 
 
@@ -177,8 +177,11 @@ def advance(world: World, action: int) -> int:
     world.serial += 1
     world.outside, world.work, world.event_count, world.counts_changed = 0, 0, 0, False
     score = state.score
-    if not world.sprites[state.player].dead:
-        act(world, world.sprites[state.player], action)
+    if world.has_other:
+        world.other.last_score, world.other_event_count = world.other.score, 0
+        act_together(world, action)
+    elif not world.sprites[state.avatar].dead:
+        state.last_action = act(world, world.sprites[state.avatar], action)
     _update_sprites(world)
     if is_due(world):
         _run_timers(world)

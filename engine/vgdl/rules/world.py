@@ -5,21 +5,23 @@ Every sprite is a `SpriteData` record in `World.sprites`, named by its *slot*:
     slot 0      the null sprite: the end of a list, and the object of a rule that has none
     fixtures    level sprites that no rule can move or change, those that can be removed first
     -- the state starts here --
-    the head, a `SpriteList` for each type, a `gone` byte for each fixture that can be removed, and the cells' masks
-    if such a fixture can collide or some type can sleep (see `sleeping.py`)
+    the head; with two players a `WorldOther`, the generator of random moves and the counters
+    a `SpriteList` for each type, a `gone` byte for each fixture that can be removed, and the cells' masks if such a
+    fixture can collide or some type can sleep (see `sleeping.py`)
     the pool    every other sprite, and timers and inventories of resources
-    the last tick's events
+    the last tick's events, after the other player's if there is one
 
 A state ends at the pool's high-water mark, so copying it costs only what the game is using. The model has room for
 the sprite limit, so a state can always grow.
 
 A type's *family* is the types that its name stands for in a rule. A *group* is a run of collision rules, and has one
 bit in a mask. A *list* field holds a handle into `World.lists`: the length, then the items.
-A type field holds -1 for none.
+A type field holds -1 for none. An *award* is a list of what is added to each player's score and then to each counter.
 """
 
 from ...kernels import Const, Span, Struct, f64, flag, i16, i32, i64, inline, part, u8
-from ...model import Head, Model
+from ...kernels.rng import Rng
+from ...model import Collision, Head, Model, OtherPlayer
 from .codes import MAX_WORK
 
 
@@ -39,12 +41,12 @@ class SpriteData(Struct):
     next: i32  # the next younger sprite of its type, or the next free slot
 
     type: u8
-    heading: u8  # the direction that it is wandering in; a wizard's side; a car's gear
+    heading: u8  # the direction that it is wandering in; a wizard's side; a car's gear; a spawner's OWN_PRODUCTS
     doomed: flag
     dead: flag
     fresh: flag
     oriented: flag
-    from_avatar: flag
+    owner: u8  # 1 plus the number of the player whose avatar or shot it is, or 0
     is_avatar: flag
     fixed: flag
     grounded: flag
@@ -58,7 +60,7 @@ class SpriteData(Struct):
     time_to_live: i32
     health: i32
     max_health: i32
-    inventory: i32  # the slot that holds its resources, or 0 if it has none
+    inventory: i32  # the slot that holds its resources and then any own list of products, or 0
     rotation: f64
     touching: i64  # during collisions: the groups of rules whose subject it may be
 
@@ -95,17 +97,23 @@ class SpriteList(Struct):
 class WorldHead(Head):
     rng: i64  # GVGAI's generator
     spare_rng: i64  # for what GVGAI leaves unseeded
-    player: i32
+    avatar: i32  # the slot of the player's present avatar
     next_id: i32
     population: i32
     pool_end: i32
     free: i32
     first_timer: i32
     timer_count: i32
-    fatal_rule: i32  # the rule that killed the player, plus 1
+    fatal_rule: i32  # the rule that last killed a player, plus 1
     counters_stopped: flag
     system_maths: flag  # see `Game.system_maths`
     asleep: i16  # the `swept_bit` of each type that is asleep
+
+
+class WorldOther(OtherPlayer):
+    last_score: i64  # before the last tick
+    avatar: i32
+    event_count: i32
 
 
 class Kind(Struct):
@@ -134,6 +142,7 @@ class Kind(Struct):
     scenery: Const[flag]
     permanent: Const[flag]  # whether its fixtures can never be removed
     has_edge_rule: Const[flag]
+    redirectable: Const[flag]  # whether updateSpawnType changes what it makes
     classless: Const[flag]  # it has no class, so none can be made
 
     family: Const[i32]  # list of types
@@ -184,7 +193,7 @@ class Rule(Struct):
     index: Const[i32]
     effect: Const[u8]
     ftype: Const[u8]  # the effect that a shield stops or a timer starts
-    bumps: Const[flag]  # whether it is a plain stepBack that scores nothing
+    bumps: Const[flag]  # whether it is a plain stepBack that awards nothing
     batch: Const[flag]  # whether it takes all contacts at once
     pixel_perfect: Const[flag]
     kill_second: Const[flag]
@@ -203,9 +212,10 @@ class Rule(Struct):
     afterwards: Const[i64]  # the groups that have not finished once it has run
     pull_bit: Const[i64]  # its line's bit in World.pulled
     repeat: Const[i32]
-    score_change: Const[i32]
-    score_change_if_killed: Const[i32]
-    idle_score: Const[i32]  # what a rule scores if it does nothing, or lacks the object that its effect needs
+    award: Const[i32]
+    failed_award: Const[i32]  # if its condition does not hold
+    second_award: Const[i32]  # for a kill by subtractHealthPoints, or when an addTimer fires
+    idle_award: Const[i32]  # if it does nothing, or lacks the object that its effect needs
     stype: Const[i32]
     other_type: Const[i32]
     stype_count: Const[i32]
@@ -224,12 +234,15 @@ class Rule(Struct):
 
 class Ending(Struct):
     kind: Const[u8]
-    win: Const[flag]
+    winners: Const[u8]  # a bit for each player
     count_score: Const[flag]
+    use_counter: Const[flag]
+    compare: Const[flag]
     min: Const[flag]
     limit: Const[i32]
     sub_types_num: Const[i32]
     types: Const[i32]  # list of the exact types that it counts
+    limits: Const[i32]  # list
 
 
 class Pair(Struct):
@@ -253,6 +266,7 @@ class Sleeper(Struct):
 
 class World(Model):
     state: WorldHead  # pyright: ignore[reportIncompatibleVariableOverride]
+    other: WorldOther  # pyright: ignore[reportIncompatibleVariableOverride]
     by_type: Span[SpriteList]
     gone: Span[flag]  # for each slot below `removable_end`
     fixture_masks: Span[i16]  # for each cell, its fixtures that can collide and the sleepers that sweep it
@@ -331,6 +345,12 @@ class World(Model):
     path_starts: Span[i32]  # for each row, its start cell plus 1
     frontier: Span[i64]
 
+    # Only with two players.
+    other_rng: Rng  # in the state, for RANDOM_ACTION
+    counters: Span[i64]  # in the state
+    other_raised: Span[Collision]  # scratch, as `raised` and `event_count` are
+    other_event_count: i32
+
 
 @inline
 def items(world: World, handle: int) -> Span[i32]:
@@ -352,6 +372,23 @@ def is_overloaded(world: World) -> bool:
 @inline
 def kind_of(world: World, sprite: SpriteData) -> Kind:
     return world.kinds[sprite.type]
+
+
+@inline
+def is_own(world: World, sprite: SpriteData) -> bool:
+    """Whether it is an avatar or a shot of the model's own player."""
+    return sprite.owner == world.player + 1
+
+
+@inline
+def present_avatar(world: World, avatar: SpriteData) -> SpriteData:
+    """The avatar that this one's player controls. Any other of that player's is a *spare*."""
+    return world.sprites[world.state.avatar if is_own(world, avatar) else world.other.avatar]
+
+
+@inline
+def is_controlled(world: World, sprite: SpriteData) -> bool:
+    return sprite.is_avatar and present_avatar(world, sprite).slot == sprite.slot
 
 
 @inline

@@ -80,7 +80,7 @@ def test_the_sample_is_clean():
         ("InteractionSet", "Interactionset", 9, "write 'InteractionSet'"),
         ("InteractionSet", "Interactions", 9, "Did you mean 'InteractionSet'?"),
         ("BasicGame", "Basicgame", 1, "starts with BasicGame"),
-        ("square_size=10", "no_players=2", 1, "two-player"),
+        ("square_size=10", "no_players=3", 1, "from 1 to 2"),
         ("EOS > wrapAround", "TIME > flipDirection repeating=True", 12, "timer=1 or more"),
         ("wrapAround", "addTimer ftype=killSprite timer=3", 12, "no subject"),
         ("Missile orientation=LEFT", "Chaser", 4, "needs stype="),
@@ -236,7 +236,17 @@ def test_invest_names_an_effect_that_gvgai_lacks():
 
 
 WORDS = [*CLASSES, *EFFECTS, *SECTIONS, ">", "=", "#", "\n", "\n   ", "\t", "EOS", "TIME", "t0", "t1", "avatar", "wall"]
-WORDS += [*PYVGDL_CLASSES, *PYVGDL_EFFECTS, ">>", "t0>", "color=(1,", "color=#abc"]
+WORDS += [
+    *PYVGDL_CLASSES,
+    *PYVGDL_EFFECTS,
+    ">>",
+    "t0>",
+    "color=(1,",
+    "color=#abc",
+    "counter=1,",
+    "win=,True",
+    "no_counters=1",
+]
 EXTREMES = [
     f"{name}={value}"
     for name in (
@@ -268,7 +278,7 @@ EDITS = st.lists(
 @settings(max_examples=250)
 @given(st.integers(0, 10**6), EDITS, st.none() | st.text("Awbcd é\n\r\t", max_size=40))
 def test_any_input_gives_a_game_that_runs_or_a_clear_error(seed, edits, other_level):
-    rules, level = random_game(seed)
+    rules, level = random_game(seed, players=1 + seed % 2)
     words = rules.split(" ")
     for position, replaces, word in edits:
         words[position % len(words) : position % len(words) + replaces] = [word]
@@ -277,6 +287,7 @@ def test_any_input_gives_a_game_that_runs_or_a_clear_error(seed, edits, other_le
     except VgdlError as error:
         assert any(problem.severity == "error" and problem.line >= 1 for problem in error.problems)
         return
+    game = game.side(game.players - 1)
     state = game.start(seed)
     while state.tick < 25 and state.status == "running" and len(state.look()) < 1000:
         state.step(game.actions[(seed + state.tick) % len(game.actions)])

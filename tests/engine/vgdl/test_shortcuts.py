@@ -48,16 +48,20 @@ def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
         slow = tiny_game(rules, level, verbatim=True)
     rng, first, second = random.Random(seed), fast.start(seed), slow.start(seed)
     while first.tick < ticks and first.status == "running":
-        action = rng.choice(list(Action))
+        action = rng.choices(list(Action), k=2) if fast.is_joint else rng.choice(list(Action))
         first.step(action)
         second.step(action)
         if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
             break
         where = f"game {seed}, tick {first.tick}"
         assert np.array_equal(first.look().view(np.uint8), second.look().view(np.uint8)), where
-        assert (first.score, first.status, first.resources) == (second.score, second.status, second.resources), where
-        assert (first.events(), fast.random_state(first)) == (second.events(), slow.random_state(second)), where
+        assert (sides_of(first), fast.random_state(first)) == (sides_of(second), slow.random_state(second)), where
         yield first
+
+
+def sides_of(state):
+    sides = [state.side(player) for player in range(state.game.players)]
+    return [(side.score, side.status, side.resources, side.events(), getattr(side, "counters", ())) for side in sides]
 
 
 def is_asleep(state):
@@ -70,6 +74,16 @@ def test_random_games_play_as_they_do_the_obvious_way(first_seed, monkeypatch):
     for seed in range(first_seed, first_seed + 40):
         for state in states_played_both_ways(seed, *random_game(seed), 40, monkeypatch):
             state.fork(seed).fingerprint()
+
+
+@pytest.mark.bounds
+def test_random_two_player_games_play_alike_the_obvious_way_and_on_either_sides_model(monkeypatch):
+    for seed in range(GAMES // 2):
+        side = None
+        for state in states_played_both_ways(seed, *random_game(seed, players=2), 30, monkeypatch):
+            side = side or state.game.side(1).start(seed)
+            side.step(state.last_actions)
+            assert side.side(0).data == state.data, f"game {seed}, tick {state.tick}"
 
 
 @pytest.mark.bounds

@@ -278,9 +278,8 @@ def test_a_file_that_nests_both_ways_is_read_as_by_gvgai():
         ("game.txt", f"import vgdl\ngame = '''\\\n# mine\n{RULES}'''", "copy its two strings"),
         ("game.py", "from other import game", "copy its two strings"),
         ("game.txt", RULES.replace("BasicGame", "GameSpace") + "    ParameterSet\n", "GameSpace files are unsupported"),
-        ("game.txt", RULES.replace("square_size=10", "no_players=2").replace("Resource", "Conveyor"), "two-player"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_another_kind_of_file_gets_one_message(name, text, message, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
