@@ -1,6 +1,9 @@
 """Many games at once, from Python."""
 
+import itertools
 import math
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,11 +14,12 @@ from ..kernels import array_of, u8
 from ..kernels.structs import describe_span
 from ..model import Model
 from ..state import State
-from .camera import Camera, new_scratch
-from .painting import Projection
-from .playing import BatchBuffers, BatchSlot, StepResult, adopt_state, step_games
+from .painting import Painter
+from .playing import BatchBuffers, BatchSlot, StepResult, adopt_state, step_games, trace_game
 
 _NO_CODES = np.zeros(0, np.uint8)
+_NO_CODES_SPAN = describe_span(_NO_CODES, u8)
+_TRACE_STEPS, _TRACE_BYTES = 512, 500_000  # the most steps in one `Trace`, and about the most bytes of states
 
 
 def choices_of(game: Game) -> tuple[str, ...]:
@@ -23,46 +27,70 @@ def choices_of(game: Game) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*game.actions, Action.NIL)))
 
 
+class FrameSource(Protocol):
+    """What a batch needs of a `Camera`."""
+
+    @property
+    def game(self) -> Game: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def painter(self, game: Game) -> Painter: ...
+
+
+class Trace(NamedTuple):
+    """What followed each of some steps of one game."""
+
+    frames: np.ndarray
+    results: np.ndarray
+    states: list[bytes]  # their `data`
+
+
 class GameBatch:
     """`count` games that step together, each holding its action for `repeat` ticks.
 
-    They may be on any levels of the camera's rules. `frames` [count, rows, columns] and `results` (`StepResult`
+    They may be on any levels of the source's rules. `frames` [count, *source.shape] and `results` (`StepResult`
     records) are overwritten by every step.
     """
 
-    def __init__(self, camera: Camera, count: int, repeat: int = 1, reward_limit: float = math.inf) -> None:
-        self.frames = np.zeros((count, camera.view.rows, camera.view.columns), np.uint8)
+    def __init__(self, source: FrameSource, count: int, repeat: int = 1, reward_limit: float = math.inf) -> None:
+        self.frames = np.zeros((count, *source.shape), np.uint8)
         self.results = StepResult.array(count)
-        self._camera = camera
-        self._levels: WeakKeyDictionary[Game, tuple[Model, Projection]] = WeakKeyDictionary()
-        self._games = [camera.game] * count
+        self._source = source
+        self._levels: WeakKeyDictionary[Game, tuple[Model, Painter]] = WeakKeyDictionary()
+        self._games = [source.game] * count
         slots = BatchSlot.array(count)
         self._slots = [BatchSlot.over(slots[index:]) for index in range(count)]
         for slot in self._slots:
             slot.set(state=np.empty(0, np.uint8))
-        canvas, counts = new_scratch(camera.game)
         self._batch = BatchBuffers(repeat=repeat, reward_limit=reward_limit, slots=slots, frames=self.frames)
-        self._batch.set(results=self.results, canvas=canvas, counts=counts)
+        self._batch.set(results=self.results)
         step_games.load()  # now, so that the first step does not wait for a compile
 
     def put(self, index: int, state: State, codes: np.ndarray = _NO_CODES) -> None:
         """Make `state` that of one game, and then play a step for each of `codes`. Every game needs a state."""
-        index = range(len(self.frames))[index]
-        model, projection = self._levels.get(state.game) or self._add_level(state.game)
-        slot, self._games[index] = self._slots[index], state.game
-        if vars(slot).get("model") is not model:
-            slot.set(model=model, projection=projection)
-        if len(slot.state) < len(model.memory):
-            slot.set(state=np.empty(len(model.memory) * 9 // 8, np.uint8))  # pages that it never reaches cost nothing
-        state.load_into(model)
-        adopt_state.native(self._batch.address, index, describe_span(codes, u8))
+        slot, game = self._slots[index], state.game
+        if game is not self._games[index] or not len(slot.state):
+            self._move(slot, game)
+            self._games[index] = game
+        state.load_into(slot.model)
+        span = _NO_CODES_SPAN if codes is _NO_CODES else describe_span(codes, u8)
+        adopt_state.native(self._batch.address, index % len(self._slots), span)
 
-    def _add_level(self, game: Game) -> tuple[Model, Projection]:
-        projection, (canvas, _) = self._camera.on(game).projection, new_scratch(game)
-        if len(canvas) > len(self._batch.canvas):
-            self._batch.set(canvas=canvas)
-        self._levels[game] = game.new_model(), projection
-        return self._levels[game]
+    def _move(self, slot: BatchSlot, game: Game) -> None:
+        if game not in self._levels:
+            painter = self._source.painter(game)
+            self._levels[game] = game.new_model(), painter
+        slot.model, slot.painter = self._levels[game]
+        room = len(slot.model.memory)
+        if len(slot.state) < room:
+            slot.set(state=np.empty(room * 9 // 8, np.uint8))  # pages that it never reaches cost nothing
+
+    def renew_frames(self) -> None:
+        """Leave `frames` to whoever holds it. In the new array, a game's frame is unset until it is put or stepped."""
+        self.frames = np.empty_like(self.frames)
+        self._batch.set(frames=self.frames)
 
     def state(self, index: int) -> State:
         return self._games[index].restore(array_of(self._slots[index].state)[: self.results["size"][index]].tobytes())
@@ -72,3 +100,19 @@ class GameBatch:
         if len(codes) != len(self.frames) or not self.results["size"].all():
             raise ValueError("every game of a batch needs a state and an action")
         step_games(self._batch, codes)
+
+    def trace(self, index: int, codes: np.ndarray) -> Iterator[Trace]:
+        """Play a step for each action code in one game, or until it ends, and tell of them in parts."""
+        index = range(len(self._slots))[index]
+        if not self.results["size"][index]:
+            raise ValueError("this game of the batch has no state")
+        states = np.empty(len(self._slots[index].state) + _TRACE_BYTES, np.uint8)
+        while len(next_codes := codes[:_TRACE_STEPS]):
+            frames = np.empty((len(next_codes), *self.frames.shape[1:]), np.uint8)
+            results = StepResult.array(len(next_codes))
+            if not (count := trace_game(self._batch, index, next_codes, frames, results, states)):
+                return
+            ends = [0, *results["size"][:count].cumsum().tolist()]
+            data = states[: ends[-1]].tobytes()
+            yield Trace(frames[:count], results[:count], [data[start:end] for start, end in itertools.pairwise(ends)])
+            codes = codes[count:]

@@ -9,8 +9,8 @@ from ..drawing import type_colors
 from ..errors import RollscopeError
 from ..game import Category, Game
 from ..state import State
-from .painting import BLANK, HEADINGS, Axis, Projection
-from .playing import paint_frame
+from .painting import BLANK, HEADINGS, Axis, Painter, Projection
+from .playing import CameraPainter, paint_frame, paint_from_camera
 from .pooling import MARGIN
 from .view import View
 
@@ -59,20 +59,25 @@ class Camera:
 
     def __init__(self, game: Game, view: View) -> None:
         game.require(MODEL, SPRITES)
-        self.view = view
+        self.view, self.shape = view, (view.rows, view.columns)
         self.palette = InkPalette(game, view.pooled)
         self._aim_at(game)
         paint_frame.load()
+        paint_from_camera.load()
 
     def on(self, game: Game) -> "Camera":
         """The same view of another level of the same rules."""
-        if game.identity != self.game.identity:
-            raise RollscopeError(f"This was made for {self.game.name}, not for {game.name}, level {game.level}.")
+        require_same_rules(self.game, game)
         camera = object.__new__(Camera)
         vars(camera).update(vars(self), game=game)
         if not self.view.pooled:
             camera._aim_at(game)
         return camera
+
+    def painter(self, game: Game) -> Painter:
+        """For a batch, on any level of the same rules."""
+        canvas, counts = _new_scratch(game)
+        return CameraPainter(paint=paint_from_camera, projection=self.on(game).projection, canvas=canvas, counts=counts)
 
     def _aim_at(self, game: Game) -> None:
         view, self.game = self.view, game
@@ -108,11 +113,16 @@ class Camera:
 
     def _paint(self, state: State) -> tuple[np.ndarray, tuple[int, int]]:
         model = state.load_into(self.game.thread_model())
-        frame = np.empty((self.view.rows, self.view.columns), np.uint8)
-        return frame, paint_frame(self.projection, model, *new_scratch(self.game), frame)
+        frame = np.empty(self.shape, np.uint8)
+        return frame, paint_frame(self.projection, model, *_new_scratch(self.game), frame)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Camera, (self.game, self.view)
+
+
+def require_same_rules(own: Game, other: Game) -> None:
+    if other.identity != own.identity:
+        raise RollscopeError(f"This was made for {own.name}, not for {other.name}, level {other.level}.")
 
 
 def _axis(edges_px: np.ndarray, screen_px: int) -> Axis:
@@ -129,6 +139,6 @@ def _pooled_axis(edges_cells: np.ndarray) -> Axis:
     return Axis(pixels=len(edges_cells) - 1, screen=reach, first=pixels.astype(np.int16))
 
 
-def new_scratch(game: Game) -> tuple[np.ndarray, np.ndarray]:
+def _new_scratch(game: Game) -> tuple[np.ndarray, np.ndarray]:
     """The canvas and the counts that a pooled frame of this level is drawn with."""
     return np.empty((game.width + MARGIN) * (game.height + MARGIN), np.uint8), np.empty(MAX_INKS, np.int32)

@@ -5,11 +5,20 @@ box touches, in drawing order, so nothing thin is lost and nothing covered shows
 which puts the centre of a box of any size on a whole number.
 """
 
+from collections.abc import Callable
+from typing import Self
+
 from ..kernels import Const, Span, Struct, clear, flag, i16, i32, inline, kernel, u8
 from ..model import AVATAR, NO_UNDRAWN, Model, Seen, look
 
 BLANK, BORDER = 0, 1  # the inks of the background, and of a line just outside the screen
 HEADINGS = 4
+
+
+class Painter(Struct):
+    """Makes frames of one level, for one thread. `paint` writes every byte of the model's current state's frame."""
+
+    paint: Callable[[Self, Model, Span[u8]], None]
 
 
 class Axis(Struct):
@@ -63,6 +72,14 @@ def heading_of(sprite: Seen) -> int:
 
 
 @inline
+def on_screen(projection: Projection, sprite: Seen) -> tuple[int, int, int, int]:
+    """The left, right, top and bottom of the part of its box that is on the screen, which may be empty."""
+    left, right = max(0, 2 * sprite.x), min(projection.across.screen, 2 * (sprite.x + sprite.width))
+    top, bottom = max(0, 2 * sprite.y), min(projection.down.screen, 2 * (sprite.y + sprite.height))
+    return left, right, top, bottom
+
+
+@inline
 def paint_border(projection: Projection, frame: Span[u8], x: int, y: int) -> None:
     width, height = projection.across.screen, projection.down.screen
     columns, rows = covered(projection.across, x, -1, width + 1), covered(projection.down, y, -1, height + 1)
@@ -85,8 +102,7 @@ def paint_plain(projection: Projection, model: Model, frame: Span[u8]) -> tuple[
         ink = projection.inks[sprite.type * HEADINGS + heading_of(sprite)]
         if ink == BLANK and not painted:
             continue
-        left, right = max(0, 2 * sprite.x), min(projection.across.screen, 2 * (sprite.x + sprite.width))
-        top, bottom = max(0, 2 * sprite.y), min(projection.down.screen, 2 * (sprite.y + sprite.height))
+        left, right, top, bottom = on_screen(projection, sprite)
         if left < right and top < bottom:
             columns, rows = covered(projection.across, x, left, right), covered(projection.down, y, top, bottom)
             fill(projection, frame, columns, rows, ink)

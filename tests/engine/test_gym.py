@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import gymnasium
 import numpy as np
+import pygame
 import pytest
 from gymnasium.utils.env_checker import check_env
 
@@ -62,7 +63,9 @@ def test_a_view_shapes_the_pixels():
     view = View(9, 7, follow=True)
     inks, pixels = (gymnasium.make("rollscope/zelda-v0", observation=kind, view=view) for kind in ("inks", "pixels"))
     assert pixels.observation_space.shape == (7, 9, 3)
-    np.testing.assert_array_equal(pixels.reset(seed=1)[0], inks.unwrapped.camera.picture(inks.reset(seed=1)[0]))
+    np.testing.assert_array_equal(
+        pixels.reset(seed=1)[0], inks.unwrapped.observer.camera.picture(inks.reset(seed=1)[0])
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +76,14 @@ def test_a_view_shapes_the_pixels():
         {"level": 99},
         {"game": None},
         {"view": (9, 9)},
-        {"view": View(), "observation": "symbolic"},
+        {"view": View(follow=True, growth=1.2), "observation": "symbolic"},
+        {"level": []},
+        {"level": [0, 99]},
+        {"level": [[0]]},
+        {"level": [load_game("zelda"), load_game("frogs")]},
+        {"vary": 0.5},
+        {"vary": -1},
+        {"vary": 10**6},
     ],
 )
 def test_bad_options_are_refused(options):
@@ -81,7 +91,7 @@ def test_bad_options_are_refused(options):
         gymnasium.make("rollscope/zelda-v0", **options)
 
 
-@pytest.mark.parametrize("options", [{"levle": 1}, {"game_seed": "7"}])
+@pytest.mark.parametrize("options", [{"levle": 1}, {"game_seed": "7"}, {"level": 99}, {"level": 0.5}])
 def test_bad_reset_options_are_refused(options):
     with pytest.raises(RollscopeError):
         gymnasium.make("rollscope/zelda-v0").reset(options=options)
@@ -110,7 +120,71 @@ def test_a_copied_environment_goes_on_alike_and_apart(duplicate):
     assert twin.unwrapped.state.tick == 0
 
 
-@pytest.mark.parametrize("action", [-1, 6, 0.5, "LEFT"])
+def test_episodes_draw_their_levels_and_a_reset_can_name_one(tmp_path):
+    env = gymnasium.make("rollscope/zelda-v0", level=[0, 1, 2], observation="inks")
+    env.reset(seed=0)
+    played = [(env.reset()[1]["level"], env.unwrapped.game.level, env.step(0)[4]["level"]) for _ in range(30)]
+    assert set(played) == {(level,) * 3 for level in "012"}
+    (tmp_path / "mine.txt").write_text(load_game("zelda", 3).source.layout)
+    for level in (3, tmp_path / "mine.txt"):
+        env.reset(options={"level": level, "game_seed": 4})
+        assert env.unwrapped.state.data == load_game("zelda", 3).start(4).data
+    assert env.reset()[1]["level"] in "012"
+
+
+@pytest.mark.parametrize(("vary", "different"), [(True, 20), (2, 4)])
+def test_a_games_seed_decides_its_variation(vary, different):
+    one, other = (gymnasium.make("rollscope/zelda-v0", level=[0, 1], vary=vary).unwrapped for _ in range(2))
+    one.reset(seed=0)
+    levels = set()
+    for _ in range(20):
+        one.reset()
+        other.reset(options={"game_seed": one.game_seed})
+        assert (one.game.source, one.state.data) == (other.game.source, other.state.data)
+        levels.add(one.game.level_identity)
+    assert len(levels) == different
+
+
+def test_a_game_without_level_text_cannot_vary():
+    with pytest.raises(RollscopeError, match="does not have"):
+        gymnasium.make("rollscope/rapid-roll-easy-v0", vary=True)
+
+
+@pytest.mark.parametrize("name", ["aliens", "sokoban", "rapid-roll-easy"])
+def test_the_full_action_space_is_the_same_in_every_game(name):
+    env = gymnasium.make(f"rollscope/{name}-v0", full_action_space=True).unwrapped
+    assert env.get_action_meanings() == ["NIL", "UP", "DOWN", "LEFT", "RIGHT", "USE"]
+    env.reset()
+    state = env.state.copy()
+    for index, action in enumerate(env.get_action_meanings()):
+        state.step(action)
+        env.step(np.array(index))
+        assert env.state.data == state.data
+
+
+def test_the_keys_are_the_windows():
+    env = gymnasium.make("rollscope/aliens-v0").unwrapped
+    meanings = {key: env.get_action_meanings()[action] for (key,), action in env.get_keys_to_action().items()}
+    left, right = (
+        dict.fromkeys([pygame.K_LEFT, pygame.K_a], "LEFT"),
+        dict.fromkeys([pygame.K_RIGHT, pygame.K_d], "RIGHT"),
+    )
+    assert meanings == left | right | {pygame.K_SPACE: "USE", pygame.K_x: "NIL"}
+    assert isinstance(env.metadata["render_fps"], int)
+
+
+def test_a_state_that_is_held_follows_the_game_and_one_can_be_put_back():
+    env = gymnasium.make("rollscope/zelda-v0").unwrapped
+    first, _ = env.reset(seed=0)
+    held, saved, kept = env.state, env.state.copy(), first.copy()
+    after = env.step(2)[0]
+    assert held.tick == 1 and (first == kept).all() and (after != first).any()
+    env.reset(options={"level": 4})
+    env.state = saved
+    np.testing.assert_array_equal(env.step(2)[0], after)
+
+
+@pytest.mark.parametrize("action", [-1, 6, 0.5, "LEFT", [0], None])
 def test_a_bad_action_is_refused(action):
     with pytest.raises(RollscopeError, match="from 0 to 5"):
         gymnasium.make("rollscope/zelda-v0").unwrapped.step(action)
@@ -139,4 +213,6 @@ def test_every_official_game_is_an_environment():
         for observation in ("pixels", "symbolic"):
             env = gymnasium.make("rollscope/vgdl-v0", game=file, observation=observation)
             env.reset(seed=0)
-            assert env.step(env.action_space.n - 1)[0] in env.observation_space, file
+            frame, state = env.step(env.action_space.n - 1)[0], env.unwrapped.state
+            camera = env.unwrapped.observer.camera
+            assert (frame == (camera.picture(camera.draw(state)) if camera else state.grid())).all(), file
