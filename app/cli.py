@@ -14,6 +14,7 @@ COMMANDS = {
     "review": "grade each move of a recorded game",
     "train": "train DQN or FVI without a window",
     "record": "record scripted or planner play as demonstrations",
+    "export": "write demonstrations as NumPy arrays or a Minari data set",
     "eval": "compare controllers over many games",
     "reproduce": "make a paper's tables and figures",
     "compile": "compile the kernels now instead of at first use",

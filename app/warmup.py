@@ -16,10 +16,10 @@ _PACKAGE = __name__.partition(".")[0]
 
 
 def entries() -> list[Entry[..., Any]]:
-    """Every entry of the built-in games, controllers and learners, and of the review."""
+    """Every entry of the built-in games, controllers, learners and environments, and of the review."""
     for controller in BUILT_IN:
         controller_class(controller)
-    for module in ("..learners.dqn.compiled", ".review"):
+    for module in ("..learners.dqn.compiled", "..engine.gym.observer", ".review"):
         importlib.import_module(module, __package__)
     return _imported_entries()
 

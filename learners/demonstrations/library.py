@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -120,17 +121,23 @@ class Collection:
         return self
 
 
-def collect(location: Path | str, game: Game) -> Collection:
-    """The demonstration in a file, or the included ones in a folder, checked by playing them. Repeats count once."""
-    location = Path(location)
+def included_entries(location: Path) -> list[LibraryEntry]:
+    """A file, or the included ones in a folder."""
     with naming(location):
         entries = [_read_entry(location)] if location.is_file() else Library(location).entries()
+    return [entry for entry in entries if entry.included]
+
+
+def collect(location: Path | str, game: Game) -> Collection:
+    """The demonstration in a file, or the included ones in a folder, checked by playing them. Repeats count once."""
+    return collect_entries(included_entries(Path(location)), game, Path(location))
+
+
+def collect_entries(entries: Iterable[LibraryEntry], game: Game, location: Path) -> Collection:
     usable: list[_Checked] = []
-    foreign, damaged, like = [], [], game
+    foreign, damaged, levels = [], [], {game.source: game}
     for entry in entries:
         found = entry.demonstration
-        if not entry.included:
-            continue
         if found is None:
             damaged.append(entry.problem)
         elif found.identity != game.identity:
@@ -138,7 +145,7 @@ def collect(location: Path | str, game: Game) -> Collection:
             foreign.append(f"{entry.path}: this is a demonstration of {other}, not of {game.name} as it is here.")
         else:
             try:
-                like = found.load_game(game if found.source == game.source else like)
+                like = levels[found.source] = found.load_game(levels.get(found.source))
                 usable.append(_Checked(found, like.level_identity, found.stretches(like)))
             except RollscopeError as error:
                 damaged.append(f"{entry.path}: this demonstration is damaged. {error}")

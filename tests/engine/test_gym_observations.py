@@ -28,7 +28,7 @@ CELLAR = """
         LevelMapping
             . > floor
             r > floor rat
-            # > floor roof
+            X > floor roof
             g > floor gem
             , > floor grass
             A > floor avatar
@@ -52,10 +52,11 @@ def some_states(game, ticks=40, every=5):
 
 def window(state, rows, columns):
     """The slow way to a following symbolic view."""
-    block, margin = state.game.block, 150
-    padded = np.pad(state.grid(), [(0, 0), (margin, margin), (margin, margin)])
-    row, column = (margin + (each + block // 2) // block for each in (state.avatar.y, state.avatar.x))
-    return padded[:, row - rows // 2 :, column - columns // 2 :][:, :rows, :columns]
+    game, avatar = state.game, state.avatar
+    down = np.arange(rows) - rows // 2 + (avatar.y + game.block // 2) // game.block
+    across = np.arange(columns) - columns // 2 + (avatar.x + game.block // 2) // game.block
+    padded = np.pad(state.grid(), [(0, 0), (1, 1), (1, 1)])
+    return padded[:, down.clip(-1, game.height) + 1][:, :, across.clip(-1, game.width) + 1]
 
 
 def assert_observations_are_the_slow_ones(game, views=VIEWS):
@@ -89,7 +90,7 @@ def test_so_are_those_of_random_games():
 
 
 def test_a_moving_sprite_passes_behind_a_permanent_one():
-    game = tiny_game(CELLAR, "#####\n#.r.#\n##A##\n#####")
+    game = tiny_game(CELLAR, "XXXXX\nX.r.X\nXXXXX\nXXXXA")
     assert_observations_are_the_slow_ones(game)
     observer, rat = Observer(game, observation="inks", view=View(5, 4)), [kind.name for kind in game.types].index("rat")
     seen = {observer.camera.palette.inks[rat, 0] in observer.observe(state) for state in some_states(game, every=1)}
@@ -119,14 +120,14 @@ def test_a_symbolic_observation_holds_the_whole_of_any_variation(name):
 def test_a_level_that_does_not_fit_scrolls_after_the_avatar():
     env = gymnasium.make("rollscope/vgdl-v0", game=tiny_game(CELLAR, "A.."), observation="symbolic").unwrapped
     with pytest.warns(UserWarning, match="larger than the observation's 3 by 1"):
-        env.reset(options={"level": env.game.with_level("A#,g#")})
+        env.reset(options={"level": env.game.with_level("AX,gX")})
     for left in (0, 1, 2, 2):
         planes = env.step(env.actions.index("RIGHT"))[0]
         np.testing.assert_array_equal(planes, env.state.grid()[:, :, left : left + 3])
 
 
 def test_text_has_the_map_its_legend_and_what_the_avatar_holds():
-    game = tiny_game(CELLAR, "####\nAg,g")
+    game = tiny_game(CELLAR, "XXXX\nAg,g")
     state = game.start()
     for _ in range(2):
         state.step("RIGHT")
