@@ -8,7 +8,7 @@ from ..frames import View
 from ..game import Game
 from ..loading import Location
 from .levels import Levels
-from .observer import Observer
+from .observer import StateObserver
 
 RENDER_MODES = ["rgb_array"]
 MAX_REPEAT = 1_000_000
@@ -37,7 +37,7 @@ class EnvBase:
             raise unknown("render mode", str(render_mode), RENDER_MODES)
         if not isinstance(repeat, int) or not 1 <= repeat <= MAX_REPEAT:
             raise RollscopeError(f"'repeat' must be a whole number of ticks from 1 to {MAX_REPEAT:,}, not {repeat!r}.")
-        self.observer = Observer(game, level, vary, observation, view, full_action_space)
+        self.observer = StateObserver(game, level, vary, observation, view, full_action_space)
         self.actions = self.observer.actions
         self.render_mode = render_mode
         self._repeat = repeat

@@ -53,8 +53,11 @@ class LevelPool:
 
     def named(self, level: Level) -> Game:
         """A level by its number or its file, whether or not it is one of `games`."""
-        if isinstance(level, Game):
-            return level
+        game = level if isinstance(level, Game) else self._load(level)
+        game.require_one_player("A Gymnasium environment")
+        return game
+
+    def _load(self, level: int | Location) -> Game:
         if isinstance(level, numbers.Integral) or (isinstance(level, str) and level.isdecimal()):
             if str(level) not in self._numbered:
                 self._numbered[str(level)] = load_game(self._location, str(level))

@@ -48,7 +48,7 @@ class LevelStepper:
         self.step(self.address, 0, 0)
 
 
-class Observer:
+class StateObserver:
     """What an environment that is made with these keywords shows of a state, and what its actions mean.
 
     It takes the states of any level of the game's rules, and is for one thread at a time.

@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from rollscope.engine import BUNDLED_GAMES, RollscopeError, load_game
 from rollscope.engine.frames import Camera, View
-from rollscope.engine.gym.observer import Observer
+from rollscope.engine.gym.observer import StateObserver
 from support.games import tiny_game
 from support.random_games import random_game
 
@@ -61,12 +61,12 @@ def window(state, rows, columns):
 
 def assert_observations_are_the_slow_ones(game, views=VIEWS):
     for view in views:
-        camera, inks = Camera(game, view), Observer(game, observation="inks", view=view)
-        pixels = Observer(game, view=view)
+        camera, inks = Camera(game, view), StateObserver(game, observation="inks", view=view)
+        pixels = StateObserver(game, view=view)
         for state in some_states(game):
             assert (inks.observe(state) == camera.draw(state)).all()
             assert (pixels.observe(state) == camera.picture(camera.draw(state))).all()
-    whole, near = (Observer(game, observation="symbolic", view=view) for view in (None, View(7, 4, follow=True)))
+    whole, near = (StateObserver(game, observation="symbolic", view=view) for view in (None, View(7, 4, follow=True)))
     for state in some_states(game, every=13):
         np.testing.assert_array_equal(whole.observe(state), state.grid())
         np.testing.assert_array_equal(near.observe(state), window(state, 4, 7))
@@ -92,7 +92,10 @@ def test_so_are_those_of_random_games():
 def test_a_moving_sprite_passes_behind_a_permanent_one():
     game = tiny_game(CELLAR, "XXXXX\nX.r.X\nXXXXX\nXXXXA")
     assert_observations_are_the_slow_ones(game)
-    observer, rat = Observer(game, observation="inks", view=View(5, 4)), [kind.name for kind in game.types].index("rat")
+    observer, rat = (
+        StateObserver(game, observation="inks", view=View(5, 4)),
+        [kind.name for kind in game.types].index("rat"),
+    )
     seen = {observer.camera.palette.inks[rat, 0] in observer.observe(state) for state in some_states(game, every=1)}
     assert seen == {True, False}
 
@@ -131,7 +134,7 @@ def test_text_has_the_map_its_legend_and_what_the_avatar_holds():
     state = game.start()
     for _ in range(2):
         state.step("RIGHT")
-    assert Observer(game, observation="text").observe(state).splitlines() == [
+    assert StateObserver(game, observation="text").observe(state).splitlines() == [
         "Tick 2, score 0, running",
         "RRRR",
         "..@g",
@@ -139,13 +142,13 @@ def test_text_has_the_map_its_legend_and_what_the_avatar_holds():
         "You are @, facing right, on grass, with health 3 of 3, holding 1 gem.",
         "Actions: 0 USE, 1 LEFT, 2 RIGHT, 3 DOWN, 4 UP, 5 NIL",
     ]
-    near = Observer(game, observation="text", view=View(5, 3, follow=True)).observe(state)
+    near = StateObserver(game, observation="text", view=View(5, 3, follow=True)).observe(state)
     assert near.splitlines()[1:4] == ["RRRR ", "..@g ", "     "]
 
 
 @pytest.mark.parametrize("name", BUNDLED_GAMES)
 def test_text_explains_every_symbol_and_names_nothing_hidden(name):
-    observer = Observer(name, observation="text")
+    observer = StateObserver(name, observation="text")
     for state in some_states(observer.game, every=13):
         text = observer.observe(state)
         _, *rows, legend, _, _ = text.splitlines()
@@ -157,7 +160,7 @@ def test_text_explains_every_symbol_and_names_nothing_hidden(name):
 
 def test_an_observer_shows_any_state_as_the_environment_does():
     options = {"level": [0, 1], "observation": "symbolic", "full_action_space": True}
-    env, observer = gymnasium.make("rollscope/zelda-v0", **options), Observer(load_game("zelda", 3), **options)
+    env, observer = gymnasium.make("rollscope/zelda-v0", **options), StateObserver(load_game("zelda", 3), **options)
     env.reset(options={"level": 3, "game_seed": 5})
     state = load_game("zelda", 3).start(5)
     for action in (4, 5, 2, 0):
