@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+BATCH_S = 0.05  # after this long a batch begins no further item
+
 _job: Callable[[int], Any]
 
 
@@ -24,8 +26,14 @@ def start(parent: int, job: bytes) -> None:
     _job = pickle.loads(job)
 
 
-def run(item: int) -> Any:
-    return _job(item)
+def run(batch: list[int]) -> tuple[list[Any], bool]:
+    """The results of the first items, at least one, and whether there was time to spare."""
+    results, deadline = [], time.perf_counter() + BATCH_S
+    for item in batch:
+        results.append(_job(item))
+        if time.perf_counter() > deadline:
+            return results, False
+    return results, True
 
 
 def _die_with(parent: int) -> None:

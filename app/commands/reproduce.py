@@ -105,7 +105,11 @@ def _check_folder(folder: Path, subject: str, must_exist: bool) -> None:
     elif must_exist:
         raise RollscopeError(f"{folder} holds no reproduction: it has no {RECORD}.")
     else:
-        refuse_to_replace(folder, "report.md", "tables.tex", "*.csv", "*.png", "weights/*/*/*.safetensors")
+        figures = (
+            "*.png",
+            *(f"{stem}.{kind}" for stem in ("figure-[12]", "learning-curve") for kind in ("svg", "pdf")),
+        )
+        refuse_to_replace(folder, "report.md", "tables.tex", "*.csv", *figures, "weights/*/*/*.safetensors")
 
 
 def _subject(arguments: argparse.Namespace) -> Subject:

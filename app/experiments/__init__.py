@@ -2,9 +2,11 @@
 
 A `Request` is what the user typed. `prepare` turns it into an `Experiment`, which holds every game and file that it
 needs. `run` plays its episodes on a `Pool` into a folder of results, and `report.write_report` sums that up.
+`evaluate` does all of this in one call.
 """
 
 from .experiment import Experiment, prepare
+from .library import Results, evaluate, open_results
 from .pools import LocalPool, Pool
 from .request import ControllerChoice, Request, parse_choice, read_request
 from .results import ExperimentResults
@@ -17,6 +19,9 @@ __all__ = [
     "LocalPool",
     "Pool",
     "Request",
+    "Results",
+    "evaluate",
+    "open_results",
     "parse_choice",
     "prepare",
     "read_request",

@@ -1,20 +1,23 @@
 """An experiment in a thread, for a window to watch."""
 
 import contextlib
+import itertools
 import threading
 import time
 from pathlib import Path
 
+from ...engine import RollscopeError
 from ...engine.files import data_folder
 from .. import warmup
 from .cluster import open_pool
 from .experiment import Experiment, prepare
+from .machine import VERSION
 from .pace import StageProgress
 from .plans import identity_of
 from .pools import Pool
 from .report import ExperimentReport, make_report, write_report
 from .request import Request
-from .results import ExperimentResults
+from .results import RECORD, ExperimentResults
 from .running import run
 
 REPORT_EVERY_S = 0.5
@@ -22,9 +25,19 @@ REPORT_SHARE = 0.05  # of the time, at most, goes on summing up
 
 
 def automatic_folder(experiment: Experiment) -> Path:
-    """Named after the experiment's contents, so that the same one resumes and another never collides with it."""
-    digest = identity_of(experiment)
-    return data_folder() / "experiments" / f"{experiment.levels[0].source.name[:40]}-{digest[:10]}"
+    """The folder that holds the largest part of this experiment, so that it resumes or grows. Else a new one."""
+    home = data_folder() / "experiments"
+    parts = {}
+    for record in sorted(home.glob(f"*/{RECORD}")):
+        with contextlib.suppress(RollscopeError):
+            results = ExperimentResults.read(record.parent, experiment)
+            if results.versions == [VERSION]:
+                parts[record.parent] = results.played
+    if parts:
+        return max(parts, key=parts.__getitem__)
+    name = f"{experiment.levels[0].source.name[:40]}-{identity_of(experiment)[:10]}"
+    names = (f"{name}-{count}" if count > 1 else name for count in itertools.count(1))
+    return next(home / name for name in names if not (home / name / RECORD).exists())
 
 
 class BackgroundRun:

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import logging
+import queue
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +15,7 @@ from typing import Any, TypeVar
 from ...engine import RollscopeError
 from .. import warmup
 from .machine import VERSION, describe_machine
-from .pools import Arrivals, LocalPool, Lost, Pool, as_they_end, retrying_alone
+from .pools import HEARTBEAT_S, Arrivals, LocalPool, Lost, Pool, retrying_alone
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -79,7 +81,7 @@ class DaskPool:
             return client.submit(_work, work, payload, item, key=(name, item), priority=-item)
 
         try:
-            for ended in as_they_end(submit, iter(items), running, self._windows()):
+            for ended in _as_they_end(submit, iter(items), running, self._windows()):
                 if ended is None:
                     yield None
                     continue
@@ -107,6 +109,31 @@ class DaskPool:
     def _cut_off(self, error: BaseException) -> RollscopeError:
         self._is_cut_off = True
         return RollscopeError(f"The work at {self._address} was cut off. The same command resumes it. ({error})")
+
+
+def _as_they_end(
+    submit: Callable[[int], Any], waiting: Iterator[int], running: dict[int, Any], windows: Iterable[int]
+) -> Iterator[tuple[int, Any] | None]:
+    """Yield each item with its finished future, or None after HEARTBEAT_S of quiet.
+
+    Before each wait, items are submitted until the next of `windows` are running, so memory stays flat. An item stays
+    in `running` until the caller has dealt with it, so after an exception that holds all that are unfinished.
+    """
+    ended: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for window in windows:
+        for item in itertools.islice(waiting, max(0, window - len(running))):
+            running[item] = None  # in case submitting fails
+            running[item] = submit(item)
+            running[item].add_done_callback(lambda _, item=item: ended.put(item))
+        if not running:
+            return
+        try:
+            item = ended.get(timeout=HEARTBEAT_S)
+        except queue.Empty:
+            yield None
+        else:
+            yield item, running[item]
+            del running[item]
 
 
 class _Sealed:

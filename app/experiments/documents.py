@@ -1,9 +1,14 @@
-"""One table, set for the terminal, Markdown and LaTeX. Whatever is in it stays text in each."""
+"""One table, set for the terminal, Markdown, HTML and LaTeX. Whatever is in it stays text in each."""
 
+import html
+import itertools
 import math
 import re
-from collections.abc import Iterable, Sequence
+import string
+import urllib.parse
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import rich.box
 import rich.table
@@ -38,6 +43,10 @@ class TextTable:
     rows: Sequence[Sequence[str]]
     names: int = 1  # how many of the first columns hold names, and so are set to the left
     note: str = ""
+    ends_in_text: bool = False  # whether the last column is set to the left too
+
+    def is_text(self, column: int) -> bool:
+        return column < self.names or (self.ends_in_text and column == len(self.header) - 1)
 
     def for_terminal(self) -> rich.table.Table:
         table = rich.table.Table(
@@ -48,7 +57,9 @@ class TextTable:
             min_width=len(self.title),
         )
         for column, name in enumerate(self.header):
-            table.add_column(Text(printable(name)), justify="left" if column < self.names else "right", overflow="fold")
+            table.add_column(
+                Text(printable(name)), justify="left" if self.is_text(column) else "right", overflow="fold"
+            )
         for row in self.rows:
             table.add_row(*(Text(printable(text)) for text in row))
         return table
@@ -57,14 +68,31 @@ class TextTable:
         def line(cells: Iterable[str]) -> str:
             return f"| {' | '.join(cells)} |\n"
 
-        rule = line("---" if column < self.names else "---:" for column in range(len(self.header)))
+        rule = line("---" if self.is_text(column) else "---:" for column in range(len(self.header)))
         head, *body = (line(map(markdown, row)) for row in (self.header, *self.rows))
         note = f"\n{markdown(self.note)}\n" if self.note else ""
         return f"## {markdown(self.title)}\n\n{head}{rule}{''.join(body)}{note}"
 
+    def as_html(self, links: Mapping[str, str] = {}) -> str:
+        """A cell whose text is in `links` leads to that address."""
+
+        def line(tag: str, cells: Iterable[str]) -> str:
+            sides = ("" if self.is_text(column) else ' class="number"' for column in range(len(self.header)))
+            return "".join(["<tr>", *(f"<{tag}{s}>{c}</{tag}>" for s, c in zip(sides, cells, strict=True)), "</tr>\n"])
+
+        def linked(column: int, text: str) -> str:
+            shown = html.escape(printable(text))
+            is_name = column == self.names - 1 and text in links
+            return f'<a href="{urllib.parse.quote(links[text])}">{shown}</a>' if is_name else shown
+
+        head = line("th", (f"<button>{html.escape(name)}</button>" for name in self.header))
+        body = "".join(line("td", itertools.starmap(linked, enumerate(row))) for row in self.rows)
+        note = f'<p class="note">{html.escape(self.note)}</p>'
+        return f"<table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody>\n</table>\n{note}"
+
     def as_latex(self) -> str:
         head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (self.header, *self.rows))
-        columns = "l" * self.names + "r" * (len(self.header) - self.names)
+        columns = "".join("l" if self.is_text(column) else "r" for column in range(len(self.header)))
         lines = []
         for start in range(0, max(1, len(body)), LATEX_ROWS):
             caption = latex(f"{self.title}, continued." if start else f"{self.title}. {self.note}".strip())
@@ -79,6 +107,12 @@ def markdown_page(title: str, lead: str, tables: Iterable[TextTable], figures: I
     parts = [f"# {markdown(title)}\n", f"{markdown(lead)}\n", *(table.as_markdown() for table in tables)]
     parts += [f"![{markdown(caption)}]({file})\n" for caption, file in figures]
     return "\n".join(parts)
+
+
+def html_page(title: str, parts: Iterable[str]) -> str:
+    """`parts` are HTML. The page needs no other file, and its tables sort at a click on a heading."""
+    frame = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
+    return frame.substitute(title=html.escape(printable(title)), body="\n".join(parts))
 
 
 def latex_page(tables: Iterable[TextTable]) -> str:

@@ -11,7 +11,10 @@ from typing import Any
 
 from ...controllers import AgentError, AgentTimeout, Controller
 from ...engine import Game, RollscopeError, State, load_source, play_episode
-from .experiment import AGENT, Experiment, on_disk, opened
+from .entrants import AGENT
+from .experiment import Experiment, on_disk, opened
+from .failures import FailureMemory, for_its_author
+from .fairness import CoreMeter, probed_share
 
 STATUSES = ("win", "loss", "crash", "overrun")
 OVERRUN_SHARE = 1.25  # GVGAI allows 50 ms for a budget of 40
@@ -40,20 +43,41 @@ class Outcome:
     error: str = ""
     traceback: str = ""
     actions: str = ""  # one of ACTION_SYMBOLS for each tick
+    cpu_share: float | None = None  # of a core, for a search under a time budget
+    plan: int = 0  # in the journal: which of the folder's numberings `episode` is in
 
 
 def run_episode(experiment: Experiment, number: int) -> Outcome:
+    episode = experiment.episode(number)
+    entrant, game = episode.entrant, load_cached(episode.level.source)
+    if not entrant.is_submission:
+        return _play_unedited(experiment, number, game)
+    try:
+        if entrant.error:
+            raise RollscopeError(entrant.error)
+        outcome = _play_unedited(experiment, number, game)
+    except RollscopeError as error:
+        summary, _, details = str(error).partition("\n\n")
+        outcome = Outcome(number, error=summary[:MAX_ERROR_CHARACTERS], traceback=details[-MAX_ERROR_CHARACTERS:])
+    outcome.error, outcome.traceback = (for_its_author(t, entrant.name) for t in (outcome.error, outcome.traceback))
+    return outcome
+
+
+def _play_unedited(experiment: Experiment, number: int, game: Game) -> Outcome:
     """If a controller's file is edited meanwhile, the episode is played again from a copy of what it was."""
-    level, entrant, _, _ = experiment.episode(number)
-    game = load_cached(level.source)
+    entrant = experiment.episode(number).entrant
     attached = experiment.attached(entrant, game)
     stamps = [each.stamps() for each in attached.values()]
     with on_disk(attached) as paths:
         outcome = _play_from(paths, experiment, number, game)
     if stamps != [each.stamps() for each in attached.values()]:
+        experiment.failures.pop(entrant.label, None)
         with on_disk(attached, copied=True) as paths:
             outcome = _play_from(paths, experiment, number, game)
-    if AGENT in paths and attached[AGENT].is_copy(paths[AGENT]) and any(n in outcome.error for n in _MISSING_FILE):
+    is_copy = AGENT in paths and attached[AGENT].is_copy(paths[AGENT])
+    if is_copy and entrant.is_submission:
+        outcome.traceback = for_its_author(outcome.traceback, paths[AGENT])
+    elif is_copy and any(name in outcome.error for name in _MISSING_FILE):
         raise RollscopeError(
             f"{outcome.error}\nIt was playing from a copy, since its own files were edited or are not on the worker. "
             "What it lacks may not be its fault, so the run stopped, and this is not stored as a crash."
@@ -62,27 +86,44 @@ def run_episode(experiment: Experiment, number: int) -> Outcome:
 
 
 def _play_from(paths: Mapping[str, str], experiment: Experiment, number: int, game: Game) -> Outcome:
-    _, entrant, _, seed = experiment.episode(number)
-    state = game.start(seed)
-    outcome = Outcome(number)
+    level, entrant, _, seed = experiment.episode(number)
+    memory = (
+        experiment.failures.setdefault(entrant.label, FailureMemory()) if entrant.is_submission else FailureMemory()
+    )
+    state, outcome, meter = game.start(seed), Outcome(number), None
     codes: list[int] = []
     began = time.perf_counter()
     try:
+        memory.check_loadable(level.game)
         with opened(entrant, game, seed, paths) as controller:
+            if memory.has_hung:
+                controller.configure(timeout_s=memory.timeout_s(entrant.settings["timeout_s"]))
+            meter = CoreMeter()
             _play(controller, state, allowance_ms(entrant.budget_ms), experiment.conditions.disqualify, outcome, codes)
     except Exception as error:  # a controller's fault costs it one episode
-        if isinstance(error, AgentTimeout):
-            outcome.status, outcome.overruns = "overrun", outcome.overruns + 1
-        if isinstance(error, AgentError):
-            summary, details = error.summary, error.traceback
-        else:
-            summary, details = f"{type(error).__name__}: {error}", traceback.format_exc()
-        outcome.error, outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
+        _note_error(outcome, error)
+        if meter is None and isinstance(error, AgentError):
+            memory.note_load_failure(level.game, error)
     outcome.ticks = len(codes)
     outcome.actions = "".join(ACTION_SYMBOLS[code] for code in codes)
     outcome.slowest_ms = round(outcome.slowest_ms, 2)
     outcome.seconds = round(time.perf_counter() - began, 4)
+    if meter:
+        memory.note_moves(outcome.slowest_ms, outcome.error)
+        if entrant.thinks_by_the_clock and codes:
+            is_this_thread = entrant.is_built_in and entrant.settings.get("threads", 1) == 1
+            outcome.cpu_share = meter.share() if is_this_thread else probed_share()
     return outcome
+
+
+def _note_error(outcome: Outcome, error: Exception) -> None:
+    if isinstance(error, AgentTimeout):
+        outcome.status, outcome.overruns = "overrun", outcome.overruns + 1
+    if isinstance(error, AgentError):
+        summary, details = error.summary, error.traceback
+    else:
+        summary, details = f"{type(error).__name__}: {error}", traceback.format_exc()
+    outcome.error, outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
 
 
 def allowance_ms(budget_ms: float | None) -> float:

@@ -5,32 +5,29 @@ import dataclasses
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import assets
-from ...controllers import HUMAN, Controller, make_controller
+from ...controllers import Controller, make_controller
 from ...controllers.base import Budget
 from ...controllers.own.controller import OwnAgent
-from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is_agent_file
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
-from ...engine.loading import BUNDLED_GAMES, VGDL_GAMES, available_games, is_game_name
+from ...engine.loading import VGDL_GAMES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
 from ..level_lists import expand_levels
 from .attachments import Attachment
+from .entrants import AGENT, Entrant, entrants_for, shipped_role, with_files
+from .failures import FailureMemory
 from .pools import usable_cores
-from .request import WEIGHTS, Conditions, ControllerChoice, Request, spelled
+from .request import BUDGETS, WEIGHTS, Conditions, Request
 
 MAX_EPISODES = 1_000_000
-MAX_CONTROLLERS = 100
-AGENT = "agent"
 
 
 @dataclass(frozen=True)
@@ -39,25 +36,9 @@ class ExperimentLevel:
     identity: str
     source: GameSource
 
-
-@dataclass(frozen=True)
-class Entrant:
-    """One controller with one value for each of its settings."""
-
-    label: str
-    name: str
-    settings: Mapping[str, Any]  # all of them, defaults included
-    budget_ms: float | None  # the time that it is held to; None under an iteration budget
-    files: Mapping[str, str] = field(default_factory=dict)  # digests of its "agent" and its "weights"
-    inputs: Mapping[str, str] | None = None  # the identity of each thing that it plays from; format 1 has none
-
     @property
-    def is_built_in(self) -> bool:
-        return self.name in BUILT_IN
-
-    def known(self, count: float) -> bool:
-        """Whether a count of iterations or simulated ticks is one. A user's agent need not report them."""
-        return self.is_built_in or count > 0
+    def key(self) -> tuple[str, str]:
+        return self.game, self.source.level
 
 
 class Episode(NamedTuple):
@@ -79,6 +60,8 @@ class Experiment:
     conditions: Conditions
     # By the controller's label, and then by role.
     attachments: Mapping[str, Mapping[str, Attachment]] = field(default_factory=dict, compare=False, repr=False)
+    left_out: tuple[str, ...] = field(default=(), compare=False)  # what a folder of agents holds besides them
+    failures: dict[str, FailureMemory] = field(default_factory=dict, compare=False, repr=False)  # each worker's own
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -87,6 +70,20 @@ class Experiment:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def is_class(self) -> bool:
+        return any(entrant.is_submission for entrant in self.entrants)
+
+    @cached_property
+    def swept_settings(self) -> tuple[str, ...]:
+        """The settings in which two controllers of one name differ."""
+        firsts: dict[str, Entrant] = {}
+        swept = set()
+        for entrant in self.entrants:
+            first = firsts.setdefault(entrant.name, entrant).settings
+            swept |= {name for name, value in entrant.settings.items() if value != first.get(name, value)}
+        return tuple(sorted(swept))
 
     def most_jobs(self) -> int | None:
         """How many episodes this machine can play at once with a core for every timed thread. None if none is timed."""
@@ -111,17 +108,20 @@ class Experiment:
     def attached(self, entrant: Entrant, game: Game) -> dict[str, Attachment]:
         """What a controller plays this game from: its AGENT and its WEIGHTS, if it has them."""
         own = self.attachments.get(entrant.label, {})
-        shipped = own.get(_shipped_role(game.source)) if game.source.bundled else None  # a namesake's may not fit
+        shipped = own.get(shipped_role(game.source)) if game.source.bundled else None  # a namesake's may not fit
         roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or shipped}
         return {role: attachment for role, attachment in roles.items() if attachment}
 
     def try_controllers(self) -> None:
-        """Make each controller once, so that one which cannot play is an error now and not a column of crashes."""
+        """Make each controller once, so that one which cannot play is an error now and not a column of crashes.
+
+        A submission is not tried, since its failure is a result.
+        """
         tried = set()
         for name, positions in self.games.items():
             game = load_source(self.levels[positions[0]].source)
             for entrant in self.entrants:
-                if not entrant.is_built_in and (entrant.label, game.capabilities) in tried:
+                if entrant.is_submission or (not entrant.is_built_in and (entrant.label, game.capabilities) in tried):
                     continue  # each try of a user's agent takes a process
                 tried.add((entrant.label, game.capabilities))
                 try:
@@ -158,80 +158,19 @@ def prepare(request: Request) -> Experiment:
     conditions = changed(Conditions(), dataclasses.asdict(request.conditions))
     if not request.games or not request.controllers or not request.levels:
         raise RollscopeError("An experiment needs at least one game, one level and one controller.")
-    if conditions.iterations is not None and conditions.budget_ms is not None:
-        raise RollscopeError("Give a budget in milliseconds or in iterations, not both.")
-    if conditions.iterations is None and conditions.budget_ms is None:
+    budgets = [name for name in BUDGETS if getattr(conditions, name) is not None]
+    if len(budgets) > 1:
+        raise RollscopeError(f"Give a budget as {budgets[0]} or as {budgets[1]}, not both.")
+    if not budgets:
         conditions = dataclasses.replace(conditions, budget_ms=Budget.budget_ms)
-    count = sum(math.prod(map(len, choice.sweep.values())) for choice in request.controllers)
-    if count > MAX_CONTROLLERS:
-        raise RollscopeError(f"These settings make {count:,} controllers, and the limit is {MAX_CONTROLLERS}.")
-    swept = [entrant for choice in request.controllers for entrant in _sweep(choice, conditions)]
+    swept, left_out = entrants_for(request.controllers, conditions)
     _refuse_duplicates([f"The controller {entrant.label}" for entrant in swept])
     levels = _levels(request)
-    read: dict[tuple[str, str], dict[str, Attachment]] = {}  # once for a whole sweep
-    attachments = {}
-    for entrant in swept:
-        key = entrant.name, entrant.settings.get(WEIGHTS) or ""
-        attachments[entrant.label] = read[key] = read.get(key) or _attach(entrant, levels)
-    entrants = tuple(_identified(entrant, attachments[entrant.label]) for entrant in swept)
-    experiment = Experiment(levels, entrants, conditions, attachments)
+    entrants, attachments = with_files(swept, [level.source for level in levels])
+    experiment = Experiment(levels, entrants, conditions, attachments, left_out)
     if experiment.size > MAX_EPISODES:
         raise RollscopeError(f"This makes {experiment.size:,} episodes, and the limit is {MAX_EPISODES:,}.")
     return experiment
-
-
-def _sweep(choice: ControllerChoice, conditions: Conditions) -> Iterator[Entrant]:
-    if choice.name == HUMAN:
-        raise RollscopeError(f"An experiment runs by itself, so '{HUMAN}' cannot play in it.")
-    for values in itertools.product(*choice.sweep.values()):
-        own = dict(zip(choice.sweep, values, strict=True))
-        settings = _settings(choice.name, own, conditions)
-        shown = [key for key in own if choice.label is None or len(choice.sweep[key]) > 1]
-        label = ":".join([choice.label or choice.name, *(f"{key}={spelled(settings[key])}" for key in shown)])
-        counted = settings.get("iterations", conditions.iterations) is not None and "budget_ms" not in own
-        budget_ms = None if counted else settings.get("budget_ms", conditions.budget_ms)
-        yield Entrant(label, choice.name, settings, budget_ms)
-
-
-def _attach(entrant: Entrant, levels: Sequence[ExperimentLevel]) -> dict[str, Attachment]:
-    if is_agent_file(entrant.name):
-        return {AGENT: Attachment.of_file(Path(entrant.name), is_agent=True)}
-    if not entrant.is_built_in:
-        return {AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module)}
-    if entrant.settings.get(WEIGHTS):
-        return {WEIGHTS: Attachment.of_file(Path(entrant.settings[WEIGHTS]))}
-    bundled = (level.source for level in levels if level.source.name in BUNDLED_GAMES and WEIGHTS in entrant.settings)
-    shipped = {_shipped_role(each): assets.WEIGHTS / f"{entrant.name}-{each.name}.safetensors" for each in bundled}
-    return {role: Attachment.of_file(path) for role, path in shipped.items() if path.is_file()}
-
-
-def _shipped_role(source: GameSource) -> str:
-    return f"shipped weights for {source.name}"
-
-
-def _identified(entrant: Entrant, attached: Mapping[str, Attachment]) -> Entrant:
-    """A main file goes by its role, so that it may be moved and renamed."""
-    files = {role: each.digest for role, each in attached.items() if role in (AGENT, WEIGHTS) and each.name}
-    inputs = {
-        f"the {role}" if name == each.name else name: file.identity
-        for role, each in attached.items()
-        for name, file in each.files.items()
-    }
-    if not entrant.is_built_in and not is_agent_file(entrant.name):
-        point = entry_points(group=ENTRY_POINTS)[entrant.name]
-        inputs["the installed package"] = f"{point.value} {point.dist.version if point.dist else ''}"
-    return dataclasses.replace(entrant, files=files, inputs=dict(sorted(inputs.items())))
-
-
-def _settings(name: str, own: Mapping[str, Any], conditions: Conditions) -> dict[str, Any]:
-    """A controller's own budget overrides the experiment's, and one that takes no budget is given none."""
-    defaults = controller_class(name).Settings()
-    shared = {} if "budget_ms" in own else {"budget_ms": conditions.budget_ms, "iterations": conditions.iterations}
-    budget = {key: value for key, value in shared.items() if value is not None and hasattr(defaults, key)}
-    try:
-        return dataclasses.asdict(changed(defaults, budget | dict(own)))
-    except RollscopeError as error:
-        raise RollscopeError(f"{name}: {error}") from None
 
 
 def _levels(request: Request) -> tuple[ExperimentLevel, ...]:

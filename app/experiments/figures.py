@@ -4,8 +4,9 @@ import contextlib
 import io
 import math
 import threading
+import unicodedata
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import matplotlib
@@ -13,16 +14,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter
 
 from . import outputs
+from .charts import ResultsChart
 from .documents import printable
-from .statistics import mean_interval
-from .summary import Cell, Summary
+from .fonts import families_for
+from .statistics import Interval, mean_interval
 
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")  # Okabe and Ito's
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 PANELS_IN_A_ROW = 4
 PANELS_ON_A_PAGE = 24
+POINTS_DOWN_A_PAGE = 120
 LONGEST_LABEL = 40
 
 _STYLE = {
@@ -35,20 +40,34 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
+    "svg.fonttype": "none",  # text stays text, for the viewer's fonts to draw
+    "svg.hashsalt": "rollscope",
+    "pdf.fonttype": 42,  # journals refuse the default, type 3
 }
 _styling = threading.Lock()  # matplotlib's settings are global
 
 
 @contextlib.contextmanager
 def drawing(path: Path, width: float, height: float) -> Iterator[Figure]:
-    """Yield a figure of this many inches, and then save it as `path`."""
+    """Yield a figure of this many inches, and then save it as the PNG file `path`, with an SVG and a PDF beside it."""
     with _styling, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((width, height), layout="constrained")
         yield figure
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=150)
-    outputs.write_bytes(path, picture.getvalue())
+        texts = figure.findobj(Text)
+        families, lacking = families_for("".join(text.get_text() for text in texts))
+        for text in texts:
+            text.set_fontfamily([*families, "sans-serif"])
+        if len(families) > 1:
+            matplotlib.rcParams["pdf.fonttype"] = 3  # outlines, since not every kind of font can be embedded
+        files = {".svg": _saved(figure, "svg")}
+        if lacking:
+            _spell_out(figure, lacking)
+        else:
+            figure.set_layout_engine("none")  # it has been laid out, which is the slow part
+        files |= {".png": _saved(figure, "png"), ".pdf": _saved(figure, "pdf")}
+    for suffix, content in files.items():
+        outputs.write_bytes(path.with_suffix(suffix), content)
 
 
 def shortened(label: str) -> str:
@@ -56,19 +75,15 @@ def shortened(label: str) -> str:
     return printable(label if len(label) <= LONGEST_LABEL else f"…{label[1 - LONGEST_LABEL :]}")
 
 
-def draw_summary(summary: Summary, folder: Path) -> list[tuple[str, str]]:
-    """Draw the win rates and the scores, a panel for each game. Return the captions and file names."""
-    games = list(summary.cells.items())
-    overall = [("All games", summary.totals)] if len(games) > 1 else []
+def draw_summary(charts: Sequence[ResultsChart], folder: Path) -> list[tuple[str, str]]:
+    """Return the captions and the names of the PNG files."""
     drawn = []
-    for stem, caption, panels, draw in (
-        ("win-rates", "Wins (%), with 95% Wilson intervals", overall + games, _draw_win_rates),
-        ("scores", "Mean score, with one standard error", games, _draw_scores),
-    ):
-        for page, start in enumerate(range(0, len(panels), PANELS_ON_A_PAGE), 1):
-            name = f"{stem}.png" if page == 1 else f"{stem}-{page}.png"
-            _draw_page(folder / name, caption, summary.controllers, panels[start : start + PANELS_ON_A_PAGE], draw)
-            drawn.append((caption, name))
+    for chart in charts:
+        size = min(PANELS_ON_A_PAGE, PANELS_IN_A_ROW * (POINTS_DOWN_A_PAGE // len(chart.controllers)))
+        for page, start in enumerate(range(0, len(chart.panels), size), 1):
+            name = f"{chart.name}.png" if page == 1 else f"{chart.name}-{page}.png"
+            _draw_page(folder / name, chart, chart.panels[start : start + size])
+            drawn.append((chart.caption, name))
     return drawn
 
 
@@ -86,36 +101,48 @@ def draw_curves(axes: Axes, steps: np.ndarray, scores: np.ndarray, label: str, s
     axes.margins(x=0)
 
 
-def _draw_page(
-    path: Path,
-    caption: str,
-    controllers: Sequence[str],
-    panels: Sequence[tuple[str, list[Cell]]],
-    draw: Callable[[Axes, list[Cell]], None],
-) -> None:
+def _saved(figure: Figure, kind: str) -> bytes:
+    """Without a date, so that the same results give the same file."""
+    content, undated = io.BytesIO(), {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    figure.savefig(content, format=kind, dpi=150, metadata=undated.get(kind))
+    return content.getvalue()
+
+
+def _spell_out(figure: Figure, lacking: set[str]) -> None:
+    """Write the code of each character that no font has, since boxes would make different names look alike."""
+    codes = {ord(character): f"[{ord(character):X}]" for character in lacking}
+    for axes in figure.axes:
+        if isinstance(names := axes.yaxis.get_major_formatter(), FuncFormatter):
+            axes.yaxis.set_major_formatter(lambda value, place, names=names: names(value, place).translate(codes))
+    for text in figure.findobj(Text):
+        text.set_text(text.get_text().translate(codes))
+    figure.suptitle(
+        "No installed font has the characters in brackets.\nInstall one, such as Noto, or use the SVG.", size=7
+    )
+
+
+def _draw_page(path: Path, chart: ResultsChart, panels: Sequence[tuple[str, Sequence[Interval]]]) -> None:
     columns, rows = min(PANELS_IN_A_ROW, len(panels)), math.ceil(len(panels) / PANELS_IN_A_ROW)
-    labels = [shortened(label) for label in controllers]
-    width = max(3.6, 2.3 * columns) + 0.08 * max(map(len, labels))
+    labels = [shortened(label) for label in chart.controllers]
+    width = max(3.6, 2.3 * columns) + 0.08 * max(map(_width_in_letters, labels))
     with drawing(path, width, 0.4 + rows * (0.75 + 0.2 * len(labels))) as figure:
-        for index, (game, cells) in enumerate(panels):
+        for index, (game, points) in enumerate(panels):
             axes = figure.add_subplot(rows, columns, index + 1)
             axes.set_title(shortened(game), fontsize=10 if len(game) < 24 else 7)
-            axes.set_yticks(range(len(labels)), labels if index % columns == 0 else [""] * len(labels))
+            axes.set_yticks(range(len(labels)), labels)
+            axes.tick_params(labelleft=index % columns == 0)
             axes.set_ylim(len(labels) - 0.4, -0.6)
             axes.locator_params(axis="x", nbins=4)
-            draw(axes, cells)
-        figure.supxlabel(caption, fontsize=10)
+            _draw_points(axes, *np.array(points).T)
+            if chart.is_percent:
+                axes.set_xlim(-4, 104)
+                axes.set_xticks(range(0, 101, 25))
+        figure.supxlabel(chart.caption, fontsize=10)
 
 
-def _draw_win_rates(axes: Axes, cells: list[Cell]) -> None:
-    _draw_points(axes, *(100 * np.array([cell.win_rate for cell in cells]).T))
-    axes.set_xlim(-4, 104)
-    axes.set_xticks(range(0, 101, 25))
-
-
-def _draw_scores(axes: Axes, cells: list[Cell]) -> None:
-    mean, error = np.array([(cell.score, cell.score_error) for cell in cells]).T
-    _draw_points(axes, mean, mean - error, mean + error)
+def _width_in_letters(label: str) -> int:
+    """A wide character may have to be spelled out."""
+    return sum(5 if unicodedata.east_asian_width(character) in "WF" else 1 for character in label)
 
 
 def _draw_points(axes: Axes, values: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:

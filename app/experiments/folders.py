@@ -11,7 +11,7 @@ from ...engine.stored import FileFormat
 from ...learners.run_files import lock_folder, write_file
 from . import outputs
 
-FORMAT = FileFormat("an experiment's record", 2, version_key="format")
+FORMAT = FileFormat("an experiment's record", 2, version_key="format")  # of a batch and of a reproduction
 MAX_RECORD_BYTES = 256_000_000
 
 
@@ -26,14 +26,14 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_record(path: Path, record: dict[str, Any]) -> None:
+def write_record(path: Path, record: dict[str, Any], kind: FileFormat = FORMAT, can_wait: bool = True) -> None:
     """A new record must be there before any result. One that only notes a further run can wait."""
-    write = outputs.write_bytes if path.exists() else write_file
-    write(path, json.dumps(FORMAT.headed(record), indent=1).encode() + b"\n")
+    write = outputs.write_bytes if can_wait and path.exists() else write_file
+    write(path, json.dumps(kind.headed(record), indent=1).encode() + b"\n")
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    return FORMAT.read(path, dict[str, Any], MAX_RECORD_BYTES)
+def read_record(path: Path, kind: FileFormat = FORMAT) -> dict[str, Any]:
+    return kind.read(path, dict[str, Any], MAX_RECORD_BYTES)
 
 
 def damaged(path: Path) -> RollscopeError:

@@ -22,6 +22,13 @@ def describe_run(done_before: int, pool: dict[str, Any]) -> dict[str, Any]:
     return {"began": began, "done_before": done_before, "pool": pool} | describe_machine()
 
 
+def fact(run: Any, *keys: str) -> str:
+    """What a stored description of a run says under these keys. It is empty if it says nothing."""
+    for key in keys:
+        run = run.get(key) if isinstance(run, dict) else None
+    return run if isinstance(run, str) else ""
+
+
 def describe_machine() -> dict[str, Any]:
     return {
         "versions": {"rollscope": VERSION, "python": platform.python_version()} | {n: version(n) for n in LIBRARIES},

@@ -1,21 +1,26 @@
-"""An experiment as it is stored in `experiment.json`, and whether two are the same."""
+"""An experiment as it is stored in `experiment.json`, and whether one is part of another."""
 
 import dataclasses
 import hashlib
 import json
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ...controllers.base import Budget
 from ...controllers.registry import controller_class, is_agent_file
 from ...engine import RollscopeError
 from ...engine.settings import changed
-from ...engine.stored import require
+from ...engine.stored import FileFormat, require
+from .entrants import AGENT, Entrant
 from .episodes import load_cached
-from .experiment import AGENT, MAX_EPISODES, Entrant, Experiment, ExperimentLevel
-from .folders import FORMAT
+from .experiment import MAX_EPISODES, Experiment, ExperimentLevel
+from .growth import Numbering
 from .machine import VERSION
 from .request import WEIGHTS, Conditions, spelled
+
+FORMAT = FileFormat("an experiment's record", 3, version_key="format")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +31,7 @@ class _ExperimentRecord:
     levels: tuple[ExperimentLevel, ...]
     request: dict[str, Any]
     sittings: list[Any]
+    earlier_plans: tuple[Numbering, ...] = ()
 
 
 def plan_of(experiment: Experiment) -> dict[str, Any]:
@@ -47,41 +53,59 @@ def identity_of(experiment: Experiment) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def experiment_from(record: dict[str, Any], path: Path) -> Experiment:
+def experiment_from(record: dict[str, Any], path: Path) -> tuple[Experiment, list[Numbering]]:
+    """With the numberings that it had before it grew."""
     with FORMAT.reading(path):
         stored = FORMAT.load(record, _ExperimentRecord)
         experiment = Experiment(stored.levels, stored.controllers, changed(Conditions(), stored.conditions))
         require(0 < experiment.size <= MAX_EPISODES, f"it has {experiment.size:,} episodes")
-    return experiment
+        require(all(each.fits(experiment) for each in stored.earlier_plans), "its earlier plans do not fit it")
+    return experiment, list(stored.earlier_plans)
 
 
-def first_difference(stored: Experiment, wanted: Experiment, record: dict[str, Any]) -> str | None:
-    """The first thing that would make their episodes differ. Files are compared by content, wherever they lie."""
+def why_not_part(stored: Experiment, wanted: Experiment, record: dict[str, Any], redone: Collection[str]) -> str | None:
+    """The first thing that keeps `wanted` from having all the episodes of `stored`, but for these controllers'.
+
+    Files are compared by content, wherever they lie.
+    """
     for name, value in dataclasses.asdict(stored.conditions).items():
-        if value != getattr(wanted.conditions, name):
-            return f"it has {name} = {spelled(value)}, not {spelled(getattr(wanted.conditions, name))}"
-    if [entrant.label for entrant in stored.entrants] != [entrant.label for entrant in wanted.entrants]:
-        return f"its controllers are {', '.join(entrant.label for entrant in stored.entrants)}"
-    for old, new in zip(stored.entrants, wanted.entrants, strict=True):
+        asked = getattr(wanted.conditions, name)
+        if value > asked if name == "repeats" else value != asked:
+            return f"it has {name} = {spelled(value)}, not {spelled(asked)}"
+    if not stored.games.keys() <= wanted.games.keys():
+        return f"its games are {', '.join(stored.games)}"
+    levels = {level.key: level for level in wanted.levels}
+    for old in stored.levels:
+        if old.key not in levels:
+            return f"its levels are {', '.join(dict.fromkeys(level.source.level for level in stored.levels))}"
+        if not _play_alike(old, levels[old.key]):
+            return f"the rules or level {old.source.level} of {old.game} are not the same"
+    for label, change in changed_controllers(stored, wanted, record).items():
+        if label not in redone:
+            return f"{change}. --redo would discard the episodes of each controller that has changed or gone"
+    return None
+
+
+def changed_controllers(stored: Experiment, wanted: Experiment, record: dict[str, Any]) -> dict[str, str]:
+    """How each controller of `stored` differs in `wanted`, by its label, if it does."""
+    entrants = {entrant.label: entrant for entrant in wanted.entrants}
+
+    def change(old: Entrant) -> str | None:
+        if (new := entrants.get(old.label)) is None:
+            return f"it also has the controller {old.label}"
         if old.name != new.name and not (is_agent_file(old.name) and is_agent_file(new.name)):
             return f"its {old.label} is {old.name}"
-        if difference := _setting_difference(old, new) or _file_difference(old, new):
-            return difference
         if old.inputs is None and (name := _edited_since(wanted, new, _first_began(record))):
             return f"{name} of {old.label} is newer than its results, which --show still prints"
-    if list(stored.games) != list(wanted.games):
-        return f"its games are {', '.join(stored.games)}"
-    if [(e.game, e.source.level) for e in stored.levels] != [(e.game, e.source.level) for e in wanted.levels]:
-        return f"its levels are {', '.join(dict.fromkeys(level.source.level for level in stored.levels))}"
-    for old, new in zip(stored.levels, wanted.levels, strict=True):
-        if not _play_alike(old, new):
-            return f"the rules or level {old.source.level} of {old.game} are not the same"
-    return None
+        return _setting_difference(old, new) or _file_difference(old, new)
+
+    return {old.label: difference for old in stored.entrants if (difference := change(old))}
 
 
 def _setting_difference(old: Entrant, new: Entrant) -> str | None:
     """A setting that the results' version did not have counts as its default."""
-    settings = dataclasses.asdict(controller_class(new.name).Settings()) if new.is_built_in else {}
+    defaults = controller_class(new.name).Settings() if new.is_built_in else Budget()
+    settings = dataclasses.asdict(defaults) if old.settings or new.is_built_in else {}
     settings |= old.settings
     for name in sorted((settings.keys() & new.settings.keys()) - {WEIGHTS}):
         if settings[name] != new.settings[name]:

@@ -9,12 +9,11 @@ import pickle
 import queue
 import signal
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -30,7 +29,8 @@ R = TypeVar("R")
 HEARTBEAT_S = 0.2
 ATTEMPTS = 3  # an item that takes down this many workers is given up
 MAX_JOBS = 1024
-ITEMS_PER_JOB = 2  # submitted at a time, so that a worker never waits for its next
+LARGEST_BATCH = 256
+FILES_PER_JOB = 10  # the ends of an executor's pipes
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # for torch: one job is one core
     "MKL_NUM_THREADS": "1",
@@ -66,7 +66,7 @@ class Pool(Protocol):
 def retrying_alone(attempt: Callable[[Iterable[int]], Arrivals[R]], items: Iterable[int]) -> Arrivals[R]:
     """Attempt `items` together, and then each that was lost by itself, since another may have caused that.
 
-    A worker's death fails other items than its own, and a machine that runs out of memory may kill any process.
+    A worker's death may fail other items than its own, and a machine that runs out of memory may kill any process.
     """
     suspects = []
     with contextlib.closing(attempt(items)) as arrivals:
@@ -78,31 +78,6 @@ def retrying_alone(attempt: Callable[[Iterable[int]], Arrivals[R]], items: Itera
                 yield arrival
     for item in suspects:
         yield from attempt([item])
-
-
-def as_they_end(
-    submit: Callable[[int], Any], waiting: Iterator[int], running: dict[int, Any], windows: Iterable[int]
-) -> Iterator[tuple[int, Any] | None]:
-    """Yield each item with its finished future, or None after HEARTBEAT_S of quiet.
-
-    Before each wait, items are submitted until the next of `windows` are running, so memory stays flat. An item stays
-    in `running` until the caller has dealt with it, so after an exception that holds all that are unfinished.
-    """
-    ended: queue.SimpleQueue[int] = queue.SimpleQueue()
-    for window in windows:
-        for item in itertools.islice(waiting, max(0, window - len(running))):
-            running[item] = None  # in case submitting fails
-            running[item] = submit(item)
-            running[item].add_done_callback(lambda _, item=item: ended.put(item))
-        if not running:
-            return
-        try:
-            item = ended.get(timeout=HEARTBEAT_S)
-        except queue.Empty:
-            yield None
-        else:
-            yield item, running[item]
-            del running[item]
 
 
 def usable_cores() -> int:
@@ -136,41 +111,124 @@ class LocalPool:
         return retrying_alone(functools.partial(self._attempt, pickle.dumps(functools.partial(work, shared))), items)
 
     def _attempt(self, job: bytes, items: Iterable[int]) -> Arrivals[Any]:
-        """When one worker dies, loky ends them all. New ones then take up the items that were under way."""
-        waiting, deaths, failed_starts = iter(items), Counter[int](), 0
-        while first := list(itertools.islice(waiting, self.jobs)):
-            waiting, unfinished = itertools.chain(first, waiting), {}
-            with _executor(job, len(first)) as (executor, started, workers):
-                submit = functools.partial(executor.submit, pool_worker.run)
-                try:
-                    for ended in as_they_end(submit, waiting, unfinished, itertools.repeat(ITEMS_PER_JOB * len(first))):
-                        yield ended and (ended[0], ended[1].result())
+        _allow_open_files(FILES_PER_JOB * self.jobs)
+        backlog, workers = _Backlog(items), [_Worker(job) for _ in range(self.jobs)]
+        idle, ended = workers[::-1], queue.SimpleQueue[_Worker]()
+        arrivals: list[tuple[int, Any]] = []
+        try:
+            while True:
+                while idle and (batch := backlog.take(idle[-1].batch_size)):
+                    idle.pop().submit(batch, ended.put)
+                yield from arrivals  # only now, so that the workers are busy meanwhile
+                if len(idle) == len(workers):
                     return
-                except loky.BrokenProcessPool:
-                    failed_starts = failed_starts + 1 if started.exception() else 0
-            cause = "exit code " + " or ".join(sorted({str(worker.exitcode) for worker in workers}))
-            if failed_starts >= ATTEMPTS:
-                raise RollscopeError(f"Worker processes cannot start ({cause}).")
-            deaths.update(() if failed_starts else list(unfinished))
-            waiting = itertools.chain([item for item in unfinished if deaths[item] < ATTEMPTS], waiting)
-            for item in unfinished:
-                if deaths[item] >= ATTEMPTS:
-                    yield item, Lost(f"Its process died {ATTEMPTS} times ({cause}).")
+                try:
+                    idle.append(ended.get(timeout=HEARTBEAT_S))
+                except queue.Empty:
+                    arrivals = []
+                    yield None
+                else:
+                    arrivals = idle[-1].collect(backlog)
+        finally:
+            for worker in workers:
+                worker.stop()
 
 
-@contextlib.contextmanager
-def _executor(job: bytes, size: int) -> Iterator[tuple[Executor, Future[Any], set[BaseProcess]]]:
-    """A new executor, a future that fails if its workers die before any has loaded the job, and those workers."""
-    others = multiprocessing.active_children()
-    executor = loky.ProcessPoolExecutor(
-        size, initializer=pool_worker.start, initargs=(os.getpid(), job), env=WORKER_ENVIRONMENT
-    )
-    try:
+class _Backlog:
+    """The items that no worker has. One whose worker died runs by itself from then on, so that blame is certain."""
+
+    def __init__(self, items: Iterable[int]) -> None:
+        self._fresh = iter(items)
+        self._returned: deque[int] = deque()
+        self._suspects: deque[int] = deque()
+        self._deaths = Counter[int]()
+
+    def take(self, most: int) -> list[int]:
+        if self._suspects:
+            return [self._suspects.popleft()]
+        batch = [self._returned.popleft() for _ in range(min(most, len(self._returned)))]
+        return batch + list(itertools.islice(self._fresh, most - len(batch)))
+
+    def give_back(self, items: list[int]) -> None:
+        self._returned.extendleft(reversed(items))
+
+    def blame(self, batch: list[int]) -> list[int]:
+        """Note that these were with a worker that died. Return any that is now given up."""
+        if len(batch) == 1:
+            self._deaths.update(batch)
+            if self._deaths[batch[0]] >= ATTEMPTS:
+                return batch
+        self._suspects.extend(batch)
+        return []
+
+
+class _Worker:
+    """One process. It has an executor to itself, since loky ends all of an executor's processes when one dies.
+
+    A message costs as much as a short item, so those go in batches, which double for as long as they end in time.
+    """
+
+    def __init__(self, job: bytes) -> None:
+        self.batch_size = 1
+        self._job = job
+        self._executor: loky.ProcessPoolExecutor | None = None
+        self._failed_starts = 0
+
+    def submit(self, batch: list[int], when_done: Callable[["_Worker"], object]) -> None:
+        self._batch = batch
+        try:
+            self._future = (self._executor or self._start()).submit(pool_worker.run, batch)
+        except loky.BrokenProcessPool as error:  # it died while it was idle
+            self._future = Future()
+            self._future.set_exception(error)
+        self._future.add_done_callback(lambda _: when_done(self))
+
+    def collect(self, backlog: _Backlog) -> list[tuple[int, Any]]:
+        """The results of the batch that has ended. What it did not get to goes back to `backlog`."""
+        try:
+            results, had_time = self._future.result()
+        except loky.BrokenProcessPool:
+            return self._after_death(backlog)
+        backlog.give_back(self._batch[len(results) :])
+        self.batch_size = min(2 * len(results), LARGEST_BATCH) if had_time else len(results)
+        return list(zip(self._batch, results, strict=False))
+
+    def stop(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+            self._executor = None
+
+    def _start(self) -> Executor:
+        others = multiprocessing.active_children()
+        self._executor = loky.ProcessPoolExecutor(
+            1, initializer=pool_worker.start, initargs=(os.getpid(), self._job), env=WORKER_ENVIRONMENT
+        )
         with _ctrl_c_held_back():
-            started = executor.submit(os.getpid)
-        yield executor, started, set(multiprocessing.active_children()).difference(others)
-    finally:
-        executor.shutdown(kill_workers=True)
+            self._started = self._executor.submit(os.getpid)  # which fails if it dies before it has loaded the job
+        self._processes = set(multiprocessing.active_children()).difference(others)
+        return self._executor
+
+    def _after_death(self, backlog: _Backlog) -> list[tuple[int, Lost]]:
+        self._failed_starts = self._failed_starts + 1 if self._started.exception() else 0
+        self.stop()
+        cause = "exit code " + " or ".join(sorted({str(process.exitcode) for process in self._processes}))
+        if self._failed_starts >= ATTEMPTS:
+            raise RollscopeError(f"Worker processes cannot start ({cause}).")
+        if self._failed_starts:
+            backlog.give_back(self._batch)
+            return []
+        return [(item, Lost(f"Its process died {ATTEMPTS} times ({cause}).")) for item in backlog.blame(self._batch)]
+
+
+def _allow_open_files(count: int) -> None:
+    """Raise this process's limit, which may be as low as 256, if there is not room for so many more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < 2 * count:
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (2 * count if hard < 0 else min(2 * count, hard), hard))
 
 
 @contextlib.contextmanager

@@ -1,52 +1,120 @@
 """The tables of an experiment, and the files that hold them."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..problems import counted
-from . import statistics
+from . import records, statistics
+from .charts import ResultsChart, charts_of
 from .documents import TextTable, latex_page, markdown_page, number, p_value, with_error, with_interval
 from .episodes import allowance_ms
-from .machine import VERSION
+from .experiment import Experiment
+from .fairness import describe_load
+from .leaderboard import LeaderboardRow, leaderboard_table, ranked, standings_of
+from .machine import VERSION, fact
 from .outputs import write_csv, write_text
+from .records import ALL_GAMES, Records
 from .request import spelled
 from .results import ExperimentResults
-from .summary import Cell, Comparison, Summary, compare, summarise
+from .student_pages import write_pages
+from .summary import Cell, Comparison, Summary, cells_by_level, compare, summarise
 
-ALL_GAMES = "all games"
 MAX_COMPARISONS_SHOWN = 60  # in a table; comparisons.csv has them all
+MAX_NAMES_LISTED = 30
+MAX_LEVEL_ROWS_PRINTED = 60  # at the terminal
+
+_CELL_HEADER = ("Games", "Win % (95%)", "Score", "Iterations", "Sim. ticks", "Crashes", "Overruns")
 
 
 @dataclass(frozen=True)
 class ExperimentReport:
+    experiment: Experiment
     lead: str
+    warning: str  # why its time budgets were unfair; empty if nothing says that they were
     summary: Summary
+    levels: dict[tuple[str, str], list[Cell]]
+    standings: list[LeaderboardRow]
     comparisons: list[Comparison]
-    ranking: TextTable | None
-    overall: TextTable | None
-    by_game: TextTable | None
+
+    @property
+    def leaderboard(self) -> TextTable:
+        return leaderboard_table(self.standings)
+
+    @property
+    def by_level(self) -> TextTable | None:
+        return (
+            _levels_table(self.summary.controllers, self.levels) if len(self.levels) > len(self.summary.cells) else None
+        )
+
+    @property
+    def ranking(self) -> TextTable | None:
+        """Formula-1 points go to ten places, so they cannot rank more controllers than that."""
+        fits = 1 < len(self.standings) <= len(statistics.FORMULA_1) and not self.experiment.is_class
+        return ranking_table(self.summary) if fits else None
+
+    @property
+    def comparison_tables(self) -> list[TextTable | None]:
+        return _comparison_tables(self.comparisons)
+
+    @property
+    def charts(self) -> list[ResultsChart]:
+        """A class is drawn best first."""
+        order = [each.controller for each in self.standings] if self.experiment.is_class else self.summary.controllers
+        return charts_of(self.summary, order)
 
     @property
     def tables(self) -> list[TextTable]:
-        return [results_table(self.summary), *filter(None, (self.ranking, self.overall, self.by_game))]
+        results = [results_table(self.summary), self.by_level]
+        if self.experiment.is_class:
+            results.insert(0, self.leaderboard)
+        elif len(self.standings) > 1:
+            results.append(self.ranking or self.leaderboard)
+        return [table for table in (*results, *self.comparison_tables) if table]
+
+    @property
+    def printed_tables(self) -> list[TextTable]:
+        """Those that are worth a terminal's space."""
+        if self.experiment.is_class:
+            return [self.leaderboard]
+        by_level = self.by_level
+        return [table for table in self.tables if table != by_level or len(table.rows) <= MAX_LEVEL_ROWS_PRINTED]
+
+    def records(self) -> dict[str, Records]:
+        """By the stem of the CSV file."""
+        return {
+            "summary": records.summary_records(self.experiment, self.summary),
+            "levels": records.level_records(self.experiment, self.levels),
+            "leaderboard": records.leaderboard_records(self.experiment, self.standings),
+            "comparisons": records.comparison_records(self.comparisons),
+        }
 
 
 def make_report(results: ExperimentResults) -> ExperimentReport:
-    cube = results.cube.copy()  # a run may be adding to it
-    summary, comparisons = summarise(results.experiment, cube), compare(results.experiment, cube)
-    ranking = ranking_table(summary) if len(summary.controllers) > 1 else None
-    return ExperimentReport(describe_results(results), summary, comparisons, ranking, *_comparison_tables(comparisons))
+    experiment, cube = results.experiment, results.cube.copy()  # a run may be adding to it
+    summary = summarise(experiment, cube)
+    standings = ranked(standings_of(results, cube, summary))
+    warning = " ".join(filter(None, (describe_load(summary.controllers, cube), _describe_mixing(results))))
+    lead = f"{describe_results(results)} {warning}".strip()
+    levels, comparisons = cells_by_level(experiment, cube), _comparisons(experiment, cube)
+    return ExperimentReport(experiment, lead, warning, summary, levels, standings, comparisons)
 
 
 def write_report(results: ExperimentResults) -> ExperimentReport:
-    """Write the CSV files, `report.md`, `tables.tex` and the figures into the results' folder."""
+    """Write the CSV files, `report.md`, `tables.tex`, the figures and a class's pages into the results' folder."""
     from .figures import draw_summary
 
     report, folder = make_report(results), results.folder
-    _write_summary(report.summary, results)
-    _write_comparisons(report.comparisons, results)
-    write_text(folder / "tables.tex", latex_page(report.tables))
-    figures = draw_summary(report.summary, folder)
-    write_text(folder / "report.md", markdown_page("Experiment", report.lead, report.tables, figures))
+    for stem, table in report.records().items():
+        write_csv(folder / f"{stem}.csv", *table)
+    if results.experiment.is_class:
+        write_pages(results, report.summary, report.standings, report.lead)
+    tables = report.tables
+    write_text(folder / "tables.tex", latex_page(tables))
+    figures = draw_summary(report.charts, folder)
+    write_text(folder / "report.md", markdown_page("Experiment", report.lead, tables, figures))
     return report
 
 
@@ -55,24 +123,36 @@ def describe_results(results: ExperimentResults) -> str:
     conditions = experiment.conditions
     if conditions.iterations is not None:
         budget = counted(conditions.iterations, "iteration") + " a move"
+    elif conditions.sim_ticks is not None:
+        budget = counted(conditions.sim_ticks, "simulated tick") + " a move"
     else:
         budget = f"{spelled(conditions.budget_ms)} ms a move (an overrun is a move of more than "
         budget += f"{allowance_ms(conditions.budget_ms):g} ms)"
     levels = ", ".join(dict.fromkeys(level.source.level for level in experiment.levels))
     played = f"{experiment.size:,}" if results.is_complete else f"{results.played:,} of {experiment.size:,}"
     lead = f"{played} episodes. Levels: {levels}. Repeats: {conditions.repeats:,}. Seed: {conditions.seed}. {budget}."
-    version = results.record.get("rollscope", VERSION)
-    return lead if version == VERSION else f"{lead} Played by Rollscope {version}."
+    return lead if results.versions == [VERSION] else f"{lead} Played by Rollscope {' and '.join(results.versions)}."
+
+
+def describe_submissions(experiment: Experiment) -> str:
+    """How many agents the folders gave, and what else is in them."""
+    found = f"Found {counted(len({each.name for each in experiment.entrants if each.is_submission}), 'submission')}."
+    names = experiment.left_out
+    more = f" and {len(names) - MAX_NAMES_LISTED:,} more" if len(names) > MAX_NAMES_LISTED else ""
+    return f"{found} There is no agent in {', '.join(names[:MAX_NAMES_LISTED])}{more}." if names else found
 
 
 def results_table(summary: Summary) -> TextTable:
-    rows = [_cell_row(game, label, cell) for game, label, cell in _cells(summary)]
-    header = ("Game", "Controller", "Games", "Win % (95%)", "Score", "Iterations", "Crashes", "Overruns")
+    rows = [
+        (game or ALL_GAMES, label, *_cell_texts(cell, bool(game)))
+        for game, cells in summary.with_totals.items()
+        for label, cell in zip(summary.controllers, cells, strict=True)
+    ]
     note = (
         "Wilson intervals, and mean scores with one standard error. A game that crashed or was disqualified is not a "
-        "win and has no score. Iterations are the mean for a move, and overruns count moves."
+        "win and has no score. Iterations and simulated ticks are means for a move, and overruns count moves."
     )
-    return TextTable("Results", header, rows, 2, note)
+    return TextTable("Results", ("Game", "Controller", *_CELL_HEADER), rows, 2, note)
 
 
 def ranking_table(summary: Summary) -> TextTable:
@@ -128,40 +208,39 @@ def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> T
     )
 
 
-def _cells(summary: Summary) -> list[tuple[str | None, str, Cell]]:
-    rows = summary.with_totals.items()
-    return [(game, *pair) for game, cells in rows for pair in zip(summary.controllers, cells, strict=True)]
+def _comparisons(experiment: Experiment, cube: np.ndarray) -> list[Comparison]:
+    """A class has too many pairs to test them all, so each submission is compared with each baseline."""
+    if not experiment.is_class:
+        return compare(experiment, cube)
+    submitted, baselines = ([e.label for e in experiment.entrants if e.is_submission == each] for each in (True, False))
+    return compare(experiment, cube, list(itertools.product(submitted, baselines))) if baselines else []
 
 
-def _cell_row(game: str | None, label: str, cell: Cell) -> tuple[str, ...]:
+def _describe_mixing(results: ExperimentResults) -> str:
+    processors = {fact(run, "processor") for run in results.record.get("sittings", ())} - {""}
+    is_timed = any(entrant.thinks_by_the_clock for entrant in results.experiment.entrants)
+    if not is_timed or (len(processors) <= 1 and len(results.versions) == 1):
+        return ""
+    others = "processors" if len(processors) > 1 else "versions"
+    return f"Its games were played by different {others}, so the time budgets may be unfair."
+
+
+def _levels_table(controllers: Sequence[str], levels: dict[tuple[str, str], list[Cell]]) -> TextTable:
+    rows = [
+        (*key, label, *_cell_texts(cell, True))
+        for key, cells in levels.items()
+        for label, cell in zip(controllers, cells, strict=True)
+    ]
+    note = "Wilson intervals, and mean scores with one standard error."
+    return TextTable("By level", ("Game", "Level", "Controller", *_CELL_HEADER), rows, 3, note)
+
+
+def _cell_texts(cell: Cell, is_one_game: bool) -> tuple[str, ...]:
     return (
-        game or ALL_GAMES,
-        label,
         f"{cell.episodes:,}",
-        with_interval(cell.win_rate, 100, 0 if game else 1),
-        with_error(cell.score, cell.score_error, 1 if abs(cell.score) >= 10 else 2) if game else "",
-        number(cell.iterations, 0) if cell.iterations else "",
+        with_interval(cell.win_rate, 100, 0 if is_one_game else 1),
+        with_error(cell.score, cell.score_error, 1 if abs(cell.score) >= 10 else 2) if is_one_game else "",
+        *(number(count, 0) if count else "" for count in (cell.iterations, cell.simulated_ticks)),
         f"{cell.crashes:,}",
         f"{cell.overruns:,}",
     )
-
-
-def _write_summary(summary: Summary, results: ExperimentResults) -> None:
-    header = ["game", "controller", "episodes", "wins", "win_rate", "win_rate_low", "win_rate_high", "score"]
-    header += ["score_error", "ticks", "iterations", "crashes", "overruns", "disqualified", "formula_1_points"]
-    rows = []
-    for game, label, cell in _cells(summary):
-        score = (cell.score, cell.score_error) if game else (None, None)
-        points = (summary.points[game] if game else summary.total_points)[summary.controllers.index(label)]
-        rest = (cell.ticks, cell.iterations, cell.crashes, cell.overruns, cell.disqualified, points)
-        rows.append((game or ALL_GAMES, label, cell.episodes, cell.wins, *cell.win_rate, *score, *rest))
-    write_csv(results.folder / "summary.csv", header, rows)
-
-
-def _write_comparisons(comparisons: list[Comparison], results: ExperimentResults) -> None:
-    header = ("game", "first", "second", "measure", "pairs", "difference", "low", "high", "p", "corrected_p")
-    rows = (
-        (c.game or ALL_GAMES, c.first, c.second, c.measure, c.pairs, *c.difference, c.p, c.corrected_p)
-        for c in comparisons
-    )
-    write_csv(results.folder / "comparisons.csv", header, rows)

@@ -11,7 +11,7 @@ from typing import Any
 
 import tomli_w
 
-from ...controllers.registry import is_agent_file
+from ...controllers.registry import available_controllers, is_agent_file
 from ...engine import RollscopeError
 from ...engine.errors import unknown
 from ...engine.files import read_text
@@ -21,6 +21,7 @@ from ..level_lists import is_level_file
 
 MAX_TOML_BYTES = 1_000_000
 WEIGHTS = "weights"  # the one controller setting that names a file
+BUDGETS = ("budget_ms", "iterations", "sim_ticks")  # an experiment has one of these
 
 _BEFORE_A_SETTING = re.compile(r"[:,]\s*(?=[A-Za-z_][\w-]*\s*=)")
 _BEFORE_THE_LABEL = re.compile(r"[:,]\s*label\s*=")
@@ -32,17 +33,25 @@ class Conditions:
     """What all the controllers of an experiment share."""
 
     repeats: int = setting(10, "Games on each level for each controller.", 1, 1_000_000)
-    budget_ms: float | None = setting(None, "Milliseconds for each move: 40 unless iterations are set.", 0.1, 600_000)
+    budget_ms: float | None = setting(
+        None, "Milliseconds for each move: 40 unless another budget is set.", 0.1, 600_000, unset="auto"
+    )
     iterations: int | None = setting(
         None, "Iterations for each move, in place of a time budget. Results then repeat exactly.", 1, 100_000_000
     )
     seed: int = setting(0, "The seed from which each episode's seed is made.", -(2**63), 2**63 - 1)
     disqualify: bool = setting(False, "End a game at its first move that overruns the time budget, as GVGAI does.")
+    sim_ticks: int | None = setting(
+        None,
+        "Simulated ticks (forward-model calls) for each move, in place of a time budget. Results then repeat exactly.",
+        1,
+        10_000_000_000,
+    )
 
 
 @dataclass(frozen=True)
 class ControllerChoice:
-    """A controller with settings. Every combination of the values is played."""
+    """A controller, or a folder of agents, with settings. Every combination of the values is played."""
 
     name: str
     sweep: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
@@ -95,6 +104,8 @@ class Request:
             sweep = dict(choice.sweep)
             if WEIGHTS in sweep:
                 sweep[WEIGHTS] = tuple(v if spelled(v) in ("", "none") else placed(v) for v in sweep[WEIGHTS])
+            if is_agent_folder(choice.name, folder):
+                return ControllerChoice(placed(choice.name), sweep, choice.label)
             name = placed(choice.name) if is_agent_file(choice.name) else choice.name
             if (name, sweep) == (choice.name, choice.sweep):
                 return choice
@@ -110,6 +121,12 @@ class Request:
             levels=tuple(placed(level) if is_level_file(level) else level for level in self.levels),
             gvgai=self.gvgai and placed(self.gvgai),
         )
+
+
+def is_agent_folder(name: str, base: Path = Path()) -> bool:
+    """A registered name always means the controller, so a folder called `random` is written `./random`."""
+    path = base / os.path.expanduser(name)  # noqa: PTH111 - it never raises
+    return bool(name) and os.path.isdir(path) and name not in available_controllers()  # noqa: PTH112 - nor does this
 
 
 def spelled(value: Any) -> str:

@@ -6,77 +6,125 @@ again from it, so a kill between the two, or a spreadsheet that saves over the C
 
 import contextlib
 import csv
+import itertools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, TextIO
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
 
 from ...engine import Game, GameSource, RollscopeError, load_source
-from ...engine.files import read_text, replacing
+from ...engine.errors import unknown
+from ...engine.files import read_text
 from ...engine.recording import Recording
 from ...engine.stored import DAMAGE
-from ...engine.tables import cell
+from ...engine.tables import cell, write_csv
 from ...engine.vgdl.files import MAX_FILE_BYTES
 from . import outputs
 from .episodes import ACTION_SYMBOLS, STATUSES, Outcome
 from .experiment import Experiment, locate_games
 from .folders import damaged, locked, read_record, refusal, refuse_to_replace, write_record
+from .growth import Numbering
 from .journal import Journal, stopping_at
-from .machine import VERSION, describe_run
-from .plans import experiment_from, first_difference, plan_of
+from .machine import VERSION, describe_run, fact
+from .plans import FORMAT, changed_controllers, experiment_from, plan_of, why_not_part
 from .request import Request
 
 RECORD, JOURNAL, EPISODES = "experiment.json", "journal.jsonl", "episodes.csv"
 REPORT_FILES = ("summary.csv", "comparisons.csv", "report.md", "tables.tex", "win-rates*.png", "scores*.png")
+FILES_SINCE_FORMAT_3 = (
+    *("levels.csv", "leaderboard.csv", "leaderboard.html", "students/*/index.html"),
+    *("win-rates*.svg", "win-rates*.pdf", "scores*.svg", "scores*.pdf"),
+)
 COLUMNS = (
-    *("game", "level", "controller", "seed", "status", "score", "ticks"),
-    *("iterations", "simulated_ticks", "crashed", "overruns", "slowest_ms", "error", "repeat", "episode"),
+    *("game", "level", "controller", "seed", "status", "score", "ticks", "iterations", "simulated_ticks"),
+    *("crashed", "overruns", "slowest_ms", "error", "repeat", "episode", "cpu_share"),
 )
 WIN, LOSS, CRASH, OVERRUN = range(1, 1 + len(STATUSES))  # 0 is an episode that has not been played
 FIGURES = np.dtype(
-    [("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8"), ("offset", "i8")]
+    [
+        *[("status", "i1"), ("ticks", "i4"), ("overruns", "i4"), ("score", "f8"), ("iterations", "i8")],
+        *[("simulated_ticks", "i8"), ("seconds", "f4"), ("cpu_share", "f4"), ("offset", "i8")],
+    ]
 )
 
 
 class ExperimentResults:
-    """What has been played so far. In memory it takes 33 bytes an episode; the rest is read when it is wanted."""
+    """What has been played so far. In memory it takes 49 bytes an episode; the rest is read when it is wanted."""
 
-    def __init__(self, folder: Path, experiment: Experiment, record: dict[str, Any]) -> None:
+    def __init__(
+        self, folder: Path, experiment: Experiment, record: dict[str, Any], earlier_plans: Sequence[Numbering] = ()
+    ) -> None:
         self.folder = folder
         self.experiment = experiment
         self.record = record
         self.figures = np.zeros(experiment.size, FIGURES)
         self.played = 0
+        self._earlier_plans = earlier_plans
+        self._is_plan_stored = False
         self._read_journal()
 
     @classmethod
-    def read(cls, folder: Path, expected: Experiment | None = None) -> "ExperimentResults":
-        """The results in a folder, which another process may be adding to. This changes nothing and runs no agent."""
+    def read(
+        cls, folder: Path, expected: Experiment | None = None, redo: Collection[str] | None = None
+    ) -> "ExperimentResults":
+        """The results in a folder, which another process may be adding to. This changes nothing and runs no agent.
+
+        They are taken as part of `expected`, which may be larger. The episodes of the controllers in `redo` are left
+        out, or if it is empty, those of the controllers that have changed or gone.
+        """
         if not (folder / RECORD).is_file():
             raise RollscopeError(f"{folder} holds no experiment: it has no {RECORD}.")
-        record = read_record(folder / RECORD)
-        stored = experiment_from(record, folder / RECORD)
-        if expected and (difference := first_difference(stored, expected, record)):
+        record = read_record(folder / RECORD, FORMAT)
+        stored, earlier = experiment_from(record, folder / RECORD)
+        if expected is None:
+            return cls(folder, stored, record, earlier)
+        labels = [entrant.label for entrant in stored.entrants]
+        for label in set(redo or ()).difference(labels):
+            raise unknown("controller", label, labels)
+        redone = () if redo is None else redo or changed_controllers(stored, expected, record)
+        if difference := why_not_part(stored, expected, record, redone):
             raise refusal(folder, difference)
-        return cls(folder, expected or stored, record)
+        moves = Numbering.between(stored, expected, redone)
+        is_renumbered = moves != Numbering.between(expected, expected)
+        results = cls(
+            folder, expected, record, [*(e.then(moves) for e in earlier), moves] if is_renumbered else earlier
+        )
+        results._is_plan_stored = (
+            not is_renumbered and stored.size == expected.size and record["format"] == FORMAT.version
+        )
+        return results
 
     @classmethod
     @contextlib.contextmanager
-    def claim(cls, folder: Path, experiment: Experiment, request: Request) -> Iterator["ExperimentResults"]:
-        """Start `experiment` in a folder or take it up again, and hold the folder meanwhile."""
+    def claim(
+        cls, folder: Path, experiment: Experiment, request: Request, redo: Collection[str] | None = None
+    ) -> Iterator["ExperimentResults"]:
+        """Start `experiment` in a folder, take it up again or grow it, and hold the folder meanwhile."""
         with locked(folder):
             if (folder / RECORD).exists():
-                results = cls.read(folder, experiment)
+                results = cls.read(folder, experiment, redo)
+                if results.record["format"] < 3:
+                    refuse_to_replace(folder, *FILES_SINCE_FORMAT_3)
             else:
-                refuse_to_replace(folder, JOURNAL, EPISODES, *REPORT_FILES)
-                record = {"rollscope": VERSION, **plan_of(experiment), "request": request.as_data(), "sittings": []}
-                results = cls(folder, experiment, record)
-            if results.record["rollscope"] != VERSION and not results.is_complete:
-                raise refusal(folder, f"Rollscope {results.record['rollscope']} began it, and this is {VERSION}")
+                refuse_to_replace(folder, JOURNAL, EPISODES, *REPORT_FILES, *FILES_SINCE_FORMAT_3)
+                results = cls(folder, experiment, {"rollscope": VERSION, "sittings": []})
+            if not results._is_plan_stored:
+                plans = {"request": request.as_data(), "earlier_plans": results._earlier_plans}
+                results.record |= {"format": FORMAT.version, **plan_of(experiment), **plans}
             yield results
+
+    @property
+    def versions(self) -> list[str]:
+        """Those of Rollscope that began it and added to it, in order."""
+        later = (version for run in self.record.get("sittings", ()) if (version := fact(run, "versions", "rollscope")))
+        return [version for version, _ in itertools.groupby([self.record.get("rollscope", VERSION), *later])]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*COLUMNS, *setting_columns(self.experiment))
 
     @property
     def is_complete(self) -> bool:
@@ -97,6 +145,12 @@ class ExperimentResults:
         with (self.folder / JOURNAL).open("rb") as journal:
             return self._outcome_at(journal, number)
 
+    def outcomes(self, numbers: Iterable[int]) -> Iterator[Outcome]:
+        """Of episodes that have been played."""
+        if self.played:
+            with (self.folder / JOURNAL).open("rb") as journal:
+                yield from (self._outcome_at(journal, int(number)) for number in numbers)
+
     def describe_crashes(self) -> str:
         """How many there were, with the first one's traceback. It is empty if there were none."""
         crashes = np.flatnonzero(self.figures["status"] == CRASH)
@@ -116,7 +170,8 @@ class ExperimentResults:
         game = self._game_with_images(level.source)
         if outcome.actions.strip(ACTION_SYMBOLS[: len(game.all_actions)]):
             raise damaged(self.folder / JOURNAL)
-        recording = Recording.of_actions(game, seed, map(ACTION_SYMBOLS.index, outcome.actions), entrant.name)
+        player = entrant.label if entrant.is_submission else entrant.name
+        recording = Recording.of_actions(game, seed, map(ACTION_SYMBOLS.index, outcome.actions), player)
         end = recording.branch
         is_exact = outcome.score is None or (end.status, end.score) == (outcome.status, outcome.score)
         if not is_exact or end.ticks != outcome.ticks:
@@ -127,11 +182,12 @@ class ExperimentResults:
     def adding(self, workers: dict[str, Any]) -> Iterator[Callable[[Outcome], None]]:
         """Yield a function that stores an outcome. The record notes this run and its workers."""
         self.record["sittings"].append(describe_run(self.played, workers))
-        write_record(self.folder / RECORD, self.record)
+        self._write_record()
         self.write_episodes()
         with contextlib.closing(Journal(self.folder / JOURNAL, self._journal_bytes)) as journal:
 
             def add(outcome: Outcome) -> None:
+                outcome.plan = len(self._earlier_plans)
                 line = json.dumps(vars(outcome), separators=(",", ":")).encode() + b"\n"
                 journal.append(line)
                 self._note(outcome, len(line))
@@ -140,9 +196,23 @@ class ExperimentResults:
 
             yield add
 
+    def store_plan(self) -> None:
+        """Record a change of plan that needs no episode to be played."""
+        if not self._is_plan_stored:
+            self._write_record()
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """The values of `columns` for each episode that has been played, in order."""
+        for outcome in self.outcomes(np.flatnonzero(self.figures["status"])):
+            yield self._row(outcome)
+
     def write_episodes(self) -> None:
         """Make `episodes.csv` afresh, in the order of the episodes' numbers, now or once it is no longer in use."""
         outputs.write(self.folder / EPISODES, self._replace_episodes)
+
+    def _write_record(self) -> None:
+        write_record(self.folder / RECORD, self.record, FORMAT, can_wait=self._is_plan_stored)
+        self._is_plan_stored = True
 
     def _game_with_images(self, source: GameSource) -> Game:
         """Results hold no images. They are found beside the game's file, if that is still there with the same rules."""
@@ -160,7 +230,7 @@ class ExperimentResults:
         if not outputs.is_waiting(path):
             with stopping_at(path):
                 try:
-                    with _open_csv(path, "a") as table:
+                    with path.open("a", encoding="utf-8", errors="replace", newline="") as table:
                         csv.writer(table).writerow(map(cell, self._row(outcome)))
                 except PermissionError:
                     outputs.put_off(path, self._replace_episodes)
@@ -168,18 +238,10 @@ class ExperimentResults:
     def _replace_episodes(self) -> None:
         if not (self.folder / JOURNAL).exists():
             (self.folder / JOURNAL).touch()
-        with (
-            replacing(self.folder / EPISODES) as temporary,
-            _open_csv(temporary, "w") as table,
-            (self.folder / JOURNAL).open("rb") as journal,
-        ):
-            rows = csv.writer(table)
-            rows.writerow(COLUMNS)
-            for number in np.flatnonzero(self.figures["status"]):
-                rows.writerow(map(cell, self._row(self._outcome_at(journal, int(number)))))
+        write_csv(self.folder / EPISODES, self.columns, self.rows())
 
     def _row(self, outcome: Outcome) -> tuple[Any, ...]:
-        """Times are left out under an iteration budget, so that the rows are the same on every machine."""
+        """Times are left out under a counted budget, so that the rows are the same on every machine."""
         level, entrant, repeat, seed = self.experiment.episode(outcome.episode)
         counts = outcome.iterations, outcome.simulated_ticks
         is_timed = entrant.budget_ms is not None and (outcome.ticks or outcome.slowest_ms)
@@ -192,6 +254,8 @@ class ExperimentResults:
             outcome.error,
             repeat,
             outcome.episode,
+            outcome.cpu_share,
+            *map(entrant.settings.get, self.experiment.swept_settings),
         )
 
     def _read_journal(self) -> None:
@@ -210,8 +274,9 @@ class ExperimentResults:
     def _note(self, outcome: Outcome, size: int) -> None:
         score = np.nan if outcome.score is None else outcome.score
         status = 1 + STATUSES.index(outcome.status)
-        figures = (status, outcome.ticks, outcome.overruns, score, outcome.iterations, self._journal_bytes)
-        self.figures[outcome.episode] = figures
+        counts = outcome.ticks, outcome.overruns, score, outcome.iterations, outcome.simulated_ticks
+        share = np.nan if outcome.cpu_share is None else outcome.cpu_share
+        self.figures[outcome.episode] = (status, *counts, outcome.seconds, share, self._journal_bytes)
         self._journal_bytes += size
         self.played += 1
 
@@ -227,8 +292,12 @@ class ExperimentResults:
             outcome = msgspec.convert(json.loads(line), Outcome)
         except DAMAGE:
             return None
+        if 0 <= outcome.plan < len(self._earlier_plans):
+            number = self._earlier_plans[outcome.plan].present(outcome.episode, self.experiment)
+            outcome.episode, outcome.plan = -1 if number is None else number, len(self._earlier_plans)
         is_sound = (
             0 <= outcome.episode < len(self.figures)
+            and outcome.plan == len(self._earlier_plans)
             and outcome.status in STATUSES
             and (outcome.score is not None) == (outcome.status in ("win", "loss"))
             and max(abs(outcome.score or 0), abs(outcome.iterations), abs(outcome.simulated_ticks)) < 2**63
@@ -238,5 +307,6 @@ class ExperimentResults:
         return outcome if is_sound else None
 
 
-def _open_csv(path: Path, mode: Literal["a", "w"]) -> TextIO:
-    return path.open(mode, encoding="utf-8", errors="replace", newline="")
+def setting_columns(experiment: Experiment, taken: Collection[str] = ()) -> list[str]:
+    """The headings of the swept settings. One that another column has, such as `iterations`, gets a prefix."""
+    return [f"setting_{name}" if name in {*taken, *COLUMNS} else name for name in experiment.swept_settings]

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import statistics
-from .experiment import Entrant, Experiment
+from .entrants import Entrant
+from .experiment import Experiment
 from .results import CRASH, LOSS, OVERRUN, WIN
 from .statistics import Interval
 
@@ -28,23 +29,29 @@ class Cell:
     crashes: int
     overruns: int  # moves
     disqualified: int  # episodes that an overrun ended
+    simulated_ticks: float  # a move; NaN if unknown
 
     @classmethod
     def of(cls, figures: np.ndarray, entrant: Entrant) -> "Cell":
         played = figures[figures["status"] > 0]
         counts = np.bincount(played["status"], minlength=OVERRUN + 1).tolist()
         finished = played[played["status"] <= LOSS]
-        moves, iterations = int(played["ticks"].sum()), float(played["iterations"].sum(dtype=float))
+
+        def for_a_move(name: str) -> float:
+            moves, count = int(played["ticks"].sum()), float(played[name].sum(dtype=float))
+            return count / moves if moves and entrant.known(count) else math.nan
+
         return cls(
             len(played),
             counts[WIN],
             statistics.wilson(counts[WIN], len(played)),
             *statistics.mean_and_error(finished["score"]),
             statistics.mean_and_error(finished["ticks"])[0],
-            iterations / moves if moves and entrant.known(iterations) else math.nan,
+            for_a_move("iterations"),
             counts[CRASH],
             int(played["overruns"].sum()),
             counts[OVERRUN],
+            for_a_move("simulated_ticks"),
         )
 
     @property
@@ -98,6 +105,13 @@ def summarise(experiment: Experiment, cube: np.ndarray) -> Summary:
         points[game] = [0 if math.isnan(cell.score) else n for cell, n in zip(row, earned, strict=True)]
     labels = tuple(entrant.label for entrant in experiment.entrants)
     return Summary(labels, cells, [Cell.of(cube[:, :, c], e) for c, e in columns], points)
+
+
+def cells_by_level(experiment: Experiment, cube: np.ndarray) -> dict[tuple[str, str], list[Cell]]:
+    """By game and level, with each game's levels together."""
+    columns = list(enumerate(experiment.entrants))
+    positions = itertools.chain.from_iterable(experiment.games.values())
+    return {experiment.levels[p].key: [Cell.of(cube[:, p, c], e) for c, e in columns] for p in positions}
 
 
 def compare(experiment: Experiment, cube: np.ndarray, only: Sequence[tuple[str, str]] = ()) -> list[Comparison]:

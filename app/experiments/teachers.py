@@ -12,7 +12,8 @@ from ...controllers.teachers import make_teacher
 from ...engine import Game
 from ...learners.dqn import Teacher
 from .attachments import Attachment
-from .experiment import AGENT, on_disk
+from .entrants import AGENT
+from .experiment import on_disk
 from .request import WEIGHTS, parse_choice
 
 

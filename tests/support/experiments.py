@@ -42,6 +42,12 @@ def corridor(folder, name="corridor"):
     return str(path)
 
 
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8", newline="")
+
+
 class InProcess:
     def map(self, work, shared, items):
         for item in items:
@@ -88,6 +94,25 @@ def crowded_work(folder, item):
         (folder / "died").touch()
         os._exit(9)
     return item
+
+
+def patient_work(folder, item):
+    """Item 0 kills its first worker while item 1 runs. Item 1 counts its starts, and ends after item 0 has."""
+    if item == 1:
+        with (folder / "began").open("a") as starts:
+            starts.write("x")
+        wait_until((folder / "done").exists)
+        return (folder / "began").read_text()
+    crowded_work(folder, 0)
+    (folder / "done").touch()
+    return item
+
+
+def uneven_work(fatal, item):
+    if item == fatal:
+        os._exit(9)
+    time.sleep(0.06 * (item % 200 == 0))
+    return -item
 
 
 class Unloadable:

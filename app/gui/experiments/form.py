@@ -11,7 +11,7 @@ from ....controllers import HUMAN, RUNS_CODE, available_controllers
 from ....engine import RollscopeError, available_games
 from ...experiments import ControllerChoice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
-from ...experiments.request import Conditions
+from ...experiments.request import BUDGETS, Conditions
 from ...level_lists import ALL_LEVELS
 from ..widgets.basics import STRETCH, Button, IconButton, Label, boxed, column, confirm, row, tooltip
 from ..widgets.dialogs import ask_folder, ask_open
@@ -79,7 +79,10 @@ class ExperimentForm(QWidget):
 
         games = _titled("Games", self.games, Button("File…", self._add_game, "Add a VGDL file.", "small"))
         agent = Button("Agent…", self._add_agent, f"Add your own agent. {RUNS_CODE}", "small")
-        lists = row(games, _titled("Controllers", self.controllers, agent), spacing=8)
+        folder = Button(
+            "Folder…", self._add_folder, f"Add every agent in a folder, such as a class's. {RUNS_CODE}", "small"
+        )
+        lists = row((games, 2), (_titled("Controllers", self.controllers, agent, folder), 3), spacing=8)
         hint = Label(SETTINGS_HINT, "caption", wrap=True)
         self.setLayout(column((lists, 1), hint, self.conditions, self._places(), spacing=8))
         self.set_request(FIRST_REQUEST)
@@ -130,9 +133,9 @@ class ExperimentForm(QWidget):
         return grid
 
     def _keep_one_budget(self, name: str, value: object) -> None:
-        other = {"budget_ms": "iterations", "iterations": "budget_ms"}.get(name)
-        if other and value is not None:
-            self.conditions.set_settings(Conditions(**vars(self.conditions.settings) | {other: None}))
+        if name in BUDGETS and value is not None:
+            budgets = dict.fromkeys(BUDGETS) | {name: value}
+            self.conditions.set_settings(Conditions(**vars(self.conditions.settings) | budgets))
 
     def _browse(self, editor: QLineEdit, title: str) -> None:
         if folder := ask_folder(self, title):
@@ -147,6 +150,11 @@ class ExperimentForm(QWidget):
         if path and confirm(self, "Add an agent", RUNS_CODE, "Add"):
             self.controllers.add(str(ControllerChoice(str(path), label=path.name)))
 
+    def _add_folder(self) -> None:
+        path = ask_folder(self, "Add a folder of agents")
+        if path and confirm(self, "Add a folder of agents", RUNS_CODE, "Add"):
+            self.controllers.add(str(path))
 
-def _titled(title: str, lines: CheckList, button: Button) -> QWidget:
-    return boxed(column(row(Label(title, "title"), STRETCH, button), lines, spacing=4))
+
+def _titled(title: str, lines: CheckList, *buttons: Button) -> QWidget:
+    return boxed(column(row(Label(title, "title"), STRETCH, *buttons, spacing=4), lines, spacing=4))

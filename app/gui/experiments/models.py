@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from ...experiments import ExperimentResults
 from ...experiments.documents import TextTable, number, printable, with_error, with_interval
 from ...experiments.episodes import STATUSES
-from ...experiments.report import ALL_GAMES
+from ...experiments.records import ALL_GAMES
 from ...experiments.summary import Cell, Summary
 from .. import theme
 from ..widgets.basics import Index, tooltip
@@ -29,9 +29,6 @@ class TextModel(QAbstractTableModel):
         self._names = 0
         self._count = 0
         self._row: Callable[[int], Sequence[str]] = lambda _: ()
-
-    def show_table(self, table: TextTable) -> None:
-        self.show_rows(table.header, table.names, len(table.rows), table.rows.__getitem__)
 
     def show_rows(self, header: Sequence[str], names: int, count: int, row: Callable[[int], Sequence[str]]) -> None:
         if header != self.header or count < self._count:
@@ -77,6 +74,34 @@ class TextModel(QAbstractTableModel):
         return side | Qt.AlignmentFlag.AlignVCenter
 
 
+class SortableModel(TextModel):
+    """A `TextTable`. It keeps the order that was chosen while its rows are replaced."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._table = TextTable("", (), ())
+        self._order = -1, Qt.SortOrder.AscendingOrder
+
+    def show_table(self, table: TextTable) -> None:
+        self._table = table
+        self.sort(*self._order)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order, table = (column, order), self._table
+        rows = list(table.rows)
+        if 0 <= column < len(table.header):
+            rows.sort(key=lambda row: _sort_key(row[column]), reverse=order == Qt.SortOrder.DescendingOrder)
+        self.show_rows(table.header, table.names, len(rows), rows.__getitem__)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole and self._table.is_text(index.column()):
+            return tooltip(super().data(index))
+        return super().data(index, role)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return super()._alignment(0 if self._table.is_text(column) else column)
+
+
 class GridModel(TextModel):
     """Games by controllers, shaded by the win rate."""
 
@@ -108,7 +133,10 @@ class GridModel(TextModel):
 
 
 class EpisodeModel(TextModel):
-    HEADER = ("Game", "Level", "Controller", "Result", "Score", "Ticks", "Iterations", "Overruns", "Seed", "Episode")
+    HEADER = (
+        *("Game", "Level", "Controller", "Result", "Score", "Ticks"),
+        *("Iterations", "Sim. ticks", "Overruns", "Seed", "Episode"),
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -123,6 +151,14 @@ class EpisodeModel(TextModel):
         self.show_rows(self.HEADER, 4, len(numbers), lambda row: _episode_row(results, int(numbers[row])))
 
 
+def _sort_key(text: str) -> tuple[int, float, str]:
+    """Empty cells, then those that start with a number, then text."""
+    try:
+        return 1, float(text.partition(" ")[0].replace(",", "").lstrip("<")), ""
+    except ValueError:
+        return 2 * bool(text), 0.0, text.casefold()
+
+
 def _cell_text(cell: Cell, with_score: bool) -> str:
     if not cell.episodes:
         return ""
@@ -133,8 +169,8 @@ def _cell_text(cell: Cell, with_score: bool) -> str:
 
 
 def _cell_details(cell: Cell) -> str:
-    iterations = number(cell.iterations, 0)
-    pace = f"Iterations a move: {iterations}\n" if iterations else ""
+    counts = {"Iterations": number(cell.iterations, 0), "Simulated ticks": number(cell.simulated_ticks, 0)}
+    pace = "".join(f"{name} a move: {count}\n" for name, count in counts.items() if count)
     return (
         f"Won {cell.wins:,} of {cell.episodes:,} games.\n{pace}"
         f"Crashes: {cell.crashes:,}\nMoves that overran: {cell.overruns:,}"
@@ -143,7 +179,7 @@ def _cell_details(cell: Cell) -> str:
 
 def _episode_row(results: ExperimentResults, episode: int) -> tuple[str, ...]:
     level, entrant, _, seed = results.experiment.episode(episode)
-    status, ticks, overruns, score, iterations, _ = results.figures[episode].item()
-    pace = number(iterations / ticks, 0) if iterations and ticks else ""
+    status, ticks, overruns, score, iterations, simulated_ticks, *_ = results.figures[episode].item()
+    paces = (number(count / ticks, 0) if count and ticks else "" for count in (iterations, simulated_ticks))
     names = (level.game, level.source.level, entrant.label, STATUSES[status - 1])
-    return (*names, number(score, 0), f"{ticks:,}", pace, f"{overruns:,}", str(seed), str(episode))
+    return (*names, number(score, 0), f"{ticks:,}", *paces, f"{overruns:,}", str(seed), str(episode))

@@ -14,8 +14,8 @@ from ....engine.recording import Recording
 from ....learners.run_files import write_file
 from ...experiments import ExperimentResults, Request, outputs, read_request
 from ...experiments.background import BackgroundRun
-from ...experiments.report import ExperimentReport, make_report
-from ...experiments.request import request_from
+from ...experiments.report import ExperimentReport, describe_submissions, make_report
+from ...experiments.request import is_agent_folder, request_from
 from ..jobs import Job
 from ..recent_files import FileKind
 from ..shell import Workbench
@@ -59,7 +59,7 @@ class ExperimentsTab(Tab):
             Button("Open results…", self._ask_results, "Show an earlier experiment, from here or the command line."),
         )
         self._reveal = Button(
-            "Show files", self._show_files, "Open the folder with the CSV, the report and the figures."
+            "Show files", self._show_files, "Open the folder with the tables, figures and students' pages."
         )
         self._lay_out()
         with contextlib.suppress(RollscopeError):
@@ -105,6 +105,8 @@ class ExperimentsTab(Tab):
                 self._opened = self.form.request(), folder
                 self._show(found[:2])
                 self._set_running(False)
+                if found[1].warning:
+                    self.banner.report(f"{found[1].warning} {self.banner.text}".strip(), "warning")
 
         Job(self, read, show, self.banner.report)
 
@@ -134,8 +136,8 @@ class ExperimentsTab(Tab):
         self._set_running(False)
         if run.error:
             self.banner.report(run.error)
-        elif run.latest and (crashes := run.latest[0].describe_crashes()):
-            self.banner.report(crashes, "warning")
+        elif run.latest:
+            self._report_faults(*run.latest)
 
     def shut_down(self) -> None:
         self._file_timer.stop()
@@ -143,6 +145,16 @@ class ExperimentsTab(Tab):
 
     def has_shut_down(self) -> bool:
         return self.run is None or not self.run.is_running
+
+    def _report_faults(self, results: ExperimentResults, report: ExperimentReport) -> None:
+        """A class's crashes are on its leaderboard."""
+        experiment = results.experiment
+        if experiment.is_class:
+            faults = describe_submissions(experiment) if experiment.left_out else ""
+        else:
+            faults = results.describe_crashes()
+        if text := f"{report.warning} {faults}".strip():
+            self.banner.report(text, "warning")
 
     def _check_files(self) -> None:
         """Say which files to close, and write them once they are. A run does its own retrying."""
@@ -185,7 +197,8 @@ class ExperimentsTab(Tab):
     def _fill_form(self, request: Request) -> None:
         self.form.set_request(request)
         self.banner.dismiss()
-        if agents := [choice.name for choice in request.controllers if is_agent_file(choice.name)]:
+        names = (choice.name for choice in request.controllers)
+        if agents := [name for name in names if is_agent_file(name) or is_agent_folder(name)]:
             self.banner.report(f"Run will load {', '.join(agents)}. {RUNS_CODE}", "warning")
 
     def _replay(self, results: ExperimentResults, number: int) -> None:

@@ -6,15 +6,23 @@ from PySide6.QtWidgets import QAbstractItemView, QSplitter, QTableView, QWidget
 from ...experiments import ExperimentResults
 from ...experiments.documents import TextTable
 from ...experiments.report import ExperimentReport
-from ..widgets.basics import Button, Label, column
+from ..widgets.basics import Button, Label, column, scrolling
 from ..widgets.export import Tables
 from ..widgets.panel import Page, Panel
-from .models import EpisodeModel, GridModel, TextModel
+from .charts import ChartView
+from .models import EpisodeModel, GridModel, SortableModel, TextModel
 
 NOTHING_YET = "Choose games and controllers, then press Run. The table fills as the games end."
 GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
 ROWS_MEASURED = 50  # to find a column's width
 WIDEST_COLUMN = 320
+NEEDS = {  # the tables beside the grid, with why each may be missing
+    "Leaderboard": "",
+    "Levels": "This needs a game with more than one level.",
+    "Formula 1": "Formula-1 points are for two to ten controllers. A folder of agents has the leaderboard.",
+    "Overall": "This needs two games and two controllers. A folder's agents are compared only with those outside it.",
+    "By game": "This needs two controllers. A folder's agents are compared only with those outside it.",
+}
 
 
 class NotedTable(QWidget):
@@ -39,11 +47,6 @@ class NotedTable(QWidget):
         self.view.viewport().installEventFilter(self)
         self.setLayout(column(self.view, self.note, spacing=4))
 
-    def show_table(self, table: TextTable) -> None:
-        self.model.show_table(table)
-        self.note.setText(table.note)
-        self.fit()
-
     def fit(self) -> None:
         """Give each column what it needs, and an equal share of the width that is left."""
         header, columns = self.view.horizontalHeader(), range(self.model.columnCount())
@@ -63,6 +66,19 @@ class NotedTable(QWidget):
         return {"table": self.model.rows}
 
 
+class SortableTable(NotedTable):
+    def __init__(self) -> None:
+        self._sortable = SortableModel()
+        super().__init__(self._sortable)
+        self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.view.setSortingEnabled(True)
+
+    def show_table(self, table: TextTable) -> None:
+        self._sortable.show_table(table)
+        self.note.setText(table.note)
+        self.fit()
+
+
 class ResultsView(QSplitter):
     """`chosen(results, number)` is emitted for the episode that is clicked."""
 
@@ -80,15 +96,19 @@ class ResultsView(QSplitter):
         self.episodes = NotedTable(self._episode_model, "Click an episode to open its replay in the Play tab.")
         self.episodes.view.clicked.connect(self._choose)
         self.episodes.view.activated.connect(self._choose)
-        self.others = {title: NotedTable(TextModel()) for title in ("Ranking", "Overall", "By game")}
+        self.others = {title: SortableTable() for title in NEEDS}
+        self.leaderboard = self.others["Leaderboard"]
+        self.leaderboard.view.clicked.connect(self._filter_by_standing)
+        self.charts = {"Wins": ChartView(), "Scores": ChartView()}
 
-        self._pages = {table: Page(table, NOTHING_YET) for table in (self.grid, *self.others.values())}
+        self._pages: dict[QWidget, Page] = {t: Page(t, NOTHING_YET) for t in (self.grid, *self.others.values())}
+        self._pages |= {chart: Page(scrolling(chart), NOTHING_YET) for chart in self.charts.values()}
         self._summaries = Panel("Results", self._pages[self.grid])
-        for title, table in self.others.items():
-            self._summaries.add_page(title, self._pages[table])
+        for title, content in ({"Leaderboard": self.leaderboard} | self.charts | self.others).items():
+            self._summaries.add_page(title, self._pages[content])
         self._episode_page = Page(self.episodes, "Each game is listed here, with its replay.")
         self._listing = Panel("Episodes", self._episode_page)
-        self._show_all = Button("Show all", lambda: self.grid.view.selectionModel().clear(), role="small")
+        self._show_all = Button("Show all", self._clear_filter, role="small")
         self._show_all.hide()
         self._listing.add_control(self._show_all)
         self.addWidget(self._summaries)
@@ -100,15 +120,21 @@ class ResultsView(QSplitter):
             self._results = results
             self.grid.view.selectionModel().clear()
             self._filter = None, None
+            if results.experiment.is_class:
+                self._summaries.show_page(self._pages[self.leaderboard])
         self._grid_model.show_summary(report.summary)
         self._pages[self.grid].set_reason("")
         self._episode_page.set_reason("")
         lines = 3 if any(cell.crashes or cell.overruns for cell in report.summary.totals) else 2
         self.grid.view.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 12)
         self.grid.fit()
-        for view, table in zip(self.others.values(), (report.ranking, report.overall, report.by_game), strict=True):
+        for view, chart in zip(self.charts.values(), report.charts, strict=True):
+            self._pages[view].set_reason("")
+            view.show_chart(chart)
+        tables = report.leaderboard, report.by_level, report.ranking, *report.comparison_tables
+        for (title, view), table in zip(self.others.items(), tables, strict=True):
             if table is None:
-                self._pages[view].set_reason("This needs two controllers, and for Overall two games.")
+                self._pages[view].set_reason(NEEDS[title])
             else:
                 self._pages[view].set_reason("" if table.rows else f"{table.title}: none. {table.note}")
                 view.show_table(table)
@@ -119,6 +145,17 @@ class ResultsView(QSplitter):
         self._filter = game, cell.column() - 1 if cell.column() > 0 else None
         self.episodes.view.clearSelection()
         self._list_episodes()
+
+    def _filter_by_standing(self, cell: QModelIndex) -> None:
+        if self._results is not None:
+            labels = [entrant.label for entrant in self._results.experiment.entrants]
+            self._clear_filter()
+            self._filter = None, labels.index(cell.siblingAtColumn(1).data())
+            self._list_episodes()
+
+    def _clear_filter(self) -> None:
+        self.grid.view.selectionModel().clear()
+        self._filter_by(QModelIndex())
 
     def _list_episodes(self) -> None:
         if self._results is not None:

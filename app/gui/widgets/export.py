@@ -1,12 +1,13 @@
 """Saving any widget as a picture, and its raw data as CSV."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtCore import QBuffer, QPoint, Qt
 from PySide6.QtGui import QColor, QImage, QRegion
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QAbstractScrollArea, QMenu, QScrollArea, QTableView, QTreeView, QWidget
 
 from ....engine import RollscopeError
 from ....engine.tables import write_csv
@@ -22,15 +23,57 @@ Tables = dict[str, Callable[[], Rows]]
 """What a widget can export as CSV, by name."""
 
 _PICTURE_SCALE = 2
+_LONGEST_SIDE = 16_000  # of a picture, before scaling
+_MOST_PIXELS = 25_000_000
+_GROWTH_STEPS = 6  # a layout may share out the room that one of its tables needs
 
 
 def picture_of(widget: QWidget) -> QImage:
-    """The widget at twice its size on screen, which is sharp enough for print."""
-    image = QImage(widget.size() * _PICTURE_SCALE, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_PICTURE_SCALE)
-    image.fill(QColor(theme.current().card))
-    widget.render(image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+    """All of the widget, with nothing scrolled away, at twice its size on screen, which is sharp enough for print."""
+    with _unscrolled(widget):
+        image = QImage(widget.size() * _PICTURE_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_PICTURE_SCALE)
+        image.fill(QColor(theme.current().card))
+        widget.render(image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
     return image
+
+
+@contextlib.contextmanager
+def _unscrolled(widget: QWidget) -> Iterator[None]:
+    """Enlarge the widget for a moment, until its tables and scrolling pages fit."""
+    areas = [
+        area
+        for area in (widget, *widget.findChildren(QAbstractScrollArea))
+        if isinstance(area, QTableView | QTreeView | QScrollArea) and (area is widget or area.isVisibleTo(widget))
+    ]
+    with contextlib.ExitStack() as undo:
+        for area in areas:
+            _hide_scroll_bars(area, undo)
+        undo.callback(widget.resize, widget.size())
+        for _ in range(_GROWTH_STEPS if areas else 0):
+            across = max(area.horizontalScrollBar().maximum() for area in areas)
+            down = max(area.verticalScrollBar().maximum() for area in areas)
+            width, height = widget.width() + across, widget.height() + down
+            if max(width, height) > _LONGEST_SIDE or width * height > _MOST_PIXELS:
+                raise RollscopeError("This is too large for one picture. Save it as CSV instead.")
+            widget.resize(width, height)
+        yield
+
+
+def _hide_scroll_bars(area: QAbstractScrollArea, undo: contextlib.ExitStack) -> None:
+    """Their ranges are then the pixels that are out of sight."""
+    for bar in (area.horizontalScrollBar(), area.verticalScrollBar()):
+        undo.callback(bar.setValue, bar.value())
+    undo.callback(area.setHorizontalScrollBarPolicy, area.horizontalScrollBarPolicy())
+    undo.callback(area.setVerticalScrollBarPolicy, area.verticalScrollBarPolicy())
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    if isinstance(area, QAbstractItemView):
+        undo.callback(area.setHorizontalScrollMode, area.horizontalScrollMode())
+        undo.callback(area.setVerticalScrollMode, area.verticalScrollMode())
+        area.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        area.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        area.doItemsLayout()
 
 
 def save_png(image: QImage, path: Path) -> None:

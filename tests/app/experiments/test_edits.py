@@ -22,16 +22,10 @@ from rollscope.engine import RollscopeError, load_game
 from rollscope.learners.demonstrations import record_game
 from rollscope.learners.dqn import preset_settings
 from support.dqn import ship_weights
-from support.experiments import CORRIDOR, InProcess, corridor, play, request_for, rows_of
+from support.experiments import CORRIDOR, InProcess, corridor, play, request_for, rows_of, write_files
 
 HERE = Path(__file__).parent
 AGENT = "class Agent:\n    def decide(self, state):\n        from helper import MOVE\n        return MOVE\n"
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="")
 
 
 def edit(path, old, new):
@@ -50,12 +44,12 @@ def test_an_edited_mapping_is_refused_and_an_edit_that_changes_nothing_is_not(tm
     request = request_for([corridor(tmp_path)], ["random"], repeats=4)
     play(request, tmp_path / "out", stop_after=2)
     folder = automatic_folder(prepare(request))
-    write(tmp_path, {"corridor.txt": "# new\r\n" + CORRIDOR.replace("c > coin", "o > coin  # round")})
-    write(tmp_path, {"corridor_lvl0.txt": "wwwwww\r\nwoAogw\r\nwwwwww\r\n"})
+    write_files(tmp_path, {"corridor.txt": "# new\r\n" + CORRIDOR.replace("c > coin", "o > coin  # round")})
+    write_files(tmp_path, {"corridor_lvl0.txt": "wwwwww\r\nwoAogw\r\nwwwwww\r\n"})
     assert play(request, tmp_path / "out").is_complete
     assert automatic_folder(prepare(request)) == folder
-    write(tmp_path, {"corridor.txt": CORRIDOR.replace("c > coin", "c > goal")})
-    write(tmp_path, {"corridor_lvl0.txt": "wwwwww\nwcAcgw\nwwwwww\n"})
+    write_files(tmp_path, {"corridor.txt": CORRIDOR.replace("c > coin", "c > goal")})
+    write_files(tmp_path, {"corridor_lvl0.txt": "wwwwww\nwcAcgw\nwwwwww\n"})
     with pytest.raises(RollscopeError, match="level 0 of corridor"):
         play(request, tmp_path / "out")
     assert automatic_folder(prepare(request)) != folder
@@ -105,15 +99,15 @@ HELPER = "helper.py pack/__init__.py pack/inner.py pack/leaf.py pack/deep/er.py"
 )
 def test_an_agent_depends_on_what_it_imports_and_names(tmp_path, monkeypatch, code, wanted):
     monkeypatch.chdir(tmp_path)
-    write(tmp_path / "é [1]", OTHERS | {"agent.py": code})
+    write_files(tmp_path / "é [1]", OTHERS | {"agent.py": code})
     assert set(Attachment.of_file(tmp_path / "é [1]" / "agent.py", True).files) == {"agent.py", *wanted.split()}
 
 
 def test_an_edit_beside_an_agent_is_refused_by_name_unless_it_changes_nothing(tmp_path):
-    write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = open('move.txt').read()\n", "move.txt": "LEFT"})
+    write_files(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = open('move.txt').read()\n", "move.txt": "LEFT"})
     request = request_for([corridor(tmp_path)], [str(tmp_path / "a.py")])
     begin(request, tmp_path / "out")
-    write(tmp_path, {"a.py": f"# mine\n{AGENT}".replace("\n", "\r\n"), "other.py": "x = 1", "notes.txt": "x"})
+    write_files(tmp_path, {"a.py": f"# mine\n{AGENT}".replace("\n", "\r\n"), "other.py": "x = 1", "notes.txt": "x"})
     begin(request, tmp_path / "out")
     for name, old, new in (("move.txt", "LEFT", "UP"), ("helper.py", "read()", "read(4)")):
         edit(tmp_path / name, old, new)
@@ -123,7 +117,7 @@ def test_an_edit_beside_an_agent_is_refused_by_name_unless_it_changes_nothing(tm
 
 
 def test_what_workers_are_sent_holds_no_path_object_which_another_system_could_not_load(tmp_path):
-    write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'UP'"})
+    write_files(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'UP'"})
     experiment = prepare(request_for(["rapid-roll-easy"], [str(tmp_path / "a.py"), "fvi"]))
     assert b"pathlib" not in pickle.dumps(experiment)
 
@@ -135,7 +129,7 @@ def test_an_installed_agent_is_tied_to_its_modules(tmp_path, monkeypatch):
         "seekers-1.dist-info/METADATA": "Name: seekers\nVersion: 1",
     }
     files |= {"seekers/__init__.py": "raise SystemExit", "seekers/agent.py": AGENT, "helper.py": "MOVE = 'UP'"}
-    write(tmp_path / "site", files)
+    write_files(tmp_path / "site", files)
     monkeypatch.syspath_prepend(tmp_path / "site")
     request = request_for([corridor(tmp_path)], ["seeker"])
     experiment = prepare(request)
@@ -169,10 +163,10 @@ def test_shipped_weights_count_for_a_saved_copy_of_a_bundled_game(tmp_path, monk
 
 def test_an_edit_in_the_middle_of_an_episode_does_not_mix_into_the_run(tmp_path, monkeypatch):
     def make(*arguments, **settings):
-        write(tmp_path, {"helper.py": "MOVE = 'LEFT'"})
+        write_files(tmp_path, {"helper.py": "MOVE = 'LEFT'"})
         return make_controller(*arguments, **settings)
 
-    write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'RIGHT'"})
+    write_files(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'RIGHT'"})
     monkeypatch.setattr("rollscope.app.experiments.experiment.make_controller", make)
     monkeypatch.setattr("rollscope.app.experiments.Experiment.try_controllers", lambda _: None)
     play(request_for([corridor(tmp_path)], [str(tmp_path / "a.py")], repeats=2), tmp_path / "out")
@@ -182,10 +176,10 @@ def test_an_edit_in_the_middle_of_an_episode_does_not_mix_into_the_run(tmp_path,
 
 
 def test_edited_data_stops_the_run_since_the_agent_could_open_the_original(tmp_path):
-    write(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = open('move.txt').read()", "move.txt": "UP"})
+    write_files(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = open('move.txt').read()", "move.txt": "UP"})
     request = request_for([corridor(tmp_path)], [str(tmp_path / "a.py")])
     with ExperimentResults.claim(tmp_path / "out", prepare(request), request) as results:
-        write(tmp_path, {"move.txt": "LEFT"})
+        write_files(tmp_path, {"move.txt": "LEFT"})
         with pytest.raises(RollscopeError, match=r"move\.txt was changed during the run"):
             list(run(results, InProcess()))
     assert results.played == 0
@@ -197,10 +191,12 @@ def test_results_of_0_2_0_are_reported_whole_and_an_edit_since_is_noticed(tmp_pa
     monkeypatch.setattr("rollscope.app.experiments.results.VERSION", "9")
     monkeypatch.setattr("rollscope.app.experiments.report.VERSION", "9")
     source = json.loads(Path("experiment.json").read_text("utf-8"))["levels"][0]["source"]
-    write(tmp_path, {"g.txt": source["rules"], "g_lvl0.txt": source["layout"], "a.py": AGENT, "helper.py": "MOVE = 0"})
+    write_files(
+        tmp_path, {"g.txt": source["rules"], "g_lvl0.txt": source["layout"], "a.py": AGENT, "helper.py": "MOVE = 0"}
+    )
     os.utime("helper.py", (0, 0))
     request = request_for(["g.txt"], ["a.py"], repeats=1, iterations=1)
-    report = make_report(play(request, tmp_path))
+    report = make_report(ExperimentResults.read(tmp_path, prepare(request)))
     assert (report.summary.totals[0].wins, report.lead.endswith("Played by Rollscope 0.2.0.")) == (1, True)
     os.utime("helper.py", (2**31 - 1, 2**31 - 1))
     with pytest.raises(RollscopeError, match=r"helper\.py of a\.py is newer"):

@@ -20,9 +20,11 @@ from support.experiments import (
     corridor,
     crowded_work,
     faulty_work,
+    patient_work,
     play,
     request_for,
     rows_of,
+    uneven_work,
     wait_until,
 )
 
@@ -79,6 +81,24 @@ def test_items_are_drawn_as_workers_come_free_and_an_exception_is_raised(tmp_pat
 def test_an_item_that_dies_beside_others_is_tried_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(pools, "ATTEMPTS", 1)
     assert dict(filter(None, LocalPool(2).map(crowded_work, tmp_path, range(2)))) == {0: 0, 1: 1}
+
+
+def test_a_death_does_not_disturb_the_other_workers(tmp_path):
+    assert dict(filter(None, LocalPool(2).map(patient_work, tmp_path, range(2)))) == {0: 0, 1: "x"}
+
+
+def test_short_items_go_in_batches_and_only_the_one_that_kills_is_lost(monkeypatch):
+    def submit(worker, batch, when_done):
+        sizes.append(len(batch))
+        original(worker, batch, when_done)
+
+    sizes, original = [], pools._Worker.submit
+    monkeypatch.setattr(pools._Worker, "submit", submit)
+    monkeypatch.setattr(pools, "ATTEMPTS", 1)
+    arrivals = sorted(filter(None, LocalPool(1).map(uneven_work, 5, range(1000))))
+    assert isinstance(arrivals.pop(5)[1], pools.Lost)
+    assert arrivals == [(item, -item) for item in range(1000) if item != 5]
+    assert max(sizes) > 8
 
 
 def test_a_worker_that_dies_on_loading_the_work_blames_no_item(monkeypatch):

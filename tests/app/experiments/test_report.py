@@ -1,15 +1,21 @@
 import json
 import re
+import time
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from PIL import Image
 from rich.console import Console
 
-from rollscope.app.experiments import prepare
+from rollscope.app.experiments import ExperimentResults, prepare
 from rollscope.app.experiments.documents import TextTable, latex, markdown
+from rollscope.app.experiments.episodes import Outcome
+from rollscope.app.experiments.figures import drawing
 from rollscope.app.experiments.pace import TimeEstimator
-from rollscope.app.experiments.report import write_report
+from rollscope.app.experiments.report import make_report, write_report
 from rollscope.app.experiments.results import CRASH, FIGURES, LOSS, WIN
 from rollscope.app.experiments.summary import compare, summarise
 from rollscope.engine import RollscopeError
@@ -75,6 +81,9 @@ def test_names_stay_text_in_every_file_and_no_file_replaces_a_users_own(tmp_path
     assert sitting["cores"] >= 1
     assert {"rollscope", "python", "numba"} <= sitting["versions"].keys()
 
+    assert (tmp_path / "scores.pdf").read_bytes().startswith(b"%PDF")
+    assert AWKWARD in ElementTree.parse(tmp_path / "win-rates.svg").getroot().itertext()
+
     for name in {path.name for path in tmp_path.glob("[!.-]*")}:  # all that was written: none may replace a user's file
         mine = tmp_path / f"with {name}" / name
         mine.parent.mkdir()
@@ -82,6 +91,56 @@ def test_names_stay_text_in_every_file_and_no_file_replaces_a_users_own(tmp_path
         with pytest.raises(RollscopeError, match=name):
             play(request, mine.parent)
         assert mine.read_text() == "mine"
+
+
+def test_a_figure_takes_any_script_from_an_installed_font_or_spells_it_out(tmp_path, monkeypatch):
+    def draw(name):
+        with drawing(tmp_path / f"{name}.png", 3, 1.5) as figure:
+            figure.add_subplot().set_yticks([0], ["李 Zoë"])
+        return figure.axes[0].get_yticklabels()[0]
+
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: list(map(str, tmp_path.glob("*.ttf"))))
+    assert draw("bare").get_text() == "[674E] Zoë"
+    assert "李 Zoë" in (tmp_path / "bare.svg").read_text("utf-8")
+
+    pen, font = TTGlyphPen(None), FontBuilder(1000)
+    pen.moveTo((0, 0)), pen.lineTo((500, 900)), pen.lineTo((900, 0)), pen.closePath()
+    font.setupGlyphOrder([".notdef", "li"])
+    font.setupCharacterMap({ord("李"): "li"})
+    font.setupGlyf(dict.fromkeys([".notdef", "li"], pen.glyph()))
+    font.setupHorizontalMetrics(dict.fromkeys([".notdef", "li"], (1000, 0)))
+    font.setupHorizontalHeader(ascent=900, descent=-100)
+    font.setupNameTable({"familyName": "Test Han", "styleName": "Regular", "psName": "TestHan"})
+    font.setupOS2(), font.setupPost(), font.save(tmp_path / "han.ttf")
+    label = draw("full")
+    assert (label.get_text(), "Test Han" in label.get_fontfamily()) == ("李 Zoë", True)
+    assert b"TestHan" in (tmp_path / "full.pdf").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("shares", "warning"),
+    [
+        ([0.99] * 10, ""),
+        ([0.5] * 10, "mcts had 50%"),
+        ([1.0] * 8 + [0.5] * 2, "mcts had 90%"),
+        ([1.0] * 19 + [0.5], ""),
+        ([None] * 3, ""),
+    ],
+)
+def test_the_report_says_when_searches_did_not_have_their_cores(tmp_path, shares, warning):
+    request = request_for([corridor(tmp_path)], ["mcts"], repeats=len(shares), budget_ms=40)
+    with ExperimentResults.claim(tmp_path, prepare(request), request) as results, results.adding({}) as add:
+        for number, share in enumerate(shares):
+            add(Outcome(number, "win", 6, 2, seconds=1.0, actions="33", cpu_share=share))
+    lead = make_report(ExperimentResults.read(tmp_path)).lead
+    assert warning in lead and ("unfair" in lead) == bool(warning)
+
+
+def test_a_timed_search_notes_its_share_of_a_core_and_no_other_controller_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("time.thread_time", lambda: time.perf_counter() / 2)
+    play(request_for([corridor(tmp_path)], ["mcts", "mcts:iterations=2", "random"], repeats=1, budget_ms=5), tmp_path)
+    timed, *others = (row["cpu_share"] for row in rows_of(tmp_path))
+    assert (0 < float(timed) < 0.8, others) == (True, ["", ""])
 
 
 def test_control_characters_and_ligatures_cannot_change_a_table():

@@ -8,6 +8,7 @@ import pytest
 from rollscope.app.experiments import ExperimentResults, prepare
 from rollscope.app.experiments.report import make_report
 from rollscope.controllers import make_controller
+from rollscope.controllers.base import UNLIMITED, Budget, Limits
 from rollscope.controllers.mcts import Mcts
 from rollscope.engine import RollscopeError, load_game
 from support.experiments import corridor, play, request_for, rows_of
@@ -59,11 +60,11 @@ def test_a_journal_cut_at_any_point_resumes_to_the_same_rows(asked, tmp_path):
 @pytest.mark.parametrize(
     ("controllers", "more", "reason"),
     [
-        (["random", "mcts-q"], {"repeats": 6}, "repeats = 5, not 6"),
+        (["random", "mcts-q"], {"repeats": 4}, "repeats = 5, not 4"),
         (["random", "mcts-q"], {"seed": 1}, "seed = 0, not 1"),
         (["random", "mcts-q"], {"iterations": 11}, "iterations = 10, not 11"),
         (["random", "mcts-q"], {"levels": ["0"]}, "levels are 0, 1"),
-        (["random", "mcts"], {}, "controllers are random, mcts-q"),
+        (["random", "mcts"], {}, "also has the controller mcts-q"),
         (["random", "mcts:label=mcts-q"], {}, "its mcts-q is mcts-q"),
         (["random", "mcts-q:depth=4:label=mcts-q"], {}, "depth = none"),
     ],
@@ -128,7 +129,7 @@ def test_a_late_move_is_counted_or_disqualifies(asked, tmp_path, monkeypatch, di
 
     now, search = [0.0], Mcts.decide
     monkeypatch.setattr(Mcts, "decide", decide)
-    monkeypatch.setattr(Mcts, "_limits", lambda *_: (10, 2**63 - 1))
+    monkeypatch.setattr(Budget, "limits", lambda *_: Limits(10, UNLIMITED, UNLIMITED))
     monkeypatch.setattr("time.perf_counter", lambda: now[0])
     play(request_for(asked.games, ["mcts"], budget_ms=40, repeats=1, disqualify=disqualify), tmp_path)
     (row,) = rows_of(tmp_path)
@@ -158,7 +159,15 @@ def test_every_episode_replays_exactly_without_the_games_files(asked, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"format": 3}, {"levels": []}, {"levels": [1]}, {"conditions": {"repeats": 10**9}}, {"controllers": "x"}]
+    "change",
+    [
+        {"format": 4},
+        {"levels": []},
+        {"levels": [1]},
+        {"conditions": {"repeats": 10**9}},
+        {"controllers": "x"},
+        {"earlier_plans": [{"levels": [0], "controllers": [2]}]},
+    ],
 )
 def test_a_damaged_or_later_record_is_refused_by_name(tmp_path, change):
     record = json.loads((SAMPLE / "experiment.json").read_text())

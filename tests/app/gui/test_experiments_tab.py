@@ -2,7 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 from rollscope.app.experiments import read_request
-from support.experiments import InProcess, corridor, hold_open, play, request_for, rows_of
+from rollscope.app.gui import theme
+from rollscope.app.gui.experiments.charts import round_ticks
+from rollscope.app.gui.widgets.export import picture_of
+from support.experiments import InProcess, corridor, hold_open, play, request_for, rows_of, write_files
 
 LONG = 300_000
 
@@ -117,3 +120,48 @@ def test_an_installed_game_is_offered_played_and_refused_to_a_search(catch, qtbo
     tab.start()
     qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
     assert (tab.view.episodes.model.rowCount(), tab.banner.text) == (3, "")
+
+
+def test_a_class_gets_a_leaderboard_that_sorts_and_is_saved_whole(qtbot, workbench, tab, tmp_path, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.cluster.LocalPool", lambda jobs: InProcess())
+    write_files(tmp_path / "class", {f"{number:02}.py": "def (" for number in range(60)} | {"zed.zip": "x"})
+    tab.form.set_request(request_for([corridor(tmp_path)], [str(tmp_path / "class"), "mcts"], repeats=1))
+    tab.start()
+    qtbot.waitUntil(tab.run_button.isEnabled, timeout=LONG)
+    board = tab.view.leaderboard
+    assert board.isVisible() and "no agent in zed.zip" in tab.banner.text
+    assert [board.model.index(row, 1).data() for row in (0, 1, 60)] == ["mcts", "00.py", "59.py"]
+    board.view.sortByColumn(5, Qt.SortOrder.DescendingOrder)
+    assert board.model.index(60, 1).data() == "mcts"
+    click(qtbot, board, 60, 1)
+    assert tab.view.episodes.model.numbers.tolist() == [60]
+
+    bar = board.view.verticalScrollBar()
+    before = board.size(), bar.value()
+    picture = picture_of(board)
+    assert picture.height() / 2 > 61 * board.view.rowHeight(0) > board.height()
+    assert (board.size(), bar.value()) == before and bar.value() > 0
+
+
+def test_the_charts_are_in_the_windows_colours(qtbot, tab, tmp_path):
+    play(request_for([corridor(tmp_path)], ["random", "mcts"], repeats=4), tmp_path / "out")
+    tab.open_results(tmp_path / "out")
+    chart = tab.view.charts["Scores"]
+    qtbot.waitUntil(lambda: chart.chart is not None, timeout=LONG)
+    chart.resize(300, 150)
+    picture = picture_of(chart)
+    colors = {picture.pixelColor(x, y).name() for x in range(0, 600, 3) for y in range(0, 300, 2)}
+    assert {theme.current().card, *theme.current().series[:2]} <= colors
+
+
+@pytest.mark.parametrize("values", [[0.0], [-3.2, 0.04], [14_301, 14_349], [0.11, 0.12], [float("nan"), 5, 1e9]])
+def test_an_axis_has_a_few_ticks_that_span_its_values(values):
+    ticks = round_ticks(values)
+    assert 2 <= len(ticks) <= 6
+    assert all(ticks[0] - 1e-9 <= value <= ticks[-1] + 1e-9 for value in values if value == value)
+
+
+def test_the_form_keeps_one_budget(tab):
+    tab.form.conditions.edited.emit("sim_ticks", 900)
+    conditions = tab.form.request().conditions
+    assert (conditions.sim_ticks, conditions.iterations, conditions.budget_ms) == (900, None, None)
