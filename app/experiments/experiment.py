@@ -182,7 +182,8 @@ def _levels(request: Request) -> tuple[ExperimentLevel, ...]:
     by_game = []
     for typed, location in zip(request.games, locations, strict=True):
         wanted = expand_levels(request.levels, list_levels(location) or [0])
-        games = (load_game(location, level) for level in wanted)
+        games = [load_game(location, level) for level in wanted]
+        games[0].require_one_player("An experiment")
         by_game.append([ExperimentLevel(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
     levels = tuple(level for row in itertools.zip_longest(*by_game) for level in row if level is not None)
     _refuse_duplicates([f"Level {level.source.level} of {level.game}" for level in levels])

@@ -148,9 +148,8 @@ def test_the_charts_are_in_the_windows_colours(qtbot, tab, tmp_path):
     tab.open_results(tmp_path / "out")
     chart = tab.view.charts["Scores"]
     qtbot.waitUntil(lambda: chart.chart is not None, timeout=LONG)
-    chart.resize(300, 150)
-    picture = picture_of(chart)
-    colors = {picture.pixelColor(x, y).name() for x in range(0, 600, 3) for y in range(0, 300, 2)}
+    picture = picture_of(chart).scaledToWidth(400)
+    colors = {picture.pixelColor(x, y).name() for x in range(400) for y in range(picture.height())}
     assert {theme.current().card, *theme.current().series[:2]} <= colors
 
 
