@@ -21,7 +21,9 @@ from .errors import RollscopeError
 from .game import Game, GameSource
 from .kernels import array_of
 from .model import EVENT_BYTES, EVERYTHING, Collision, Head, Model
-from .state import STATUSES, Avatar, Event, State, Status, as_seed
+from .plans import play_plans
+from .sprite_cache import SpriteCache
+from .state import STATUSES, Avatar, Event, Sprite, State, Status, as_seed
 
 if TYPE_CHECKING:
     from .drawing import Renderer
@@ -66,6 +68,12 @@ class CompiledGame(Game):
         except AttributeError:
             self._per_thread.workspace = Workspace(self.new_model())
             return self._per_thread.workspace
+
+    def sprite_cache(self) -> SpriteCache:
+        """This thread's, which lists what is in `thread_model`."""
+        if not hasattr(self._per_thread, "sprite_cache"):
+            self._per_thread.sprite_cache = SpriteCache(self.thread_model(), [kind.name for kind in self.types])
+        return self._per_thread.sprite_cache
 
     def renderer(self) -> Renderer:
         """This thread's, which `State.draw` uses."""
@@ -138,6 +146,11 @@ class CompiledState(State):
         queries.reseed_model.native(model.address, as_seed(seed))
         return type(self)(self.game, self.game.workspace().memory[: len(self.data)].tobytes())
 
+    def _play_plans(self, plans: np.ndarray, first_seed: int, results: np.ndarray) -> None:
+        game = self.game
+        codes = np.array([game.codes[action] for action in game.actions], np.uint8)
+        play_plans(game.thread_model(), np.frombuffer(self.data, np.uint8), plans, codes, first_seed, results)
+
     @property
     def tick(self) -> int:
         return _read_tick(self.data)[0]
@@ -203,6 +216,19 @@ class CompiledState(State):
     def look(self, leave_out: int = EVERYTHING) -> np.ndarray:
         model = self._model()
         return array_of(model.seen)[: queries.list_sprites.native(model.address, leave_out)].copy()
+
+    def sprites(self) -> list[Sprite]:
+        self._model()
+        return self.game.sprite_cache().sprites()
+
+    def observe(self) -> dict[str, list[Sprite]]:
+        self._model()
+        return self.game.sprite_cache().observe()
+
+    def nearest(self) -> np.ndarray:
+        offsets = np.empty((len(self.game.types), 2))
+        queries.list_nearest(self._model(), offsets)
+        return offsets
 
     def fingerprint(self) -> int:
         return queries.hash_state.native(self._model().address)

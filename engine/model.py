@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from .kernels import Const, Span, Struct, copy, f32, f64, flag, i16, i32, i64, inline, part, u8, view_like
+from .metering import running_meter
 
 RUNNING, WIN, LOSS = range(3)
 RANDOM_ACTION = -1  # in place of the other player's action code
@@ -125,16 +126,20 @@ class Model(Struct):
     seen: Span[Seen]  # filled by `look`
     nearest: Span[Nearest]  # for each type, filled by `survey`
     stock: Span[i32]  # for each type, filled by `take_stock`
+    ticks_simulated: i64  # ever, for a `TickMeter`
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(**{"other_action": RANDOM_ACTION} | fields)
         if "other" not in fields:
             self.other = OtherPlayer()
+        if meter := running_meter():
+            meter.watch(self)
 
 
 @inline
 def advance(model: Model, action: int) -> int:
     """Play one tick with this action code, and return the status. A finished game stays as it is."""
+    model.ticks_simulated += 1
     return model.advance(model, action)
 
 
@@ -142,7 +147,7 @@ def advance(model: Model, action: int) -> int:
 def advance_both(model: Model, action: int, other_action: int) -> int:
     """`advance`, with the other player's action code or RANDOM_ACTION for this one tick."""
     usual, model.other_action = model.other_action, other_action
-    status = model.advance(model, action)
+    status = advance(model, action)
     model.other_action = usual
     return status
 

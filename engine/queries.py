@@ -1,8 +1,12 @@
 """The model's questions, as entries that Python can call."""
 
-from .kernels import Span, clear, entry, flag
-from .model import NO_HIDDEN, Model, advance, look, reseed, take_stock
+import math
+
+from .kernels import Span, clear, entry, f64, flag
+from .model import NO_HIDDEN, Model, advance, look, reseed, survey, take_stock
 from .observation import fingerprint
+
+ALL_CATEGORIES = -1
 
 
 @entry
@@ -20,6 +24,15 @@ def reseed_model(model: Model, seed: int) -> None:
 @entry
 def list_sprites(model: Model, leave_out: int) -> int:
     return len(look(model, leave_out))
+
+
+@entry
+def list_nearest(model: Model, offsets: Span[f64]) -> None:
+    """Fill `offsets[type, 2]`."""
+    nearest = survey(model, ALL_CATEGORIES)
+    for kind in range(len(nearest)):
+        offsets[2 * kind] = nearest[kind].dx if nearest[kind].present else math.nan
+        offsets[2 * kind + 1] = nearest[kind].dy if nearest[kind].present else math.nan
 
 
 @entry

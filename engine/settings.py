@@ -20,11 +20,11 @@ class Setting:
     kind: type  # bool, int, float or str
     optional: bool  # whether None is allowed
     default: Any
-    help: str
-    low: float | None
-    high: float | None
-    choices: tuple[str, ...]
-    live: bool  # whether a change applies to a controller or run that has already started
+    help: str = ""
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+    live: bool = True  # whether a change applies to a controller or run that has already started
     unset: str | Callable[[Any], object] = "none"  # what None stands for: a word, or a value that a game decides
 
     def unset_text(self, game: Any = None) -> str:

@@ -10,18 +10,22 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .actions import Action
 from .capabilities import MODEL, SPRITES
 from .errors import RollscopeError
 from .kernels.rng import as_int64
+from .metering import running_meter
 from .model import EVERYTHING, NO_HIDDEN, Model
+from .plans import PlanResults, checked_plans, first_fork_seed
 
 if TYPE_CHECKING:
     from .game import Game
 
 Status = Literal["running", "win", "loss"]
 STATUSES: tuple[Status, ...] = ("running", "win", "loss")
+OUTCOMES: dict[Status, int] = {"running": 0, "win": 1, "loss": -1}
 CATEGORIES = ("avatar", "resource", "portal", "npc", "immovable", "from_avatar", "movable")
 
 
@@ -56,6 +60,14 @@ class Event(NamedTuple):
     passive_id: int
     x: int
     y: int
+
+
+def as_sprites(seen: np.ndarray, type_names: Sequence[str]) -> list[Sprite]:
+    """From `model.Seen` records."""
+    return [
+        Sprite(type_names[kind], x, y, width, height, CATEGORIES[category], number)
+        for kind, category, number, x, y, width, height, _, _ in seen.tolist()
+    ]
 
 
 def as_seed(seed: int) -> int:
@@ -96,6 +108,8 @@ class State(ABC):
     def step(self, action: str | Sequence[str]) -> None:
         """Play one tick. An action that the player lacks acts as NIL, and a finished game stays as it is."""
         action, score = self.game.action_named(action), self.score
+        if meter := running_meter():
+            meter.add_tick()
         if self.status == "running":
             self.advance(action if action in self.game.actions else Action.NIL)
             self.tick, self.last_action, self.reward = self.tick + 1, action, float(self.score - score)
@@ -116,6 +130,26 @@ class State(ABC):
         fork = self.copy()
         fork.rng.seed(f"fork {as_seed(seed)}")
         return fork
+
+    def simulate(self, plans: ArrayLike, seed: int) -> PlanResults:
+        """Play each row of `plans`, which holds positions in `game.actions`, on a fork of its own.
+
+        A plan stops when its game ends. The same seed and plans give the same results.
+        """
+        plans = checked_plans(plans, self.game.actions)
+        results, first_seed = np.empty((3, len(plans)), np.int64), first_fork_seed(as_seed(seed))
+        if len(plans):
+            self._play_plans(plans, first_seed, results)
+        return PlanResults(*results)
+
+    def _play_plans(self, plans: np.ndarray, first_seed: int, results: np.ndarray) -> None:
+        for number, plan in enumerate(plans.tolist()):
+            fork = self.fork(first_seed + number)
+            for move in plan:
+                if fork.status != "running":
+                    break
+                fork.step(self.game.actions[move])
+            results[:, number] = fork.score, fork.tick - self.tick, OUTCOMES[fork.status]
 
     @property
     def scores(self) -> tuple[int, ...]:
@@ -158,12 +192,22 @@ class State(ABC):
             found[sprite.category].append(sprite)
         return found
 
+    def sprite_array(self) -> np.ndarray:
+        """The sprites that are not hidden, as records: type, category, id, x, y, width, height, dx and dy."""
+        return self.look(NO_HIDDEN)
+
+    def nearest(self) -> np.ndarray:
+        """Floats [type, 2]: the (dx, dy) in pixels from the avatar to the nearest sprite of each type, or NaN."""
+        seen, avatar = self.sprite_array(), self.avatar
+        offsets = np.stack([seen["x"], seen["y"]], axis=1) - np.array([avatar.x, avatar.y], np.float64)
+        order = np.square(offsets).sum(axis=1).argsort(kind="stable")
+        types, firsts = np.unique(seen["type"][order], return_index=True)
+        nearest = np.full((len(self.game.types), 2), np.nan)
+        nearest[types] = offsets[order[firsts]]
+        return nearest
+
     def _sprites(self, leave_out: int) -> list[Sprite]:
-        types = self.game.types
-        return [
-            Sprite(types[kind].name, x, y, width, height, CATEGORIES[category], number)
-            for kind, category, number, x, y, width, height, _, _ in self.look(leave_out).tolist()
-        ]
+        return as_sprites(self.look(leave_out), [kind.name for kind in self.game.types])
 
     # The capability MODEL.
 

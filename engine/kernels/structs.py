@@ -162,6 +162,8 @@ class Struct:
                 raise TypeError(f"{cls.__name__}.{name} cannot be {inspect.formatannotation(hint)}. {KINDS}")
             if name in ("address", "fields", "dtype", "methods"):
                 raise TypeError(f"{cls.__name__}.{name} needs another name, since every struct uses that one.")
+            if name in declared and not _may_replace(hint, declared[name].hint):
+                raise TypeError(f"{cls.__name__}.{name} needs another name, since {declared[name].owner} has that one.")
             declared[name] = Field(cls.__name__, 0, hint, is_const)
         layout = [(name, _storage(field.hint)) for name, field in declared.items()]
         cls.dtype = np.dtype(layout or [("_unused", "u1")], align=True)
@@ -270,6 +272,11 @@ def _fitting(entry: Any, struct: type[Struct], name: str) -> Any:
             raise mistake_in(entry.function, problem)
         raise TypeError(problem)
     return entry
+
+
+def _may_replace(hint: Any, inherited: Any) -> bool:
+    """The parent's kernels must still find what they expect there."""
+    return hint == inherited or (is_struct(hint) and is_struct(inherited) and issubclass(hint, inherited))
 
 
 def _storage(hint: Any) -> np.dtype:

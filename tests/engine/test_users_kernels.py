@@ -146,6 +146,8 @@ def test_a_struct_refuses_what_would_corrupt_it():
         Tally(amounts=[1.0])
     with pytest.raises(TypeError, match="cannot be list"):
         type("Odd", (Struct,), {"__annotations__": {"items": list}})
+    with pytest.raises(TypeError, match="Tally has that one"):
+        type("Clash", (Tally,), {"__annotations__": {"amounts": int}})
     with pytest.raises(TypeError, match="be @compiled"):
         type("Slow", (Tally,), {"worth": lambda self, index: 0.0})
 
