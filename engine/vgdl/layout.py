@@ -1,9 +1,13 @@
 """Laying a level out in memory, and making the models that play it. `rules/world.py` draws the layout."""
 
+import itertools
+import mmap
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..actions import NIL
 from ..game import SpriteType
@@ -23,6 +27,7 @@ MAX_EVENTS = 256  # kinds of event in one tick
 PATH_CACHE_BYTES = 32_000_000
 SHORTLIST_ITEMS = 4_000_000  # no further type gets shortlists beyond this
 _CACHE_LINE = 64
+_PRIVATE = mmap.ACCESS_COPY if hasattr(os, "fork") else mmap.ACCESS_WRITE  # a forked process must not share a model
 
 # Where the parts of a two-player state lie that a one-player state lacks.
 OTHER_AT = WorldHead.dtype.itemsize
@@ -41,6 +46,17 @@ class Viewpoint(NamedTuple):
 
 def _round_up(size: int, unit: int) -> int:
     return -(-size // unit) * unit
+
+
+def _untouched_zeros(shapes: dict[str, tuple[int, DTypeLike]]) -> dict[str, np.ndarray]:
+    """Arrays in fresh pages, which take no memory until they are used. Each starts on a cache line.
+
+    `np.zeros` would clear the megabytes of a model that was freed, so every variation of a level would hold as much.
+    """
+    sizes = [_round_up(length * np.dtype(dtype).itemsize, _CACHE_LINE) for length, dtype in shapes.values()]
+    pages = mmap.mmap(-1, sum(sizes), access=_PRIVATE)
+    offsets = itertools.accumulate(sizes, initial=0)
+    return {name: np.frombuffer(pages, dtype, length, next(offsets)) for name, (length, dtype) in shapes.items()}
 
 
 class MemoryLayout:
@@ -151,8 +167,8 @@ class MemoryLayout:
     def build(self, viewpoint: Viewpoint, level_key: int) -> World:
         """A new model. Pages of memory that its games never reach are never touched."""
         size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES * (1 + self._has_other)
-        raw = np.zeros(size + _CACHE_LINE, np.uint8)
-        memory = raw[-raw.ctypes.data % _CACHE_LINE :][:size]
+        scratch = _untouched_zeros({"memory": (size, np.uint8)} | self._scratch())
+        memory = scratch.pop("memory")
         slots = memory[: self._slots * SLOT_BYTES]
         slots[: self._image.nbytes] = self._image.view(np.uint8)
         state = memory[self._state_slot * SLOT_BYTES :]
@@ -185,7 +201,7 @@ class MemoryLayout:
             state_slot=self._state_slot,
             removable_end=self._removable_end,
             **self._spans | {"fixture_masks": self._masks(state)} | self._sides(viewpoint, state),
-            **self._scratch(),
+            **scratch,
         )
 
     def _sides(self, viewpoint: Viewpoint, state: np.ndarray) -> dict[str, Any]:
@@ -207,29 +223,30 @@ class MemoryLayout:
             "surveyed": np.flatnonzero([kind.occurs and not kind.hidden for kind in types]).astype(np.int32),
         }
 
-    def _scratch(self) -> dict[str, np.ndarray]:
+    def _scratch(self) -> dict[str, tuple[int, DTypeLike]]:
+        """The length and type of each array."""
         sprites, types, rules = self._most_sprites + 1, len(self._tables.kinds), len(self._tables.rules)
         path_cells = self._spans["blocked"].size
         path_rows = min(path_cells, PATH_CACHE_BYTES // max(path_cells, 1))
         return {
-            "raised": Collision.array(MAX_EVENTS + 1),
-            "seen": Seen.array(sprites),
-            "nearest": Nearest.array(types),
-            "stock": np.zeros(types, np.int32),
-            "doomed": np.zeros(sprites, np.int32),
-            "touched": np.zeros(sprites, np.int32),
-            "shifted": np.zeros(sprites + 1, np.int32),
-            "queue": np.zeros(sprites, np.int64),
-            "contacts": np.zeros(sprites, np.int64),
-            "gridded": np.zeros(types, np.int64),
-            "moves": np.zeros(sprites, np.uint8),
-            "grid": np.zeros(self._level.width * self._level.height, np.int32),
-            "neighbour": np.zeros(self._slots, np.int32),
-            "cell": np.zeros(self._slots, np.int32),
-            "pulled": np.zeros(self._slots, np.int64),
-            "shielded": np.zeros(rules, np.int64),
-            "fired": np.zeros(rules, np.int64),
-            "paths": np.zeros(path_rows * path_cells, np.uint8),
-            "path_starts": np.zeros(path_rows, np.int32),
-            "frontier": np.zeros(path_cells, np.int64),
+            "raised": (MAX_EVENTS + 1, Collision.dtype),
+            "seen": (sprites, Seen.dtype),
+            "nearest": (types, Nearest.dtype),
+            "stock": (types, np.int32),
+            "doomed": (sprites, np.int32),
+            "touched": (sprites, np.int32),
+            "shifted": (sprites + 1, np.int32),
+            "queue": (sprites, np.int64),
+            "contacts": (sprites, np.int64),
+            "gridded": (types, np.int64),
+            "moves": (sprites, np.uint8),
+            "grid": (self._level.width * self._level.height, np.int32),
+            "neighbour": (self._slots, np.int32),
+            "cell": (self._slots, np.int32),
+            "pulled": (self._slots, np.int64),
+            "shielded": (rules, np.int64),
+            "fired": (rules, np.int64),
+            "paths": (path_rows * path_cells, np.uint8),
+            "path_starts": (path_rows, np.int32),
+            "frontier": (path_cells, np.int64),
         }
