@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import Literal, NamedTuple, get_args
@@ -15,7 +15,7 @@ from ..game import Game
 from ..state import State, Status
 from .packing import unpack
 from .table_log import WeightHistory
-from .track import Track, before
+from .track import PlayerTrack, Track, before
 
 MarkKind = Literal["score", "death", "win", "loss"]
 
@@ -38,7 +38,10 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """States are numbered 0 to `ticks`. The move of tick t is made on state t and leads to state t + 1."""
+    """States are numbered 0 to `ticks`. The move of tick t is made on state t and leads to state t + 1.
+
+    With two players its states are of the whole game, and its moves, decisions, scores and marks are those of `player`.
+    """
 
     game: Game
     seed: int
@@ -46,9 +49,26 @@ class Branch:
     parent: int | None  # the branch whose first `fork_tick` moves it shares
     fork_tick: int
     ticks: int
-    score: int
-    status: Status
+    results: tuple[tuple[int, Status], ...]  # each player's score and status at its end
     _track: Track = field(repr=False)
+    player: int = 0
+
+    @property
+    def score(self) -> int:
+        return self.results[self.player][0]
+
+    @property
+    def status(self) -> Status:
+        return self.results[self.player][1]
+
+    @property
+    def sides(self) -> "tuple[Branch, ...]":
+        """The same branch as each player's, player 0 first."""
+        return tuple(self if n == self.player else replace(self, player=n) for n in range(len(self.results)))
+
+    @property
+    def _own(self) -> PlayerTrack:
+        return self._track.players[self.player]
 
     @property
     def name(self) -> str:
@@ -57,12 +77,12 @@ class Branch:
     @property
     def actions(self) -> np.ndarray:
         """[ticks] the code of each move."""
-        return self._track.actions.first(self.ticks)
+        return self._own.actions.first(self.ticks)
 
     @property
     def scores(self) -> np.ndarray:
         """[ticks + 1] the score of each state."""
-        return self._track.scores.first(self.ticks + 1)
+        return self._own.scores.first(self.ticks + 1)
 
     def state_at(self, tick: int) -> State:
         """The state after `tick` moves, which is the caller's to change."""
@@ -73,29 +93,29 @@ class Branch:
     def states(self, start: int, end: int) -> Iterator[State]:
         """The states of ticks `start` to `end`. They are one object, which each move changes."""
         yield (state := self.state_at(start))
-        for code in self.actions[start:end].tolist():
-            state.step(self.game.all_actions[code])
+        for move in self._track.moves(start, min(end, self.ticks)):
+            state.step(move)
             yield state
 
     def decision_at(self, tick: int) -> Decision | None:
         """The decision that was made on `state_at(tick)`, if there was one."""
         if not 0 <= tick < self.ticks:
             return None
-        return unpack(self._track.summaries[tick], self.game.all_actions[self.actions[tick]], self.game)
+        return unpack(self._own.summaries[tick], self.game.all_actions[self.actions[tick]], self.game)
 
     def packed_decisions(self, start: int) -> list[bytes]:
         """The decisions from tick `start` on, as they are stored."""
-        return self._track.summaries[start : self.ticks]
+        return self._own.summaries[start : self.ticks]
 
     def controller_at(self, tick: int) -> str | None:
         """Who chose the move of this tick, if there was one."""
         if not 0 <= tick < self.ticks:
             return None
-        return self._track.turns[bisect_right(self._track.turns, tick, key=itemgetter(0)) - 1][1]
+        return self._own.turns[bisect_right(self._own.turns, tick, key=itemgetter(0)) - 1][1]
 
     @cached_property
     def spans(self) -> tuple[ControllerSpan, ...]:
-        turns = before(self._track.turns, self.ticks)
+        turns = before(self._own.turns, self.ticks)
         ends = [start for start, _ in turns[1:]] + [self.ticks]
         return tuple(ControllerSpan(start, end, name) for (start, name), end in zip(turns, ends, strict=False))
 
@@ -106,7 +126,7 @@ class Branch:
         if kind == "score":
             return np.flatnonzero(np.diff(self.scores)) + 1
         if kind == "death":
-            return np.array([tick + 1 for tick, alive in before(self._track.lives, self.ticks) if not alive], np.int64)
+            return np.array([tick + 1 for tick, alive in before(self._own.lives, self.ticks) if not alive], np.int64)
         return np.array([self.ticks] if self.status == kind else [], np.int64)
 
     @cached_property
@@ -126,15 +146,15 @@ class Branch:
     def weight_history(self, controller: str, feature: str, until: int | None = None) -> WeightHistory:
         """One row of a controller's weights, in each of its decisions up to and including tick `until`."""
         end = self.ticks if until is None else min(until + 1, self.ticks)
-        return self._track.learning.weights.history(controller, feature, end)
+        return self._own.learning.weights.history(controller, feature, end)
 
     def gauge_history(self, controller: str, gauge: str) -> WeightHistory:
         """One of a controller's gauges, in each of its decisions."""
-        return self._track.learning.gauges.history(controller, gauge, self.ticks)
+        return self._own.learning.gauges.history(controller, gauge, self.ticks)
 
     def count_weights(self, start: int) -> int:
         """How many weights the decisions from tick `start` on hold."""
-        return self._track.learning.weights.count(start, self.ticks)
+        return self._own.learning.weights.count(start, self.ticks)
 
     def check_tick(self, tick: int) -> None:
         if not 0 <= tick <= self.ticks:

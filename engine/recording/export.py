@@ -1,6 +1,7 @@
 """A branch as a video, a picture or a table. Frames are drawn one at a time and streamed to ffmpeg."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import tempfile
@@ -21,6 +22,7 @@ from .branch import Branch
 VIDEO_SUFFIXES = (".gif", ".mp4")
 
 _CAPTION_PX = 28
+_SECOND_SCORE_PX = 50
 _PAPER, _INK = (16, 14, 24), (236, 236, 242)
 _GIF_FPS = 50  # browsers slow down a GIF that is any faster
 _PALETTE_FRAMES = 24
@@ -33,17 +35,19 @@ class CaptionedFrames:
         self._branch = branch
         self._renderer = Renderer(branch.game)
         width, height = self._renderer.size
-        self.size = (max(width + width % 2, 320), height + height % 2 + _CAPTION_PX)
+        self.size = (max(width + width % 2, 480 if branch.game.is_joint else 320), height + height % 2 + _CAPTION_PX)
         self._font = ImageFont.load_default(15)
 
     def draw(self, state: State) -> Image.Image:
         width, height = self.size
         frame = Image.new("RGB", self.size, _PAPER)
         frame.paste(Image.fromarray(self._renderer.draw(state)), ((width - self._renderer.size[0]) // 2, 0))
-        player = PureWindowsPath(self._branch.controller_at(state.tick) or "").name
-        facts = [f"Tick {state.tick}", f"Score {state.score}", player if state.status == "running" else state.status]
+        sides = self._branch.sides
+        players = (_player(side, state.tick) if state.status == "running" else side.status for side in sides)
+        scores = (str(side.scores[state.tick]) for side in sides)
+        facts = [f"Tick {state.tick}", f"Score {' : '.join(scores)}", " : ".join(players)]
         pen = ImageDraw.Draw(frame)
-        for fact, left in zip(facts, (10, 105, 210), strict=True):
+        for fact, left in zip(facts, (10, 105, 210 + _SECOND_SCORE_PX * (len(sides) - 1)), strict=True):
             pen.text((left, height - _CAPTION_PX // 2), " ".join(fact.split()), _INK, self._font, anchor="lm")
         return frame
 
@@ -87,17 +91,24 @@ def export_frame(branch: Branch, path: str | os.PathLike[str], tick: int) -> Non
 
 
 def export_moves(branch: Branch, path: str | os.PathLike[str]) -> None:
-    """Write a CSV row for each move. A count that its controller did not give is empty."""
+    """Write a CSV row for each move, and with two players one for each. A count that was not given is empty."""
+    sides = branch.sides
 
     def rows() -> Iterator[tuple[object, ...]]:
-        for tick, score in enumerate(branch.scores[1:].tolist()):
-            if move := branch.decision_at(tick):
+        for tick, side in itertools.product(range(branch.ticks), sides):
+            if move := side.decision_at(tick):
                 counts = (move.iterations, move.simulated_ticks, move.depth, move.elapsed_ms)
                 effort = (count or None for count in counts)
-                yield tick, PureWindowsPath(branch.controller_at(tick) or "").name, move.action, score, *effort
+                player = [side.player] * branch.game.is_joint
+                yield tick, *player, _player(side, tick), move.action, int(side.scores[tick + 1]), *effort
 
-    header = ("tick", "controller", "action", "score_after", "iterations", "simulated_ticks", "depth", "elapsed_ms")
-    write_csv(Path(path), header, rows())
+    header = ("controller", "action", "score_after", "iterations", "simulated_ticks", "depth", "elapsed_ms")
+    write_csv(Path(path), ("tick", *["player"] * branch.game.is_joint, *header), rows())
+
+
+def _player(branch: Branch, tick: int) -> str:
+    """Who chose a move, without the folders of an agent's file."""
+    return PureWindowsPath(branch.controller_at(tick) or "").name
 
 
 def _palette(branch: Branch, frames: CaptionedFrames, start: int, end: int) -> Image.Image:

@@ -13,21 +13,34 @@ from ..state import Status
 from ..stored import Count, FileFormat, require
 from .letters import Moves
 
-FORMAT = FileFormat("a Rollscope recording", 2, "rollscope-recording", {1: lambda old: old.update(system_maths=True)})
+FORMAT = FileFormat("a Rollscope recording", 3, "rollscope-recording", {1: lambda old: old.update(system_maths=True)})
 MAX_BRANCHES = 5_000
 MAX_TICKS = 10_000_000  # of all branches together, each counted from tick 0
 MAX_NAME = 255
 
 
 @dataclass(frozen=True)
-class StoredBranch:
-    parent: Count | None
-    fork_tick: Count
+class StoredSide:
+    """One player's part of a branch."""
+
     actions: Moves  # from `fork_tick` on
     controllers: list[tuple[str, Annotated[int, msgspec.Meta(ge=1)]]]  # who chose them, and how many in a row
     status: Status
     score: int | float
     check: str
+
+
+@dataclass(frozen=True)
+class StoredBranch(StoredSide):
+    """Its own moves and result are those of the only player, or of player 0."""
+
+    parent: Count | None
+    fork_tick: Count
+    second: StoredSide | None = None  # player 1's
+
+    @property
+    def sides(self) -> tuple[StoredSide, ...]:
+        return (self,) if self.second is None else (self, self.second)
 
     @property
     def ticks(self) -> int:
@@ -64,8 +77,10 @@ def parse(text: bytes) -> Manifest:
         require(has_parent, "a branch starts from one that does not exist")
         shared_ticks = 0 if branch.parent is None else branches[branch.parent].ticks
         require(branch.fork_tick <= shared_ticks, "a branch starts from a tick that does not exist")
-        require(sum(n for _, n in branch.controllers) == len(branch.actions), "it does not say who chose each move")
-        branch.controllers[:] = [(_name(name), count) for name, count in branch.controllers]
+        for side in branch.sides:
+            require(len(side.actions) == len(branch.actions), "its players have different numbers of moves")
+            require(sum(n for _, n in side.controllers) == len(side.actions), "it does not say who chose each move")
+            side.controllers[:] = [(_name(name), count) for name, count in side.controllers]
     (game.rules + game.layout).encode()  # refuses lone surrogates
     game = dataclasses.replace(game, kind=_name(game.kind), name=_name(game.name), level=_name(game.level))
     return dataclasses.replace(manifest, game=game)

@@ -6,14 +6,16 @@ No state is stored. Opening a file plays its moves again and checks that every b
 import functools
 import hashlib
 import io
+import itertools
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
 from ..capabilities import SPRITES
+from ..decision import Decision
 from ..drawing import images
 from ..errors import RollscopeError
 from ..files import data_folder, require_file, saving
@@ -23,10 +25,11 @@ from ..state import State
 from ..stored import naming
 from .branch import Branch
 from .letters import actions_of, letters_of
-from .manifest import FORMAT, Manifest, StoredBranch, check_limit, parse
+from .manifest import FORMAT, Manifest, StoredBranch, StoredSide, check_limit, parse
 from .packing import unpack
 from .system_maths import PlaysDifferently, replay_either_way
 from .timeline import History, Recording
+from .track import as_move
 
 SUFFIX = ".rollscope"
 MAX_FILE_BYTES = 1_000_000_000
@@ -52,7 +55,8 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
     manifest = Manifest(game.source, game.identity, history.seed, game.system_maths, history.current, branches)
     with saving(path) as temporary:
         manifest.check_size()
-        check_limit(sum(branch.count_weights(branch.fork_tick) for branch in history.branches), MAX_WEIGHTS, "weights")
+        sides = (side for branch in history.branches for side in branch.sides)
+        check_limit(sum(side.count_weights(side.fork_tick) for side in sides), MAX_WEIGHTS, "weights")
         check_limit(len(text := json.dumps(FORMAT.headed(manifest), indent=1)), MAX_MANIFEST_BYTES, "bytes")
         with zipfile.ZipFile(temporary, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
@@ -60,7 +64,8 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
                 archive.writestr(zipfile.ZipInfo(_IMAGES), packed_images, zipfile.ZIP_DEFLATED)
             with archive.open(zipfile.ZipInfo(_DECISIONS), "w", force_zip64=True) as decisions:
                 for branch in history.branches:
-                    for packed in branch.packed_decisions(branch.fork_tick):
+                    by_tick = zip(*(side.packed_decisions(branch.fork_tick) for side in branch.sides), strict=True)
+                    for packed in itertools.chain.from_iterable(by_tick):
                         decisions.write(len(packed).to_bytes(_LENGTH_BYTES, "little") + packed)
         check_limit(temporary.stat().st_size, MAX_FILE_BYTES, "bytes")
 
@@ -83,10 +88,15 @@ def load_recording(path: str | os.PathLike[str], progress: Callable[[float], Non
 
 
 def _stored(branch: Branch) -> StoredBranch:
-    start = branch.fork_tick
+    first, *others = map(_stored_side, branch.sides)
     return StoredBranch(
-        parent=branch.parent,
-        fork_tick=start,
+        **vars(first), parent=branch.parent, fork_tick=branch.fork_tick, second=next(iter(others), None)
+    )
+
+
+def _stored_side(branch: Branch) -> StoredSide:
+    start = branch.fork_tick
+    return StoredSide(
         actions=letters_of(branch.actions[start:].tolist()),
         # An agent's folders would tell whoever gets the file about the user's machine.
         controllers=[
@@ -149,29 +159,41 @@ def _rebuild(manifest: Manifest, data: bytes, progress: Callable[[float], None] 
         if stored.parent is not None:
             recording.switch(stored.parent)
             recording.fork(stored.fork_tick)
-        controllers = (name for name, count in stored.controllers for _ in range(count))
-        moves = zip(actions_of(stored.actions, game), controllers, strict=True)
-        for tick, (action, controller) in enumerate(moves, stored.fork_tick):
+        if len(stored.sides) != len(recording.branch.results):
+            raise FORMAT.damaged("it does not have the moves of each of its game's players")
+        by_tick = zip(*(_moves(side, game) for side in stored.sides), strict=True)
+        for tick, moves in enumerate(by_tick, stored.fork_tick):
             if recording.branch.status != "running":
                 raise _differs(recording.branch, stored)
-            packed = _take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little"))
-            try:
-                decision = unpack(packed, action, game)
-            except ValueError as error:
-                raise FORMAT.damaged(f"the decision of tick {tick} cannot be read: {error}") from None
-            weights += decision.weights.values.size if decision.weights else 0
+            actions, controllers = zip(*moves, strict=True)
+            packed = [_take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little")) for _ in moves]
+            made = [_unpacked(*each, game, tick) for each in zip(packed, actions, strict=True)]
+            weights += sum(decision.weights.values.size for decision in made if decision.weights)
             check_limit(weights, MAX_WEIGHTS, "weights")
-            recording.play(tick, decision, controller, packed)
+            recording.play(tick, as_move(made), as_move(controllers), as_move(packed))
             if progress and done % 64 == 0:
                 progress(done / total)
             done += 1
-        branch = recording.branch
-        if (branch.status, branch.score, _check(branch)) != (stored.status, stored.score, stored.check):
-            raise _differs(branch, stored)
+        for side, claimed in zip(recording.branch.sides, stored.sides, strict=True):
+            if (side.status, side.score, _check(side)) != (claimed.status, claimed.score, claimed.check):
+                raise _differs(recording.branch, stored)
     if decisions.read(1):
         raise FORMAT.damaged("it has more decisions than moves")
     recording.switch(manifest.current)
     return recording
+
+
+def _moves(side: StoredSide, game: Game) -> Iterator[tuple[str, str]]:
+    """Each action, with who chose it."""
+    controllers = (name for name, count in side.controllers for _ in range(count))
+    return zip(actions_of(side.actions, game), controllers, strict=True)
+
+
+def _unpacked(packed: bytes, action: str, game: Game, tick: int) -> Decision:
+    try:
+        return unpack(packed, action, game)
+    except ValueError as error:
+        raise FORMAT.damaged(f"the decision of tick {tick} cannot be read: {error}") from None
 
 
 def _take(decisions: io.BytesIO, count: int) -> bytes:
@@ -191,7 +213,14 @@ def _differs(branch: Branch, stored: StoredBranch) -> PlaysDifferently:
 
 
 def describe(branch: Branch | StoredBranch) -> str:
-    return f"{outcome(branch.status, branch.score)} after {branch.ticks} tick{'s' * (branch.ticks != 1)}"
+    results = outcomes((side.status, side.score) for side in branch.sides)
+    return f"{results} after {branch.ticks} tick{'s' * (branch.ticks != 1)}"
+
+
+def outcomes(results: Iterable[tuple[str, float]]) -> str:
+    """The `outcome` of the only player, or of each."""
+    texts = [outcome(*result) for result in results]
+    return texts[0] if len(texts) == 1 else " and ".join(f"{text} for player {n}" for n, text in enumerate(texts))
 
 
 def outcome(status: str, score: float) -> str:

@@ -1,7 +1,8 @@
 """A game as it is played, with every future that has been tried."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..decision import Decision
 from ..errors import RollscopeError
@@ -9,7 +10,7 @@ from ..game import Game
 from ..state import State
 from .branch import Branch
 from .packing import pack
-from .track import Track
+from .track import Choice, Track
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class History:
     def branch(self) -> Branch:
         return self.branches[self.current]
 
-    def ranked(self) -> list[Branch]:
-        """The branches by score, best first. Of equal scores a win comes first, and a loss last."""
-        return sorted(self.branches, key=lambda b: (-b.score, ("win", "running", "loss").index(b.status)))
+    def ranked(self, player: int = 0) -> list[Branch]:
+        """The branches by a player's score, best first. Of equal scores a win comes first, and a loss last."""
+        sides = (branch.sides[player] for branch in self.branches)
+        return sorted(sides, key=lambda b: (-b.score, ("win", "running", "loss").index(b.status)))
 
 
 class Recording:
@@ -68,23 +70,42 @@ class Recording:
     def branches(self) -> tuple[Branch, ...]:
         return self._history.branches
 
-    def play(self, tick: int, move: Decision | str, controller: str, packed: bytes | None = None) -> State:
+    def play(
+        self,
+        tick: int,
+        move: Decision | str | Sequence[Decision | str],
+        controller: str | Sequence[str],
+        packed: bytes | Sequence[bytes | None] | None = None,
+    ) -> State:
         """Make a move on the current branch's state at `tick`, and return the state that follows.
 
         A move in the past starts a new branch, which becomes the current one. `packed` saves packing a decision again.
+        With two players each of the three is a pair, though one controller's name may stand for both.
         """
         branch = self.branch
         branch.check_tick(tick)
         if tick == branch.ticks and branch.status != "running":
             raise RollscopeError(f"The game ended at tick {tick}. Go back to play on from an earlier tick.")
-        decision = move if isinstance(move, Decision) else Decision(move)
-        action, packed = self.game.action_named(decision.action), pack(decision) if packed is None else packed
+        choices = self._choices(move, controller, packed)
         if tick < branch.ticks:
             branch = self.fork(tick)
         track = self._tracks[branch.number]
-        track.append(action, controller, packed, decision)
+        track.append(choices)
         self._publish(branch.number, branch.parent, branch.fork_tick)
         return track.end.copy()
+
+    def _choices(self, move: Any, controller: Any, packed: Any) -> list[Choice]:
+        if not self.game.is_joint:
+            return [self._choice(move, controller, packed)]
+        parts = move, [controller] * 2 if isinstance(controller, str) else controller, packed or (None, None)
+        if not all(isinstance(part, tuple | list) and len(part) == 2 for part in parts):
+            raise RollscopeError(f"{self.game.name} is a two-player game, so a move is a pair, with player 0's first.")
+        return [self._choice(*each) for each in zip(*parts, strict=True)]
+
+    def _choice(self, move: Decision | str, controller: str, packed: bytes | None) -> Choice:
+        decision = move if isinstance(move, Decision) else Decision(move)
+        action = self.game.action_named(decision.action)
+        return Choice(action, controller, pack(decision) if packed is None else packed, decision)
 
     def fork(self, tick: int) -> Branch:
         """Start a branch that shares the current one's first `tick` moves, and make it the current one."""
@@ -103,6 +124,9 @@ class Recording:
     def _publish(self, number: int, parent: int | None, fork_tick: int) -> None:
         track = self._tracks[number]
         end = track.end
-        branch = Branch(self.game, self.seed, number, parent, fork_tick, end.tick, end.score, end.status, track)
+        results = (
+            tuple(zip(end.scores, end.outcomes, strict=True)) if self.game.is_joint else ((end.score, end.status),)
+        )
+        branch = Branch(self.game, self.seed, number, parent, fork_tick, end.tick, results, track)
         branches = (*self.branches[:number], branch, *self.branches[number + 1 :])
         self._history = History(self.game, self.seed, branches, number)

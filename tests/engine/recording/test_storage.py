@@ -82,7 +82,7 @@ def test_any_cut_or_changed_byte_is_reported_or_harmless(saved):
 @pytest.mark.parametrize(
     ("edit", "problem"),
     [
-        (lambda root: root.update(version=3), "newer version"),
+        (lambda root: root.update(version=99), "newer version"),
         (lambda root: root.pop("system_maths"), "missing.*system_maths"),
         (lambda root: root.update(format="other"), "not a Rollscope recording"),
         (lambda root: root.update(branches=[]), "current branch does not exist"),
