@@ -34,6 +34,7 @@ class LevelPool:
 
     def __init__(self, game: Game | Location, level: Levels = None, vary: bool | int = False) -> None:
         self._location = game if not isinstance(game, Game) else _location_of(game)
+        self._side = game.source.split_side()[1] if isinstance(game, Game) else None
         self._numbered: dict[str, Game] = {}
         self._variations: dict[tuple[Game, int], Game] = {}
         is_list = isinstance(level, Sequence | np.ndarray) and not isinstance(level, str)
@@ -54,6 +55,8 @@ class LevelPool:
     def named(self, level: Level) -> Game:
         """A level by its number or its file, whether or not it is one of `games`."""
         game = level if isinstance(level, Game) else self._load(level)
+        if self._side is not None and game.is_joint:
+            game = game.side(self._side)
         game.require_one_player("A Gymnasium environment")
         return game
 

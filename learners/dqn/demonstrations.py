@@ -8,8 +8,8 @@ A move that is made again from the very same state, random generator included, i
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from statistics import mode
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,16 @@ from .settings import DqnSettings
 STEPS_FOR_A_WIN = 50
 
 
+class TickResult(NamedTuple):
+    """How a game stands after a tick."""
+
+    data: bytes  # of its state
+    frame: np.ndarray
+    tick: int
+    reward: float
+    outcome: int
+
+
 class DemonstrationMemory:
     def __init__(self, layout: Layout, settings: DqnSettings) -> None:
         self.memory = Memory(settings, 1, settings.demonstration_limit + 1)
@@ -35,10 +45,11 @@ class DemonstrationMemory:
         self._settings = settings
         self._actions = layout.actions
         self._game: GameBatch | None = None
-        self._reached: tuple[str, str, bytes] | None = None  # where the open stretch of play has got to
+        self._reached: tuple[tuple[str, str], bytes] | None = None  # where the open stretch of play has got to
         self._first_frame: np.ndarray | None = None  # of that stretch, until it has a whole step
-        self._held: dict[int, str] = {}  # the ticks of the step that is not yet whole, by their hashes
+        self._held: dict[int, int] = {}  # the actions of the step that is not yet whole, by their hashes
         self._reward = 0.0
+        self._waiting: list[tuple[int, float, int, np.ndarray]] = []  # whole steps, to be stored together
 
     @property
     def amount(self) -> int:
@@ -46,18 +57,33 @@ class DemonstrationMemory:
         return self.steps + STEPS_FOR_A_WIN * self.wins
 
     def add(self, name: str, state: State, actions: Sequence[str]) -> None:
-        """Take the play that began at `state`, which is changed, leaving out ticks that were taken before."""
-        taken = self.taken.get(name, 0)
-        for action in actions:
-            if state.status != "running" or self.is_full:
+        """Take the play that began at `state`, leaving out ticks that were taken before."""
+        game, taken = state.game, self.taken.get(name, 0)
+        if self._game is None:
+            camera = Camera(game, self._settings.frame_view())
+            self._game = GameBatch(camera, 1, reward_limit=self._settings.reward_limit)
+        self._game.put(0, state)
+        labels = [self._actions.index(each if each in self._actions else Action.NIL) for each in game.all_actions]
+        hashers = [
+            hashlib.blake2b(f"{game.level_identity} {code} ".encode(), digest_size=8) for code in range(len(labels))
+        ]
+        codes = [game.codes[action] for action in actions]
+        stretch, data, frame = (name, game.level_identity), state.data, self._game.frames[0].copy()
+        for code, after in zip(codes, _ticks_of(self._game, codes), strict=False):
+            if self.is_full:
                 break
-            move = _hash_move(state, action)
-            if state.tick < taken:
+            hasher = hashers[code].copy()
+            hasher.update(data)
+            move = int.from_bytes(hasher.digest())
+            if after.tick <= taken:
                 self._moves.add(move)  # a checkpoint of version 1 has only the names
-            if move in self._moves:
-                state.step(action)
-            else:
-                self._play(name, state, action, move)
+            if move not in self._moves:
+                if self._reached != (stretch, data):
+                    self._open(frame)
+                self._hold(name, move, labels[code], after)
+                self._reached = stretch, after.data
+            data, frame = after.data, after.frame
+        self._store_steps()
 
     def hashes(self) -> np.ndarray:
         """Of the moves that it holds, for a checkpoint."""
@@ -70,46 +96,41 @@ class DemonstrationMemory:
         self.wins = int((self.memory.steps["outcome"][: len(self.memory)] == WON).sum())
         self.steps = int((self.memory.steps["action"][: len(self.memory)] != NO_ACTION).sum())
 
-    def _play(self, name: str, state: State, action: str, move: int) -> None:
-        """Add one tick to the open stretch, or begin another if it does not follow on."""
-        game = self._game if self._game and self._reached == _place(name, state) else self._open(state)
-        game.step(np.array([state.game.codes[action]], np.uint8))
-        state.step(action)
-        result = game.results[0]
-        self._held[move] = action if action in self._actions else Action.NIL
-        self._reward += float(result["reward"])
-        if len(self._held) == self._settings.repeat or result["outcome"] != GOING_ON:
-            self._finish_step(name, game)
-        self._reached = _place(name, state)
+    def _open(self, frame: np.ndarray) -> None:
+        """Begin another stretch."""
+        self._store_steps()
+        self._first_frame, self._held, self._reward = frame.copy(), {}, 0.0
 
-    def _open(self, state: State) -> GameBatch:
-        if self._game is None:
-            camera = Camera(state.game, self._settings.frame_view())
-            self._game = GameBatch(camera, 1, reward_limit=self._settings.reward_limit)
-        self._game.put(0, state)
-        self._first_frame, self._held, self._reward = self._game.frames.copy(), {}, 0.0
-        return self._game
+    def _hold(self, name: str, move: int, action: int, after: TickResult) -> None:
+        """Add one tick to the open stretch."""
+        self._held[move] = action
+        self._reward += after.reward
+        if len(self._held) == self._settings.repeat or after.outcome != GOING_ON:
+            self._finish_step(name, after)
 
-    def _finish_step(self, name: str, game: GameBatch) -> None:
-        result = game.results[0]
-        self.is_full |= len(self.memory) + 1 + (self._first_frame is not None) > len(self.memory.steps)
+    def _finish_step(self, name: str, after: TickResult) -> None:
+        slots = self.memory.written + len(self._waiting) + 1 + (self._first_frame is not None)
+        self.is_full |= slots > len(self.memory.steps)
         if not self.is_full:
             if self._first_frame is not None:
                 self.memory.see(self._first_frame, fresh=True)
-            self.memory.record(self._actions.index(mode(self._held.values())), False, self._reward, result["outcome"])
-            self.memory.see(game.frames, fresh=False)
+            held = list(self._held.values())
+            self._waiting.append((max(held, key=held.count), self._reward, after.outcome, after.frame))
             self.steps += 1
-            self.wins += int(result["outcome"] == WON)
+            self.wins += after.outcome == WON
             self._moves.update(self._held)
-            self.taken[name] = int(result["tick"])
+            self.taken[name] = after.tick
         self._first_frame, self._held, self._reward = None, {}, 0.0
 
+    def _store_steps(self) -> None:
+        if self._waiting:
+            actions, rewards, outcomes, frames = zip(*self._waiting, strict=True)
+            self.memory.extend(actions, rewards, outcomes, np.array(frames))
+            self._waiting = []
 
-def _place(name: str, state: State) -> tuple[str, str, bytes]:
-    return name, state.game.level_identity, state.data
 
-
-def _hash_move(state: State, action: str) -> int:
-    digest = hashlib.blake2b(f"{state.game.level_identity} {state.game.codes[action]} ".encode(), digest_size=8)
-    digest.update(state.data)
-    return int.from_bytes(digest.digest())
+def _ticks_of(game: GameBatch, codes: list[int]) -> Iterator[TickResult]:
+    """Play them in a batch of one game, or until it ends."""
+    for frames, results, states in game.trace(0, np.array(codes, np.uint8)):
+        numbers = (results[field].tolist() for field in ("tick", "reward", "outcome"))
+        yield from map(TickResult, states, frames, *numbers)

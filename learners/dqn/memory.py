@@ -66,6 +66,17 @@ class Memory:
         steps["action"], steps["explored"], steps["reward"], steps["outcome"] = actions, explored, rewards, outcomes
         self._note_events(steps, self.written - self.games)
 
+    def extend(self, actions: ArrayLike, rewards: ArrayLike, outcomes: ArrayLike, frames: np.ndarray) -> None:
+        """`record` and `see` for each of `frames`, in a memory of one game that has room for them all."""
+        first, count = self.written, len(frames)
+        self._ring.written = self.written = first + count
+        self.frames[first : first + count] = frames
+        seen, played = self.steps[first : first + count], self.steps[first - 1 : first - 1 + count]
+        ages = np.minimum(int(played["age"][0]) + 1 + np.arange(count), 255)
+        seen["action"], seen["outcome"], seen["age"] = NO_ACTION, 0, ages
+        played["action"], played["explored"], played["reward"], played["outcome"] = actions, False, rewards, outcomes
+        self._note_events(played, first - 1)
+
     def stacks(self) -> np.ndarray:
         """What each game's network sees now: [games, stack, rows, columns]."""
         stacks = np.empty((self.games, self._stack, *self.frames.shape[1:]), np.uint8)

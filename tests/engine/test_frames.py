@@ -160,3 +160,20 @@ def test_only_the_tick_limit_cuts_a_game_short(action, ending, outcome):
 def test_an_impossible_view_is_refused(arguments):
     with pytest.raises(RollscopeError, match="view"):
         View(*arguments)
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("name", ["boulderdash", "rapid-roll-hard", "sokoban"])
+def test_a_trace_tells_of_every_step_until_the_game_ends(name):
+    game = load_game(name)
+    camera, state = Camera(game, View(7, 7, follow=True)), game.start(3)
+    batch, actions = GameBatch(camera, 2), random.Random(0).choices(game.actions, k=700)
+    batch.put(1, state)
+    traces = list(batch.trace(1, np.array([game.codes[action] for action in actions], np.uint8)))
+    steps = [step for trace in traces for step in zip(*trace, strict=True)]
+    for action, (frame, result, data) in zip(actions, steps, strict=False):
+        assert state.status == "running"
+        state.step(action)
+        assert (data, result["exact_reward"]) == (state.data, state.reward) and (frame == camera.draw(state)).all()
+    assert len(steps) == len(actions) or state.status != "running"
+    assert batch.state(1).data == state.data

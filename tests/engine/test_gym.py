@@ -216,3 +216,31 @@ def test_every_official_game_is_an_environment():
             frame, state = env.step(env.action_space.n - 1)[0], env.unwrapped.state
             camera = env.unwrapped.observer.camera
             assert (frame == (camera.picture(camera.draw(state)) if camera else state.grid())).all(), file
+
+
+def test_a_two_player_game_is_refused_but_one_side_of_it_plays(tmp_path):
+    rules = """
+        BasicGame no_players=2
+            SpriteSet
+                first > MovingAvatar
+                second > MovingAvatar
+            LevelMapping
+                A > first
+                B > second
+            InteractionSet
+                first second > stepBack
+            TerminationSet
+                Timeout limit=9 win=True,False
+    """
+    (tmp_path / "duel.txt").write_text(dedent(rules))
+    for level, text in enumerate(["A B\n", "A  B\n"]):
+        (tmp_path / f"duel_lvl{level}.txt").write_text(text)
+    with pytest.raises(RollscopeError, match="two-player game"):
+        gymnasium.make("rollscope/vgdl-v0", game=tmp_path / "duel.txt")
+    env = gymnasium.make("rollscope/vgdl-v0", game=load_game(tmp_path / "duel.txt").side(1), level=[0, 1], repeat=20)
+    env.reset(options={"level": 1})
+    assert env.step(0)[2:] == (
+        True,
+        False,
+        {"score": 0, "tick": env.unwrapped.state.tick, "status": "loss", "level": "1"},
+    )
