@@ -1,4 +1,4 @@
-"""One iteration of a tree search, as plain data: what `Controller.trace_iteration` gives."""
+"""One iteration of a search, as plain data: what `Controller.trace_iteration` gives."""
 
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ class Playout:
     """The moves of one iteration: down the tree, and then the rollout."""
 
     exploration: float  # C
-    selections: tuple[TreeChoice, ...]  # from the root down
+    selections: tuple[TreeChoice, ...]  # from the root down; none in a search that has no tree
     rollout: tuple[str, ...]
     seed: int  # playing `moves` on `state.fork(seed)` shows just what the search saw
     reward: float  # as the evaluator gave it
@@ -60,7 +60,7 @@ class Playout:
     @property
     def expanded(self) -> bool:
         """Whether the last selection added a node to the tree."""
-        return self.selections[-1].chosen.visits == 0
+        return bool(self.selections) and self.selections[-1].chosen.visits == 0
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def unpack_iteration(packed: bytes, game: Game) -> Iteration:
     """What `pack_iteration` was given. Whatever the bytes, it has the shapes that panels expect, or ValueError."""
     try:
         playout, *decisions = msgspec.msgpack.decode(packed, type=_Packed)
-        require(len(playout.selections) > 0 and len(playout.moves) <= MAX_ITEMS, "it has no moves, or too many")
+        require(len(playout.moves) <= MAX_ITEMS, f"it has over {MAX_ITEMS:,} moves")
         require(set(playout.rollout) <= game.codes.keys(), "its rollout has a move that is no action")
         for selection in playout.selections:
             actions = [child.action for child in selection.children]

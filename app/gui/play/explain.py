@@ -10,7 +10,7 @@ from ...session import Phase, Session, Snapshot
 from ..key_layouts import key_name
 from ..preferences import Preferences
 from ..widgets.basics import STRETCH, Button, IconButton, Label, row, tooltip
-from ..widgets.overlays import COSTLY, HELP, Layer, has_layer
+from ..widgets.overlays import COSTLY, HELP, USUAL, Layer, has_layer
 from ..widgets.search_panel import label_of
 from ..widgets.trees import Moves, spell
 
@@ -113,7 +113,7 @@ class ExplainBar(QWidget):
 
     def _switch(self, layer: Layer) -> QCheckBox:
         switch = QCheckBox(layer.value)
-        switch.setChecked(self._preferences.get(f"layer {layer}", layer is not Layer.SALIENCY))
+        switch.setChecked(self._preferences.get(f"layer {layer}", layer in USUAL))
         switch.setToolTip(tooltip(HELP[layer]))
         switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         switch.toggled.connect(self._switched)

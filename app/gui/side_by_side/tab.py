@@ -249,7 +249,7 @@ class SideBySideTab(Tab):
     def _explain(self, explain: bool) -> None:
         self.match.set_explain(explain)
         for view in self.columns:
-            view.view.set_layers(frozenset(Layer) if explain else frozenset())
+            view.view.set_layers(frozenset(Layer) - {Layer.POLICY} if explain else frozenset())
 
     def _level_chosen(self) -> None:
         if (level := self.setup.levels.currentData()) is not None and (location := location_of(self.game)):

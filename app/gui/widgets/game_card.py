@@ -18,6 +18,7 @@ from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
 from .game_view import GameView
+from .overlay_legend import layer_entries
 from .search_panel import label_of
 
 Hints = tuple[tuple[str, str], ...]
@@ -93,6 +94,7 @@ class GameCard(Card):
         self._legend, self._keys = Flow(12, 2), Flow(12, 2)
         self._game: Game | None = None
         self._is_beside, self._legend_below = False, legend_below
+        self._sprite_types = 0
         self._shown_hints: Hints | None = None
         top = row((self.facts, 1), self.status)
         self._legend_box = boxed(self._legend)
@@ -100,6 +102,7 @@ class GameCard(Card):
         self._middle = row(self.view, spacing=10)
         self.footer = column(self._notes, spacing=5)
         self.setLayout(column(top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
+        self.view.layers_changed.connect(self._fill_legend)
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
         """Cheap enough for every frame. An `imagined` state is shown in place of the real one."""
@@ -110,7 +113,7 @@ class GameCard(Card):
             return
         if state.game is not self._game:
             self._game = state.game
-            self._legend.replace(_legend(state.game))
+            self._fill_legend()
             self._show_goal(state.game)
             self._arrange()
         self.facts.set_facts(_facts(state, snapshot))
@@ -123,6 +126,12 @@ class GameCard(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    def _fill_legend(self) -> None:
+        sprites = _sprite_entries(self._game) if self._game else []
+        self._sprite_types = len(sprites)
+        layers = [_entry(each.picture(), each.name, each.tip) for each in layer_entries(self.view.layers)]
+        self._legend.replace(sprites + layers)
+
     def _show_goal(self, game: Game) -> None:
         goal = " ".join(game.goal.split()) if isinstance(game.goal, str) else ""  # a game may use the name otherwise
         self.goal.setText(goal)
@@ -132,7 +141,7 @@ class GameCard(Card):
         """A tall game needs the height, so the legend and the keys go beside it where there is room."""
         game = self._game
         is_tall = game is not None and game.height > game.width
-        beside = is_tall and self.width() - _SIDE_PX > self.height() * 0.8 and self._legend.count() <= _SIDE_TYPES
+        beside = is_tall and self.width() - _SIDE_PX > self.height() * 0.8 and self._sprite_types <= _SIDE_TYPES
         self._notes.setMaximumWidth(_SIDE_PX if beside else self.maximumWidth())
         self._notes.setMinimumWidth(_SIDE_PX if beside else 0)
         self._legend_box.setVisible(beside or self._legend_below)
@@ -179,14 +188,18 @@ def _key_for(standard_action: str) -> str:
     return {"USE": "Space", "NIL": "X"}.get(standard_action, standard_action.capitalize())
 
 
-def _legend(game: Game) -> list[QWidget]:
+def _entry(picture: QPixmap, name: str, tip: str = "") -> QWidget:
+    swatch = Label()
+    picture.setDevicePixelRatio(picture.height() / _LEGEND_PX)
+    swatch.setPixmap(picture)
+    entry = boxed(row(swatch, Label(name[:30], "caption"), spacing=4))
+    entry.setToolTip(tooltip(tip))
+    return entry
+
+
+def _sprite_entries(game: Game) -> list[QWidget]:
     items = Renderer(game, 1).legend(2 * _LEGEND_PX)
-    entries: list[QWidget] = []
-    for item in items[:_LEGEND_TYPES]:
-        picture, swatch = QPixmap.fromImage(image_of(item.image)), Label()
-        picture.setDevicePixelRatio(2)
-        swatch.setPixmap(picture)
-        entries.append(boxed(row(swatch, Label(item.name[:30], "caption"), spacing=4)))
+    entries = [_entry(QPixmap.fromImage(image_of(item.image)), item.name) for item in items[:_LEGEND_TYPES]]
     if rest := items[_LEGEND_TYPES:]:
         entries.append(Label(f"and {len(rest)} more", "caption"))
         entries[-1].setToolTip(tooltip(", ".join(item.name for item in rest)))

@@ -10,11 +10,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ....engine import Decision, State
 from ....engine.drawing import Renderer
 from .. import theme
+from . import board_marks as marks
 from .basics import image_of
 from .drawing import board_in
-from .overlays import Layer, avatar_centre, draw_layers
+from .ghost import Ghost
+from .overlays import Layer, avatar_centre, draw_layers, place_of_death
 
 _LARGEST_CELL_PX = 128
+_GHOST_OPACITY = 0.5
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -22,12 +25,14 @@ class GameView(QWidget):
     """`clicked` gives a point, and `overlays` paint, in the game's own pixels: the units of a sprite's x and y."""
 
     clicked = Signal(int, int)
+    layers_changed = Signal()
 
     def __init__(self, placeholder: str = "No game is open.") -> None:
         super().__init__()
         self.state: State | None = None
         self.decision: Decision | None = None
         self.layers: frozenset[Layer] = frozenset()
+        self.ghost: Ghost | None = None
         self.overlays: list[Callable[[QPainter, State], None]] = []
         self.message = ("", "")
         self._placeholder = placeholder
@@ -52,8 +57,16 @@ class GameView(QWidget):
             self.update()
 
     def set_layers(self, layers: frozenset[Layer]) -> None:
-        self.layers = layers
-        self.update()
+        if layers != self.layers:
+            self.layers = layers
+            self.layers_changed.emit()
+            self.update()
+
+    def set_ghost(self, ghost: Ghost | None) -> None:
+        """A play-out from the state that is shown."""
+        if ghost is not self.ghost:
+            self.ghost = ghost
+            self.update()
 
     def set_message(self, title: str = "", detail: str = "") -> None:
         """Large text in the middle, such as a countdown or the outcome."""
@@ -95,6 +108,10 @@ class GameView(QWidget):
                 return
             board = self.board()
             painter.drawImage(board, self._picture(self.state))
+            if self.ghost and self.ghost.moves and self._renderer:
+                painter.setOpacity(_GHOST_OPACITY)
+                painter.drawImage(board, image_of(self._renderer.draw(self.ghost.state)))
+                painter.setOpacity(1.0)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.save()
             painter.setClipRect(board)
@@ -102,6 +119,10 @@ class GameView(QWidget):
             painter.scale(self._scale(), self._scale())
             if self.decision is not None:
                 draw_layers(painter, self.state, self.decision, self.layers)
+            if (death := place_of_death(self.state)) is not None:
+                marks.draw_death(painter, death, self.state.game.block)
+            if self.ghost:
+                self.ghost.draw(painter)
             for overlay in self.overlays:
                 overlay(painter, self.state)
             painter.restore()
@@ -143,7 +164,7 @@ class GameView(QWidget):
         painter.setFont(theme.font(11))
         text = painter.fontMetrics().elidedText(self._tag, Qt.TextElideMode.ElideRight, self.width() - 32)
         width = painter.fontMetrics().horizontalAdvance(text) + 20
-        box = QRectF((self.width() - width) / 2, 5, width, 21)
+        box = QRectF((self.width() - width) / 2, 5, width, theme.zoomed(21))
         _plate(painter, box)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from .. import icons, theme
+from .action_order import is_by_action, ordered_table
 from .basics import number, tooltip
 from .drawing import CENTRE, draw_text
 from .export import Rows, Tables
@@ -20,27 +21,24 @@ _HEADER_PX, _LOWEST_PX, _HIGHEST_PX, _WIDEST_PX = 18, 16, 30, 130
 class HeatMap(QWidget):
     """Colour compares a number with its row's mean, since that is how a weight favours an action.
 
-    With `by_column`, or with only one column, it compares it with zero, and each column has its own scale.
+    Where the columns are no actions, or with `from_zero`, it compares it with zero. So it does with `by_column`, which
+    gives each column its own scale.
     """
 
     chosen = Signal(str)  # a row's name
 
-    def __init__(self, row_title: str, *, by_column: bool = False) -> None:
+    def __init__(self, row_title: str, *, by_column: bool = False, from_zero: bool = False) -> None:
         super().__init__()
         self.table = Table((), (), np.empty((0, 0)))
-        self._row_title, self._by_column = row_title, by_column
+        self._row_title, self._by_column, self._from_zero = row_title, by_column, from_zero or by_column
         self._selected = ""
         self._name_px = 0
-        self.setFont(theme.font(11))
+        theme.follow(self, self._fit)
 
     def show_table(self, table: Table, selected: str = "") -> None:
-        if table.rows != self.table.rows or table.columns != self.table.columns:
-            widest = max(self.fontMetrics().horizontalAdvance(name) for name in (self._row_title, *table.rows))
-            self._name_px = min(widest, 150) + 12
-            self.setMinimumSize(
-                min(self._name_px, 70) + 16 * len(table.columns), _HEADER_PX + _LOWEST_PX * len(table.rows)
-            )
-        self.table, self._selected = table, selected
+        before, self.table, self._selected = self.table, ordered_table(table), selected
+        if (self.table.rows, self.table.columns) != (before.rows, before.columns):
+            self._fit()
         self.update()
 
     def tables(self) -> Tables:
@@ -54,23 +52,29 @@ class HeatMap(QWidget):
         """Each cell's colour, from -1 to 1."""
         known = np.isfinite(self.table.values)
         values = np.where(known, self.table.values, 0.0)
-        if self._by_column or values.shape[1] == 1:
-            return values / np.maximum(np.abs(values).max(axis=0), 1e-300)
+        if self._compares_with_zero():
+            return values / np.maximum(np.abs(values).max(axis=0 if self._by_column else None), 1e-300)
         means = values.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
         leads = np.where(known, values - means, 0.0)
         return leads / max(np.abs(leads).max(), 1e-6 * np.abs(values).max(), 1e-300)  # rounding is no preference
 
     def height_for(self, row_px: int) -> int:
-        return _HEADER_PX + row_px * len(self.table.rows)
+        return theme.zoomed(_HEADER_PX) + theme.zoomed(row_px) * len(self.table.rows)
 
     def cell(self, row: int, column: int) -> QRectF:
         """Row -1 is the header, and column -1 the names."""
         count = max(1, len(self.table.columns))
         left = max(min(self._name_px, 70), min(self._name_px, self.width() - 32 * count))
-        width = min(_WIDEST_PX, (self.width() - left) // count)
-        height = min(_HIGHEST_PX, (self.height() - _HEADER_PX) // max(1, len(self.table.rows)))
+        width = min(theme.zoomed(_WIDEST_PX), (self.width() - left) // count)
+        height = min(
+            theme.zoomed(_HIGHEST_PX), (self.height() - theme.zoomed(_HEADER_PX)) // max(1, len(self.table.rows))
+        )
         x, width = (0, left) if column < 0 else (left + column * width, width)
-        return QRectF(x, 0, width, _HEADER_PX) if row < 0 else QRectF(x, _HEADER_PX + row * height, width, height)
+        return (
+            QRectF(x, 0, width, theme.zoomed(_HEADER_PX))
+            if row < 0
+            else QRectF(x, theme.zoomed(_HEADER_PX) + row * height, width, height)
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.table.values.size:
@@ -104,13 +108,22 @@ class HeatMap(QWidget):
         if (row := self._row_at(event.pos().y())) is not None:
             figures = zip(self.table.columns, self.table.values[row].tolist(), strict=True)
             text = "\n".join([self.table.rows[row], *(f"{name}: {value:.6g}" for name, value in figures)])
-            middle = "zero" if self._by_column or len(self.table.columns) == 1 else "the row's mean"
+            middle = "zero" if self._compares_with_zero() else "the row's mean"
             text += f"\nOrange is above {middle}, and blue below."
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
 
+    def _compares_with_zero(self) -> bool:
+        return self._from_zero or not is_by_action(self.table)
+
+    def _fit(self) -> None:
+        self.setFont(theme.font(11))
+        widest = max(self.fontMetrics().horizontalAdvance(name) for name in (self._row_title, *self.table.rows))
+        self._name_px = min(widest, theme.zoomed(150)) + 12
+        self.setMinimumSize(min(self._name_px, 70) + 16 * len(self.table.columns), self.height_for(_LOWEST_PX))
+
     def _row_at(self, y: float) -> int | None:
-        row = int((y - _HEADER_PX) // max(1, self.cell(0, -1).height()))
+        row = int((y - theme.zoomed(_HEADER_PX)) // max(1, self.cell(0, -1).height()))
         return row if 0 <= row < len(self.table.rows) else None
 
     def _paint_header(self, painter: QPainter) -> None:
@@ -120,7 +133,7 @@ class HeatMap(QWidget):
         for column, name in enumerate(self.table.columns):
             box = self.cell(-1, column)
             if name in icons.DEGREES:
-                icons.draw_action(painter, name, box.center(), 5, muted)
+                icons.draw_action(painter, name, box.center(), theme.zoomed(5), muted)
             else:
                 draw_text(painter, box, name.capitalize() if name in ACTIONS else name, muted, align=CENTRE)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -5,10 +5,12 @@ from enum import StrEnum
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from ....engine import SPRITES, Decision, State
+from ....engine import SPRITES, Decision, Game, State
+from ....engine.decision import ActionValues, RolloutMap
 from ..icons import DEGREES
+from . import board_marks as marks
 from .basics import image_of
 
 
@@ -17,21 +19,24 @@ class Layer(StrEnum):
     DEATHS = "Deaths"
     LINE = "Line"
     ARROWS = "Arrows"
+    POLICY = "Policy"
     SALIENCY = "Saliency"
 
 
 HELP = {
-    Layer.ROLLOUTS: "Dots where the avatar went in simulation. Larger is more often.",
+    Layer.ROLLOUTS: "Cells are tinted where the avatar went in simulation. Brighter is more often.",
     Layer.DEATHS: "Crosses where simulations were lost. Larger and bolder is more often.",
     Layer.LINE: "The path that the controller expects, and a ring on its target.",
     Layer.ARROWS: "An arrow for each move, sized by visits or value. The chosen one is solid; an unsafe one is barred.",
+    Layer.POLICY: "Arrows for what the rollout policy would do in each cell nearby, and four of its rollouts as paths.",
     Layer.SALIENCY: "The pixels that drive a network's choice glow, and the rest are dimmed.",
 }
+USUAL = frozenset(Layer) - {Layer.POLICY, Layer.SALIENCY}
+"""The layers that are on at first."""
 COSTLY = frozenset(Layer) - {Layer.ARROWS}
 """The layers that a controller collects only when asked to explain."""
 
-_OUTLINE = QColor(8, 10, 16, 220)
-_DOT, _CROSS, _PATH, _WHITE = QColor(150, 215, 255, 215), QColor("#ff8f66"), QColor("#ffd84d"), QColor("#ffffff")
+_SAMPLE_SHIFTS = (-0.4, 0.4, -0.28, 0.28)  # in cells
 _MOST_MARKS, _BOLD_CROSSES = 600, 8
 _FAR = 100_000  # pixels; an agent may return any numbers
 
@@ -42,6 +47,7 @@ def has_layer(decision: Decision, layer: Layer) -> bool:
         Layer.DEATHS: decision.trails is not None,
         Layer.LINE: decision.path is not None or decision.target is not None,
         Layer.ARROWS: decision.values is not None,
+        Layer.POLICY: decision.rollout_map is not None,
         Layer.SALIENCY: decision.saliency is not None,
     }[layer]
 
@@ -51,6 +57,15 @@ def avatar_centre(state: State) -> QPointF | None:
     if SPRITES not in state.game.capabilities:
         return None
     return QPointF(state.avatar.x + state.game.block / 2, state.avatar.y + state.game.block / 2)
+
+
+def place_of_death(state: State) -> QPointF | None:
+    """Where the avatar died, if it has. One that fell out of the level is placed at the edge."""
+    if (centre := avatar_centre(state)) is None or state.avatar.alive or state.status == "win":
+        return None
+    game, half = state.game, state.game.block / 2
+    right, bottom = game.width * game.block - half, game.height * game.block - half
+    return QPointF(min(max(centre.x(), half), right), min(max(centre.y(), half), bottom))
 
 
 def draw_layers(painter: QPainter, state: State, decision: Decision, layers: frozenset[Layer]) -> None:
@@ -67,20 +82,20 @@ def draw_layers(painter: QPainter, state: State, decision: Decision, layers: fro
     painter.save()
     painter.setClipPath(around, Qt.ClipOperation.IntersectClip)  # every rollout starts on the avatar, and would hide it
     if Layer.ROLLOUTS in layers and decision.trails is not None:
-        painter.setPen(QPen(_OUTLINE, 0))
-        painter.setBrush(_DOT)
-        for centre, size in _marks(decision.trails.visits, block):
-            painter.drawEllipse(centre, block * (0.05 + 0.17 * size), block * (0.05 + 0.17 * size))
+        for centre, size in _most_counted(decision.trails.visits, block):
+            marks.draw_visit(painter, centre, block, size)
     if Layer.LINE in layers:
         _draw_plan(painter, decision, block)
     painter.restore()
+    if Layer.POLICY in layers and decision.rollout_map is not None:
+        _draw_policy(painter, decision.rollout_map, game)
     if Layer.DEATHS in layers and decision.trails is not None:
         _draw_deaths(painter, decision.trails.deaths, block)
     if Layer.ARROWS in layers and decision.values is not None and avatar is not None and state.avatar.alive:
         _draw_arrows(painter, decision, avatar, block)
 
 
-def _marks(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
+def _most_counted(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
     """The centres of the most counted cells, the least first, with sizes up to 1 on a logarithmic scale."""
     flat = counts.ravel()
     cells = np.flatnonzero(flat > 0)
@@ -95,36 +110,21 @@ def _marks(counts: np.ndarray, block: int) -> list[tuple[QPointF, float]]:
 
 def _draw_deaths(painter: QPainter, deaths: np.ndarray, block: int) -> None:
     """A long search dies almost everywhere, so only the worst places may cover the game."""
-    marks = _marks(deaths, block)
-    for chosen, opacity in ((marks[:-_BOLD_CROSSES], 0.3), (marks[-_BOLD_CROSSES:], 1.0)):
+    places = _most_counted(deaths, block)
+    for chosen, opacity in ((places[:-_BOLD_CROSSES], 0.3), (places[-_BOLD_CROSSES:], 1.0)):
         crosses = QPainterPath()
         for centre, size in chosen:
-            _add_cross(crosses, centre, block * (0.1 + 0.17 * size))
+            crosses.addPath(marks.cross(centre, block * (0.1 + 0.17 * size)))
         painter.setOpacity(opacity)
-        _stroke(painter, crosses, _CROSS, block * 0.075)
+        marks.stroke(painter, crosses, marks.DEATH, block * 0.075)
 
 
-def _add_cross(path: QPainterPath, centre: QPointF, reach: float) -> None:
-    for slope in (reach, -reach):
-        path.moveTo(centre - QPointF(reach, slope))
-        path.lineTo(centre + QPointF(reach, slope))
-
-
-def _stroke(painter: QPainter, path: QPainterPath, color: QColor, width: float) -> None:
-    """A light line with a dark edge, which shows on any ground."""
-    for ink, breadth in ((_OUTLINE, width * 1.9), (color, width)):
-        painter.strokePath(
-            path, QPen(ink, breadth, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-        )
+def _points(path: np.ndarray) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in np.clip(np.nan_to_num(path[:_MOST_MARKS]), -_FAR, _FAR).tolist()]
 
 
 def _draw_plan(painter: QPainter, decision: Decision, block: int) -> None:
-    plan = QPainterPath()
-    if decision.path is not None and len(decision.path):
-        points = [QPointF(x, y) for x, y in np.clip(np.nan_to_num(decision.path[:_MOST_MARKS]), -_FAR, _FAR).tolist()]
-        plan.addPolygon(QPolygonF(points))
-        end = points[-1]
-        plan.addRect(QRectF(end.x() - block * 0.07, end.y() - block * 0.07, block * 0.14, block * 0.14))
+    plan = marks.line_through([] if decision.path is None else _points(decision.path), block * 0.07)
     if decision.target is not None:
         target = QPointF(*decision.target)
         plan.addEllipse(target, block * 0.62, block * 0.62)
@@ -132,15 +132,24 @@ def _draw_plan(painter: QPainter, decision: Decision, block: int) -> None:
             ray = QLineF.fromPolar(block, degrees).p2()
             plan.moveTo(target + ray * 0.5)
             plan.lineTo(target + ray * 0.8)
-    _stroke(painter, plan, _PATH, block * 0.085)
+    marks.stroke(painter, plan, marks.LINE, block * 0.085)
 
 
-def action_shares(decision: Decision) -> np.ndarray:
+def _draw_policy(painter: QPainter, found: RolloutMap, game: Game) -> None:
+    """The samples run along different sides of a cell, clear of one another and of the arrows."""
+    for sample, shift in zip(found.samples, _SAMPLE_SHIFTS, strict=False):
+        path = marks.line_through(_points(sample + shift * game.block), game.block * 0.04)
+        marks.stroke(painter, path, marks.SAMPLE, game.block * 0.04)
+    actions = [game.all_actions[code] for code in found.actions.tolist()]
+    for centre, odds in zip(_points((found.cells + 0.5) * game.block), found.probabilities.tolist(), strict=False):
+        marks.draw_odds(painter, centre, game.block, zip(actions, odds, strict=True))
+
+
+def action_shares(judged: ActionValues) -> np.ndarray:
     """How much each action is favoured, up to 1: by visits, or else by its value between the worst and the best."""
-    assert decision.values is not None
-    if (visits := decision.values.visits) is not None:
+    if (visits := judged.visits) is not None:
         return np.maximum(visits, 0) / max(1, visits.max(initial=0))
-    values = decision.values.values.astype(float)
+    values = judged.values.astype(float)
     known = np.isfinite(values)
     if not known.any():
         return np.zeros(len(values))
@@ -150,27 +159,21 @@ def action_shares(decision: Decision) -> np.ndarray:
 
 def _draw_arrows(painter: QPainter, decision: Decision, centre: QPointF, block: int) -> None:
     assert decision.values is not None
-    for action, share in zip(decision.values.actions, action_shares(decision).tolist(), strict=True):
+    for action, share in zip(decision.values.actions, action_shares(decision.values).tolist(), strict=True):
         chosen = action == decision.action
         if action not in DEGREES:
             if chosen:
-                ring = QPainterPath()
-                ring.addEllipse(centre, block * 0.6, block * 0.6)
-                _stroke(painter, ring, _WHITE, block * 0.05)
+                marks.stroke(painter, marks.ring(centre, block * 0.6), marks.WHITE, block * 0.05)
             continue
-        place = QTransform().translate(centre.x(), centre.y()).rotate(DEGREES[action]).scale(block, block)
+        place = marks.facing(action, centre, block)
         if action in decision.values.unsafe:
-            bar = QPainterPath()
-            bar.addPolygon(place.map(QPolygonF([QPointF(0.62, -0.3), QPointF(0.62, 0.3)])))
-            _stroke(painter, bar, _CROSS, block * 0.13)
+            bar = marks.line_through(place.map(QPointF(0.62, y)) for y in (-0.3, 0.3))
+            marks.stroke(painter, bar, marks.DEATH, block * 0.13)
         elif share > 0:
-            tip, half = 0.78 + 0.5 * share, 0.04 + 0.06 * share
-            neck = tip - 0.16 - 0.18 * share
-            side = [(0.55, half), (neck, half), (neck, half * 2.7)]
-            outline = [*side, (tip, 0), *((x, -y) for x, y in reversed(side))]
-            painter.setPen(QPen(_OUTLINE if chosen else _WHITE, block * 0.04))
-            painter.setBrush(_WHITE if chosen else QColor(8, 10, 16, 150))
-            painter.drawPolygon(place.map(QPolygonF([QPointF(x, y) for x, y in outline])))
+            tip = 0.78 + 0.5 * share
+            painter.setPen(QPen(marks.OUTLINE if chosen else marks.WHITE, block * 0.04))
+            painter.setBrush(marks.WHITE if chosen else QColor(8, 10, 16, 150))
+            painter.drawPolygon(place.map(marks.arrow(0.55, tip - 0.16 - 0.18 * share, tip, 0.04 + 0.06 * share)))
 
 
 def _dim_all_but(painter: QPainter, saliency: np.ndarray, screen: QRectF) -> None:

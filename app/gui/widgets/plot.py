@@ -51,6 +51,12 @@ def peaks(xs: np.ndarray, ys: np.ndarray, buckets: int) -> tuple[np.ndarray, np.
     return xs[kept], ys[kept]
 
 
+def with_gaps(ticks: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A curve that breaks off over the ticks that it lacks, as where another controller played."""
+    gaps = np.flatnonzero(np.diff(ticks) > 1) + 1
+    return np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
+
+
 class _Canvas(pg.PlotWidget):
     def sizeHint(self) -> QSize:
         """Small, or it would squeeze its neighbours. It still expands."""

@@ -27,17 +27,16 @@ def spell(moves: Moves) -> str:
 
 
 class Nodes:
-    """A tree's arrays as lists, with each node's children in the order of `actions`."""
+    """A tree's arrays as lists, with each node's children in the order of their actions' codes."""
 
-    def __init__(self, tree: Tree, actions: Moves = (), all_actions: Moves = ACTIONS) -> None:
+    def __init__(self, tree: Tree, all_actions: Moves = ACTIONS) -> None:
         self.visits: list[int] = tree.visits.tolist()
         self.values: list[float] = tree.value.tolist()
         self._parents: list[int] = tree.parent.tolist()
         self._codes: list[int] = tree.action.tolist()
         self._all_actions = all_actions
         self.children: list[list[int]] = [[] for _ in self._parents]
-        ranks = [(*actions, *all_actions).index(action) for action in all_actions]
-        for node in sorted(range(1, len(self._parents)), key=lambda node: ranks[self._codes[node]]):
+        for node in sorted(range(1, len(self._parents)), key=self._codes.__getitem__):
             self.children[self._parents[node]].append(node)
 
     def action(self, node: int) -> str:
@@ -69,7 +68,7 @@ class Nodes:
 def nodes_of(decision: Decision | None, all_actions: Moves) -> Nodes | None:
     if decision is None or decision.tree is None or not len(decision.tree.parent):
         return None
-    return Nodes(decision.tree, decision.values.actions if decision.values else (), all_actions)
+    return Nodes(decision.tree, all_actions)
 
 
 class _Spot(NamedTuple):
@@ -107,7 +106,7 @@ class TreeDiagram(QWidget):
         if (nodes := self.nodes) is None:
             return []
         columns = max(2, (self.width() - 20) // _COLUMN_PX)
-        placed = [(nodes.follow(self.opened)[-1], 0, 2.0, self.height() - 18.0, -1)]
+        placed = [(nodes.follow(self.opened)[-1], 0, 2.0, self.height() - theme.zoomed(14) - 4.0, -1)]
         thinnest = max(_THINNEST_PX, self.height() / _MOST_IN_A_COLUMN)
         for index, (node, depth, top, room, _) in enumerate(placed):  # the list grows, level by level
             if depth == columns:
@@ -158,7 +157,7 @@ class TreeDiagram(QWidget):
                     icons.draw_action(painter, nodes.action(spot.node), spot.centre, radius * 0.6, theme.ink_on(fill))
             below = spell(nodes.moves(spots[0].node))
             caption = f"after {below}" if below else "double-click a node to expand it"
-            foot = QRectF(0, self.height() - 14, self.width(), 14)
+            foot = QRectF(0, self.height() - theme.zoomed(14), self.width(), theme.zoomed(14))
             draw_text(painter, foot, caption, colors.muted, theme.font(10), CENTRE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -207,7 +206,7 @@ class TreeOutline(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setIndentation(14)
         self.header().setStretchLastSection(False)
-        self.header().setDefaultSectionSize(70)
+        theme.follow(self, lambda: self.header().setDefaultSectionSize(theme.zoomed(70)))
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         _align(self.headerItem())
         self.itemExpanded.connect(self._fill)

@@ -1,6 +1,7 @@
 """What a controller has learned: its weights now and over the game, its knowledge base, and a network's view."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -9,13 +10,15 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ....engine.decision import Table
-from ....engine.recording import Branch
+from ....engine.recording import Branch, WeightHistory
+from .action_order import display_order
 from .basics import ComboBox, Label, boxed, column, row, scrolling, timer
 from .export import Rows, Tables
 from .heat_map import HeatMap
 from .panel import Page, Panel
 from .picture import PictureView
-from .plot import StreamPlot
+from .plot import StreamPlot, with_gaps
+from .policy_view import PolicyView
 from .search_panel import label_of, why_missing
 
 FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
@@ -46,11 +49,23 @@ _SCALES_HELP = (
 )
 
 
+class WeightsOverTime(Protocol):
+    """A `Branch`, or the thoughts of a controller that thinks along."""
+
+    @property
+    def ticks(self) -> int: ...
+
+    def weight_history(self, controller: str, feature: str) -> WeightHistory: ...
+
+
 class WeightsView(QWidget):
     """The heat map shows the decision's own weights. The curves follow one feature along a branch."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, shows_gaps: bool = True) -> None:
         super().__init__()
+        self._shows_gaps = shows_gaps
+        self.note = Label(role="caption", wrap=True)
+        self.note.hide()
         self.heat_map = HeatMap("feature")
         self.plot = StreamPlot("tick", "weight")
         self.features = ComboBox("Feature", 8, "The feature to plot. A click on a row chooses it too.")
@@ -58,13 +73,13 @@ class WeightsView(QWidget):
         self.scale.addItems(list(SCALES))
         self._wanted = FAVOURITE_FEATURE
         self._table: Table | None = None
-        self._source: tuple[Branch | None, str, int] = (None, "", 0)
+        self._source: tuple[WeightsOverTime | None, str, int] = (None, "", 0)
         self._timer = timer(self, _CURVES_MS, self.draw_curves)
         self._map_area = scrolling(self.heat_map)
         self._controls = row(self.features, self.scale)
         self._curves_half = column(self._controls, (self.plot, 1), spacing=2)
         self._halves = column((self._map_area, 1), (boxed(self._curves_half), 1), spacing=7)
-        self.setLayout(self._halves)
+        self.setLayout(column(self.note, (self._halves, 1), spacing=3))
         self.features.textActivated.connect(self.choose)
         self.heat_map.chosen.connect(self.choose)
         self.scale.currentTextChanged.connect(self._redraw)
@@ -73,7 +88,7 @@ class WeightsView(QWidget):
     def feature(self) -> str:
         return self.features.currentText()
 
-    def show_weights(self, table: Table, controller: str, tick: int, branch: Branch | None) -> None:
+    def show_weights(self, table: Table, controller: str, tick: int, branch: WeightsOverTime | None) -> None:
         has_new_rows = self._table is None or table.rows != self._table.rows
         if has_new_rows:
             shown = self.feature
@@ -86,6 +101,10 @@ class WeightsView(QWidget):
             self._arrange()
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
+
+    def show_note(self, note: str) -> None:
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
 
     def forget(self) -> None:
         self._table, self._source = None, (None, "", 0)
@@ -102,9 +121,8 @@ class WeightsView(QWidget):
         branch, _, tick = self._source
         curves = self._curves()
         self.plot.clear(keep=curves)
-        for index, (name, (ticks, values)) in enumerate(curves.items()):
-            gaps = np.flatnonzero(np.diff(ticks) > 1) + 1  # where another controller played
-            ticks, values = np.insert(ticks, gaps, ticks[gaps - 1] + 1), np.insert(values, gaps, np.nan)
+        for index, (name, curve) in enumerate(curves.items()):
+            ticks, values = with_gaps(*curve) if self._shows_gaps else curve
             self.plot.set_series(name, ticks, values, _COLORS.get(name.upper(), index))
         self.plot.set_labels("tick", f"{self._scale()} weight".removeprefix("raw "))
         self.plot.set_cursor(tick if branch is not None and tick < branch.ticks - 1 else None)
@@ -153,8 +171,8 @@ class WeightsView(QWidget):
                 ticks, values = np.concatenate([past.ticks, ticks]), np.concatenate([past.values, values])
             else:
                 ticks, values = past.ticks, past.values.astype(float)
-        names = [name.capitalize() if name in ACTIONS else name for name in table.columns[:_MOST_CURVES]]
-        return {name: (ticks, curve) for name, curve in zip(names, self._scaled(values).T, strict=False)}
+        names, scaled = [name.capitalize() if name in ACTIONS else name for name in table.columns], self._scaled(values)
+        return {names[index]: (ticks, scaled[:, index]) for index in display_order(table.columns)[:_MOST_CURVES]}
 
     def _curve_rows(self) -> Rows:
         curves = self._curves()
@@ -168,8 +186,10 @@ class WeightsPanel(Panel):
         self.weights, self.knowledge, self.picture = WeightsView(), HeatMap("sprite", by_column=True), PictureView()
         seen = column((self.picture, 1), Label("What the network was shown for this move.", "caption", wrap=True))
         self.weights_page, self.knowledge_page = Page(self.weights), Page(scrolling(self.knowledge))
-        self.view_page = Page(boxed(seen))
+        self.policy = PolicyView()
+        self.view_page, self.policy_page = Page(boxed(seen)), Page(self.policy)
         super().__init__("Weights", self.weights_page)
+        self.add_page("Policy", self.policy_page)
         self.add_page("Knowledge", self.knowledge_page)
         self.add_page("Network's view", self.view_page)
         self._offered: tuple[bool, ...] = ()
@@ -190,7 +210,7 @@ class WeightsPanel(Panel):
         pages = (self.weights_page, self.knowledge_page, self.view_page)
         if decision is None:
             self.weights.forget()
-            for page in pages:
+            for page in (*pages, self.policy_page):
                 page.set_reason(why_none)
             return
         label = label_of(controller)
@@ -202,11 +222,14 @@ class WeightsPanel(Panel):
         self.view_page.set_reason("" if decision.view is not None else f"{label} does not look at pixels.")
         if weights is not None and weights.values.size:
             self.weights.show_weights(weights, controller, tick, branch)
+            self.weights.show_note(decision.weights_note)
         else:
             self.weights.forget()
         if knowledge is not None:
             self.knowledge.show_table(knowledge)
         self.picture.show_pixels(decision.view)
+        self.policy.show_decision(decision, controller, tick, branch)
+        self.policy_page.set_reason(_why_no_policy(decision, controller))
         offered = (weights is not None, knowledge is not None, decision.view is not None)
         if offered != self._offered:  # another kind of controller: turn to a page that it fills
             self._offered, wanted = offered, self._wanted
@@ -218,6 +241,12 @@ class WeightsPanel(Panel):
 
     def _note_page(self) -> None:
         self._wanted = self.page()
+
+
+def _why_no_policy(decision: Decision, controller: str) -> str:
+    if decision.rollout_map is not None or decision.gauges:
+        return ""
+    return why_missing(decision, controller, f"{label_of(controller)} gave no rollout policy for this move.")
 
 
 def _why_empty(table: Table | None, none: str, label: str) -> str:

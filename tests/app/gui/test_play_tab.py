@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from rollscope.app.gui import theme
 from rollscope.app.gui.play import files, transfers
 from rollscope.app.gui.widgets import dialogs
+from rollscope.app.gui.widgets.action_order import ordered_table
 from rollscope.app.gui.widgets.overlays import Layer
 from rollscope.app.gui.widgets.panel import Page
 from rollscope.app.session import Phase
@@ -44,9 +45,10 @@ def test_the_panels_show_the_frames_own_decision_after_a_click_on_the_timeline(p
     recorded = branch.decision_at(30)
     assert tab.game_card.view.state.fingerprint() == branch.state_at(30).fingerprint()
     assert tab.game_card.facts.facts["tick"] == "30"
-    assert [row[1] for row in tab.search.view.bars.rows()[1]] == recorded.values.visits.tolist()
+    visits = dict(zip(recorded.values.actions, recorded.values.visits.tolist(), strict=True))
+    assert {row[0]: row[1] for row in tab.search.view.bars.rows()[1]} == visits
     weights = tab.learned.weights
-    assert np.array_equal(weights.heat_map.table.values, recorded.weights.values)
+    assert np.array_equal(weights.heat_map.table.values, ordered_table(recorded.weights).values)
     weights.draw_curves()
     ticks, values = weights.plot.points(recorded.weights.columns[0].capitalize())
     assert values[ticks == 30] == pytest.approx(

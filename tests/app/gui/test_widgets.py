@@ -20,7 +20,7 @@ from rollscope.app.gui.widgets.settings_form import SettingsForm
 from rollscope.app.gui.widgets.weights_panel import WeightsPanel, centred, normalised
 from rollscope.controllers.registry import BUILT_IN
 from rollscope.engine import Action, Decision, load_game
-from rollscope.engine.decision import ActionValues, Table, Trails, Tree
+from rollscope.engine.decision import ActionValues, RolloutMap, Table, Trails, Tree
 from rollscope.engine.drawing import Renderer
 from rollscope.engine.settings import setting
 
@@ -126,6 +126,7 @@ def test_each_layer_shows_in_greyscale_and_only_when_it_is_on(shown, layer):
         path=np.array([[2, 2], [6, 2]]) * block,
         target=(6 * block, 2 * block),
         saliency=np.eye(4),
+        rollout_map=RolloutMap(np.array([0, 3]), np.array([[4, 4]]), np.array([[0.2, 0.8]]), np.zeros((0, 0, 2), int)),
     )
     view = shown(GameView())
     view.show_state(state)
