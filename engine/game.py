@@ -165,6 +165,8 @@ class Game(ABC):
 
     def action_named(self, name: object) -> str:
         """The action with this name, in any letter case."""
+        if isinstance(name, str) and name in self.codes:
+            return self.all_actions[self.codes[name]]
         for action in self.all_actions:
             if isinstance(name, str) and name.upper() == action.upper():
                 return action
