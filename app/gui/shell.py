@@ -35,6 +35,7 @@ from .tab_page import TabPage
 from .widgets import dialogs
 from .widgets.banner import Banner, Level
 from .widgets.basics import STRETCH, IconButton, Label, boxed, column, row
+from .widgets.flow import shed
 from .zoom import Zoom
 
 FRAME_MS = 16
@@ -172,6 +173,8 @@ class Workbench(QMainWindow):
         theme.apply(theme.LIGHT if theme.current() is theme.DARK else theme.DARK)
 
     def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            shed(self._header_row, self.width(), [self._name])
         if event.type() == QEvent.Type.LayoutRequest:  # no tab or long message may push the window off the screen
             self.setMinimumSize(self.minimumSizeHint().boundedTo(room_for(self).size()))
         elif event.type() == QEvent.Type.WindowStateChange:
@@ -234,7 +237,7 @@ class Workbench(QMainWindow):
         leave = IconButton("close", f"Leave the full screen ({key_name('F11')})", self.zoom.toggle_full_screen, "flat")
         leave.hide()
         self.zoom.changed.connect(lambda: leave.setVisible(self.isFullScreen()))
-        name = Label("Rollscope", "heading")
+        name = self._name = Label("Rollscope", "heading")
         layout = self._header_row = row(logo, name, self.tab_bar, STRETCH, self._menu_bar, switch, leave, spacing=8)
         layout.insertSpacing(2, 12)
         layout.setAlignment(self._menu_bar, Qt.AlignmentFlag.AlignVCenter)

@@ -22,7 +22,9 @@ class HelpMenu(QObject):
         self._workbench = workbench
         self.reader: ManualReader | None = None
         self.tour = Tour(workbench, stops)
-        self.offer = Button("Take the tour", self.start_tour, "A minute's look at each part of the window.", "primary")
+        self.offer = Button(
+            "Tour", self.start_tour, "New here? Take a minute's look at each part of the window.", "primary"
+        )
         workbench.add_to_header(self.offer)
         self.offer.setVisible(not workbench.preferences.get(_TOURED, False))
         workbench.add_action("Help", "Take the tour", self.start_tour)

@@ -29,7 +29,7 @@ class ManualReader(QWidget):
         self.contents, self.text, self.banner = QListWidget(), QTextBrowser(openLinks=False), Banner()
         self.contents.addItems([page.title for page in self.pages])
         self.contents.setAccessibleName("Pages")
-        self.contents.setProperty("role", "contents")
+        self.contents.setSpacing(3)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.back = IconButton("back", "Back to where you were", self.go_back)
@@ -88,7 +88,7 @@ class ManualReader(QWidget):
             self.contents.setCurrentRow(paths.index(page.path) if page.path in paths else -1)
 
     def _set_again(self) -> None:
-        self._side.setFixedWidth(theme.zoomed(250))
+        self._side.setFixedWidth(theme.zoomed(260))
         if self.page is not None:
             self._show(self.page, self.text.verticalScrollBar().value())
 

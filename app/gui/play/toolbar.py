@@ -1,19 +1,22 @@
 """Which game is played, and how fast."""
 
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
 
 from ....engine import Game
 from ...session import Snapshot
+from .. import theme
 from ..demonstrations.record_button import RecordButton
 from ..key_layouts import key_name
 from ..recent_files import FileKind
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, row
 from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed, location_of
+from ..widgets.flow import shed
 from .files import PlayFiles
 
 _OTHER = "Other file…"
@@ -26,7 +29,7 @@ class Toolbar(QWidget):
         super().__init__()
         self._session, self._files, self._recent = workbench.session, files, workbench.recent_files
         self._shown: tuple[object, ...] = ()
-        self.games, self.levels = GameBox(), LevelBox("Level", 8)
+        self.games, self.levels = GameBox(), LevelBox("Level", 5)
         self.games.chosen.connect(self._game_chosen)
         self.levels.activated.connect(self._level_chosen)
         self.seed = SeedEdit("The seed of the game and of its controllers.")
@@ -43,18 +46,22 @@ class Toolbar(QWidget):
         self.speed.chosen.connect(self._session.set_speed)
         self.reload = Button("Reload", files.reload_agent, "Run your agent's file again, after an edit (F5)")
         self.reload.hide()
+        agent = Button("Your agent…", files.ask_agent, "Load an agent from a Python file. This runs the file's code.")
+        game, level, seed = (Label(text, "muted") for text in ("Game", " Level", " Seed"))
+        self._dispensable = (agent, game)  # the File menu has the one, and the other goes without saying
         self.setLayout(
             row(
-                *(Label("Game", "muted"), self.games),
+                *(game, self.games),
                 IconButton("open", f"Open a VGDL game ({key_name('Ctrl+O')})", files.ask_game),
-                *(Label(" Level", "muted"), self.levels, Label(" Seed", "muted"), self.seed),
+                *(level, self.levels, seed, self.seed),
                 IconButton("new-seed", "Start again with a new seed", self.new_seed),
                 *(divider(), self.restart, self.toggle, self.step, divider()),
                 *(self.speed, STRETCH, self.reload),
-                Button("Your agent…", files.ask_agent, "Load an agent from a Python file. This runs the file's code."),
+                agent,
                 RecordButton(workbench),
             )
         )
+        theme.follow(self, self._fit)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         running = snapshot.state is not None and snapshot.state.status == "running"
@@ -77,6 +84,12 @@ class Toolbar(QWidget):
 
     def new_seed(self) -> None:
         self._session.restart(fresh_seed())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        shed(cast(QLayout, self.layout()), self.width(), self._dispensable)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The editor may have saved a game or a level meanwhile."""

@@ -20,11 +20,11 @@ class RunList(QWidget):
     resume_asked = Signal(object)
     failed = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, others: tuple[Path, ...] = ()) -> None:
         super().__init__()
         self.runs: list[StoredRun] = []
         self._ticked: list[Path] = []
-        self._others: tuple[Path, ...] = ()
+        self.others = others  # the folders that were added from elsewhere
         self._can_resume = True
         self._listings = 0
         self._identity: str | None = None  # of the game that is chosen
@@ -44,16 +44,16 @@ class RunList(QWidget):
 
     def reload(self) -> None:
         self._listings += 1
-        others, listing = self._others, self._listings
+        others, listing = self.others, self._listings
         Job(self, lambda: list_runs(others), lambda found: self._show(listing, *found), self.failed.emit)
 
     def add_folder(self, folder: Path) -> None:
         def added(run: StoredRun) -> None:
-            self._others += (run.folder,)
+            self.others = tuple(dict.fromkeys((*self.others, run.folder)))
             self._ticked += [] if run.folder in self._ticked else [run.folder]
             self.reload()
 
-        Job(self, lambda: read_stored_run(folder), added, self.failed.emit)
+        Job(self, lambda: read_stored_run(folder.absolute()), added, self.failed.emit)
 
     def show_game(self, game: Game | None) -> None:
         """Only its runs can be laid over the plots, and they are listed first."""

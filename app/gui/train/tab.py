@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from ..shell import Workbench
 
 _WATCH_MS = 100
+_ADDED_RUNS = "run folders"  # in the preferences
 
 
 class TrainTab(Tab):
@@ -43,7 +45,8 @@ class TrainTab(Tab):
         self.live_game = LiveGame()
         self.live_game.session.observe(Autosave(workbench.recent, agents=False))  # a person may take over
         self.worker: TrainingWorker | None = None
-        self.setup, self.runs, self.charts = TrainingSetup(self._game_in_play), RunList(), Charts()
+        added = tuple(Path(name) for name in workbench.preferences.get(_ADDED_RUNS, []) if isinstance(name, str))
+        self.setup, self.runs, self.charts = TrainingSetup(self._game_in_play), RunList(added), Charts()
         self.game, self.policy_pane, self.facts = GamePane(self.live_game), PolicyPane(), Facts(13)
         self.start = Button("Start", self._start_or_pause, role="primary")
         self.stop = Button("Stop", self._stop, "Save the run and end it. It can be resumed from Runs.")
@@ -146,6 +149,7 @@ class TrainTab(Tab):
 
     def shut_down(self) -> None:
         self._watcher.stop()
+        self.workbench.preferences.set(_ADDED_RUNS, [str(folder) for folder in self.runs.others])
         self.live_game.session.close()
         self.compare.follow(None)
         self._stop()

@@ -37,6 +37,7 @@ class TeachingPage(QWidget):
         self._listed: tuple[LostGame, ...] | None = None
         self._lost: list[LostGame] = []
         self._corrections: tuple[Correction, ...] = ()
+        self._failed_for: TrainingWorker | None = None
         self._opening = 0
         self.lost = _table(["Lost on", "Tick", "Score"], self._open_lost, "Click a game to see it and correct it.")
         self.corrections = _table(
@@ -71,7 +72,8 @@ class TeachingPage(QWidget):
 
     def check_if_due(self) -> None:
         """Have the newest policy try the corrections, away from the window's thread."""
-        if time.perf_counter() >= self._check_at and self._live_game.corrections.due():
+        is_due = time.perf_counter() >= self._check_at and self._worker is not self._failed_for
+        if is_due and self._live_game.corrections.needs_check:
             self._check_at = math.inf
             Job(self, self._live_game.corrections.check, self._rest, self._check_failed)
 
@@ -95,7 +97,7 @@ class TeachingPage(QWidget):
         self._check_at = time.perf_counter() + _REST_S
 
     def _check_failed(self, error: Exception) -> None:
-        self._live_game.corrections.latest = ()  # or it would fail again
+        self._failed_for = self._worker  # or it would fail again
         self._rest()
         self.failed.emit(error)
 
@@ -129,7 +131,8 @@ def _lost_cells(game: LostGame, longest: int) -> list[str]:
 
 def _correction_cells(correction: Correction) -> list[str]:
     place = f"{level_title(correction.state.game.source)}, tick {correction.state.tick:,}"
-    return [place, *(str(attempt or "trying…") for attempt in (correction.before, correction.now))]
+    before = correction.before or ("trying…" if correction.untaught else "not tried")
+    return [place, str(before), str(correction.now or "trying…")]
 
 
 def _why_none_lost(worker: TrainingWorker | None) -> str:

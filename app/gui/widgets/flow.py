@@ -1,4 +1,6 @@
-"""A layout that wraps like words."""
+"""Rows that are too long for their room: a layout that wraps like words, and leaving out what can go."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
@@ -63,3 +65,13 @@ class Flow(QLayout):
             x += size.width() + self._gap_x
             line_height = max(line_height, size.height())
         return places
+
+
+def shed(layout: QLayout, width: int, dispensable: Sequence[QWidget]) -> None:
+    """Show all of these widgets of a row, but for as many, from the first, as must go for it to fit `width`."""
+    shown = [widget for widget in dispensable if not widget.isHidden()]
+    layout.invalidate()
+    needed = layout.sizeHint().width() - sum(widget.sizeHint().width() + layout.spacing() for widget in shown)
+    for widget in reversed(dispensable):
+        needed += widget.sizeHint().width() + layout.spacing()
+        widget.setVisible(needed <= width)

@@ -308,6 +308,12 @@ def test_a_lost_variation_is_corrected_then_marked_checked_and_compared(workbenc
         assert getattr(untaught, same) == getattr(taught, same)
     assert untaught.progress.steps == taught.progress.steps
 
+    tab.begin(taught)
+    until(lambda: tab.live_game.corrections.latest and tab.live_game.corrections.latest[0] is not correction)
+    (again,) = tab.live_game.corrections.latest
+    assert (again.state.data, again.before) == (correction.state.data, correction.before)
+    assert again.branch.spans[-1][:] == (1, 2, "human")
+
 
 def test_play_on_a_test_level_never_enters_the_memory_and_the_tab_says_so(workbench, tab, until):
     start_on_zelda(tab, until)
@@ -321,6 +327,11 @@ def test_play_on_a_test_level_never_enters_the_memory_and_the_tab_says_so(workbe
     until(lambda: tab.worker.snapshot.report.demonstration_steps)
     assert tab.worker.snapshot.report.demonstration_steps == 1
     assert [each.state.game.level for each in tab.live_game.corrections.latest] == ["1"]
+
+    record_button_of(workbench).setChecked(True)
+    workbench.session.load("zelda", 3, controller="planner", play=False)
+    workbench.session.step()
+    until(lambda: "is tested on level 3, so it does not learn" in workbench.banner.text)
 
 
 def test_runs_are_described_and_only_those_of_this_game_are_laid_over_the_plots(tab, until):
