@@ -27,17 +27,56 @@ class Listing:
 
 
 BUILT_IN = {
-    HUMAN: Listing("Human", "You, at the keyboard.", "human:Human"),
-    "random": Listing("Random", "A uniformly random action in every tick.", "random_play:RandomPlay"),
-    "mcts": Listing("MCTS", "Open-loop Monte Carlo tree search with random rollouts.", "mcts:Mcts"),
-    "mcts-es": Listing("ES", "MCTS with rollouts biased by a (1+1) evolution strategy.", "mcts:MctsEs"),
-    "mcts-es4": Listing("ES 4+1", "MCTS with rollouts biased by a (4+1) evolution strategy.", "mcts:MctsEs4"),
-    "mcts-q": Listing("Q", "MCTS with rollouts biased by Q-learning, as the paper prints it.", "mcts:MctsQ"),
-    "mcts-linear-q": Listing("Linear Q", "MCTS with rollouts biased by linear Q-learning.", "mcts:MctsLinearQ"),
-    "planner": Listing("Planner", "A general planner that learns what is worth reaching.", "planner:Planner"),
+    HUMAN: Listing("Human", "You play, with the arrow keys and the space bar.", "human:Human"),
+    "random": Listing(
+        "Random", "Plays a random action in every tick. Any agent should beat it.", "random_play:RandomPlay"
+    ),
+    "mcts": Listing(
+        "MCTS",
+        "Monte Carlo tree search. It tries many short futures, each ending in random play "
+        "(a rollout), and spends more of them on the actions that do well.",
+        "mcts:Mcts",
+    ),
+    "mcts-es": Listing(
+        "ES",
+        "MCTS that learns how to steer its rollouts, by a (1+1) evolution strategy: it changes its weights at "
+        "random, and keeps a change that does better.",
+        "mcts:MctsEs",
+    ),
+    "mcts-es4": Listing(
+        "ES 4+1",
+        "MCTS that learns how to steer its rollouts, by an evolution strategy that keeps four sets of weights.",
+        "mcts:MctsEs4",
+    ),
+    "mcts-q": Listing(
+        "Q",
+        "MCTS that learns how to steer its rollouts, by Q-learning from each simulated step. Its update is the one "
+        "that the rollout-bias paper prints.",
+        "mcts:MctsQ",
+    ),
+    "mcts-linear-q": Listing(
+        "Linear Q",
+        "MCTS that learns how to steer its rollouts, by textbook linear Q-learning, which changes each weight in "
+        "proportion to its feature.",
+        "mcts:MctsLinearQ",
+    ),
+    "planner": Listing(
+        "Planner",
+        "Finds out which sprites are worth reaching and which are deadly, and searches for long, safe plans.",
+        "planner:Planner",
+    ),
     "scripted": Listing("Scripted", "A scripted Rapid Roll player with a 200 ms reaction time.", "scripted:Scripted"),
-    "fvi": Listing("FVI", "A greedy step on values from fitted value iteration.", "fvi:Fvi"),
-    "dqn": Listing("DQN", "A deep Q-network that sees small flat-coloured frames centred on the avatar.", "dqn:Dqn"),
+    "fvi": Listing(
+        "FVI",
+        "Fitted value iteration, for Rapid Roll. It takes the action that leads to the best learned value.",
+        "fvi:Fvi",
+    ),
+    "dqn": Listing(
+        "DQN",
+        "A deep Q-network: a trained neural network that picks its move from a small picture of the avatar's "
+        "surroundings, with no search.",
+        "dqn:Dqn",
+    ),
 }
 
 

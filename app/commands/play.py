@@ -37,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     """A bad argument is reported in the terminal, before any window opens."""
     is_folder = os.path.isdir(arguments.game) and arguments.game not in available_games()  # noqa: PTH112 - it never raises
     game = load_game(OPENING.game) if is_folder else load_game(arguments.game, arguments.level)
+    game.require_one_player("The Play tab")
     controller = arguments.controller or default_controller(game)
     settings = {name: getattr(arguments, name) for name in ("budget_ms", "iterations", "weights")}
     settings = {name: value for name, value in settings.items() if value is not None}

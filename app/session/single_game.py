@@ -325,6 +325,7 @@ class SingleGame(Playback[Snapshot]):
             self.pause()
 
     def _begin(self, recording: Recording, tick: int) -> None:
+        recording.game.require_one_player("The Play tab")
         if self.phase is not Phase.EMPTY and any(branch.ticks for branch in self._recording.branches):
             self._previous = self._recording
         elif self._previous is recording:

@@ -18,7 +18,7 @@ def folder(tmp_path):
     for name in ("zelda", "portals", "chase"):
         for file in (f"{name}.txt", f"{name}_lvl0.txt"):
             shutil.copy(assets.GAMES / file, games)
-    (games / "duel.txt").write_text("BasicGame no_players=2\n")
+    (games / "duel.txt").write_text("BasicGame no_players=3\n")
     (games / "notes.txt").write_text("Not a game.")
     return tmp_path
 
@@ -55,7 +55,7 @@ def test_a_game_that_does_not_load_says_why(workbench, qtbot, folder):
     qtbot.keyClicks(gallery.search, "duel")
     qtbot.keyClick(gallery.search, Qt.Key.Key_Return)
     assert gallery.isVisible()
-    assert "two-player" in gallery.banner.text
+    assert "from 1 to 2" in gallery.banner.text
 
 
 def test_a_folder_with_no_game_says_what_one_is(workbench, qtbot, tmp_path):
