@@ -19,7 +19,7 @@ def entries() -> list[Entry[..., Any]]:
     """Every entry of the built-in games, controllers, learners and environments, and of the review."""
     for controller in BUILT_IN:
         controller_class(controller)
-    for module in ("..learners.dqn.compiled", "..engine.gym.observer", ".review"):
+    for module in ("..learners.dqn.compiled", "..engine.drawing.recoding", "..engine.gym.observer", ".review"):
         importlib.import_module(module, __package__)
     return _imported_entries()
 

@@ -66,19 +66,24 @@ class Renderer:
         self.game.require_own(state)
         if SPRITES not in self.game.capabilities:
             return np.array(Image.fromarray(state.draw()).resize(self.size, Image.Resampling.NEAREST))
+        ground, sprites = self.layers(state)
+        frame = ground.copy()
+        self.paint(frame, sprites)
+        return frame
+
+    def layers(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        """The picture of the permanent sprites, which is shared between calls, and the sprites to paint over it."""
         sprites = state.look(NO_UNDRAWN)
         ground = self._ground
         if ground is None or sprites[: ground[0]].tobytes() != ground[1]:
             ground = self._ground = self._draw_ground(state, sprites)
-        frame = ground[2].copy()
-        self._paint(frame, sprites[ground[0] :])
-        return frame
+        return ground[2], sprites[ground[0] :]
 
     def draw_sprites(self, sprites: np.ndarray) -> np.ndarray:
         """The picture of any list of `model.Seen` records, the last on top."""
         frame = np.empty((self.size[1], self.size[0], 3), np.uint8)
         frame[:] = np.tile(np.array(BACKDROP, np.uint8), (self.size[0], 1))
-        self._paint(frame, sprites)
+        self.paint(frame, sprites)
         return frame
 
     def icon(self, number: int, side_px: int = LEGEND_PX) -> np.ndarray:
@@ -100,7 +105,8 @@ class Renderer:
         count = int(changing.argmax()) if changing.any() else len(sprites)
         return count, sprites[:count].tobytes(), self.draw_sprites(sprites[:count])
 
-    def _paint(self, frame: np.ndarray, sprites: np.ndarray) -> None:
+    def paint(self, frame: np.ndarray, sprites: np.ndarray) -> None:
+        """Add `model.Seen` records to a picture of the renderer's size, the last on top."""
         canvas = pygame.image.frombuffer(frame.data, self.size, "RGB")
         block, scale, types = self.game.block, self.scale, self.game.types
         listed = sprites[["type", "x", "y", "width", "height", "dx", "dy"]].tolist()

@@ -1,18 +1,17 @@
-"""A branch as a video, a picture or a table. Frames are drawn one at a time and streamed to ffmpeg."""
+"""A branch as a video, a picture or a table."""
 
-import contextlib
 import itertools
+import math
 import os
-import subprocess
-import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path, PureWindowsPath
 
-import imageio_ffmpeg
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..drawing import Renderer
+from ..drawing.animation import Animation
+from ..drawing.videos import gif_writer, mp4_writer, palette_for
 from ..errors import RollscopeError
 from ..files import saving
 from ..state import State
@@ -25,7 +24,8 @@ _CAPTION_PX = 28
 _SECOND_SCORE_PX = 50
 _PAPER, _INK = (16, 14, 24), (236, 236, 242)
 _GIF_FPS = 50  # browsers slow down a GIF that is any faster
-_PALETTE_FRAMES = 24
+_GIF_LAST_FRAME_MS = 1500
+_PALETTE_FRAMES = 12
 
 
 class CaptionedFrames:
@@ -33,23 +33,36 @@ class CaptionedFrames:
 
     def __init__(self, branch: Branch) -> None:
         self._branch = branch
-        self._renderer = Renderer(branch.game)
-        width, height = self._renderer.size
+        self.renderer = Renderer(branch.game)
+        width, height = self.renderer.size
         self.size = (max(width + width % 2, 480 if branch.game.is_joint else 320), height + height % 2 + _CAPTION_PX)
+        self.picture = np.array(Image.new("RGB", self.size, _PAPER))  # of the state that was last shown
+        self._left = (self.size[0] - width) // 2
+        self._animation = Animation(self.renderer, self.picture[:height, self._left : self._left + width])
         self._font = ImageFont.load_default(15)
+        self._facts = ["", "", ""]
 
     def draw(self, state: State) -> Image.Image:
-        width, height = self.size
-        frame = Image.new("RGB", self.size, _PAPER)
-        frame.paste(Image.fromarray(self._renderer.draw(state)), ((width - self._renderer.size[0]) // 2, 0))
+        self.show(state)
+        return Image.fromarray(self.picture)
+
+    def show(self, state: State) -> np.ndarray:
+        """Bring `picture` up to date, and return the boxes that may have changed: [n, left top right bottom]."""
+        boxes = [self._animation.show(state) + np.array([self._left, 0, self._left, 0])]
         sides = self._branch.sides
         players = (_player(side, state.tick) if state.status == "running" else side.status for side in sides)
         scores = (str(side.scores[state.tick]) for side in sides)
         facts = [f"Tick {state.tick}", f"Score {' : '.join(scores)}", " : ".join(players)]
-        pen = ImageDraw.Draw(frame)
-        for fact, left in zip(facts, (10, 105, 210 + _SECOND_SCORE_PX * (len(sides) - 1)), strict=True):
-            pen.text((left, height - _CAPTION_PX // 2), " ".join(fact.split()), _INK, self._font, anchor="lm")
-        return frame
+        lefts = (10, 105, 210 + _SECOND_SCORE_PX * (len(sides) - 1))
+        height, edges = self.size[1], itertools.pairwise((*lefts, self.size[0]))
+        for fact, before, (left, right) in zip(facts, self._facts, edges, strict=True):
+            if fact != before:
+                label = Image.new("RGB", (right - left, _CAPTION_PX), _PAPER)
+                ImageDraw.Draw(label).text((0, _CAPTION_PX // 2), " ".join(fact.split()), _INK, self._font, anchor="lm")
+                self.picture[-_CAPTION_PX:, left:right] = label
+                boxes.append(np.array([[left, height - _CAPTION_PX, right, height]]))
+        self._facts = facts
+        return np.concatenate(boxes)
 
 
 def export_video(
@@ -67,20 +80,19 @@ def export_video(
     if start > end:
         raise RollscopeError(f"The first tick to export ({start}) is after the last ({end}).")
     frames, fps = CaptionedFrames(branch), branch.game.ticks_per_second
-    options = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*frames.size), "-r", str(fps), "-i", "-"]
-    with saving(path) as temporary, tempfile.TemporaryDirectory() as folder:
+    with saving(path) as temporary:
         if path.suffix.lower() == ".gif":
-            palette = Path(folder, "palette.png")
-            _palette(branch, frames, start, end).save(palette)
-            graph = f"[0]fps={min(fps, _GIF_FPS)}:eof_action=pass[v];[v][1]paletteuse=dither=none"
-            options += ["-i", str(palette), "-lavfi", graph, "-final_delay", "150", "-f", "gif"]
+            durations_ms = _gif_durations_ms(start, end, fps)
+            writer = gif_writer(temporary, frames.picture, _palette(branch, frames, start, end), durations_ms.values())
+            ticks = durations_ms.keys()
         else:
-            options += ["-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-pix_fmt", "yuv420p"]
-            options += ["-movflags", "+faststart", "-f", "mp4"]
-        with _ffmpeg([*options, f"file:{temporary}"]) as feed:
+            writer, ticks = mp4_writer(temporary, frames.picture, fps), range(start, end + 1)
+        with writer as add_frame:
             for done, state in enumerate(branch.states(start, end)):
                 yield done / (end + 1 - start)
-                feed(frames.draw(state).tobytes())
+                if state.tick in ticks:
+                    boxes = frames.show(state)
+                    add_frame(boxes if done else np.array([[0, 0, *frames.size]]))
     yield 1.0
 
 
@@ -111,35 +123,16 @@ def _player(branch: Branch, tick: int) -> str:
     return PureWindowsPath(branch.controller_at(tick) or "").name
 
 
-def _palette(branch: Branch, frames: CaptionedFrames, start: int, end: int) -> Image.Image:
-    """256 colours for the whole GIF, so that ffmpeg need not hold every frame and can store only what changes."""
+def _gif_durations_ms(start: int, end: int, fps: float) -> dict[int, int]:
+    """For each tick that a GIF shows. It counts in hundredths of a second, so they vary to keep the game's pace."""
+    ticks = [*range(start, end, math.ceil(fps / _GIF_FPS)), end]
+    times = [10 * round((tick - start) * 100 / fps) for tick in ticks]
+    durations = [max(later - time, 1000 // _GIF_FPS) for time, later in itertools.pairwise(times)]
+    return dict(zip(ticks, [*durations, _GIF_LAST_FRAME_MS], strict=True))
+
+
+def _palette(branch: Branch, frames: CaptionedFrames, start: int, end: int) -> bytes:
+    """One for the whole GIF, from a few of its frames and the pictures of all types."""
     ticks = np.unique(np.linspace(start, end, _PALETTE_FRAMES).astype(int)).tolist()
-    pictures = [frames.draw(branch.state_at(tick)) for tick in ticks]
-    pictures += [Image.fromarray(item.image).convert("RGB") for item in Renderer(branch.game).legend()]
-    counted = (picture.getcolors(picture.width * picture.height) or [] for picture in pictures)
-    colors = np.array([sorted({color for counts in counted for _, color in counts})], np.uint8)
-    chosen = Image.fromarray(colors).quantize(255, Image.Quantize.MAXCOVERAGE).getpalette() or []
-    return Image.frombytes("RGB", (16, 16), bytes(chosen).ljust(768, b"\0"))
-
-
-@contextlib.contextmanager
-def _ffmpeg(options: list[str]) -> Iterator[Callable[[bytes], object]]:
-    """Yield a function that feeds ffmpeg. `imageio_ffmpeg.write_frames` would not report that it failed."""
-    try:
-        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-loglevel", "error", *options]
-    except RuntimeError:
-        raise RollscopeError("Exporting a video needs ffmpeg. Install it, or reinstall imageio-ffmpeg.") from None
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
-        assert process.stdin is not None
-        try:
-            with contextlib.suppress(BrokenPipeError):  # its log says why
-                yield process.stdin.write
-        except BaseException:
-            process.kill()
-            raise
-        finally:
-            process.communicate()
-        if process.returncode:
-            log.seek(0)
-            raise RollscopeError(f"ffmpeg could not write the video: {log.read(1000).decode(errors='replace')}")
+    icons = (Image.fromarray(item.image).convert("RGB") for item in frames.renderer.legend())
+    return palette_for(itertools.chain((frames.draw(branch.state_at(tick)) for tick in ticks), icons))
