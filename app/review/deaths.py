@@ -92,7 +92,7 @@ class DeathReview:
         state, played, survival = self._branch.state_at(tick), self._played(tick), self._survivals[tick]
         better = survival.safest(self._analyst.best_line(state)[0], other_than=played)
         fork, moves = survival.lines[better]
-        grade, summary = Grade.BLUNDER, f"{played} threw away the last chance to avoid {self._name}."
+        grade, summary = Grade.BLUNDER, f"{played} missed the last way to avoid {self._name}."
         is_clear = survival.is_clearly_safer(better, played) or survival.lives(played) < FAIR * survival.lives(better)
         if not is_clear:
             grade, summary = Grade.UNLUCKY, f"Chance brought {self._name}: no move was clearly safer than {played}."

@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.recording import Branch
 from ..problems import counted
 
+OUTCOME_POINTS = 10.0  # what a win adds to a value, and a loss takes off
 _RUNS_SPELT = 6
 
 
@@ -92,6 +93,15 @@ class Review:
     @property
     def share_done(self) -> float:
         return len(self.moves) / max(self.branch.ticks, 1) if self.stage else 1.0
+
+    def curves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The danger and the value of each state that has been graded, and at last of the game's ending."""
+        points, branch = [(move.danger, move.value) for move in self.moves], self.branch
+        if len(points) == branch.ticks and branch.status != "running":
+            has_lost = branch.status == "loss"
+            points.append((float(has_lost), branch.score + OUTCOME_POINTS * (-1 if has_lost else 1)))
+        dangers, values = np.array(points, float).reshape(-1, 2).T
+        return dangers, values
 
     def finding_at(self, tick: int) -> MoveFinding | None:
         return next((finding for finding in self.findings if finding.tick == tick), None)

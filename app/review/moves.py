@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...engine import Action, State
 from .analyst import Analyst
-from .findings import Grade, MoveFinding, MoveGrade
+from .findings import OUTCOME_POINTS, Grade, MoveFinding, MoveGrade
 from .forks import after, draws_no_random_number, end_of, has_lost, line_of
 from .survival import Survival
 
@@ -15,7 +15,6 @@ FORKS, DOUBTFUL_FORKS = 16, 64  # the second once the played move has lost in a 
 TICKS_PER_HORIZON = 40  # the limit of one search, for each tick of the game's horizon
 BLUNDER_RISK, MISTAKE_RISK = 0.6, 0.15  # by which a move is riskier than the safest
 VALUE_FORKS = 4
-OUTCOME_POINTS = 10.0  # what a win adds to a value, and a loss takes off
 LEAST_POINTS = 0.5  # that a move must lose to be an inaccuracy
 
 

@@ -27,6 +27,7 @@ class ExplainBar(QWidget):
         self._session, self._preferences = session, preferences
         self._snapshot = Snapshot()
         self.imagined: State | None = None
+        self.offered: Moves = ()  # a line to walk in place of the decision's, such as a review's better one
         self._line: Moves = ()
         self._depth = 0
         self.switches = {layer: self._switch(layer) for layer in Layer}
@@ -50,9 +51,8 @@ class ExplainBar(QWidget):
         if snapshot.phase is not Phase.PAUSED or _place(snapshot) != _place(self._snapshot):
             self.imagined, self._line, self._depth = None, (), 0
         self._snapshot = snapshot
-        decision = snapshot.decision
         self.back.setEnabled(self._depth > 0)
-        self.forward.setEnabled(self._depth < len(self._line or (decision.line if decision else ())))
+        self.forward.setEnabled(self._depth < len(self._line or self._expected()))
         is_running = snapshot.state is not None and snapshot.state.status == "running"
         self.longer.setEnabled(is_running and not snapshot.is_human)
         self.longer.setText("Stop" if self._is_thinking_longer() else "Think longer")
@@ -75,8 +75,7 @@ class ExplainBar(QWidget):
     def walk(self, moves: int) -> None:
         """Go along the expected line, or back and forth on the way to a chosen node."""
         self._pause()
-        decision = self._snapshot.decision
-        line = self._line or (decision.line if decision else ())
+        line = self._line or self._expected()
         self._imagine(line, min(max(self._depth + moves, 0), len(line)))
 
     def visit(self, moves: Moves) -> None:
@@ -93,6 +92,9 @@ class ExplainBar(QWidget):
             self._session.hurry()
         else:
             self._session.think_longer(min(max(self._snapshot.effort * _EFFORT_STEP, _FIRST_EFFORT), _MOST_EFFORT))
+
+    def _expected(self) -> Moves:
+        return self.offered or (self._snapshot.decision.line if self._snapshot.decision else ())
 
     def _is_thinking_longer(self) -> bool:
         return self._snapshot.effort > 1 and self._snapshot.decision is None

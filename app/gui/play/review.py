@@ -1,7 +1,7 @@
 """Reviewing the game that is shown: the background job, its findings as a page, and the better line on the board."""
 
-from PySide6.QtCore import QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from ....controllers import HUMAN
@@ -13,11 +13,11 @@ from ..jobs import Job
 from ..shell import Workbench
 from ..widgets.basics import STRETCH, Button, Label, ShortLabel, boxed, column, flat_table, row, scrolling, tooltip
 from ..widgets.export import Tables
+from .better_line import draw_better_line
 from .review_curves import mark_icon
 
 _COLUMNS = ("Tick", "Grade", "What happened")
 _EFFORT_STEP, _MOST_EFFORT = 5.0, 125.0
-_BETTER, _EDGE = QColor("#5ff0c8"), QColor(8, 10, 16, 220)
 _INVITATION = "A search grades each move, and finds the last tick at which a lost game could be saved. Press G."
 
 
@@ -61,6 +61,11 @@ class ReviewPage(QWidget):
     def finding(self) -> MoveFinding | None:
         """The one about the move of the tick that is shown."""
         return self.review.finding_at(self._snapshot.tick) if self.review else None
+
+    @property
+    def better_moves(self) -> tuple[str, ...]:
+        finding = self.finding
+        return finding.better.moves if finding and finding.better else ()
 
     def start(self) -> None:
         """Review the branch that is shown, unless that is done or under way."""
@@ -123,22 +128,9 @@ class ReviewPage(QWidget):
         return f"{finding.grade.capitalize()}. {finding.details[0]}" if finding and finding.better else ""
 
     def paint_better_line(self, painter: QPainter, state: State) -> None:
-        """An overlay of the game's view: dashed, with a ring at its end, unlike the line that a controller expects."""
-        if (finding := self.finding) is None or finding.better is None or state.tick != finding.tick:
-            return
-        block, points = state.game.block, [QPointF(x, y) for x, y in finding.better.path.tolist()]
-        line, ends = QPainterPath(), QPainterPath()
-        line.addPolygon(QPolygonF(points))
-        ends.addEllipse(points[-1], block * 0.3, block * 0.3)
-        if (onward := next((point for point in points if point != points[0]), None)) is not None:
-            step = QLineF(points[0], onward)
-            step.setLength(block * 0.95)
-            barbs = [step.p2() + QLineF.fromPolar(block * 0.32, step.angle() + turn).p2() for turn in (140, -140)]
-            ends.addPolygon(QPolygonF([barbs[0], step.p2(), barbs[1]]))
-        for path, style in ((line, Qt.PenStyle.DotLine), (ends, Qt.PenStyle.SolidLine)):
-            round_ends = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-            painter.strokePath(path, QPen(_EDGE, block * 0.19, Qt.PenStyle.SolidLine, *round_ends))
-            painter.strokePath(path, QPen(_BETTER, block * 0.1, style, *round_ends))
+        """An overlay of the game's view."""
+        if (finding := self.finding) and finding.better and state.tick == finding.tick:
+            draw_better_line(painter, state, finding.better.path)
 
     def tables(self) -> Tables:
         return {"review": self.review.table} if self.review else {}
@@ -206,6 +198,8 @@ class ReviewPage(QWidget):
             self._listed = findings
             self.table.clear()
             self.table.addTopLevelItems([_item(finding) for finding in findings])
+            rows_px = self.table.sizeHintForRow(0) * len(findings)
+            self.table.setMaximumHeight(max(0, self.table.header().sizeHint().height() + rows_px + 4))
         self.table.setVisible(bool(findings))
         self.next.setEnabled(bool(findings))
         self._show_place()

@@ -1,5 +1,6 @@
 """A review under the timeline, on the same scale of ticks: the danger, the value, and a mark for each finding."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..widgets.plot import peaks
 
 _MARKS_PX, _CURVES_PX, _KEY_PX = 14, 30, 15  # from the top
 _SNAP_PX = 7
+_LEAST_RANGE = 10  # points, so that a search's noise does not look like drama
 _SIGNS = {Grade.BLUNDER: "??", Grade.MISTAKE: "?", Grade.INACCURACY: "?!", Grade.UNLUCKY: "%", Grade.LOST: "×"}
 
 
@@ -64,8 +66,7 @@ class ReviewCurves(QWidget):
 
     def show_review(self, review: Review | None, tick: int) -> None:
         if review is not self._review:
-            figures = [(move.danger, move.value) for move in review.moves] if review else []
-            self._dangers, self._values = np.array(figures, float).reshape(-1, 2).T
+            self._dangers, self._values = review.curves() if review else np.empty((2, 0))
             self.setVisible(review is not None)
         self._review, self._tick = review, tick
         self.update()
@@ -99,17 +100,21 @@ class ReviewCurves(QWidget):
                 _paint_mark(painter, box, finding.grade)
 
     def _paint_curves(self, painter: QPainter, area: QRectF) -> None:
-        colors, spread = theme.current(), np.ptp(self._values)
+        colors, (low, high) = theme.current(), self._value_range()
         danger = self._points(self._dangers, area)
         painter.setPen(QColor(colors.danger))
         painter.setBrush(theme.blend(colors.field, QColor(colors.danger), 0.45))
         painter.drawPolygon(
             [QPointF(danger[0].x(), area.bottom() - 1), *danger, QPointF(danger[-1].x(), area.bottom() - 1)]
         )
-        shares = (self._values - self._values.min()) / spread if spread else np.full(len(self._values), 0.5)
+        shares = (self._values - low) / (high - low)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(colors.good), 1))
         painter.drawPolyline(QPolygonF(self._points(shares, area.adjusted(0, 2, 0, -2))))
+
+    def _value_range(self) -> tuple[int, int]:
+        low = math.floor(self._values.min())
+        return low, max(math.ceil(self._values.max()), low + _LEAST_RANGE)
 
     def _points(self, shares: np.ndarray, area: QRectF) -> list[QPointF]:
         ticks, shares = peaks(np.arange(len(shares), dtype=float), shares, max(1, self.width() // 2))
@@ -121,7 +126,7 @@ class ReviewCurves(QWidget):
         colors, font, tick = theme.current(), theme.font(10), self._tick
         danger, value = "■ danger, 0 to 100%", "— value"
         if len(self._values):
-            value += f", {number(self._values.min())} to {number(self._values.max())}"
+            value += ", {:,} to {:,}".format(*self._value_range())
         draw_text(painter, box, danger, colors.danger, font)
         offset = painter.fontMetrics().horizontalAdvance(danger) + 14
         draw_text(painter, box.adjusted(offset, 0, 0, 0), value, colors.good)

@@ -156,7 +156,7 @@ class PlayTab(Tab):
         if snapshot.is_human and not before.is_human:
             self.game_card.view.setFocus()
         show_notices(self.workbench.banner, self, before, snapshot)
-        for part in (self.toolbar, self.players, self.timeline, self.explain, self.review):
+        for part in (self.toolbar, self.players, self.timeline, self.review):
             part.show_snapshot(snapshot)
         self._show_game()
         if snapshot.decision is None or snapshot.decision is not before.decision:
@@ -167,6 +167,8 @@ class PlayTab(Tab):
         self._show_opinions()
 
     def _show_game(self) -> None:
+        self.explain.offered = self.review.better_moves
+        self.explain.show_snapshot(self.snapshot)
         self.game_card.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
         self.game_card.show_snapshot(self.snapshot, self.explain.imagined)
         self.game_card.view.set_tag(

@@ -19,6 +19,9 @@ def test_a_death_is_reviewed_and_tried_again(play):
     barb = view.point_of(x, y - 0.95 * view.state.game.block) * 2
     assert picture_of(view).pixelColor(barb).name() == "#5ff0c8"
 
+    play.press("BracketRight")
+    assert (play.tab.explain.moves, view.state.avatar.y) == (("UP",), view.state.game.block)
+
     play.press("Home", "M")
     assert play.tab.snapshot.tick == 2
     play.press("End")

@@ -34,7 +34,7 @@ def test_a_death_is_traced_back_to_the_last_shelter():
     assert (finding.tick, finding.grade, finding.is_proved, finding.better.moves[0]) == (2, Grade.BLUNDER, True, "UP")
     assert [move.grade for move in review.moves[2:]] == [Grade.BLUNDER] + [Grade.LOST] * 6
     assert [move.danger == 1 for move in review.moves] == [False] * 3 + [True] * 6
-    assert review.moves[2].value > 10 > -9 > review.moves[3].value
+    assert review.curves()[1][2:].tolist() == [11] + [-10] * 7
     assert finding.better.path[0].tolist() == [5.5 * review.branch.game.block, 2.5 * review.branch.game.block]
 
 

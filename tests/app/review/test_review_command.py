@@ -24,7 +24,7 @@ def printed(capsys, *words):
 
 def test_it_prints_the_death_first_and_then_each_move(capsys):
     lines = printed(capsys, "game.rollscope")
-    assert lines[3] == "Tick 2, blunder: RIGHT threw away the last chance to avoid the death at tick 9."
+    assert lines[3] == "Tick 2, blunder: RIGHT missed the last way to avoid the death at tick 9."
     assert lines[4].startswith("  Better: UP") and lines[5].startswith("  Proved: ")
     assert [line.split()[:2] for line in lines if line[:6].strip().isdigit()][6:] == [
         ["6", "RIGHT"],
