@@ -39,7 +39,7 @@ GAME_KEYS: dict[int, Action] = {  # by position
     Key.Key_X: Action.NIL,
     Key.Key_Z: Action.NIL,
 }
-_REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N}
+_REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N, Key.Key_I, Key.Key_U}
 _NAVIGATION_KEYS = {
     *(Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_Enter),
     *(Key.Key_Home, Key.Key_End, Key.Key_PageUp, Key.Key_PageDown),

@@ -30,6 +30,7 @@ class ExplainBar(QWidget):
         self.offered: Moves = ()  # a line to walk in place of the decision's, such as a review's better one
         self._line: Moves = ()
         self._depth = 0
+        self._lent: set[Layer] = set()
         self.switches = {layer: self._switch(layer) for layer in Layer}
         self.back = IconButton("back", "One imagined move back ([)", lambda: self.walk(-1), "flat")
         self.forward = IconButton("forward", "Imagine the next expected move (])", lambda: self.walk(1), "flat")
@@ -86,6 +87,21 @@ class ExplainBar(QWidget):
     def come_back(self) -> None:
         self._imagine((), 0)
 
+    def escape(self) -> None:
+        """Leave an imagined future, or else the search that is being stepped through."""
+        if self.imagined is None:
+            self._session.stop_stepping()
+        self.come_back()
+
+    def lend_layer(self, layer: Layer, is_wanted: bool) -> None:
+        """Switch a layer on for a page that goes with it, and off again afterwards if it was off before."""
+        if is_wanted and layer not in self.layers():
+            self._lent.add(layer)
+            self.switches[layer].setChecked(True)
+        elif not is_wanted and layer in self._lent:
+            self._lent.remove(layer)
+            self.switches[layer].setChecked(False)
+
     def think_longer(self) -> None:
         self.come_back()
         if self._is_thinking_longer():
@@ -123,7 +139,7 @@ class ExplainBar(QWidget):
 
     def _switched(self) -> None:
         for layer, switch in self.switches.items():
-            self._preferences.set(f"layer {layer}", switch.isChecked())
+            self._preferences.set(f"layer {layer}", switch.isChecked() and layer not in self._lent)
         self._session.set_explain(bool(self.layers() & COSTLY))
         self.changed.emit()
 

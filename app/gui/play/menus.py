@@ -77,9 +77,15 @@ def commands(tab: PlayParts) -> list[Command]:
         Command("Try again from here", "Y", (Key.Key_Y,), tab.review.try_again),
         Command("Imagine the next expected move", "]", (Key.Key_BracketRight,), lambda: explain.walk(1)),
         Command("One imagined move back", "[", (Key.Key_BracketLeft,), lambda: explain.walk(-1)),
-        Command("Return to the real game", "Esc", (Key.Key_Escape,), explain.come_back),
+        Command("Return to the real game", "Esc", (Key.Key_Escape,), explain.escape),
         Command("Think longer", "T", (Key.Key_T,), explain.think_longer),
         Command("Second opinion", "O", (Key.Key_O,), tab.ask_opinions),
+        Command("Run one iteration of the search", "I", (Key.Key_I,), lambda: session.step_search(1)),
+        Command("One iteration back", "U", (Key.Key_U,), lambda: session.step_search(-1)),
+        Command("Run one phase of an iteration", "L", (Key.Key_L,), lambda: session.step_search(stages=1)),
+        Command("One phase back", "K", (Key.Key_K,), lambda: session.step_search(stages=-1)),
+        Command("Run 10 iterations", "E", (Key.Key_E,), lambda: session.step_search(10)),
+        Command("Run 100 iterations", "C", (Key.Key_C,), lambda: session.step_search(100)),
     ]
 
 
@@ -121,7 +127,7 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     add("File", "Load FVI weights…", lambda: files.ask_weights("fvi"))
     workbench.menus["File"].addSeparator()
     for command in commands(tab):
-        if command.shown in (",", "G", "]"):
+        if command.shown in (",", "G", "]", "I"):
             workbench.menus["Game"].addSeparator()
         add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
     workbench.menus["Game"].addSeparator()

@@ -1,5 +1,6 @@
 """The Play tab: it sends the session commands, and shows its newest snapshot."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from typing import cast
 
@@ -14,6 +15,7 @@ from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, boxed, column, row, scrolling, timer
 from ..widgets.game_card import GameCard
+from ..widgets.overlays import Layer
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.settings_form import SettingsForm
@@ -26,13 +28,16 @@ from .notices import show_notices
 from .opinions import Opinions
 from .players import Players
 from .review import ReviewPage
+from .stepping import SteppingPage
+from .thinking_along import ThinkingAlongPage
 from .timeline import Timeline
 from .toolbar import Toolbar
 from .transfers import Transfers
 
 _WATCHING_KEYS = (
     ("Space", "pause"),
-    ("N", "step"),
+    ("N", "tick"),
+    ("I", "iteration"),
     ("R", "restart"),
     ("H", "take over"),
     ("1–0", "switch"),
@@ -40,6 +45,15 @@ _WATCHING_KEYS = (
     ("F1", "all keys"),
 )
 _PLAYING_KEYS = (("P", "pause"), ("R", "restart"), ("H", "hand back"), (",", "rewind"))
+_STEPPING_KEYS = (
+    ("I", "iteration"),
+    ("U", "back"),
+    ("L", "phase"),
+    ("K", "phase back"),
+    ("E", "10 more"),
+    ("C", "100 more"),
+    ("Esc", "leave"),
+)
 _SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
@@ -58,6 +72,7 @@ class PlayTab(Tab):
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
         self.review = ReviewPage(workbench)
+        self.stepping, self.along = SteppingPage(session), ThinkingAlongPage(session)
         self._locks = Label(
             "A locked setting can be changed while paused. The controller then starts afresh.", "caption", wrap=True
         )
@@ -128,7 +143,9 @@ class PlayTab(Tab):
         self.game_card.resume_hint = "P goes on"
         self.game_card.view.set_layers(self.explain.layers())
         self.learned.weights.scale.setCurrentText(self.workbench.preferences.get("weights scale", "raw"))
+        self.search.add_page("Step through", self.stepping)
         self.search.add_page("Second opinion", self.opinions_page)
+        self.search.add_page("Think along", self.along)
         self.learned.add_page("Branches", self.branches)
         self.learned.add_page("Review", self.review)
         self.game_card.view.overlays.append(self.review.paint_better_line)
@@ -143,9 +160,11 @@ class PlayTab(Tab):
         self.toolbar.used.connect(self.game_card.view.setFocus)
         self.explain.changed.connect(self._explanation_changed)
         self.search.node_chosen.connect(self.explain.visit)
-        self.search.page_changed.connect(self._show_opinions)
+        self.search.page_changed.connect(self._search_page_changed)
+        self.learned.page_changed.connect(self._lend_policy_layer)
+        self.stepping.ghost_moved.connect(self._show_game)
         self.timeline.review.clicked.connect(lambda: self.review.start())
-        self.review.wanted.connect(lambda: self.learned.show_page(self.review))
+        self.review.wanted.connect(self._show_review)
         self.review.changed.connect(self._show_game)
         self.settings.edited.connect(self._setting_edited)
 
@@ -156,8 +175,14 @@ class PlayTab(Tab):
         if snapshot.is_human and not before.is_human:
             self.game_card.view.setFocus()
         show_notices(self.workbench.banner, self, before, snapshot)
-        for part in (self.toolbar, self.players, self.timeline, self.review):
+        for part in (self.toolbar, self.players, self.timeline, self.review, self.stepping):
             part.show_snapshot(snapshot)
+        if snapshot.search_step and not before.search_step:
+            self.search.show_page(self.stepping)
+        elif before.search_step and not snapshot.search_step and self.search.page() is self.stepping:
+            self.search.show_page(self.search.search_page)
+        if self.search.page() is self.along:
+            self.along.show_snapshot(snapshot)
         self._show_game()
         if snapshot.decision is None or snapshot.decision is not before.decision:
             self._show_decision()
@@ -169,11 +194,18 @@ class PlayTab(Tab):
     def _show_game(self) -> None:
         self.explain.offered = self.review.better_moves
         self.explain.show_snapshot(self.snapshot)
-        self.game_card.hints = _WATCHING_KEYS if self.game_keys() is None else _PLAYING_KEYS
-        self.game_card.show_snapshot(self.snapshot, self.explain.imagined)
-        self.game_card.view.set_tag(
-            self.explain.tag() if self.explain.imagined else self.review.tag() or self.explain.tag()
+        snapshot, card, imagined = self.snapshot, self.game_card, self.explain.imagined
+        card.hints = (
+            _STEPPING_KEYS if snapshot.search_step else _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
         )
+        if self.stepping.board_decision is not None:
+            snapshot = dataclasses.replace(
+                snapshot, decision=self.stepping.board_decision, decided_by=snapshot.controller
+            )
+        card.show_snapshot(snapshot, imagined)
+        card.view.set_ghost(None if imagined else self.stepping.ghost)
+        tag = "" if imagined else self.stepping.tag() or self.review.tag()
+        card.view.set_tag(tag or self.explain.tag())
         self.timeline.curves.show_review(self.review.review, self.snapshot.tick)
         self.search.select(self.explain.moves)
 
@@ -216,6 +248,26 @@ class PlayTab(Tab):
         snapshot = self.session.snapshot
         if self.opinions_page.isVisible() and snapshot.phase is Phase.PAUSED and not snapshot.opinions:
             self.session.ask_opinions(self.players.advisers())
+
+    def _search_page_changed(self) -> None:
+        page = self.search.page()
+        self.learned.setHidden(page in (self.stepping, self.along))  # these two need the whole height
+        if page is not self.stepping:
+            self.session.stop_stepping()
+        elif self.snapshot.search_step is None:
+            self.session.step_search()
+        self.along.show_snapshot(self.snapshot)
+        self._show_opinions()
+        self._lend_policy_layer()
+
+    def _lend_policy_layer(self) -> None:
+        is_shown = self.learned.page() is self.learned.policy_page and not self.learned.isHidden()
+        self.explain.lend_layer(Layer.POLICY, is_shown)
+
+    def _show_review(self) -> None:
+        if self.learned.isHidden():
+            self.search.show_page(self.search.search_page)
+        self.learned.show_page(self.review)
 
     def _explanation_changed(self) -> None:
         self.game_card.view.set_layers(self.explain.layers())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -61,6 +62,8 @@ class WeightsOverTime(Protocol):
 class WeightsView(QWidget):
     """The heat map shows the decision's own weights. The curves follow one feature along a branch."""
 
+    feature_chosen = Signal(str)
+
     def __init__(self, *, shows_gaps: bool = True) -> None:
         super().__init__()
         self._shows_gaps = shows_gaps
@@ -110,6 +113,10 @@ class WeightsView(QWidget):
         self._table, self._source = None, (None, "", 0)
 
     def choose(self, feature: str) -> None:
+        self.show_feature(feature)
+        self.feature_chosen.emit(feature)
+
+    def show_feature(self, feature: str) -> None:
         self._wanted = feature
         self.features.setCurrentText(feature)
         self._redraw()
