@@ -16,6 +16,7 @@ COMMANDS = {
     "record": "record scripted or planner play as demonstrations",
     "export": "write demonstrations as NumPy arrays or a Minari data set",
     "eval": "compare controllers over many games",
+    "exercise": "start or check an exercise for a class",
     "reproduce": "make a paper's tables and figures",
     "compile": "compile the kernels now instead of at first use",
 }

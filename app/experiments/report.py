@@ -38,32 +38,11 @@ class ExperimentReport:
     levels: dict[tuple[str, str], list[Cell]]
     standings: list[LeaderboardRow]
     comparisons: list[Comparison]
-
-    @property
-    def leaderboard(self) -> TextTable:
-        return leaderboard_table(self.standings)
-
-    @property
-    def by_level(self) -> TextTable | None:
-        return (
-            _levels_table(self.summary.controllers, self.levels) if len(self.levels) > len(self.summary.cells) else None
-        )
-
-    @property
-    def ranking(self) -> TextTable | None:
-        """Formula-1 points go to ten places, so they cannot rank more controllers than that."""
-        fits = 1 < len(self.standings) <= len(statistics.FORMULA_1) and not self.experiment.is_class
-        return ranking_table(self.summary) if fits else None
-
-    @property
-    def comparison_tables(self) -> list[TextTable | None]:
-        return _comparison_tables(self.comparisons)
-
-    @property
-    def charts(self) -> list[ResultsChart]:
-        """A class is drawn best first."""
-        order = [each.controller for each in self.standings] if self.experiment.is_class else self.summary.controllers
-        return charts_of(self.summary, order)
+    charts: list[ResultsChart]
+    leaderboard: TextTable
+    by_level: TextTable | None
+    ranking: TextTable | None
+    comparison_tables: list[TextTable | None]
 
     @property
     def tables(self) -> list[TextTable]:
@@ -79,8 +58,9 @@ class ExperimentReport:
         """Those that are worth a terminal's space."""
         if self.experiment.is_class:
             return [self.leaderboard]
-        by_level = self.by_level
-        return [table for table in self.tables if table != by_level or len(table.rows) <= MAX_LEVEL_ROWS_PRINTED]
+        return [
+            table for table in self.tables if table is not self.by_level or len(table.rows) <= MAX_LEVEL_ROWS_PRINTED
+        ]
 
     def records(self) -> dict[str, Records]:
         """By the stem of the CSV file."""
@@ -99,7 +79,16 @@ def make_report(results: ExperimentResults) -> ExperimentReport:
     warning = " ".join(filter(None, (describe_load(summary.controllers, cube), _describe_mixing(results))))
     lead = f"{describe_results(results)} {warning}".strip()
     levels, comparisons = cells_by_level(experiment, cube), _comparisons(experiment, cube)
-    return ExperimentReport(experiment, lead, warning, summary, levels, standings, comparisons)
+    order = [each.controller for each in standings] if experiment.is_class else summary.controllers
+    fits_formula_1 = 1 < len(standings) <= len(statistics.FORMULA_1) and not experiment.is_class
+    return ExperimentReport(
+        *(experiment, lead, warning, summary, levels, standings, comparisons),
+        charts=charts_of(summary, order),
+        leaderboard=leaderboard_table(standings),
+        by_level=_levels_table(summary.controllers, levels) if len(levels) > len(summary.cells) else None,
+        ranking=ranking_table(summary) if fits_formula_1 else None,
+        comparison_tables=_comparison_tables(comparisons),
+    )
 
 
 def write_report(results: ExperimentResults) -> ExperimentReport:

@@ -16,7 +16,7 @@ from ..widgets.drawing import CENTRE, RIGHT, draw_text
 from ..widgets.export import Rows, Tables
 
 LINE = 20  # the height of a title, of an axis, and of a controller's row at its tightest
-TALLEST_ROW = 36
+TALLEST_ROW = 64
 NARROWEST_PANEL = 150
 WIDEST_LABEL = 220
 GAP = 18
@@ -54,9 +54,9 @@ class ChartView(QWidget):
             )
             for index, (game, points) in enumerate(chart.panels):
                 row, column = divmod(index, columns)
-                top = 2 * line + row * (count * row_height + 2 * line)
+                top = 3 * line + row * (count * row_height + 2 * line)
                 plot = QRectF(left + column * width + GAP, top, width - 2 * GAP, count * row_height)
-                if top - line <= event.rect().bottom() and plot.bottom() + line >= event.rect().top():
+                if top - 2 * line <= event.rect().bottom() and plot.bottom() >= event.rect().top():
                     _draw_panel(painter, plot, game, points, chart.is_percent)
                     if column == 0:
                         _draw_labels(painter, QRectF(0, top, left, plot.height()), chart.controllers)
@@ -99,6 +99,7 @@ def _draw_labels(painter: QPainter, box: QRectF, labels: Sequence[str]) -> None:
 
 
 def _draw_panel(painter: QPainter, plot: QRectF, title: str, points: Sequence[Interval], is_percent: bool) -> None:
+    """The axis is at the top, where it is in sight when a tall chart is not scrolled."""
     colors, line = theme.current(), theme.zoomed(LINE)
     ticks = (
         [0.0, 25.0, 50.0, 75.0, 100.0] if is_percent else round_ticks([value for point in points for value in point])
@@ -107,12 +108,12 @@ def _draw_panel(painter: QPainter, plot: QRectF, title: str, points: Sequence[In
     def across(value: float) -> float:
         return plot.left() + plot.width() * (value - ticks[0]) / (ticks[-1] - ticks[0])
 
-    heading = QRectF(plot.left() - GAP / 2, plot.top() - line, plot.width() + GAP, line)
+    heading = QRectF(plot.left() - GAP / 2, plot.top() - 1.8 * line, plot.width() + GAP, line)
     draw_text(painter, heading, printable(title), colors.text, theme.font(12, bold=True), CENTRE)
     for tick in ticks:
         painter.setPen(QColor(colors.border))
         painter.drawLine(QPointF(across(tick), plot.top()), QPointF(across(tick), plot.bottom()))
-        box = QRectF(across(tick) - 1.2 * line, plot.bottom(), 2.4 * line, line - 4)
+        box = QRectF(across(tick) - 1.2 * line, plot.top() - 0.8 * line, 2.4 * line, 0.8 * line)
         draw_text(painter, box, number(tick, 4), colors.muted, theme.font(10), CENTRE)
     for row, (value, low, high) in enumerate(points):
         down, color = plot.top() + plot.height() * (row + 0.5) / len(points), theme.series_color(row)
