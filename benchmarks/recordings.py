@@ -18,7 +18,7 @@ from rollscope.engine import load_game
 from rollscope.engine.recording import Recording, load_recording, save_recording
 from rollscope.engine.recording.export import CaptionedFrames, export_video
 
-GAMES = ("rapid-roll-easy", "aliens", "survivezombies")
+GAMES = ("aliens", "survivezombies")
 COLUMNS = ("Game", "Ticks", "Picture", "Save", "Open", "Seek", "`replay --verify`", "GIF", "MP4")
 
 

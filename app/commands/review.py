@@ -11,7 +11,7 @@ from ...engine import RollscopeError
 from ...engine.recording import SUFFIX, ActionFile, Recording
 from ...engine.recording.storage import describe
 from ...engine.tables import csv_text
-from ..review import MoveFinding, Review, Reviewer, review_game
+from ..review import MoveFinding, Review, Reviewer
 from . import played_games
 from .compile import compile_with_progress
 
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     kinds = f"a {SUFFIX} recording, a demonstration, a GVGAI action file, or an experiment's folder"
     played_games.add_options(parser, kinds)
     parser.add_argument("--episode", type=int, metavar="N", help="for an experiment: its number in episodes.csv")
+    parser.add_argument("--player", type=int, default=0, metavar="N", help="in a two-player game: 0 (the default) or 1")
     parser.add_argument("--effort", type=float, default=1.0, help="multiplies the work of every search (default: 1)")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--brief", action="store_true", help="leave out the line for each move")
@@ -33,11 +34,12 @@ def run(arguments: argparse.Namespace) -> int:
     compile_with_progress(only_imported=True)
     recording = _open(arguments)
     branch = recording.branch if arguments.branch is None else recording.switch(arguments.branch)
+    reviewer = Reviewer(branch, arguments.effort, arguments.player)
     if arguments.csv:
-        sys.stdout.write(csv_text(*review_game(branch, arguments.effort).table()).replace("\r\n", "\n"))
+        sys.stdout.write(csv_text(*reviewer.finish().table()).replace("\r\n", "\n"))
         return 0
-    reviewer = Reviewer(branch, arguments.effort)
-    print(f"{played_games.title(recording)}\n{branch.name}: {describe(branch)}", flush=True)
+    side = f", player {arguments.player}" * branch.game.is_joint
+    print(f"{played_games.title(recording)}\n{branch.name}{side}: {describe(reviewer.review.branch)}", flush=True)
     shown = 0
     for review in reviewer:
         if not arguments.brief and len(review.moves) > shown:

@@ -10,7 +10,7 @@ _SPAWNERS = (Behaviour.SPAWNER, Behaviour.RANDOM_BOMBER, Behaviour.BOMBER_RANDOM
 
 def last_running_tick(game: Game) -> int:
     """The last tick at which a game can be running, before it is lost for lack of time."""
-    limits = [rule.values["limit"] for rule in _timeouts(game) if not rule.values["win"]]
+    limits = [rule.values["limit"] for rule in _timeouts(game) if game.players > 1 or not rule.values["win"]]
     return min([game.max_ticks - 1, *limits])
 
 

@@ -8,7 +8,7 @@ from ...engine.recording import Branch
 from .analyst import Analyst
 from .bisection import last_tick_where
 from .findings import BetterLine, Grade, MoveFinding
-from .forks import line_of
+from .forks import line_of, own_state
 from .survival import Survival
 
 HORIZONS_BEYOND = 4  # a death is avoided by living for this many of the game's horizons beyond it
@@ -29,7 +29,8 @@ def losses(branch: Branch, last_running_tick: int) -> list[tuple[int, int]]:
     found, alive_since = [], 0
     for tick in branch.mark_ticks("death").tolist():
         found.append((alive_since, tick))
-        alive_since = next((state.tick for state in branch.states(tick, branch.ticks) if state.avatar.alive), -1)
+        later = (state.side(branch.player) for state in branch.states(tick, branch.ticks))
+        alive_since = next((state.tick for state in later if state.avatar.alive), -1)
     if branch.status == "loss" and 0 <= alive_since < branch.ticks:
         found.append((alive_since, branch.ticks))
     return [(start, end) for start, end in found if end <= last_running_tick]
@@ -41,7 +42,7 @@ class DeathReview:
     def __init__(self, analyst: Analyst, branch: Branch, start: int, end: int) -> None:
         self._analyst, self._branch, self._start, self._end = analyst, branch, start, end
         self._until = min(end + HORIZONS_BEYOND * branch.game.horizon, analyst.last_running_tick)
-        self._name = f"the {'loss' if branch.state_at(end).avatar.alive else 'death'} at tick {end:,}"
+        self._name = f"the {'loss' if own_state(branch, end).avatar.alive else 'death'} at tick {end:,}"
         self._survivals: dict[int, Survival] = {}
         self._planner_lines: dict[int, dict[int, list[str]]] = {}  # by tick and by fork
 
@@ -57,10 +58,10 @@ class DeathReview:
             yield self._tried_by_planner(finding)
 
     def _played(self, tick: int) -> str:
-        return self._branch.state_at(tick + 1).last_action
+        return own_state(self._branch, tick + 1).last_action
 
     def _has_way_out(self, tick: int) -> bool:
-        state, played = self._branch.state_at(tick), self._played(tick)
+        state, played = own_state(self._branch, tick), self._played(tick)
         survival = self._survivals[tick] = self._search(state)
         safest = survival.safest()
         share = survival.lives(safest) / survival.forks
@@ -89,7 +90,7 @@ class DeathReview:
         return True
 
     def _found_by_search(self, tick: int) -> MoveFinding:
-        state, played, survival = self._branch.state_at(tick), self._played(tick), self._survivals[tick]
+        state, played, survival = own_state(self._branch, tick), self._played(tick), self._survivals[tick]
         better = survival.safest(self._analyst.best_line(state)[0], other_than=played)
         fork, moves = survival.lines[better]
         grade, summary = Grade.BLUNDER, f"{played} missed the last way to avoid {self._name}."
@@ -110,7 +111,7 @@ class DeathReview:
         """A search of one fork knows that fork's luck, and the planner does not."""
         if finding.better is None or not self._survivals[finding.tick].chance:
             return finding
-        state, first = self._branch.state_at(finding.tick), finding.better.moves[0]
+        state, first = own_state(self._branch, finding.tick), finding.better.moves[0]
         tries = {fork: self._analyst.play_on(state, self._until, fork, first) for fork in range(PLANNER_FORKS)}
         lived = [self._line(state, moves, fork) for fork, moves in tries.items() if moves]
         evidence = f"{finding.evidence} Playing on after {first}, the planner lived in {len(lived)} of {PLANNER_FORKS}."
@@ -130,7 +131,7 @@ class DeathReview:
             "the next tick, where there are too many lines to try them all."
         )
         return MoveFinding(
-            tick, Grade.MISTAKE, summary, False, evidence, self._line(self._branch.state_at(tick), moves, fork)
+            tick, Grade.MISTAKE, summary, False, evidence, self._line(own_state(self._branch, tick), moves, fork)
         )
 
     def _unavoidable(self) -> MoveFinding:

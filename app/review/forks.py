@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...engine import Action, State
+from ...engine.recording import Branch
 from ...engine.seeds import nth_seed
 from .findings import BetterLine
 
@@ -14,6 +15,11 @@ _TICK_BITS = 24
 def fork_seed(fork: int) -> int:
     """A tick's number is added to this, so that lines on one fork meet nearly the same luck."""
     return nth_seed(fork, "review") << _TICK_BITS
+
+
+def own_state(branch: Branch, tick: int) -> State:
+    """As the branch's player has it. On its forks, any other player moves at random."""
+    return branch.state_at(tick).side(branch.player)
 
 
 def has_lost(state: State) -> bool:

@@ -8,7 +8,7 @@ from ...engine.recording import Branch
 from .analyst import Analyst, WinSearch
 from .bisection import last_tick_where
 from .findings import Grade, MoveFinding
-from .forks import draws_no_random_number, end_of, line_of
+from .forks import draws_no_random_number, end_of, line_of, own_state
 
 QUICK_WORK, THOROUGH_WORK = 200_000, 1_500_000  # ticks for the planner's search: at any tick, and after a suspect move
 PROOF_TICKS = 1_500_000
@@ -31,7 +31,9 @@ class PuzzleReview:
         self._wins: dict[int, list[str]] = {}
 
     def applies(self) -> bool:
-        return all(self._analyst.looks_deterministic(self._branch.state_at(t)) for t in (0, self._end // 2, self._end))
+        return all(
+            self._analyst.looks_deterministic(own_state(self._branch, t)) for t in (0, self._end // 2, self._end)
+        )
 
     def verdict(self) -> PuzzleVerdict:
         known = -1
@@ -48,19 +50,19 @@ class PuzzleReview:
 
     def _is_winnable(self, tick: int) -> bool:
         return tick in self._wins or self._keep(
-            tick, self._analyst.find_win(self._branch.state_at(tick), QUICK_WORK).moves
+            tick, self._analyst.find_win(own_state(self._branch, tick), QUICK_WORK).moves
         )
 
     def _keep(self, tick: int, moves: list[str] | None) -> bool:
         """Keep the moves, if they really win from this tick."""
-        state = self._branch.state_at(tick)
+        state = own_state(self._branch, tick)
         if moves and all(end_of(state, moves, fork).status == "win" for fork in range(FORKS)):
             self._wins[tick] = moves
         return tick in self._wins
 
     def _examine(self, tick: int) -> MoveFinding | None:
         """The finding against this tick's move, or None if a closer look finds a win after it."""
-        state, later, win = self._branch.state_at(tick), self._branch.state_at(tick + 1), self._wins[tick]
+        state, later, win = own_state(self._branch, tick), own_state(self._branch, tick + 1), self._wins[tick]
         if any(self._keep(tick + 1, moves) for moves in (win[1:], win, *(undo + win for undo in _undos(state, later)))):
             return None
         proof = self._analyst.try_every_line(state, later.last_action, PROOF_TICKS)

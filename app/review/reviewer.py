@@ -10,6 +10,7 @@ from ...engine.recording import Branch
 from .analyst import Analyst, ReviewStopped
 from .deaths import DeathReview, losses
 from .findings import Grade, MoveFinding, Review
+from .forks import own_state
 from .moves import grade_move
 from .puzzles import PuzzleReview
 
@@ -21,8 +22,6 @@ def why_not_reviewable(game: Game) -> str:
     """The reason, or nothing if its games can be reviewed."""
     if not {MODEL, SPRITES} <= game.capabilities:
         return f"A review searches ahead in a compiled model of the game, and {game.name} has none."
-    if game.players != 1:
-        return f"Only games for one player can be reviewed, and {game.name} is for {game.players}."
     return ""
 
 
@@ -35,12 +34,12 @@ class Reviewer:
     def __init__(self, branch: Branch, effort: float = 1.0, player: int = 0) -> None:
         if reason := why_not_reviewable(branch.game):
             raise RollscopeError(reason)
-        if player not in range(branch.game.players):
-            raise RollscopeError(f"{branch.game.name} has no player {player}.")
+        branch.game.require_player(player)
         if not (math.isfinite(effort) and 0 < effort <= MAX_EFFORT):
             raise RollscopeError(f"The effort of a review must be above 0 and at most {MAX_EFFORT:g}, not {effort:g}.")
-        self.review = Review(branch, "Starting")  # the newest
-        self._branch, self._effort = branch, effort
+        self._branch, self._effort = branch.sides[player], effort
+        notes = ("The other player is taken to move at random.",) * (branch.game.players > 1)
+        self.review = Review(self._branch, "Starting", notes=notes)  # the newest
         self._analyst: Analyst | None = None
         self._is_stopped = False
         self._outcomes: dict[int, int] = {}  # by tick: 1 where best play is known to win, and −1 where it loses
@@ -58,7 +57,7 @@ class Reviewer:
         return self.review
 
     def __iter__(self) -> Iterator[Review]:
-        analyst = self._analyst = Analyst(self._branch.game, self._effort)
+        analyst = self._analyst = Analyst(self._branch.game.side(self._branch.player), self._effort)
         try:
             with contextlib.suppress(ReviewStopped):
                 if not self._is_stopped:
@@ -87,7 +86,7 @@ class Reviewer:
         branch, deaths = self._branch, self.review.turning_points
         end = deaths[0].tick if deaths else branch.ticks - (branch.status != "running")
         puzzle = PuzzleReview(analyst, branch, end)
-        if self._outcomes.get(0) == -1 or not puzzle.applies():
+        if branch.game.players > 1 or self._outcomes.get(0) == -1 or not puzzle.applies():
             return
         if branch.status == "win":
             self._outcomes |= dict.fromkeys(range(branch.ticks), 1)
@@ -103,15 +102,16 @@ class Reviewer:
         branch, moves, findings = self._branch, [], list[MoveFinding]()
         turning_points = {finding.tick: finding for finding in self.review.turning_points}
         yield self._report(stage="Grading the moves")
-        state = branch.state_at(0)
-        for tick, later in enumerate(branch.states(1, branch.ticks) if branch.ticks else ()):
+        state = own_state(branch, 0)
+        for tick, whole in enumerate(branch.states(1, branch.ticks) if branch.ticks else ()):
+            later = whole.side(branch.player)
             move, finding = grade_move(analyst, state, later, self._outcomes.get(tick))
             if point := turning_points.get(tick):
                 move = move._replace(grade=point.grade, best=point.better.moves[0] if point.better else move.best)
             elif finding:
                 findings.append(finding)
             moves.append(move)
-            state = later.copy()
+            state = later
             if len(moves) % _MOVES_PER_REPORT == 0 or len(moves) == branch.ticks:
                 yield self._report(moves=tuple(moves), other_findings=tuple(findings))
 

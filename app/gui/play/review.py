@@ -1,5 +1,7 @@
 """Reviewing the game that is shown: the background job, its findings as a page, and the better line on the board."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
@@ -11,7 +13,19 @@ from ...review import MoveFinding, Review, Reviewer, why_not_reviewable
 from ...session import Phase, Session, Snapshot
 from ..jobs import Job
 from ..shell import Workbench
-from ..widgets.basics import STRETCH, Button, Label, ShortLabel, boxed, column, flat_table, row, scrolling, tooltip
+from ..widgets.basics import (
+    STRETCH,
+    Button,
+    ComboBox,
+    Label,
+    ShortLabel,
+    boxed,
+    column,
+    flat_table,
+    row,
+    scrolling,
+    tooltip,
+)
 from ..widgets.export import Tables
 from .better_line import draw_better_line
 from .review_curves import mark_icon
@@ -19,6 +33,11 @@ from .review_curves import mark_icon
 _COLUMNS = ("Tick", "Grade", "What happened")
 _EFFORT_STEP, _MOST_EFFORT = 5.0, 125.0
 _INVITATION = "A search grades each move, and finds the last tick at which a lost game could be saved. Press G."
+
+
+class _Subject(NamedTuple):
+    branch: Branch
+    player: int
 
 
 class ReviewPage(QWidget):
@@ -33,8 +52,9 @@ class ReviewPage(QWidget):
         self._session: Session = workbench.session
         self.review: Review | None = None  # the one that is shown
         self._snapshot = Snapshot()
-        self._reviews: dict[Branch, tuple[Review, float]] = {}  # with their efforts
+        self._reviews: dict[_Subject, tuple[Review, float]] = {}  # with their efforts
         self._reviewer: Reviewer | None = None
+        self._reviewed: _Subject | None = None  # by that reviewer
         self._jobs: list[Job] = []
         self._effort = 1.0  # of the newest reviewer
         self._is_due = False  # whether one starts as soon as the game stands still
@@ -49,7 +69,11 @@ class ReviewPage(QWidget):
             signal.connect(lambda item: self._session.seek(self._listed[self.table.indexOfTopLevelItem(item)].tick))
         self.next = Button("Next mistake", self.go_to_mistake, "M, and J for the one before", "small")
         self.again = Button("Try again from here", self.try_again, "Take over here, in a new branch (Y)", "small")
-        buttons = row(self.next, self.again, STRETCH, self.run)
+        self.side = ComboBox("Player to review", 8, "Whose moves are graded")
+        self.side.addItems(["Player 0", "Player 1"])
+        self.side.activated.connect(self._side_chosen)
+        self.side.hide()
+        buttons = row(self.next, self.again, STRETCH, self.side, self.run)
         self.setLayout(column(self.status, (self.table, 1), (scrolling(boxed(row(self.detail))), 1), buttons))
         self._show_review()
 
@@ -76,9 +100,9 @@ class ReviewPage(QWidget):
     def stop(self) -> None:
         """What has been found so far stays."""
         self._is_due, self._jump_from = False, None
-        if self._reviewer is not None:
+        if self._reviewer is not None and self._reviewed is not None:
             self._reviewer.stop()
-            self._reviews[self._reviewer.review.branch] = self._reviewer.review, self._effort
+            self._reviews[self._reviewed] = self._reviewer.review, self._effort
             self._reviewer = None
             self._show_review()
 
@@ -102,19 +126,20 @@ class ReviewPage(QWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
         branches = snapshot.history.branches if snapshot.history else ()
-        if self._reviewer and self._reviewer.review.branch is not self._branch():
+        if self._reviewer and self._reviewed != self._subject():
             self.stop()
-        self._reviews = {branch: kept for branch, kept in self._reviews.items() if branch in branches}
+        self._reviews = {subject: kept for subject, kept in self._reviews.items() if subject.branch in branches}
+        self.side.setVisible(snapshot.history is not None and snapshot.history.game.is_joint)
         self.refresh()
         if self.isVisible() and (snapshot.tick, snapshot.game) != (before.tick, before.game):
             self._show_place()
 
     def refresh(self) -> None:
         """Call it for every frame."""
-        branch = self._branch()
-        if self._is_due and branch and self._snapshot.phase in (Phase.PAUSED, Phase.REPLAYING):
-            self._launch(branch)
-        kept = self._reviews.get(branch) if branch else None
+        subject = self._subject()
+        if self._is_due and subject and self._snapshot.phase in (Phase.PAUSED, Phase.REPLAYING):
+            self._launch(subject)
+        kept = self._reviews.get(subject) if subject else None
         review = self._reviewer.review if self._reviewer else kept and kept[0]
         if review is not self.review:
             self.review = review
@@ -138,20 +163,26 @@ class ReviewPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._show_place()
 
-    def _branch(self) -> Branch | None:
-        return self._snapshot.history.branch if self._snapshot.history else None
+    def _subject(self) -> _Subject | None:
+        history = self._snapshot.history
+        return history and _Subject(history.branch, self.side.currentIndex() if history.game.is_joint else 0)
+
+    def _side_chosen(self) -> None:
+        self.show_snapshot(self._snapshot)
+        self.start()
 
     def _run_clicked(self) -> None:
         if self._reviewer:
             self.stop()
-        elif self.review and not self.review.stage:
-            self._begin(min(self._reviews[self.review.branch][1] * _EFFORT_STEP, _MOST_EFFORT))
+        elif self.review and not self.review.stage and (subject := self._subject()):
+            self._begin(min(self._reviews[subject][1] * _EFFORT_STEP, _MOST_EFFORT))
         else:
             self.start()
 
     def _begin(self, effort: float) -> None:
-        if (branch := self._branch()) is None:
+        if (subject := self._subject()) is None:
             return
+        branch = subject.branch.sides[subject.player]
         if reason := why_not_reviewable(branch.game):
             self._workbench.report(reason, "info")
             return
@@ -160,11 +191,12 @@ class ReviewPage(QWidget):
         self._is_due, self._effort = True, effort
         self._jump_from = branch.ticks if branch.status == "loss" else None
 
-    def _launch(self, branch: Branch) -> None:
+    def _launch(self, subject: _Subject) -> None:
         self._is_due = False
-        if why_not_reviewable(branch.game):  # another game was opened meanwhile
+        if why_not_reviewable(subject.branch.game):  # another game was opened meanwhile
             return
-        reviewer = self._reviewer = Reviewer(branch, self._effort)
+        reviewer = Reviewer(subject.branch, self._effort, subject.player)
+        self._reviewer, self._reviewed = reviewer, subject
 
         def end(error: Exception | None = None) -> None:
             if reviewer is self._reviewer:

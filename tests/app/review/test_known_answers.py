@@ -11,6 +11,7 @@ from rollscope.app.review.clock import ignores_clock, last_running_tick
 from rollscope.app.review.deaths import HORIZONS_BEYOND
 from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.recording import Recording
+from support.games import tiny_game
 from support.reviews import boxes, dead_end, game_of, played
 
 ROOM = "wwwwww/w    w/wAb  w/w   gw/w    w/wwwwww"
@@ -209,3 +210,33 @@ def test_bisection_finds_every_boundary(growth):
     for last in range(2, 40):
         found = last_tick_where(lambda tick, last=last: tick <= last, 3, 37, growth)
         assert found == (min(last, 37) if last >= 3 else None)
+
+
+DUEL = """
+BasicGame no_players=2
+    SpriteSet
+        pit > Immovable
+        avatar > MovingAvatar
+            blue >
+            pink >
+    LevelMapping
+        p > pit
+        A > blue
+        B > pink
+    InteractionSet
+        avatar wall > stepBack
+        avatar pit > killSprite
+    TerminationSet
+        SpriteCounter stype=blue limit=0 win=False,True
+        SpriteCounter stype=pink limit=0 win=True,False
+"""
+
+
+def test_each_side_of_a_two_player_game_is_reviewed_apart():
+    recording = Recording(tiny_game(DUEL, "wwwwwwww\nwA wB pw\nwwwwwwww"), 0)
+    for tick in range(2):
+        recording.play(tick, ("NIL", "RIGHT"), ("human", "human"))
+    winner, loser = (review_game(recording.branch, 0.1, player) for player in (0, 1))
+    (finding,) = loser.findings
+    assert (finding.tick, finding.grade, finding.is_proved, winner.findings) == (1, Grade.BLUNDER, False, [])
+    assert [[move.played for move in review.moves] for review in (winner, loser)] == [["NIL"] * 2, ["RIGHT"] * 2]
