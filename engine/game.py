@@ -18,6 +18,7 @@ from .capabilities import LEVEL_TEXT, MODEL, Capability
 from .errors import RollscopeError, unknown
 from .model import Model
 from .state import State
+from .symmetries import Symmetries
 
 _SIDE_MARK = ", player "
 
@@ -140,6 +141,11 @@ class Game(ABC):
     @property
     def level(self) -> str:
         return self.source.level
+
+    @functools.cached_property
+    def symmetries(self) -> Symmetries:
+        """How its levels may be turned over, with the actions turned alike. A game's class may simply set it."""
+        return Symmetries()
 
     @functools.cached_property
     def goal(self) -> str:

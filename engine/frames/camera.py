@@ -81,10 +81,12 @@ class Camera:
 
     def _aim_at(self, game: Game) -> None:
         view, self.game = self.view, game
-        across, down = (
-            _pooled_axis(view.edges(count, 0, 1)) if view.pooled else _axis(view.edges(count, size, game.block), size)
-            for count, size in ((view.columns, game.width * game.block), (view.rows, game.height * game.block))
-        )
+        if view.pooled:
+            across = _pooled_axis(view.edges(view.columns, 0, 1), 0)
+            down = _pooled_axis(view.edges(view.picture_rows, 0, 1), view.gauge_rows)
+        else:
+            sides = (view.columns, game.width * game.block), (view.rows, game.height * game.block)
+            across, down = (_axis(view.edges(count, size, game.block), size) for count, size in sides)
         self.projection = Projection(
             across=across, down=down, follow=view.follow, pooled=view.pooled, inks=self.palette.inks
         )
@@ -100,7 +102,7 @@ class Camera:
         """Spread a number for each pixel of the state's frame over a grid that covers the screen, 0 out of view."""
         x, y = self._paint(state)[1]
         rows, columns = (
-            self._under(self.view.rows, y, self.game.height),
+            self._under(self.view.picture_rows, y, self.game.height) + self.view.gauge_rows,
             self._under(self.view.columns, x, self.game.width),
         )
         return np.pad(values, 1)[np.ix_(rows, columns)]
@@ -133,9 +135,9 @@ def _axis(edges_px: np.ndarray, screen_px: int) -> Axis:
     return Axis(pixels=pixels, screen=screen, first=first.astype(np.int16), last=last.astype(np.int16))
 
 
-def _pooled_axis(edges_cells: np.ndarray) -> Axis:
+def _pooled_axis(edges_cells: np.ndarray, first_pixel: int) -> Axis:
     reach = min(int(edges_cells[-1]), _FARTHEST_CELL)
-    pixels = np.searchsorted(edges_cells[1:], np.arange(-reach, reach + 1))
+    pixels = first_pixel + np.searchsorted(edges_cells[1:], np.arange(-reach, reach + 1))
     return Axis(pixels=len(edges_cells) - 1, screen=reach, first=pixels.astype(np.int16))
 
 

@@ -16,7 +16,8 @@ class View:
     A view that follows the avatar is sharp near it and coarse far away. Its middle pixels are `pixel_cells` wide, and
     each one further out is `growth` times as wide, rounded to a whole number of the middle ones.
 
-    A `pooled` one loses nothing rare or far away, and shows what the avatar holds: see `pooling.py`.
+    A `pooled` one loses nothing rare or far away, and shows what the avatar holds: see `pooling.py`. With two more
+    rows than columns, its gauges have those rows to themselves. Otherwise they cover the picture's outermost rows.
     """
 
     columns: int = 84
@@ -37,6 +38,15 @@ class View:
     @property
     def pixels(self) -> int:
         return self.columns * self.rows
+
+    @property
+    def gauge_rows(self) -> int:
+        """Above the picture, and again below it."""
+        return int(self.pooled and self.rows == self.columns + 2)
+
+    @property
+    def picture_rows(self) -> int:
+        return self.rows - 2 * self.gauge_rows
 
     def edges(self, count: int, screen_px: int, block: int) -> np.ndarray:
         """[count + 1] where the pixels along one side begin and end, in game pixels from the view's origin.

@@ -18,6 +18,7 @@ from ..game import Game, GameSource, unpickle_game
 from ..kernels import array_of
 from ..loading import VGDL_GAMES
 from ..state import State, as_seed
+from ..symmetries import Symmetries
 from .analysis import Analysis, analyse, avatar_types
 from .description import Description, TerminationRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
@@ -31,7 +32,7 @@ from .rules.endings import OVERLOADED, TERMINATION_BITS
 from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES, World
 from .tables import Tables
 from .two_players import TwoPlayerState
-from .variation import Varier
+from .variation import TypeFacts, Varier
 from .viewpoints import actions_of, types_seen
 from .wording import ending_in_words, goal_of
 
@@ -172,6 +173,10 @@ class VgdlGame(CompiledGame):
         avatars = avatar_types(self.description, level)
         is_exact = len(level.census) <= MAX_FIXTURE_TYPES  # or else the counts decide which types are fixtures
         return (frozenset(level.census), level.block, avatars) if is_exact else None
+
+    @functools.cached_property
+    def symmetries(self) -> Symmetries:
+        return TypeFacts(self.description, self._analysis).symmetries if self.players == 1 else Symmetries()
 
     def varied(self, seed: int, strength: float | None = None) -> Game:
         if self.players > 1:

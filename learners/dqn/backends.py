@@ -3,17 +3,18 @@
 import importlib.util
 import runpy
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...engine import RollscopeError
+from ...engine import Game, RollscopeError
 from .compiled import CompiledLearner, CompiledNetwork, can_compile
 from .layout import Layout
 from .learner import Learner
 from .settings import DqnSettings
+from .symmetry import SharedWeights, turns_of
 
 _NO_CUDA_BUILD = "The installed torch was built without CUDA. To use the GPU, install a CUDA build from pytorch.org."
 
@@ -26,13 +27,18 @@ def make_network(layout: Layout, vector: np.ndarray) -> Callable[[np.ndarray], n
     return TorchNetwork(layout, vector)
 
 
-def make_learner(layout: Layout, settings: DqnSettings, first: np.ndarray) -> Learner[Any]:
+def make_learner(layout: Layout, settings: DqnSettings, first: np.ndarray, levels: Sequence[Game] = ()) -> Learner[Any]:
+    """With `symmetry`, it shares weights over the symmetries of these levels."""
+    turns = turns_of(levels, layout) if settings.symmetry and levels else []
+    shared = SharedWeights(layout, turns) if len(turns) > 1 else None
+    if shared:
+        shared.equalise(first)
     device = "cuda" if _uses_cuda(settings.device) else "cpu"
     if device == "cpu" and settings.backend == "auto" and can_compile(layout):
-        return CompiledLearner(layout, first)
+        return CompiledLearner(layout, first, shared)
     from .torch_network import TorchLearner
 
-    return TorchLearner(layout, first, device, settings.threads)
+    return TorchLearner(layout, first, device, settings.threads, shared)
 
 
 def gpu_notice(device: str) -> str | None:

@@ -30,7 +30,7 @@ class Layout:
     """
 
     def __init__(self, game: Game, design: Design, network: Any = None) -> None:
-        palette = InkPalette(game, design.frame_view().pooled)
+        self.palette = palette = InkPalette(game, design.frame_view().pooled)
         self.design = design
         is_module = hasattr(network, "state_dict") and not isinstance(network, type)
         make_module = functools.partial(_copy_of, network) if is_module else network

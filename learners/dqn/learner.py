@@ -10,6 +10,7 @@ from .layout import Layout
 from .loss import LossSettings
 from .memory import Minibatch
 from .settings import DqnSettings
+from .symmetry import SharedWeights
 
 Vector = TypeVar("Vector", bound=Any)
 
@@ -20,8 +21,8 @@ _VECTORS = ("online", "target", "average", "means", "squares")
 class Learner(ABC, Generic[Vector]):
     """The online network, its target, the running average that is played, and Adam's moments."""
 
-    def __init__(self, layout: Layout, first: np.ndarray) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, first: np.ndarray, shared: SharedWeights | None) -> None:
+        self.layout, self.shared = layout, shared
         self.updates = 0
         self.online, self.target, self.average = self._own(first), self._own(first), self._own(first)
         self.gradient, self.means, self.squares = (self._own(np.zeros_like(first)) for _ in range(3))

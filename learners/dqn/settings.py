@@ -62,6 +62,9 @@ class DqnSettings(Design):
     )
     patience: int | None = setting(None, "Cut an episode short after this many steps without a reward.", 1, _MANY)
 
+    symmetry: bool = setting(
+        False, "Share the weights of an mlp over each way of turning the game over that its rules allow.", live=False
+    )
     batch: int = setting(64, "Transitions in each update.", 1, 4096)
     replay_ratio: float = setting(1.0, "Transitions trained on for each step played.", 0.01, 1024)
     learning_rate: float = setting(2e-3, "Adam's step size at the start.", 0, 1)
@@ -124,16 +127,17 @@ class DqnSettings(Design):
     overlap: bool = setting(False, "Learn from earlier steps while the next is played.", live=False)
 
 
-# For games that move by cells, as VGDL's do. They are seldom symmetric.
+# For games that move by cells, as VGDL's do.
 _ON_A_GRID = {
     "view": "pooled",
     "view_columns": 15,
-    "view_rows": 15,
+    "view_rows": 17,
     "view_pixel": 1.0,
     "view_growth": 1.2,
     "width": 128,
     "hidden_norm": True,
     "mirror": False,
+    "symmetry": True,
     "repeat": 1,
     "games": 128,
     "memory": 400_000,

@@ -16,6 +16,7 @@ from .memory import Minibatch
 from .modules import MODULES
 from .own_network import seeded
 from .settings import DqnSettings
+from .symmetry import SharedWeights
 
 
 @contextlib.contextmanager
@@ -51,10 +52,13 @@ class TorchNetwork:
 
 
 class TorchLearner(Learner[Tensor]):
-    def __init__(self, layout: Layout, first: np.ndarray, device: str, threads: int) -> None:
+    def __init__(
+        self, layout: Layout, first: np.ndarray, device: str, threads: int, shared: SharedWeights | None = None
+    ) -> None:
         self._device = device
         self._threads = threads
-        super().__init__(layout, first)
+        super().__init__(layout, first, shared)
+        self._shared_places = torch.tensor(shared.places(), device=device) if shared else None
         self._online, self._target = (TorchNetwork(layout, vector, threads) for vector in (self.online, self.target))
         tensors = self._online.module.state_dict(keep_vars=True)
         for name, gradient in layout.named(self.gradient).items():  # a shared layer takes its last name, as above
@@ -88,6 +92,8 @@ class TorchLearner(Learner[Tensor]):
         loss = batch_loss(self.loss_settings, batch.struct, _as_array(q), next_q, choosing_q, q_gradient)
         self.gradient.zero_()
         (q * self._own(q_gradient)).sum().backward()  # `q.backward(gradient)` would import torch's compiler
+        if self._shared_places is not None:
+            self.gradient[self._shared_places] = self.gradient[self._shared_places].sum(1, keepdim=True)
         adam(
             [self.online],
             [self.gradient],

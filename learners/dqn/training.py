@@ -55,7 +55,7 @@ class TrainingLoop:
         self.counts = Counts()
         self._generator = np.random.default_rng(seed % 2**64)
         self._rng = Rng(state=int(self._generator.integers(2**63)))
-        self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator))
+        self.learner = make_learner(self.layout, settings, self.layout.first_weights(self._generator), levels.training)
         self.curriculum = Curriculum(levels, seed)
         self.actors = Actors(self.curriculum, self.layout, settings, self._generator)
         self.teaching = Teaching(self.curriculum, self.layout, settings)

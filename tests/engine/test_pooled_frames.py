@@ -96,6 +96,16 @@ def test_a_far_key_shows_among_walls_and_the_gauges_show_what_is_held():
     assert rows == ["k    ", "wwwww", "w awk", "wwwww", "aaa  "]
 
 
+def test_two_more_rows_hold_the_gauges_clear_of_the_picture():
+    game = tiny_game(RULES, "w" * 40 + "\nwAk" + "w" * 35 + "kw\n" + "w" * 40)
+    camera, state = Camera(game, View(3, 5, True, pooled=True)), game.start()
+    signs = {ink: kind.name[0] for kind, ink in zip(game.types, camera.palette.inks[:, 0], strict=True)} | {BLANK: " "}
+    state.step("RIGHT")
+    frame = camera.draw(state)
+    assert ["".join(signs[ink] for ink in row) for row in frame] == ["k  ", "www", "wak", "www", "aaa"]
+    assert signs[camera.onto_screen(frame, state)[6, 10]] == "a"
+
+
 def test_a_pooled_view_must_follow_the_avatar():
     with pytest.raises(RollscopeError, match="pooled view follows"):
         View(9, 9, pooled=True)

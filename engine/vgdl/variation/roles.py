@@ -1,11 +1,11 @@
 """What a level's characters are for, worked out from the rules and from the level itself. No name is consulted."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from ...actions import Action
+from ...symmetries import Symmetries
 from ..analysis import Analysis, resource_of
 from ..description import Description, TypeRule
 from ..rules.codes import Effect, Termination
@@ -19,14 +19,15 @@ FEWEST_TERRAIN_CELLS = 12
 _BLOCKING = (Effect.STEP_BACK, Effect.UNDO_ALL, Effect.WALL_STOP)
 _TURNING = (Effect.REVERSE_DIRECTION, Effect.TURN_AROUND, Effect.FLIP_DIRECTION)
 _ACROSS, _UPRIGHT = {Action.LEFT, Action.RIGHT}, {Action.UP, Action.DOWN}
-
-
-class Symmetries(NamedTuple):
-    """The ways in which a level may be turned over."""
-
-    left_right: bool
-    up_down: bool
-    diagonal: bool
+_WAYS = {  # of the effects that have a direction of their own
+    Effect.KILL_IF_FROM_ABOVE: Action.DOWN,
+    Effect.KILL_IF_NOT_UPRIGHT: Action.UP,
+    Effect.TURN_AROUND: Action.DOWN,
+    Effect.SPAWN_ABOVE: Action.UP,
+    Effect.SPAWN_BELOW: Action.DOWN,
+    Effect.SPAWN_LEFT: Action.LEFT,
+    Effect.SPAWN_RIGHT: Action.RIGHT,
+}
 
 
 class TypeFacts:
@@ -53,11 +54,13 @@ class TypeFacts:
         self._stoppable = self._families(
             rule.subject for rule in game.interactions if rule.effect.code in (*_BLOCKING, Effect.REVERSE_DIRECTION)
         )
-        one_way = {self._drifts[name] for name in self._drifts.keys() - turning}
-        one_way |= {Action.DOWN for kind in kinds if kind.values["gravity"]}
         self.moves = set(_actions_of(game.types[analysis.player]))
-        is_free = self.moves >= _ACROSS | _UPRIGHT and not set(self._drifts.values()) & (_ACROSS | _UPRIGHT)
-        self.symmetries = Symmetries(not one_way & _ACROSS, not one_way & _UPRIGHT, is_free and not one_way & _UPRIGHT)
+        ways = {kind.name: _drift(kind) for kind in kinds if not kind.is_avatar}  # an arrow on the floor has one too
+        one_way = {ways[name] for name in ways.keys() - turning}
+        one_way |= {_WAYS.get(rule.effect.code, "NONE") for rule in game.interactions}
+        one_way |= {Action.DOWN for kind in kinds if kind.values["gravity"]}
+        is_free = self.moves >= _ACROSS | _UPRIGHT and not (one_way | set(ways.values())) & (_ACROSS | _UPRIGHT)
+        self.symmetries = Symmetries(not one_way & _ACROSS, not one_way & _UPRIGHT, is_free)
 
     def lanes(self, types: set[str]) -> set[str]:
         """The directions in which these types, or what they spawn, cross the level with nothing to stop them."""

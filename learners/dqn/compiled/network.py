@@ -7,6 +7,7 @@ import numpy as np
 from ..layout import Layout
 from ..learner import Learner
 from ..memory import Minibatch
+from ..symmetry import SharedWeights
 from .descent import adam_step, add_gradient
 from .layers import Activations, MlpScratch, MlpWeights, value_stacks
 from .simd import SIMD_WIDTH
@@ -37,8 +38,8 @@ class CompiledNetwork:
 
 
 class CompiledLearner(Learner[np.ndarray]):
-    def __init__(self, layout: Layout, first: np.ndarray) -> None:
-        super().__init__(layout, first)
+    def __init__(self, layout: Layout, first: np.ndarray, shared: SharedWeights | None = None) -> None:
+        super().__init__(layout, first, shared)
         self._network = CompiledNetwork(layout, self.online)
         self._structs = [_as_struct(layout, vector) for vector in (self.online, self.target, self.gradient)]
         for kernel in (value_stacks, add_gradient, adam_step):  # now, so that compiling takes none of a run's minutes
@@ -56,6 +57,8 @@ class CompiledLearner(Learner[np.ndarray]):
     def _descend(self, batch: Minibatch, rate: float) -> float:
         online, target, gradient = self._structs
         loss = add_gradient(self._network.net, online, target, gradient, self.loss_settings, batch.struct)
+        if self.shared:
+            self.shared.pool(self.gradient)
         adam_step(self.online, self.gradient, self.means, self.squares, rate, self.updates + 1)
         return loss
 

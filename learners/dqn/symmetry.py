@@ -1,0 +1,105 @@
+"""Sharing weights over a game's symmetries, so that what is learned one way round is known every way round.
+
+Each layer has a block of units for each *turn*, a way of turning a frame over, and every block has the same weights,
+turned that way. That makes the network equivariant (Cohen and Welling, 2016; van der Pol et al., 2020). Its weights are
+stored and used as any others are: those that are shared begin equal, and stay so because they get the same gradient.
+"""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...engine import Action, Game
+from ...engine.frames.view import View
+from ...engine.kernels import Span, entry, f32, f64, i32, part
+from .layout import Layout
+
+Turn = tuple[tuple[int, int], tuple[int, int]]  # a matrix on (x, y)
+
+_UNTURNED: Turn = ((1, 0), (0, 1))
+_FLIPS: tuple[Turn, ...] = (((-1, 0), (0, 1)), ((1, 0), (0, -1)), ((0, 1), (1, 0)))  # in the order of `Symmetries`
+_MOVES = {Action.RIGHT: (1, 0), Action.LEFT: (-1, 0), Action.DOWN: (0, 1), Action.UP: (0, -1)}  # in that of headings
+
+
+def turns_of(levels: Sequence[Game], layout: Layout) -> list[Turn]:
+    """The turns that all of these levels, the view and the network allow. The first changes nothing."""
+    design, view = layout.design, layout.design.frame_view()
+    is_mlp = layout.make_module is None and design.network == "mlp" and not design.mirror
+    if not (is_mlp and view.follow and (view.gauge_rows or not view.pooled) and levels[0].on_grid):
+        return [_UNTURNED]
+    left_right, up_down, diagonal = np.all([level.symmetries for level in levels], axis=0)
+    flips = list(itertools.compress(_FLIPS, (left_right, up_down, diagonal and view.columns == view.picture_rows)))
+    turns = [_UNTURNED]
+    for turn in turns:
+        turns += {_product(flip, turn): None for flip in flips if _product(flip, turn) not in turns}
+    return turns if design.width % len(turns) == 0 else [_UNTURNED]
+
+
+class SharedWeights:
+    def __init__(self, layout: Layout, turns: list[Turn]) -> None:
+        width, places = layout.design.width, layout.named(np.arange(layout.size, dtype=np.int32))
+        block = width // len(turns)
+        starts = [
+            np.concatenate([places[name].reshape(-1, width)[rows, number * block] for name, rows in turned.items()])
+            for number, turned in enumerate(_turned_rows(layout, turns, turn) for turn in turns)
+        ]
+        self._starts = np.stack(starts, axis=1)  # [sets, turns] where each block of a set of equal ones begins
+        self._sums = np.zeros(block)
+        sum_blocks.load()
+
+    def places(self) -> np.ndarray:
+        """[sets, turns, block] positions in a vector of weights. Along the second axis the weights are equal."""
+        return self._starts[..., None] + np.arange(len(self._sums))
+
+    def equalise(self, weights: np.ndarray) -> None:
+        weights[self.places()] = weights[self.places()[:, :1]]
+
+    def pool(self, gradient: np.ndarray) -> None:
+        """Give each weight the sum of the gradients of all that it is shared with."""
+        sum_blocks(gradient, self._starts, self._starts.shape[1], self._sums)
+
+
+@entry
+def sum_blocks(vector: Span[f32], starts: Span[i32], turns: int, sums: Span[f64]) -> None:
+    for first in range(0, len(starts), turns):
+        for at in range(len(sums)):
+            sums[at] = 0.0
+        for turn in range(turns):
+            block = part(vector, starts[first + turn], len(sums))
+            for at in range(len(sums)):
+                sums[at] += block[at]
+        for turn in range(turns):
+            block = part(vector, starts[first + turn], len(sums))
+            for at in range(len(sums)):
+                block[at] = sums[at]
+
+
+def _product(first: Turn, second: Turn) -> Turn:
+    (a, b), (c, d) = np.matmul(first, second).tolist()
+    return (a, b), (c, d)
+
+
+def _turned_rows(layout: Layout, turns: list[Turn], turn: Turn) -> dict[str, np.ndarray]:
+    """Where `turn` takes each row of each layer's weights. A row has a number for each unit of a hidden layer."""
+    design, steps, moves = layout.design, list(_MOVES.values()), list(_MOVES)
+    headings = [steps.index(tuple(np.matmul(turn, step))) for step in steps]
+    turned_moves: dict[str, str] = {move: moves[heading] for move, heading in zip(moves, headings, strict=True)}
+    actions = np.array([layout.actions.index(turned_moves.get(action, action)) for action in layout.actions])
+    inks = np.arange(layout.inks)
+    inks[layout.palette.inks] = layout.palette.inks[:, headings]
+    pixels = _turned_pixels(design.stack, design.frame_view(), turn)
+    units = np.arange(design.width).reshape(len(turns), -1)[[turns.index(_product(turn, other)) for other in turns]]
+    return {
+        "pixels.weight": ((inks[1:, None] - 1) * layout.stack_pixels + pixels.ravel()).ravel(),
+        "hidden.weight": units.ravel(),
+        "head.weight": np.append(0, actions + 1) if design.dueling else actions,
+    } | dict.fromkeys(("norm.weight", "norm.bias", "hidden.bias"), np.zeros(1, int))
+
+
+def _turned_pixels(stack: int, view: View, turn: Turn) -> np.ndarray:
+    """The gauges of a pooled view stay where they are."""
+    pixels = np.arange(stack * view.pixels).reshape(stack, view.rows, view.columns)
+    picture, ((a, b), (c, d)) = pixels[:, view.gauge_rows : view.rows - view.gauge_rows], turn
+    picture[:] = (picture[:, ::c, ::b].transpose(0, 2, 1) if b else picture[:, ::d, ::a]).copy()
+    return pixels
