@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from importlib.metadata import metadata
 from pathlib import Path
 
 from ..engine.files import read_text
 
 FOLDER = Path(__file__).parents[1] / "docs"
 FIRST_PAGE, GLOSSARY = FOLDER / "workbench.md", FOLDER / "glossary.md"
+README = FOLDER.parent / "README.md"
 _LIMIT_BYTES = 2_000_000
 
 
@@ -18,7 +20,9 @@ class ManualPage:
 
     @classmethod
     def read(cls, path: Path) -> "ManualPage":
-        """A source file that the manual links to is shown as code."""
+        """A source file that the manual links to is shown as code. A wheel has the README only in its metadata."""
+        if path == README and not path.exists():
+            return cls(path, metadata("rollscope")["Description"] or "")
         text = read_text(path, _LIMIT_BYTES)
         return cls(path, text if path.suffix == ".md" else f"# {path.name}\n\n````\n{text}\n````\n")
 

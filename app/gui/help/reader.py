@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
@@ -36,7 +36,10 @@ class ManualReader(QWidget):
         self._side = Card(column(row(self.back, self.search), self.contents, margin=8))
         reading = column(self.banner, (Card(column(self.text, margin=4)), 1), spacing=8)
         self.setLayout(row(self._side, (reading, 1), spacing=8, margin=8))
-        self.resize(_SIZE.boundedTo(room_for(parent).size()))
+        room = room_for(parent)
+        place = QRect(room.topLeft(), _SIZE.boundedTo(room.size()))
+        place.moveCenter(room.center())
+        self.setGeometry(place)
         self._resized = timer(self, _SETTLE_MS, self._set_again)
         self.contents.currentRowChanged.connect(lambda index: index >= 0 and self._page_chosen(index))
         self.text.anchorClicked.connect(self.follow_link)

@@ -9,6 +9,7 @@ from ....controllers.registry import controller_class
 from ....engine import Game
 from ....engine.settings import changed
 from ...side_by_side import Match, MatchPlayer, MatchSnapshot
+from .. import theme
 from ..widgets.basics import STRETCH, Button, IconButton, Label, Slider, column, divider, row, scrolling, tooltip
 from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed
 from ..widgets.search_panel import label_of
@@ -61,7 +62,7 @@ class Transport(QWidget):
         self.ticks.valueChanged.connect(match.seek)
         self.ticks.sliderPressed.connect(match.pause)
         self._tick_text = Label()
-        self._tick_text.setFixedWidth(150)
+        theme.follow(self, lambda: self._tick_text.setFixedWidth(theme.zoomed(150)))
         self.speed = SpeedControl("The slowest thinker holds everyone back.")
         self.speed.chosen.connect(match.set_speed)
         self.setLayout(
