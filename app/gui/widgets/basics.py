@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -94,10 +95,22 @@ class ShortLabel(Label):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.shown_text()
         self.setToolTip("" if text == self.text() else tooltip(self.text()))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+    def shown_text(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
+
+class SentencesLabel(ShortLabel):
+    """One line with as many whole sentences as fit. Its tooltip then has them all."""
+
+    def shown_text(self) -> str:
+        text, width_of = self.text(), self.fontMetrics().horizontalAdvance
+        ends = [len(text), *reversed([stop.end() for stop in re.finditer(r"[.!?](?= )", text)])]
+        return next((text[:end] for end in ends if width_of(text[:end]) <= self.width()), super().shown_text())
 
 
 class Button(QPushButton):

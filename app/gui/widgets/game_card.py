@@ -13,7 +13,7 @@ from ....engine.drawing import Renderer
 from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
-from .basics import Card, Label, ShortLabel, boxed, column, image_of, row, tooltip
+from .basics import Card, Label, SentencesLabel, boxed, column, image_of, row, tooltip
 from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
@@ -87,7 +87,7 @@ class GameCard(Card):
     def __init__(self, hints: Hints = (), *, legend_below: bool = True) -> None:
         super().__init__()
         self.view, self.facts, self.status = GameView(), Facts(16), _Status()
-        self.goal = ShortLabel()
+        self.goal = SentencesLabel()
         self.goal.setAccessibleName("The goal")
         self.goal.hide()
         self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
@@ -140,10 +140,11 @@ class GameCard(Card):
     def _arrange(self) -> None:
         """A tall game needs the height, so the legend and the keys go beside it where there is room."""
         game = self._game
+        side_px = theme.zoomed(_SIDE_PX)
         is_tall = game is not None and game.height > game.width
-        beside = is_tall and self.width() - _SIDE_PX > self.height() * 0.8 and self._sprite_types <= _SIDE_TYPES
-        self._notes.setMaximumWidth(_SIDE_PX if beside else self.maximumWidth())
-        self._notes.setMinimumWidth(_SIDE_PX if beside else 0)
+        beside = is_tall and self.width() - side_px > self.height() * 0.8 and self._sprite_types <= _SIDE_TYPES
+        self._notes.setMaximumWidth(side_px if beside else self.maximumWidth())
+        self._notes.setMinimumWidth(side_px if beside else 0)
         self._legend_box.setVisible(beside or self._legend_below)
         if beside != self._is_beside:
             self._is_beside = self._legend.one_a_line = self._keys.one_a_line = beside

@@ -245,8 +245,9 @@ class StreamPlot(QWidget):
             axis.setTextPen(colors.muted)
             axis.setStyle(tickFont=theme.font(10), maxTickLevel=0, maxTextLevel=0, tickLength=3)
             # No range may get an SI prefix. With `enableAutoSIPrefix(False)` the ticks can still be scaled by 1,000.
-            axis.setLabel(html.escape(text), siPrefixEnableRanges=(), **{"color": colors.muted, "font-size": "11px"})
-        self.item.getAxis("bottom").setHeight(29)
+            look = {"color": colors.muted, "font-size": f"{theme.zoomed(11)}px"}
+            axis.setLabel(html.escape(text), siPrefixEnableRanges=(), **look)
+        self.item.getAxis("bottom").setHeight(theme.zoomed(29))
         self.item.getAxis("left").setTickDensity(1.5)
         for series in self._series.values():
             series.curve.setPen(series.pen())
@@ -260,10 +261,11 @@ class _Key(QWidget):
     def __init__(self, name: str, pen: QPen, upright: bool = False) -> None:
         super().__init__()
         self._name, self._pen = name[:60], pen
-        self._line = (8, 3, 8, 12) if upright else (1, 7, 11, 7)
+        height = theme.zoomed(15)
+        self._line = (8, 3, 8, height - 3) if upright else (1, height // 2, 11, height // 2)
         self._pen.setWidth(3 if pen.style() == Qt.PenStyle.SolidLine else 1)
         self.setFont(theme.font(10))
-        self.setFixedSize(17 + self.fontMetrics().horizontalAdvance(self._name), 15)
+        self.setFixedSize(17 + self.fontMetrics().horizontalAdvance(self._name), height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

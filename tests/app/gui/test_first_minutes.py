@@ -9,6 +9,7 @@ from rollscope.app.gui import theme
 from rollscope.app.gui.play.recent_menu import RecentFilesMenu
 from rollscope.app.gui.preferences import Preferences
 from rollscope.app.gui.recent_files import MOST_REMEMBERED, FileKind, RecentFiles
+from rollscope.app.gui.widgets.basics import SentencesLabel
 from rollscope.app.gui.widgets.settings_form import SettingsForm
 from rollscope.controllers import available_controllers, listing
 from rollscope.controllers.mcts.settings import SearchSettings
@@ -27,6 +28,12 @@ def test_the_goal_is_shown_and_the_title_follows_the_tab(play):
     play.until(lambda s: workbench.windowTitle() == "zelda, level 0 – Play – Rollscope")
     workbench.show_tab("Demonstrations")
     assert workbench.windowTitle() == "Demonstrations – Rollscope"
+
+
+def test_a_long_goal_is_cut_between_sentences(qtbot):
+    qtbot.addWidget(label := SentencesLabel("Take the key. Leave by the door. Mind the bats."))
+    label.resize(label.fontMetrics().horizontalAdvance("Take the key. Leave by the door. Mind"), 20)
+    assert label.shown_text() == "Take the key. Leave by the door."
 
 
 def test_an_error_goes_once_something_works_or_its_tab_is_left(play, tmp_path):

@@ -53,3 +53,8 @@ def test_the_glossarys_links_find_their_headings_in_the_reader(qapp):
         document = QTextDocument()
         document.setMarkdown((manual.FOLDER / name).read_text("utf-8"))
         assert heading_of(document, anchor), (name, anchor)
+
+
+def test_the_readme_comes_from_the_metadata_where_it_is_not_a_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(manual, "README", tmp_path / "README.md")
+    assert manual.ManualPage.read(manual.README).title == "Rollscope"
