@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import cast
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
@@ -146,6 +147,8 @@ class PlayTab(Tab):
         self.search.add_page("Step through", self.stepping)
         self.search.add_page("Second opinion", self.opinions_page)
         self.search.add_page("Think along", self.along)
+        for tall in (self.stepping, self.along):  # which must not take room from the lower panel while they are unseen
+            tall.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.learned.add_page("Branches", self.branches)
         self.learned.add_page("Review", self.review)
         self.game_card.view.overlays.append(self.review.paint_better_line)

@@ -13,6 +13,7 @@ VISIT, DEATH, LINE = QColor(110, 205, 255), QColor("#ff8f66"), QColor("#ffd84d")
 POLICY, SAMPLE = QColor("#9dffc8"), QColor("#e2c4ff")
 
 _LEAST_PROBABILITY = 0.08  # that gets an arrow
+_FULL_PROBABILITY = 0.55  # at which it reaches the edge of its cell; a likelier one grows at its tail
 
 
 def stroke(painter: QPainter, path: QPainterPath, color: QColor, width: float, *, dashed: bool = False) -> None:
@@ -71,14 +72,15 @@ def draw_odds(painter: QPainter, centre: QPointF, block: float, odds: Iterable[t
     for action, probability in odds:
         if probability < _LEAST_PROBABILITY:
             continue
-        size = math.sqrt(probability)
+        size = min(math.sqrt(probability / _FULL_PROBABILITY), 1.0)
         if action in DEGREES:
             painter.setPen(QPen(OUTLINE, block * 0.025))
             painter.setBrush(POLICY)
-            shape = arrow(0.06 - 0.3 * max(probability - 0.4, 0), 0.06 + 0.16 * size, 0.06 + 0.42 * size, 0.07 * size)
+            tail = 0.06 - 0.8 * max(probability - _FULL_PROBABILITY, 0)
+            shape = arrow(tail, 0.06 + 0.17 * size, 0.06 + 0.42 * size, 0.075 * size)
             painter.drawPolygon(facing(action, centre, block).map(shape))
         else:
-            stroke(painter, ring(centre, block * 0.22 * size), POLICY, block * 0.035)
+            stroke(painter, ring(centre, block * 0.18 * size), POLICY, block * 0.035)
 
 
 def draw_death(painter: QPainter, centre: QPointF, block: float) -> None:

@@ -17,7 +17,7 @@ from .ghost import Ghost
 from .overlays import Layer, avatar_centre, draw_layers, place_of_death
 
 _LARGEST_CELL_PX = 128
-_GHOST_OPACITY = 0.5
+_GHOST_OPACITY = 0.55
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -110,7 +110,7 @@ class GameView(QWidget):
             painter.drawImage(board, self._picture(self.state))
             if self.ghost and self.ghost.moves and self._renderer:
                 painter.setOpacity(_GHOST_OPACITY)
-                painter.drawImage(board, image_of(self._renderer.draw(self.ghost.state)))
+                painter.drawImage(board, image_of(self.ghost.picture(self._renderer)))
                 painter.setOpacity(1.0)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.save()

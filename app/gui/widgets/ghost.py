@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from ....engine import State
+from ....engine import SPRITES, State
+from ....engine.drawing import Renderer
 from ....engine.iteration import Playout
+from ....engine.model import NO_UNDRAWN
 from . import board_marks as marks
 from .overlays import avatar_centre, place_of_death
 
@@ -30,6 +33,16 @@ class Ghost:
     @property
     def state(self) -> State:
         return self.states[self.moves]
+
+    def picture(self, renderer: Renderer) -> np.ndarray:
+        """The real game with the sprites that have moved or appeared on top, to be blended with the real game."""
+        if SPRITES not in self.state.game.capabilities:
+            return renderer.draw(self.state)
+        real, simulated = self.states[0].look(NO_UNDRAWN), self.state.look(NO_UNDRAWN)
+        place = ["type", "x", "y"]
+        known = set(real[place].tolist())
+        is_new = np.array([each not in known for each in simulated[place].tolist()], np.bool_)
+        return renderer.draw_sprites(np.concatenate([real, simulated[is_new]], dtype=real.dtype))
 
     def draw(self, painter: QPainter) -> None:
         """In the game's own pixels: a solid line down the tree, a dashed one for the rollout, and a ring at the end."""

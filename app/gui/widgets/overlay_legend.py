@@ -44,7 +44,7 @@ _ENTRIES: tuple[tuple[Layer, str, Callable[[QPainter], None]], ...] = (
     (Layer.DEATHS, "rollouts died", lambda painter: marks.stroke(painter, marks.cross(_MIDDLE, 18), marks.DEATH, 9)),
     (Layer.LINE, "expected line", lambda painter: marks.stroke(painter, marks.line_through(_BEND), marks.LINE, 9)),
     (Layer.ARROWS, "favoured moves", _draw_arrow),
-    (Layer.POLICY, "rollout policy", lambda painter: marks.draw_odds(painter, QPointF(22, 32), 80, [("RIGHT", 1.0)])),
+    (Layer.POLICY, "rollout policy", lambda painter: marks.draw_odds(painter, QPointF(28, 32), 68, [("RIGHT", 1.0)])),
     (Layer.POLICY, "sample rollout", lambda painter: marks.stroke(painter, marks.line_through(_BEND), marks.SAMPLE, 5)),
     (Layer.SALIENCY, "saliency", _draw_glow),
 )

@@ -15,7 +15,7 @@ from .action_order import display_order
 from .basics import number, tooltip
 from .drawing import CENTRE, draw_text
 from .export import Rows, Tables
-from .playout_words import figure, selected_moves, worked
+from .playout_words import decimals_for, figure, selected_moves, worked
 
 # In the diagram's own units, which are pixels until it is enlarged.
 _USUAL_WIDTH, _BACKUP_WIDTH = 500, 104
@@ -82,7 +82,7 @@ class PlayoutDiagram(QWidget):
         colors, color = theme.current(), theme.controller_color(self._controller)
         taken = selected_moves(playout) if self._stage is Stage.SELECTION else len(playout.selections)
         root = QRectF(self._tree_width() / 2 - 60, 1, 120, _ROOT_HEIGHT - 1)
-        parents = [root]
+        parents, faint = [root], theme.blend(colors.card, colors.muted, 0.4)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self._scale(), self._scale())
@@ -92,10 +92,8 @@ class PlayoutDiagram(QWidget):
             for level, child, box in self._cards():
                 is_chosen = child.action == playout.selections[level].action
                 is_taken = is_chosen and level < taken
-                _draw_edge(
-                    painter, parents[level], box, QPen(color, 2.5) if is_taken else QPen(QColor(colors.border), 1)
-                )
-                _draw_card(painter, box, child, color if is_taken else None)
+                _draw_edge(painter, parents[level], box, QPen(color, 2.5) if is_taken else QPen(faint, 1))
+                _draw_card(painter, box, child, color if is_taken else None, decimals_for(playout.selections[level]))
                 if is_chosen:
                     parents.append(box)
             if self._stage >= Stage.ROLLOUT:
@@ -212,7 +210,7 @@ def _draw_edge(painter: QPainter, parent: QRectF, child: QRectF, pen: QPen) -> N
     painter.strokePath(edge, pen)
 
 
-def _draw_card(painter: QPainter, box: QRectF, child: Child, color: QColor | None) -> None:
+def _draw_card(painter: QPainter, box: QRectF, child: Child, color: QColor | None, decimals: int) -> None:
     colors = theme.current()
     ink = colors.muted if color is None else colors.text
     _draw_box(painter, box, color)
@@ -223,8 +221,8 @@ def _draw_card(painter: QPainter, box: QRectF, child: Child, color: QColor | Non
     if math.isinf(child.bonus):
         _write_fitted(painter, terms.united(total), "untried" if color is None else "new node", ink, color is not None)
     else:
-        _write_fitted(painter, terms, f"{figure(child.value)} + {figure(child.bonus)}", ink)
-        _write_fitted(painter, total, f"= {figure(child.bound)}", colors.text, color is not None)
+        _write_fitted(painter, terms, f"{figure(child.value, decimals)} + {figure(child.bonus, decimals)}", ink)
+        _write_fitted(painter, total, f"= {figure(child.bound, decimals)}", colors.text, color is not None)
 
 
 def _draw_token(painter: QPainter, centre: QPointF, text: str, color: QColor) -> None:

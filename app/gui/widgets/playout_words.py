@@ -11,9 +11,16 @@ from .trees import spell
 _MOST_MOVES_NAMED = 8
 
 
-def figure(value: float) -> str:
-    """Two decimals, so that a sum can be checked by eye."""
-    return f"{value:.2f}".replace("-0.00", "0.00") if abs(value) < 1000 else number(value)
+def figure(value: float, decimals: int = 2) -> str:
+    """With a fixed number of decimals, so that a sum can be checked by eye."""
+    return f"{value:z.{decimals}f}" if abs(value) < 1000 else number(value)
+
+
+def decimals_for(selection: TreeChoice) -> int:
+    """Enough to show that the chosen child's sum is the largest, since UCB1 keeps the sums close."""
+    best = selection.chosen.bound
+    lower = [child.bound for child in selection.children if child.bound < best - 1e-9]
+    return next((count for count in (2, 3) if figure(best, count) not in (figure(each, count) for each in lower)), 4)
 
 
 def selected_moves(playout: Playout) -> int:
@@ -39,7 +46,8 @@ def worked(playout: Playout, selection: TreeChoice, child: Child) -> str:
         term = f"√(ln {selection.visits} / {child.visits})"
     else:
         term = f"{figure(child.prior)}·√{max(selection.visits, 1)} / (1 + {child.visits})"
-    return f"{figure(child.value)} + {figure(playout.exploration)}·{term} = {figure(child.bound)}"
+    value, weight, bound = (figure(x, decimals_for(selection)) for x in (child.value, playout.exploration, child.bound))
+    return f"{value} + {weight}·{term} = {bound}"
 
 
 def describe(playout: Playout, stage: Stage) -> str:

@@ -18,6 +18,7 @@ from .search_panel import label_of
 
 _MOST_GAUGES = 4
 _CURVES_MS = 150
+_STEP_SIZE = "σ"  # it changes by factors
 _FITNESS, _ENDING_FITNESS = "fitness", 5e6  # a win counts 10⁷ in it, and would flatten the rest of its curve
 
 
@@ -98,6 +99,7 @@ class PolicyView(QWidget):
             plot.set_series(
                 name, *with_gaps(ticks, np.where(is_ending, np.nan, values)), theme.controller_series(controller)
             )
+            plot.legend.setVisible(bool(is_ending.any()))
             plot.set_cursor(tick if branch is not None and tick < branch.ticks - 1 else None)
             plot.redraw()
 
@@ -114,7 +116,7 @@ class PolicyView(QWidget):
         for plot in self.plots.values():
             plot.hide()
             plot.deleteLater()
-        self.plots = {name: StreamPlot("tick", name) for name in names}
+        self.plots = {name: StreamPlot("tick", name, log_y=name == _STEP_SIZE) for name in names}
         for index, plot in enumerate(self.plots.values()):
             self._grid.addWidget(plot, *divmod(index, 2))
 

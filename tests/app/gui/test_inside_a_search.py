@@ -6,7 +6,7 @@ import pytest
 from rollscope.app.gui.widgets.action_bars import ActionBars
 from rollscope.app.gui.widgets.basics import Label
 from rollscope.app.gui.widgets.overlays import Layer, place_of_death
-from rollscope.app.gui.widgets.playout_words import describe, formula
+from rollscope.app.gui.widgets.playout_words import decimals_for, describe, formula
 from rollscope.app.session import Stage
 from rollscope.engine import Decision
 from rollscope.engine.decision import ActionValues
@@ -97,6 +97,12 @@ def test_the_words_give_pucts_numbers_and_suit_a_search_without_a_tree():
     choice = TreeChoice(9, (Child("UP", 2, 0.5, 0.4, prior=0.2),), "UP", 0.6)
     assert formula(Playout(2.0, (choice,), (), 0, 1.0, 0, 1.0, (0, 1))).endswith("0.50 + 2.00·0.20·√9 / (1 + 2) = 0.90")
     assert "game is lost" in describe(Playout(0.0, (), ("UP",), 0, 0.0, -1, 0.0, (0, 0)), Stage.BACKUP)
+
+
+@pytest.mark.parametrize(("rival", "decimals"), [(0.3, 2), (0.398, 3), (0.3999, 4), (0.4, 2)])
+def test_sums_get_the_decimals_that_show_which_is_largest(rival, decimals):
+    children = (Child("UP", 2, 0.5, 0.4), Child("DOWN", 2, 0.5, rival))
+    assert decimals_for(TreeChoice(4, children, "UP", 0.5)) == decimals
 
 
 def test_the_place_of_death_is_where_the_avatar_died():
