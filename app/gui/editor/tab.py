@@ -51,7 +51,7 @@ class EditorTab(Tab):
         self._documents: dict[str, QTextDocument] = {}  # each level keeps its own undo history
         self._active: TextEditor = self.rules  # what Undo and Redo act on
         self._followed: Game | None = None  # the session's game, when the editor last saw or set it
-        self._played: tuple[Draft, Game] | None = None  # a game in the session that has only this draft for a file
+        self._played: tuple[Draft, VgdlGame] | None = None  # a game in the session that has only this draft for a file
         self._snapshot = Snapshot()
         self._is_loading = False
         self._checking: Job | None = None
@@ -76,7 +76,7 @@ class EditorTab(Tab):
             if self.workbench.session.snapshot.is_human:
                 self.debugger.view.setFocus()
 
-    def playable(self) -> Game | None:
+    def playable(self) -> VgdlGame | None:
         """The game as it is written now. If it has an error, the user is taken to it."""
         if self.checked is None or self.checked.source != self.draft.source():
             self._show_checked(self._checker()())
@@ -223,7 +223,7 @@ class EditorTab(Tab):
     def _open_copy_of(self, game: Game) -> None:
         before = self.draft
         self.files.open(lambda: Draft.of(game))
-        if self.draft is not before and location_of(game) is None:
+        if self.draft is not before and isinstance(game, VgdlGame) and location_of(game) is None:
             self._played = self.draft, game
 
     def _show_draft(self) -> None:
