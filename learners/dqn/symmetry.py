@@ -88,18 +88,18 @@ def _turned_rows(layout: Layout, turns: list[Turn], turn: Turn) -> dict[str, np.
     actions = np.array([layout.actions.index(turned_moves.get(action, action)) for action in layout.actions])
     inks = np.arange(layout.inks)
     inks[layout.palette.inks] = layout.palette.inks[:, headings]
-    pixels = _turned_pixels(design.stack, design.frame_view(), turn)
     units = np.arange(design.width).reshape(len(turns), -1)[[turns.index(_product(turn, other)) for other in turns]]
     return {
-        "pixels.weight": ((inks[1:, None] - 1) * layout.stack_pixels + pixels.ravel()).ravel(),
+        "pixels.weight": _turned_inputs(design.stack, design.frame_view(), inks, turn),
         "hidden.weight": units.ravel(),
         "head.weight": np.append(0, actions + 1) if design.dueling else actions,
     } | dict.fromkeys(("norm.weight", "norm.bias", "hidden.bias"), np.zeros(1, int))
 
 
-def _turned_pixels(stack: int, view: View, turn: Turn) -> np.ndarray:
-    """The gauges of a pooled view stay where they are."""
-    pixels = np.arange(stack * view.pixels).reshape(stack, view.rows, view.columns)
-    picture, ((a, b), (c, d)) = pixels[:, view.gauge_rows : view.rows - view.gauge_rows], turn
-    picture[:] = (picture[:, ::c, ::b].transpose(0, 2, 1) if b else picture[:, ::d, ::a]).copy()
-    return pixels
+def _turned_inputs(stack: int, view: View, turned_inks: np.ndarray, turn: Turn) -> np.ndarray:
+    """There is one for each pixel and each ink but the blank. Those of the gauges stay as they are."""
+    inputs = np.arange((len(turned_inks) - 1) * stack * view.pixels).reshape(-1, stack, view.rows, view.columns)
+    picture, ((a, b), (c, d)) = inputs[..., view.gauge_rows : view.rows - view.gauge_rows, :], turn
+    turned = picture[turned_inks[1:] - 1]
+    picture[:] = turned[..., ::c, ::b].swapaxes(-1, -2) if b else turned[..., ::d, ::a]
+    return inputs.ravel()
