@@ -1,19 +1,30 @@
 """The search controllers whose rollouts a learner biases, and their settings."""
 
+import dataclasses
+import functools
 from dataclasses import dataclass
+from typing import Any, cast
 
-from ...engine import MODEL, SPRITES
-from ...engine.settings import setting
+from ...engine import MODEL, SPRITES, Game
 from ...learners.bias import (
     Distances,
+    Evaluator,
     Evolution,
     EvolutionSettings,
+    Features,
     KnowledgeBase,
     KnowledgeReward,
     KnowledgeSettings,
+    LatestProgress,
+    MapKeeper,
     Offsets,
+    PathFeatures,
+    PlainDistances,
+    ProgressReward,
     QLearning,
     QLearningSettings,
+    WalkingDistances,
+    WalkingMap,
 )
 from .controller import Mcts
 from .settings import SearchSettings
@@ -30,21 +41,96 @@ class QSettings(KnowledgeSettings, QLearningSettings, SearchSettings):
     pass
 
 
+def _with_default(name: str, default: Any) -> Any:
+    """That setting of QSettings, with another default."""
+    metadata = next(field.metadata for field in dataclasses.fields(QSettings) if field.name == name)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
 @dataclass(frozen=True)
 class LinearQSettings(QSettings):
-    discount: float = setting(0.9, "γ: the worth of the next move's value.", 0, 1)
+    features: str = _with_default("features", "offsets")
+    discount: float = _with_default("discount", 0.9)
 
 
-class MctsEs(Mcts):
+@dataclass(frozen=True)
+class PathSettings(QSettings):
+    features: str = _with_default("features", "path")
+    reward: str = _with_default("reward", "progress")
+    exploration: float = _with_default("exploration", 0.7)
+    epsilon: float = _with_default("epsilon", 0.2)
+    learning_rate: float = _with_default("learning_rate", 0.01)
+    discount: float = _with_default("discount", 0.0)
+    max_error: float = _with_default("max_error", 0.05)
+    batch: int = _with_default("batch", 1)
+    ending_reward: float = _with_default("ending_reward", 2.0)
+
+
+class _PartMaker:
+    """Makes the features and rewards that the settings name, for one thread. They share what they measure."""
+
+    def __init__(self, game: Game, settings: KnowledgeSettings) -> None:
+        self._game, self._settings = game, settings
+
+    def features(self, actions: int, for_linear_q: bool = False) -> Features:
+        if self._settings.features == "path":
+            return PathFeatures(self._walking, actions)
+        if self._settings.features == "offsets":
+            return Offsets(self._distances)
+        return PlainDistances(self._distances) if for_linear_q else self._distances
+
+    def step_reward(self) -> Evaluator:
+        return LatestProgress(self._progress) if self._settings.reward == "progress" else KnowledgeReward(self._base)
+
+    def evaluator(self) -> Evaluator:
+        judge = self._progress if self._settings.reward == "progress" else KnowledgeReward(self._base)
+        needs_map = self._settings.features == "path" or self._settings.reward != "straight"
+        return MapKeeper(self._walking, judge) if needs_map else judge
+
+    @functools.cached_property
+    def _distances(self) -> Distances:
+        return Distances(self._game)
+
+    @functools.cached_property
+    def _walking(self) -> WalkingMap:
+        return WalkingMap(self._game)
+
+    @functools.cached_property
+    def _progress(self) -> ProgressReward:
+        return ProgressReward(self._walking)
+
+    @functools.cached_property
+    def _base(self) -> KnowledgeBase:
+        walks = self._settings.reward == "walking"
+        return KnowledgeBase(WalkingDistances(self._game, self._walking) if walks else self._distances)
+
+
+class BiasedMcts(Mcts):
+    """A search with `KnowledgeSettings`. Other features or another reward need new parts, which know nothing yet."""
+
+    needs = (MODEL, SPRITES)
+    _made_for: tuple[str, str] | None = None
+
+    def _apply_settings(self) -> None:
+        settings = cast(KnowledgeSettings, self.settings)
+        if self._made_for != (settings.features, settings.reward):
+            self._made_for = settings.features, settings.reward
+            self._workers.clear()
+        super()._apply_settings()
+
+    def _part_maker(self) -> _PartMaker:
+        return _PartMaker(self.game, cast(KnowledgeSettings, self.settings))
+
+
+class MctsEs(BiasedMcts):
     """KB Fast-Evo MCTS (Perez, Samothrakis and Lucas, 2014): a (1+1) ES evolves the rollout policy."""
 
     Settings = EsSettings
-    needs = (MODEL, SPRITES)
     parents = 1
 
     def new_parts(self) -> Parts:
-        distances = Distances(self.game)
-        return Evolution(distances, self.actions, self.parents), KnowledgeReward(KnowledgeBase(distances))
+        maker = self._part_maker()
+        return Evolution(maker.features(len(self.actions)), self.actions, self.parents), maker.evaluator()
 
 
 class MctsEs4(MctsEs):
@@ -53,21 +139,26 @@ class MctsEs4(MctsEs):
     parents = 4
 
 
-class MctsQ(Mcts):
+class MctsQ(BiasedMcts):
     """KB Fast-Evo MCTS with Algorithm 1 of Chu, Harada and Thawonmas, as printed, in place of the ES."""
 
     Settings = QSettings
-    needs = (MODEL, SPRITES)
     linear = False
 
     def new_parts(self) -> Parts:
-        base = KnowledgeBase(Distances(self.game))
-        features = Offsets(base.distances) if self.linear else base.distances
-        return QLearning(features, self.actions, KnowledgeReward(base), self.linear), KnowledgeReward(base)
+        maker = self._part_maker()
+        features = maker.features(len(self.actions), self.linear)
+        return QLearning(features, self.actions, maker.step_reward(), self.linear), maker.evaluator()
 
 
 class MctsLinearQ(MctsQ):
-    """The same with true linear Q-learning on signed offsets."""
+    """The same with true linear Q-learning, by default on signed offsets."""
 
     Settings = LinearQSettings
     linear = True
+
+
+class MctsPath(MctsLinearQ):
+    """Linear Q-learning on path features, with the progress reward."""
+
+    Settings = PathSettings

@@ -20,10 +20,11 @@ class Evolution(RolloutPolicy):
     """Draws rollout moves from a softmax of weighted features."""
 
     features: Features
+    rows: Const[i64]  # of weights: one for each action, or one that they share
     at_root: Span[f64]  # [features] only those that are present there mutate
-    parents: Span[f64]  # [μ, actions, features]
+    parents: Span[f64]  # [μ, rows, features]
     fitness: Span[f64]  # [μ]
-    trial: Span[f64]  # [actions, features] the weights of the play-out that is under way
+    trial: Span[f64]  # [rows, features] the weights of the play-out that is under way
     odds: Span[f64]  # [actions] scratch
     step_size: f64  # σ as it now is
     scored: i64  # parents whose fitness is current; the others are tried before any child
@@ -35,14 +36,15 @@ class Evolution(RolloutPolicy):
     rescore: Const[flag]
 
     def __init__(self, features: Features, actions: Sequence[str], parents: int) -> None:
-        shape = (len(actions), len(features.values))
+        shape = features.new_weights(len(actions)).shape
         super().__init__(
             features=features,
+            rows=shape[0],
             at_root=zeros(shape[1]),
             parents=zeros((parents, *shape)),
             fitness=zeros(parents),
             trial=zeros(shape),
-            odds=zeros(shape[0]),
+            odds=zeros(len(actions)),
         )
         self._actions = actions
 
@@ -58,7 +60,7 @@ class Evolution(RolloutPolicy):
     def table(self) -> Table | None:
         """The weights of the fittest parent."""
         fittest = array_of(self.parents)[array_of(self.fitness).argmax()]
-        return self.features.tabulate(self._actions, fittest.T) if self.learn_playout else None
+        return self.features.weight_table(self._actions, fittest) if self.learn_playout else None
 
     def gauges(self) -> dict[str, float]:
         """The fitness of the fittest parent, in which an ending counts ±10⁷, and the step size."""
@@ -70,7 +72,7 @@ class Evolution(RolloutPolicy):
 @entry
 def begin_move(evolution: Evolution, simulation: Simulation) -> None:
     """Restart if it is time to. Fitness and step size belong to a position, so they are otherwise found afresh."""
-    copy(evolution.at_root, measured(evolution.features, simulation))
+    copy(evolution.at_root, part(measured(evolution.features, simulation), 0, len(evolution.at_root)))
     restart = evolution.age == 0 or 0 < evolution.restart_ticks <= evolution.age
     if restart:
         evolution.age = 0
@@ -92,7 +94,7 @@ def propose(evolution: Evolution, simulation: Simulation) -> None:
         copy(trial, _parent(evolution, evolution.scored))
         return
     _cross(evolution, rng)
-    for action in range(len(evolution.odds)):
+    for action in range(evolution.rows):
         for feature in range(len(at_root)):
             if at_root[feature] >= evolution.features.floor:
                 index = action * len(at_root) + feature

@@ -6,13 +6,27 @@ import numpy as np
 
 from ...engine import Game
 from ...engine.kernels import Const, Span, array_of, entry, f64, flag, i32, inline, zeros
-from ...engine.model import MOVABLE, NPC, PORTAL, RESOURCE, Model, survey
-from .parts import Features, Simulation
+from ...engine.model import IMMOVABLE, MOVABLE, NPC, PORTAL, RESOURCE, Model, survey
+from .parts import Features, Simulation, measured
 from .settings import KnowledgeSettings
 
 FEATURE_CATEGORIES = 1 << NPC | 1 << RESOURCE | 1 << MOVABLE | 1 << PORTAL
 ABSENT = -1.0  # in place of a distance
 NO_FEATURE = -1
+
+
+def number_types(game: Game, categories: int) -> tuple[np.ndarray, np.ndarray]:
+    """The visible types of these categories that the level can hold, and each type's place among them or NO_FEATURE."""
+    types = [
+        number
+        for number, kind in enumerate(game.types)
+        if categories >> kind.category & 1
+        and kind.occurs
+        and not (kind.hidden or (kind.scenery and kind.category == IMMOVABLE))
+    ]
+    of_type = np.full(len(game.types), NO_FEATURE, np.int32)
+    of_type[types] = range(len(types))
+    return np.array(types, np.int32), of_type
 
 
 class Distances(Features):
@@ -23,19 +37,13 @@ class Distances(Features):
     per_pixel: Const[f64]  # the length of a pixel in the features' unit
     met: Span[flag]  # [features] whether the type has ever been present, if only in simulation
 
-    def __init__(self, game: Game) -> None:
-        types = [
-            number
-            for number, kind in enumerate(game.types)
-            if FEATURE_CATEGORIES >> kind.category & 1 and kind.occurs and not kind.hidden
-        ]
-        of_type = np.full(len(game.types), NO_FEATURE, np.int32)
-        of_type[types] = range(len(types))
+    def __init__(self, game: Game, categories: int = FEATURE_CATEGORIES) -> None:
+        types, of_type = number_types(game, categories)
         super().__init__(
             measure=measure_distances,
             values=zeros(len(types)),
             floor=0.0,
-            types=np.array(types, np.int32),
+            types=types,
             of_type=of_type,
             met=zeros(len(types), np.bool_),
         )
@@ -47,6 +55,18 @@ class Distances(Features):
 
     def labels(self) -> dict[int, str]:
         return {feature: self._names[feature] for feature in array_of(self.met).nonzero()[0].tolist()}
+
+
+class PlainDistances(Features):
+    """A constant 1, and then the distances, with 0 for an absent type. Linear Q-learning needs them in this form."""
+
+    distances: Distances
+
+    def __init__(self, distances: Distances) -> None:
+        super().__init__(measure=measure_plain_distances, values=zeros(1 + len(distances.values)), distances=distances)
+
+    def labels(self) -> dict[int, str]:
+        return {0: "constant"} | {1 + feature: name for feature, name in self.distances.labels().items()}
 
 
 class Offsets(Features):
@@ -81,6 +101,14 @@ def _fill_distances(distances: Distances, model: Model) -> None:
 @entry
 def measure_distances(distances: Distances, simulation: Simulation) -> None:
     _fill_distances(distances, simulation.model)
+
+
+@entry
+def measure_plain_distances(plain: PlainDistances, simulation: Simulation) -> None:
+    distances = measured(plain.distances, simulation)
+    plain.values[0] = 1.0
+    for feature in range(len(distances)):
+        plain.values[1 + feature] = max(distances[feature], 0.0)
 
 
 @entry

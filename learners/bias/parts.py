@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...engine.decision import Table
-from ...engine.kernels import Const, Span, Struct, entry, f32, f64, i64, inline, u8
+from ...engine.kernels import Const, Span, Struct, array_of, entry, f32, f64, i64, inline, u8, zeros
 from ...engine.kernels.rng import Rng, random_below
 from ...engine.model import Model
 
@@ -52,7 +52,7 @@ class Part(Struct):
 
 class Features(Part):
     measure: Callable[[Self, Simulation], None]  # fills `values`; call it through `measured`
-    values: Span[f64]
+    values: Span[f64]  # [features], or [actions, features]
     floor: Const[f64]  # a value below this means that the feature is absent, and counts as this much
     version: i64  # of the simulation, when it was last measured
 
@@ -62,6 +62,19 @@ class Features(Part):
     def labels(self) -> dict[int, str]:
         """The name of each feature that is worth showing, by its position."""
         return {index: f"feature {index}" for index in range(len(self.values))}
+
+    @property
+    def by_action(self) -> bool:
+        """Whether `values` has a row for each action. The actions then share one row of weights."""
+        return array_of(self.values).ndim == 2
+
+    def new_weights(self, actions: int) -> np.ndarray:
+        """Zeros [actions or 1, features]."""
+        return zeros((1 if self.by_action else actions, array_of(self.values).shape[-1]))
+
+    def weight_table(self, actions: Sequence[str], weights: np.ndarray) -> Table:
+        """An array like `new_weights`, labelled."""
+        return self.tabulate(actions, weights.T)
 
     def tabulate(self, columns: Sequence[str], rows: np.ndarray) -> Table:
         """The labelled rows of an array [features, columns]."""

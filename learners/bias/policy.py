@@ -2,20 +2,30 @@
 
 import math
 
-from ...engine.kernels import Span, f64, inline
+from ...engine.kernels import Span, f64, inline, part
 from ...engine.kernels.rng import Rng, random_below, random_unit
 
 
 @inline
-def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
-    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014), for `weights` [actions, inputs].
+def row_for(values: Span[f64], size: int, action: int) -> Span[f64]:
+    """An action's weights or inputs: its own row of `size`, or the only row, which all actions then share."""
+    return part(values, action * size if len(values) > size else 0, size)
 
-    An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing.
-    """
+
+@inline
+def weighted_sum(weights: Span[f64], inputs: Span[f64], floor: float) -> float:
+    """An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing."""
     total = 0.0
     for index in range(len(inputs)):
-        total += weights[action * len(inputs) + index] * max(inputs[index], floor)
+        total += weights[index] * max(inputs[index], floor)
     return total
+
+
+@inline
+def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
+    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014); shared, it is Σ_j w_j · f_ij."""
+    size = min(len(weights), len(inputs))
+    return weighted_sum(row_for(weights, size, action), row_for(inputs, size, action), floor)
 
 
 @inline

@@ -14,10 +14,10 @@ from ...engine.kernels import Const, Span, Struct, array_of, copy, entry, f64, f
 from ...engine.kernels.rng import Rng, random_below, random_normal, random_unit
 from ...engine.model import outcome
 from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
-from .policy import greedy, preference
+from .policy import greedy, preference, row_for, weighted_sum
 from .settings import QLearningSettings
 
-MAX_ERROR = 1e9  # off-policy linear Q-learning can diverge; this keeps its weights finite
+PRESENT_FOR_ACTION = 0.5  # a path feature is 1 if the action nears or touches the type, and otherwise 0 or −1
 
 
 class Transition(Struct):
@@ -47,8 +47,10 @@ class QLearning(RolloutPolicy):
     step_reward: Evaluator  # of one rollout move
     linear: Const[flag]
     actions: Const[i64]
-    weights: Span[f64]  # [actions, features] Q
-    target: Span[f64]  # [actions, features] Q̂
+    size: Const[i64]  # of a row of weights
+    presence: Const[f64]  # as printed, a feature is in F from this value up
+    weights: Span[f64]  # [actions or 1, size] Q
+    target: Span[f64]  # [actions or 1, size] Q̂
     replay: RecentTransitions
     started: flag
     target_age: i64  # rollout moves since Q was copied to Q̂
@@ -58,44 +60,54 @@ class QLearning(RolloutPolicy):
     batch: Const[i64]
     target_period: Const[i64]
     ending_reward: Const[f64]
+    max_error: Const[f64]
     start_spread: Const[f64]
 
     def __init__(self, features: Features, actions: Sequence[str], step_reward: Evaluator, linear: bool) -> None:
-        weights, target = zeros((2, len(actions), len(features.values)))
+        weights, target = features.new_weights(len(actions)), features.new_weights(len(actions))
         super().__init__(begin_move=begin_move, choose=choose, learn_step=learn_step, linear=linear)
         self.set(features=features, step_reward=step_reward, actions=len(actions), weights=weights, target=target)
-        self.replay = RecentTransitions(0, 0)
+        self.set(size=weights.shape[1], replay=RecentTransitions(0, 0))
+        self.presence = PRESENT_FOR_ACTION if features.by_action else features.floor
         self._actions = actions
 
     def configure(self, settings: QLearningSettings) -> None:
         super().configure(settings)
         if settings.memory != len(self.replay.order):
-            self.replay = RecentTransitions(settings.memory, len(self.features.values))
+            self.replay = RecentTransitions(settings.memory, array_of(self.features.values).size)
 
     def table(self) -> Table:
-        return self.features.tabulate(self._actions, array_of(self.weights).T)
+        return self.features.weight_table(self._actions, array_of(self.weights))
 
     def gauges(self) -> dict[str, float]:
         """The mean size of the errors that an update would now find in the replay memory."""
-        errors = self._errors()
+        errors = self._errors() if self.replay.stored and self.size else np.zeros(0)
         return {"mean error": float(np.abs(errors).mean()) if errors.size else math.nan}
 
     def note(self) -> str | None:
-        if self.linear:
+        if self.linear or self.features.by_action:
             return None
         return "As printed, the update ignores the features' values, so types that are present together share a row."
 
     def _errors(self) -> np.ndarray:
         """One for each stored transition or, as printed, for each feature that was present in it."""
-        memory, floor = self.replay, self.features.floor
-        transitions = array_of(memory.transitions)[: memory.stored]
-        before, after = array_of(memory.before)[: memory.stored], array_of(memory.after)[: memory.stored]
-        weights = array_of(self.weights)[transitions["action"]]
-        target = array_of(self.target)[(np.maximum(after, floor) @ array_of(self.weights).T).argmax(axis=1)]
-        target = target * (self.discount * (transitions["terminated"] == 0))[:, None]
+        stored = self.replay.stored
+        transitions, places = array_of(self.replay.transitions)[:stored], np.arange(stored)
+        weights, target = self._by_action(array_of(self.weights)), self._by_action(array_of(self.target))
+        before, after = (
+            self._by_action(array_of(inputs)[:stored].reshape(stored, -1, self.size))
+            for inputs in (self.replay.before, self.replay.after)
+        )
+        best = (np.maximum(after, self.features.floor) * weights).sum(axis=2).argmax(axis=1)
+        before, weights = before[places, transitions["action"]], weights[transitions["action"]]
+        after, target = after[places, best], target[best] * (self.discount * ~transitions["terminated"])[:, None]
         if self.linear:
             return transitions["reward"] + (target * after - weights * before).sum(axis=1)
-        return (transitions["reward"][:, None] + target * (after >= floor) - weights)[before >= floor]
+        return (transitions["reward"][:, None] + target * (after >= self.presence) - weights)[before >= self.presence]
+
+    def _by_action(self, rows: np.ndarray) -> np.ndarray:
+        """`row_for` in numpy: [..., 1 or actions, size] as [..., actions, size]."""
+        return np.broadcast_to(rows, (*rows.shape[:-2], self.actions, self.size))
 
 
 @entry
@@ -157,12 +169,13 @@ def _update_as_printed(learner: QLearning, place: int, rng: Rng) -> None:
     """Lines 10 to 13: Q[j,a] += α·(r + γ·Q̂[j,a′] − Q[j,a]) for each j in F. As printed, f_j is no factor."""
     transition, floor = learner.replay.transitions[place], learner.features.floor
     before, after = _row(learner, learner.replay.before, place), _row(learner, learner.replay.after, place)
-    weights = _row(learner, learner.weights, transition.action)
-    target = _row(learner, learner.target, greedy(learner.weights, after, learner.actions, floor, rng))
+    best, size = greedy(learner.weights, after, learner.actions, floor, rng), learner.size
+    weights, target = row_for(learner.weights, size, transition.action), row_for(learner.target, size, best)
+    before, after = row_for(before, size, transition.action), row_for(after, size, best)
     discount = 0.0 if transition.terminated else learner.discount
     for feature in range(len(before)):
-        if before[feature] >= floor:
-            future = discount * target[feature] if after[feature] >= floor else 0.0
+        if before[feature] >= learner.presence:
+            future = discount * target[feature] if after[feature] >= learner.presence else 0.0
             weights[feature] += learner.learning_rate * (transition.reward + future - weights[feature])
 
 
@@ -179,8 +192,15 @@ def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
     if not transition.terminated:
         best = greedy(learner.weights, after, learner.actions, -math.inf, rng)
         error += learner.discount * preference(learner.target, after, best, -math.inf)
-    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / preference(before, before, 0, -math.inf)
-    weights = _row(learner, learner.weights, transition.action)
+    weights, before = (
+        row_for(learner.weights, learner.size, transition.action),
+        row_for(before, learner.size, transition.action),
+    )
+    step = (
+        learner.learning_rate
+        * min(max(error, -learner.max_error), learner.max_error)
+        / weighted_sum(before, before, -math.inf)
+    )
     for index in range(len(before)):
         weights[index] += step * before[index]
 

@@ -93,7 +93,7 @@ def add_origin(
     cost_map: CostMap, knowledge: TypeKnowledge, outward: bool, distances: Span[i32], cell: int, distance: int
 ) -> None:
     """Begin at `cell` with this distance, whatever the cell itself costs."""
-    if distance < distances[cell]:
+    if distance <= distances[cell]:
         distances[cell] = distance
         _relax_neighbours(cost_map, knowledge, outward, distances, cell, distance + 1)
 
