@@ -17,7 +17,8 @@ WARY_CELLS = 4.0  # the distance at which the wariness of an NPC has halved
 class ProgressReward(Evaluator):
     """Σ patience^t · r_t, where r_t is a tick's gain plus each goal's pull times its step towards that goal.
 
-    The map's target pulls, so do the types that have paid, and harmful NPCs push. A win adds a point, so that a sooner one is better.
+    The map's target pulls, so do the types that have paid, and harmful NPCs push. A win adds a point, so that a
+    sooner one is better.
     """
 
     walking: WalkingMap

@@ -65,7 +65,7 @@ class QLearningSettings:
     )
     max_error: float = setting(
         1e9,  # off-policy linear Q-learning can diverge; this keeps its weights finite
-        "In linear Q-learning, a larger error counts as this much. A small one keeps rare rewards from shaking all weights.",
+        "In linear Q-learning, a larger error counts as this much, so that rare rewards do not shake all weights.",
         0,
         1_000_000_000,
     )
