@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....engine import State
 from ...session import Phase, Session, Snapshot
+from .. import theme
 from ..key_layouts import key_name
 from ..preferences import Preferences
 from ..widgets.basics import STRETCH, Button, IconButton, Label, row, tooltip
@@ -35,7 +36,7 @@ class ExplainBar(QWidget):
         self.back = IconButton("back", "One imagined move back ([)", lambda: self.walk(-1), "flat")
         self.forward = IconButton("forward", "Imagine the next expected move (])", lambda: self.walk(1), "flat")
         self.longer = Button("Think longer", self.think_longer, "Search this position for longer (T)", "small")
-        self.longer.setMinimumWidth(self.longer.sizeHint().width() + 4)
+        theme.follow(self, lambda: self.longer.setMinimumWidth(theme.zoomed(88)))  # it keeps its width as "Stop"
         walking = row(self.back, Label("Walk the line", "caption"), self.forward, spacing=1)
         self.setLayout(row(*self.switches.values(), STRETCH, walking, self.longer, spacing=10))
         session.set_explain(bool(self.layers() & COSTLY))
