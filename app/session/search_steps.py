@@ -27,6 +27,11 @@ class SearchStep:
     refusal: str = ""
 
 
+def _has_no_tree(iteration: Iteration | None) -> bool:
+    """The iterations of such a search have no stages."""
+    return iteration is not None and not iteration.playout.selections
+
+
 class SearchSteps:
     """Follows the latest request. Until its iteration has been traced, the one before stays in `shown`."""
 
@@ -37,6 +42,8 @@ class SearchSteps:
 
     def move_by(self, iterations: int, stages: int) -> None:
         """Whole iterations land on a backup. One that is under way counts as the first, in either direction."""
+        if self.shown and _has_no_tree(self.shown.iteration):
+            iterations, stages = iterations + stages, 0
         if iterations:
             whole = self._stages // len(Stage) if iterations > 0 else self._number()
             self._stages = (whole + iterations) * len(Stage)
@@ -65,6 +72,8 @@ class SearchSteps:
             return
         task, self._task = self._task, None
         iteration = task.result if task else self.shown.iteration
+        if _has_no_tree(iteration):
+            self._stages = self._number() * len(Stage)
         number, stage = self._number(), Stage((self._stages - 1) % len(Stage))
         if task and task.problem:
             self.shown = SearchStep(refusal=task.problem.text)

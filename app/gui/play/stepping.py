@@ -109,7 +109,7 @@ class SteppingPage(Page):
         self.formula.setText(formula(playout))
         for each, chip in self.stages.items():
             chip.setChecked(each is stage)
-            chip.setEnabled(bool(playout.selections) or each >= Stage.ROLLOUT)
+            chip.setEnabled(bool(playout.selections))
 
     def _go_to(self, stage: Stage) -> None:
         if self.step and self.step.iteration:

@@ -84,11 +84,11 @@ def draw_odds(painter: QPainter, centre: QPointF, block: float, odds: Iterable[t
 
 
 def draw_death(painter: QPainter, centre: QPointF, block: float) -> None:
-    """A cross in a ring, unlike the bare crosses of deaths in simulation."""
-    mark = ring(centre, block * 0.68)
-    mark.addPath(cross(centre, block * 0.3))
-    stroke(painter, mark, WHITE, block * 0.17)
-    painter.strokePath(mark, QPen(QColor("#e8412c"), block * 0.1, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+    """A ring with a cross on its rim, which leaves whatever killed the avatar in view."""
+    mark = ring(centre, block * 0.7)
+    mark.addPath(cross(centre + QPointF(block, -block) * 0.5, block * 0.2))
+    stroke(painter, mark, WHITE, block * 0.11)
+    painter.strokePath(mark, QPen(QColor("#e8412c"), block * 0.07, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
 
 
 def _square(centre: QPointF, reach: float) -> QRectF:

@@ -33,11 +33,12 @@ def _changed_facts(iteration: Iteration) -> list[str]:
         for row, place in np.argwhere(change).tolist():
             now = known.values[row, place]
             figures.append((f"{known.rows[row]}, {known.columns[place]}", now - change[row, place], now))
-    return [f"{name}: {_from_to(number(old), number(new), old)}" for name, old, new in figures[:_MOST_FACTS]]
+    return [f"{name}: {_from_to(old, new)}" for name, old, new in figures[:_MOST_FACTS]]
 
 
-def _from_to(old: str, new: str, old_value: float) -> str:
-    return new if old == new or math.isnan(old_value) else f"{old} → {new}"
+def _from_to(old: float, new: float) -> str:
+    was, now = (f"{value:.3g}" if abs(value) < 1 else number(value, 4) for value in (old, new))
+    return now if was == now or math.isnan(old) else f"{was} → {now}"
 
 
 class LearnerUpdate(QWidget):

@@ -75,15 +75,16 @@ def draw_layers(painter: QPainter, state: State, decision: Decision, layers: fro
     if Layer.SALIENCY in layers and decision.saliency is not None:
         _dim_all_but(painter, decision.saliency, QRectF(0, 0, game.width * block, game.height * block))
     avatar = avatar_centre(state)
+    if Layer.ROLLOUTS in layers and decision.trails is not None:
+        for centre, size in _most_counted(decision.trails.visits, block):
+            if avatar is None or (centre - avatar).manhattanLength() > block / 2:  # where every rollout starts
+                marks.draw_visit(painter, centre, block, size)
     around = QPainterPath()
     around.addRect(QRectF(0, 0, game.width * block, game.height * block))
     if avatar is not None:
         around.addEllipse(avatar, block * 0.48, block * 0.48)
     painter.save()
-    painter.setClipPath(around, Qt.ClipOperation.IntersectClip)  # every rollout starts on the avatar, and would hide it
-    if Layer.ROLLOUTS in layers and decision.trails is not None:
-        for centre, size in _most_counted(decision.trails.visits, block):
-            marks.draw_visit(painter, centre, block, size)
+    painter.setClipPath(around, Qt.ClipOperation.IntersectClip)  # the line starts on the avatar, and would hide it
     if Layer.LINE in layers:
         _draw_plan(painter, decision, block)
     painter.restore()
