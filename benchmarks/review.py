@@ -14,7 +14,7 @@ from rollscope.engine import load_game
 from rollscope.engine.recording import Branch, Recording
 from rollscope.engine.seeds import nth_seed
 
-CASES = ("frogs:0", "zelda:2", "missilecommand:0", "survivezombies:0", "sokoban:0", "sokoban:2", "rapid-roll-easy:0")
+CASES = ("frogs:0", "zelda:2", "chase:0", "survivezombies:0", "sokoban:0", "sokoban:2", "rapid-roll-easy:0")
 
 
 def random_game(case: str, ticks: int) -> Branch:

@@ -11,7 +11,7 @@ from .findings import Grade, MoveFinding
 from .forks import draws_no_random_number, end_of, line_of, own_state
 
 QUICK_WORK, THOROUGH_WORK = 200_000, 1_500_000  # ticks for the planner's search: at any tick, and after a suspect move
-PROOF_TICKS = 1_500_000
+PROOF_TICKS = 8_000_000  # for the exhaustive search, which meets many states for each position
 SUSPECTS = 4  # moves that may turn out to be harmless before the puzzle counts as too hard
 UNDO_MOVES = 2  # the most that are tried for taking a move back
 FORKS = 4  # on all of which a line must win
@@ -65,16 +65,16 @@ class PuzzleReview:
         state, later, win = own_state(self._branch, tick), own_state(self._branch, tick + 1), self._wins[tick]
         if any(self._keep(tick + 1, moves) for moves in (win[1:], win, *(undo + win for undo in _undos(state, later)))):
             return None
-        proof = self._analyst.try_every_line(state, later.last_action, PROOF_TICKS)
-        search = proof if proof.is_exhausted or proof.moves else self._analyst.find_win(later, THOROUGH_WORK, style=1)
-        if self._keep(tick + 1, proof.moves[1:] if proof.moves else search.moves):
+        search = self._analyst.find_win(later, THOROUGH_WORK, style=1)
+        proof = self._analyst.try_every_line(state, later.last_action, PROOF_TICKS) if search.is_exhausted else None
+        if self._keep(tick + 1, proof.moves[1:] if proof and proof.moves else search.moves):
             return None
-        is_proved = proof.is_exhausted and draws_no_random_number(state, win)
+        is_proved = proof is not None and proof.is_exhausted and draws_no_random_number(state, win)
         summary = f"After {later.last_action} the game could no longer be won."
         if not search.is_exhausted:
             summary = f"After {later.last_action} no way to win was found any more."
         grade = Grade.BLUNDER if search.is_exhausted else Grade.MISTAKE
-        evidence = _evidence(later.last_action, len(win), search, proof.is_exhausted)
+        evidence = _evidence(later.last_action, len(win), search, is_proved)
         return MoveFinding(tick, grade, summary, is_proved, evidence, line_of(state, win))
 
 
@@ -85,9 +85,9 @@ def _undos(before: State, state: State) -> list[list[str]]:
     return [line for line in lines if end_of(state, line).fingerprint() == before.fingerprint()]
 
 
-def _evidence(played: str, length: int, search: WinSearch, is_exact: bool) -> str:
+def _evidence(played: str, length: int, search: WinSearch, is_proved: bool) -> str:
     wins = f"a line of {length:,} move{'s' * (length != 1)} wins from here."
-    if is_exact:
+    if is_proved:
         return f"{wins} After {played}, chance plays no part, and every line was tried and none wins."
     if search.is_exhausted:
         return f"{wins} After {played}, none of the {search.size:,} positions that look different leads to a win."

@@ -1,6 +1,7 @@
 import functools
 import math
 import random
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from rollscope.app.review.analyst import Analyst
 from rollscope.app.review.bisection import last_tick_where
 from rollscope.app.review.clock import ignores_clock, last_running_tick
 from rollscope.app.review.deaths import HORIZONS_BEYOND
-from rollscope.engine import RollscopeError, load_game
+from rollscope.engine import RollscopeError
 from rollscope.engine.recording import Recording
 from support.games import tiny_game
 from support.reviews import boxes, dead_end, game_of, played
@@ -177,14 +178,18 @@ def test_points_that_the_win_costs_are_no_mistake():
     assert review_of(game_of("wwwww/wAtgw/wwwww"), "RR").findings == []
 
 
-def test_rapid_roll_has_its_death_first():
-    branch = Recording.of_actions(load_game("rapid-roll-easy"), 0, [], "human")
-    while branch.branch.status == "running":
-        branch.play(branch.branch.ticks, "NIL", "human")
-    review = next(review for review in Reviewer(branch.branch, 0.25) if review.turning_points)
+def test_the_manuals_example_finds_the_last_moment_to_roll_off_a_rising_platform():
+    page = (Path(__file__).parents[3] / "docs" / "review.md").read_text("utf-8")
+    exec(page.split("```python")[1].split("```")[0], names := {})
+    review = names["review"]
     (finding,) = review.turning_points
-    assert not review.moves and not finding.is_proved and finding.better.moves[0] in ("LEFT", "RIGHT")
-    assert branch.branch.ticks - 12 < finding.tick < branch.branch.ticks
+    assert not finding.is_proved and finding.better.moves[0] in ("LEFT", "RIGHT")
+    assert review.branch.ticks - 12 < finding.tick < review.branch.ticks
+
+
+def test_the_death_is_reported_before_any_move_is_graded():
+    reports = Reviewer(played(dead_end(), "RRRRRRR....").branch)
+    assert next(review for review in reports if review.turning_points).moves == ()
 
 
 def test_stopping_ends_the_review_without_another_report():
