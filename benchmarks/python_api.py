@@ -1,4 +1,4 @@
-"""What the public `State` costs from plain Python on zelda, and what asking an agent in a child process adds.
+"""What the public `State` costs from plain Python, and what asking an agent in a child process adds.
 
     python benchmarks/python_api.py
 
@@ -12,13 +12,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import psutil
 import reference
 
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, Game, State, load_game
 
-STATES, ROUNDS = 2_000, 15
+STATES, ROUNDS = 500, 7
+PLANS = (200, 10)
 
 
 def copy_step_score(state: State, action: Action) -> int:
@@ -32,6 +34,9 @@ CALLS: dict[str, Callable[[State, Action], object]] = {
     "`fork`": lambda state, _: state.fork(1),
     "`avatar`": lambda state, _: state.avatar,
     "`observe`": lambda state, _: state.observe(),
+    "`sprites`": lambda state, _: state.sprites(),
+    "`sprite_array`": lambda state, _: state.sprite_array(),
+    "`nearest`": lambda state, _: state.nearest(),
     "`grid`": lambda state, _: state.grid(),
 }
 
@@ -56,9 +61,29 @@ def microseconds(call: Callable[[State, Action], object], cases: list[tuple[Stat
     return statistics.median(rounds)
 
 
+def tick_microseconds(cases: list[tuple[State, Action]], play: Callable[[State], int]) -> float:
+    """`play` gives the ticks that it simulated."""
+    rounds = []
+    for _ in range(ROUNDS):
+        began = time.process_time()
+        ticks = sum(play(state) for state, _ in cases[::20])
+        rounds.append((time.process_time() - began) / ticks * 1e6)
+    return statistics.median(rounds)
+
+
+def simulating(game: Game) -> Callable[[State], int]:
+    rng = np.random.default_rng(0)
+    return lambda state: int(state.simulate(rng.integers(len(game.actions), size=PLANS), 0).ticks.sum())
+
+
+def searching(game: Game) -> Callable[[State], int]:
+    search = make_controller("mcts", game, iterations=PLANS[0], depth=PLANS[1])
+    return lambda state: search.decide(state).simulated_ticks
+
+
 def cpu_seconds() -> float:
     """Of this process and the agent's."""
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
 
 
 def asking_microseconds(game: Game, cases: list[tuple[State, Action]]) -> float:
@@ -76,16 +101,22 @@ def asking_microseconds(game: Game, cases: list[tuple[State, Action]]) -> float:
             agent.close()
 
 
+def reference_games() -> dict[str, Path]:
+    return {name: reference.official_file(name) for name in ("zelda", "pacman")}
+
+
 def main() -> None:
     games = {"Our zelda": load_game("zelda")}
     if (reference.GVGAI / "games").is_dir():
-        games["GVGAI's zelda"] = load_game(reference.official_file("zelda"))
+        games |= {f"GVGAI's {name}": load_game(path) for name, path in reference_games().items()}
     cases = [moves(game) for game in games.values()]
     rows = {name: [microseconds(call, each) for each in cases] for name, call in CALLS.items()}
+    for name, way in (("A tick of `simulate`, with drawing its plans", simulating), ("A tick of `mcts`", searching)):
+        rows[name] = list(map(tick_microseconds, cases, map(way, games.values())))
     rows["Asking an agent for a move"] = list(map(asking_microseconds, games.values(), cases))
     print(f"| | {' | '.join(games)} |\n{'|---' * (len(games) + 1)}|")
     for name, times in rows.items():
-        print(f"| {name} | {' | '.join(f'{each:.1f} µs' for each in times)} |")
+        print(f"| {name} | {' | '.join(f'{each:.3g} µs' for each in times)} |")
 
 
 if __name__ == "__main__":

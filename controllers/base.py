@@ -6,12 +6,13 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import Field, dataclass, field, is_dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..engine import Capability, Decision, Game, RollscopeError, State
 from ..engine.iteration import Iteration
-from ..engine.settings import changed, setting
+from ..engine.kernels import faults
+from ..engine.settings import changed, describe, setting
 
 S = TypeVar("S")
 
@@ -76,6 +77,16 @@ class Budget:
         return Limits(max(1, round(iterations)), max(1, round(ticks)), UNLIMITED)
 
 
+def _make_dataclass(settings: type) -> None:
+    """A `Settings` class needs no decorator. An inherited setting that it gives a new default keeps its checks."""
+    for inherited in describe(settings) if is_dataclass(settings) else ():
+        if inherited.name in vars(settings) and not isinstance(default := vars(settings)[inherited.name], Field):
+            original = settings.__dataclass_fields__[inherited.name]  # pyright: ignore[reportAttributeAccessIssue]
+            settings.__annotations__[inherited.name] = inherited.kind | None if inherited.optional else inherited.kind
+            setattr(settings, inherited.name, field(default=inherited.check(default), metadata=original.metadata))
+    dataclass(frozen=True)(settings)
+
+
 def _own_side(game: Game, state: State) -> State:
     """A state of a two-player game is turned to the side that the controller plays."""
     if game.player is not None and isinstance(state, State) and state.game.players == game.players:
@@ -99,6 +110,10 @@ def _guarded(method: Callable[..., Any], takes_state: bool) -> Callable[..., Any
                 state = arguments[0] if arguments else keywords.pop("state")
                 arguments = (_own_side(self.game, state), *arguments[1:])
             return method(self, *arguments, **keywords)
+        except Exception as error:
+            if (explained := faults.explain(error)) is error:
+                raise
+            raise explained from None
         finally:
             del _callers[id(self)]
 
@@ -118,6 +133,9 @@ class Controller(ABC, Generic[S]):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
+        settings = vars(cls).get("Settings")
+        if isinstance(settings, type) and "__dataclass_fields__" not in vars(settings):
+            _make_dataclass(settings)
         for name in ("decide", "analyse", "trace_iteration", "configure"):
             if inspect.isfunction(method := vars(cls).get(name)):
                 setattr(cls, name, _guarded(method, takes_state=name != "configure"))
@@ -141,7 +159,7 @@ class Controller(ABC, Generic[S]):
 
     def trace_iteration(self, state: State, number: int) -> Iteration:
         """What iteration `number` of its tree search from `state` does, counting from 1. No later decision changes."""
-        raise RollscopeError("Only a Monte Carlo tree search can be stepped through.")
+        raise RollscopeError("Only an MCTS or a compiled search can be stepped through.")
 
     def configure(self, **changes: Any) -> None:
         """Change settings between moves, keeping what has been learned."""

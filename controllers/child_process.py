@@ -14,7 +14,7 @@ import re
 import subprocess
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
@@ -43,14 +43,14 @@ class ChildProcess:
 
         A child that does not die with its parent must end by itself when the parent's messages do.
         """
-        # Started with -c, it has no main module for the workers of its own multiprocessing pools to import again.
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({function!r})"]
-        path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
-        self._process = process_tree.start(command, {**os.environ, "PYTHONPATH": path, **environment}, dies_with_parent)
+        code = f"from {__name__} import serve; serve({function!r})"
+        self._process = process_tree.start(*python_command(code, environment), dies_with_parent)
         assert self._process.stdin is not None and self._process.stdout is not None
-        self._outgoing, self._incoming = self._process.stdin, self._process.stdout
-        self._report = bytearray()
+        self._connect(self._process.stdin, self._process.stdout)
         self.pid = self._process.pid
+
+    def _connect(self, outgoing: IO[bytes], incoming: IO[bytes]) -> None:
+        self._outgoing, self._incoming, self._report = outgoing, incoming, bytearray()
 
     def send(self, message: object) -> None:
         """If the child has ended, this does nothing, and `receive` finds that out."""
@@ -82,24 +82,36 @@ class ChildProcess:
         """Close both pipes and wait for it to end. This is for the thread that receives."""
         self._incoming.close()
         self.end_messages()
+        return ChildExit(self._exit_code(kill_after_s), self._report.decode(errors="replace"))
+
+    def _exit_code(self, kill_after_s: float | None) -> int:
         try:
             self._process.wait(kill_after_s)
         except subprocess.TimeoutExpired:
             self.kill()
-        return ChildExit(self._process.wait(), self._report.decode(errors="replace"))
+        return self._process.wait()
+
+
+def python_command(code: str, environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """The arguments and the environment of a new Python that runs `code`, and can import what this one can."""
+    # Started with -c, it has no main module for the workers of its own multiprocessing pools to import again.
+    path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+    return [sys.executable, "-P", "-c", code], {**os.environ, "PYTHONPATH": path, **environment}
 
 
 class Parent:
     """The child's side."""
 
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self._incoming, self._outgoing = incoming, outgoing
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], already_read: Sequence[Any] = ()) -> None:
+        self._incoming, self._outgoing, self._already_read = incoming, outgoing, list(already_read)
 
     def messages(self) -> Iterator[Any]:
         """Each message, until the parent ends them or dies.
 
         Let no thread wait here while another imports libraries: on Windows that can hang the import.
         """
+        while self._already_read:
+            yield self._already_read.pop(0)
         while True:
             try:
                 yield pickle.load(self._incoming)
@@ -122,13 +134,13 @@ class Parent:
             faulthandler.cancel_dump_traceback_later()
 
 
-def serve(function: str) -> NoReturn:
+def serve(function: str, already_read: Sequence[Any] = ()) -> NoReturn:
     """The child's whole life."""
     incoming, outgoing = _take_pipes()
     faulthandler.enable(outgoing, all_threads=False)
     code = 0
     try:
-        pkgutil.resolve_name(function)(Parent(incoming, outgoing))
+        pkgutil.resolve_name(function)(Parent(incoming, outgoing, already_read))
     except BaseException:
         code = 1
         os.write(outgoing.fileno(), traceback.format_exc().encode(errors="backslashreplace"))

@@ -100,7 +100,7 @@ else:
         )
 
         def release() -> None:
-            _end_group(pid)
+            end_group(pid)
             with watchdog:
                 watchdog.kill()
 
@@ -117,7 +117,7 @@ else:
                     if "multiprocessing.resource_tracker" not in " ".join(descendant.cmdline()):
                         descendant.kill()
 
-    def _end_group(group: int) -> None:
+    def end_group(group: int) -> None:
         """A root that has died leaves only its group to find the others by."""
         deadline = time.perf_counter() + _CLEAN_UP_S
         with contextlib.suppress(OSError):  # the group is empty
@@ -130,7 +130,7 @@ else:
     def _watch(pid: int) -> None:
         sys.stdin.buffer.read()
         kill_descendants(pid)
-        _end_group(pid)
+        end_group(pid)
 
     if __name__ == "__main__":
         _watch(int(sys.argv[1]))

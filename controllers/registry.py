@@ -65,6 +65,9 @@ BUILT_IN = {
         "Finds out which sprites are worth reaching and which are deadly, and searches for long, safe plans.",
         "planner:Planner",
     ),
+    "rhea": Listing(
+        "RHEA", "Evolves short plans, and plays the first move of the best (rolling-horizon evolution).", "rhea:Rhea"
+    ),
     "scripted": Listing("Scripted", "A scripted Rapid Roll player with a 200 ms reaction time.", "scripted:Scripted"),
     "fvi": Listing(
         "FVI",
@@ -89,12 +92,14 @@ def available_controllers() -> dict[str, Listing]:
     return listings
 
 
-def is_agent_file(name: Name) -> bool:
+def is_agent_file(name: Name | type) -> bool:
     return isinstance(name, str | os.PathLike) and os.fspath(name).lower().endswith(".py")
 
 
-def listing(name: Name) -> Listing:
-    """What to call a controller, given its name or the path of its `.py` file."""
+def listing(name: Name | type) -> Listing:
+    """What to call a controller, given its name, its class or the path of its `.py` file."""
+    if isinstance(name, type):
+        return Listing(name.__name__, "Your own agent.", f"{name.__module__}:{name.__qualname__}")
     if is_agent_file(name):
         return Listing(Path(name).name, f"Your own agent, from {name}.", os.fspath(name))
     listings = BUILT_IN if str(name) in BUILT_IN else available_controllers()
@@ -103,8 +108,12 @@ def listing(name: Name) -> Listing:
     return listings[str(name)]
 
 
-def controller_class(name: Name) -> type[Controller[Any]]:
+def controller_class(name: Name | type) -> type[Controller[Any]]:
     """The class of a controller, with its `Settings`. This runs no code of a user's or of another package's."""
+    if isinstance(name, type):
+        from .own.local import local_class
+
+        return name if issubclass(name, Controller) else local_class(name)
     listed = listing(name)
     if name in BUILT_IN:
         module, _, class_name = listed.location.partition(":")
@@ -116,19 +125,20 @@ def controller_class(name: Name) -> type[Controller[Any]]:
     return agent_class(listed.label, entry_point=listed.location.partition("[")[0].replace(" ", ""))
 
 
-def missing_capability(name: Name, game: Game) -> str | None:
+def missing_capability(name: Name | type, game: Game) -> str | None:
     """Why a controller cannot play this game, or None if it has all that the controller needs."""
     lacking = [capability for capability in controller_class(name).needs if capability not in game.capabilities]
     return f"{listing(name).label} needs {' and '.join(lacking)}, which {game.name} does not have." if lacking else None
 
 
 def make_controller(
-    name: Name, game: Game, seed: int = 0, *, player: int | None = None, **settings: Any
+    name: Name | type, game: Game, seed: int = 0, *, player: int | None = None, **settings: Any
 ) -> Controller[Any]:
     """The controller called `name`, ready to play `game`. Keywords are its settings.
 
     In a two-player game it plays for `player`: by default the side that `game` already is, or else player 0.
     The path of a `.py` file names a user's own agent. Making one **runs that file's code**, in a child process.
+    An agent that is given as a class runs in this one.
     """
     if not isinstance(seed, numbers.Integral):
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.")

@@ -16,7 +16,7 @@ from .registry import BUILT_IN, HUMAN, Name, controller_class, listing, make_con
 TEACHER_ITERATIONS = 60  # of a search that is given no budget; many quick lessons teach more than a few careful ones
 
 
-def make_teacher(name: Name, game: Game, **settings: Any) -> Teacher:
+def make_teacher(name: Name | type, game: Game, **settings: Any) -> Teacher:
     """It is tried on `game` at once. As with `make_controller`, the path of a `.py` file runs that file's code."""
     if name == HUMAN:
         raise RollscopeError("A person teaches in the Train tab, or through demonstrations.")

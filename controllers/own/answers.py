@@ -25,6 +25,10 @@ class AgentMistake(Exception):
         self.place = place
 
 
+class OverBudget(AgentMistake):
+    """It simulated more ticks than it may."""
+
+
 def as_decision(answer: Any, game: Game) -> Decision:
     if isinstance(answer, Decision):
         answer = vars(answer)

@@ -18,4 +18,4 @@ class AgentError(RollscopeError):
 
 
 class AgentTimeout(AgentError):
-    """An agent did not answer in time."""
+    """An agent did not answer in time, or simulated more ticks than its budget."""

@@ -5,7 +5,6 @@ A thread does all the sending and receiving, so whoever waits can be interrupted
 
 import json
 import math
-import os
 import queue
 import re
 import threading
@@ -15,13 +14,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import child_process
+from .. import child_process, forking
 from ..child_process import ChildExit, ChildProcess
 from .errors import AgentError, AgentTimeout
 
 MAX_REPLY_BYTES = 4_000_000
 ANCESTORS = "ROLLSCOPE_AGENT_FILES"  # in a child's environment: the agents that it runs within
-OUR_FILES = (str(Path(__file__).parent), child_process.__file__, "<string>", "<frozen ")  # left out of tracebacks
+# These are left out of tracebacks.
+OUR_FILES = (str(Path(__file__).parent), child_process.__file__, forking.__file__, "<string>", "<frozen ")
 _GRACE_S = 3.0  # for the child to stop itself, before the parent does it
 _FRAME = re.compile(r' *File "(.*)", line ([0-9]+) in (.*)')
 
@@ -44,22 +44,23 @@ class AgentRequest:
 class AgentProcess:
     """Answers requests in order until the first failure, which is then the answer to all of them."""
 
-    def __init__(self, label: str, file: Path | None) -> None:
-        ancestors = json.loads(os.environ.get(ANCESTORS, "[]"))
-        if str(file or label) in ancestors:
-            raise AgentError(f"{label} loads itself. Put the code that plays it under if __name__ == '__main__'.")
-        environment = {
-            ANCESTORS: json.dumps([*ancestors, str(file or label)]),
-            "PYTHONHASHSEED": "0",  # so that an agent that loops over a set plays alike for a seed
-        }
-        self._label, self._file = label, file
-        self._child = ChildProcess(f"{__package__}.child:answer_requests", environment)
+    def __init__(self, child: ChildProcess) -> None:
+        self._child = child
+        self._label, self._file = "The agent", None
         self._requests: queue.SimpleQueue[AgentRequest | None] = queue.SimpleQueue()
         self._failure: AgentError | None = None
         self._current: AgentRequest | None = None
         self._deadline = math.inf
-        self._thread = threading.Thread(target=self._serve, name=f"agent {label}", daemon=True)
+        self._thread = threading.Thread(target=self._serve, name="agent", daemon=True)
         self._thread.start()
+
+    @property
+    def is_usable(self) -> bool:
+        return self._failure is None
+
+    def name_agent(self, label: str, file: Path | None) -> None:
+        """For messages. A spare process is started before its agent is known."""
+        self._label, self._file = label, file
 
     def submit(self, task: str, message: dict[str, Any], limit_s: float) -> AgentRequest:
         request = AgentRequest(task, message, limit_s)
@@ -104,7 +105,8 @@ class AgentProcess:
             raise self._death(request, self._child.wait(_GRACE_S)) from None
         self._deadline = math.inf
         if "error" in reply:
-            raise AgentError(f"{self._label} {reply['error']}", str(reply.get("traceback", "")))
+            kind = AgentTimeout if reply.get("over_budget") else AgentError
+            raise kind(f"{self._label} {reply['error']}", str(reply.get("traceback", "")))
         return reply
 
     def _death(self, request: AgentRequest, ending: ChildExit) -> AgentError:

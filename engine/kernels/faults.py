@@ -36,6 +36,7 @@ _PLAIN_WORDS = {
     r"No conversion from none to (\S+) for": "This can end without a return, but is annotated to return {}.",
     r"No conversion from (\S+) to (\S+) for": "This returns {}, but is annotated to return {}.",
     r"Cannot unify (\S+) and (\S+) for '(\w+)": "'{2}' holds {0} in one place and {1} in another.",
+    r"Type of variable .* cannot be determined": "The compiler cannot follow this function. Does it use ':='?",
     r"Cannot cast (\S+) to ([^\s:]+)": "This gives {} where {} is needed.",
     r"found for signature:\s+>>> ([^\n]+)": "Compiled code cannot do {}. " + _ONLY,
 }

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from pathlib import Path
 from textwrap import dedent
 
 import numpy as np
@@ -11,22 +10,23 @@ import pytest
 from rollscope.controllers import make_controller
 from rollscope.controllers.own.answers import AgentMistake, as_decision
 from rollscope.controllers.own.hosting import HostedAgent
+from rollscope.controllers.own.loading import find_class, run_file
+from rollscope.controllers.own.randomness import seed_generators
 from rollscope.engine import Decision, load_game
 from rollscope.engine.decision import Tree
+from support.tutorials import write_examples
 
-TUTORIAL = Path(__file__).parents[3] / "docs" / "agents.md"
-MOVE = {"task": "decide", "effort": 1.0, "explain": False, "budget_ms": 40.0, "iterations": 24}
+BUDGET = {"budget_ms": 40.0, "iterations": 24, "sim_ticks": None}
 
 
 @pytest.fixture
 def host(tmp_path, monkeypatch, game):
-    for name in ("path", "argv", "dont_write_bytecode"):
-        monkeypatch.setattr(sys, name, sys.path[:] if name == "path" else getattr(sys, name))
+    for name in ("path", "argv", "meta_path"):
+        monkeypatch.setattr(sys, name, getattr(sys, name)[:])
 
     def load(code, game=game, seed=0):
-        return HostedAgent(
-            game, MOVE | {"seed": seed, "entry_point": None, "file": tmp_path / "a.py", "code": dedent(code)}
-        )
+        seed_generators(seed)
+        return HostedAgent(find_class(run_file(tmp_path / "a.py", dedent(code))), game, seed, BUDGET)
 
     yield load
     sys.modules.pop("rollouts", None)
@@ -34,12 +34,7 @@ def host(tmp_path, monkeypatch, game):
 
 @pytest.fixture
 def examples(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", TUTORIAL.read_text(encoding="utf-8"), re.DOTALL)
-    files = {block.split()[1]: block for block in blocks}
-    for name, code in files.items():
-        (tmp_path / name).write_text(code, encoding="utf-8")
-    assert list(files) == ["one_step.py", "play.py", "seeker.py", "rollouts.py", "biased.py", "parallel.py"]
-    return files
+    return write_examples("agents.md", tmp_path)
 
 
 def play(decide, state, ticks):
@@ -56,13 +51,13 @@ def test_the_tutorials_script_plays_its_first_agent(examples, tmp_path, monkeypa
     assert len([line for line in examples["one_step.py"].splitlines()[1:] if line]) <= 10
 
 
-@pytest.mark.parametrize("name", ["one_step.py", "seeker.py", "rollouts.py", "biased.py"])
+@pytest.mark.parametrize("name", ["one_step.py", "seeker.py", "rollouts.py", "biased.py", "plans.py"])
 def test_the_tutorials_agents_beat_random_play(examples, host, name):
     game = load_game("survivezombies")
     ours = baseline = 0
     for seed in range(3):
         agent = host(examples[name], game, seed)
-        state, decision = play(lambda s, agent=agent: agent.move(s.fork(s.tick), MOVE), game.start(seed), 80)
+        state, decision = play(lambda s, agent=agent: agent.move(s.fork(s.tick), None), game.start(seed), 80)
         ours += state.score
         baseline += play(make_controller("random", game, seed).decide, game.start(seed), 80)[0].score
     assert ours > baseline
@@ -87,10 +82,10 @@ def test_an_opinion_changes_no_later_decision(host, game):
                 self.seen.append(random.random())
                 return {"action": "NIL", "iterations": iterations, "notes": {"seen": self.seen}}
     """
-    expected = host(code).move(game.start(), MOVE).notes
+    expected = host(code).move(game.start(), None).notes
     agent = host(code)
-    assert agent.move(game.start(), MOVE | {"task": "analyse", "effort": 10.0}).iterations == 240
-    assert agent.move(game.start(), MOVE).notes == expected
+    assert agent.move(game.start(), 10.0).iterations == 240
+    assert agent.move(game.start(), None).notes == expected
 
 
 def test_a_controller_subclass_gets_its_budget(host, game):
@@ -102,8 +97,9 @@ def test_a_controller_subclass_gets_its_budget(host, game):
             def decide(self, state):
                 return Decision("LEFT", iterations=self.settings.iterations or 0)
     """)
-    budgets = (24, 5, None)
-    assert [agent.move(game.start(), MOVE | {"iterations": n}).iterations for n in budgets] == [24, 5, 0]
+    for iterations in (24, 5, None):
+        agent.configure(BUDGET | {"iterations": iterations}, explain=False)
+        assert agent.move(game.start(), None).iterations == (iterations or 0)
 
 
 def test_which_class_is_the_agent(host, game):
@@ -111,7 +107,7 @@ def test_which_class_is_the_agent(host, game):
         return f"class {name}({base}):\n  def decide(self, state): return '{action}'\n"
 
     def move(code):
-        return host(code).move(game.start(), MOVE).action
+        return host(code).move(game.start(), None).action
 
     assert move(agent("Agent", "LEFT") + agent("Better", "RIGHT", "Agent")) == "RIGHT"
     assert move(agent("A", "LEFT") + agent("B", "RIGHT", "A") + "Agent = A") == "LEFT"

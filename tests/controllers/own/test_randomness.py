@@ -3,7 +3,7 @@
 import random
 
 import numpy as np
-import torch
+torch = importlib.import_module("torch")  # which is not seen, and so not done, in advance
 
 SAMPLER = """
     import importlib.util, random, sys, threading
