@@ -3,7 +3,7 @@
 import random
 
 import numpy as np
-torch = importlib.import_module("torch")  # which is not seen, and so not done, in advance
+import torch
 
 SAMPLER = """
     import importlib.util, random, sys, threading
@@ -16,7 +16,7 @@ SAMPLER = """
             self.seed = seed
 
         def decide(self, state):
-            import torch
+            torch = importlib.import_module("torch")  # an import statement would be done in advance
             draws = {"python": random.random(), "numpy": numpy.random.random(), "torch": torch.rand(1).item()}
             return {"action": "NIL", "notes": draws | {"seed": self.seed}}
 """
