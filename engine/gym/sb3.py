@@ -19,7 +19,7 @@ class Sb3VecEnv(VecEnv):
         self.envs = envs
         self._actions = np.zeros(0)
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self.metadata["render_fps"] = envs.metadata.get("render_fps")
+        self.metadata["render_fps"] = envs.metadata["render_fps"]
 
     def reset(self) -> np.ndarray:
         names = {name for each in self._options for name in each}
@@ -56,7 +56,8 @@ class Sb3VecEnv(VecEnv):
         return games
 
     def get_images(self) -> list[np.ndarray | None]:
-        return list(self.envs.render() or [None] * self.num_envs)
+        pictures: Any = self.envs.render()
+        return list(pictures or [None] * self.num_envs)
 
     def close(self) -> None:
         self.envs.close()

@@ -39,21 +39,21 @@ class TextMaker:
         """`planes` is the state's symbolic frame."""
         if not self._follow:
             planes = planes[:, : state.game.height, : state.game.width]
-        occurring = planes.any(axis=(1, 2))
-        present = [number for number in self._order if occurring[number]]
+        present = [number for number in self._order if planes[number].any()]
         cells = self._empty_cells(planes.shape[1], planes.shape[2], state)
         for number in present:
             cells[planes[number] != 0] = self._symbols[number]
         rows = ["".join(row) for row in cells.tolist()]
         used = set("".join(rows))
         legend = [f"{self._symbols[n]} {self._types[n].name}" for n in reversed(present) if self._symbols[n] in used]
-        under = planes[:, cells == AVATAR].any(axis=1)
+        at_avatar = planes[:, cells == AVATAR]
+        under = [self._types[number].name for number in present if self._is_item(number) and at_avatar[number].any()]
         return "\n".join(
             [
                 f"Tick {state.tick}, score {state.score}, {state.status}",
                 *rows,
                 "Legend: " + ", ".join([*legend, f"{EMPTY} nothing"]),
-                _describe_avatar(state, [self._types[n].name for n in present if under[n] and self._is_item(n)]),
+                _describe_avatar(state, under),
                 self._actions,
             ]
         )
