@@ -46,7 +46,7 @@ class LearnerUpdate(QWidget):
         super().__init__()
         self.summary, self.facts = Label(role="caption", wrap=True), Label(wrap=True)
         self.heat_map = HeatMap("feature", from_zero=True)
-        details = scrolling(boxed(column(self.summary, (self.heat_map, 100), self.facts, STRETCH, spacing=3)))
+        details = scrolling(boxed(column(self.facts, self.summary, (self.heat_map, 100), STRETCH, spacing=3)))
         self.setLayout(column(Label("The learner's update", "title"), (details, 1), spacing=2))
 
     def show_iteration(self, iteration: Iteration, is_done: bool) -> None:

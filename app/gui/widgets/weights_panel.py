@@ -12,7 +12,7 @@ from ....engine import Decision
 from ....engine.actions import ACTIONS
 from ....engine.decision import Table
 from ....engine.recording import Branch, WeightHistory
-from .action_order import display_order
+from .action_order import display_order, is_by_action
 from .basics import ComboBox, Label, boxed, column, row, scrolling, timer
 from .export import Rows, Tables
 from .heat_map import HeatMap
@@ -158,14 +158,14 @@ class WeightsView(QWidget):
         self.draw_curves()
 
     def _scale(self) -> str:
-        return self.scale.currentText() if self._table and len(self._table.columns) > 1 else "raw"
+        return self.scale.currentText() if self._table and is_by_action(self._table) else "raw"
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         return SCALES[self._scale()](np.where(np.isfinite(values), values, np.nan))
 
     def _draw_heat_map(self) -> None:
         if table := self._table:
-            self.scale.setEnabled(len(table.columns) > 1)
+            self.scale.setEnabled(is_by_action(table))
             self.heat_map.show_table(Table(table.rows, table.columns, self._scaled(table.values)), self.feature)
 
     def _curves(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from rollscope.app.gui.side_by_side.controls import SettingsDialog
+from rollscope.app.gui.widgets.action_order import ordered_table
 from rollscope.app.session import Phase
 from rollscope.app.side_by_side import MatchPlayer
 from support.recordings import corridor
@@ -25,7 +26,8 @@ def test_es_and_q_weights_are_watched_together_and_rewound(tab, qtbot, workbench
     for view, lane in zip(tab.columns, tab.snapshot.lanes, strict=False):
         branch = lane.history.branch
         assert view.view.state.data == branch.state_at(3).data
-        assert view.learned.weights.heat_map.table.values.tolist() == branch.decision_at(3).weights.values.tolist()
+        recorded = ordered_table(branch.decision_at(3).weights)
+        assert view.learned.weights.heat_map.table.values.tolist() == recorded.values.tolist()
     es, q = (view.learned.weights for view in tab.columns[:2])
     es.heat_map.chosen.emit(other := next(row for row in es.heat_map.table.rows if row != es.feature))
     assert es.feature == q.feature == other

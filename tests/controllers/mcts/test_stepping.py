@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -147,6 +149,12 @@ def test_an_iteration_can_be_sent_as_bytes(game):
     for damaged in (packed[:-9], packed.replace(b"LEFT", b"LIFT")):
         with pytest.raises(ValueError, match=r"truncated|no action|not among"):
             unpack_iteration(damaged, game)
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[3] / "docs" / "inside-a-search.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+    assert capsys.readouterr().out.startswith("LEFT ")
 
 
 def test_what_cannot_be_stepped_through_says_why():
