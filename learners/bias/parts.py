@@ -7,6 +7,7 @@ What a part learns lives in its fields that are not `Const`. The search copies t
 them back after `analyse`.
 """
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, Self
@@ -16,6 +17,7 @@ import numpy as np
 from ...engine.decision import Table
 from ...engine.kernels import Const, Span, Struct, array_of, entry, f32, f64, i64, inline, u8, zeros
 from ...engine.kernels.rng import Rng, random_below
+from ...engine.kernels.structs import is_ours
 from ...engine.model import Model
 
 
@@ -30,11 +32,15 @@ class Simulation(Struct):
 
 class Part(Struct):
     def configure(self, settings: Any) -> None:
-        """Copy each setting into the constant field of its name, here and in the parts that this one holds."""
+        """Copy each setting into the constant field of its name, here and in the parts that this one holds.
+
+        A user's own setting also goes into a field that is not constant, which would otherwise stay 0 unnoticed.
+        """
+        users = {name for kind in type(settings).__mro__ if not is_ours(kind) for name in inspect.get_annotations(kind)}
         for name, field in self.fields.items():
             if isinstance(held := vars(self).get(name), Part):
                 held.configure(settings)
-            elif field.declared_const and hasattr(settings, name):
+            elif (field.declared_const or (field.is_number and name in users)) and hasattr(settings, name):
                 setattr(self, name, getattr(settings, name))
 
     def table(self) -> Table | None:

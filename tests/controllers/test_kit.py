@@ -196,6 +196,23 @@ def test_rhea_follows_its_best_plan_and_shows_its_population():
     assert agent.decide(agent.game.start()).depth == 3
 
 
+def test_a_users_setting_reaches_its_field_even_without_const():
+    class Policy(kit.RolloutPolicy):
+        alpha: float
+        depth: int
+
+    class Agent(kit.Mcts):
+        class Settings(kit.SearchSettings):
+            alpha: float = 0.25
+
+        def new_parts(self):
+            self.policy = Policy()
+            return self.policy, kit.Evaluator()
+
+    policy = make_controller(Agent, load_game("zelda"), depth=7).policy
+    assert (policy.alpha, policy.depth) == (0.25, 0)
+
+
 class BreadthFirst(kit.CompiledSearch):
     seen: Span[int]
     count: int
