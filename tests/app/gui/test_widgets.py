@@ -225,4 +225,5 @@ def test_a_move_that_was_recorded_bare_is_not_blamed_on_its_controller(qtbot):
 
 def test_an_own_agent_never_has_a_built_in_controllers_colour(qtbot):
     taken = {theme.controller_color(name).name() for name in BUILT_IN if name != "scripted"}
-    assert len(taken) == 10 and not taken & {theme.controller_color(f"agent{n}.py").name() for n in range(30)}
+    assert len(taken) == len(BUILT_IN) - 1
+    assert not taken & {theme.controller_color(f"agent{n}.py").name() for n in range(30)}

@@ -64,7 +64,7 @@ def test_stepping_ends_in_the_decision_that_is_shown_and_the_game_goes_on_as_it_
 def test_another_controller_or_setting_is_shown_at_the_same_iteration(session):
     session.switch("random")
     session.step_search(7)
-    assert "Only a Monte Carlo" in session.wait_until(lambda s: s.search_step.refusal).search_step.refusal
+    assert "can be stepped through" in session.wait_until(lambda s: s.search_step.refusal).search_step.refusal
     session.switch("mcts")
     assert reached(session, 7, Stage.BACKUP).after.weights is None
     session.configure("mcts", exploration=0.25)

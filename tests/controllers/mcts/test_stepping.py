@@ -161,7 +161,7 @@ def test_what_cannot_be_stepped_through_says_why():
     game = field("Ap")
     with pytest.raises(RollscopeError, match="no number 0"):
         make("mcts", game).trace_iteration(game.start(0), 0)
-    with pytest.raises(RollscopeError, match="Only a Monte Carlo"):
+    with pytest.raises(RollscopeError, match="can be stepped through"):
         make_controller("random", game).trace_iteration(game.start(0), 1)
     (lost := game.start(0)).step("RIGHT")
     with pytest.raises(RollscopeError, match="over"):
