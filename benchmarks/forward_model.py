@@ -1,7 +1,7 @@
 """Ticks a second of the forward model, on every official game, against GVGAI's recorded speed.
 
 The method is the reference's: level 0 after 20 NIL ticks; a rollout is one copy and up to 10 random ticks; the best of
-several runs, in CPU time.
+several runs, in CPU time. With two players both move at random, NIL included, and a tick is one joint move.
 """
 
 import argparse
@@ -37,7 +37,7 @@ def measure(game: Game, runs: int) -> tuple[float, int]:
     """Ticks a second, and the number of sprites that are not fixed in place."""
     state = game.start(0)
     for _ in range(20):
-        state.step("NIL")
+        state.step(("NIL", "NIL") if game.is_joint else "NIL")
     if state.status != "running":
         state = game.start(0)
     model, root, rng = game.new_model(), np.frombuffer(state.data, np.uint8), Rng()
@@ -51,14 +51,14 @@ def measure(game: Game, runs: int) -> tuple[float, int]:
     return best, len(state.look(NO_FIXED))
 
 
-def compare(names: list[str], runs: int) -> None:
-    recorded = reference.ticks_per_second()
+def compare(names: list[str], runs: int, players: int) -> None:
+    recorded = reference.ticks_per_second(players)
     yardstick = reference.yardstick_s()
-    scale = reference.RECORDED_YARDSTICK_S / yardstick
+    scale = (reference.RECORDED_YARDSTICK_S if players == 1 else reference.TWO_PLAYER_YARDSTICK_S) / yardstick
     print(f"Yardstick: {yardstick:.2f} s\n\n| Game | Ticks a second | Times GVGAI |\n|---|---|---|")
     ratios = {}
     for name in names or sorted(recorded):
-        rate, _ = measure(load_game(reference.official_file(name)), runs)
+        rate, _ = measure(load_game(reference.official_file(name, players)), runs)
         ratios[name] = rate / (recorded[name] * scale)
         print(f"| {name} | {rate:,.0f} | {ratios[name]:.0f} |", flush=True)
     slowest = min(ratios, key=ratios.__getitem__)
@@ -87,6 +87,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", help="official games (default: all)")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--players", type=int, choices=(1, 2), default=1, help="which set of games (default: 1)")
     parser.add_argument(
         "--scaling", action="store_true", help="compare each of the ten with a level of ten times the area"
     )
@@ -95,7 +96,7 @@ def main() -> None:
     if arguments.scaling:
         scaling(arguments.runs)
     else:
-        compare(arguments.games, arguments.runs)
+        compare(arguments.games, arguments.runs, arguments.players)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 GVGAI = Path(os.environ.get("ROLLSCOPE_GVGAI") or Path(__file__).parents[2] / "shared" / "gvgai")
 RECORDED_YARDSTICK_S = 0.63
+TWO_PLAYER_YARDSTICK_S = 0.62  # beside the two-player games
 
 
 def require_gvgai() -> None:
@@ -16,8 +17,8 @@ def require_gvgai() -> None:
         sys.exit(0)
 
 
-def official_file(name: str) -> Path:
-    return next(GVGAI.glob(f"games/*physics/{name}.txt"))
+def official_file(name: str, players: int = 1) -> Path:
+    return next(GVGAI.glob(f"games/{'*physics' if players == 1 else '2player'}/{name}.txt"))
 
 
 def yardstick_s(runs: int = 5) -> float:
@@ -36,9 +37,10 @@ def rollouts_in_40_ms() -> dict[str, int]:
     return {name: int(count) for name, count in rows}
 
 
-def ticks_per_second() -> dict[str, int]:
-    """As recorded for every game. Scale it likewise."""
-    cells = re.findall(r"\| ([a-z][\w-]+)\*? \| (\d+,\d{3}) (?=\|)", _peers())
+def ticks_per_second(players: int = 1) -> dict[str, int]:
+    """As recorded for every game with this many players. Scale it likewise."""
+    section = _peers().split("## Two-player games")[players - 1]
+    cells = re.findall(r"\| ([a-z][\w-]+)\*? \| (\d+,\d{3}) (?=\|)", section)
     return {name: int(rate.replace(",", "")) for name, rate in cells}
 
 
