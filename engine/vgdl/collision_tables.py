@@ -1,7 +1,5 @@
 """Collision rules in running order, and which types can set off which of them."""
 
-import bisect
-
 import numpy as np
 
 from .analysis import Analysis
@@ -66,7 +64,7 @@ class CollisionPlan:
         ends_group = values["repeat"] == 1 and self._groups[index + 1 : index + 2] != [group]
         row["afterwards"] = signed(-1 << group + ends_group)
 
-    def _sleepers(self, kinds: np.ndarray, before_pairs: list[int]) -> np.ndarray:
+    def _sleepers(self, kinds: np.ndarray) -> np.ndarray:
         """The types that may sleep, as many as the fixture masks have spare bits for. It also fills in `kinds`."""
         plain_missiles = [name for name, number in self._numbers.items() if kinds[number]["plain_missile"]]
         found = find_sleepers(
@@ -78,26 +76,32 @@ class CollisionPlan:
             kinds["swept_bit"][self._numbers[name]] = 1 << bit
             kinds["supports"][[self._numbers[support] for support in supports]] |= 1 << bit
             masks = [(1 << group) - 1 for group in (groups.start, groups.stop)]
-            pairs = [bisect.bisect_left(before_pairs, mask) for mask in masks]
-            rows.append((self._numbers[name], 1 << bit, *pairs, *map(signed, masks)))
+            rows.append((self._numbers[name], 1 << bit, *map(signed, masks)))
         return np.array(rows, Sleeper.dtype)
 
     def spans(self, kinds: np.ndarray) -> dict[str, np.ndarray]:
         pairs = [
-            (first, second, (groups & -groups) - 1)
+            ((groups & -groups).bit_length() - 1, first, second)
             for first in self._pooled
             for second in self.partners(first)
             if first <= second and (groups := int(self._between[first, second]) % 2**64)
         ]
-        pairs.sort(key=lambda pair: pair[2])
-        sleepers = self._sleepers(kinds, [earlier for _, _, earlier in pairs])
+        pairs.sort()
+        as_subject, as_object = [0] * len(kinds), [0] * len(kinds)
+        for group, first, second in pairs:
+            subject, other = (first, second) if int(self.triggers[first, second]) >> group & 1 else (second, first)
+            as_subject[subject] |= 1 << group
+            as_object[other] |= 1 << group
+        kinds["as_subject"], kinds["as_object"] = [*map(signed, as_subject)], [*map(signed, as_object)]
+        sleepers = self._sleepers(kinds)
         colliders = [
             number for number in self._pooled if kinds[number]["fixture_groups"] and not kinds[number]["swept_bit"]
         ]
         return {
             "triggers": self.triggers,
             "group_starts": np.searchsorted(self._groups, range(GROUPS + 1)).astype(np.int32),
-            "pairs": np.array(pairs, Pair.dtype),
+            "pairs": np.array([pair[1:] for pair in pairs], Pair.dtype),
+            "pair_starts": np.searchsorted([group for group, _, _ in pairs], range(GROUPS + 1)).astype(np.int32),
             "sleepers": sleepers,
             "colliders": np.array(colliders, np.int32),
             "fixture_types": np.array(self._obstacles, np.int32),

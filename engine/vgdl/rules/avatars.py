@@ -9,7 +9,7 @@ from ...model import RANDOM_ACTION
 from .angles import angle_of, direction_at
 from .codes import BUILD_PAUSE, MAX_PLAYERS, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
-from .movement import drift, jump, push, ready, walk
+from .movement import drift, jump, push, ready, stride, walk
 from .population import create
 from .resources import held, set_held
 from .world import Kind, SpriteData, World, items, kind_of
@@ -24,10 +24,13 @@ _WEAPON_ACTIONS = (actions.LEFT, actions.UP, actions.RIGHT, actions.DOWN, action
 
 
 @inline
-def _move(world: World, kind: Kind, avatar: SpriteData, direction: int) -> bool:
+def _move(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
     if kind.continuous:
         drift(world, kind, avatar)
-    return walk(world, kind, avatar, direction)
+    if kind.control < Control.ORIENTED:
+        stride(world, kind, avatar, direction)
+    elif walk(world, kind, avatar, direction):
+        avatar.dx, avatar.dy = travel(avatar)
 
 
 @kernel
@@ -213,8 +216,7 @@ def act(world: World, avatar: SpriteData, action: int) -> int:
         else:
             _drive(world, kind, avatar, direction, use)
         return action
-    if _move(world, kind, avatar, direction) and kind.control >= Control.ORIENTED:
-        avatar.dx, avatar.dy = travel(avatar)
+    _move(world, kind, avatar, direction)
     if use and kind.control == Control.FLAK:
         _fire_flak(world, kind, avatar)
     elif use:

@@ -191,58 +191,60 @@ def _run(world: World, rule: Rule) -> None:
 
 
 @apart
-def _run_pending(world: World, groups: int) -> None:
-    world.colliding = True
-    while world.pending & groups:
-        world.group = group = lowest_bit(world.pending)
-        world.remaining = -1 << group
-        for index in range(world.group_starts[group], world.group_starts[group + 1]):
-            for _ in range(world.rules[index].repeat):
-                if world.shielded[index] != world.serial and not is_overloaded(world):
-                    _run(world, world.rules[index])
-        world.remaining <<= 1
-        world.pending &= world.remaining
+def _run_group(world: World, group: int) -> None:
+    world.colliding, world.group, world.remaining = True, group, -1 << group
+    for index in range(world.group_starts[group], world.group_starts[group + 1]):
+        for _ in range(world.rules[index].repeat):
+            if world.shielded[index] != world.serial and not is_overloaded(world):
+                _run(world, world.rules[index])
     world.colliding = False
 
 
 @inline
-def _resolve_pairs(world: World, start: int, end: int, groups: int) -> None:
-    """Compare a range of the pairs, each when its first rule is due, and finish `groups`."""
-    for index in range(start, end):
-        pair = world.pairs[index]
-        if world.pending & pair.earlier:
-            _run_pending(world, pair.earlier)
-        if world.by_type[pair.first].pooled and world.by_type[pair.second].pooled:
-            detect_pair(world, pair.first, pair.second)
-    if world.pending & groups:
-        _run_pending(world, groups)
+def _groups_due(world: World) -> int:
+    """Those with a marked subject, or with a pair to compare."""
+    return (world.pending | (world.subjects_present & world.objects_present)) & world.remaining
+
+
+@inline
+def _resolve_groups(world: World, groups: int) -> None:
+    """Finish `groups`. Each pair is compared when its first rule is due."""
+    while _groups_due(world) & groups:
+        group = lowest_bit(_groups_due(world))
+        for index in range(world.pair_starts[group], world.pair_starts[group + 1]):
+            pair = world.pairs[index]
+            if world.by_type[pair.first].pooled and world.by_type[pair.second].pooled:
+                detect_pair(world, pair.first, pair.second)
+        if (world.pending >> group) & 1:
+            _run_group(world, group)
+        world.remaining = -2 << group
+    world.remaining &= ~groups
 
 
 @apart
 def _resolve_sleeper(world: World, sleeper: Sleeper) -> None:
     detect_fixtures_of(world, sleeper.type)
-    _resolve_pairs(world, sleeper.first_pair, sleeper.end_pair, sleeper.through)
+    _resolve_groups(world, sleeper.through)
     try_to_sleep(world, sleeper)
 
 
 @apart
-def _resolve_through_sleepers(world: World) -> int:
-    """Run the groups up to the last sleeper's, and return how many pairs are done."""
-    done = 0
+def _resolve_through_sleepers(world: World) -> None:
+    """Run the groups up to the last sleeper's."""
     for index in range(len(world.sleepers)):
         sleeper = world.sleepers[index]
-        _resolve_pairs(world, done, sleeper.first_pair, sleeper.earlier)
+        _resolve_groups(world, sleeper.earlier)
         if is_asleep(world, sleeper):
             put_back(world, sleeper)
         else:
             _resolve_sleeper(world, sleeper)
-        done = sleeper.end_pair
-    return done
 
 
 @apart
 def resolve_collisions(world: World) -> None:
-    world.remaining = -1
+    world.remaining, world.pending = -1, 0
     detect_fixtures(world)
-    _resolve_pairs(world, _resolve_through_sleepers(world) if len(world.sleepers) else 0, len(world.pairs), -1)
+    if len(world.sleepers):
+        _resolve_through_sleepers(world)
+    _resolve_groups(world, -1)
     forget_marks(world)

@@ -4,7 +4,7 @@ from ...kernels import apart, clear, inline, kernel
 from ...model import LOSS
 from .codes import CLASSLESS, MAX_SPRITES
 from .geometry import cell_line, remember_box
-from .world import SpriteData, World, is_controlled, items, kind_of, type_bit
+from .world import SpriteData, World, is_controlled, items, kind_of, note_present, type_bit
 
 
 @inline
@@ -104,6 +104,7 @@ def create_regardless(world: World, exact_type: int, x: int, y: int) -> SpriteDa
     state.population += 1
     world.counts_changed = True
     world.outside |= type_bit(exact_type)
+    note_present(world, world.kinds[exact_type])
     note_shifted(world, sprite)
     return sprite
 

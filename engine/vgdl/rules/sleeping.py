@@ -24,7 +24,6 @@ def put_back(world: World, sleeper: Sleeper) -> None:
     while slot:
         restore_box(world.sprites[slot])
         slot = world.sprites[slot].next
-    world.pending &= ~sleeper.through
     world.remaining &= ~sleeper.through
 
 

@@ -14,7 +14,7 @@ from .population import following, oldest, remove_doomed
 from .queries import publish
 from .scoring import grant
 from .timers import is_due, schedule, take_due
-from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, type_bit
+from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, note_present, type_bit
 
 
 @apart
@@ -115,8 +115,10 @@ def _update_type(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
 def _update_sprites(world: World) -> None:
     for index in range(len(world.update_order)):
         exact_type = world.update_order[index]
-        if world.by_type[exact_type].first and _update_type(world, world.kinds[exact_type], world.by_type[exact_type]):
-            world.outside |= type_bit(exact_type)
+        if world.by_type[exact_type].first:
+            note_present(world, world.kinds[exact_type])
+            if _update_type(world, world.kinds[exact_type], world.by_type[exact_type]):
+                world.outside |= type_bit(exact_type)
 
 
 @kernel
@@ -176,6 +178,7 @@ def advance(world: World, action: int) -> int:
         return state.status
     world.serial += 1
     world.outside, world.work, world.event_count, world.counts_changed = 0, 0, 0, False
+    world.subjects_present = world.objects_present = 0
     score = state.score
     if world.has_other:
         world.other.last_score, world.other_event_count = world.other.score, 0

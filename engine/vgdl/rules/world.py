@@ -158,6 +158,8 @@ class Kind(Struct):
     partners: Const[i32]  # list of the pooled types that it has a collision rule with
     subject_groups: Const[i64]  # the groups of rules whose subject it can be
     fixture_groups: Const[i64]  # the groups that `detect_fixtures` can set off through it
+    as_subject: Const[i64]  # the groups that are the first of a pair in which it is the subject
+    as_object: Const[i64]  # and the object
     partner_spans: Const[i64]  # for each partner, all groups from their first shared rule to their last
 
     stype: Const[i32]
@@ -250,7 +252,6 @@ class Pair(Struct):
 
     first: Const[i16]
     second: Const[i16]
-    earlier: Const[i64]  # the groups before their first
 
 
 class Sleeper(Struct):
@@ -258,8 +259,6 @@ class Sleeper(Struct):
 
     type: Const[i16]
     swept_bit: Const[i16]  # its bit in masks of fixtures
-    first_pair: Const[i32]  # the range of the pairs whose first group is one of its own
-    end_pair: Const[i32]
     earlier: Const[i64]  # the groups before its first
     through: Const[i64]  # and those up to its last
 
@@ -295,6 +294,7 @@ class World(Model):
     triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
     colliders: Span[i32]  # pooled types that meet fixtures or can stand, apart from sleepers
     pairs: Span[Pair]  # in order of their first group
+    pair_starts: Span[i32]  # where each group's begin
     sleepers: Span[Sleeper]  # in order of their groups
     fixture_types: Span[i32]  # for each bit of a mask of fixtures
     placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
@@ -310,13 +310,15 @@ class World(Model):
     serial: i64  # counts ticks played on this model
     acting: i32  # the rule being applied
     outside: i64  # `type_bit` of each type that may have a sprite at the edge
+    subjects_present: i64  # `as_subject` of each type that has had a pooled sprite in this tick
+    objects_present: i64  # likewise `as_object`
     work: i64  # done in this tick, wherever it can grow faster than the number of sprites
     counts_changed: flag
     event_count: i32
     doomed: Span[i32]
     doomed_count: i32
     colliding: flag
-    pending: i64  # groups that may have a contact
+    pending: i64  # groups that have been found in this tick to have a contact, or may have one
     remaining: i64  # groups that have not finished
     group: i32  # the one that is being run
     running: i64  # the bit of the group whose rule is going through `queue`
@@ -361,6 +363,13 @@ def items(world: World, handle: int) -> Span[i32]:
 def type_bit(exact_type: int) -> int:
     """With over 64 types some share a bit, so a mask of these can only rule types out."""
     return 1 << (exact_type & 63)
+
+
+@inline
+def note_present(world: World, kind: Kind) -> None:
+    """Most types have no sprite at any one time, and so most pairs need no look."""
+    world.subjects_present |= kind.as_subject
+    world.objects_present |= kind.as_object
 
 
 @inline

@@ -34,7 +34,7 @@ class Obvious(Weightless):
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
         self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["plain_missile"] = 0
         self.spans["colliders"] = self.spans["update_order"]
-        self.spans["pairs"], self.spans["sleepers"] = self.spans["pairs"][:0], self.spans["sleepers"][:0]
+        self.spans["pair_starts"][:], self.spans["sleepers"] = 0, self.spans["sleepers"][:0]
         self.first_timeout = 0
 
 
