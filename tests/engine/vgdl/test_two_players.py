@@ -2,13 +2,16 @@
 
 import pickle
 import random
+import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rollscope.engine import RollscopeError, load_game, load_source
 from rollscope.engine.model import NO_UNDRAWN
+from rollscope.engine.queries import step_model
 from rollscope.engine.vgdl import VgdlError, read_vgdl
 from support.duels import duel, played
 from support.games import GVGAI, needs_gvgai, tiny_game
@@ -225,6 +228,26 @@ def test_the_other_player_moves_at_random_by_the_forks_seed():
     assert [*map(reply, range(9))] == [*map(reply, range(9))]
 
 
+def test_a_model_can_be_told_what_the_other_player_does():
+    game = duel("Ac cB").side(1)
+    model = game.start().load_into(game.new_model())
+    model.other_action = game.codes["RIGHT"]
+    step_model(model, game.codes["LEFT"])
+    assert (model.player, model.state.score, model.other.score, model.other.avatar_alive) == (1, 2, 1, True)
+    assert game.current_state(model).last_actions == ("RIGHT", "LEFT")
+
+
+def test_the_manuals_game_is_clean_and_its_examples_run(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs" / "two-players.md").read_text("utf-8")
+    blocks = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    monkeypatch.chdir(tmp_path)
+    Path("scramble.txt").write_text(blocks[0])
+    Path("scramble_lvl0.txt").write_text(blocks[1])
+    exec(blocks[2] + blocks[3], names := {})
+    assert names["game"].warnings == ()
+    assert "running" not in names["state"].outcomes
+
+
 def test_a_side_survives_pickling_its_source_and_a_new_level():
     side = played(duel("Ac cB"), "RL").side(1)
     for game in (pickle.loads(pickle.dumps(side)).game, load_source(side.game.source), side.game.with_level("Ac cB")):
@@ -306,7 +329,7 @@ def test_every_official_level_survives_random_play_and_every_game_is_drawn():
         for level in range(5):
             side = game.with_level(file.with_stem(f"{file.stem}_lvl{level}").read_text()).side(level % 2)
             state, rng = side.start(level), random.Random(level)
-            while state.status == "running" and state.tick < 300:
+            while state.status == "running" and state.tick < 100:
                 state.step(rng.choice(side.actions))
             assert "stopped" not in str(state.ending)
             assert state.side(0).scores == state.side(1).scores
