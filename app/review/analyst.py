@@ -1,5 +1,6 @@
 """The searches that a review asks about positions, each on a fixed amount of work, so that a review repeats."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...controllers import make_controller
@@ -34,8 +35,8 @@ class WinSearch(NamedTuple):
 class Analyst:
     """One thread uses it. Once `interrupt` has been called from any thread, every search raises `ReviewStopped`."""
 
-    def __init__(self, game: Game, effort: float) -> None:
-        self.game, self._effort = game, effort
+    def __init__(self, game: Game, effort: float, give_way: Callable[[], object] = lambda: None) -> None:
+        self.game, self._effort, self._give_way = game, effort, give_way
         self.last_running_tick = last_running_tick(game)
         iterations = max(1, round(PLANNER_ITERATIONS * effort))
         self._planner = make_controller("planner", game, iterations=iterations, deliberation=False)
@@ -133,3 +134,4 @@ class Analyst:
     def _check(self) -> None:
         if self._search.interrupted:
             raise ReviewStopped
+        self._give_way()

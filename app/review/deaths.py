@@ -98,7 +98,10 @@ class DeathReview:
         if not is_clear:
             grade, summary = Grade.UNLUCKY, f"Chance brought {self._name}: no move was clearly safer than {played}."
         elif survival.lives(played) >= FAIR * survival.forks:
-            grade, summary = Grade.MISTAKE, f"{played} took a risk that led to {self._name}. This was the last way out."
+            grade, summary = (
+                Grade.MISTAKE,
+                f"{played} took a risk that led to {self._name}. No later tick had a safe move.",
+            )
         evidence = survival.evidence(played, better)
         if better == played:
             summary = f"Chance brought {self._name}, though {played} was the safest move."

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...engine import MODEL, SPRITES, Game, RollscopeError
 from ...engine.recording import Branch
@@ -40,6 +40,7 @@ class Reviewer:
         self._branch, self._effort = branch.sides[player], effort
         notes = ("The other player is taken to move at random.",) * (branch.game.players > 1)
         self.review = Review(self._branch, "Starting", notes=notes)  # the newest
+        self.give_way: Callable[[], object] = lambda: None  # called between searches; it may wait for another thread
         self._analyst: Analyst | None = None
         self._is_stopped = False
         self._outcomes: dict[int, int] = {}  # by tick: 1 where best play is known to win, and −1 where it loses
@@ -57,7 +58,7 @@ class Reviewer:
         return self.review
 
     def __iter__(self) -> Iterator[Review]:
-        analyst = self._analyst = Analyst(self._branch.game.side(self._branch.player), self._effort)
+        analyst = self._analyst = Analyst(self._branch.game.side(self._branch.player), self._effort, self.give_way)
         try:
             with contextlib.suppress(ReviewStopped):
                 if not self._is_stopped:

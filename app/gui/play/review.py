@@ -11,6 +11,7 @@ from ....engine import State
 from ....engine.recording import Branch
 from ...review import MoveFinding, Review, Reviewer, why_not_reviewable
 from ...session import Phase, Session, Snapshot
+from ..idle import WindowIdle
 from ..jobs import Job
 from ..shell import Workbench
 from ..widgets.basics import (
@@ -197,8 +198,11 @@ class ReviewPage(QWidget):
             return
         reviewer = Reviewer(subject.branch, self._effort, subject.player)
         self._reviewer, self._reviewed = reviewer, subject
+        idle = WindowIdle(self)
+        reviewer.give_way = idle.wait
 
         def end(error: Exception | None = None) -> None:
+            idle.deleteLater()
             if reviewer is self._reviewer:
                 self.refresh()
                 self.stop()
