@@ -46,7 +46,7 @@ class Dqn(Controller[DqnPlay]):
 
     def __init__(self, game: Game, seed: int, settings: DqnPlay, policy: Policy | None = None) -> None:
         super().__init__(game, seed, settings)
-        self._use(_load(game, settings) if policy is None else policy)
+        self._use(load_policy(game, settings) if policy is None else policy)
 
     @classmethod
     def playing(cls, game: Game, policy: Policy) -> Self:
@@ -67,7 +67,7 @@ class Dqn(Controller[DqnPlay]):
     def configure(self, **changes: Any) -> None:
         settings = changed(self.settings, changes)
         if settings != self.settings:
-            self._use(_load(self.game, settings))
+            self._use(load_policy(self.game, settings))
         self.settings = settings
 
     def decide(self, state: State) -> Decision:
@@ -133,5 +133,5 @@ def shipped_weights(game: Game) -> Path:
     )
 
 
-def _load(game: Game, settings: DqnPlay) -> Policy:
+def load_policy(game: Game, settings: DqnPlay) -> Policy:
     return Policy.load(shipped_weights(game) if settings.weights is None else settings.weights, game)

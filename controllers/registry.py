@@ -60,6 +60,12 @@ BUILT_IN = {
         "proportion to its feature.",
         "mcts:MctsLinearQ",
     ),
+    "mcts-net": Listing(
+        "Net",
+        "MCTS that a trained DQN guides. The network says which moves to try first, plays the rollouts, and judges "
+        "where they end.",
+        "mcts.guided:MctsNet",
+    ),
     "planner": Listing(
         "Planner",
         "Finds out which sprites are worth reaching and which are deadly, and searches for long, safe plans.",

@@ -8,29 +8,43 @@ from typing import Any
 
 from ..engine import Decision, Game, RollscopeError, State
 from ..engine.settings import changed
-from ..learners.dqn import Teacher
+from ..learners.dqn import Policy, Teacher
 from ..learners.dqn.checkpoint import RunSummary
 from .base import Budget
+from .mcts.guided import MctsNet, NetSettings
 from .registry import BUILT_IN, HUMAN, Name, controller_class, listing, make_controller
 
 TEACHER_ITERATIONS = 60  # of a search that is given no budget; many quick lessons teach more than a few careful ones
 
 
 def make_teacher(name: Name | type, game: Game, **settings: Any) -> Teacher:
-    """It is tried on `game` at once. As with `make_controller`, the path of a `.py` file runs that file's code."""
+    """It is tried on `game` at once. As with `make_controller`, the path of a `.py` file runs that file's code.
+
+    `mcts-net` with no weights is guided by the network that it teaches. That is expert iteration (Anthony, Tian and
+    Barber, 2017).
+    """
     if name == HUMAN:
         raise RollscopeError("A person teaches in the Train tab, or through demonstrations.")
     has_budget = settings.keys() & {field.name for field in dataclasses.fields(Budget)}
     if issubclass(controller_class(name).Settings, Budget) and not has_budget:
         settings["iterations"] = TEACHER_ITERATIONS
 
+    guided_by_pupil = None
+    if controller_class(name) is MctsNet and not settings.get("weights"):
+        guided_by_pupil = changed(NetSettings(), settings)
+
     @contextlib.contextmanager
-    def open_on(level: Game, seed: int) -> Iterator[Callable[[State], Decision]]:
-        with contextlib.closing(make_controller(name, level, seed, **settings)) as controller:
+    def open_on(level: Game, seed: int, pupil: Policy | None) -> Iterator[Callable[[State], Decision]]:
+        if guided_by_pupil:
+            controller = MctsNet(level, seed, guided_by_pupil, pupil)
+        else:
+            controller = make_controller(name, level, seed, **settings)
+        with contextlib.closing(controller):
             yield controller.decide
 
-    with open_on(game, 0) as decide:
-        decide(game.start())
+    if not guided_by_pupil:
+        with open_on(game, 0, None) as decide:
+            decide(game.start())
     if name not in BUILT_IN:
         return Teacher(listing(name).label, open_on)
     stored = dataclasses.asdict(changed(controller_class(name).Settings(), settings))

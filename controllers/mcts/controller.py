@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -25,9 +26,9 @@ class Mcts(Controller[SearchSettings]):
     Settings = SearchSettings
     needs = (MODEL,)
 
-    def __init__(self, game: Game, seed: int, settings: SearchSettings) -> None:
+    def __init__(self, game: Game, seed: int, settings: SearchSettings, actions: Sequence[str] = ()) -> None:
         super().__init__(game, seed, settings)
-        self.actions = game.actions or (Action.NIL,)  # what the parts choose from
+        self.actions = tuple(actions) or game.actions or (Action.NIL,)  # what the parts choose from
         self._interrupted = np.zeros(1, np.bool_)
         self._workers: list[Worker] = []  # the first runs on the caller's thread, and keeps what is learned
         self._helpers: ThreadPoolExecutor | None = None

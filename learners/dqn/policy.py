@@ -14,16 +14,20 @@ from ...engine.settings import changed
 from ..tensor_files import pack_tensors, read_tensors, tensor_format
 from .backends import make_network
 from .layout import Layout
-from .settings import Design
+from .sampling import ReturnSettings
+from .settings import Design, DqnSettings
 
 WEIGHTS_FORMAT = tensor_format("DQN weights", 2, {1: lambda facts: facts["design"].update(ink_planes=False)})
+_RETURN_SETTINGS = (*ReturnSettings.fields, "reward_limit")
 
 
 class Policy:
     """A copy of some weights that never changes. It fits every level of the rules that it was trained on."""
 
-    def __init__(self, layout: Layout, vector: np.ndarray) -> None:
+    def __init__(self, layout: Layout, vector: np.ndarray, trained_with: DqnSettings | None = None) -> None:
         self.layout = layout
+        run_settings = layout.design if isinstance(layout.design, DqnSettings) else DqnSettings()
+        self.trained_with = trained_with or run_settings  # they say what return its values stand for
         self.vector = layout.new_vector(vector)
         self.weights: dict[str, np.ndarray] = layout.named(self.vector)
         self.design = design = layout.design
@@ -36,7 +40,7 @@ class Policy:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A network holds addresses in this process, so a copy builds its own."""
-        return type(self), (self.layout, self.vector)
+        return type(self), (self.layout, self.vector, self.trained_with)
 
     def values(self, stacks: np.ndarray) -> np.ndarray:
         """Q [batch, actions], from frames [batch, stack, rows, columns]."""
@@ -71,7 +75,9 @@ class Policy:
             vector = layout.new_vector()
             for name, weights in layout.named(vector).items():
                 weights[...] = arrays[name]
-        return cls(layout, vector)
+            trained = facts["training"].get("settings", {})
+            trained_with = changed(DqnSettings(), {name: trained[name] for name in _RETURN_SETTINGS if name in trained})
+        return cls(layout, vector, trained_with)
 
 
 def require_policy(policy: object, game: Game) -> Policy:

@@ -4,9 +4,12 @@ A memory is a ring of slots, filled a row at a time with one slot for each game.
 was taken from it. Slots are numbered from the first ever written, so `slot + stride` is the same game's next.
 """
 
+from typing import Self
+
 from ...engine.frames.playing import LOST, WON
 from ...engine.kernels import Const, Span, Struct, copy, entry, f32, f64, flag, i8, i32, i64, inline, kernel, part, u8
 from ...engine.kernels.rng import Rng, random_below
+from .settings import DqnSettings
 
 NO_ACTION = -1  # nothing was played from this frame: it is the newest, or the last of a stretch of play
 JUST_BEFORE = 8  # how many steps count as just before a death or a reward
@@ -48,6 +51,10 @@ class ReturnSettings(Struct):
     ending_reward: Const[f64]
     defeat_weight: Const[f64]
 
+    @classmethod
+    def of(cls, settings: DqnSettings) -> Self:
+        return cls(**{name: getattr(settings, name) for name in cls.fields})
+
 
 class Transitions(Struct):
     frames: Span[u8]  # [batch, stack, pixels], the newest frame last
@@ -80,6 +87,12 @@ def copy_stack(ring: Ring, slot: int, target: Span[u8]) -> None:
 
 
 @inline
+def shaped_reward(returns: ReturnSettings, reward: float, outcome: int) -> float:
+    ending = int(outcome == WON) - returns.defeat_weight * int(outcome == LOST)
+    return returns.reward_scale * reward + returns.ending_reward * ending
+
+
+@inline
 def follow(ring: Ring, returns: ReturnSettings, slot: int) -> tuple[float, float, int]:
     """The n-step return from a slot, the discount on what follows it, and the slot to bootstrap from."""
     total, discount = 0.0, 1.0
@@ -87,8 +100,7 @@ def follow(ring: Ring, returns: ReturnSettings, slot: int) -> tuple[float, float
         step = step_at(ring, slot)
         if step.action == NO_ACTION or (taken > 0 and step.explored):
             break
-        ending = int(step.outcome == WON) - returns.defeat_weight * int(step.outcome == LOST)
-        total += discount * (returns.reward_scale * step.reward + returns.ending_reward * ending)
+        total += discount * shaped_reward(returns, step.reward, step.outcome)
         if step.outcome == WON or step.outcome == LOST:
             return total, 0.0, slot
         discount *= returns.discount

@@ -16,6 +16,7 @@ from ...engine.seeds import nth_seed
 from .curriculum import Curriculum, Opening
 from .layout import Layout
 from .memory import Memory
+from .policy import Policy
 from .settings import DqnSettings
 
 LONGEST_REWIND = 30  # steps before the end of a lost episode
@@ -23,8 +24,8 @@ LONGEST_REWIND = 30  # steps before the end of a lost episode
 
 class Teacher(NamedTuple):
     name: str  # the label of its moves
-    # From a level and a seed to what decides there, for as long as the context lasts.
-    open: Callable[[Game, int], AbstractContextManager[Callable[[State], Decision]]]
+    # From a level, a seed and the learner's policy to what decides there, for as long as the context lasts.
+    open: Callable[[Game, int, Policy], AbstractContextManager[Callable[[State], Decision]]]
     settings: Mapping[str, Any] | None = None  # of a built-in controller; with its name, they make it again
 
 
@@ -33,9 +34,9 @@ class TeacherError(RollscopeError):
 
 
 @contextmanager
-def _asking(teacher: Teacher, level: Game, seed: int) -> Iterator[Callable[[State], Decision]]:
+def _asking(teacher: Teacher, level: Game, seed: int, pupil: Policy) -> Iterator[Callable[[State], Decision]]:
     try:
-        with teacher.open(level, seed) as decide:
+        with teacher.open(level, seed, pupil) as decide:
             yield decide
     except Exception as error:
         reason = str(error) if isinstance(error, RollscopeError) else f"{type(error).__name__}: {error}"
@@ -50,7 +51,9 @@ class Teaching:
         self._codes = np.array([game.codes[action] for action in layout.actions], np.uint8)
         self._game = GameBatch(Camera(game, settings.frame_view()), 1, settings.repeat, settings.reward_limit)
 
-    def teach(self, teacher: Teacher, failure: Opening, seed: int, most_steps: int) -> Generator[int, None, None]:
+    def teach(
+        self, teacher: Teacher, pupil: Policy, failure: Opening, seed: int, most_steps: int
+    ) -> Generator[int, None, None]:
         """Give one lesson, yielding the number of moves made so far. Nothing changes until the last is yielded."""
         course, rng = failure.course, np.random.default_rng(seed)
         is_unsolved = not (course.is_variation or (course.standing.route and course.standing.route.won))
@@ -59,7 +62,7 @@ class Teaching:
         self._game.put(0, course.game.start(failure.seed), self._codes[np.frombuffer(failure.choices[:began], np.int8)])
         state, choices = self._game.state(0), []
         is_still = _is_still(state)
-        with _asking(teacher, course.game, seed) as decide:
+        with _asking(teacher, course.game, seed, pupil) as decide:
             while state.status == "running" and (is_unsolved or len(choices) < most_steps):
                 action = course.game.action_named(decide(state.fork(nth_seed(len(choices), "lesson", seed))).action)
                 choices.append(self._actions.index(action if action in self._actions else Action.NIL))

@@ -278,8 +278,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         return Candidate(examination.evaluation(steps, seconds), policy)
 
     def _snapshot(self) -> Policy:
-        learner = self._training.learner
-        return Policy(learner.layout, learner.as_array(learner.average))
+        return self._training.policy()
 
     def _kept_policy(self) -> Policy:
         return kept.policy if (kept := self._selection.kept()) else self._snapshot()

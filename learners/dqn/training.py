@@ -20,6 +20,7 @@ from .demonstrations import DemonstrationMemory
 from .layout import Layout
 from .levels import RunLevels
 from .memory import Memory, Minibatch
+from .policy import Policy
 from .sampling import ReturnSettings
 from .settings import DqnSettings
 from .teaching import Teacher, TeacherError, Teaching
@@ -66,7 +67,7 @@ class TrainingLoop:
         """Use these live settings from the next update on."""
         self.settings = self.actors.settings = settings
         self._batch = Minibatch(settings, settings.batch)
-        self._returns = ReturnSettings(**{name: getattr(settings, name) for name in ReturnSettings.fields})
+        self._returns = ReturnSettings.of(settings)
 
     @property
     def memories(self) -> dict[str, Memory]:
@@ -94,6 +95,9 @@ class TrainingLoop:
     def owes_update(self) -> bool:
         is_owed = self.counts.owed >= self.settings.batch and not self.settings.overlap
         return is_owed or self.phase == "pre-training"
+
+    def policy(self) -> Policy:
+        return Policy(self.layout, self.learner.as_array(self.learner.average), self.settings)
 
     def advance(self) -> None:
         """Do the next small thing: one update if one is owed, or else one step of every game."""
@@ -154,7 +158,9 @@ class TrainingLoop:
     def _teach(self, teacher: Teacher, failure: Opening) -> None:
         """One move of a lesson. All else waits for its end, so a run that is resumed in the middle begins it again."""
         counts, seed = self.counts, nth_seed(self.counts.lessons, "teacher", self._seed)
-        self._lesson = self._lesson or self.teaching.teach(teacher, failure, seed, self.settings.teacher_steps)
+        self._lesson = self._lesson or self.teaching.teach(
+            teacher, self.policy(), failure, seed, self.settings.teacher_steps
+        )
         try:
             moves = next(self._lesson, None)
         except TeacherError:

@@ -22,7 +22,7 @@ def planner(game="zelda"):
 
 def scripted(decide):
     """A teacher from a function of the state that gives an action."""
-    return Teacher("script", lambda level, seed: contextlib.nullcontext(lambda state: Decision(decide(state))))
+    return Teacher("script", lambda *lesson: contextlib.nullcontext(lambda state: Decision(decide(state))))
 
 
 def test_a_teachers_moves_have_their_own_memory_and_are_learned_from(tmp_path):
@@ -68,7 +68,7 @@ def test_a_teacher_can_neither_foresee_nor_change_the_game():
 
 def test_test_levels_reach_neither_lessons_nor_training_nor_the_choice_of_weights(tmp_path):
     runs, seen, teacher = [], set(), planner()
-    watched = Teacher("planner", lambda level, seed: seen.add(level.level_identity) or teacher.open(level, seed))
+    watched = Teacher("planner", lambda level, *rest: seen.add(level.level_identity) or teacher.open(level, *rest))
     for name, test_levels in (("none", []), ("one", [2]), ("two", [3, 4])):
         with trainer_on_levels(
             test_levels=test_levels, folder=tmp_path / name, teacher=watched, evaluation_share=20, **KEEN

@@ -15,7 +15,7 @@ from .. import icons, theme
 from ..widgets.basics import STRETCH, Button, literal, row, tooltip
 from ..widgets.choosers import about_controller, why_disabled
 from ..widgets.search_panel import UNEXPLAINED
-from ..widgets.weights_menu import DQN, WeightsMenu
+from ..widgets.weights_menu import DQN, WITH_DQN_WEIGHTS, WeightsMenu
 
 _FAMILIES = {
     "1": (HUMAN,),
@@ -60,7 +60,7 @@ class Players(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for name in (*_DIGITS, *available_controllers()):
             self.add(name)
-        self.weights_menu = WeightsMenu(self.chips[DQN], self._hand_to_dqn, report)
+        self.weights_menu = WeightsMenu(self.chips[DQN], self._hand_to_network, report)
         theme.follow(self, self._restyle)
 
     def add(self, name: str) -> None:
@@ -97,10 +97,11 @@ class Players(QWidget):
         self.weights_menu.cancel()
         if reason := why_disabled(name, self._game):
             self._report(reason, "info")
-        elif name == DQN and self._game is not None:
+        elif name in WITH_DQN_WEIGHTS and self._game is not None:
             self._asked_for = name
             self._fit()
-            self.weights_menu.ask(self._game, self.chips[DQN].isChecked(), getattr(snapshot.settings, "weights", None))
+            weights = getattr(snapshot.settings, "weights", None)
+            self.weights_menu.ask(self._game, name, self.chips[name].isChecked(), weights, self.chips[name])
         else:
             self._session.switch(name)
 
@@ -145,10 +146,10 @@ class Players(QWidget):
             if chip.isChecked():
                 self.menu.setDefaultAction(action)
 
-    def _hand_to_dqn(self, **settings: str | None) -> None:
+    def _hand_to_network(self, name: str, **settings: str | None) -> None:
         if settings:
-            self._session.reload(DQN)  # a run that has trained on has new weights under the same name
-        self._session.switch(DQN, **settings)
+            self._session.reload(name)  # a run that has trained on has new weights under the same name
+        self._session.switch(name, **settings)
 
     def _enable(self, name: str) -> None:
         note = "F5 reloads it." if is_agent_file(name) else f"In commands it is called {name}."

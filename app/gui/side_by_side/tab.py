@@ -29,7 +29,7 @@ from ..widgets.overlays import Layer
 from ..widgets.panel import Panel
 from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
-from ..widgets.weights_menu import DQN, WeightsMenu
+from ..widgets.weights_menu import WITH_DQN_WEIGHTS, WeightsMenu
 from .column import OWN_AGENT, PlayerColumn
 from .controls import PANELS, MatchSetup, SettingsDialog, Transport
 
@@ -50,7 +50,7 @@ class SideBySideTab(Tab):
         self.setup, self.transport = MatchSetup(self.borrow_game, self.add_player), Transport(self.match, self.restart)
         self.columns = [PlayerColumn() for _ in range(MOST_PLAYERS)]
         self.weights_menus = [
-            WeightsMenu(view.controllers, partial(self._hand_to_dqn, index), workbench.report)
+            WeightsMenu(view.controllers, partial(self._hand_to_network, index), workbench.report)
             for index, view in enumerate(self.columns)
         ]
         self.scores = StreamPlot("tick", "score")
@@ -263,14 +263,14 @@ class SideBySideTab(Tab):
             name = str(path) if trusted else self.players[index].controller
         player, menu = self.players[index], self.weights_menus[index]
         menu.cancel()
-        if name == DQN:
-            menu.ask(self.game, player.controller == DQN, player.changes.get("weights"))
+        if name in WITH_DQN_WEIGHTS:
+            menu.ask(self.game, name, player.controller == name, player.changes.get("weights"))
         elif name != player.controller:
             self.set_player(index, self._recall(index, name))
         self._show_lineup()
 
-    def _hand_to_dqn(self, index: int, **settings: str | None) -> None:
-        self.set_player(index, MatchPlayer(DQN, settings))
+    def _hand_to_network(self, index: int, name: str, **settings: str | None) -> None:
+        self.set_player(index, MatchPlayer(name, settings))
 
     def _ask_settings(self, index: int) -> None:
         dialog = SettingsDialog(self, self.players[index])

@@ -1,4 +1,4 @@
-"""Asking which weights DQN should play with."""
+"""Asking which DQN weights a controller should play with."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,25 +17,28 @@ if TYPE_CHECKING:
     from ...weights_choices import WeightsChoices
 
 DQN = "dqn"
+WITH_DQN_WEIGHTS = (DQN, "mcts-net")
 
 
 class WeightsMenu(QMenu):
-    """It opens under `anchor`. `play` is given DQN's settings that were chosen, if there was anything to choose."""
+    """It opens under `anchor`. `play` is given the controller's name and, if there was a choice, its `weights`."""
 
     def __init__(self, anchor: QWidget, play: Callable[..., object], report: Callable[[Exception], object]) -> None:
         super().__init__(anchor)
         self._anchor, self._play, self._report = anchor, play, report
         self._request: object | None = None
+        self._name = DQN
 
-    def ask(self, game: Game, is_playing: bool, weights: str | None) -> None:
-        """With no run of this game, DQN plays without a question, unless it `is_playing` already, with `weights`."""
+    def ask(self, game: Game, name: str, is_playing: bool, weights: str | None, anchor: QWidget | None = None) -> None:
+        """With no run of this game, `name` plays without a question, unless it `is_playing` already, with `weights`."""
+        self._name, self._anchor = name, anchor or self._anchor
         request = self._request = object()
 
         def offer(choices: "WeightsChoices") -> None:
             if request is not self._request:
                 return
             if not (choices.runs or is_playing):
-                self._play()
+                self._play(name)
             elif self._anchor.isVisible():
                 self._open(choices, is_playing, weights)
 
@@ -48,7 +51,7 @@ class WeightsMenu(QMenu):
 
     def _open(self, choices: "WeightsChoices", is_playing: bool, weights: str | None) -> None:
         def add(text: str, path: str | None) -> QAction:
-            action = self.addAction(text, lambda: self._play(weights=path))
+            action = self.addAction(text, lambda: self._play(self._name, weights=path))
             action.setCheckable(is_playing)
             action.setChecked(path == weights)
             return action
@@ -68,7 +71,7 @@ class WeightsMenu(QMenu):
 
     def _ask_file(self) -> None:
         if path := ask_weights_file(self._anchor):
-            self._play(weights=str(path))
+            self._play(self._name, weights=str(path))
 
 
 def ask_weights_file(parent: QWidget) -> Path | None:

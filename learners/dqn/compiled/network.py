@@ -23,12 +23,12 @@ class CompiledNetwork:
     def __init__(self, layout: Layout, vector: np.ndarray) -> None:
         self._layout = layout
         self._threads = threading.local()
-        self._weights = _as_struct(layout, vector)
+        self._weights = as_struct(layout, vector)
 
     @property
     def net(self) -> MlpScratch:
         if not hasattr(self._threads, "net"):
-            self._threads.net = _new_net(self._layout)
+            self._threads.net = new_scratch(self._layout)
         return self._threads.net
 
     def __call__(self, stacks: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ class CompiledLearner(Learner[np.ndarray]):
     def __init__(self, layout: Layout, first: np.ndarray, shared: SharedWeights | None = None) -> None:
         super().__init__(layout, first, shared)
         self._network = CompiledNetwork(layout, self.online)
-        self._structs = [_as_struct(layout, vector) for vector in (self.online, self.target, self.gradient)]
+        self._structs = [as_struct(layout, vector) for vector in (self.online, self.target, self.gradient)]
         for kernel in (value_stacks, add_gradient, adam_step):  # now, so that compiling takes none of a run's minutes
             kernel.load()
 
@@ -63,11 +63,11 @@ class CompiledLearner(Learner[np.ndarray]):
         return loss
 
 
-def _as_struct(layout: Layout, vector: np.ndarray) -> MlpWeights:
+def as_struct(layout: Layout, vector: np.ndarray) -> MlpWeights:
     return MlpWeights(**{name.replace(".", "_"): array for name, array in layout.named(vector).items()})
 
 
-def _new_net(layout: Layout) -> MlpScratch:
+def new_scratch(layout: Layout) -> MlpScratch:
     design, actions = layout.design, len(layout.actions)
     inputs = np.arange(layout.shapes["pixels.weight"][0] if design.mirror else 0, dtype=np.int32)
 
