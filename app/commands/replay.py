@@ -94,8 +94,9 @@ def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
 
 def _origin(branch: Branch) -> str:
     start = "" if branch.parent is None else f" from tick {branch.fork_tick}"
-    players = dict.fromkeys(span.controller for span in branch.spans if span.end > branch.fork_tick)
-    return f"{branch.name}{start} ({', '.join(players) or 'no moves'})"
+    names = ([span.controller for span in side.spans if span.end > side.fork_tick] for side in branch.sides)
+    players = " against ".join(", ".join(dict.fromkeys(each)) for each in names if each)
+    return f"{branch.name}{start} ({players or 'no moves'})"
 
 
 def _show(recording: Recording, message: str | None) -> int:

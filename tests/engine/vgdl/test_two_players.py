@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rollscope.app.cli import main
 from rollscope.engine import RollscopeError, load_game, load_source
 from rollscope.engine.model import NO_UNDRAWN
 from rollscope.engine.queries import step_model
@@ -311,6 +312,14 @@ def test_words_for_two_players_leave_a_one_player_game_as_it_was():
     assert plain.identity == other.identity
     assert "for two-player games" in other.warnings[0].message
     assert (plain.start().scores, plain.start().outcomes, plain.side(0)) == ((0,), ("running",), plain)
+
+
+@pytest.mark.parametrize(("level", "warnings"), [("AcB", 0), ("A B", 1)])
+def test_the_check_command_plays_the_first_tick_with_both_players(level, warnings, tmp_path, capsys):
+    (tmp_path / "duel.txt").write_text(duel(level, endings="SpriteCounter stype=coin win=True").source.rules)
+    (tmp_path / "duel_lvl0.txt").write_text(level)
+    assert main(["check", str(tmp_path / "duel.txt")]) == 0
+    assert capsys.readouterr().out.count("is over before the first move") == warnings
 
 
 def test_the_goal_says_who_wins():
