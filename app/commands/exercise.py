@@ -4,6 +4,7 @@ import argparse
 import textwrap
 from pathlib import Path
 
+from ...controllers.own.controller import silenced
 from ...engine import RollscopeError
 from ...engine.files import require_file
 from ..exercises import EXERCISES, Exercise, check_file
@@ -68,7 +69,8 @@ def _check(exercise: Exercise, path: Path) -> int:
 def _check_class(exercise: Exercise, folder: Path) -> int:
     have_all_passed = True
     for name, path in find_submissions(folder).agents.items():
-        results = list(check_file(exercise, path))
+        with silenced():
+            results = list(check_file(exercise, path))
         failure = results[-1].failure.partition("\n")[0]
         have_all_passed &= not failure
         passed = len(results) - bool(failure)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...controllers import Controller, make_controller
 from ...controllers.base import Budget
-from ...controllers.own.controller import OwnAgent
+from ...controllers.own.controller import OwnAgent, silenced
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
 from ...engine.loading import VGDL_GAMES, available_games, is_game_name
@@ -142,7 +142,9 @@ def on_disk(attached: Mapping[str, Attachment], copied: bool = False) -> Iterato
 @contextlib.contextmanager
 def opened(entrant: Entrant, game: Game, seed: int, paths: Mapping[str, str]) -> Iterator[Controller[Any]]:
     settings = {**entrant.settings, **paths}
-    with contextlib.closing(make_controller(settings.pop(AGENT, entrant.name), game, seed, **settings)) as controller:
+    with silenced() if entrant.is_submission else contextlib.nullcontext():
+        controller = make_controller(settings.pop(AGENT, entrant.name), game, seed, **settings)
+    with contextlib.closing(controller):
         if isinstance(controller, OwnAgent):
             controller.ready()  # so that its first move is not charged for loading
         yield controller

@@ -86,11 +86,11 @@ def test_a_folders_settings_go_to_each_agent_and_a_file_can_name_the_folder(tmp_
         prepare(request_for(["zelda"], [f"{tmp_path / 'a'}:timeot_s=2"]))
 
 
-def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capsys, monkeypatch):
+def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capfd, monkeypatch):
     monkeypatch.setattr(failures, "SHORT_TIMEOUT_S", 0.05)
     odd = "=Zoë & co.py" if sys.platform == "win32" else "=<b>Zoë & co.py"
     files = {
-        "winner.py": RIGHT,
+        "winner.py": agent("return print('chatter') or 'RIGHT'"),
         odd: agent("return 'LEFT' if state.tick < 1 else open('<i>x')"),
         "syntax.py": "class Agent\n",
         "quits.py": agent("pass", f"import sys\nopen({str(tmp_path / 'imports')!r}, 'a').write('x')\nsys.exit(3)"),
@@ -99,7 +99,8 @@ def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, caps
     write_files(tmp_path / "class", files)
     out, command = tmp_path / "out", ["eval", "--games", corridor(tmp_path), "--repeats", "2", "--iterations", "5"]
     assert cli.main([*command, "--controllers", f"{tmp_path / 'class'}:timeout_s=1", "random", "--out", str(out)]) == 0
-    assert "Leaderboard" in capsys.readouterr().out
+    printed = "".join(capfd.readouterr())
+    assert "Leaderboard" in printed and "chatter" not in printed
     board = {row["controller"].lstrip("'"): row for row in rows_of(out, "leaderboard.csv")}
     assert {name: row["crashes"] for name, row in board.items()} == dict.fromkeys(files, "2") | {
         "winner.py": "0",
@@ -122,7 +123,7 @@ def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, caps
 
     write_files(tmp_path / "class", {"late.py": "def ("})
     assert cli.main([*command, "--controllers", f"{tmp_path / 'class'}:timeout_s=1", "random", "--out", str(out)]) == 0
-    assert "Resuming after 12 of 14" in capsys.readouterr().err
+    assert "Resuming after 12 of 14" in capfd.readouterr().err
 
 
 def test_after_a_hang_the_wait_is_short_but_allows_for_a_slow_agent():
