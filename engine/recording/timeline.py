@@ -124,9 +124,9 @@ class Recording:
     def _publish(self, number: int, parent: int | None, fork_tick: int) -> None:
         track = self._tracks[number]
         end = track.end
-        results = (
-            tuple(zip(end.scores, end.outcomes, strict=True)) if self.game.is_joint else ((end.score, end.status),)
-        )
+        results = tuple(zip(end.scores, end.outcomes, strict=True))
+        if self.game.player is not None:  # the other player's random moves are part of the game
+            results = (results[self.game.player],)
         branch = Branch(self.game, self.seed, number, parent, fork_tick, end.tick, results, track)
         branches = (*self.branches[:number], branch, *self.branches[number + 1 :])
         self._history = History(self.game, self.seed, branches, number)
