@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from ...engine import MODEL, SPRITES, Game
 from ...engine.settings import changed, setting
-from ...learners.dqn.guide import GuideSettings, NetworkRollout, NetworkValue, QNetwork
+from ...learners.dqn.guide import GuideSettings, NetworkRollout, NetworkValue, GuideNetwork
 from ...learners.dqn.policy import Policy, require_policy
 from ..dqn import DqnPlay, load_policy
 from .controller import Mcts
@@ -31,14 +31,14 @@ class MctsNet(Mcts):
         super().__init__(game, seed, settings, self._policy.actions)
 
     def new_parts(self) -> Parts:
-        network = QNetwork(self.game, self._policy)
+        network = GuideNetwork(self.game, self._policy)
         return NetworkRollout(network), NetworkValue(self.game, network, self._policy)
 
     def configure(self, **changes: Any) -> None:
         before = cast(NetSettings, self.settings)
         if (settings := changed(before, changes)).weights != before.weights:
             policy = load_policy(self.game, settings)
-            QNetwork(self.game, policy)  # a network that cannot guide is refused before anything changes
+            GuideNetwork(self.game, policy)  # a network that cannot guide is refused before anything changes
             self._policy = policy
             self._workers.clear()
         super().configure(**changes)

@@ -34,7 +34,7 @@ class GuideSettings:
     )
 
 
-class QNetwork(Part):
+class GuideNetwork(Part):
     """One thread's view of a policy's network. The parts that share it value a state once."""
 
     scratch: Const[MlpScratch]
@@ -57,10 +57,10 @@ class QNetwork(Part):
 
 
 class NetworkRollout(RolloutPolicy):
-    network: QNetwork
+    network: GuideNetwork
     epsilon: Const[f64]
 
-    def __init__(self, network: QNetwork) -> None:
+    def __init__(self, network: GuideNetwork) -> None:
         super().__init__(choose=choose_greedily, network=network)
 
 
@@ -71,7 +71,7 @@ class NetworkValue(Evaluator):
     1990), cells grow costlier the more often the real avatar has stood on them.
     """
 
-    network: QNetwork
+    network: GuideNetwork
     returns: Const[ReturnSettings]  # with the discount of one tick
     reward_limit: Const[f64]
     temperature: Const[f64]
@@ -83,7 +83,7 @@ class NetworkValue(Evaluator):
     total: f64  # of the play-out so far
     weight: f64  # of its next reward
 
-    def __init__(self, game: Game, network: QNetwork, policy: Policy) -> None:
+    def __init__(self, game: Game, network: GuideNetwork, policy: Policy) -> None:
         super().__init__(mark=mark_visit, begin_playout=begin_return, after_tick=add_reward, evaluate=bootstrap)
         trained, cells = policy.trained_with, game.width * game.height if game.on_grid else 0
         returns = ReturnSettings.of(trained)
@@ -93,7 +93,7 @@ class NetworkValue(Evaluator):
 
 
 @inline
-def q_values(network: QNetwork, simulation: Simulation) -> Span[f32]:
+def q_values(network: GuideNetwork, simulation: Simulation) -> Span[f32]:
     if network.version != simulation.version:
         network.version = simulation.version
         network.painter.paint(network.painter, simulation.model, network.frame)
