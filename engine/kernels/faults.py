@@ -25,6 +25,7 @@ _ONLY = "Compiled code can use numbers, tuples, structs, spans, `math` and other
 _NO_MEMORY = "Compiled code cannot make lists, arrays or text. Declare a Span field, and fill it in __init__."
 _PLAIN_WORDS = {
     r"NRT required|\b(?:list|set|Dict|DictType|unicode_type)[(\[]|build_(?:list|map|set)": _NO_MEMORY,
+    r">>> (?:zeros|ones|empty|full|array)\(": _NO_MEMORY,
     r"name '(\w+)' is not defined": "The name '{}' is not defined.",
     r"Untyped global name '(\w+)'.*class 'function'": "'{}' is plain Python. Put @compiled above it.",
     r"Untyped global name '(\w+)'": "'{}' cannot be used here. " + _ONLY,

@@ -127,6 +127,8 @@ def test_methods_fill_fields_and_subclasses_override_them(mode):
         ("(tally: Tally) -> int", "tally.calls += 1", "line 3: This can end without a return"),
         ("(tally: Tally) -> int", "return random_below(tally, 2)", "line 3: random_below needs Rng for 'rng'"),
         ("(tally: Tally) -> int", "return random_below(2)", r"line 3: In this call of random_below\(rng, count\)"),
+        ("(tally: Tally) -> float", "return np.random.random()", "line 3: .*cannot be seeded"),
+        ("(tally: Tally) -> float", "return np.zeros(3)[0]", "line 3: Compiled code cannot make lists, arrays"),
         ("(tally: Tally) -> int", "return wrong(tally)", "line 2: A compiled function cannot call itself"),
     ],
 )
