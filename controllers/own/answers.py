@@ -42,25 +42,27 @@ def as_decision(answer: Any, game: Game) -> Decision:
             f"returned {shown}, which is not an action. Choose from: {', '.join(game.actions)}.{hint}"
         ) from None
 
-    decision = Decision(action)
+    for name in parts.keys() - _FIELDS:
+        raise AgentMistake(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
+    parts = {name: part for name, part in parts.items() if name != "action" and part is not None}
+    try:
+        return _checked(action, parts, game)
+    except Exception as whole_error:  # a part may be any object at all
+        for name, part in parts.items():  # one at a time, so that the fault is named
+            try:
+                _checked(action, {name: part}, game)
+            except Exception as error:
+                raise AgentMistake(f"returned '{name}' that cannot be shown: {reprlib.repr(part)}. {error}") from None
+        raise AgentMistake(f"returned a decision that cannot be shown: {whole_error}") from None
+
+
+def _checked(action: str, parts: Mapping[str, Any], game: Game) -> Decision:
     conversions = _CONVERSIONS | {
         "values": lambda given: _values(given, game),
         "line": lambda given: tuple(map(game.action_named, given)),
     }
-    for name, part in parts.items():
-        if name not in _FIELDS:
-            raise AgentMistake(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
-        if name == "action" or part is None:
-            continue
-        try:
-            alone = Decision(action, **{name: conversions[name](part) if name in conversions else part})
-            checked = unpack(pack(alone), action, game)  # one part at a time, so that a fault is named
-            decision = dataclasses.replace(decision, **{name: getattr(checked, name)})
-        except Exception as error:  # the part may be any object at all
-            raise AgentMistake(
-                f"returned '{name}' that cannot be shown: {reprlib.repr(parts[name])}. {error}"
-            ) from None
-    return decision
+    converted = {name: conversions[name](part) if name in conversions else part for name, part in parts.items()}
+    return unpack(pack(Decision(action, **converted)), action, game)
 
 
 def _values(given: Any, game: Game) -> ActionValues:

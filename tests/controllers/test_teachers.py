@@ -2,7 +2,6 @@
 
 import contextlib
 
-import psutil
 import pytest
 from numpy.testing import assert_equal
 
@@ -12,6 +11,7 @@ from rollscope.learners.dqn import Policy, Teacher, Trainer, read_run
 from rollscope.learners.dqn import trainer as trainer_module
 from rollscope.learners.dqn.sampling import NO_ACTION
 from support.dqn import everything, train, trainer_on_levels
+from support.processes import is_gone, wait_for
 
 KEEN = {"teacher_effort": 0.3, "teacher_steps": 15, "teacher_share": 0.5}
 
@@ -128,13 +128,16 @@ def test_the_teacher_keeps_its_share_once_there_are_more_lessons_than_its_memory
 
 
 def test_a_users_agent_teaches_and_its_process_ends_with_the_run(tmp_path, monkeypatch):
-    (file := tmp_path / "Left.PY").write_text("class Left:\n    def decide(self, state):\n        return 'LEFT'\n")
+    (file := tmp_path / "Left.PY").write_text(
+        "import os\nprint(os.getpid(), file=open(__file__ + '.pids', 'a'), flush=True)\n"
+        "class Left:\n    def decide(self, state):\n        return 'LEFT'\n"
+    )
     monkeypatch.setattr(trainer_module, "REPORT_EVERY_S", 0)
-    before = set(psutil.Process().children())
     with trainer_on_levels(folder=tmp_path / "run", teacher=make_teacher(file, load_game("zelda")), **KEEN) as trainer:
         next(_ for _ in trainer.run(400) if trainer._training._lesson_moves > 1)
-        children = list(set(psutil.Process().children()) - before)
-    assert children and not psutil.wait_procs(children, timeout=20)[1]
+    pids = [int(pid) for pid in (tmp_path / "Left.PY.pids").read_text().split()]
+    assert len(pids) > 1
+    wait_for(lambda: all(map(is_gone, pids)))
     assert read_run(tmp_path / "run").teacher == "Left.PY"
 
 
