@@ -80,6 +80,7 @@ class SteppingPage(Page):
             dataclasses.replace(decision, line=playout.moves[: len(playout.selections)]), snapshot.controller
         )
         self.tree.setVisible(decision.tree is not None)
+        self._rows.setStretchFactor(self._diagram_area, 9 if playout.selections else 1)
         self.set_reason("")
         self._head_for(_progress_after(playout, stage))
 
@@ -101,7 +102,8 @@ class SteppingPage(Page):
         top = row(self.title, STRETCH, first, *self.jumps.values(), self.last, spacing=3)
         stages = row(back, *((chip, 1) for chip in self.stages.values()), forward, spacing=3)
         bottom = boxed(row((self.tree, 2), (self.learner, 3), spacing=12))
-        return boxed(column(top, stages, self.sentence, self.formula, (self._diagram_area, 9), (bottom, 5), spacing=5))
+        self._rows = column(top, stages, self.sentence, self.formula, self._diagram_area, (bottom, 5), spacing=5)
+        return boxed(self._rows)
 
     def _show_words(self, playout: Playout, number: int, stage: Stage) -> None:
         self.title.setText(f"Iteration {number:,}")
