@@ -1,5 +1,6 @@
 """Stepping through the search of the position that is shown."""
 
+import time
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -7,6 +8,8 @@ from ...controllers.base import MAX_ITERATIONS
 from ...engine import State
 from ...engine.iteration import Iteration
 from .controller_threads import ControllerThread, Task
+
+_PATIENCE_S = 0.5  # after which a far jump gives way to a newer request
 
 
 class Stage(IntEnum):
@@ -52,6 +55,9 @@ class SearchSteps:
     def move_to(self, number: int, stage: Stage) -> None:
         self._want((number - 1) * len(Stage) + stage + 1)
 
+    def busy_since(self) -> float | None:
+        return self._task.began if self._task else None
+
     def stop(self) -> None:
         self.ask_again()
         self.shown, self._stages = None, 0
@@ -90,5 +96,8 @@ class SearchSteps:
 
     def _want(self, stages: int) -> None:
         self._stages = min(max(stages, 1), MAX_ITERATIONS * len(Stage))
+        if self._task and time.perf_counter() - self._task.began > _PATIENCE_S:
+            self._task.cancel()
+            self._task = None
         if self.shown is None or self.shown.refusal:
             self.shown = SearchStep()

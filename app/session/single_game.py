@@ -259,7 +259,7 @@ class SingleGame(Playback[Snapshot]):
             decision=decision,
             decided_by=decided_by,
             effort=self._moves.effort(position) if self._may_think else 1.0,
-            thinking_since=thinking_since,
+            thinking_since=thinking_since or self._search_steps.busy_since(),
             opinions=self._opinions.opinions,
             search_step=self._search_steps.shown,
             thinkers=self._along.thinkers(self._state.tick),

@@ -77,12 +77,17 @@ class Stepper:
             raise RollscopeError("The search was interrupted.")
         self._done = goal
 
+    def _memory(self) -> list[np.ndarray]:
+        """All that the search changes. The flag that interrupts it belongs to its controller."""
+        search = self._worker.search
+        return [array for array in search.variables() if array is not search.timer.interrupted]
+
     def _checkpoint(self) -> _Checkpoint:
-        search, tree = self._worker.search, self._worker.search.tree
-        used = (each[: tree.size] if each is tree.nodes or each is tree.priors else each for each in search.variables())
+        tree = self._worker.search.tree
+        used = (each[: tree.size] if each is tree.nodes or each is tree.priors else each for each in self._memory())
         return _Checkpoint(self._done, [array.copy() for array in used])
 
     def _restore(self, checkpoint: _Checkpoint) -> None:
-        for array, saved in zip(self._worker.search.variables(), checkpoint.memory, strict=True):
+        for array, saved in zip(self._memory(), checkpoint.memory, strict=True):
             array[: len(saved)] = saved
         self._done = checkpoint.iterations

@@ -19,12 +19,12 @@ _NOT_LEARNERS = ("mcts", "mcts-net")  # of rollout weights
 class ThinkerView(QWidget):
     def __init__(self, controller: str) -> None:
         super().__init__()
-        self.chooser, self.move = ControllerBox("Who thinks along", 9), ShortLabel()
+        self.chooser, self.verdict = ControllerBox("Who thinks along", 9), ShortLabel()
         self.weights = WeightsView(shows_gaps=False)
-        self.page = Page(self.weights)
+        self.page = Page(self.weights, _why_no_weights(None, Snapshot()))
         self._shown: object = None
         self.offer(controller, None)
-        self.setLayout(column(row(self.chooser, (self.move, 1), spacing=10), (self.page, 1), spacing=3))
+        self.setLayout(column(row(self.chooser, (self.verdict, 1), spacing=10), (self.page, 1), spacing=3))
 
     def offer(self, controller: str, game: Game | None) -> None:
         learners = [name for name in BUILT_IN if name.startswith("mcts") and name not in _NOT_LEARNERS]
@@ -42,7 +42,7 @@ class ThinkerView(QWidget):
             self.weights.show_note(decision.weights_note)
             self.page.set_reason("")
         verb = "plays" if thinker and thinker.controller == snapshot.controller else "would play"
-        self.move.setText(
+        self.verdict.setText(
             f"{verb} {decision.action.capitalize()} at tick {thinker.tick:,}" if thinker and decision else ""
         )
 

@@ -80,7 +80,7 @@ def test_es_and_q_think_along_while_another_plays(play):
     play.until(lambda snapshot: [thinker.tick for thinker in snapshot.thinkers] == [2, 2])
     page.views[0].weights.choose("zombie")
     for view, thinker in zip(page.views, play.tab.snapshot.thinkers, strict=True):
-        assert view.move.text() == f"would play {thinker.decision.action.capitalize()} at tick 2"
+        assert view.verdict.text() == f"would play {thinker.decision.action.capitalize()} at tick 2"
         assert (view.weights.feature, view.weights.plot.points("Up")[0].tolist()) == ("zombie", [0, 1, 2])
     play.workbench.grab()
 

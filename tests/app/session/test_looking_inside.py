@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rollscope.app.session import Session, Stage
+from rollscope.app.session import Session, Stage, search_steps
 from rollscope.controllers import make_controller
 from support.sessions import hurry, settled, step
 
@@ -59,6 +59,15 @@ def test_stepping_ends_in_the_decision_that_is_shown_and_the_game_goes_on_as_it_
     plain = step(session, 10)
     assert plain.search_step is None
     assert np.array_equal(plain.decision.weights.values, stepped.decision.weights.values)
+
+
+def test_a_far_jump_gives_way_to_the_next_request(session, monkeypatch):
+    monkeypatch.setattr(search_steps, "_PATIENCE_S", 0.0)
+    decision = settled(session).decision
+    session.seek_search(2_000_000_000)
+    session.wait_until(lambda snapshot: snapshot.thinking_since)
+    session.seek_search(12)
+    assert np.array_equal(reached(session, 12, Stage.BACKUP).after.tree.value, decision.tree.value)
 
 
 def test_another_controller_or_setting_is_shown_at_the_same_iteration(session):
