@@ -11,7 +11,7 @@ from ...controllers import Controller
 from ...engine import Game
 from ...engine.settings import changed, describe
 from ..problems import Problem
-from .remembered import for_any_game, still_valid
+from .remembered import after_edits, for_any_game, still_valid
 
 Factory = Callable[..., Controller[Any]]
 """Called as `make_controller` is: (name, game, seed, **settings)."""
@@ -117,7 +117,7 @@ class ControllerPool:
             factory, game, seed, changes = self._factory, self._game, self._seed, dict(self.changes.get(name, {}))
             remembered = self.remembered.get(name, {})  # checked on the new thread, since that imports its module
             self._threads[name] = self._start(
-                lambda: factory(name, game, seed, **still_valid(name, remembered) | changes)
+                lambda: factory(name, game, seed, **still_valid(name, remembered) | after_edits(name, changes))
             )
         return self._threads[name]
 

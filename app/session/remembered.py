@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from ...controllers.registry import controller_class
+from ...controllers.registry import controller_class, is_agent_file
 from ...engine import RollscopeError
 from ...engine.settings import changed
 
@@ -16,8 +16,17 @@ def for_any_game(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def still_valid(controller: str, remembered: Mapping[str, Any]) -> dict[str, Any]:
     """Those that the controller accepts today. This runs no code of an agent's."""
+    return _accepted(controller, for_any_game(remembered))
+
+
+def after_edits(controller: str, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """An agent's file may have lost a setting since it was changed, which must not keep the agent from loading."""
+    return _accepted(controller, changes) if is_agent_file(controller) else dict(changes)
+
+
+def _accepted(controller: str, changes: Mapping[str, Any]) -> dict[str, Any]:
     valid: dict[str, Any] = {}
-    for name, value in for_any_game(remembered).items():
+    for name, value in changes.items():
         with contextlib.suppress(RollscopeError):
             changed(controller_class(controller).Settings(), valid | {name: value})
             valid[name] = value

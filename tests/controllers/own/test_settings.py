@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+from rollscope.app.session.remembered import after_edits
 from rollscope.controllers import AgentError, AgentTimeout, Controller, make_controller, policy_agent
 from rollscope.controllers.own.settings import AgentSettings, settings_of
 from rollscope.controllers.registry import controller_class
@@ -141,3 +142,8 @@ def test_a_policy_may_give_values_but_not_nonsense():
     assert (decision.action, decision.values.values.tolist()) == (game.actions[1], [0, 2, 1, 0.5, 0])
     with pytest.raises(RollscopeError, match="gave 5, which is neither"):
         make_controller(policy_agent(lambda _: 5), game).decide(game.start())
+
+
+def test_a_setting_that_an_edit_removed_is_dropped_by_the_window(tmp_path):
+    (tmp_path / "a.py").write_text("class A:\n    def __init__(self, n=3): pass" + DECIDE)
+    assert after_edits(str(tmp_path / "a.py"), {"gone": 1, "n": 4}) == {"n": 4}
