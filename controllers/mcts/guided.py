@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from ...engine import MODEL, SPRITES, Game
 from ...engine.settings import changed, setting
-from ...learners.dqn.guide import GuideSettings, NetworkRollout, NetworkValue, GuideNetwork
+from ...learners.dqn.guide import GuideNetwork, GuideSettings, NetworkRollout, NetworkValue
 from ...learners.dqn.policy import Policy, require_policy
 from ..dqn import DqnPlay, load_policy
 from .controller import Mcts
