@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from ..controllers.child_process import ChildProcess, Parent
 from ..controllers.registry import BUILT_IN, controller_class
 from ..engine import BUNDLED_GAMES, RollscopeError
+from ..engine.child_process import ChildProcess, Parent
 from ..engine.kernels import Entry
 from ..engine.loading import game_class
 

@@ -17,8 +17,8 @@ import threading
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from . import process_tree
-from .child_process import ChildProcess, python_command, serve
+from ..engine import process_tree
+from ..engine.child_process import ChildProcess, python_command, serve
 
 # Windows has no fork, and macOS's system libraries, which NumPy and torch load, are not safe across one.
 CAN_FORK = sys.platform == "linux"

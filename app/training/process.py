@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ...controllers.child_process import Parent
 from ...controllers.teachers import make_teacher
 from ...engine import Game, RollscopeError, load_source
+from ...engine.child_process import Parent
 from ...learners.demonstrations import collect, demonstrations_folder
 from ...learners.dqn import DqnTrainer
 from ...learners.registry import LEARNERS

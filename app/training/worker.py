@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...controllers.child_process import ChildProcess
 from ...engine import Game, State, load_source
+from ...engine.child_process import ChildProcess
 from ...learners.registry import TrainerClass
 from ...learners.reports import LostGame, RunProgress, TrainingReport
 from ..problems import Problem

@@ -14,12 +14,12 @@ from typing import Any
 
 from ...engine import BUNDLED_GAMES, Game, GameSource, RollscopeError, load_source
 from ...engine.capabilities import MODEL, SPRITES
+from ...engine.child_process import Parent
 from ...engine.iteration import pack_iteration
 from ...engine.kernels import Entry, KernelError, faults
 from ...engine.metering import TickMeter
 from ...engine.recording.packing import pack
 from ...engine.vgdl import VgdlGame
-from ..child_process import Parent
 from .answers import AgentMistake, OverBudget
 from .hosting import HostedAgent
 from .loading import find_class, run_file

@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import child_process, forking
-from ..child_process import ChildExit, ChildProcess
+from ...engine import child_process
+from ...engine.child_process import ChildExit, ChildProcess
+from .. import forking
 from .errors import AgentError, AgentTimeout
 
 MAX_REPLY_BYTES = 4_000_000

@@ -9,8 +9,8 @@ import threading
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
+from ...engine.child_process import ChildProcess
 from .. import forking
-from ..child_process import ChildProcess
 from .libraries import SLOW
 from .process import AgentProcess
 

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 from rollscope.app.training.process import Service
 from rollscope.app.training.worker import NewRun
-from rollscope.controllers.child_process import ChildProcess, Parent
 from rollscope.engine import load_game
+from rollscope.engine.child_process import ChildProcess, Parent
 from rollscope.engine.settings import changed
 from rollscope.learners.registry import LEARNERS
 

@@ -13,7 +13,7 @@ from rollscope.app.gui import launch, shell, tabs, theme
 from rollscope.app.gui.preferences import Preferences
 from rollscope.app.gui.startup import Startup
 from rollscope.app.session import Phase
-from rollscope.controllers.child_process import ChildProcess
+from rollscope.engine.child_process import ChildProcess
 from rollscope.engine.files import data_folder
 from support.processes import is_gone
 from support.sessions import field

@@ -1,6 +1,6 @@
 import pytest
 
-from rollscope.controllers.child_process import ChildProcess
+from rollscope.engine.child_process import ChildProcess
 from support.processes import is_gone, wait_for
 
 CHILD = """

@@ -1,4 +1,4 @@
-"""A supervised child process: a user's agent, a training run or the one-time compile.
+"""A supervised child process: a user's agent, a Gymnasium environment, a training run or the one-time compile.
 
 The parent's messages are pickles. The child's are bytes, so the parent decides how far to trust them. Each follows a
 line that gives its size. Any other text on that pipe is the child's report of why it is ending: a traceback, or the
