@@ -19,6 +19,8 @@ from ...learners.bias import (
     MapKeeper,
     Offsets,
     PathFeatures,
+    PathLearning,
+    PathLearningSettings,
     PlainDistances,
     ProgressReward,
     QLearning,
@@ -31,6 +33,12 @@ from .settings import SearchSettings
 from .workers import Parts
 
 
+def _with_default(settings: type, name: str, default: Any) -> Any:
+    """One of those settings, with another default."""
+    metadata = next(field.metadata for field in dataclasses.fields(settings) if field.name == name)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
 @dataclass(frozen=True)
 class EsSettings(KnowledgeSettings, EvolutionSettings, SearchSettings):
     pass
@@ -41,50 +49,42 @@ class QSettings(KnowledgeSettings, QLearningSettings, SearchSettings):
     pass
 
 
-def _with_default(name: str, default: Any) -> Any:
-    """That setting of QSettings, with another default."""
-    metadata = next(field.metadata for field in dataclasses.fields(QSettings) if field.name == name)
-    return dataclasses.field(default=default, metadata=metadata)
-
-
 @dataclass(frozen=True)
 class LinearQSettings(QSettings):
-    features: str = _with_default("features", "offsets")
-    discount: float = _with_default("discount", 0.9)
+    features: str = _with_default(QSettings, "features", "offsets")
+    discount: float = _with_default(QSettings, "discount", 0.9)
 
 
 @dataclass(frozen=True)
-class PathSettings(QSettings):
-    features: str = _with_default("features", "path")
-    reward: str = _with_default("reward", "progress")
-    exploration: float = _with_default("exploration", 0.7)
-    epsilon: float = _with_default("epsilon", 0.2)
-    learning_rate: float = _with_default("learning_rate", 0.01)
-    discount: float = _with_default("discount", 0.0)
-    max_error: float = _with_default("max_error", 0.05)
-    batch: int = _with_default("batch", 1)
-    ending_reward: float = _with_default("ending_reward", 2.0)
+class PathSettings(PathLearningSettings, SearchSettings):
+    exploration: float = _with_default(SearchSettings, "exploration", 0.7)
+
+
+def _kinds(settings: KnowledgeSettings) -> tuple[str, str]:
+    """Of the features and of the reward. The paper's reward has the switch that leaves only the score."""
+    return settings.features, settings.reward if settings.knowledge else "straight"
 
 
 class _PartMaker:
     """Makes the features and rewards that the settings name, for one thread. They share what they measure."""
 
     def __init__(self, game: Game, settings: KnowledgeSettings) -> None:
-        self._game, self._settings = game, settings
+        self._game = game
+        self._features, self._reward = _kinds(settings)
 
     def features(self, actions: int, for_linear_q: bool = False) -> Features:
-        if self._settings.features == "path":
+        if self._features == "path":
             return PathFeatures(self._walking, actions)
-        if self._settings.features == "offsets":
+        if self._features == "offsets":
             return Offsets(self._distances)
         return PlainDistances(self._distances) if for_linear_q else self._distances
 
     def step_reward(self) -> Evaluator:
-        return LatestProgress(self._progress) if self._settings.reward == "progress" else KnowledgeReward(self._base)
+        return LatestProgress(self._progress) if self._reward == "progress" else KnowledgeReward(self._base)
 
     def evaluator(self) -> Evaluator:
-        judge = self._progress if self._settings.reward == "progress" else KnowledgeReward(self._base)
-        needs_map = self._settings.features == "path" or self._settings.reward != "straight"
+        judge = self._progress if self._reward == "progress" else KnowledgeReward(self._base)
+        needs_map = self._features == "path" or self._reward != "straight"
         return MapKeeper(self._walking, judge) if needs_map else judge
 
     @functools.cached_property
@@ -101,7 +101,7 @@ class _PartMaker:
 
     @functools.cached_property
     def _base(self) -> KnowledgeBase:
-        walks = self._settings.reward == "walking"
+        walks = self._reward == "walking"
         return KnowledgeBase(WalkingDistances(self._game, self._walking) if walks else self._distances)
 
 
@@ -112,9 +112,9 @@ class BiasedMcts(Mcts):
     _made_for: tuple[str, str] | None = None
 
     def _apply_settings(self) -> None:
-        settings = cast(KnowledgeSettings, self.settings)
-        if self._made_for != (settings.features, settings.reward):
-            self._made_for = settings.features, settings.reward
+        kinds = _kinds(cast(KnowledgeSettings, self.settings))
+        if kinds != self._made_for:
+            self._made_for = kinds
             self._workers.clear()
         super()._apply_settings()
 
@@ -158,7 +158,12 @@ class MctsLinearQ(MctsQ):
     linear = True
 
 
-class MctsPath(MctsLinearQ):
-    """Linear Q-learning on path features, with the progress reward."""
+class MctsPath(Mcts):
+    """Rollouts biased by path features and judged by the progress reward."""
 
     Settings = PathSettings
+    needs = (MODEL, SPRITES)
+
+    def new_parts(self) -> Parts:
+        progress = ProgressReward(WalkingMap(self.game))
+        return PathLearning(progress, self.actions), MapKeeper(progress.walking, progress)

@@ -5,8 +5,7 @@ from ...engine.model import NPC, outcome
 from ..mapping.contacts import harm, on_touch
 from ..mapping.cost_map import OFF_MAP
 from .features import NO_FEATURE
-from .parts import Evaluator, Simulation, mark_score, score_change
-from .settings import KnowledgeSettings
+from .parts import Evaluator, Simulation
 from .walking import WalkingMap, distance_to, holds, nearing
 
 SIDE_PULL = 0.4  # of the pull: shared by the types that have paid, while another is the target
@@ -24,23 +23,19 @@ class ProgressReward(Evaluator):
     walking: WalkingMap
     root_pulls: Span[f64]  # [goals] the reward for a step towards each
     pulls: Span[f64]  # [goals] the same, and 0 for one that this play-out has reached
-    latest: f64  # the reward of the last tick
+    steps: Span[f64]  # [goals] the last tick's reward for its step towards each
+    arrivals: f64  # its reward for the goals that it reached
+    latest: f64  # its whole reward
     total: f64
     weight: f64  # of the next tick
-    pull: Const[f64]  # these are KnowledgeSettings
+    pull: Const[f64]  # these are ProgressSettings
     wariness: Const[f64]
     patience: Const[f64]
 
     def __init__(self, walking: WalkingMap) -> None:
-        root_pulls, pulls = zeros((2, len(walking.worths)))
-        super().__init__(walking=walking, root_pulls=root_pulls, pulls=pulls)
-
-    def configure(self, settings: KnowledgeSettings) -> None:
-        super().configure(settings)
-        if settings.knowledge:
-            self.set(mark=weigh_goals, begin_playout=start_afresh, after_tick=add_tick, evaluate=total_reward)
-        else:
-            self.set(mark=mark_score, begin_playout=None, after_tick=None, evaluate=score_change)
+        root_pulls, pulls, steps = zeros((3, len(walking.worths)))
+        super().__init__(walking=walking, root_pulls=root_pulls, pulls=pulls, steps=steps)
+        self.set(mark=weigh_goals, begin_playout=start_afresh, after_tick=add_tick, evaluate=total_reward)
 
 
 class LatestProgress(Evaluator):
@@ -49,14 +44,7 @@ class LatestProgress(Evaluator):
     progress: ProgressReward
 
     def __init__(self, progress: ProgressReward) -> None:
-        super().__init__(progress=progress)
-
-    def configure(self, settings: KnowledgeSettings) -> None:
-        super().configure(settings)
-        if settings.knowledge:
-            self.set(mark=None, evaluate=latest_reward)
-        else:
-            self.set(mark=mark_score, evaluate=score_change)
+        super().__init__(progress=progress, mark=None, evaluate=latest_reward)
 
 
 @entry
@@ -86,16 +74,19 @@ def start_afresh(reward: ProgressReward, simulation: Simulation) -> None:
 @entry
 def add_tick(reward: ProgressReward, simulation: Simulation, choice: int) -> None:
     walking = reward.walking
-    start, end, latest = walking.came_from, walking.now.cell, walking.gain
-    if start != end and start != OFF_MAP and end != OFF_MAP:
-        for goal in range(len(reward.pulls)):
-            if reward.pulls[goal] != 0.0:
-                latest += reward.pulls[goal] * nearing(walking, goal, start, end)
-                if reward.pulls[goal] > 0.0 and holds(walking, goal, end) and end != walking.root.cell:
-                    latest += ARRIVAL_STEPS * reward.pulls[goal]
-                    reward.pulls[goal] = 0.0
-    reward.latest = latest
-    reward.total += reward.weight * (latest + max(outcome(simulation.model), 0))
+    start, end = walking.came_from, walking.now.cell
+    walked = start != end and start != OFF_MAP and end != OFF_MAP
+    latest, arrivals = walking.gain, 0.0
+    for goal in range(len(reward.pulls)):
+        pull, reward.steps[goal] = reward.pulls[goal], 0.0
+        if walked and pull != 0.0:
+            reward.steps[goal] = pull * nearing(walking, goal, start, end)
+            latest += reward.steps[goal]
+            if pull > 0.0 and holds(walking, goal, end) and end != walking.root.cell:
+                arrivals += ARRIVAL_STEPS * pull
+                reward.pulls[goal] = 0.0
+    reward.arrivals, reward.latest = arrivals, latest + arrivals
+    reward.total += reward.weight * (reward.latest + max(outcome(simulation.model), 0))
     reward.weight *= reward.patience
 
 

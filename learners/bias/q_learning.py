@@ -17,6 +17,7 @@ from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
 from .policy import greedy, preference, row_for, weighted_sum
 from .settings import QLearningSettings
 
+MAX_ERROR = 1e9  # off-policy linear Q-learning can diverge; this keeps its weights finite
 PRESENT_FOR_ACTION = 0.5  # a path feature is 1 if the action nears or touches the type, and otherwise 0 or −1
 
 
@@ -60,7 +61,6 @@ class QLearning(RolloutPolicy):
     batch: Const[i64]
     target_period: Const[i64]
     ending_reward: Const[f64]
-    max_error: Const[f64]
     start_spread: Const[f64]
 
     def __init__(self, features: Features, actions: Sequence[str], step_reward: Evaluator, linear: bool) -> None:
@@ -196,11 +196,7 @@ def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
         row_for(learner.weights, learner.size, transition.action),
         row_for(before, learner.size, transition.action),
     )
-    step = (
-        learner.learning_rate
-        * min(max(error, -learner.max_error), learner.max_error)
-        / weighted_sum(before, before, -math.inf)
-    )
+    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / weighted_sum(before, before, -math.inf)
     for index in range(len(before)):
         weights[index] += step * before[index]
 

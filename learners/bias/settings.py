@@ -8,7 +8,14 @@ MAX_SIGMA = 1.0  # every tie is a success, so σ would overflow wherever all pla
 
 
 @dataclass(frozen=True)
-class KnowledgeSettings:
+class ProgressSettings:
+    pull: float = setting(0.1, "In the progress reward: the points for a step towards the target.", 0, 100)
+    wariness: float = setting(0.05, "In the progress reward: the cost of a step towards a deadly NPC nearby.", 0, 100)
+    patience: float = setting(0.9, "In the progress reward: what a tick counts, against the one before.", 0, 1)
+
+
+@dataclass(frozen=True)
+class KnowledgeSettings(ProgressSettings):
     features: str = setting(
         "distances",
         "What the rollout policy sees of the nearest sprite of each type: its straight distance, its signed offset, or "
@@ -31,9 +38,6 @@ class KnowledgeSettings:
         "The unit of the features: the level's diagonal, a cell or a pixel. A smaller one makes weights count more.",
         choices=("diagonal", "cell", "pixel"),
     )
-    pull: float = setting(0.1, "In the progress reward: the points for a step towards the target.", 0, 100)
-    wariness: float = setting(0.05, "In the progress reward: the cost of a step towards a deadly NPC nearby.", 0, 100)
-    patience: float = setting(0.9, "In the progress reward: what a tick counts, against the one before.", 0, 1)
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,13 @@ class QLearningSettings:
     ending_reward: float = setting(
         10.0, "The reward of a move that wins, and the cost of one that loses.", 0, 10_000_000
     )
-    max_error: float = setting(
-        1e9,  # off-policy linear Q-learning can diverge; this keeps its weights finite
-        "In linear Q-learning, a larger error counts as this much, so that rare rewards do not shake all weights.",
-        0,
-        1_000_000_000,
-    )
     start_spread: float = setting(0.0, "The standard deviation of the first weights.", 0, 100, live=False)
+
+
+@dataclass(frozen=True)
+class PathLearningSettings(ProgressSettings):
+    epsilon: float = setting(0.2, "ε: the share of rollout moves that are random.", 0, 1)
+    learning_rate: float = setting(0.01, "α: how far one update moves a weight towards its target.", 0, 1)
+    ending_reward: float = setting(
+        2.0, "What the weights count for a move that wins, and against one that loses.", 0, 1000
+    )
