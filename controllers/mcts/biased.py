@@ -97,7 +97,7 @@ class _PartMaker:
 
     @functools.cached_property
     def _progress(self) -> ProgressReward:
-        return ProgressReward(self._walking)
+        return ProgressReward(self._walking, self._game.horizon)
 
     @functools.cached_property
     def _base(self) -> KnowledgeBase:
@@ -165,5 +165,5 @@ class MctsPath(Mcts):
     needs = (MODEL, SPRITES)
 
     def new_parts(self) -> Parts:
-        progress = ProgressReward(WalkingMap(self.game))
+        progress = ProgressReward(WalkingMap(self.game), self.game.horizon)
         return PathLearning(progress, self.actions), MapKeeper(progress.walking, progress)

@@ -17,6 +17,7 @@ from .path_features import APPROACH, KINDS, TOUCH, USE_ON, PathFeatures
 from .policy import greedy, row_for
 from .progress import ProgressReward
 
+LOSS_WINDOW = 32  # play-outs
 LEAST_WEIGHT = 1e-9
 
 
@@ -26,6 +27,7 @@ class PathLearning(RolloutPolicy):
     weights: Span[f64]  # [1, features]
     chosen: Span[f64]  # [features] of the action that was last chosen
     error_sum: f64  # of the sizes of this search's errors, over all the weights
+    losses: f64  # the share of the latest play-outs that were lost
     steps: i64  # rollout moves in this search
     epsilon: Const[f64]  # these are PathLearningSettings
     learning_rate: Const[f64]
@@ -34,7 +36,7 @@ class PathLearning(RolloutPolicy):
     def __init__(self, progress: ProgressReward, actions: Sequence[str]) -> None:
         features = PathFeatures(progress.walking, len(actions))
         weights = features.new_weights(len(actions))
-        super().__init__(begin_move=begin_move, choose=choose, learn_step=learn_step)
+        super().__init__(begin_move=begin_move, choose=choose, learn_step=learn_step, learn_playout=count_loss)
         self.set(features=features, progress=progress, weights=weights, chosen=zeros(weights.size))
         self._actions = actions
 
@@ -53,7 +55,7 @@ def begin_move(learner: PathLearning, simulation: Simulation) -> None:
 @entry
 def choose(learner: PathLearning, simulation: Simulation) -> int:
     inputs, rng, actions = measured(learner.features, simulation), simulation.rng, len(simulation.codes)
-    if random_unit(rng) < learner.epsilon:
+    if random_unit(rng) < max(learner.epsilon, learner.losses**2):  # weights that lead to losses give way
         action = random_below(rng, actions)
     else:
         action = greedy(learner.weights, inputs, actions, -math.inf, rng)
@@ -66,7 +68,12 @@ def learn_step(learner: PathLearning, simulation: Simulation, action: int) -> No
     learner.steps += 1
     _learn_approaches(learner)
     if _foresaw_events(learner, simulation.model):
-        _learn_contacts(learner, outcome(simulation.model))
+        _learn_contacts(learner, simulation.model)
+
+
+@entry
+def count_loss(learner: PathLearning, simulation: Simulation, fitness: float) -> None:
+    learner.losses += ((outcome(simulation.model) < 0) - learner.losses) / LOSS_WINDOW
 
 
 @inline
@@ -93,10 +100,12 @@ def _foresaw_events(learner: PathLearning, model: Model) -> bool:
 
 
 @inline
-def _learn_contacts(learner: PathLearning, ending: int) -> None:
+def _learn_contacts(learner: PathLearning, model: Model) -> None:
     """The types that the action was about to touch share one error, so that a raft can make up for the water."""
     weights, chosen, progress = learner.weights, learner.chosen, learner.progress
-    error = progress.walking.gain + progress.arrivals + ending * learner.ending_reward
+    error = progress.arrivals
+    if model.state.event_count:  # points that come with no collision, as for staying alive, are no type's doing
+        error += progress.walking.gain + outcome(model) * learner.ending_reward
     contacts = 0.0
     for goal in range(len(progress.steps)):
         for index in range(goal * KINDS + TOUCH, (goal + 1) * KINDS):

@@ -1,5 +1,7 @@
 """The reward of `mcts-path`: what each tick gained, and how far it walked towards what is worth reaching."""
 
+from typing import Any
+
 from ...engine.kernels import Const, Span, clear, copy, entry, f64, zeros
 from ...engine.model import NPC, outcome
 from ..mapping.contacts import harm, on_touch
@@ -14,7 +16,7 @@ WARY_CELLS = 4.0  # the distance at which the wariness of an NPC has halved
 
 
 class ProgressReward(Evaluator):
-    """Σ patience^t · r_t, where r_t is a tick's gain plus each goal's pull times its step towards that goal.
+    """Σ λ^t · r_t, where r_t is a tick's gain plus each goal's pull times its step towards that goal.
 
     The map's target pulls, so do the types that have paid, and harmful NPCs push. A win adds a point, so that a
     sooner one is better.
@@ -28,14 +30,20 @@ class ProgressReward(Evaluator):
     latest: f64  # its whole reward
     total: f64
     weight: f64  # of the next tick
-    pull: Const[f64]  # these are ProgressSettings
+    pull: Const[f64]  # these two are ProgressSettings
     wariness: Const[f64]
-    patience: Const[f64]
+    per_tick: Const[f64]  # λ
 
-    def __init__(self, walking: WalkingMap) -> None:
+    def __init__(self, walking: WalkingMap, horizon: int) -> None:
+        """`horizon` is the depth of a play-out, where the settings give none."""
         root_pulls, pulls, steps = zeros((3, len(walking.worths)))
         super().__init__(walking=walking, root_pulls=root_pulls, pulls=pulls, steps=steps)
         self.set(mark=weigh_goals, begin_playout=start_afresh, after_tick=add_tick, evaluate=total_reward)
+        self._horizon = horizon
+
+    def configure(self, settings: Any) -> None:
+        super().configure(settings)
+        self.per_tick = settings.patience ** (1 / (settings.depth or self._horizon))
 
 
 class LatestProgress(Evaluator):
@@ -87,7 +95,7 @@ def add_tick(reward: ProgressReward, simulation: Simulation, choice: int) -> Non
                 reward.pulls[goal] = 0.0
     reward.arrivals, reward.latest = arrivals, latest + arrivals
     reward.total += reward.weight * (reward.latest + max(outcome(simulation.model), 0))
-    reward.weight *= reward.patience
+    reward.weight *= reward.per_tick
 
 
 @entry

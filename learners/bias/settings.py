@@ -11,7 +11,7 @@ MAX_SIGMA = 1.0  # every tie is a success, so σ would overflow wherever all pla
 class ProgressSettings:
     pull: float = setting(0.1, "In the progress reward: the points for a step towards the target.", 0, 100)
     wariness: float = setting(0.05, "In the progress reward: the cost of a step towards a deadly NPC nearby.", 0, 100)
-    patience: float = setting(0.9, "In the progress reward: what a tick counts, against the one before.", 0, 1)
+    patience: float = setting(0.35, "In the progress reward: what a play-out's end counts, against its start.", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -27,10 +27,10 @@ from ...engine.kernels import (
 )
 from ...engine.model import FROM_AVATAR, IMMOVABLE, NO_HIDDEN, NO_SCENERY, Model, Seen, look
 from ..mapping.cells import avatar_cell, cell_at
-from ..mapping.contacts import TypeKnowledge, harm, on_touch, worth
+from ..mapping.contacts import TypeKnowledge, harm, on_shot, on_touch, worth
 from ..mapping.cost_map import FAR, OFF_MAP, CostMap, add_origin, begin_search, build_costs, on_map, settle_nearest
 from ..mapping.gains import resources_held
-from ..mapping.tuning import FORGET_INTERVAL
+from ..mapping.tuning import FORGET_INTERVAL, MAX_TRIES
 from .features import FEATURE_CATEGORIES, NO_FEATURE, number_types
 from .parts import Part
 
@@ -38,7 +38,8 @@ MAPPED_CATEGORIES = FEATURE_CATEGORIES | 1 << IMMOVABLE
 UNEXPLORED = "(unexplored)"  # the last goal: the open cells in which the real avatar has not been
 MAX_DISTANCES = 16_384  # goals × cells; a larger level is mapped only around the avatar, which bounds the time
 MIN_SIDE = 9  # cells
-UNEXPLORED_WORTH = 0.02  # points
+UNEXPLORED_WORTH = 0.01  # points
+UNTRIED_WORTH = 0.9  # points: of a type that has never been touched, shot or stood on
 PAYING_GAIN = 0.25  # points: a type has paid once touching it has brought this much on average
 PAID_WORTH = 0.05  # points: it is then worth at least this, since it may pay again
 MAX_HARM = 0.5  # unless it has since turned this harmful
@@ -69,6 +70,7 @@ class WalkingMap(Part):
     of_type: Const[Span[i32]]  # [types] the goal of each, or NO_FEATURE
     met: Span[flag]  # [goals] whether it has ever been present
     has_paid: Span[flag]  # [goals]
+    tried: Span[flag]  # [goals]
     population: Span[i32]  # [goals] this and the next five are of the root
     holds: Span[flag]  # [goals, cells] whether the goal is in the cell
     beyond: Span[i32]  # [goals] the level's cell of the nearest one that is off the map, or OFF_MAP
@@ -97,6 +99,7 @@ class WalkingMap(Part):
             types=types,
             of_type=of_type,
             met=zeros(goals, np.bool_),
+            tried=zeros(goals, np.bool_),
             has_paid=zeros(goals, np.bool_),
             population=zeros(goals, np.int32),
             holds=zeros((goals, height * width), np.bool_),
@@ -284,12 +287,15 @@ def _add_exit(walking: WalkingMap, distances: Span[i32], cell: int, place: int) 
 
 @inline
 def _worth(walking: WalkingMap, goal: int) -> float:
+    """Standing on a type uses up curiosity as a contact does, since a type that no rule mentions raises no event."""
     knowledge, avatar_type, sprite_type = walking.knowledge, walking.root.avatar_type, walking.types[goal]
     touch = on_touch(knowledge, avatar_type, sprite_type)
+    if holds(walking, goal, walking.root.cell):
+        touch.tries = MAX_TRIES
+    walking.tried[goal] |= touch.tries > 0 or on_shot(knowledge, sprite_type).tries > 0
     walking.has_paid[goal] = (walking.has_paid[goal] or touch.gain > PAYING_GAIN) and harm(touch) < MAX_HARM
-    return max(
-        worth(knowledge, avatar_type, sprite_type, walking.population[goal]), PAID_WORTH * walking.has_paid[goal]
-    )
+    least = PAID_WORTH * walking.has_paid[goal] if walking.tried[goal] else UNTRIED_WORTH
+    return max(worth(knowledge, avatar_type, sprite_type, walking.population[goal]), least)
 
 
 @kernel
