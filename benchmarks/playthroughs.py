@@ -26,7 +26,7 @@ from rollscope.engine import BUNDLED_GAMES, Decision, load_game, make_seeds
 RAPID_ROLL = [name for name in BUNDLED_GAMES if name.startswith("rapid-roll")]
 TICKS = 120
 SEARCHES: list[tuple[str, dict[str, Any]]] = [
-    *((name, {}) for name in ("mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner")),
+    *((name, {}) for name in ("mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "mcts-path", "planner")),
     ("mcts", {"threads": 2, "ending_weight": None}),
     ("mcts-es", {"threads": 2, "knowledge": False, "restart_ticks": 5}),
     ("mcts-es", {"evolution": False, "distance_unit": "cell"}),

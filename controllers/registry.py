@@ -66,6 +66,12 @@ BUILT_IN = {
         "where they end.",
         "mcts.guided:MctsNet",
     ),
+    "mcts-path": Listing(
+        "Path",
+        "MCTS that learns what blocks the way, what pays and what kills. Q-learning then steers its rollouts along "
+        "the paths to what pays, and away from danger.",
+        "mcts:MctsPath",
+    ),
     "planner": Listing(
         "Planner",
         "Finds out which sprites are worth reaching and which are deadly, and searches for long, safe plans.",

@@ -11,7 +11,8 @@ from ...engine import Game, State, play_episode
 from ...engine.seeds import make_seeds
 from .painting import Cell
 
-GENERAL_AGENTS = ("planner", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "random")  # need no training
+# Those that need no training.
+GENERAL_AGENTS = ("planner", "mcts-path", "mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "random")
 _LISTED_CAUSES = 4
 
 

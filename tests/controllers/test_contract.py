@@ -19,7 +19,7 @@ from rollscope.engine.frames import Camera, GameBatch, View
 from rollscope.engine.loading import VGDL_GAMES
 from support.games import tiny_game
 
-SEARCHES = ["mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "planner", "rhea"]
+SEARCHES = ["mcts", "mcts-es", "mcts-es4", "mcts-q", "mcts-linear-q", "mcts-path", "planner", "rhea"]
 
 
 def edited_zelda():

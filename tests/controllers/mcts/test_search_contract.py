@@ -1,4 +1,4 @@
-"""What all five searches promise, on a VGDL game and on Rapid Roll."""
+"""What the searches promise, on a VGDL game and on Rapid Roll."""
 
 import copy
 import dataclasses
@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from rollscope.controllers import make_controller
+from rollscope.controllers.mcts import MctsPath
 from rollscope.engine import SPRITES, RollscopeError, load_game
 from rollscope.engine.actions import ACTIONS
 from rollscope.engine.settings import describe
@@ -23,7 +24,7 @@ def game(request):
     return load_game(request.param)
 
 
-@pytest.fixture(params=SLOW)
+@pytest.fixture(params=[*SLOW, "mcts-path"])
 def make(request, game):
     made = []
 
@@ -93,8 +94,9 @@ def test_a_decision_explains_itself(make, game, threads):
     learns = SPRITES in agent.needs
     assert (decision.weights is not None) == (decision.knowledge is not None) == learns
     if learns:
-        assert decision.weights.columns == game.actions
-        assert decision.weights.values.shape == (len(decision.weights.rows), len(game.actions))
+        columns = ("approach", "touch") if isinstance(agent, MctsPath) else game.actions
+        assert decision.weights.columns == columns
+        assert decision.weights.values.shape == (len(decision.weights.rows), len(columns))
         assert decision.weights.values.any()
         assert set(decision.knowledge.rows) & {"honey", "platform"}
 
