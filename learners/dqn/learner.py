@@ -15,6 +15,7 @@ from .symmetry import SharedWeights
 Vector = TypeVar("Vector", bound=Any)
 
 _AVERAGE_EVERY = 4  # updates
+_DECAY_EVERY = 16
 _VECTORS = ("online", "target", "average", "means", "squares")
 
 
@@ -49,6 +50,10 @@ class Learner(ABC, Generic[Vector]):
         wanted = self.loss_settings
         wanted.double, wanted.huber, wanted.gap = settings.double, settings.loss == "huber", settings.gap
         wanted.margin = settings.margin
+        if settings.weight_decay and not self.layout.make_module and self.updates % _DECAY_EVERY == 0:
+            # It is decoupled from the gradient, as in Loshchilov and Hutter (2019).
+            first_layer = next(iter(self.layout.named(self.online).values()))
+            first_layer *= (1 - rate * settings.weight_decay) ** _DECAY_EVERY
         loss = self._descend(batch, rate)
         self.updates += 1
         if self.updates % settings.target_every == 0:  # the target network of Mnih et al. (2015)

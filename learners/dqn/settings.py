@@ -71,6 +71,9 @@ class DqnSettings(Design):
     rate_halving_steps: int | None = setting(
         100_000, "The learning rate is divided by 1 + steps / this. None keeps it constant.", 1, _MANY
     )
+    weight_decay: float = setting(
+        0.0, "Each update shrinks a built-in first layer by this times the learning rate.", 0, 1
+    )
     discount: float = setting(0.98, "γ, for each step.", 0, 1)
     n_step: int = setting(4, "The most steps in a return. It stops before an exploratory action.", 1, 50)
     double: bool = setting(True, "Choose the next action by the online network and value it by the target.")
@@ -151,6 +154,7 @@ _ON_A_GRID = {
     "patience": 100,
     "rate_halving_steps": 2_000_000,
     "learning_rate": 1.5e-3,
+    "weight_decay": 0.1,
     "discount": 0.95,
     "n_step": 8,
     "double": False,

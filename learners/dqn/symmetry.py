@@ -12,7 +12,8 @@ import numpy as np
 
 from ...engine import Action, Game
 from ...engine.frames.view import View
-from ...engine.kernels import Span, entry, f32, f64, i32, part
+from ...engine.kernels import Span, entry, f32, i32
+from ...engine.kernels.simd import HALF_WIDTH, load_half, store_half, zeros
 from .layout import Layout
 
 Turn = tuple[tuple[int, int], tuple[int, int]]  # a matrix on (x, y)
@@ -29,50 +30,47 @@ def turns_of(levels: Sequence[Game], layout: Layout) -> list[Turn]:
     if not (is_mlp and view.follow and (view.gauge_rows or not view.pooled) and levels[0].on_grid):
         return [_UNTURNED]
     left_right, up_down, diagonal = np.all([level.symmetries for level in levels], axis=0)
-    flips = list(itertools.compress(_FLIPS, (left_right, up_down, diagonal and view.columns == view.picture_rows)))
+    diagonal &= left_right and up_down and view.columns == view.picture_rows
+    flips = itertools.compress(_FLIPS, (left_right, up_down, diagonal))
     turns = [_UNTURNED]
-    for turn in turns:
-        turns += {_product(flip, turn): None for flip in flips if _product(flip, turn) not in turns}
-    return turns if design.width % len(turns) == 0 else [_UNTURNED]
+    for flip in flips:  # each doubles the turns, while every block is still a whole number of SIMD halves
+        if design.width % (2 * len(turns) * HALF_WIDTH) == 0:
+            turns += [_product(flip, turn) for turn in turns]
+    return turns
 
 
 class SharedWeights:
     def __init__(self, layout: Layout, turns: list[Turn]) -> None:
         width, places = layout.design.width, layout.named(np.arange(layout.size, dtype=np.int32))
-        block = width // len(turns)
+        self._block = block = width // len(turns)
         starts = [
             np.concatenate([places[name].reshape(-1, width)[rows, number * block] for name, rows in turned.items()])
             for number, turned in enumerate(_turned_rows(layout, turns, turn) for turn in turns)
         ]
         self._starts = np.stack(starts, axis=1)  # [sets, turns] where each block of a set of equal ones begins
-        self._sums = np.zeros(block)
         sum_blocks.load()
 
     def places(self) -> np.ndarray:
         """[sets, turns, block] positions in a vector of weights. Along the second axis the weights are equal."""
-        return self._starts[..., None] + np.arange(len(self._sums))
+        return self._starts[..., None] + np.arange(self._block)
 
     def equalise(self, weights: np.ndarray) -> None:
         weights[self.places()] = weights[self.places()[:, :1]]
 
     def pool(self, gradient: np.ndarray) -> None:
         """Give each weight the sum of the gradients of all that it is shared with."""
-        sum_blocks(gradient, self._starts, self._starts.shape[1], self._sums)
+        sum_blocks(gradient, self._starts, self._starts.shape[1], self._block)
 
 
 @entry
-def sum_blocks(vector: Span[f32], starts: Span[i32], turns: int, sums: Span[f64]) -> None:
+def sum_blocks(vector: Span[f32], starts: Span[i32], turns: int, block: int) -> None:
     for first in range(0, len(starts), turns):
-        for at in range(len(sums)):
-            sums[at] = 0.0
-        for turn in range(turns):
-            block = part(vector, starts[first + turn], len(sums))
-            for at in range(len(sums)):
-                sums[at] += block[at]
-        for turn in range(turns):
-            block = part(vector, starts[first + turn], len(sums))
-            for at in range(len(sums)):
-                block[at] = sums[at]
+        for at in range(0, block, HALF_WIDTH):
+            sums = zeros()
+            for turn in range(turns):
+                sums += load_half(vector, starts[first + turn] + at)
+            for turn in range(turns):
+                store_half(vector, starts[first + turn] + at, sums)
 
 
 def _product(first: Turn, second: Turn) -> Turn:

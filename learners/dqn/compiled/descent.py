@@ -3,10 +3,10 @@
 import math
 
 from ....engine.kernels import Span, entry, f32
+from ....engine.kernels.simd import SIMD_WIDTH, load, root, store, zeros
 from ..loss import LossSettings, td_target, transition_loss
 from ..sampling import Transitions
 from .layers import MlpScratch, MlpWeights, backward, forward, set_input
-from .simd import SIMD_WIDTH, load, root, store, zeros
 
 BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
 _TINY = 1e-25  # keeps the moments of unused weights from decaying into denormal numbers, which are slow

@@ -9,7 +9,7 @@ on two *sides*, the stack and its mirror image, and the combination joins both.
 import math
 
 from ....engine.kernels import Const, Span, Struct, clear, entry, f32, f64, flag, i32, inline, kernel, part, u8
-from .simd import SIMD_WIDTH, load, store, total, where_positive, zeros
+from ....engine.kernels.simd import SIMD_WIDTH, load, store, total, where_positive, zeros
 
 NORM_EPSILON = 1e-5
 

@@ -4,13 +4,13 @@ import threading
 
 import numpy as np
 
+from ....engine.kernels.simd import SIMD_WIDTH
 from ..layout import Layout
 from ..learner import Learner
 from ..memory import Minibatch
 from ..symmetry import SharedWeights
 from .descent import adam_step, add_gradient
 from .layers import Activations, MlpScratch, MlpWeights, value_stacks
-from .simd import SIMD_WIDTH
 
 
 def can_compile(layout: Layout) -> bool:

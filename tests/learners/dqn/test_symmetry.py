@@ -46,7 +46,7 @@ def game_with(sprite="extra > Immovable color=RED", rule="", cells=LEVEL):
 
 
 def trained(game, **changes):
-    settings = preset_settings(game, view_columns=5, view_rows=7, width=32, device="cpu", **changes)
+    settings = preset_settings(game, view_columns=5, view_rows=7, device="cpu", **changes)
     layout, generator = Layout(game, settings), np.random.default_rng(0)
     learner, batch = make_learner(layout, settings, layout.first_weights(generator), [game]), Minibatch(settings, 16)
     for _ in range(5):
@@ -100,6 +100,7 @@ def test_whatever_has_a_direction_rules_out_the_turns_that_change_it(sprite, rul
         ("zelda", {}, 8),
         ("zelda", {"view": "follow"}, 4),
         ("zelda", {"view_rows": 15}, 1),
+        ("zelda", {"width": 64}, 4),
         ("zelda", {"width": 20}, 1),
         ("boulderdash", {}, 2),
         ("rapid-roll-easy", {}, 1),

@@ -9,9 +9,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from ....engine.kernels.lowering import INT, require, span_parts
+from .lowering import INT, require, span_parts
 
 SIMD_WIDTH = 32
+HALF_WIDTH = SIMD_WIDTH // 2
 _VECTOR = ir.VectorType(ir.FloatType(), SIMD_WIDTH)
 _ZEROS = ir.Constant(_VECTOR, None)
 
@@ -33,11 +34,18 @@ def _builtin(typer: Callable[..., Any]) -> Callable[..., Any]:
     return intrinsic(typer)  # pyright: ignore[reportReturnType]
 
 
-def _pointer(context: Any, builder: Any, span: Any, start: Any) -> Any:
+def _pointer(context: Any, builder: Any, span: Any, start: Any, width: int = SIMD_WIDTH) -> Any:
     data, length = span_parts(builder, span)
     require(context, builder, start, "<", length)
-    require(context, builder, builder.add(start, INT(SIMD_WIDTH)), "<=", length)
-    return builder.bitcast(builder.gep(data, [builder.mul(start, INT(4))]), _VECTOR.as_pointer())
+    require(context, builder, builder.add(start, INT(width)), "<=", length)
+    first = builder.gep(data, [builder.mul(start, INT(4))])
+    return builder.bitcast(first, ir.VectorType(ir.FloatType(), width).as_pointer())
+
+
+def _resized(builder: Any, vector: Any, width: int) -> Any:
+    """Cut short, or filled up with zeros."""
+    lanes = ir.Constant(ir.VectorType(ir.IntType(32), width), list(range(width)))
+    return builder.shuffle_vector(vector, ir.Constant(vector.type, None), lanes)
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> Any:
@@ -70,6 +78,29 @@ def store(typingctx: Any, span: Any, start: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _pointer(context, builder, args[0], args[1]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(span, types.int64, _SIMD), generate
+
+
+@_builtin
+def load_half(typingctx: Any, span: Any, start: Any) -> Any:
+    """load_half(span, start): HALF_WIDTH items, and then zeros."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        half = builder.load(_pointer(context, builder, args[0], args[1], HALF_WIDTH), align=4)
+        return _resized(builder, half, SIMD_WIDTH)
+
+    return _SIMD(span, types.int64), generate
+
+
+@_builtin
+def store_half(typingctx: Any, span: Any, start: Any, value: Any) -> Any:
+    """store_half(span, start, value): the reverse of `load_half`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        half = _resized(builder, args[2], HALF_WIDTH)
+        builder.store(half, _pointer(context, builder, args[0], args[1], HALF_WIDTH), align=4)
         return context.get_dummy_value()
 
     return types.none(span, types.int64, _SIMD), generate
