@@ -12,15 +12,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import forward_model
 import numpy as np
 import psutil
 import reference
 
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, Game, State, load_game
+from rollscope.engine.kernels.rng import Rng
 
 STATES, ROUNDS = 500, 7
-PLANS = (200, 10)
+PLANS = (200, forward_model.DEPTH)
 
 
 def copy_step_score(state: State, action: Action) -> int:
@@ -76,9 +78,9 @@ def simulating(game: Game) -> Callable[[State], int]:
     return lambda state: int(state.simulate(rng.integers(len(game.actions), size=PLANS), 0).ticks.sum())
 
 
-def searching(game: Game) -> Callable[[State], int]:
-    search = make_controller("mcts", game, iterations=PLANS[0], depth=PLANS[1])
-    return lambda state: search.decide(state).simulated_ticks
+def in_compiled_loop(game: Game) -> Callable[[State], int]:
+    model, rng = game.new_model(), Rng()
+    return lambda state: forward_model.roll_out(model, np.frombuffer(state.data, np.uint8), rng, PLANS[0])
 
 
 def cpu_seconds() -> float:
@@ -111,7 +113,7 @@ def main() -> None:
         games |= {f"GVGAI's {name}": load_game(path) for name, path in reference_games().items()}
     cases = [moves(game) for game in games.values()]
     rows = {name: [microseconds(call, each) for each in cases] for name, call in CALLS.items()}
-    for name, way in (("A tick of `simulate`, with drawing its plans", simulating), ("A tick of `mcts`", searching)):
+    for name, way in (("A tick of `simulate`", simulating), ("A tick of the engine alone", in_compiled_loop)):
         rows[name] = list(map(tick_microseconds, cases, map(way, games.values())))
     rows["Asking an agent for a move"] = list(map(asking_microseconds, games.values(), cases))
     print(f"| | {' | '.join(games)} |\n{'|---' * (len(games) + 1)}|")

@@ -39,7 +39,7 @@ class Template:
         command, environment = python_command(code, environment)
         with theirs:
             process = subprocess.Popen(
-                command, stdin=theirs, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
+                command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, env=environment, start_new_session=True
             )
         self._reaper = threading.Thread(target=process.wait, name="template", daemon=True)
         self._reaper.start()

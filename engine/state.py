@@ -65,7 +65,7 @@ class Event(NamedTuple):
 def as_sprites(seen: np.ndarray, type_names: Sequence[str]) -> list[Sprite]:
     """From `model.Seen` records."""
     return [
-        Sprite(type_names[kind], x, y, width, height, CATEGORIES[category], number)
+        Sprite(type_names[int(kind)], x, y, width, height, CATEGORIES[category], number)
         for kind, category, number, x, y, width, height, _, _ in seen.tolist()
     ]
 

@@ -76,8 +76,9 @@ class _Outliner:
         return self._resolved(self.names_in(holder.module).get(name, _Import(f"{holder.module}.{name}")))
 
     def _resolved(self, value: Any) -> Any:
-        is_member = isinstance(value, _Import) and value.member
-        return self.member(_Import(value.module), value.member) if is_member else value
+        if isinstance(value, _Import) and value.member:
+            return self.member(_Import(value.module), value.member)
+        return value
 
     def _bind(self, body: list[ast.stmt], names: dict[str, Any], outer: dict[str, Any], source: ModuleSource) -> None:
         """Give `names` what the statements of a module or a class would."""
@@ -169,7 +170,7 @@ class _Outliner:
             case ast.Subscript():  # Optional[int], or Controller[Settings]
                 return value(node.slice) | None if value(node.value) is typing.Optional else value(node.value)
             case ast.Call() if any(value(node.func) is each for each in _CALLED):
-                keywords = {each.arg: value(each.value) for each in node.keywords}
+                keywords = {each.arg: value(each.value) for each in node.keywords if each.arg}
                 known = {name: given for name, given in keywords.items() if _is_plain(given)}
                 arguments = [value(each) for each in node.args]
                 return value(node.func)(*arguments, **known) if _is_plain(tuple(arguments)) else _UNKNOWN

@@ -28,7 +28,8 @@ class AgentSettings(Budget):
 def settings_of(kind: type) -> type[AgentSettings]:
     """A `Controller` declares its `Settings`. Any other class's are the parameters of `__init__` that have defaults."""
     declared = describe(kind.Settings) if issubclass(kind, Controller) else _from_parameters(kind)
-    return _extended(tuple(each for each in declared if each.name not in _GIVEN and _fits_a_form(each)))
+    usable = (each for each in declared if each.name not in _GIVEN and _fits_a_form(each))
+    return _extended(tuple(dataclasses.replace(each, choices=tuple(each.choices)) for each in usable))
 
 
 def as_sent(settings: AgentSettings) -> dict[str, Any]:
@@ -55,7 +56,8 @@ def _from_parameters(kind: type) -> Iterator[Setting]:
             default, details = default.default, dict(default.metadata)
         hint = type(default) if parameter.annotation is parameter.empty else parameter.annotation
         kinds = typing.get_args(hint) or (hint,)
-        yield Setting(name, kinds[0], type(None) in kinds or default is None, default, **details | {"live": False})
+        declared = Setting(name, kinds[0], type(None) in kinds or default is None, default, **details)
+        yield dataclasses.replace(declared, live=False)
 
 
 def _fits_a_form(declared: Setting) -> bool:

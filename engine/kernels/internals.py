@@ -29,6 +29,7 @@ _CLOCK = ctypes.pythonapi["PyTime_PerfCounterRaw" if CLOCK_FILLS_ARGUMENT else "
 binding.add_symbol(CLOCK_SYMBOL, ctypes.cast(_CLOCK, ctypes.c_void_p).value)
 
 _target: Any = cpu_target.target_context
+_typing: Any = cpu_target.typing_context
 
 
 class InnerLibrary(JITCodeLibrary):
@@ -76,7 +77,7 @@ class _Lower(lowering.Lower):
         try:
             super().lower_inst(inst)
         except NumbaError as error:
-            error.loc = inst.loc
+            error.loc = inst.loc  # pyright: ignore[reportAttributeAccessIssue]
             raise
         if builder.checks is Checks.AS_PYTHON and not isinstance(inst, numba_ir.Return):
             line = ir.IntType(64)(inst.loc.line - self._function.__code__.co_firstlineno)
@@ -92,7 +93,7 @@ class _Lower(lowering.Lower):
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _LoweringPass(NativeLowering):
     _name = "rollscope_lowering"
-    lowering_class = _Lower  # pyright: ignore[reportAssignmentType]
+    lowering_class = _Lower  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
 
 
 class _Pipeline(compiler.CompilerBase):
@@ -124,13 +125,13 @@ def compile_function(
     flags.boundscheck = checks is not Checks.NONE
     library = (JITCodeLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
     library.enable_object_caching()
-    contexts = cpu_target.typing_context, _target
-    return compiler.compile_extra(*contexts, labelled, arguments, result, flags, {}, library, _Pipeline)
+    pipeline: Any = _Pipeline
+    return compiler.compile_extra(_typing, _target, labelled, arguments, result, flags, {}, library, pipeline)
 
 
 def type_of_intrinsic(intrinsic: Any) -> Any:
-    cpu_target.typing_context.refresh()
-    return cpu_target.typing_context.resolve_value_type(intrinsic)
+    _typing.refresh()
+    return _typing.resolve_value_type(intrinsic)
 
 
 def processor() -> tuple[str, ...]:

@@ -93,7 +93,7 @@ class StructView:
 
 def _memory(address: int, number: Any, count: int = 1) -> np.ndarray:
     dtype = item_dtype(number)
-    return np.frombuffer((ctypes.c_char * (count * dtype.itemsize)).from_address(address), dtype)
+    return np.frombuffer(memoryview((ctypes.c_char * (count * dtype.itemsize)).from_address(address)), dtype)
 
 
 def to_native(value: Any, hint: Any) -> Any:
@@ -101,7 +101,7 @@ def to_native(value: Any, hint: Any) -> Any:
     if item := span_item(hint):
         if isinstance(value, SpanView) and item_dtype(value.item) == item_dtype(item):
             return value.address, value.length
-        return describe_span(value, item)
+        return describe_span(typing.cast(np.ndarray, value), item)
     if is_struct(hint):
         kind = value._kind if isinstance(value, StructView) else type(value)
         if not issubclass(kind, hint):
