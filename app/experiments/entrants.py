@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
@@ -134,14 +135,26 @@ def _settings(name: str, own: Mapping[str, Any], conditions: Conditions) -> dict
 
 def _attach(entrant: Entrant, sources: Sequence[GameSource]) -> dict[str, Attachment]:
     if is_agent_file(entrant.name):
-        return {AGENT: Attachment.of_file(Path(entrant.name), is_agent=True)}
+        return {AGENT: Attachment.of_file(Path(entrant.name), is_agent=True), **_chosen_weights(entrant)}
     if not entrant.is_built_in:
-        return {AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module)}
+        return {
+            AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module),
+            **_chosen_weights(entrant),
+        }
     if entrant.settings.get(WEIGHTS):
         return {WEIGHTS: Attachment.of_file(Path(entrant.settings[WEIGHTS]))}
     bundled = (source for source in sources if source.name in BUNDLED_GAMES and WEIGHTS in entrant.settings)
     shipped = {shipped_role(each): assets.WEIGHTS / f"{entrant.name}-{each.name}.safetensors" for each in bundled}
     return {role: Attachment.of_file(path) for role, path in shipped.items() if path.is_file()}
+
+
+def _chosen_weights(agent: Entrant) -> dict[str, Attachment]:
+    """The file that an agent's own setting `weights` was given. Its default is found by reading its code."""
+    chosen = agent.settings.get(WEIGHTS)
+    is_file = isinstance(chosen, str) and os.path.isfile(chosen)  # noqa: PTH113 - it never raises
+    if not is_file or chosen == getattr(controller_class(agent.name).Settings(), WEIGHTS):
+        return {}
+    return {WEIGHTS: Attachment.of_file(Path(str(chosen)))}
 
 
 def shipped_role(source: GameSource) -> str:

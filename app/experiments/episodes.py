@@ -20,6 +20,7 @@ STATUSES = ("win", "loss", "crash", "overrun")
 OVERRUN_SHARE = 1.25  # GVGAI allows 50 ms for a budget of 40
 OVERRUN_SLACK_MS = 2.0  # so that a tiny budget is not overrun by the cost of the call
 MAX_ERROR_CHARACTERS = 4000
+MAX_COUNT = 2**63 - 1  # an agent may report any number of iterations
 ACTION_SYMBOLS = string.digits + string.ascii_letters  # by the action's code
 
 load_cached = functools.lru_cache(maxsize=1024)(load_source)
@@ -105,6 +106,8 @@ def _play_from(paths: Mapping[str, str], experiment: Experiment, number: int, ga
         if meter is None and isinstance(error, AgentError):
             memory.note_load_failure(level.game, error)
     outcome.ticks = len(codes)
+    outcome.iterations = min(outcome.iterations, MAX_COUNT)
+    outcome.simulated_ticks = min(outcome.simulated_ticks, MAX_COUNT)
     outcome.actions = "".join(ACTION_SYMBOLS[code] for code in codes)
     outcome.slowest_ms = round(outcome.slowest_ms, 2)
     outcome.seconds = round(time.perf_counter() - began, 4)

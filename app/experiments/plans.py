@@ -107,7 +107,7 @@ def _setting_difference(old: Entrant, new: Entrant) -> str | None:
     defaults = controller_class(new.name).Settings() if new.is_built_in else Budget()
     settings = dataclasses.asdict(defaults) if old.settings or new.is_built_in else {}
     settings |= old.settings
-    for name in sorted((settings.keys() & new.settings.keys()) - {WEIGHTS}):
+    for name in sorted((settings.keys() & new.settings.keys()) - ({WEIGHTS} if new.is_built_in else new.files.keys())):
         if settings[name] != new.settings[name]:
             return f"its {old.label} has {name} = {spelled(settings[name])}"
     return None

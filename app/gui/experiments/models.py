@@ -92,11 +92,19 @@ class SortableModel(TextModel):
         if 0 <= column < len(table.header):
             rows.sort(key=lambda row: _sort_key(row[column]), reverse=order == Qt.SortOrder.DescendingOrder)
         self.show_rows(table.header, table.names, len(rows), rows.__getitem__)
+        if table.header:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(table.header) - 1)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.ToolTipRole and self._table.is_text(index.column()):
             return tooltip(super().data(index))
         return super().data(index, role)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        text, (column, order) = super().headerData(section, orientation, role), self._order
+        if text and role == Role.DisplayRole and section == column:
+            return f"{text} {'▾' if order == Qt.SortOrder.DescendingOrder else '▴'}"
+        return text
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return super()._alignment(0 if self._table.is_text(column) else column)

@@ -16,7 +16,6 @@ NOTHING_YET = "Choose games and controllers, then press Run. The table fills as 
 GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
 ROWS_MEASURED = 50  # to find a column's width
 WIDEST_COLUMN = 320
-HEADING_MARGIN = 16
 NEEDS = {  # the tables beside the grid, with why each may be missing
     "Leaderboard": "",
     "Levels": "This needs a game with more than one level.",
@@ -57,14 +56,9 @@ class NotedTable(QWidget):
             header.resizeSection(index, width + spare)
 
     def _width_for(self, column: int) -> int:
-        """Qt would leave room for the sorting arrow in every heading. Only the last column may be very wide."""
-        header = self.view.horizontalHeader()
-        is_sorted = header.isSortIndicatorShown() and header.sortIndicatorSection() == column
-        heading = header.fontMetrics().horizontalAdvance(self.model.header[column]) + HEADING_MARGIN * (1 + is_sorted)
-        cells = self.view.sizeHintForColumn(column) + 8
-        return max(
-            min(WIDEST_COLUMN, heading), cells if column == len(self.model.header) - 1 else min(WIDEST_COLUMN, cells)
-        )
+        """Only the last column, which may hold errors, can be very wide."""
+        width = max(self.view.horizontalHeader().sectionSizeHint(column), self.view.sizeHintForColumn(column) + 8)
+        return width if column == self.model.columnCount() - 1 else min(WIDEST_COLUMN, width)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -81,6 +75,7 @@ class SortableTable(NotedTable):
         super().__init__(self._sortable)
         self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.view.setSortingEnabled(True)
+        self.view.horizontalHeader().setSortIndicatorShown(False)  # it would cover the text; the model has its own
         self.view.horizontalHeader().sortIndicatorChanged.connect(self.fit)
 
     def show_table(self, table: TextTable) -> None:

@@ -90,7 +90,7 @@ def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capf
     monkeypatch.setattr(failures, "SHORT_TIMEOUT_S", 0.05)
     odd = "=Zoë & co.py" if sys.platform == "win32" else "=<b>Zoë & co.py"
     files = {
-        "winner.py": agent("return print('chatter') or 'RIGHT'"),
+        "winner.py": agent("return print('chatter') or {'action': 'RIGHT', 'iterations': 2**62}"),
         odd: agent("return 'LEFT' if state.tick < 1 else open('<i>x')"),
         "syntax.py": "class Agent\n",
         "quits.py": agent("pass", f"import sys\nopen({str(tmp_path / 'imports')!r}, 'a').write('x')\nsys.exit(3)"),

@@ -116,6 +116,17 @@ def test_an_edit_beside_an_agent_is_refused_by_name_unless_it_changes_nothing(tm
         edit(tmp_path / name, new, old)
 
 
+def test_an_agents_declared_settings_are_swept_and_the_weights_that_it_is_given_are_tied_to_it(tmp_path):
+    code = AGENT.replace("class Agent:\n", "class Agent:\n    def __init__(self, horizon=3, weights=''): ...\n")
+    write_files(tmp_path, {"a.py": code, "w.txt": "1"})
+    request = request_for([corridor(tmp_path)], [f"{tmp_path / 'a.py'}:horizon=5,10:weights={tmp_path / 'w.txt'}"])
+    assert prepare(request).swept_settings == ("horizon",)
+    begin(request, tmp_path / "out")
+    edit(tmp_path / "w.txt", "1", "2")
+    with pytest.raises(RollscopeError, match=r"has changed \(the weights\)"):
+        begin(request, tmp_path / "out")
+
+
 def test_what_workers_are_sent_holds_no_path_object_which_another_system_could_not_load(tmp_path):
     write_files(tmp_path, {"a.py": AGENT, "helper.py": "MOVE = 'UP'"})
     experiment = prepare(request_for(["rapid-roll-easy"], [str(tmp_path / "a.py"), "fvi"]))

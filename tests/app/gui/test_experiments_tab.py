@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from rollscope.app.experiments import read_request
 from rollscope.app.gui import theme
@@ -131,7 +131,12 @@ def test_a_class_gets_a_leaderboard_that_sorts_and_is_saved_whole(qtbot, workben
     board = tab.view.leaderboard
     assert board.isVisible() and "no agent in zed.zip" in tab.banner.text
     assert [board.model.index(row, 1).data() for row in (0, 1, 60)] == ["mcts", "00.py", "59.py"]
-    board.view.sortByColumn(5, Qt.SortOrder.DescendingOrder)
+    heading = board.view.horizontalHeader()
+    for _ in range(2):
+        qtbot.mouseClick(
+            heading.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(heading.sectionViewportPosition(5) + 20, 8)
+        )
+    assert board.model.headerData(5, Qt.Orientation.Horizontal) == "Crashes ▾"
     assert board.model.index(60, 1).data() == "mcts"
     click(qtbot, board, 60, 1)
     assert tab.view.episodes.model.numbers.tolist() == [60]
