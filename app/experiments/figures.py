@@ -112,8 +112,8 @@ def _spell_out(figure: Figure, lacking: set[str]) -> None:
     """Write the code of each character that no font has, since boxes would make different names look alike."""
     codes = {ord(character): f"[{ord(character):X}]" for character in lacking}
     for axes in figure.axes:
-        if isinstance(names := axes.yaxis.get_major_formatter(), FuncFormatter):
-            axes.yaxis.set_major_formatter(lambda value, place, names=names: names(value, place).translate(codes))
+        if isinstance(axes.yaxis.get_major_formatter(), FuncFormatter):  # they were given as names
+            axes.set_yticklabels([label.get_text().translate(codes) for label in axes.get_yticklabels()])
     for text in figure.findobj(Text):
         text.set_text(text.get_text().translate(codes))
     figure.suptitle(
