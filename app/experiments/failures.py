@@ -28,7 +28,7 @@ class FailureMemory:
         return min(usual_s, max(SHORT_TIMEOUT_S, SLOWEST_MOVES * self.slowest_move_s)) if self.has_hung else usual_s
 
     def note_load_failure(self, game: str, error: AgentError) -> None:
-        """A failure to import or compile holds for all games. So does a hang in `__init__`, once it has been seen in two."""
+        """A failure to import or compile holds for all games. So does a hang in `__init__` of two games."""
         is_hang = isinstance(error, AgentTimeout)
         is_for_any_game = ", in <module>" in error.traceback or "cannot be compiled" in error.summary
         if is_for_any_game or (is_hang and self.unloadable.keys() - {game}):
