@@ -23,12 +23,15 @@ VGDL_GAMES = (
     "zelda",
 )
 RAPID_ROLL_GAMES = ("rapid-roll-easy", "rapid-roll-hard")
-BUNDLED_GAMES = VGDL_GAMES + RAPID_ROLL_GAMES
+BUNDLED_GAMES = VGDL_GAMES + RAPID_ROLL_GAMES  # for one player
+TWO_PLAYER_GAMES = ("snowfight", "carrotdash", "gatekeepers")
+VGDL_FILES = VGDL_GAMES + TWO_PLAYER_GAMES  # all that are in assets/games
 
 _FROM_FILES = f"{__package__}.vgdl:VgdlGame"  # plays any game that is given as a path
 _BUILT_IN = {
     **dict.fromkeys(VGDL_GAMES, _FROM_FILES),
     **dict.fromkeys(RAPID_ROLL_GAMES, f"{__package__}.rapid_roll:RapidRoll"),
+    **dict.fromkeys(TWO_PLAYER_GAMES, _FROM_FILES),
 }
 
 Location = str | os.PathLike[str]

@@ -16,7 +16,7 @@ from ...controllers.base import Budget
 from ...controllers.own.controller import OwnAgent, silenced
 from ...engine import Game, GameSource, RollscopeError, list_levels, load_game, load_source
 from ...engine.errors import closest
-from ...engine.loading import VGDL_GAMES, available_games, is_game_name
+from ...engine.loading import VGDL_FILES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
@@ -202,7 +202,7 @@ def locate_games(games: tuple[str, ...], gvgai: str | None) -> list[str]:
     for path in find_games(Path(gvgai)):
         found.setdefault(path.stem, []).append(path)
 
-    not_vgdl = available_games().keys() - VGDL_GAMES
+    not_vgdl = available_games().keys() - VGDL_FILES
 
     def locate(game: str) -> str:
         if game in not_vgdl or not is_game_name(game):

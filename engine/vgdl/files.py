@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ... import assets
 from ..errors import RollscopeError
-from ..loading import VGDL_GAMES, Location
+from ..loading import VGDL_FILES, Location
 from .syntax import first_word
 
 MAX_FILE_BYTES = 1_000_000
@@ -25,7 +25,7 @@ _MOST_READ = 200  # in the search for them
 
 def game_file(game: Location) -> Path:
     """The VGDL file of a bundled name or of a path."""
-    return assets.GAMES / f"{game}.txt" if game in VGDL_GAMES else Path(game)
+    return assets.GAMES / f"{game}.txt" if game in VGDL_FILES else Path(game)
 
 
 def level_files(game_file: Path) -> dict[int, Path]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextDocumentLayout, QTabWi
 from ....controllers.human import Keys
 from ....engine import Game
 from ....engine.drawing.images import picture_files
-from ....engine.loading import VGDL_GAMES
+from ....engine.loading import VGDL_FILES
 from ....engine.vgdl import VgdlGame
 from ....engine.vgdl.files import game_file
 from ...editing.checking import Checked, Finding, check
@@ -191,7 +191,7 @@ class EditorTab(Tab):
         menu.addAction("A game file…", self.files.open_file)
         menu.addAction("The game that is being played", self._open_played)
         bundled = menu.addMenu("A copy of a bundled game")
-        for name in VGDL_GAMES:
+        for name in VGDL_FILES:
             bundled.addAction(name, lambda name=name: self.files.open(lambda: Draft.open(game_file(name))))
         menu.addAction("A new game", lambda: self.files.open(Draft.new))
         return menu
