@@ -23,6 +23,10 @@ SUBJECTS = {  # each one's summary, and its sizes in full and with --quick
         "Table I and Figure 1 of Chu, Harada and Thawonmas, and Perez's ablation",
         {"iterations": (100, 30), "repeats": (20, 1)},
     ),
+    "features": (
+        "the rollout-bias paper's question again: the ES against Q-learning, for each set of features",
+        {"iterations": (100, 30), "repeats": (20, 1)},
+    ),
     "rapid-roll": (
         "Table 1 and the learning curve of the Rapid Roll poster",
         {"repeats": (100, 10), "seeds": (5, 2), "steps": (200_000, 100_000)},
@@ -54,13 +58,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add("--quick", action="store_true", help="a small form that takes under five minutes")
         for size, (full, quick) in sizes.items():
             add(f"--{size}", type=type(full), metavar="N", help=f"{SIZES[size]} (default: {full:,}; quick: {quick:,})")
-        if name in ("rollout-bias", "generalisation"):
+        if name in ("rollout-bias", "features", "generalisation"):
             add("--gvgai", metavar="DIR", help="play the official games in this GVGAI folder, not the bundled ones")
         if name == "generalisation":
             _add_generalisation_options(subparser)
         elif name == "rollout-bias":
             add("--no-ablation", dest="ablation", action="store_false", help="play only the five MCTS controllers")
-        else:
+        elif name != "features":
             add("--demos", type=Path, metavar="DIR", help="your recorded play (default: your demonstrations folder)")
         if name == "demonstrations":
             add("--game", choices=RAPID_ROLL_GAMES, default="rapid-roll-hard", help="(default: %(default)s)")
@@ -119,6 +123,10 @@ def _subject(arguments: argparse.Namespace) -> Subject:
 
         conditions = Conditions(arguments.repeats, None, arguments.iterations, seed)
         return RolloutBias(folder, arguments.gvgai, conditions, arguments.ablation)
+    if arguments.subject == "features":
+        from ..experiments.reproductions.features import FeatureSets
+
+        return FeatureSets(folder, arguments.gvgai, Conditions(arguments.repeats, None, arguments.iterations, seed))
     if arguments.subject == "generalisation":
         return _generalisation(arguments)
 

@@ -64,11 +64,6 @@ class RolloutBias:
     def findings(self) -> Findings:
         results = self._games.results()
         summary = summarise(results.experiment, results.cube)
-        sizes = sorted({cell.episodes for cells in summary.cells.values() for cell in cells})
-        lead = (
-            f"{'GVGAI’s official games' if self._is_official else 'The bundled games, which are not the papers’ own'}, "
-            f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_results(results)}"
-        )
         tables = {"table-1": _table_one(summary)}
         if EVOLUTION in summary.controllers:
             tables["ablation"] = _ablation(summary)
@@ -78,7 +73,17 @@ class RolloutBias:
             "questions": _questions(results),
             "fluctuation": self._honey.table(),
         }
-        return Findings("Rollout bias", lead, tables, self._honey.draw(self._folder))
+        return Findings(
+            "Rollout bias", describe_games(results, summary, self._is_official), tables, self._honey.draw(self._folder)
+        )
+
+
+def describe_games(results: ExperimentResults, summary: Summary, is_official: bool) -> str:
+    sizes = sorted({cell.episodes for cells in summary.cells.values() for cell in cells})
+    return (
+        f"{'GVGAI’s official games' if is_official else 'The bundled games, which are not the papers’ own'}, "
+        f"{sizes[0]}{f' to {sizes[-1]}' if len(sizes) > 1 else ''} games a cell. {describe_results(results)}"
+    )
 
 
 def win_count(figures: published.Figures) -> list[str]:

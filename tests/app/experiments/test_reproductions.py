@@ -92,6 +92,24 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
     assert "is a file" in capsys.readouterr().err
 
 
+def test_features_sets_the_es_against_q_learning_in_each_setup(reproduce, tmp_path, monkeypatch):
+    monkeypatch.setattr("rollscope.app.experiments.reproductions.features.VGDL_GAMES", ("zelda", "chase"))
+    for name in "zelda", "chase":
+        corridor(tmp_path / "gvgai" / "gridphysics", name)
+    assert reproduce("features", "--iterations", 2, "--repeats", 1, "--gvgai", tmp_path / "gvgai") == 0
+    episodes = rows_of(tmp_path / "out" / "games")
+
+    def wins(label):
+        return 100 * np.mean([row["status"] == "win" for row in episodes if row["controller"] == label])
+
+    table, questions = rows_of(tmp_path / "out", "wins.csv"), rows_of(tmp_path / "out", "questions.csv")
+    assert {row["Features"] for row in table} == {"distances", "offsets", "path"}
+    for row, question in zip(table, questions, strict=True):
+        es, q = (wins(f"{learner}, {row['Features']}, {row['Reward']}") for learner in ("ES", "Q-learning"))
+        assert [float(row[learner].split()[0]) for learner in ("ES", "Q-learning")] == [es, q]
+        assert float(question["Q-learning - ES (95%)"].split()[0]) == q - es
+
+
 def test_the_human_column_is_empty_until_there_are_recordings(reproduce, tmp_path, monkeypatch):
     players = [
         ControllerChoice("random", {}, label) for label in ("Random", "Scripted", "FVI", "DQN")
