@@ -17,6 +17,7 @@ from .kit import (
     Budget,
     CompiledSearch,
     Const,
+    OtherPlayerSettings,
     SearchController,
     Span,
     Table,
@@ -25,6 +26,7 @@ from .kit import (
     current,
     outcome,
     part,
+    points,
     random_below,
     setting,
 )
@@ -34,7 +36,7 @@ SHOWN_MOVES = 20
 
 
 @dataclass(frozen=True)
-class RheaSettings(Budget):
+class RheaSettings(OtherPlayerSettings, Budget):
     population: int = setting(10, "Plans that evolve together.", 2, 1_000, live=False)
     horizon: int | None = setting(None, "Moves in a plan.", 1, 1_000, live=False, unset=lambda game: game.horizon)
     mutations: int = setting(1, "Moves of each new plan that are drawn afresh.", 0, 1_000)
@@ -91,11 +93,11 @@ class RollingHorizon(CompiledSearch):
 
     @compiled
     def play_plan(self, plan: Span[int]) -> float:
-        state, fitness, weight = current(self.simulation), 0.0, 1.0
+        fitness, weight = 0.0, 1.0
         for action in plan:
-            score = state.score
+            before = points(self.simulation)
             goes_on = self.play(action)
-            fitness += weight * (state.score - score + ENDING * outcome(self.simulation))
+            fitness += weight * (points(self.simulation) - before + ENDING * outcome(self.simulation))
             weight *= self.discount
             if not goes_on:
                 break

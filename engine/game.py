@@ -82,6 +82,8 @@ class Game(ABC):
 
     players: int = 1
     player: int | None = None  # in a game that `side` gave, the one who plays it
+    is_cooperative: bool = False  # whether its two players can only win or lose together
+    is_won_on_points: bool = False  # whether it has two players, and an ending in which the higher score wins
     actions: tuple[str, ...]  # those that the player starts with; NIL is accepted even if it is not listed
     width: int  # in cells
     height: int
@@ -189,6 +191,10 @@ class Game(ABC):
         It has that player's actions, sees what that player sees, and makes models and states for that player.
         """
         self.require_player(player)
+        return self
+
+    def whole(self) -> Game:
+        """The game that this is a side of, or else itself."""
         return self
 
     def require_player(self, player: object) -> None:

@@ -1,6 +1,7 @@
 """One iteration of a search, as plain data: what `Controller.trace_iteration` gives."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -47,15 +48,24 @@ class Playout:
     exploration: float  # C
     selections: tuple[TreeChoice, ...]  # from the root down; none in a search that has no tree
     rollout: tuple[str, ...]
-    seed: int  # playing `moves` on `state.fork(seed)` shows just what the search saw
+    seed: int  # playing `steps` on `state.fork(seed)` shows just what the search saw
     reward: float  # as the evaluator gave it
     ending: int  # 1 for a win, −1 for a loss, and otherwise 0
     value: float  # what Q averages: the reward on the tree's scale, with the ending counted on top
     reward_range: tuple[float, float]  # the lowest and the highest so far, which that scale maps to 0 and 1
+    replies: tuple[str, ...] = ()  # in a two-player game, what the other player did in each move
 
     @property
     def moves(self) -> tuple[str, ...]:
         return (*(selection.action for selection in self.selections), *self.rollout)
+
+    def steps(self, player: int | None) -> list[Any]:
+        """What `State.step` takes for each move, if the search played for `player`."""
+        if not self.replies:
+            return list(self.moves)
+        return list(
+            zip(self.replies, self.moves, strict=True) if player else zip(self.moves, self.replies, strict=True)
+        )
 
     @property
     def expanded(self) -> bool:
@@ -89,7 +99,8 @@ def unpack_iteration(packed: bytes, game: Game) -> Iteration:
     try:
         playout, *decisions = msgspec.msgpack.decode(packed, type=_Packed)
         require(len(playout.moves) <= MAX_ITEMS, f"it has over {MAX_ITEMS:,} moves")
-        require(set(playout.rollout) <= game.codes.keys(), "its rollout has a move that is no action")
+        require({*playout.rollout, *playout.replies} <= game.codes.keys(), "its rollout has a move that is no action")
+        require(len(playout.replies) in (0, len(playout.moves) * (game.players - 1)), "its replies do not fit")
         for selection in playout.selections:
             actions = [child.action for child in selection.children]
             are_distinct_actions = len(game.codes.keys() & actions) == len(actions)

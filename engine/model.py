@@ -16,7 +16,7 @@ from .kernels import Const, Span, Struct, copy, f32, f64, flag, i16, i32, i64, i
 from .metering import running_meter
 
 RUNNING, WIN, LOSS = range(3)
-RANDOM_ACTION = -1  # in place of the other player's action code
+RANDOM_ACTION, LIKELY_ACTION = -1, -2  # in place of the other player's code: drawn uniformly, or by `other_odds`
 
 # GVGAI's categories of sprite.
 AVATAR, RESOURCE, PORTAL, NPC, IMMOVABLE, FROM_AVATAR, MOVABLE = range(7)
@@ -117,6 +117,8 @@ class Model(Struct):
     player: Const[i32]  # the side that this model plays
     other_actions: Span[u8]  # codes of the other side's Game.actions
     other_action: i32  # what the other player does in each `advance`: a code, or RANDOM_ACTION, which it is at first
+    other_odds: Span[f32]  # [action codes, other actions] cumulative probabilities of its move, by its last one
+    other_weight: i64  # what each of its points is worth to a search: −1, 0 or 1
 
     memory: Span[u8]  # the current state, with room for the largest that the level can reach
     state: Head  # the start of `memory`
@@ -150,6 +152,21 @@ def advance_both(model: Model, action: int, other_action: int) -> int:
     status = advance(model, action)
     model.other_action = usual
     return status
+
+
+@inline
+def likely_action(model: Model, draw: float) -> int:
+    """For a game's `advance`: the other player's action code under LIKELY_ACTION, given a uniform draw."""
+    count, choice = len(model.other_actions), 0
+    for index in range(count - 1):
+        choice += model.other_odds[model.other.last_action * count + index] <= draw
+    return model.other_actions[choice]
+
+
+@inline
+def other_points(model: Model) -> int:
+    """What the other player's score adds to a search's reward. It is always 0 in a one-player game."""
+    return model.other_weight * model.other.score
 
 
 @inline

@@ -26,6 +26,7 @@ class Setting:
     choices: tuple[str, ...] = ()
     live: bool = True  # whether a change applies to a controller or run that has already started
     unset: str | Callable[[Any], object] = "none"  # what None stands for: a word, or a value that a game decides
+    players: int = 1  # it has no effect in a game with fewer
 
     def unset_text(self, game: Any = None) -> str:
         """What a form shows for None."""
@@ -61,13 +62,14 @@ def setting(
     choices: tuple[str, ...] = (),
     live: bool = True,
     unset: str | Callable[[Any], object] = "none",
+    players: int = 1,
 ) -> Any:
     """Declare a field of a settings dataclass. `help` becomes its tooltip.
 
     If None does not mean "none", `unset` says what it does mean: a word, or a function of the game.
     """
     metadata = {"help": help, "low": low, "high": high, "choices": choices, "live": live, "unset": unset}
-    return dataclasses.field(default=default, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata | {"players": players})
 
 
 def describe(settings: Any) -> list[Setting]:

@@ -13,8 +13,9 @@ from ...learners.bias import Distances, Evaluator, Features, Offsets, RolloutPol
 from ..base import Budget
 from ..mcts import Mcts
 from ..mcts.settings import SearchSettings
+from ..other_player import OtherPlayerSettings
 from .controller import SearchController
-from .helpers import collisions, current, dot, fingerprint, nearest, outcome, resources, row, sprites
+from .helpers import collisions, current, dot, fingerprint, nearest, outcome, points, resources, row, sprites
 from .search import CompiledSearch
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "KernelError",
     "Mcts",
     "Offsets",
+    "OtherPlayerSettings",
     "Rng",
     "RolloutPolicy",
     "SearchController",
@@ -47,6 +49,7 @@ __all__ = [
     "nearest",
     "outcome",
     "part",
+    "points",
     "random_below",
     "random_normal",
     "random_unit",

@@ -22,6 +22,7 @@ from ...learners.bias import Simulation
 from ..base import MAX_ITERATIONS, UNLIMITED, Budget, Controller, Limits
 from ..mcts.controller import KEPT_STARTS, WRAP_UP_NS
 from ..mcts.stepping import SearchStart, position_of
+from ..other_player import OtherPlayerModel
 from .search import CompiledSearch, SearchProgress, begin_search, conclude_search, run_iterations
 
 B = TypeVar("B", bound=Budget)
@@ -40,15 +41,23 @@ class SearchRunner:
         rng = Rng(state=as_int64(controller.seed))
         search.simulation = Simulation(model=self._game.new_model(), codes=self._codes, rng=rng)
         search.set(actions=len(self._codes), values=np.zeros(len(self._codes)), progress=self.progress)
-        search.configure(controller.settings)
+        self._other = OtherPlayerModel(self._game, search.simulation.model)
+        self.configure(controller.settings)
         for entry in (begin_search, run_iterations, conclude_search):
             entry.load()
 
+    def configure(self, settings: Budget) -> None:
+        self.search.configure(settings)
+        self._other.configure(settings)
+
+    def _learned(self) -> list[np.ndarray]:
+        return [*self.search.variables(), *self._other.learned]
+
     def copy_learned(self) -> list[np.ndarray]:
-        return [array.copy() for array in self.search.variables()]
+        return [array.copy() for array in self._learned()]
 
     def restore(self, learned: list[np.ndarray]) -> None:
-        for own, other in zip(self.search.variables(), learned, strict=True):
+        for own, other in zip(self._learned(), learned, strict=True):
             own[...] = other
 
     @contextmanager
@@ -61,6 +70,7 @@ class SearchRunner:
 
     def begin(self, state: State, limits: Limits, explain: bool) -> None:
         state.load_into(self.search.simulation.model)  # which refuses a state of another level
+        self._other.observe()
         self.progress.set(root=np.frombuffer(state.data, np.uint8), explains=explain)
         self.done = 0
         begin_search.native(self.search.address, limits.ticks, limits.deadline_ns)
@@ -108,7 +118,8 @@ class SearchRunner:
         reward = float(end.score - root.score) if math.isnan(progress.reported) else progress.reported
         moves = self._names(array_of(progress.moves)[: progress.depth])
         extremes = min(progress.lowest, reward), max(progress.highest, reward)
-        return Playout(0.0, (), moves, progress.seed, reward, OUTCOMES[end.status], reward, extremes)
+        replies = self._other.replies(root, progress.seed, moves)
+        return Playout(0.0, (), moves, progress.seed, reward, OUTCOMES[end.status], reward, extremes, replies)
 
     def _names(self, codes: np.ndarray) -> tuple[str, ...]:
         return tuple(self._game.all_actions[code] for code in codes.tolist())
@@ -172,7 +183,7 @@ class SearchController(Controller[B]):
         fixed = (each.name for each in describe(before) if not each.live)
         if any(getattr(before, name) != getattr(self.settings, name) for name in fixed):
             self._runner = self._new_runner()
-        self._runner.search.configure(self.settings)
+        self._runner.configure(self.settings)
         self._starts.clear()
         self._stepped = None
 

@@ -21,6 +21,12 @@ def outcome(simulation: Simulation) -> int:
 
 
 @inline
+def points(simulation: Simulation) -> int:
+    """The score. With `OtherPlayerSettings`, the other player's is added or subtracted as they say."""
+    return simulation.model.state.score + model.other_points(simulation.model)
+
+
+@inline
 def nearest(simulation: Simulation, immovable: bool = False) -> Span[Nearest]:
     """For each type, whether one is `present`, and the `dx` and `dy` in pixels from the avatar to the nearest.
 

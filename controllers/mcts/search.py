@@ -2,7 +2,7 @@
 
 from ...engine.kernels import Const, Span, Struct, entry, flag, i32, i64, inline, kernel, part, u8
 from ...engine.kernels.rng import mix, random_bits
-from ...engine.model import RUNNING, advance, load, outcome, reseed, save
+from ...engine.model import RUNNING, advance, load, other_points, outcome, reseed, save
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
 from .playout_log import PlayoutLog, log_move
 from .summary import TreeSummary, absorb, summarise
@@ -22,6 +22,7 @@ class Search(Struct):
     stream: Const[i64]  # which thread; each turns the same random state into its own
     root: Span[u8]  # room for the state that is searched from
     root_size: i64
+    root_points: i64  # its `other_points`
     tree: SearchTree
     path: Span[i32]  # [depth + 1] the nodes of the current iteration
     depth: Const[i64]
@@ -69,7 +70,7 @@ def merge(search: Search, helper: Search) -> None:
 def _begin(search: Search) -> None:
     simulation, model = search.simulation, search.simulation.model
     search.root_size = len(save(model, search.root))
-    search.ticks = 0
+    search.root_points, search.ticks = other_points(model), 0
     reset(search.tree)
     if search.explains:
         begin_tracking(search.tracker, model)
@@ -114,6 +115,7 @@ def _iterate(search: Search) -> None:
         _roll_out(search, search.depth - depth)
 
     reward, ending = evaluator.evaluate(evaluator, simulation), outcome(simulation.model)
+    reward += other_points(simulation.model) - search.root_points
     fitness = reward + ending * HUGE_REWARD
     credited = fitness if search.huge_endings else reward
     back_up(search.tree, part(search.path, 0, depth + 1), credited, ending)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...engine.settings import setting
 from ..base import Budget
+from ..other_player import OtherPlayerSettings
 
 MAX_DEPTH = 1_000
 ENDING_HELP = (
@@ -14,7 +15,7 @@ ENDING_HELP = (
 
 
 @dataclass(frozen=True)
-class SearchSettings(Budget):
+class SearchSettings(OtherPlayerSettings, Budget):
     depth: int | None = setting(
         None,
         "Ticks in a play-out, in the tree and the rollout together. With auto, 10 in VGDL games and 60 in Rapid Roll.",

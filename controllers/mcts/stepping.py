@@ -1,6 +1,7 @@
 """A search that is run a few iterations at a time, and can go back."""
 
 import operator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,7 @@ class Stepper:
         finally:
             search.log.is_open = False
         playout = read_playout(search.log, search.tree, path, worker.actions, int(endings[ROOT]) - endings_before)
+        playout = replace(playout, replies=worker.other.replies(self._state, playout.seed, playout.moves))
         return Iteration(playout, before, worker.decision(self._done, search.ticks, 0.0))
 
     def _go_to(self, iterations: int) -> None:

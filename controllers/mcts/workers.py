@@ -11,6 +11,7 @@ from ...engine.kernels import array_of, zeros
 from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
 from ..base import Limits
+from ..other_player import OtherPlayerModel
 from .playout_log import PlayoutLog
 from .policy_sampler import PolicySampler, sample_policy
 from .search import Search, merge, think
@@ -32,6 +33,7 @@ class Worker:
         codes = np.array([game.codes[action] for action in actions], np.uint8)
         self.learned: list[np.ndarray] = []  # all that lasts from move to move
         self._game, self.actions, self._model = game, tuple(actions), game.new_model()
+        self.other = OtherPlayerModel(game, self._model)
         self._explains = False
         self._sampler: PolicySampler | None = None  # made when it is first needed
         self.search = Search(
@@ -54,6 +56,7 @@ class Worker:
         search, tree = self.search, self.search.tree
         search.policy.configure(settings)
         search.evaluator.configure(settings)
+        self.other.configure(settings)
         search.depth = settings.depth or self._game.horizon
         search.huge_endings = settings.ending_weight is None
         tree.set(ending_weight=settings.ending_weight or 0.0, exploration=settings.exploration)
@@ -63,6 +66,7 @@ class Worker:
             tree.set(nodes=np.empty(settings.max_nodes, TreeNode.dtype), priors=priors)
         arrays = (array for part in (search.simulation, search.policy, search.evaluator) for array in part.variables())
         self.learned = list({(array.ctypes.data, array.size): array for array in arrays}.values())  # parts share some
+        self.learned += self.other.learned
         self._sampler = None
 
     def copy_learned(self) -> list[np.ndarray]:
@@ -78,6 +82,7 @@ class Worker:
         if explain != self._explains:
             self.search.explains = self._explains = explain
         state.load_into(self._model)
+        self.other.observe()
         return self._think(self.search.address, *limits)
 
     def merge(self, helper: "Worker") -> None:

@@ -7,6 +7,7 @@ from ...engine import Game, State
 from ...engine.actions import NIL
 from ...engine.kernels import array_of
 from ...learners.mapping.tuning import FORGET_INTERVAL
+from ..other_player import OtherPlayerModel
 from . import tuning
 from .best_first import SOLVED, BestFirstSearch, explore, line_holds
 from .budget import MoveBudget
@@ -29,6 +30,7 @@ class PlannerState:
             entry.load()
         self.game = game
         self.sim = Simulator(game)
+        self.other = OtherPlayerModel(game, self.sim.model)
         self.targets = TargetSelector(game)
         self.probe = DynamicsProbe(len(game.types))
         self.search = BestFirstSearch(self.sim, self.targets, self.probe.self_moving)
@@ -47,6 +49,8 @@ class PlannerState:
         self._rng.seed(f"{seed} {state.tick}")
         self.sim.rng.state = self._new_seed()
         state.load_into(self.sim.model)
+        self.other.configure(settings)
+        self.other.observe()
         self.sim.root = bytes_of(state)
         self.race.checked = False
         self._shift_plan(state, settings)
@@ -65,6 +69,8 @@ class PlannerState:
         """Copy the knowledge and the plan of `other`, but not a search that it has under way."""
         self._reset(0)
         for mine, theirs in zip(self.sim.knowledge.variables(), other.sim.knowledge.variables(), strict=True):
+            mine[:] = theirs
+        for mine, theirs in zip(self.other.learned, other.other.learned, strict=True):
             mine[:] = theirs
         array_of(self.targets.visits)[:] = array_of(other.targets.visits)
         array_of(self.targets.give_ups)[:] = array_of(other.targets.give_ups)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from ...engine.settings import setting
 from ..base import Budget
+from ..other_player import OtherPlayerSettings
 
 
 @dataclass(frozen=True)
-class PlannerSettings(Budget):
+class PlannerSettings(OtherPlayerSettings, Budget):
     targets: bool = setting(True, "Head for the sprites that have proved worth reaching, by real path distance.")
     safety: bool = setting(True, "Rule out moves that kill or trap the avatar more often than others in samples.")
     exploration: bool = setting(True, "Search best first for a win or a gain, with one random seed.")

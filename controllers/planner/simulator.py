@@ -8,10 +8,10 @@ from ...engine import Game, State
 from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, kernel, u8
 from ...engine.kernels.rng import Rng, mix
-from ...engine.model import LOSS, RUNNING, Model, advance, load, reseed
+from ...engine.model import LOSS, RUNNING, Model, advance, load, other_points, reseed
 from ...learners.mapping.cells import avatar_cell
 from ...learners.mapping.contacts import TypeKnowledge, learn_from_tick
-from ...learners.mapping.gains import gain_of_tick, resources_held
+from ...learners.mapping.gains import gain_of_tick, resources_held, weigh
 from . import tuning
 
 
@@ -83,6 +83,7 @@ def step(sim: Simulator, action: int, seed: int) -> int:
     """
     model, state = sim.model, sim.model.state
     score, health, avatar_type, x, y = state.score, state.health, state.avatar_type, state.avatar_x, state.avatar_y
+    points = other_points(model)
     reseed(model, mix(seed, state.tick))
     status = advance(model, action)
     if status == RUNNING and not state.avatar_alive:
@@ -92,6 +93,8 @@ def step(sim: Simulator, action: int, seed: int) -> int:
     sim.gain = 0.0
     if state.event_count or sim.held or state.score != score or state.health != health:
         _reward_and_learn(sim, status, action, score, health, avatar_type, x, y)
+    if other_points(model) != points:  # after the learning, since the avatar's own contacts did not cause it
+        sim.gain += weigh(other_points(model) - points, 1.0, 1.0)
     if sim.tracing:
         sim.visits[avatar_cell(model)] += 1
         sim.deaths[avatar_cell(model)] += status == LOSS

@@ -84,6 +84,12 @@ class TerminationRule:
     def counted(self) -> list[str]:
         return [name for key, name in self.values.items() if key.startswith("stype") and name]
 
+    @property
+    def treats_players_alike(self) -> bool:
+        """Whether two players always get the same result from it."""
+        values = self.values
+        return not (isinstance(values["win"], tuple) or values["count_score"] or values.get("use_counter"))
+
 
 @dataclass(frozen=True)
 class MappingRule:

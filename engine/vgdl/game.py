@@ -117,6 +117,8 @@ class VgdlGame(CompiledGame):
         self.actions, self.types = self._action_sets[0], types_seen(description, analysis, level, None)
         if self.players > 1:
             self._state_class = TwoPlayerState
+            self.is_cooperative = all(rule.treats_players_alike for rule in description.terminations)
+            self.is_won_on_points = any(rule.values["count_score"] for rule in description.terminations)
         self._analysis, self._tables = analysis, Tables(description, level.block, analysis)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
@@ -140,7 +142,10 @@ class VgdlGame(CompiledGame):
         self.require_player(player)
         if self.players == 1:
             return self
-        return self._sides.setdefault(int(player), (self._whole or self)._new_side(int(player)))
+        return self._sides.setdefault(int(player), self.whole()._new_side(int(player)))
+
+    def whole(self) -> "VgdlGame":
+        return self._whole or self
 
     def _new_side(self, player: int) -> "VgdlGame":
         """It shares the tables and the layout. Its identities are its own, since it plays unlike the other side."""

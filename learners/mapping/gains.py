@@ -25,17 +25,17 @@ def gain_of_tick(
     """
     state = model.state
     if status != LOSS:
-        gain = _weigh(collected, tuning.RESOURCE_GAIN, tuning.RESOURCE_LOSS)
-        gain += _weigh(state.health - health, tuning.HEALTH_GAIN, tuning.HEALTH_LOSS)
+        gain = weigh(collected, tuning.RESOURCE_GAIN, tuning.RESOURCE_LOSS)
+        gain += weigh(state.health - health, tuning.HEALTH_GAIN, tuning.HEALTH_LOSS)
         seen = knowledge.avatar_types_seen
         gain += tuning.NEW_AVATAR_TYPE * (seen[avatar_type] and not seen[state.avatar_type])
     else:  # dying at once must not be cheaper than losing the same health bit by bit
         gain = -(tuning.HEALTH_LOSS + loss_weight) * min(max(health - 1, 0), tuning.MAX_HEALTH_CHARGED)
-    return gain + _weigh(state.score - score, 1.0, loss_weight)
+    return gain + weigh(state.score - score, 1.0, loss_weight)
 
 
 @kernel
-def _weigh(change: int, rise: float, fall: float) -> float:
+def weigh(change: int, rise: float, fall: float) -> float:
     """A change on a logarithmic scale, so that games which count in hundreds are valued like the others."""
     if change == 0:
         return 0.0

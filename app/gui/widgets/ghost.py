@@ -25,7 +25,7 @@ class Ghost:
     @classmethod
     def of(cls, root: State, playout: Playout) -> "Ghost":
         states = [root.fork(playout.seed)]
-        for move in playout.moves:
+        for move in playout.steps(root.game.player):
             states.append(states[-1].copy())
             states[-1].step(move)
         return cls(states, len(playout.selections), 0)

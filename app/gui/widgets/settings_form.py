@@ -38,6 +38,7 @@ class SettingsForm(QWidget):
         self._fields: dict[str, Setting] = {}
         self._locks: dict[str, Label] = {}
         self._running = False
+        self._players = 1
         self._grid = QWidget()
         self._error = Label(role="danger", wrap=True)
         self._error.hide()
@@ -48,7 +49,9 @@ class SettingsForm(QWidget):
 
     def set_settings(self, settings: Any, game: Game | None = None) -> None:
         """Show these values, and those that `game` decides. A field that is being typed in is left alone."""
-        if type(settings) is not type(self.settings):
+        players = game.players if game else self._players
+        if (type(settings), players) != (type(self.settings), self._players):
+            self._players = players
             self._build(settings)
         elif settings != self.settings:
             self._error.hide()
@@ -68,7 +71,8 @@ class SettingsForm(QWidget):
             self._locks[name].setVisible(locked)
 
     def _build(self, settings: Any) -> None:
-        self._fields = {field.name: field for field in describe(settings) if field.name not in self._leave_out}
+        fitting = (field for field in describe(settings) if field.players <= self._players)
+        self._fields = {field.name: field for field in fitting if field.name not in self._leave_out}
         self.editors, self._locks = {}, {}
         self._error.hide()
         grouped: dict[str, list[Setting]] = {}

@@ -4,8 +4,8 @@ import math
 
 from ... import actions
 from ...kernels import apart, inline, kernel, trunc
-from ...kernels.rng import random_below
-from ...model import RANDOM_ACTION
+from ...kernels.rng import random_below, random_unit
+from ...model import LIKELY_ACTION, RANDOM_ACTION, likely_action
 from .angles import angle_of, direction_at
 from .codes import BUILD_PAUSE, MAX_PLAYERS, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
@@ -230,6 +230,8 @@ def act_together(world: World, action: int) -> None:
     state, other, other_action = world.state, world.other, world.other_action
     if other_action == RANDOM_ACTION:
         other_action = world.other_actions[random_below(world.other_rng, len(world.other_actions))]
+    elif other_action == LIKELY_ACTION:
+        other_action = likely_action(world, random_unit(world.other_rng))
     for player in range(MAX_PLAYERS):
         is_own = player == world.player
         avatar = world.sprites[state.avatar if is_own else other.avatar]
