@@ -29,21 +29,22 @@ def label(learner: str, features: str, reward: str) -> str:
     return f"{learner}, {features}, {reward}"
 
 
-CONTROLLERS = (
-    ControllerChoice("mcts", {}, VANILLA),
-    *(
-        ControllerChoice(name, {"features": (features,), "reward": (reward,)}, label(learner, features, reward))
-        for features, reward in SETUPS
-        for learner, name in LEARNERS.items()
-    ),
-    ControllerChoice(PATH, {}, PATH),
-)
+def controllers() -> tuple[ControllerChoice, ...]:
+    return (
+        ControllerChoice("mcts", {}, VANILLA),
+        *(
+            ControllerChoice(name, {"features": (features,), "reward": (reward,)}, label(learner, features, reward))
+            for features, reward in SETUPS
+            for learner, name in LEARNERS.items()
+        ),
+        ControllerChoice(PATH, {}, PATH),
+    )
 
 
 class FeatureSets:
     def __init__(self, folder: Path, gvgai: str | None, conditions: Conditions) -> None:
         self._is_official = gvgai is not None
-        self._games = Games(folder / "games", Request(VGDL_GAMES, CONTROLLERS, (ALL_LEVELS,), gvgai, conditions))
+        self._games = Games(folder / "games", Request(VGDL_GAMES, controllers(), (ALL_LEVELS,), gvgai, conditions))
 
     def run(self, pool: Pool) -> Generator[StageProgress, None, None]:
         return self._games.run(pool)
@@ -81,6 +82,6 @@ def _questions(results: ExperimentResults) -> TextTable:
     header = ("Features", "Reward", *(text for rival in rivals for text in (f"{rival} - ES (95%)", f"{rival}: p")))
     note = (
         "Differences in win % over all games, paired on the same seeds. McNemar's test, with Holm's correction for "
-        "these ten comparisons. Intervals are not corrected."
+        "all these comparisons. Intervals are not corrected."
     )
     return TextTable("The ES against Q-learning", header, rows, 2, note)

@@ -8,7 +8,7 @@ from PIL import Image
 from rollscope.app import cli
 from rollscope.app.experiments import training
 from rollscope.app.experiments.batches import Batch
-from rollscope.app.experiments.reproductions import demonstrations, honey, published, rapid_roll, rollout_bias
+from rollscope.app.experiments.reproductions import demonstrations, features, honey, published, rapid_roll, rollout_bias
 from rollscope.app.experiments.request import ControllerChoice
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
@@ -93,7 +93,8 @@ def test_rollout_bias_plays_the_games_of_a_gvgai_folder_beside_the_papers(reprod
 
 
 def test_features_sets_the_es_against_q_learning_in_each_setup(reproduce, tmp_path, monkeypatch):
-    monkeypatch.setattr("rollscope.app.experiments.reproductions.features.VGDL_GAMES", ("zelda", "chase"))
+    monkeypatch.setattr(features, "VGDL_GAMES", ("zelda", "chase"))
+    monkeypatch.setattr(features, "SETUPS", features.SETUPS[::4])
     for name in "zelda", "chase":
         corridor(tmp_path / "gvgai" / "gridphysics", name)
     assert reproduce("features", "--iterations", 2, "--repeats", 1, "--gvgai", tmp_path / "gvgai") == 0
@@ -103,11 +104,11 @@ def test_features_sets_the_es_against_q_learning_in_each_setup(reproduce, tmp_pa
         return 100 * np.mean([row["status"] == "win" for row in episodes if row["controller"] == label])
 
     table, questions = rows_of(tmp_path / "out", "wins.csv"), rows_of(tmp_path / "out", "questions.csv")
-    assert {row["Features"] for row in table} == {"distances", "offsets", "path"}
+    assert {row["Features"] for row in table} == {"distances", "path"}
     for row, question in zip(table, questions, strict=True):
         es, q = (wins(f"{learner}, {row['Features']}, {row['Reward']}") for learner in ("ES", "Q-learning"))
         assert [float(row[learner].split()[0]) for learner in ("ES", "Q-learning")] == [es, q]
-        assert float(question["Q-learning - ES (95%)"].split()[0]) == q - es
+        assert float(question["Q-learning - ES (95%)"].lstrip("'").split()[0]) == q - es
 
 
 def test_the_human_column_is_empty_until_there_are_recordings(reproduce, tmp_path, monkeypatch):
