@@ -9,7 +9,7 @@ import pytest
 
 from rollscope.engine.kernels import Const, KernelError, Span, Struct, clear, copy, entry, kernel, part
 from rollscope.engine.kernels.rng import Rng, random_below
-from rollscope.learners.bias.policy import preference
+from rollscope.learners.bias.policy import weighted_sum
 
 pytestmark = pytest.mark.bounds
 
@@ -44,7 +44,7 @@ def misuse(tally: Tally, way: int, index: int) -> float:
     if way == 1:
         tally.amounts[index] = 7.0
     if way == 2:
-        return preference(tally.amounts, tally.amounts, index, 0.0)
+        return weighted_sum(part(tally.amounts, 0, index), tally.amounts, 0.0)
     if way == 3:
         clear(part(tally.amounts, index, 2))
     if way == 4:
@@ -82,7 +82,7 @@ def test_spans_are_indexed_and_iterated_as_in_python(mode):
     [
         (0, 3, "index 3 is out of range for 3 items", "return tally.amounts[index]"),
         (1, -4, "index -4 is out of range for 3 items", "tally.amounts[index] = 7.0"),
-        (2, 1, "index 3 is out of range for 3 items, in preference", "return preference("),
+        (2, 2, "index 2 is out of range for 2 items, in weighted_sum", "return weighted_sum("),
         (3, 2, "2 items", "clear(part("),
         (3, -1, "-1", "clear(part("),
         (4, 2, "3 items", "copy(part("),
