@@ -14,7 +14,7 @@ from pathlib import Path
 from rollscope.controllers import make_controller
 from rollscope.engine import Game, load_game, make_seeds
 from rollscope.learners.demonstrations import Collection, collect, record_game
-from rollscope.learners.demonstrations.episodes import EpisodeSource
+from rollscope.learners.demonstrations.episodes import episode_source
 from rollscope.learners.demonstrations.exporting import write_npz
 from rollscope.learners.dqn import preset_settings
 from rollscope.learners.dqn.demonstrations import DemonstrationMemory
@@ -47,7 +47,7 @@ def report(name: str, games: int, folder: Path) -> None:
         record_game(game, seed, make_controller(PLAYERS[name], game, seed).decide, PLAYERS[name], folder)
     found = collect(folder, game).required()
     reading, taking = seconds(lambda: collect(folder, game)), seconds(lambda: take_into_memory(game, found))
-    exporting = seconds(lambda: write_npz(EpisodeSource(found), folder / "out.npz"))
+    exporting = seconds(lambda: write_npz(episode_source(found), folder / "out.npz"))
     ticks = sum(len(stretch.actions) for stretch in found.stretches) / games
     rates = [ticks, *(games / each for each in (reading, reading + taking, reading + exporting))]
     print(f"| {name} | {' | '.join(f'{each:,.0f}' for each in rates)} |", flush=True)

@@ -9,14 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from .. import assets
-from ..engine import MODEL, SPRITES, Decision, Game, RollscopeError, State
+from ..engine import FRAMES, Decision, Game, RollscopeError, State
 from ..engine.decision import ActionValues
-from ..engine.frames import Camera
 from ..engine.loading import BUNDLED_GAMES
 from ..engine.settings import changed, setting
 from ..learners.dqn.choosing import Chooser
 from ..learners.dqn.policy import WEIGHTS_FORMAT, Policy, require_policy
 from ..learners.dqn.saliency import saliency
+from ..learners.dqn.sight import camera_for
 from ..learners.tensor_files import read_facts
 from .base import Controller
 
@@ -42,7 +42,7 @@ class Dqn(Controller[DqnPlay]):
     """After a rewind or another player's move it chooses afresh, as at the start of a game."""
 
     Settings = DqnPlay
-    needs = (MODEL, SPRITES)  # to draw its frames
+    needs = (FRAMES,)
 
     def __init__(self, game: Game, seed: int, settings: DqnPlay, policy: Policy | None = None) -> None:
         super().__init__(game, seed, settings)
@@ -84,10 +84,13 @@ class Dqn(Controller[DqnPlay]):
 
     def _use(self, policy: Policy) -> None:
         self._policy = require_policy(policy, self.game)
-        self._camera = Camera(self.game, policy.design.frame_view())
+        self._camera = camera_for(self.game, policy.design)
         self._step: HeldChoice | None = None
         self._tick = 0  # of the last decision
-        self.analyse(self.game.start())  # loads the kernels
+        design = policy.design
+        policy.values(np.zeros((1, design.stack, design.view_rows, design.view_columns), np.uint8))  # loads the kernels
+        if not self.game.is_external:
+            self.analyse(self.game.start())  # and those of a state
 
     def _follows_on(self, state: State) -> bool:
         """Whether `state` came of this controller's last move."""

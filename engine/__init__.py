@@ -2,7 +2,7 @@
 
 from . import gym as _gym  # noqa: F401 - it registers the Gymnasium environments
 from .actions import Action
-from .capabilities import LEVEL_TEXT, MODEL, SPRITES, Capability
+from .capabilities import FRAMES, LEVEL_TEXT, MODEL, SPRITES, Capability
 from .decision import Decision
 from .episodes import play_episode
 from .errors import RollscopeError
@@ -13,6 +13,7 @@ from .state import State
 
 __all__ = [
     "BUNDLED_GAMES",
+    "FRAMES",
     "LEVEL_TEXT",
     "MODEL",
     "SPRITES",

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from .actions import ACTIONS, MAX_ACTIONS
-from .capabilities import LEVEL_TEXT, MODEL, Capability
+from .capabilities import FRAMES, LEVEL_TEXT, MODEL, SPRITES, Capability
 from .errors import RollscopeError, unknown
+from .key_maps import KeyMap
 from .model import Model
 from .state import State
 from .symmetries import Symmetries
@@ -95,12 +96,19 @@ class Game(ABC):
     on_grid: bool = False  # whether an avatar of speed 1 moves a whole cell in a tick
     types: tuple[SpriteType, ...] = ()  # with the capability SPRITES
     warnings: tuple[Any, ...] = ()
+    key_map: KeyMap | None = None  # in place of `controls`
+    is_external: bool = False  # whether another program plays it, so that even a copy's step is a real one
 
     path: Path | None = None  # of its file, if there is one; its images are looked for near it
     images: bytes = b""  # the user's own, if it came from a recording; `drawing.images` packs and reads them
     uses_trigonometry: bool = False  # whether a rule can need a sine, a cosine or an atan2
     has_old_variant: bool = False  # whether `system_maths` can change how it plays
     system_maths: bool = False  # whether it plays as a file of format 1 may need; see recording/system_maths.py
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if MODEL in cls.capabilities and SPRITES in cls.capabilities:
+            cls.capabilities = frozenset({*cls.capabilities, FRAMES})
 
     def __init__(self, source: GameSource) -> None:
         self.source = source
@@ -128,6 +136,15 @@ class Game(ABC):
     @abstractmethod
     def start(self, seed: int = 0) -> State:
         """The level before its first tick."""
+
+    def start_as_seen(self, seed: int, seen: bytes) -> State:
+        """The same, for a file that holds that state's `seen`."""
+        return self.start(seed)
+
+    @property
+    def why_no_rewinding(self) -> str:
+        """Nothing, if a seed and its actions always play the same game."""
+        return ""
 
     def restore(self, data: bytes) -> State:
         """The state whose `data` this is."""

@@ -9,6 +9,7 @@ from .errors import RollscopeError, unknown
 from .game import Game, GameSource
 
 ENTRY_POINTS = "rollscope.games"
+GYM_PREFIX = "gym:"  # and a Gymnasium id
 
 VGDL_GAMES = (
     "aliens",
@@ -28,6 +29,7 @@ TWO_PLAYER_GAMES = ("snowfight", "carrotdash", "gatekeepers")
 VGDL_FILES = VGDL_GAMES + TWO_PLAYER_GAMES  # all that are in assets/games
 
 _FROM_FILES = f"{__package__}.vgdl:VgdlGame"  # plays any game that is given as a path
+_FROM_GYMNASIUM = f"{__package__}.external:EnvironmentGame"
 _BUILT_IN = {
     **dict.fromkeys(VGDL_GAMES, _FROM_FILES),
     **dict.fromkeys(RAPID_ROLL_GAMES, f"{__package__}.rapid_roll:RapidRoll"),
@@ -47,6 +49,8 @@ def game_class(game: Location) -> type[Game]:
     """The class that plays a registered name or a path."""
     if not isinstance(game, str | os.PathLike):
         raise RollscopeError(f"A game is a bundled name or the path of a VGDL file, not {game!r}.")
+    if is_environment_name(game):
+        return _imported(_FROM_GYMNASIUM)
     if not is_game_name(game):
         return _imported(_FROM_FILES)
     games = _BUILT_IN if game in _BUILT_IN else available_games()
@@ -56,11 +60,15 @@ def game_class(game: Location) -> type[Game]:
 
 
 def is_game_name(game: Location) -> bool:
-    return isinstance(game, str) and not set(game) & set("./\\")
+    return is_environment_name(game) or (isinstance(game, str) and not set(game) & set("./\\"))
+
+
+def is_environment_name(game: Location) -> bool:
+    return isinstance(game, str) and game.startswith(GYM_PREFIX)
 
 
 def load_game(game: Location, level: int | Location = 0) -> Game:
-    """A registered game by its name, or a VGDL game by its path.
+    """A registered game by its name, a VGDL game by its path, or a Gymnasium environment as "gym:ID".
 
     `level` is a number. For a VGDL game that means `<name>_lvl<N>.txt` or `<name>_level_<N>.txt` or the like beside
     the game, and it may also be the path of a level file.
@@ -78,7 +86,7 @@ def load_source(source: GameSource, **options: Any) -> Game:
     whole, player = source.split_side()
     if player is not None:
         return load_source(whole, **options).side(player)
-    kind = _imported(_FROM_FILES)
+    kind = _imported(_FROM_GYMNASIUM if is_environment_name(source.name) else _FROM_FILES)
     if source.kind != kind.kind and (location := _BUILT_IN.get(source.name) or available_games().get(source.name)):
         kind = _imported(location)
     if source.kind != kind.kind:

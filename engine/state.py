@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 import pickle
 import random
@@ -78,6 +79,12 @@ def as_seed(seed: int) -> int:
         raise RollscopeError(f"A seed is a whole number, not {seed!r}.") from None
 
 
+def as_score(total: float) -> int | float:
+    """A whole number if it is one. Otherwise it is rounded, so that a sum of tenths reads well."""
+    rounded = total if isinstance(total, numbers.Integral) else round(float(total), 6)
+    return int(rounded) if rounded == int(rounded) and abs(rounded) < 2**63 else rounded
+
+
 class State(ABC):
     """One moment of a game. `step` changes it in place.
 
@@ -120,6 +127,22 @@ class State(ABC):
     def data(self) -> bytes:
         """The whole state, for `Game.restore`. It is trusted, so never keep it in a file: keep a seed and actions."""
         return pickle.dumps((type(self), vars(self) | {"game": None}))
+
+    @property
+    def key(self) -> bytes:
+        """Equal for two states of one level from which the same moves play alike."""
+        return self.data
+
+    def seen(self) -> bytes:
+        """What a file must hold of this tick. That is nothing, unless the game `is_external`."""
+        return b""
+
+    def step_as_seen(self, action: str | Sequence[str], seen: bytes) -> None:
+        """`step`, for a file that holds the next state's `seen`. Copies of this state can then make that move too."""
+        self.step(action)
+
+    def check_replay(self) -> None:  # noqa: B027 - other games are checked as they are opened
+        """Raise if this state came from a file's `seen`, and its seed and actions no longer lead to it."""
 
     def copy(self) -> State:
         """An exact copy, random generator included: for rewinding."""

@@ -40,7 +40,7 @@ class LostGame(NamedTuple):
     source: GameSource
     seed: int
     actions: tuple[str, ...]  # one for each tick
-    score: int
+    score: int | float
 
 
 class GameResults(NamedTuple):

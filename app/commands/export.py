@@ -7,7 +7,7 @@ from pathlib import Path
 from ...engine import RollscopeError
 from ...engine.frames import View
 from ...engine.gym.observer import OBSERVATIONS
-from ...learners.demonstrations.episodes import EpisodeSource, collect_one_game
+from ...learners.demonstrations.episodes import collect_one_game, episode_source
 from ...learners.demonstrations.exporting import write_minari, write_npz
 from .compile import compile_with_progress
 
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     target.add_argument("--to", type=Path, metavar="FILE.npz", help="write NumPy arrays")
     target.add_argument("--minari", metavar="ID", help="add a Minari data set, such as zelda/planner-v0")
     parser.add_argument("--game", metavar="NAME", help="which game's, if they are of several")
-    parser.add_argument("--observation", choices=OBSERVATIONS, default="pixels", help="(default: pixels)")
+    parser.add_argument("--observation", choices=OBSERVATIONS, help="(default: pixels, or a gym: game's own)")
     parser.add_argument("--view", metavar="COLUMNSxROWS", help="its size, such as 15x15 (default: the environment's)")
     parser.add_argument("--follow", action="store_true", help="centre the view on the avatar")
     parser.add_argument("--full-action-space", action="store_true", help="number the actions alike in every game")
@@ -30,8 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     view = _view(arguments.view, arguments.follow)
     compile_with_progress(only_imported=True)
     found = collect_one_game(arguments.demos, arguments.game)
-    options = {"observation": arguments.observation, "view": view, "full_action_space": arguments.full_action_space}
-    source = EpisodeSource(found, **options)
+    source = episode_source(found, arguments.observation, view, arguments.full_action_space)
     for message in found.foreign:
         print(message)
     if found.repeated_ticks:

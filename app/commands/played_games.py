@@ -1,10 +1,12 @@
 """The files that `replay` and `review` both open: recordings, demonstrations and GVGAI's action files."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from ...engine import RollscopeError, load_game
-from ...engine.recording import ActionFile, Recording, is_action_file, load_recording, read_action_file
+from ...engine.external import allow_module, module_to_allow
+from ...engine.recording import ActionFile, Recording, check_replays, is_action_file, load_recording, read_action_file
 from ...learners import demonstrations
 
 
@@ -28,6 +30,22 @@ def open_file(arguments: argparse.Namespace) -> Recording | ActionFile:
     recording = demonstrations.read_demonstration(path).recording() if is_demonstration else load_recording(path)
     refuse_game_options(arguments)
     return recording
+
+
+def why_unverified(recording: Recording) -> str | None:
+    """A Gymnasium environment has not yet played the file's moves. At a terminal, this may ask to import its module."""
+    game = recording.game
+    if game.why_no_rewinding:
+        return f"{game.name} does not repeat itself from a seed."
+    module = module_to_allow(game.source)
+    question = f"Import the module '{module}', which runs its code, to play this again? [y/N] "
+    if module and sys.stdin and sys.stdin.isatty() and input(question).strip().lower() in ("y", "yes"):
+        allow_module(module)
+    try:
+        check_replays(recording.snapshot())
+    except RollscopeError as error:
+        return str(error)
+    return None
 
 
 def refuse_game_options(arguments: argparse.Namespace) -> None:

@@ -14,13 +14,13 @@ from .compile import compile_with_progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", help="a bundled name, or the path of a VGDL file")
+    parser.add_argument("game", help="a bundled name, the path of a VGDL file, or gym:ID")
     parser.add_argument("--level", default="0", help="its number, or the path of a level file (default: 0)")
     parser.add_argument(
         "--controller",
         metavar="C",
         help="a name or a .py file (which is run), with any settings, as in mcts:iterations=200 "
-        "(default: scripted for Rapid Roll, or else planner)",
+        "(default: scripted for Rapid Roll, or else planner, or else random)",
     )
     parser.add_argument("--games", type=int, default=1, help="how many to play (default: 1)")
     parser.add_argument("--seed", type=int, default=0, help="chooses the series of games (default: 0)")
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
     game = load_game(arguments.game, arguments.level)
     game.require_one_player("Recording demonstrations")
-    default = "planner" if missing_capability("scripted", game) else "scripted"
+    default = next((name for name in PROGRAMS if not missing_capability(name, game)), "random")
     name, settings, label = _player(arguments.controller or default)
     folder = arguments.out or demonstrations_folder()
     included = (arguments.out is not None or name in PROGRAMS) if arguments.include is None else arguments.include

@@ -84,8 +84,11 @@ def _open(arguments: argparse.Namespace) -> tuple[Recording, str | None, bool]:
         print(played_games.title(opened))
         for branch in opened.branches:
             print(f"{_origin(branch)}: {describe(branch)}")
-        print("Verified: it replays exactly as it was played.")
-        return opened, None, True
+        if doubt := played_games.why_unverified(opened):
+            print(f"Not verified, but the file holds what was seen. {doubt}")
+        else:
+            print("Verified: it replays exactly as it was played.")
+        return opened, None, not doubt
     print(played_games.title(opened.recording))
     print(f"Result: {opened.result}")
     print(opened.message or "Verified: this is the result in the file's header.")

@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     required = [
         add("learner", choices=tuple(LEARNERS)),
-        add("game", metavar="GAME", help="a bundled name, or the path of a VGDL file"),
+        add("game", metavar="GAME", help="a bundled name, the path of a VGDL file, or gym:ID"),
         add(
             "--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never replaced"
         ),

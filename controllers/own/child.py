@@ -96,7 +96,8 @@ def _import(modules: list[str]) -> None:
 @functools.lru_cache(maxsize=64)
 def _open_game(source: GameSource) -> Game:
     game = load_source(source)
-    _load_kernels(game)
+    if not game.is_external:
+        _load_kernels(game)
     return game
 
 

@@ -23,8 +23,8 @@ _TRACE_STEPS, _TRACE_BYTES = 512, 500_000  # the most steps in one `Trace`, and 
 
 
 def choices_of(game: Game) -> tuple[str, ...]:
-    """What a learner chooses from: the avatar's actions, and doing nothing."""
-    return tuple(dict.fromkeys((*game.actions, Action.NIL)))
+    """What a learner chooses from: the avatar's actions, and doing nothing. An environment has only its own."""
+    return game.actions if game.is_external else tuple(dict.fromkeys((*game.actions, Action.NIL)))
 
 
 class FrameSource(Protocol):
@@ -44,7 +44,7 @@ class Trace(NamedTuple):
 
     frames: np.ndarray
     results: np.ndarray
-    states: list[bytes]  # their `data`
+    states: list[bytes]  # their `key`
 
 
 class GameBatch:
@@ -67,6 +67,10 @@ class GameBatch:
         self._batch = BatchBuffers(repeat=repeat, reward_limit=reward_limit, slots=slots, frames=self.frames)
         self._batch.set(results=self.results)
         step_games.load()  # now, so that the first step does not wait for a compile
+
+    def begin(self, index: int, game: Game, seed: int, codes: np.ndarray = _NO_CODES) -> None:
+        """`put` the start of a level."""
+        self.put(index, game.start(seed), codes)
 
     def put(self, index: int, state: State, codes: np.ndarray = _NO_CODES) -> None:
         """Make `state` that of one game, and then play a step for each of `codes`. Every game needs a state."""

@@ -97,6 +97,10 @@ class Branch:
             state.step(move)
             yield state
 
+    def seen(self, start: int, end: int) -> tuple[bytes, ...]:
+        """`State.seen` after each move of ticks `start` to `end - 1`, or nothing if the game needs none."""
+        return tuple(state.seen() for state in self.states(start, end))[1:] if self.game.is_external else ()
+
     def decision_at(self, tick: int) -> Decision | None:
         """The decision that was made on `state_at(tick)`, if there was one."""
         if not 0 <= tick < self.ticks:

@@ -14,7 +14,7 @@ from ..drawing.animation import Animation
 from ..drawing.videos import gif_writer, mp4_writer, palette_for
 from ..errors import RollscopeError
 from ..files import saving
-from ..state import State
+from ..state import State, as_score
 from ..tables import write_csv
 from .branch import Branch
 
@@ -112,7 +112,7 @@ def export_moves(branch: Branch, path: str | os.PathLike[str]) -> None:
                 counts = (move.iterations, move.simulated_ticks, move.depth, move.elapsed_ms)
                 effort = (count or None for count in counts)
                 player = [side.player] * branch.game.is_joint
-                yield tick, *player, _player(side, tick), move.action, int(side.scores[tick + 1]), *effort
+                yield tick, *player, _player(side, tick), move.action, as_score(side.scores[tick + 1]), *effort
 
     header = ("controller", "action", "score_after", "iterations", "simulated_ticks", "depth", "elapsed_ms")
     write_csv(Path(path), ("tick", *["player"] * branch.game.is_joint, *header), rows())

@@ -13,7 +13,7 @@ from ..state import Status
 from ..stored import Count, FileFormat, require
 from .letters import Moves
 
-FORMAT = FileFormat("a Rollscope recording", 3, "rollscope-recording", {1: lambda old: old.update(system_maths=True)})
+FORMAT = FileFormat("a Rollscope recording", 4, "rollscope-recording", {1: lambda old: old.update(system_maths=True)})
 MAX_BRANCHES = 5_000
 MAX_TICKS = 10_000_000  # of all branches together, each counted from tick 0
 MAX_NAME = 255

@@ -1,6 +1,7 @@
 """Recording files: a ZIP archive of the moves, the decisions and the game's images. docs/recordings.md describes it.
 
-No state is stored. Opening a file plays its moves again and checks that every branch ends as it did.
+No state is stored. Opening a file plays its moves again and checks that every branch ends as it did. A
+Gymnasium environment's holds what was seen in each tick, so opening it does not run the environment.
 """
 
 import functools
@@ -37,7 +38,7 @@ MAX_MANIFEST_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 80_000_000  # room for the largest picture that is kept, for every type that a game can have
 MAX_WEIGHTS = 100_000_000  # numbers in all decisions' tables of weights, which are kept unpacked
 
-_MANIFEST, _DECISIONS, _IMAGES = "recording.json", "decisions.bin", "images.safetensors"
+_MANIFEST, _DECISIONS, _IMAGES, _SEEN = "recording.json", "decisions.bin", "images.safetensors", "seen.bin"
 _LENGTH_BYTES = 4
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError, ValueError)
 
@@ -66,7 +67,12 @@ def save_recording(history: History, path: str | os.PathLike[str]) -> None:
                 for branch in history.branches:
                     by_tick = zip(*(side.packed_decisions(branch.fork_tick) for side in branch.sides), strict=True)
                     for packed in itertools.chain.from_iterable(by_tick):
-                        decisions.write(len(packed).to_bytes(_LENGTH_BYTES, "little") + packed)
+                        decisions.write(_with_length(packed))
+            if game.is_external:
+                with archive.open(zipfile.ZipInfo(_SEEN), "w", force_zip64=True) as seen:
+                    seen.write(_with_length(history.branch.state_at(0).seen()))
+                    for branch in history.branches:
+                        seen.writelines(map(_with_length, branch.seen(branch.fork_tick, branch.ticks)))
         check_limit(temporary.stat().st_size, MAX_FILE_BYTES, "bytes")
 
 
@@ -75,7 +81,7 @@ def load_recording(path: str | os.PathLike[str], progress: Callable[[float], Non
     path = Path(path)
     require_file(path)
     with FORMAT.reading(path):
-        text, decisions, packed_images = _read_archive(path)
+        text, decisions, packed_images, seen = _read_archive(path)
         manifest = parse(text)
         images.unpack_images(packed_images)
     with naming(path):
@@ -83,8 +89,14 @@ def load_recording(path: str | os.PathLike[str], progress: Callable[[float], Non
             game = load_source(manifest.game, images=packed_images)
         except RollscopeError as error:
             raise RollscopeError(f"the game in this recording cannot be played. {error}") from None
-        rebuild = functools.partial(_rebuild, manifest, decisions, progress)
+        rebuild = functools.partial(_rebuild, manifest, decisions, seen, progress)
         return replay_either_way(game, rebuild, _states) if manifest.system_maths else rebuild(game)
+
+
+def check_replays(history: History) -> None:
+    """Have an environment play each branch again, and raise if it gives anything else. Other games need no more."""
+    for branch in history.branches:
+        branch.state_at(branch.ticks).check_replay()
 
 
 def _stored(branch: Branch) -> StoredBranch:
@@ -112,13 +124,15 @@ def _stored_side(branch: Branch) -> StoredSide:
 
 def _check(branch: Branch) -> str:
     """A hash of every tick's score and of any sprites at the end. It does not depend on how a state is laid out."""
+    if branch.game.is_external:
+        return hashlib.sha256(branch.state_at(branch.ticks).key).hexdigest()[:16]
     listed = branch.state_at(branch.ticks).sprites() if SPRITES in branch.game.capabilities else []
     sprites = sorted((sprite.type, sprite.x, sprite.y) for sprite in listed)
     return hashlib.sha256(branch.scores.astype("<i8").tobytes() + json.dumps(sprites).encode()).hexdigest()[:16]
 
 
-def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
-    """Its manifest, decisions and images."""
+def _read_archive(path: Path) -> tuple[bytes, ...]:
+    """Its manifest, decisions, images and what was seen."""
     check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
     with path.open("rb") as file:
         if not b"PK".startswith(file.read(2)):
@@ -127,8 +141,8 @@ def _read_archive(path: Path) -> tuple[bytes, bytes, bytes]:
             with zipfile.ZipFile(file) as archive:
                 if _MANIFEST not in archive.namelist():
                     raise RollscopeError("this is not a Rollscope recording, or it is damaged.")
-                text = _member(archive, _MANIFEST, MAX_MANIFEST_BYTES)
-                return text, _member(archive, _DECISIONS, MAX_FILE_BYTES), _member(archive, _IMAGES, MAX_IMAGE_BYTES)
+                limits = MAX_MANIFEST_BYTES, MAX_FILE_BYTES, MAX_IMAGE_BYTES, MAX_FILE_BYTES
+                return tuple(map(functools.partial(_member, archive), (_MANIFEST, _DECISIONS, _IMAGES, _SEEN), limits))
         except RollscopeError:
             raise
         except (*_ZIP_ERRORS, OSError, OverflowError):
@@ -151,9 +165,13 @@ def _states(recording: Recording) -> Iterator[State]:
         yield from branch.states(branch.fork_tick, branch.ticks)
 
 
-def _rebuild(manifest: Manifest, data: bytes, progress: Callable[[float], None] | None, game: Game) -> Recording:
+def _rebuild(
+    manifest: Manifest, data: bytes, seen: bytes, progress: Callable[[float], None] | None, game: Game
+) -> Recording:
     """Play every branch again with its decisions, which are in `data`."""
-    recording, decisions = Recording(game, manifest.seed), io.BytesIO(data)
+    decisions, sights = io.BytesIO(data), io.BytesIO(seen)
+    start = game.start_as_seen(manifest.seed, _next_part(sights)) if game.is_external else None
+    recording = Recording(game, manifest.seed, start)
     done, weights, total = 0, 0, sum(len(branch.actions) for branch in manifest.branches)
     for stored in manifest.branches:
         if stored.parent is not None:
@@ -166,10 +184,12 @@ def _rebuild(manifest: Manifest, data: bytes, progress: Callable[[float], None] 
             if recording.branch.status != "running":
                 raise _differs(recording.branch, stored)
             actions, controllers = zip(*moves, strict=True)
-            packed = [_take(decisions, int.from_bytes(_take(decisions, _LENGTH_BYTES), "little")) for _ in moves]
+            packed = [_next_part(decisions) for _ in moves]
             made = [_unpacked(*each, game, tick) for each in zip(packed, actions, strict=True)]
             weights += sum(decision.weights.values.size for decision in made if decision.weights)
             check_limit(weights, MAX_WEIGHTS, "weights")
+            if game.is_external:
+                recording.branch.state_at(tick).step_as_seen(actions[0], _next_part(sights))
             recording.play(tick, as_move(made), as_move(controllers), as_move(packed))
             if progress and done % 64 == 0:
                 progress(done / total)
@@ -196,10 +216,18 @@ def _unpacked(packed: bytes, action: str, game: Game, tick: int) -> Decision:
         raise FORMAT.damaged(f"the decision of tick {tick} cannot be read: {error}") from None
 
 
+def _with_length(part: bytes) -> bytes:
+    return len(part).to_bytes(_LENGTH_BYTES, "little") + part
+
+
+def _next_part(parts: io.BytesIO) -> bytes:
+    return _take(parts, int.from_bytes(_take(parts, _LENGTH_BYTES), "little"))
+
+
 def _take(decisions: io.BytesIO, count: int) -> bytes:
     data = decisions.read(count)
     if len(data) < count:
-        raise FORMAT.damaged("it has fewer decisions than moves")
+        raise FORMAT.damaged("it has fewer decisions than moves, or fewer pictures")
     return data
 
 

@@ -35,10 +35,11 @@ class History:
 class Recording:
     """Plays the moves that it is given, and forgets none. One thread changes it; others read its snapshots."""
 
-    def __init__(self, game: Game, seed: int) -> None:
+    def __init__(self, game: Game, seed: int, start: State | None = None) -> None:
+        """`start` is this seed's first state, if the caller has it."""
         self.game = game
         self.seed = int(seed)
-        self._tracks = [Track(game.start(self.seed))]
+        self._tracks = [Track(start or game.start(self.seed))]
         self._history = History(game, self.seed, (), 0)
         self._publish(0, None, 0)
 
@@ -53,7 +54,7 @@ class Recording:
     @classmethod
     def of_branch(cls, branch: Branch) -> "Recording":
         """A recording of its own that starts as a copy of this branch."""
-        recording = cls(branch.game, branch.seed)
+        recording = cls(branch.game, branch.seed, branch.state_at(0))
         recording._tracks = [branch._track.fork(branch.ticks)]
         recording._publish(0, None, 0)
         return recording

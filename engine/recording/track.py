@@ -33,16 +33,16 @@ class Choice(NamedTuple):
 class PlayerTrack:
     """What one player did in each tick, and how it fared."""
 
-    def __init__(self, score: int, alive: bool) -> None:
+    def __init__(self, score: float, alive: bool, kind: type[np.number]) -> None:
         self.actions = GrowingArray(np.empty(0, np.uint8))
-        self.scores = GrowingArray(np.array([score], np.int64))  # one for each state
+        self.scores = GrowingArray(np.array([score], kind))  # one for each state
         self.summaries: list[bytes] = []  # packed decisions
         self.turns: list[tuple[int, str]] = []  # from this tick on, this controller chose
         self.lives: list[tuple[int, bool]] = []  # the move in this tick left the avatar alive, or dead
         self.learning = LearningLog()
         self._alive = alive
 
-    def append(self, choice: Choice, code: int, score: int, alive: bool) -> None:
+    def append(self, choice: Choice, code: int, score: float, alive: bool) -> None:
         tick = self.actions.length
         if not self.turns or self.turns[-1][1] != choice.controller:
             self.turns.append((tick, choice.controller))
@@ -69,11 +69,13 @@ class Track:
         self.game = start.game
         self.end = start
         self.keyframes = [zlib.compress(start.data, 1)]
-        self.players = [PlayerTrack(side.score, _is_alive(side)) for side in sides_of(start)]
+        scores = np.float64 if self.game.is_external else np.int64
+        self.players = [PlayerTrack(side.score, _is_alive(side), scores) for side in sides_of(start)]
 
     def append(self, choices: Sequence[Choice]) -> None:
         state = self.end.copy()
         state.step(as_move([choice.action for choice in choices]))
+        state.seen()  # an environment can draw a tick only while it stands there
         if (self.players[0].actions.length + 1) % KEYFRAME_TICKS == 0:
             self.keyframes.append(zlib.compress(state.data, 1))
         for player, choice, side in zip(self.players, choices, sides_of(state), strict=True):

@@ -28,8 +28,9 @@ class Passage:
     player: str
     shown: bool  # to learners; other passages are kept only because they lead to one that is
     moves: Moves  # a letter for each tick
-    score: Int64
+    score: Int64 | float
     status: Status
+    seen: tuple[bytes, ...] = ()  # in a Gymnasium environment: `State.seen` after each move
 
 
 class Stretch(NamedTuple):
@@ -53,6 +54,11 @@ class Demonstration:
     seed: int
     passages: tuple[Passage, ...]
     system_maths: bool  # whether it may need the C library's trigonometry
+    first_seen: bytes = b""  # as in a passage, before any move
+
+    @property
+    def seen(self) -> list[bytes]:
+        return [seen for passage in self.passages for seen in passage.seen]
 
     @property
     def moves(self) -> str:
@@ -63,7 +69,7 @@ class Demonstration:
         return sum(len(passage.moves) for passage in self.passages)
 
     @property
-    def score(self) -> int:
+    def score(self) -> float:
         return self.passages[-1].score if self.passages else 0
 
     @property
@@ -116,8 +122,9 @@ class Demonstration:
 
     def recording(self) -> Recording:
         """The same play on a timeline, to watch, rewind and branch from."""
-        recording = Recording(self.load_game(), self.seed)
-        for state, passage in list(self._play(recording.game)):
+        played = list(self._play(game := self.load_game()))
+        recording = Recording(game, self.seed, played[0][0].copy() if played else self._start(game))
+        for state, passage in played:
             for tick, action in enumerate(actions_of(passage.moves, recording.game), state.tick):
                 recording.play(tick, action, passage.player)
         return recording
@@ -137,13 +144,17 @@ class Demonstration:
             state.step(action)
             yield state
 
+    def _start(self, game: Game) -> State:
+        return game.start_as_seen(self.seed, self.first_seen)
+
     def _play(self, game: Game) -> Iterator[tuple[State, Passage]]:
         """Each passage with the state that it starts from."""
-        state = game.start(self.seed)
+        state = self._start(game)
         for passage in self.passages:
             start = state.copy()
-            for action in actions_of(passage.moves, game):
-                state.step(action)
+            sights = itertools.chain(passage.seen, itertools.repeat(b""))
+            for action, seen in zip(actions_of(passage.moves, game), sights, strict=False):
+                state.step_as_seen(action, seen)
                 if state.status != "running":
                     break
             recorded = len(passage.moves), passage.score, passage.status

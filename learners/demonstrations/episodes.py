@@ -1,13 +1,17 @@
 """Demonstrations as the episodes of a Gymnasium environment, for other people's learners."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
-from ...engine import Action, Game, RollscopeError
+from ...engine import Action, Game, RollscopeError, State
 from ...engine.errors import unknown
+from ...engine.external import EnvironmentGame
+from ...engine.frames import View
 from ...engine.gym.environment import GameEnv
 from .demonstration import Demonstration, Stretch, stretch_name
 from .library import Collection, collect_entries, included_entries
@@ -51,10 +55,13 @@ def collect_one_game(locations: Sequence[Path], name: str | None = None) -> Coll
     return collect_entries(entries, newest.load_game(), locations[0]).required()
 
 
-class EpisodeSource:
-    """Iterating plays a collection in the environment that has these keywords of `gymnasium.make`."""
+class EpisodeSource(ABC):
+    """Iterating plays a collection's stretches."""
 
-    def __init__(self, collection: Collection, **options: Any) -> None:
+    observation_space: Any
+    actions: tuple[str, ...]
+
+    def __init__(self, collection: Collection) -> None:
         self._stretches = collection.stretches
         self._played_by: dict[str, tuple[Demonstration, str]] = {
             stretch_name(each.name, player): (each, player)
@@ -63,19 +70,48 @@ class EpisodeSource:
         }
         levels = {stretch.state.game.level_identity: stretch.state.game for stretch in self._stretches}
         self.levels: list[Game] = sorted(levels.values(), key=lambda game: game.level)
-        self.options = options
-        self.env = GameEnv(self.levels[0], self.levels if len(levels) > 1 else None, **options)
         self.steps = sum(len(stretch.actions) for stretch in self._stretches)
         self.players = sorted({self._played_by[stretch.name][1] for stretch in self._stretches})
-        self._actions = [self._numbers_of(stretch) for stretch in self._stretches]
-        space: Any = self.env.observation_space
-        self.observation_dtype = np.dtype(space.dtype if space.shape else f"U{space.max_length}")
+
+    @property
+    def observation_dtype(self) -> np.dtype:
+        space = self.observation_space
+        return np.dtype(f"U{space.max_length}" if isinstance(space, spaces.Text) else space.dtype)
 
     def __len__(self) -> int:
         return len(self._stretches)
 
     def __iter__(self) -> Iterator[ShownEpisode]:
-        return map(self._play, self._stretches, self._actions)
+        return map(self._play, self._stretches)
+
+    @abstractmethod
+    def _numbers_of(self, stretch: Stretch) -> list[int]: ...
+
+    @abstractmethod
+    def _steps(self, state: State, actions: list[int]) -> Iterator[tuple[Any, Any, bool]]:
+        """The observation, the reward and whether it has terminated: at first, and then after each action."""
+
+    def _play(self, stretch: Stretch) -> ShownEpisode:
+        actions, (demonstration, player) = self._numbers_of(stretch), self._played_by[stretch.name]
+        observations = np.empty((len(actions) + 1, *(self.observation_space.shape or ())), self.observation_dtype)
+        rewards, ended = np.zeros(len(observations)), np.zeros(len(observations), np.bool_)
+        for step, result in enumerate(self._steps(stretch.state.copy(), actions)):
+            observations[step], rewards[step], ended[step] = result
+        truncations = np.zeros(len(actions), np.bool_)
+        truncations[-1] = not ended[-1]  # by the limit on ticks, or because the player stopped
+        level, tick = demonstration.source.level, stretch.state.tick
+        origin = EpisodeOrigin(demonstration.name, player, level, demonstration.seed, tick)
+        return ShownEpisode(origin, observations, np.array(actions, np.int64), rewards[1:], ended[1:], truncations)
+
+
+class ReplayedEpisodes(EpisodeSource):
+    """One of our games, played again in the environment that has these keywords of `gymnasium.make`."""
+
+    def __init__(self, collection: Collection, **options: Any) -> None:
+        super().__init__(collection)
+        self.options = options
+        self.env = GameEnv(self.levels[0], self.levels if len(self.levels) > 1 else None, **options)
+        self.observation_space, self.actions = self.env.observation_space, tuple(self.env.get_action_meanings())
 
     def _numbers_of(self, stretch: Stretch) -> list[int]:
         """An action that the environment lacks becomes NIL, provided that NIL plays the same."""
@@ -91,16 +127,41 @@ class EpisodeSource:
                     )
         return [numbers.get(action, numbers[Action.NIL]) for action in stretch.actions]
 
-    def _play(self, stretch: Stretch, actions: list[int]) -> ShownEpisode:
-        env, (demonstration, player) = self.env, self._played_by[stretch.name]
-        env.state = stretch.state.copy()
-        observations = np.empty((len(actions) + 1, *(env.observation_space.shape or ())), self.observation_dtype)
-        observations[0] = env.observer.observe(env.state)
-        rewards, terminations = np.zeros(len(actions)), np.zeros(len(actions), np.bool_)
-        for step, action in enumerate(actions):
-            observations[step + 1], rewards[step], terminations[step], _, _ = env.step(action)
-        truncations = np.zeros_like(terminations)
-        truncations[-1] = not terminations[-1]  # by the limit on ticks, or because the player stopped
-        level, tick = demonstration.source.level, stretch.state.tick
-        origin = EpisodeOrigin(demonstration.name, player, level, demonstration.seed, tick)
-        return ShownEpisode(origin, observations, np.array(actions, np.int64), rewards, terminations, truncations)
+    def _steps(self, state: State, actions: list[int]) -> Iterator[tuple[Any, Any, bool]]:
+        self.env.state = state
+        yield self.env.observer.observe(state), 0.0, False
+        yield from (self.env.step(action)[:3] for action in actions)
+
+
+class SeenEpisodes(EpisodeSource):
+    """What a Gymnasium environment really gave, which the files hold. So it is not run."""
+
+    def __init__(self, collection: Collection, game: EnvironmentGame, of_pictures: bool) -> None:
+        super().__init__(collection)
+        self._game, self._of_pictures, self.actions = game, of_pictures, game.actions
+        pictures = spaces.Box(0, 255, (*game.facts.picture, 3), np.uint8)
+        self.observation_space = pictures if of_pictures else game.facts.observations.space()
+
+    def _numbers_of(self, stretch: Stretch) -> list[int]:
+        return [self._game.number_of(action) for action in stretch.actions]
+
+    def _steps(self, state: Any, actions: list[int]) -> Iterator[tuple[Any, Any, bool]]:
+        for action in (None, *actions):
+            if action is not None:
+                state.step(action)
+            yield state.draw() if self._of_pictures else state.observation, state.reward, state.terminated
+
+
+def episode_source(
+    collection: Collection, observation: str | None = None, view: View | None = None, full_action_space: bool = False
+) -> EpisodeSource:
+    """Without an `observation`, our games give pixels and an environment gives its own."""
+    game = collection.stretches[0].state.game
+    if not isinstance(game, EnvironmentGame):
+        options = {"observation": observation or "pixels", "view": view, "full_action_space": full_action_space}
+        return ReplayedEpisodes(collection, **options)
+    if observation not in (None, "pixels") or view or full_action_space:
+        raise RollscopeError(
+            f"{game.name} has its own observations and actions. Its only option is --observation pixels."
+        )
+    return SeenEpisodes(collection, game, of_pictures=observation is not None)

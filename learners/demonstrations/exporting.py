@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 
 from ...engine import BUNDLED_GAMES, Game, RollscopeError, list_levels, load_game
 from ...engine.files import saving
-from .episodes import EpisodeOrigin, EpisodeSource, ShownEpisode
+from .episodes import EpisodeOrigin, EpisodeSource, ReplayedEpisodes, ShownEpisode
 
 NPZ_VERSION = 1
 _STEP_ARRAYS = ("actions", "rewards", "terminations", "truncations")
@@ -29,8 +29,8 @@ def write_npz(source: EpisodeSource, path: Path) -> None:
         for field in EpisodeOrigin._fields:
             values = [getattr(each.origin, field) for each in episodes]
             arrays[f"episode_{field}s"] = np.array(values)
-        arrays["action_names"] = np.array(source.env.get_action_meanings())
-        arrays["game"], arrays["version"] = np.array(source.env.game.name), np.array(NPZ_VERSION)
+        arrays["action_names"] = np.array(source.actions)
+        arrays["game"], arrays["version"] = np.array(source.levels[0].name), np.array(NPZ_VERSION)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 npy.write_array(file, array, allow_pickle=False)
@@ -38,7 +38,7 @@ def write_npz(source: EpisodeSource, path: Path) -> None:
 
 def _write_observations(source: EpisodeSource, archive: zipfile.ZipFile) -> list[ShownEpisode]:
     """Those before each step. Returns the episodes, each with only its last observation."""
-    shape, episodes = (source.steps, *(source.env.observation_space.shape or ())), []
+    shape, episodes = (source.steps, *(source.observation_space.shape or ())), []
     with archive.open("observations.npy", "w", force_zip64=True) as file:
         header = {"descr": npy.dtype_to_descr(source.observation_dtype), "fortran_order": False, "shape": shape}
         npy.write_array_header_1_0(file, header)
@@ -93,10 +93,10 @@ def _create_dataset(source: EpisodeSource, dataset_id: str) -> None:
             dataset_id,
             episodes,
             env=env,
-            observation_space=source.env.observation_space,
-            action_space=source.env.action_space,
+            observation_space=source.observation_space,
+            action_space=gymnasium.spaces.Discrete(len(source.actions)),
             algorithm_name=", ".join(source.players),
-            description=f"Demonstrations of {source.env.game.name}. Actions: {', '.join(source.env.actions)}.",
+            description=f"Demonstrations of {source.levels[0].name}. Actions: {', '.join(source.actions)}.",
             jpeg_encoding=False,  # which would change the frames
         )
     dataset.storage.update_episode_metadata(origins)
@@ -104,7 +104,7 @@ def _create_dataset(source: EpisodeSource, dataset_id: str) -> None:
 
 def _registered_env(source: EpisodeSource) -> gymnasium.Env[Any, Any] | None:
     """The same environment by its id, for Minari to make again. Only the bundled games and levels have one."""
-    if not all(map(_is_bundled, source.levels)):
+    if not isinstance(source, ReplayedEpisodes) or not all(map(_is_bundled, source.levels)):
         return None
     levels = [int(game.level) for game in source.levels]
     level = levels if len(levels) > 1 else levels[0]

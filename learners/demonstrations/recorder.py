@@ -14,6 +14,7 @@ from pathlib import Path
 from ...engine import Decision, Game, RollscopeError, State, play_episode
 from ...engine.recording import Branch, Recording
 from ...engine.recording.letters import LETTERS, letters_of
+from ...engine.state import as_score
 from .demonstration import DEMONSTRATORS, PERSON, Demonstration, Passage, stretch_name
 from .library import Library
 from .repeats import prefix_hashes, shown_ticks
@@ -66,7 +67,9 @@ class Recorder:
                 return
             shown.add(self._prefix)
             code = branch.actions[tick]
-            name = self._store(branch, Passage(player, True, LETTERS[code], branch.score, branch.status))
+            name = self._store(
+                branch, Passage(player, True, LETTERS[code], branch.score, branch.status, branch.seen(tick, tick + 1))
+            )
             self.shown_ticks += 1
         if listener := self.listener:
             listener(stretch_name(name, player), branch.state_at(tick), [branch.game.all_actions[code]])
@@ -108,12 +111,15 @@ class Recorder:
         """Add the branch's last move to its file, and return the demonstration's name."""
         tick = branch.ticks - 1
         if self._writer is None:
-            self._new_writer = functools.partial(Writer, self.folder, branch.game, branch.seed)
+            self._new_writer = functools.partial(
+                Writer, self.folder, branch.game, branch.seed, first_seen=branch.state_at(0).seen()
+            )
             self._writer = self._begin_file([*_leading_up(branch, 0, tick), move])
         else:
             self._waiting += _leading_up(branch, self._stored_ticks, tick)
             if self._waiting and self._waiting[-1].shown and self._waiting[-1].player == move.player:
-                move = dataclasses.replace(move, moves=self._waiting.pop().moves + move.moves)
+                earlier = self._waiting.pop()
+                move = dataclasses.replace(move, moves=earlier.moves + move.moves, seen=earlier.seen + move.seen)
             self._waiting.append(move)
         name, self._stored_ticks = self._writer.name, branch.ticks
         if branch.status != "running":
@@ -168,7 +174,7 @@ def record_game(
     if max_ticks is not None and max_ticks < 1:
         raise RollscopeError(f"A demonstration needs at least one tick, not {max_ticks}.")
     recorder, recording, marked = Recorder(folder, players=[player]), Recording(game, seed), None
-    episode = play_episode(game.start(seed), lambda state: decide(state.copy()))
+    episode = play_episode(recording.branch.state_at(0), lambda state: decide(state.copy()))
     with contextlib.closing(recorder):
         for move in itertools.islice(episode, max_ticks):
             recording.play(move.tick, move.decision.action, player)
@@ -189,7 +195,9 @@ def _leading_up(branch: Branch, start: int, end: int) -> list[Passage]:
         if first < last:
             moves = letters_of(branch.actions[first:last].tolist())
             player = Path(span.controller).name  # a user's agent is called by its path, which is not for sharing
-            passages.append(Passage(player, False, moves, int(branch.scores[last]), "running"))
+            passages.append(
+                Passage(player, False, moves, as_score(branch.scores[last]), "running", branch.seen(first, last))
+            )
     return passages
 
 

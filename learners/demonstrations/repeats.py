@@ -13,16 +13,19 @@ def counted_ticks(demonstrations: Sequence[Demonstration], levels: Sequence[Hash
     """For each demonstration, whether each of its ticks counts. `levels` tells their levels apart.
 
     A shown move counts once for all that make it after the same moves, on the same level and seed. It goes to the one
-    that shows the most, or the first of equals, so a game is not split with a copy that was cut short.
+    that shows the most, or the first of equals, so a game is not split with a copy that was cut short. In an
+    environment it must also have led to the same sight.
     """
     counted = [shown_ticks(each) for each in demonstrations]
     games: defaultdict[Hashable, list[int]] = defaultdict(list)
     for index, (each, level) in enumerate(zip(demonstrations, levels, strict=True)):
         games[level, each.seed].append(index)
     for indices in (indices for indices in games.values() if len(indices) > 1):
-        taken: set[int] = set()
+        taken: set[Hashable] = set()
         for index in sorted(indices, key=lambda index: -counted[index].sum()):
-            prefixes = list(prefix_hashes(demonstrations[index].moves))
+            prefixes = list(
+                itertools.zip_longest(prefix_hashes(demonstrations[index].moves), demonstrations[index].seen)
+            )
             counted[index] &= np.array([prefix not in taken for prefix in prefixes], bool)
             taken.update(itertools.compress(prefixes, counted[index]))
     return counted

@@ -21,21 +21,21 @@ from ...engine.stored import DAMAGE, FileFormat, Record, plain, require
 from .demonstration import Demonstration, Passage
 
 SUFFIX = ".rolldemo"
-FORMAT = FileFormat("a demonstration", 2, "rollscope-demonstration", {1: lambda old: old.update(system_maths=True)})
-MAX_FILE_BYTES = 32_000_000
+FORMAT = FileFormat("a demonstration", 3, "rollscope-demonstration", {1: lambda old: old.update(system_maths=True)})
+MAX_FILE_BYTES = 1_000_000_000  # an environment's holds its pictures
 
 
 class Writer:
     """Creates a demonstration's file, and adds to its end. It holds nothing open, so the file can always be moved."""
 
-    def __init__(self, folder: Path, game: Game, seed: int, passages: list[Passage]) -> None:
+    def __init__(self, folder: Path, game: Game, seed: int, passages: list[Passage], first_seen: bytes = b"") -> None:
         created = datetime.now().astimezone()
         label = "".join(letter if letter.isalnum() else "-" for letter in game.name[:40])
         self.name = f"{label}-{created:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
         self.path = folder / f"{self.name}{SUFFIX}"
         self._crc = 0
         header = {"name": self.name, "created": created.isoformat(), "game": game.source, "identity": game.identity}
-        header |= {"seed": seed, "system_maths": game.system_maths}
+        header |= {"seed": seed, "system_maths": game.system_maths, "first_seen": first_seen}
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.path) as temporary:
             temporary.write_bytes(self._lines([FORMAT.headed(header), *plain(passages)]))

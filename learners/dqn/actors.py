@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ...engine.frames import CUT, GOING_ON, REST, Camera, GameBatch
+from ...engine.frames import CUT, GOING_ON, REST
 from ...engine.model import WIN
 from .curriculum import Curriculum, Opening
 from .layout import Layout
 from .memory import Memory
 from .sampling import NO_ACTION
 from .settings import DqnSettings
+from .sight import batch_for
 
 TRAINING_SEEDS = 2**41  # each game's seed is drawn at random from above this, and so above every evaluation's
 
@@ -36,7 +37,7 @@ class Actors:
         self.failure: Opening | None = None  # a recent episode that was not won, with all of its choices
         self._generator = generator
         self._codes = np.array([*(game.codes[action] for action in layout.actions), REST], np.uint8)  # [NO_ACTION]
-        self._games = GameBatch(Camera(game, settings.frame_view()), count, settings.repeat, settings.reward_limit)
+        self._games = batch_for(game, settings, count, settings.repeat, settings.reward_limit)
         self._openings = [Opening(curriculum.designed[0], 0, b"")] * count
         self._lengths, self._last_rewards = np.zeros((2, count), np.int64)
         self._played = np.zeros((count, game.max_ticks // settings.repeat + 3), np.int8)
@@ -139,7 +140,7 @@ class Actors:
 
     def _begin(self, index: int, choices: np.ndarray) -> None:
         opening = self._openings[index]
-        self._games.put(index, opening.course.game.start(opening.seed), self._codes[choices])
+        self._games.begin(index, opening.course.game, opening.seed, self._codes[choices])
 
 
 def _need(failure: Opening | None) -> int:

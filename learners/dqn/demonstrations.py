@@ -14,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine import Action, State
-from ...engine.frames import GOING_ON, Camera, GameBatch
+from ...engine.frames import GOING_ON
 from ...engine.frames.playing import WON
 from .layout import Layout
 from .memory import Memory
 from .sampling import NO_ACTION
 from .settings import DqnSettings
+from .sight import FrameBatch, batch_for
 
 STEPS_FOR_A_WIN = 50
 
@@ -27,7 +28,7 @@ STEPS_FOR_A_WIN = 50
 class TickResult(NamedTuple):
     """How a game stands after a tick."""
 
-    data: bytes  # of its state
+    data: bytes  # the `key` of its state
     frame: np.ndarray
     tick: int
     reward: float
@@ -44,7 +45,7 @@ class DemonstrationMemory:
         self.is_full = False  # some play was left out
         self._settings = settings
         self._actions = layout.actions
-        self._game: GameBatch | None = None
+        self._game: FrameBatch | None = None
         self._reached: tuple[tuple[str, str], bytes] | None = None  # where the open stretch of play has got to
         self._first_frame: np.ndarray | None = None  # of that stretch, until it has a whole step
         self._held: dict[int, int] = {}  # the actions of the step that is not yet whole, by their hashes
@@ -60,15 +61,15 @@ class DemonstrationMemory:
         """Take the play that began at `state`, leaving out ticks that were taken before."""
         game, taken = state.game, self.taken.get(name, 0)
         if self._game is None:
-            camera = Camera(game, self._settings.frame_view())
-            self._game = GameBatch(camera, 1, reward_limit=self._settings.reward_limit)
+            self._game = batch_for(game, self._settings, 1, reward_limit=self._settings.reward_limit)
         self._game.put(0, state)
-        labels = [self._actions.index(each if each in self._actions else Action.NIL) for each in game.all_actions]
+        positions = {action: position for position, action in enumerate(self._actions)}
+        labels = [positions.get(each, positions.get(Action.NIL, 0)) for each in game.all_actions]
         hashers = [
             hashlib.blake2b(f"{game.level_identity} {code} ".encode(), digest_size=8) for code in range(len(labels))
         ]
         codes = [game.codes[action] for action in actions]
-        stretch, data, frame = (name, game.level_identity), state.data, self._game.frames[0].copy()
+        stretch, data, frame = (name, game.level_identity), state.key, self._game.frames[0].copy()
         for code, after in zip(codes, _ticks_of(self._game, codes), strict=False):
             if self.is_full:
                 break
@@ -129,7 +130,7 @@ class DemonstrationMemory:
             self._waiting = []
 
 
-def _ticks_of(game: GameBatch, codes: list[int]) -> Iterator[TickResult]:
+def _ticks_of(game: FrameBatch, codes: list[int]) -> Iterator[TickResult]:
     """Play them in a batch of one game, or until it ends."""
     for frames, results, states in game.trace(0, np.array(codes, np.uint8)):
         numbers = (results[field].tolist() for field in ("tick", "reward", "outcome"))

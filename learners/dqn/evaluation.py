@@ -8,13 +8,15 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from ...engine import Game
-from ...engine.frames import GOING_ON, REST, Camera, GameBatch
+from ...engine.frames import GOING_ON, REST
 from ...engine.model import WIN
+from ...engine.state import as_score
 from ..reports import Evaluation, GameResults, LostGame, evaluation_seeds
 from .choosing import Chooser
 from .levels import RunLevels
 from .policy import Policy, require_policy
 from .settings import Design
+from .sight import batch_for
 
 MOST_LOST_GAMES = 20
 
@@ -39,9 +41,9 @@ class GreedyGames:
         self._policy, self._starts, design = policy, starts, policy.design
         self._codes = np.array([game.codes[action] for action in policy.actions], np.uint8)
         self._chooser = Chooser(design, len(starts), len(policy.actions))
-        self._games = GameBatch(Camera(game, design.frame_view()), len(starts), design.repeat)
+        self._games = batch_for(game, design, len(starts), design.repeat)
         for index, (level, seed) in enumerate(starts):
-            self._games.put(index, level.start(seed))
+            self._games.begin(index, level, seed)
         self._stacks = np.repeat(self._games.frames[:, None], design.stack, axis=1)
         self._played: list[np.ndarray] = []
 
@@ -61,12 +63,14 @@ class GreedyGames:
         return GameResults(results["score"].copy(), results["tick"].copy(), results["status"] == WIN)
 
     def lost_games(self, count: int) -> tuple[LostGame, ...]:
-        """Those among the first `count`."""
+        """Those among the first `count`, if they can be played again."""
+        if self._starts[0][0].why_no_rewinding:
+            return ()
         lost, (scores, ticks, wins), played = [], self.results(slice(count)), np.array(self._played).T
         for index in np.flatnonzero(~wins)[:MOST_LOST_GAMES].tolist():
             (level, seed), codes = self._starts[index], played[index].repeat(self._policy.design.repeat)
             actions = tuple(level.all_actions[code] for code in codes[: ticks[index]].tolist())
-            lost.append(LostGame(level.source, seed, actions, int(scores[index])))
+            lost.append(LostGame(level.source, seed, actions, as_score(scores[index])))
         return tuple(lost)
 
 

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from ...engine import Action, Game, RollscopeError
 from ...engine.frames import choices_of
-from ...engine.frames.camera import InkPalette
 from ..tensor_files import MadeFor
 from .settings import Design
+from .sight import palette_for
 
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # filters, side and stride, as in Mnih et al. (2015)
 _SMALLEST_SIDE = 36
@@ -30,14 +30,14 @@ class Layout:
     """
 
     def __init__(self, game: Game, design: Design, network: Any = None) -> None:
-        self.palette = palette = InkPalette(game, design.frame_view().pooled)
+        self.palette = palette = palette_for(game, design)
         self.design = design
         is_module = hasattr(network, "state_dict") and not isinstance(network, type)
         make_module = functools.partial(_copy_of, network) if is_module else network
         self.make_module: Callable[[Layout], Any] | None = make_module
         self.made_for = MadeFor.of(game)
         self.actions = choices_of(game)  # one value each
-        self.inks = len(palette)
+        self.inks = len(palette.colors)
         self.stack_pixels = design.stack * design.view_rows * design.view_columns
         if design.mirror and (palette.shows_headings or not _OPPOSITE.keys() <= set(self.actions)):
             raise RollscopeError(f"'mirror' needs an avatar that goes both ways without turning, unlike {game.name}'s.")

@@ -5,8 +5,10 @@ from typing import Any
 
 from ...engine import Game
 from ...engine.errors import unknown
+from ...engine.external import EnvironmentGame
 from ...engine.frames.view import MAX_SIDE, View
 from ...engine.settings import changed, setting
+from .environment_presets import environment_preset
 
 _MANY = 10**12
 
@@ -17,8 +19,9 @@ class Design:
 
     view: str = setting(
         "follow",
-        "Centre the frame on the avatar, or show the whole screen. A pooled view is centred, and loses nothing rare.",
-        choices=("follow", "pooled", "screen"),
+        "Centre the frame on the avatar, or show the whole screen. A pooled view is centred, and loses nothing rare. "
+        "A Gymnasium environment shows its screen or its observation.",
+        choices=("follow", "pooled", "screen", "observation"),
         live=False,
     )
     view_columns: int = setting(20, "The frame's width in pixels.", 1, MAX_SIDE, live=False)
@@ -223,4 +226,6 @@ def preset_settings(game: Game, preset: str = "default", **changes: Any) -> DqnS
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
     values = _POSTER if preset == "poster" else _ON_A_GRID if game.on_grid else {}
+    if isinstance(game, EnvironmentGame):
+        values = values | {"ink_planes": False} if preset == "poster" else environment_preset(game, changes.get("view"))
     return changed(DqnSettings(), values | changes)

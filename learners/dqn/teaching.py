@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine import Action, Decision, Game, RollscopeError, State
+from ...engine import MODEL, Action, Decision, Game, RollscopeError, State
 from ...engine.frames import GOING_ON, Camera, GameBatch
 from ...engine.seeds import nth_seed
 from .curriculum import Curriculum, Opening
@@ -49,7 +49,8 @@ class Teaching:
         self.memory = Memory(settings, 1, settings.teacher_memory + settings.stack + 2)
         self._curriculum, self._actions, self._repeat = curriculum, layout.actions, settings.repeat
         self._codes = np.array([game.codes[action] for action in layout.actions], np.uint8)
-        self._game = GameBatch(Camera(game, settings.frame_view()), 1, settings.repeat, settings.reward_limit)
+        if MODEL in game.capabilities:  # or it has no teacher
+            self._game = GameBatch(Camera(game, settings.frame_view()), 1, settings.repeat, settings.reward_limit)
 
     def teach(
         self, teacher: Teacher, pupil: Policy, failure: Opening, seed: int, most_steps: int

@@ -12,7 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...engine import MODEL, SPRITES, Game, RollscopeError, State
+from ...engine import FRAMES, MODEL, Game, RollscopeError, State
+from ...engine.external import EnvironmentFault
 from ..reports import Activity, Evaluation, GameResults, LostGame, RunProgress, TrainingReport
 from ..run_files import CHECKPOINT, WEIGHTS, newest
 from ..tensor_files import read_facts, read_tensors
@@ -35,7 +36,7 @@ SAVE_EVERY_BYTES = 200_000_000  # of new frames, so that the save on closing is 
 
 
 class DqnTrainer(Trainer[DqnSettings]):
-    name, label, needs = "dqn", "DQN", (MODEL, SPRITES)
+    name, label, needs = "dqn", "DQN", (FRAMES,)
     run_file, charts, presets = CHECKPOINT, CHARTS, PRESETS
     takes_demonstrations = takes_levels = True
     every_evaluation = MappingProxyType({"evaluation_share": None})
@@ -53,6 +54,10 @@ class DqnTrainer(Trainer[DqnSettings]):
         """With `levels`, it trains on those and their variations. `network` is a user's own `nn.Module`."""
         if not isinstance(teacher, Teacher | None):
             raise RollscopeError(f"A teacher comes from make_teacher(name, game), and is not {teacher!r}.")
+        if teacher and MODEL not in self.game.capabilities:
+            raise RollscopeError(
+                f"A teacher needs {MODEL}, which {self.game.name} does not have. Record its play instead."
+            )
         levels, test_levels = tuple(levels), tuple(test_levels)
         self.levels = RunLevels.of(self.game, levels, test_levels)
         self.lost_games: tuple[LostGame, ...] = ()  # in the latest evaluation
@@ -71,6 +76,12 @@ class DqnTrainer(Trainer[DqnSettings]):
         self.policy = self._snapshot()
         self._selection = Selection(self.policy)
         self._files: RunFolder | None = None
+
+    @classmethod
+    def preset(cls, game: Game, preset: str = "default", **changes: Any) -> DqnSettings:
+        """An environment's defaults depend on the `view`."""
+        super().preset(game, preset)
+        return preset_settings(game, preset, **changes)
 
     @staticmethod
     def advice(settings: DqnSettings) -> str | None:
@@ -210,7 +221,8 @@ class DqnTrainer(Trainer[DqnSettings]):
         self._is_whole = False
         try:
             going = self._work(steps, self._began + seconds)
-        except TeacherError:
+        except (TeacherError, EnvironmentFault):  # neither comes in the middle of an update
+            self._evaluating = None
             self._end_time_slice()
             raise
         return going, self._end_time_slice()

@@ -202,7 +202,7 @@ def rewrite(path, line, **changes):
         lambda path: path.write_text("[" * 100_000),
         lambda path: path.write_text(path.read_text().replace('"seed": 0', '"seed": 1')),
         lambda path: path.write_text("".join(path.read_text().splitlines(keepends=True)[::2])),
-        lambda path: rewrite(path, 0, version=3),
+        lambda path: rewrite(path, 0, version=99),
         lambda path: rewrite(path, 0, seed="0"),
         lambda path: rewrite(path, 0, game={"kind": "rapid-roll"}),
         lambda path: rewrite(path, 1, moves="Q"),

@@ -132,7 +132,7 @@ def test_settings_apply_live_or_are_locked_and_closing_saves(workbench, tab, unt
 
 def test_an_installed_game_is_listed_with_the_reason_that_it_cannot_be_trained(catch, tab):
     choose(tab.setup.games, "catch")
-    assert tab.setup.refusal.startswith("DQN needs a compiled forward model and a list of sprites, which catch")
+    assert tab.setup.refusal.startswith("DQN needs frames to learn from")
     assert (tab.setup.games.currentText(), tab.start.isEnabled()) == ("catch", False)
     choose(tab.setup.games, "zelda")
     assert (tab.start.isEnabled(), tab.setup.form.settings.mirror) == (True, False)
