@@ -49,7 +49,7 @@ def mark_level(sprites: Span[Seen], block: int, height: int, width: int, planes:
 
 
 @inline
-def _window_start(avatar_px: int, block: int, window: int, level: int, follow: bool) -> int:
+def window_start(avatar_px: int, block: int, window: int, level: int, follow: bool) -> int:
     centred = (avatar_px + block // 2) // block - window // 2
     return centred if follow else max(0, min(centred, level - window))
 
@@ -57,8 +57,8 @@ def _window_start(avatar_px: int, block: int, window: int, level: int, follow: b
 @entry
 def paint_planes(painter: PlanePainter, model: Model, frame: Span[u8]) -> None:
     block, stride, plane = model.block, painter.columns, painter.rows * painter.columns
-    top = _window_start(model.state.avatar_y, block, painter.rows, model.height, painter.follow)
-    left = _window_start(model.state.avatar_x, block, painter.columns, model.width, painter.follow)
+    top = window_start(model.state.avatar_y, block, painter.rows, model.height, painter.follow)
+    left = window_start(model.state.avatar_x, block, painter.columns, model.width, painter.follow)
     rows = max(0, top), min(model.height, top + painter.rows)
     columns = max(0, left), min(model.width, left + painter.columns)
     zero, length = -top * stride - left, columns[1] - columns[0]

@@ -14,6 +14,18 @@ RENDER_MODES = ["rgb_array"]
 MAX_REPEAT = 1_000_000
 
 
+def check_options(repeat: int, render_mode: str | None) -> None:
+    if render_mode is not None and render_mode not in RENDER_MODES:
+        raise unknown("render mode", str(render_mode), RENDER_MODES)
+    if not isinstance(repeat, int) or not 1 <= repeat <= MAX_REPEAT:
+        raise RollscopeError(f"'repeat' must be a whole number of ticks from 1 to {MAX_REPEAT:,}, not {repeat!r}.")
+
+
+def render_fps(game: Game, repeat: int) -> float:
+    rate = game.ticks_per_second / repeat
+    return int(rate) if rate.is_integer() else rate  # gymnasium.utils.play takes only an int
+
+
 class EnvBase:
     """It takes the keywords of `gymnasium.make`, which docs/gymnasium.md lists."""
 
@@ -33,18 +45,13 @@ class EnvBase:
     ) -> None:
         if game is None:
             raise RollscopeError("Give the path of a VGDL file: gymnasium.make('rollscope/vgdl-v0', game=PATH).")
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise unknown("render mode", str(render_mode), RENDER_MODES)
-        if not isinstance(repeat, int) or not 1 <= repeat <= MAX_REPEAT:
-            raise RollscopeError(f"'repeat' must be a whole number of ticks from 1 to {MAX_REPEAT:,}, not {repeat!r}.")
+        check_options(repeat, render_mode)
         self.observer = StateObserver(game, level, vary, observation, view, full_action_space)
         self.actions = self.observer.actions
         self.render_mode = render_mode
         self._repeat = repeat
         self._codes = {index: self.observer.game.codes[action] for index, action in enumerate(self.actions)}
-        rate = self.observer.game.ticks_per_second / repeat
-        # gymnasium.utils.play takes only an int.
-        self.metadata = {**self.metadata, "render_fps": int(rate) if rate.is_integer() else rate}
+        self.metadata = {**self.metadata, "render_fps": render_fps(self.observer.game, repeat)}
 
     def get_action_meanings(self) -> list[str]:
         return [str(action) for action in self.actions]

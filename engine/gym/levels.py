@@ -32,9 +32,11 @@ class EpisodeStart(NamedTuple):
 class LevelPool:
     """The options `level` and `vary`. A game's seed alone decides its level and its variation."""
 
-    def __init__(self, game: Game | Location, level: Levels = None, vary: bool | int = False) -> None:
+    def __init__(
+        self, game: Game | Location, level: Levels = None, vary: bool | int = False, player: int | None = None
+    ) -> None:
         self._location = game if not isinstance(game, Game) else _location_of(game)
-        self._side = game.source.split_side()[1] if isinstance(game, Game) else None
+        self._side = game.player if player is None and isinstance(game, Game) else player
         self._numbered: dict[str, Game] = {}
         self._variations: dict[tuple[Game, int], Game] = {}
         is_list = isinstance(level, Sequence | np.ndarray) and not isinstance(level, str)
@@ -55,9 +57,13 @@ class LevelPool:
     def named(self, level: Level) -> Game:
         """A level by its number or its file, whether or not it is one of `games`."""
         game = level if isinstance(level, Game) else self._load(level)
-        if self._side is not None and game.is_joint:
-            game = game.side(self._side)
-        game.require_one_player("A Gymnasium environment")
+        if self._side is not None:
+            return game.side(self._side)
+        if game.is_joint:
+            raise RollscopeError(
+                f"{game.name} is a two-player game. Give Gymnasium game.side(0) or game.side(1), or use "
+                "rollscope.engine.gym.parallel.parallel_env for both players."
+            )
         return game
 
     def _load(self, level: int | Location) -> Game:

@@ -62,11 +62,12 @@ class StateObserver:
         observation: str = "pixels",
         view: View | Mapping[str, Any] | None = None,
         full_action_space: bool = False,
+        player: int | None = None,
     ) -> None:
         if observation not in OBSERVATIONS:
             raise unknown("observation", str(observation), OBSERVATIONS)
         view = _as_view(view)
-        self.levels = LevelPool(game, level, vary)
+        self.levels = LevelPool(game, level, vary, player)
         self.game = self.levels.games[0]
         self.game.require(MODEL, SPRITES)
         for other in self.levels.games:

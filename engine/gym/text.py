@@ -6,10 +6,11 @@ import string
 import numpy as np
 from gymnasium import spaces
 
+from ..frames.planes import window_start
 from ..game import Category, Game
 from ..state import State
 
-AVATAR, EMPTY, OUTSIDE = "@", ".", " "
+AVATAR, OTHER_PLAYER, EMPTY, OUTSIDE = "@", "&", ".", " "
 _SPARE_SYMBOLS = string.ascii_letters + string.digits + "#$%&*+<>?^~"
 _FIRST_FURTHER_SYMBOL = 0x4E00  # a long run of printable characters
 _DIRECTIONS = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
@@ -43,14 +44,20 @@ class TextMaker:
         cells = self._empty_cells(planes.shape[1], planes.shape[2], state)
         for number in present:
             cells[planes[number] != 0] = self._symbols[number]
+        if state.game.players > 1:
+            _mark_other_player(cells, state, self._follow)
         rows = ["".join(row) for row in cells.tolist()]
         used = set("".join(rows))
         legend = [f"{self._symbols[n]} {self._types[n].name}" for n in reversed(present) if self._symbols[n] in used]
+        if state.game.players > 1:
+            players = {AVATAR: state.avatar.type, OTHER_PLAYER: "the other player"}
+            items = [entry for entry in legend if not entry.startswith(AVATAR)]
+            legend = [*(f"{symbol} {name}" for symbol, name in players.items() if symbol in used), *items]
         at_avatar = planes[:, cells == AVATAR]
         under = [self._types[number].name for number in present if self._is_item(number) and at_avatar[number].any()]
         return "\n".join(
             [
-                f"Tick {state.tick}, score {state.score}, {state.status}",
+                f"Tick {state.tick}, score {state.score}{_other_score(state)}, {state.status}",
                 *rows,
                 "Legend: " + ", ".join([*legend, f"{EMPTY} nothing"]),
                 _describe_avatar(state, under),
@@ -69,6 +76,29 @@ class TextMaker:
         across = np.arange(columns) + (avatar.x + game.block // 2) // game.block - columns // 2
         inside = np.outer((down >= 0) & (down < game.height), (across >= 0) & (across < game.width))
         return np.where(inside, EMPTY, OUTSIDE)
+
+
+def _mark_other_player(cells: np.ndarray, state: State, follow: bool) -> None:
+    """The two avatars can be of one type, so the player's own is told by its place."""
+    game, avatar = state.game, state.avatar
+    cells[cells == AVATAR] = OTHER_PLAYER
+    for sprite in state.observe()["avatar"] if avatar.alive else ():
+        if (sprite.type, sprite.x, sprite.y) == (avatar.type, avatar.x, avatar.y):
+            down = _covered(sprite.y, sprite.height, game.block, cells.shape[0], game.height, follow)
+            across = _covered(sprite.x, sprite.width, game.block, cells.shape[1], game.width, follow)
+            cells[np.outer(down, across)] = AVATAR
+
+
+def _covered(start_px: int, size_px: int, block: int, window: int, level: int, follow: bool) -> np.ndarray:
+    """Which cells along one side of the window the avatar covers."""
+    places = np.arange(window) + window_start(start_px, block, window, level, follow)
+    return (
+        (start_px // block <= places) & (places <= (start_px + size_px - 1) // block) & (places >= 0) & (places < level)
+    )
+
+
+def _other_score(state: State) -> str:
+    return "" if state.game.players == 1 else f" to the other player's {state.scores[1 - (state.game.player or 0)]}"
 
 
 def _describe_avatar(state: State, under: list[str]) -> str:
@@ -92,9 +122,10 @@ def _describe_avatar(state: State, under: list[str]) -> str:
 def _symbols(game: Game) -> list[str]:
     """Types that others derive from never have a sprite, so those that are drawn choose first."""
     symbols = [AVATAR] * len(game.types)
+    reserved = OTHER_PLAYER if game.players > 1 else AVATAR
     for number, kind in sorted(enumerate(game.types), key=lambda pair: (pair[1].hidden, not pair[1].drawn)):
         if kind.category != Category.AVATAR:
             own = (letter for each in kind.name for letter in (each.lower(), each.upper()) if letter in _SPARE_SYMBOLS)
             choices = itertools.chain(own, _SPARE_SYMBOLS, map(chr, itertools.count(_FIRST_FURTHER_SYMBOL)))
-            symbols[number] = next(symbol for symbol in choices if symbol not in symbols)
+            symbols[number] = next(symbol for symbol in choices if symbol not in symbols and symbol != reserved)
     return symbols
