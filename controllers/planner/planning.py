@@ -150,7 +150,7 @@ class PlannerState:
         evaluator.caution = max(tuning.MIN_CAUTION, 1 / (1 + stalled / tuning.CAUTION_STALL))
         going_well = self._progress_rate >= tuning.HIGH_PROGRESS_RATE
         self.race.setback_window = evaluator.horizon // 2 if going_well else evaluator.horizon
-        self.sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT else 0.0
+        self.sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT or self.game.is_won_on_points else 0.0
         self.search.exact, self.search.by_novelty = not self.stochastic, settings.novelty
 
     def _screen_moves(self, state: State, settings: PlannerSettings) -> None:
