@@ -1,16 +1,19 @@
-"""Playing one episode. This is all that a worker does."""
+"""Playing one episode, or the two of a match. This is all that a worker does."""
 
+import contextlib
 import functools
 import operator
 import string
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...controllers import AgentError, AgentTimeout, Controller
-from ...engine import Game, RollscopeError, State, load_source, play_episode
+from ...engine import Action, Decision, Game, RollscopeError, State, load_source, play_episode
+from ...engine.episodes import Move
+from ...engine.seeds import nth_seed
 from .entrants import AGENT
 from .experiment import Experiment, on_disk, opened
 from .failures import FailureMemory, for_its_author
@@ -30,7 +33,7 @@ _MISSING_FILE = ("FileNotFoundError", "ModuleNotFoundError")
 
 @dataclass
 class Outcome:
-    """How an episode went. One that crashed or was disqualified has no score."""
+    """How an episode went. One that crashed, was disqualified or was won by forfeit has no score."""
 
     episode: int
     status: str = "crash"
@@ -46,87 +49,32 @@ class Outcome:
     actions: str = ""  # one of ACTION_SYMBOLS for each tick
     cpu_share: float | None = None  # of a core, for a search under a time budget
     plan: int = 0  # in the journal: which of the folder's numberings `episode` is in
+    second: "Outcome | None" = None  # player 1's, while a match's two are kept together
+
+    @property
+    def sides(self) -> "tuple[Outcome, ...]":
+        return (self, self.second) if self.second else (self,)
 
 
 def run_episode(experiment: Experiment, number: int) -> Outcome:
-    episode = experiment.episode(number)
-    entrant, game = episode.entrant, load_cached(episode.level.source)
-    if not entrant.is_submission:
-        return _play_unedited(experiment, number, game)
-    try:
-        if entrant.error:
-            raise RollscopeError(entrant.error)
-        outcome = _play_unedited(experiment, number, game)
-    except RollscopeError as error:
-        summary, _, details = str(error).partition("\n\n")
-        outcome = Outcome(number, error=summary[:MAX_ERROR_CHARACTERS], traceback=details[-MAX_ERROR_CHARACTERS:])
-    outcome.error, outcome.traceback = (for_its_author(t, entrant.name) for t in (outcome.error, outcome.traceback))
-    return outcome
+    """With two players this plays the whole match, and gives player 0's outcome, which holds the other's.
+
+    If a controller's file is edited meanwhile, the game is played again from a copy of what it was.
+    """
+    numbers = experiment.schedule.match(number)
+    players = _play(experiment, numbers, copied=False)
+    if edited := [player for player in players if player.was_edited]:
+        for player in edited:
+            experiment.failures.pop(player.entrant.label, None)
+        players = _play(experiment, numbers, copied=True)
+    return paired([player.conclude() for player in players])
 
 
-def _play_unedited(experiment: Experiment, number: int, game: Game) -> Outcome:
-    """If a controller's file is edited meanwhile, the episode is played again from a copy of what it was."""
-    entrant = experiment.episode(number).entrant
-    attached = experiment.attached(entrant, game)
-    stamps = [each.stamps() for each in attached.values()]
-    with on_disk(attached) as paths:
-        outcome = _play_from(paths, experiment, number, game)
-    if stamps != [each.stamps() for each in attached.values()]:
-        experiment.failures.pop(entrant.label, None)
-        with on_disk(attached, copied=True) as paths:
-            outcome = _play_from(paths, experiment, number, game)
-    is_copy = AGENT in paths and attached[AGENT].is_copy(paths[AGENT])
-    if is_copy and entrant.is_submission:
-        outcome.traceback = for_its_author(outcome.traceback, paths[AGENT])
-    elif is_copy and any(name in outcome.error for name in _MISSING_FILE):
-        raise RollscopeError(
-            f"{outcome.error}\nIt was playing from a copy, since its own files were edited or are not on the worker. "
-            "What it lacks may not be its fault, so the run stopped, and this is not stored as a crash."
-        )
-    return outcome
-
-
-def _play_from(paths: Mapping[str, str], experiment: Experiment, number: int, game: Game) -> Outcome:
-    level, entrant, _, seed = experiment.episode(number)
-    memory = (
-        experiment.failures.setdefault(entrant.label, FailureMemory()) if entrant.is_submission else FailureMemory()
-    )
-    state, outcome, meter = game.start(seed), Outcome(number), None
-    codes: list[int] = []
-    began = time.perf_counter()
-    try:
-        memory.check_loadable(level.game)
-        with opened(entrant, game, seed, paths) as controller:
-            if memory.has_hung:
-                controller.configure(timeout_s=memory.timeout_s(entrant.settings["timeout_s"]))
-            meter = CoreMeter()
-            _play(controller, state, allowance_ms(entrant.budget_ms), experiment.conditions.disqualify, outcome, codes)
-    except Exception as error:  # a controller's fault costs it one episode
-        _note_error(outcome, error)
-        if meter is None and isinstance(error, AgentError):
-            memory.note_load_failure(level.game, error)
-    outcome.ticks = len(codes)
-    outcome.iterations = min(outcome.iterations, MAX_COUNT)
-    outcome.simulated_ticks = min(outcome.simulated_ticks, MAX_COUNT)
-    outcome.actions = "".join(ACTION_SYMBOLS[code] for code in codes)
-    outcome.slowest_ms = round(outcome.slowest_ms, 2)
-    outcome.seconds = round(time.perf_counter() - began, 4)
-    if meter:
-        memory.note_moves(outcome.slowest_ms, outcome.error)
-        if entrant.thinks_by_the_clock and codes:
-            is_this_thread = entrant.is_built_in and entrant.settings.get("threads", 1) == 1
-            outcome.cpu_share = meter.share() if is_this_thread else probed_share()
-    return outcome
-
-
-def _note_error(outcome: Outcome, error: Exception) -> None:
-    if isinstance(error, AgentTimeout):
-        outcome.status, outcome.overruns = "overrun", outcome.overruns + 1
-    if isinstance(error, AgentError):
-        summary, details = error.summary, error.traceback
-    else:
-        summary, details = f"{type(error).__name__}: {error}", traceback.format_exc()
-    outcome.error, outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
+def paired(outcomes: Sequence[Outcome]) -> Outcome:
+    """The outcomes of a match as one, which is stored whole or not at all."""
+    first, *rest = outcomes
+    first.second = rest[0] if rest else None
+    return first
 
 
 def allowance_ms(budget_ms: float | None) -> float:
@@ -134,21 +82,154 @@ def allowance_ms(budget_ms: float | None) -> float:
     return float("inf") if budget_ms is None else max(budget_ms * OVERRUN_SHARE, budget_ms + OVERRUN_SLACK_MS)
 
 
-def _play(
-    controller: Controller[Any], state: State, allowed_ms: float, disqualify: bool, outcome: Outcome, codes: list[int]
-) -> None:
-    """Fill in `outcome` and `codes` move by move, so that they hold what was played before an exception."""
-    code_of = state.game.codes
-    for tick, decision, elapsed_ms in play_episode(state, controller.decide):
-        if elapsed_ms > outcome.slowest_ms:
-            outcome.slowest_ms = elapsed_ms
-        if elapsed_ms > allowed_ms:
+class EpisodePlayer:
+    """One controller in one game. Its fault costs it that episode, and from then on it plays NIL."""
+
+    def __init__(self, experiment: Experiment, number: int, game: Game) -> None:
+        self._level, self.entrant, _, seed = experiment.episode(number)
+        self.side = experiment.schedule.fixture(number).player
+        self._game = game.side(self.side)
+        self._seed = nth_seed(self.side, "side", seed) if game.is_joint else seed  # or copies would mirror each other
+        self.outcome, self.has_failed = Outcome(number), False
+        self._codes: list[int] = []
+        self._allowed_ms, self._disqualifies = allowance_ms(self.entrant.budget_ms), experiment.conditions.disqualify
+        memories = experiment.failures if self.entrant.is_submission else {}
+        self._memory = memories.setdefault(self.entrant.label, FailureMemory())
+        self._attached = experiment.attached(self.entrant, game)
+        self._stamps = [each.stamps() for each in self._attached.values()]
+        self._paths: Mapping[str, str] = {}
+        self._controller: Controller[Any] | None = None
+
+    @property
+    def was_edited(self) -> bool:
+        return self._stamps != [each.stamps() for each in self._attached.values()]
+
+    @property
+    def is_in_this_thread(self) -> bool:
+        return self.entrant.is_built_in and self.entrant.settings.get("threads", 1) == 1
+
+    def open(self, stack: contextlib.ExitStack, copied: bool) -> None:
+        try:
+            if self.entrant.error:
+                raise RollscopeError(self.entrant.error)
+            self._paths = stack.enter_context(on_disk(self._attached, copied))
+        except RollscopeError as error:
+            if not self.entrant.is_submission:
+                raise
+            summary, _, details = str(error).partition("\n\n")
+            self._stop("crash", summary, details)
+            return
+        try:
+            self._memory.check_loadable(self._level.game)
+            controller = stack.enter_context(opened(self.entrant, self._game, self._seed, self._paths))
+            if self._memory.has_hung:
+                controller.configure(timeout_s=self._memory.timeout_s(self.entrant.settings["timeout_s"]))
+            self._controller = controller
+        except Exception as error:
+            self.fail(error)
+            if isinstance(error, AgentError):
+                self._memory.note_load_failure(self._level.game, error)
+
+    def decide(self, state: State) -> Decision:
+        if self._controller and not self.has_failed:
+            try:
+                return self._controller.decide(state)
+            except Exception as error:
+                self.fail(error)
+        return Decision(Action.NIL)
+
+    def time(self, move: Move) -> None:
+        outcome = self.outcome
+        if self.has_failed:
+            return
+        if move.elapsed_ms > outcome.slowest_ms:
+            outcome.slowest_ms = move.elapsed_ms
+        if move.elapsed_ms > self._allowed_ms:
             outcome.overruns += 1
-            if disqualify:
-                outcome.status = "overrun"
-                outcome.error = f"The move at tick {tick} took {elapsed_ms:.1f} ms; {allowed_ms:g} are allowed."
-                return
-        outcome.iterations += int(decision.iterations)
-        outcome.simulated_ticks += int(decision.simulated_ticks)
-        codes.append(code_of[decision.action])
-    outcome.status, outcome.score = state.status, operator.index(state.score)  # which may be NumPy's
+            if self._disqualifies:
+                took = f"The move at tick {move.tick} took {move.elapsed_ms:.1f} ms"
+                self._stop("overrun", f"{took}; {self._allowed_ms:g} are allowed.")
+
+    def count(self, decision: Decision) -> None:
+        self.outcome.iterations += int(decision.iterations)
+        self.outcome.simulated_ticks += int(decision.simulated_ticks)
+        self._codes.append(self._game.codes[decision.action])
+
+    def fail(self, error: Exception) -> None:
+        is_hang = isinstance(error, AgentTimeout)
+        self.outcome.overruns += is_hang
+        if isinstance(error, AgentError):
+            self._stop("overrun" if is_hang else "crash", error.summary, error.traceback)
+        else:
+            self._stop("crash", f"{type(error).__name__}: {error}", traceback.format_exc())
+
+    def note_time(self, seconds: float, measure_share: Callable[[], float]) -> None:
+        outcome = self.outcome
+        outcome.slowest_ms, outcome.seconds = round(outcome.slowest_ms, 2), round(seconds, 4)
+        if self._controller:
+            self._memory.note_moves(outcome.slowest_ms, outcome.error)
+            if self.entrant.thinks_by_the_clock and self._codes:
+                outcome.cpu_share = measure_share()
+
+    def conclude(self) -> Outcome:
+        outcome, entrant, paths = self.outcome, self.entrant, self._paths
+        outcome.ticks, outcome.actions = len(self._codes), "".join(ACTION_SYMBOLS[code] for code in self._codes)
+        outcome.iterations = min(outcome.iterations, MAX_COUNT)
+        outcome.simulated_ticks = min(outcome.simulated_ticks, MAX_COUNT)
+        is_copy = AGENT in paths and self._attached[AGENT].is_copy(paths[AGENT])
+        if entrant.is_submission:
+            details = for_its_author(outcome.traceback, paths[AGENT]) if is_copy else outcome.traceback
+            outcome.error, outcome.traceback = (for_its_author(t, entrant.name) for t in (outcome.error, details))
+        elif is_copy and any(name in outcome.error for name in _MISSING_FILE):
+            raise RollscopeError(
+                f"{outcome.error}\nIt was playing from a copy, since its own files were edited or are not on the "
+                "worker. What it lacks may not be its fault, so the run stopped, and this is not stored as a crash."
+            )
+        return outcome
+
+    def _stop(self, status: str, summary: str, details: str = "") -> None:
+        self.has_failed, self.outcome.status = True, status
+        self.outcome.error, self.outcome.traceback = summary[:MAX_ERROR_CHARACTERS], details[-MAX_ERROR_CHARACTERS:]
+
+
+def _play(experiment: Experiment, numbers: Sequence[int], copied: bool) -> list[EpisodePlayer]:
+    level, _, _, seed = experiment.episode(numbers[0])
+    game = load_cached(level.source)
+    players = [EpisodePlayer(experiment, number, game) for number in numbers]
+    state, began = game.start(seed), time.perf_counter()
+    with contextlib.ExitStack() as stack:
+        for player in players:
+            player.open(stack, copied)
+        meter = CoreMeter()
+        try:
+            _play_out(state, players)
+        except Exception as error:  # of a game that is written in Python, or of a move that is no action
+            for player in players:
+                if not player.has_failed:
+                    player.fail(error)
+    measure_share = meter.share if all(player.is_in_this_thread for player in players) else probed_share
+    for player in players:
+        player.note_time(time.perf_counter() - began, measure_share)
+    return players
+
+
+def _play_out(state: State, players: list[EpisodePlayer]) -> None:
+    """A player who fails forfeits the game to a rival, which then has no score. A partner plays on alone."""
+    playing = [player for player in players if not player.has_failed]
+    enough = 1 if state.game.is_cooperative else len(players)
+    for played in play_episode(state, *(each.decide for each in players)) if len(playing) >= enough else ():
+        moves = (played,) if isinstance(played, Move) else played
+        for player in playing:
+            player.time(moves[player.side])
+        counted = [player for player in playing if not player.has_failed]
+        if len(counted) >= enough:
+            for player in playing:
+                player.count(moves[player.side].decision)
+        if len(playing := counted) < enough:
+            break
+    for player in playing:
+        if len(playing) < enough:
+            player.outcome.status = "win"
+        else:
+            player.outcome.status = state.outcomes[player.side]
+            player.outcome.score = operator.index(state.scores[player.side])  # which may be NumPy's

@@ -24,6 +24,7 @@ from ..level_lists import expand_levels
 from .attachments import Attachment
 from .entrants import AGENT, Entrant, entrants_for, shipped_role, with_files
 from .failures import FailureMemory
+from .pairing import Schedule
 from .pools import usable_cores
 from .request import BUDGETS, WEIGHTS, Conditions, Request
 
@@ -35,6 +36,7 @@ class ExperimentLevel:
     game: str  # what the tables call it: its name, or its path where two games share a name
     identity: str
     source: GameSource
+    players: int = 1
 
     @property
     def key(self) -> tuple[str, str]:
@@ -50,10 +52,7 @@ class Episode(NamedTuple):
 
 @dataclass(frozen=True)
 class Experiment:
-    """Episodes are numbered with the controller changing fastest, then the game, the level and the repeat.
-
-    So a run that is stopped early has played about as much of every cell.
-    """
+    """Its `schedule` numbers the episodes so that a run that is stopped early has played about as much of each cell."""
 
     levels: tuple[ExperimentLevel, ...]
     entrants: tuple[Entrant, ...]
@@ -63,9 +62,19 @@ class Experiment:
     left_out: tuple[str, ...] = field(default=(), compare=False)  # what a folder of agents holds besides them
     failures: dict[str, FailureMemory] = field(default_factory=dict, compare=False, repr=False)  # each worker's own
 
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(len(self.levels), len(self.entrants), self.players)
+
+    @property
+    def players(self) -> int:
+        """With two, it is a round robin."""
+        return self.levels[0].players if self.levels else 1
+
     @property
     def shape(self) -> tuple[int, int, int]:
-        return self.conditions.repeats, len(self.levels), len(self.entrants)
+        """A controller's episodes on a level, the levels, and the controllers."""
+        return self.conditions.repeats * self.schedule.opponents * self.players, len(self.levels), len(self.entrants)
 
     @property
     def size(self) -> int:
@@ -99,8 +108,7 @@ class Experiment:
         return positions
 
     def episode(self, number: int) -> Episode:
-        rest, entrant = divmod(number, len(self.entrants))
-        repeat, position = divmod(rest, len(self.levels))
+        repeat, position, entrant, _, _ = self.schedule.fixture(number)
         source = self.levels[position].source
         seed = episode_seed(self.conditions.seed, source.name, source.level, repeat)
         return Episode(self.levels[position], self.entrants[entrant], repeat, seed)
@@ -118,8 +126,8 @@ class Experiment:
         A submission is not tried, since its failure is a result.
         """
         tried = set()
-        for name, positions in self.games.items():
-            game = load_source(self.levels[positions[0]].source)
+        for (name, positions), player in itertools.product(self.games.items(), range(self.players)):
+            game = load_source(self.levels[positions[0]].source).side(player)
             for entrant in self.entrants:
                 if entrant.is_submission or (not entrant.is_built_in and (entrant.label, game.capabilities) in tried):
                     continue  # each try of a user's agent takes a process
@@ -128,7 +136,8 @@ class Experiment:
                     with on_disk(self.attached(entrant, game)) as paths, opened(entrant, game, 0, paths):
                         pass
                 except RollscopeError as error:
-                    raise RollscopeError(f"{entrant.label} cannot play {name}. {error}") from None
+                    side = f" as player {player}" if self.players > 1 else ""
+                    raise RollscopeError(f"{entrant.label} cannot play {name}{side}. {error}") from None
 
 
 @contextlib.contextmanager
@@ -185,10 +194,15 @@ def _levels(request: Request) -> tuple[ExperimentLevel, ...]:
     for typed, location in zip(request.games, locations, strict=True):
         wanted = expand_levels(request.levels, list_levels(location) or [0])
         games = [load_game(location, level) for level in wanted]
-        games[0].require_one_player("An experiment")
-        by_game.append([ExperimentLevel(g.name if names[g.name] <= 1 else typed, g.identity, g.source) for g in games])
+        title = games[0].name if names[games[0].name] <= 1 else typed
+        by_game.append([ExperimentLevel(title, game.identity, game.source, game.players) for game in games])
     levels = tuple(level for row in itertools.zip_longest(*by_game) for level in row if level is not None)
     _refuse_duplicates([f"Level {level.source.level} of {level.game}" for level in levels])
+    if len(examples := {level.players: level.game for level in reversed(levels)}) > 1:
+        raise RollscopeError(
+            f"{examples[1]} has one player and {examples[2]} has two, and their results cannot be added up. "
+            "Play them in separate experiments."
+        )
     return levels
 
 

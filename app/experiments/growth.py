@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from .experiment import Experiment
+from .pairing import Fixture, Schedule
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Numbering:
 
     def present(self, number: int, experiment: Experiment) -> int | None:
         """The number that an episode has in `experiment`."""
-        rest, controller = divmod(number, len(self.controllers))
-        repeat, level = divmod(rest, len(self.levels))
-        column, (_, levels, controllers) = self.controllers[controller], experiment.shape
-        return None if column is None else (repeat * levels + self.levels[level]) * controllers + column
+        old = Schedule(len(self.levels), len(self.controllers), experiment.players).fixture(number)
+        controller, opponent = self.controllers[old.controller], self.controllers[old.opponent]
+        if controller is None or opponent is None or (controller == opponent and experiment.schedule.has_rivals):
+            return None
+        return experiment.schedule.number(Fixture(old.repeat, self.levels[old.level], controller, opponent, old.player))

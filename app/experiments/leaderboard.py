@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ class LeaderboardRow:
     relative_score: float  # from 0 for the lowest mean score in every game to 1 for the highest in every game
     error: str = ""  # its first
     rank: int = 0
+    rating: statistics.Interval | None = None  # in a round robin
 
     @property
     def win_rate(self) -> statistics.Interval:
@@ -37,7 +38,8 @@ class LeaderboardRow:
         if not self.games:
             return (-math.inf,)
         score = -math.inf if math.isnan(self.relative_score) else round(self.relative_score, 9)
-        return self.wins / self.games, -self.crashes / self.games, score
+        rating = round(self.rating.value, 2) if self.rating else 0.0
+        return rating, self.wins / self.games, -self.crashes / self.games, score
 
 
 def ranked(standings: Sequence[LeaderboardRow]) -> list[LeaderboardRow]:
@@ -47,8 +49,10 @@ def ranked(standings: Sequence[LeaderboardRow]) -> list[LeaderboardRow]:
     return sorted(placed, key=lambda standing: standing.rank)
 
 
-def standings_of(results: ExperimentResults, cube: np.ndarray, summary: Summary) -> list[LeaderboardRow]:
-    """From one-player games, in the order of the controllers."""
+def standings_of(
+    results: ExperimentResults, cube: np.ndarray, summary: Summary, ratings: Sequence[statistics.Interval] = ()
+) -> list[LeaderboardRow]:
+    """In the order of the controllers."""
     relative = np.mean([_relative_scores(cells) for cells in summary.cells.values()], axis=0)
     numbers = np.arange(cube.size).reshape(cube.shape)
     standings = []
@@ -57,15 +61,20 @@ def standings_of(results: ExperimentResults, cube: np.ndarray, summary: Summary)
         error = results.outcome(int(failed[0])).error if len(failed) else ""
         score = math.nan if math.isnan(cell.score) else float(relative[column])
         counts = cell.wins, cell.episodes, cell.crashes + cell.disqualified, cell.disqualified
-        standings.append(LeaderboardRow(label, *counts, cell.score, score, error))
+        rating = ratings[column] if ratings else None
+        standings.append(LeaderboardRow(label, *counts, cell.score, score, error, rating=rating))
     return standings
 
 
-def leaderboard_table(standings: Iterable[LeaderboardRow]) -> TextTable:
-    header = ("Rank", "Controller", "Wins", "Games", "Win % (95%)", "Crashes", "Score", "Relative", "First error")
+def leaderboard_table(standings: Sequence[LeaderboardRow]) -> TextTable:
+    is_rated = any(each.rating for each in standings)
+    header = ("Rank", "Controller", *["Rating (95%)"] * is_rated, "Wins", "Games", "Win % (95%)", "Crashes")
+    header += ("Score", "Relative", "First error")
     rows = [
         (
-            *(str(each.rank), each.controller, f"{each.wins:,}", f"{each.games:,}"),
+            *(str(each.rank), each.controller),
+            *([with_interval(each.rating, 1, 0)] if each.rating else []),
+            *(f"{each.wins:,}", f"{each.games:,}"),
             *(with_interval(each.win_rate, 100, 0), f"{each.crashes:,}"),
             *(number(each.score), number(each.relative_score, 2)),
             each.error if len(each.error) <= LONGEST_ERROR else f"{each.error[: LONGEST_ERROR - 1]}…",
@@ -73,9 +82,11 @@ def leaderboard_table(standings: Iterable[LeaderboardRow]) -> TextTable:
         for each in standings
     ]
     note = (
-        "Ranked by wins, then fewer crashes, then relative score, which is 1 for the best mean score in every game and "
-        "0 for the worst. Crashes count every game that was not finished, hangs included."
+        f"Ranked by {'rating, then ' * is_rated}wins, then fewer crashes, then relative score, which is 1 for the best "
+        "mean score in every game and 0 for the worst. Crashes count every game that was not finished, hangs included."
     )
+    if is_rated:
+        note += " Ratings are Bradley-Terry's, on Elo's scale. A match that both win or both lose is a draw."
     return TextTable("Leaderboard", header, rows, 2, note, ends_in_text=True)
 
 

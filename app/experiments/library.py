@@ -35,6 +35,7 @@ class Results:
         self.levels: Rows = tables["levels"]
         self.leaderboard: Rows = tables["leaderboard"]
         self.comparisons: Rows = tables["comparisons"]
+        self.cross_table: Rows = tables.get("cross-table", [])
 
     def __repr__(self) -> str:
         return f"<Results in {self.folder}: {self._lead}>"

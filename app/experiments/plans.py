@@ -59,6 +59,7 @@ def experiment_from(record: dict[str, Any], path: Path) -> tuple[Experiment, lis
         stored = FORMAT.load(record, _ExperimentRecord)
         experiment = Experiment(stored.levels, stored.controllers, changed(Conditions(), stored.conditions))
         require(0 < experiment.size <= MAX_EPISODES, f"it has {experiment.size:,} episodes")
+        require({level.players for level in stored.levels} in ({1}, {2}), "its numbers of players are wrong")
         require(all(each.fits(experiment) for each in stored.earlier_plans), "its earlier plans do not fit it")
     return experiment, list(stored.earlier_plans)
 
@@ -74,6 +75,8 @@ def why_not_part(stored: Experiment, wanted: Experiment, record: dict[str, Any],
             return f"it has {name} = {spelled(value)}, not {spelled(asked)}"
     if not stored.games.keys() <= wanted.games.keys():
         return f"its games are {', '.join(stored.games)}"
+    if stored.players > 1 and len(stored.entrants) == 1 < len(wanted.entrants) and not redone:
+        return f"in it {stored.entrants[0].label} plays a copy of itself, which is no part of a round robin"
     levels = {level.key: level for level in wanted.levels}
     for old in stored.levels:
         if old.key not in levels:

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .experiment import Experiment
 from .leaderboard import LeaderboardRow
 from .results import setting_columns
+from .round_robin import RESULTS, CrossTable
 from .summary import Cell, Comparison, Summary
 
 ALL_GAMES = "all games"
@@ -18,6 +21,7 @@ _STANDING = (
     *("rank", "controller", "wins", "games", "crashes", "timeouts", "win_rate", "win_rate_low", "win_rate_high"),
     *("score", "relative_score", "error"),
 )
+_RATING = ("rating", "rating_low", "rating_high")
 
 
 class Records(NamedTuple):
@@ -48,10 +52,19 @@ def level_records(experiment: Experiment, levels: dict[tuple[str, str], list[Cel
 
 def leaderboard_records(experiment: Experiment, standings: Sequence[LeaderboardRow]) -> Records:
     rows = [
-        (s.rank, s.controller, s.wins, s.games, s.crashes, s.timeouts, *s.win_rate, s.score, s.relative_score, s.error)
+        (
+            *(s.rank, s.controller, s.wins, s.games, s.crashes, s.timeouts, *s.win_rate),
+            *(s.score, s.relative_score, s.error, *(s.rating or ())),
+        )
         for s in standings
     ]
-    return _with_settings(experiment, _STANDING, rows)
+    return _with_settings(experiment, _STANDING + (_RATING if any(s.rating for s in standings) else ()), rows)
+
+
+def cross_records(table: CrossTable) -> Records:
+    pairs = np.argwhere(table.counts.any(axis=2)).tolist()
+    rows = [(table.controllers[a], table.controllers[b], *table.counts[a, b].tolist()) for a, b in pairs]
+    return Records(("controller", "opponent", *RESULTS), rows)
 
 
 def comparison_records(comparisons: Sequence[Comparison]) -> Records:

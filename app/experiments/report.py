@@ -1,6 +1,7 @@
 """The tables of an experiment, and the files that hold them."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,12 +20,14 @@ from .outputs import write_csv, write_text
 from .records import ALL_GAMES, Records
 from .request import spelled
 from .results import ExperimentResults
+from .round_robin import CrossTable
 from .student_pages import write_pages
 from .summary import Cell, Comparison, Summary, cells_by_level, compare, summarise
 
 MAX_COMPARISONS_SHOWN = 60  # in a table; comparisons.csv has them all
 MAX_NAMES_LISTED = 30
 MAX_LEVEL_ROWS_PRINTED = 60  # at the terminal
+MAX_CROSS_TABLE_PRINTED = 12  # controllers
 
 _CELL_HEADER = ("Games", "Win % (95%)", "Score", "Iterations", "Sim. ticks", "Crashes", "Overruns")
 
@@ -43,12 +46,14 @@ class ExperimentReport:
     by_level: TextTable | None
     ranking: TextTable | None
     comparison_tables: list[TextTable | None]
+    matches: CrossTable | None  # of a round robin
+    cross_table: TextTable | None
 
     @property
     def tables(self) -> list[TextTable]:
         results = [results_table(self.summary), self.by_level]
-        if self.experiment.is_class:
-            results.insert(0, self.leaderboard)
+        if self.experiment.is_class or self.matches:
+            results[:0] = self.leaderboard, self.cross_table
         elif len(self.standings) > 1:
             results.append(self.ranking or self.leaderboard)
         return [table for table in (*results, *self.comparison_tables) if table]
@@ -56,11 +61,9 @@ class ExperimentReport:
     @property
     def printed_tables(self) -> list[TextTable]:
         """Those that are worth a terminal's space."""
-        if self.experiment.is_class:
-            return [self.leaderboard]
-        return [
-            table for table in self.tables if table is not self.by_level or len(table.rows) <= MAX_LEVEL_ROWS_PRINTED
-        ]
+        tables = [self.leaderboard, self.cross_table] if self.experiment.is_class else self.tables
+        limits = {id(self.by_level): MAX_LEVEL_ROWS_PRINTED, id(self.cross_table): MAX_CROSS_TABLE_PRINTED}
+        return [table for table in tables if table and len(table.rows) <= limits.get(id(table), math.inf)]
 
     def records(self) -> dict[str, Records]:
         """By the stem of the CSV file."""
@@ -69,18 +72,20 @@ class ExperimentReport:
             "levels": records.level_records(self.experiment, self.levels),
             "leaderboard": records.leaderboard_records(self.experiment, self.standings),
             "comparisons": records.comparison_records(self.comparisons),
-        }
+        } | ({"cross-table": records.cross_records(self.matches)} if self.matches else {})
 
 
 def make_report(results: ExperimentResults) -> ExperimentReport:
     experiment, cube = results.experiment, results.cube.copy()  # a run may be adding to it
     summary = summarise(experiment, cube)
-    standings = ranked(standings_of(results, cube, summary))
+    matches = CrossTable.of(experiment, cube) if experiment.players > 1 else None
+    ratings = matches.ratings() if matches and experiment.schedule.has_rivals else ()
+    standings = ranked(standings_of(results, cube, summary, ratings))
     warning = " ".join(filter(None, (describe_load(summary.controllers, cube), _describe_mixing(results))))
     lead = f"{describe_results(results)} {warning}".strip()
     levels, comparisons = cells_by_level(experiment, cube), _comparisons(experiment, cube)
     order = [each.controller for each in standings] if experiment.is_class else summary.controllers
-    fits_formula_1 = 1 < len(standings) <= len(statistics.FORMULA_1) and not experiment.is_class
+    fits_formula_1 = 1 < len(standings) <= len(statistics.FORMULA_1) and not (experiment.is_class or matches)
     return ExperimentReport(
         *(experiment, lead, warning, summary, levels, standings, comparisons),
         charts=charts_of(summary, order),
@@ -88,6 +93,8 @@ def make_report(results: ExperimentResults) -> ExperimentReport:
         by_level=_levels_table(summary.controllers, levels) if len(levels) > len(summary.cells) else None,
         ranking=ranking_table(summary) if fits_formula_1 else None,
         comparison_tables=_comparison_tables(comparisons),
+        matches=matches,
+        cross_table=matches.as_text([each.controller for each in standings]) if matches else None,
     )
 
 
@@ -99,7 +106,7 @@ def write_report(results: ExperimentResults) -> ExperimentReport:
     for stem, table in report.records().items():
         write_csv(folder / f"{stem}.csv", *table)
     if results.experiment.is_class:
-        write_pages(results, report.summary, report.standings, report.lead)
+        write_pages(results, report.summary, report.standings, report.lead, report.cross_table)
     tables = report.tables
     write_text(folder / "tables.tex", latex_page(tables))
     figures = draw_summary(report.charts, folder)
@@ -119,7 +126,9 @@ def describe_results(results: ExperimentResults) -> str:
         budget += f"{allowance_ms(conditions.budget_ms):g} ms)"
     levels = ", ".join(dict.fromkeys(level.source.level for level in experiment.levels))
     played = f"{experiment.size:,}" if results.is_complete else f"{results.played:,} of {experiment.size:,}"
-    lead = f"{played} episodes. Levels: {levels}. Repeats: {conditions.repeats:,}. Seed: {conditions.seed}. {budget}."
+    sides = ", two in each match" if experiment.players > 1 else ""
+    lead = f"{played} episodes{sides}. Levels: {levels}. Repeats: {conditions.repeats:,}. Seed: {conditions.seed}."
+    lead += f" {budget}."
     return lead if results.versions == [VERSION] else f"{lead} Played by Rollscope {' and '.join(results.versions)}."
 
 
@@ -198,7 +207,12 @@ def _comparison_table(title: str, comparisons: list[Comparison], note: str) -> T
 
 
 def _comparisons(experiment: Experiment, cube: np.ndarray) -> list[Comparison]:
-    """A class has too many pairs to test them all, so each submission is compared with each baseline."""
+    """A class has too many pairs to test them all, so each submission is compared with each baseline.
+
+    In a round robin no two controllers play the same games, so there is nothing to pair.
+    """
+    if experiment.players > 1:
+        return []
     if not experiment.is_class:
         return compare(experiment, cube)
     submitted, baselines = ([e.label for e in experiment.entrants if e.is_submission == each] for each in (True, False))

@@ -1,7 +1,7 @@
 """A folder of results.
 
-`journal.jsonl` holds the results: one line for each episode, appended as it ends. `episodes.csv` follows it and is made
-again from it, so a kill between the two, or a spreadsheet that saves over the CSV, loses nothing.
+`journal.jsonl` holds the results: one line for each episode or match, appended as it ends. `episodes.csv` follows it
+and is made again from it, so a kill between the two, or a spreadsheet that saves over the CSV, loses nothing.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 
-from ...engine import Game, GameSource, RollscopeError, load_source
+from ...engine import Action, Game, GameSource, RollscopeError, load_source
 from ...engine.errors import unknown
 from ...engine.files import read_text
 from ...engine.recording import Recording
@@ -35,13 +35,14 @@ from .request import Request
 RECORD, JOURNAL, EPISODES = "experiment.json", "journal.jsonl", "episodes.csv"
 REPORT_FILES = ("summary.csv", "comparisons.csv", "report.md", "tables.tex", "win-rates*.png", "scores*.png")
 FILES_SINCE_FORMAT_3 = (
-    *("levels.csv", "leaderboard.csv", "leaderboard.html", "students/*/index.html"),
+    *("levels.csv", "leaderboard.csv", "leaderboard.html", "cross-table.csv", "students/*/index.html"),
     *("win-rates*.svg", "win-rates*.pdf", "scores*.svg", "scores*.pdf"),
 )
 COLUMNS = (
     *("game", "level", "controller", "seed", "status", "score", "ticks", "iterations", "simulated_ticks"),
     *("crashed", "overruns", "slowest_ms", "error", "repeat", "episode", "cpu_share"),
 )
+MATCH_COLUMNS = ("player", "opponent", "opponent_status", "opponent_score", "opponent_episode")
 WIN, LOSS, CRASH, OVERRUN = range(1, 1 + len(STATUSES))  # 0 is an episode that has not been played
 FIGURES = np.dtype(
     [
@@ -124,7 +125,7 @@ class ExperimentResults:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (*COLUMNS, *setting_columns(self.experiment))
+        return (*COLUMNS, *(MATCH_COLUMNS if self.experiment.players > 1 else ()), *setting_columns(self.experiment))
 
     @property
     def is_complete(self) -> bool:
@@ -132,12 +133,13 @@ class ExperimentResults:
 
     @property
     def cube(self) -> np.ndarray:
-        """`figures` as [repeat, level, controller]."""
+        """`figures` as [repeat, level, controller]. In a round robin each side and opponent is a repeat of its own."""
         return self.figures.reshape(self.experiment.shape)
 
     def missing(self) -> Iterator[int]:
-        status = self.figures["status"]
-        return (number for number in range(len(status)) if not status[number])
+        """Of a match, only player 0's episode is given."""
+        status, schedule = self.figures["status"], self.experiment.schedule
+        return (number for number in range(len(status)) if not status[number] and not schedule.fixture(number).player)
 
     def outcome(self, number: int) -> Outcome:
         if not 0 <= number < len(self.figures) or not self.figures["status"][number]:
@@ -163,18 +165,25 @@ class ExperimentResults:
             f"episode {first.episode}.\n{first.error}\n{first.traceback}"
         )
 
-    def recording(self, number: int) -> Recording:
-        """An episode played again from its seed and actions, and checked against its result."""
-        outcome = self.outcome(number)
-        level, entrant, _, seed = self.experiment.episode(number)
-        game = self._game_with_images(level.source)
-        if outcome.actions.strip(ACTION_SYMBOLS[: len(game.all_actions)]):
-            raise damaged(self.folder / JOURNAL)
-        player = entrant.label if entrant.is_submission else entrant.name
-        recording = Recording.of_actions(game, seed, map(ACTION_SYMBOLS.index, outcome.actions), player)
-        end = recording.branch
-        is_exact = outcome.score is None or (end.status, end.score) == (outcome.status, outcome.score)
-        if not is_exact or end.ticks != outcome.ticks:
+    def recording(self, number: int, hide_classmate: bool = False) -> Recording:
+        """An episode's game, played again from its seed and actions, and checked against its result."""
+        outcomes = [self.outcome(each) for each in self.experiment.schedule.match(number)]
+        level, _, _, seed = self.experiment.episode(number)
+        game, ticks = self._game_with_images(level.source), max(outcome.ticks for outcome in outcomes)
+        names, moves = [], []
+        for outcome in outcomes:
+            if outcome.actions.strip(ACTION_SYMBOLS[: len(game.all_actions)]):
+                raise damaged(self.folder / JOURNAL)
+            entrant = self.experiment.episode(outcome.episode).entrant
+            is_hidden = hide_classmate and outcome.episode != number
+            names.append(entrant.name if not entrant.is_submission else "opponent" if is_hidden else entrant.label)
+            actions = [game.all_actions[ACTION_SYMBOLS.index(symbol)] for symbol in outcome.actions]
+            moves.append(actions + [Action.NIL] * (ticks - outcome.ticks))  # after it failed
+        recording = Recording(game, seed)
+        for tick, move in enumerate(zip(*moves, strict=True)):
+            recording.play(tick, *((move, names) if game.is_joint else (move[0], names[0])))
+        results = zip(outcomes, recording.branch.results, strict=True)
+        if any(each.score is not None and (each.score, each.status) != result for each, result in results):
             raise RollscopeError(f"Episode {number} does not replay to its result. {JOURNAL} or {RECORD} was changed.")
         return recording
 
@@ -188,11 +197,11 @@ class ExperimentResults:
 
             def add(outcome: Outcome) -> None:
                 outcome.plan = len(self._earlier_plans)
-                line = json.dumps(vars(outcome), separators=(",", ":")).encode() + b"\n"
+                line = json.dumps(outcome, default=_as_stored, separators=(",", ":")).encode() + b"\n"
                 journal.append(line)
                 self._note(outcome, len(line))
                 journal.check()
-                self._append_row(outcome)
+                self._append_rows(outcome)
 
             yield add
 
@@ -210,6 +219,16 @@ class ExperimentResults:
         """Make `episodes.csv` afresh, in the order of the episodes' numbers, now or once it is no longer in use."""
         outputs.write(self.folder / EPISODES, self._replace_episodes)
 
+    def opposition(self, number: int) -> tuple[Any, ...]:
+        """An episode's values of MATCH_COLUMNS. In a one-player game there are none."""
+        if self.experiment.players == 1:
+            return ()
+        schedule = self.experiment.schedule
+        fixture, other = schedule.fixture(number), schedule.other_side(number)
+        status, score = self.figures[["status", "score"]][other].item()
+        label = self.experiment.entrants[fixture.opponent].label
+        return fixture.player, label, STATUSES[status - 1], None if np.isnan(score) else int(score), other
+
     def _write_record(self) -> None:
         write_record(self.folder / RECORD, self.record, FORMAT, can_wait=self._is_plan_stored)
         self._is_plan_stored = True
@@ -224,14 +243,14 @@ class ExperimentResults:
                     return load_source(source, path=path)
         return load_source(source)
 
-    def _append_row(self, outcome: Outcome) -> None:
+    def _append_rows(self, outcome: Outcome) -> None:
         """The file is closed between rows, so that a spreadsheet can open it."""
         path = self.folder / EPISODES
         if not outputs.is_waiting(path):
             with stopping_at(path):
                 try:
                     with path.open("a", encoding="utf-8", errors="replace", newline="") as table:
-                        csv.writer(table).writerow(map(cell, self._row(outcome)))
+                        csv.writer(table).writerows(map(cell, self._row(each)) for each in outcome.sides)
                 except PermissionError:
                     outputs.put_off(path, self._replace_episodes)
 
@@ -255,6 +274,7 @@ class ExperimentResults:
             repeat,
             outcome.episode,
             outcome.cpu_share,
+            *self.opposition(outcome.episode),
             *map(entrant.settings.get, self.experiment.swept_settings),
         )
 
@@ -271,42 +291,60 @@ class ExperimentResults:
                 else:
                     self._note(outcome, len(line))
 
-    def _note(self, outcome: Outcome, size: int) -> None:
-        score = np.nan if outcome.score is None else outcome.score
-        status = 1 + STATUSES.index(outcome.status)
-        counts = outcome.ticks, outcome.overruns, score, outcome.iterations, outcome.simulated_ticks
-        share = np.nan if outcome.cpu_share is None else outcome.cpu_share
-        self.figures[outcome.episode] = (status, *counts, outcome.seconds, share, self._journal_bytes)
+    def _note(self, line: Outcome, size: int) -> None:
+        for outcome in line.sides:
+            score = np.nan if outcome.score is None else outcome.score
+            status = 1 + STATUSES.index(outcome.status)
+            counts = outcome.ticks, outcome.overruns, score, outcome.iterations, outcome.simulated_ticks
+            share = np.nan if outcome.cpu_share is None else outcome.cpu_share
+            self.figures[outcome.episode] = (status, *counts, outcome.seconds, share, self._journal_bytes)
+            self.played += 1
         self._journal_bytes += size
-        self.played += 1
 
     def _outcome_at(self, journal: BinaryIO, number: int) -> Outcome:
         journal.seek(self.figures["offset"][number])
-        outcome = self._parse(journal.readline())
-        if outcome is None or outcome.episode != number:
-            raise damaged(self.folder / JOURNAL)
-        return outcome
+        line = self._parse(journal.readline())
+        for outcome in line.sides if line else ():
+            if outcome.episode == number:
+                return outcome
+        raise damaged(self.folder / JOURNAL)
 
-    def _parse(self, line: bytes) -> Outcome | None:
+    def _parse(self, text: bytes) -> Outcome | None:
         try:
-            outcome = msgspec.convert(json.loads(line), Outcome)
+            line = msgspec.convert(json.loads(text), Outcome)
         except DAMAGE:
             return None
-        if 0 <= outcome.plan < len(self._earlier_plans):
-            number = self._earlier_plans[outcome.plan].present(outcome.episode, self.experiment)
-            outcome.episode, outcome.plan = -1 if number is None else number, len(self._earlier_plans)
+        if 0 <= line.plan < len(self._earlier_plans):
+            for outcome in line.sides:
+                number = self._earlier_plans[line.plan].present(outcome.episode, self.experiment)
+                outcome.episode = -1 if number is None else number
+            line.plan = len(self._earlier_plans)
         is_sound = (
-            0 <= outcome.episode < len(self.figures)
-            and outcome.plan == len(self._earlier_plans)
-            and outcome.status in STATUSES
-            and (outcome.score is not None) == (outcome.status in ("win", "loss"))
-            and max(abs(outcome.score or 0), abs(outcome.iterations), abs(outcome.simulated_ticks)) < 2**63
-            and 0 <= outcome.overruns <= outcome.ticks + 1 == len(outcome.actions) + 1
-            and not outcome.actions.strip(ACTION_SYMBOLS)
+            0 <= line.episode < len(self.figures)
+            and line.plan == len(self._earlier_plans)
+            and tuple(outcome.episode for outcome in line.sides) == self.experiment.schedule.match(line.episode)
+            and all(_is_sound(outcome, may_be_forfeit=line.second is not None) for outcome in line.sides)
         )
-        return outcome if is_sound else None
+        return line if is_sound else None
+
+
+def _is_sound(outcome: Outcome, may_be_forfeit: bool) -> bool:
+    has_score = outcome.score is not None
+    return (
+        outcome.status in STATUSES
+        and (has_score == (outcome.status in ("win", "loss")) or (may_be_forfeit and outcome.status == "win"))
+        and max(abs(outcome.score or 0), abs(outcome.iterations), abs(outcome.simulated_ticks)) < 2**63
+        and 0 <= outcome.overruns <= outcome.ticks + 1 == len(outcome.actions) + 1
+        and not outcome.actions.strip(ACTION_SYMBOLS)
+    )
+
+
+def _as_stored(outcome: Outcome) -> dict[str, Any]:
+    return {name: value for name, value in vars(outcome).items() if name != "second" or value}
 
 
 def setting_columns(experiment: Experiment, taken: Collection[str] = ()) -> list[str]:
     """The headings of the swept settings. One that another column has, such as `iterations`, gets a prefix."""
-    return [f"setting_{name}" if name in {*taken, *COLUMNS} else name for name in experiment.swept_settings]
+    return [
+        f"setting_{name}" if name in {*taken, *COLUMNS, *MATCH_COLUMNS} else name for name in experiment.swept_settings
+    ]

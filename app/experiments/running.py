@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine import RollscopeError
 from . import outputs
-from .episodes import Outcome, run_episode
+from .episodes import Outcome, paired, run_episode
 from .folders import refusal
 from .machine import VERSION
 from .pace import StageProgress, TimeEstimator
@@ -31,7 +31,9 @@ def run(results: ExperimentResults, pool: Pool) -> Generator[StageProgress, None
             for arrival in arrivals:
                 if arrival is not None:
                     number, result = arrival
-                    add(Outcome(number, error=result.reason) if isinstance(result, Lost) else result)
+                    if isinstance(result, Lost):
+                        result = paired([Outcome(n, error=result.reason) for n in experiment.schedule.match(number)])
+                    add(result)
                 retries.attempt()
                 yield estimator.at(results.played)
     results.store_plan()
@@ -53,14 +55,17 @@ def _check_plays_alike(results: ExperimentResults, pool: Pool) -> Generator[Stag
     numbers = np.arange(experiment.size).reshape(experiment.shape)
     finished = np.isin(results.cube["status"], (WIN, LOSS))
     repeatable = []
-    for column, entrant in enumerate(experiment.entrants):
+    for column in range(len(experiment.entrants)):
         for levels in experiment.games.values():
             for number in numbers[:, levels, column][finished[:, levels, column]][:1].tolist():
                 try:
                     results.recording(number)
                 except RollscopeError:
                     raise differs(number) from None
-                repeatable += [number] if entrant.is_built_in and not entrant.thinks_by_the_clock else []
+                match = experiment.schedule.match(number)
+                playing = [experiment.episode(each).entrant for each in match]
+                if all(each.is_built_in and not each.thinks_by_the_clock for each in playing):
+                    repeatable.append(match[0])
     done = 0
     with contextlib.closing(pool.map(run_episode, experiment, repeatable)) as arrivals:
         for arrival in arrivals:

@@ -15,6 +15,7 @@ import numpy as np
 LEVEL = 0.05
 FORMULA_1 = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
 EXACT_RANKS_UP_TO = 100
+MEAN_RATING, ELO_SCALE = 1500.0, 400 / math.log(10)
 
 
 class Interval(NamedTuple):
@@ -106,6 +107,34 @@ def holm(p_values: Sequence[float]) -> list[float]:
     corrected = np.empty(len(order))
     corrected[order] = np.maximum.accumulate(np.asarray(p_values, float)[order] * np.arange(len(order), 0, -1))
     return np.minimum(corrected, 1.0).tolist()
+
+
+def bradley_terry(points: np.ndarray) -> list[Interval]:
+    """Ratings on Elo's scale, from the points that each row took from each column (Bradley and Terry, 1952).
+
+    They maximise the likelihood under P(i beats j) = 1 / (1 + 10^((r_j - r_i) / 400)). Everyone also has one draw,
+    shared among its opponents, which keeps a perfect record finite. The intervals are Wald's, about the mean rating.
+    """
+    from scipy import optimize, special
+
+    size = len(points)
+    points = (points + 0.5 / max(size - 1, 1)) * ~np.eye(size, dtype=bool)
+    games = points + points.T
+
+    def loss_and_gradient(strengths: np.ndarray) -> tuple[float, np.ndarray]:
+        leads, mean = strengths[:, None] - strengths, strengths.mean()  # the mean is held at 0
+        loss = size * mean**2 / 2 - (points * special.log_expit(leads)).sum()
+        return loss, mean + (games * special.expit(leads) - points).sum(axis=1)
+
+    def hessian(strengths: np.ndarray) -> np.ndarray:
+        chances = special.expit(strengths[:, None] - strengths)
+        weights = games * chances * chances.T
+        return np.diag(weights.sum(axis=1)) - weights + 1 / size
+
+    fit = optimize.minimize(loss_and_gradient, np.zeros(size), jac=True, hess=hessian, method="trust-exact", tol=1e-8)
+    errors = np.sqrt(np.maximum(np.diag(np.linalg.inv(hessian(fit.x))) - 1 / size, 0))
+    ratings, halves = MEAN_RATING + ELO_SCALE * fit.x, ELO_SCALE * special.ndtri(1 - LEVEL / 2) * errors
+    return [Interval(r, r - half, r + half) for r, half in zip(ratings.tolist(), halves.tolist(), strict=True)]
 
 
 def places(keys: Sequence[tuple[float, ...]]) -> list[int]:

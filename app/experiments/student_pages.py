@@ -17,7 +17,7 @@ import numpy as np
 from ...engine import RollscopeError
 from ...engine.recording import SUFFIX, save_recording
 from ..problems import counted
-from .documents import TextTable, html_page, number, printable
+from .documents import TextTable, html_page, number, printable, with_interval
 from .episodes import Outcome
 from .leaderboard import LeaderboardRow, leaderboard_table
 from .outputs import write_text
@@ -29,7 +29,13 @@ MOST_ERRORS = 10  # different ones, on a page
 LONGEST_FOLDER_NAME = 40
 
 
-def write_pages(results: ExperimentResults, summary: Summary, standings: Sequence[LeaderboardRow], lead: str) -> None:
+def write_pages(
+    results: ExperimentResults,
+    summary: Summary,
+    standings: Sequence[LeaderboardRow],
+    lead: str,
+    cross_table: TextTable | None,
+) -> None:
     links = {}
     for standing in standings:
         column = summary.controllers.index(standing.controller)
@@ -44,8 +50,8 @@ def write_pages(results: ExperimentResults, summary: Summary, standings: Sequenc
             ]
             write_text(results.folder / folder / PAGE, html_page(standing.controller, parts))
             links[standing.controller] = (folder / PAGE).as_posix()
-    board = leaderboard_table(standings).as_html(links)
-    write_text(results.folder / LEADERBOARD_PAGE, html_page("Leaderboard", [_paragraph(lead), board]))
+    tables = [table.as_html(links) for table in (leaderboard_table(standings), cross_table) if table]
+    write_text(results.folder / LEADERBOARD_PAGE, html_page("Leaderboard", [_paragraph(lead), *tables]))
 
 
 def folder_name(label: str) -> str:
@@ -74,7 +80,8 @@ def worst_episode(results: ExperimentResults, column: int) -> int | None:
 def _describe(standing: LeaderboardRow, field_size: int) -> str:
     crashes = f", and did not finish {standing.crashes:,}" if standing.crashes else ""
     games = counted(standing.games, "game")
-    return f"Rank {standing.rank:,} of {field_size:,}. Your agent won {standing.wins:,} of {games}{crashes}."
+    rating = f", with a rating of {with_interval(standing.rating, 1, 0)}" if standing.rating else ""
+    return f"Rank {standing.rank:,} of {field_size:,}{rating}. Your agent won {standing.wins:,} of {games}{crashes}."
 
 
 def _games_table(summary: Summary, column: int) -> TextTable:
@@ -118,7 +125,7 @@ def _worst_game(results: ExperimentResults, column: int, folder: Path) -> Iterat
     )
     yield _paragraph(f"That was {_place(results, episode)}. {ending}, after {counted(outcome.ticks, 'tick')}.")
     try:
-        save_recording(results.recording(episode).snapshot(), folder / WORST_GAME)
+        save_recording(results.recording(episode, hide_classmate=True).snapshot(), folder / WORST_GAME)
     except RollscopeError as error:
         yield _paragraph(f"It has no replay. {error}")
         return
@@ -129,7 +136,8 @@ def _worst_game(results: ExperimentResults, column: int, folder: Path) -> Iterat
 
 def _place(results: ExperimentResults, episode: int) -> str:
     level, _, _, seed = results.experiment.episode(episode)
-    return f"{level.game}, level {level.source.level}, seed {seed}"
+    side = f", as player {results.experiment.schedule.fixture(episode).player}" * (results.experiment.players > 1)
+    return f"{level.game}, level {level.source.level}, seed {seed}{side}"
 
 
 def _paragraph(text: str) -> str:

@@ -35,7 +35,7 @@ class Cell:
     def of(cls, figures: np.ndarray, entrant: Entrant) -> "Cell":
         played = figures[figures["status"] > 0]
         counts = np.bincount(played["status"], minlength=OVERRUN + 1).tolist()
-        finished = played[played["status"] <= LOSS]
+        finished = played[~np.isnan(played["score"])]
 
         def for_a_move(name: str) -> float:
             moves, count = int(played["ticks"].sum()), float(played[name].sum(dtype=float))

@@ -53,3 +53,12 @@ def played(game, text, seed=0):
     for move in moves(text):
         state.step(move)
     return state
+
+
+def duel_file(folder, name="duel", endings="Timeout limit=5 count_score=True"):
+    """The path of a game of a few ticks, with two levels, in which a coin is worth one point to either player."""
+    rules = RULES.replace("0,2", "0,1")
+    for number, level in enumerate(["wwwwwwwww\nwAc c cBw\nwwwwwwwww", "wwwwwww\nwA c Bw\nwc   cw\nwwwwwww"]):
+        (folder / f"{name}_lvl{number}.txt").write_text(level)
+    (folder / f"{name}.txt").write_text(duel("AB", rules, endings).source.rules)
+    return str(folder / f"{name}.txt")

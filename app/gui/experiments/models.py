@@ -156,7 +156,10 @@ class EpisodeModel(TextModel):
         levels = experiment.games[game] if game else slice(None)
         chosen[levels, slice(None) if controller is None else controller] = True
         numbers = self.numbers = np.flatnonzero((results.cube["status"] > 0) & chosen)
-        self.show_rows(self.HEADER, 4, len(numbers), lambda row: _episode_row(results, int(numbers[row])))
+        header, names = self.HEADER, 4
+        if experiment.players > 1:
+            header, names = (*header[:3], "Player", "Opponent", header[3], "Its result", *header[4:]), 7
+        self.show_rows(header, names, len(numbers), lambda row: _episode_row(results, int(numbers[row])))
 
 
 def _sort_key(text: str) -> tuple[int, float, str]:
@@ -190,4 +193,7 @@ def _episode_row(results: ExperimentResults, episode: int) -> tuple[str, ...]:
     status, ticks, overruns, score, iterations, simulated_ticks, *_ = results.figures[episode].item()
     paces = (number(count / ticks, 0) if count and ticks else "" for count in (iterations, simulated_ticks))
     names = (level.game, level.source.level, entrant.label, STATUSES[status - 1])
+    if opposition := results.opposition(episode):
+        player, opponent, its_status, _, _ = opposition
+        names = (*names[:3], str(player), opponent, names[3], its_status)
     return (*names, number(score, 0), f"{ticks:,}", *paces, f"{overruns:,}", str(seed), str(episode))

@@ -14,10 +14,12 @@ from .models import EpisodeModel, GridModel, SortableModel, TextModel
 
 NOTHING_YET = "Choose games and controllers, then press Run. The table fills as the games end."
 GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
+ONE_PLAYER_ONLY = ("Formula 1", "Overall", "By game")
 ROWS_MEASURED = 50  # to find a column's width
 WIDEST_COLUMN = 320
 NEEDS = {  # the tables beside the grid, with why each may be missing
     "Leaderboard": "",
+    "Cross table": "",
     "Levels": "This needs a game with more than one level.",
     "Formula 1": "Formula-1 points are for two to ten controllers. A folder of agents has the leaderboard.",
     "Overall": "This needs two games and two controllers. A folder's agents are compared only with those outside it.",
@@ -103,14 +105,18 @@ class ResultsView(QSplitter):
         self.episodes.view.activated.connect(self._choose)
         self.others = {title: SortableTable() for title in NEEDS}
         self.leaderboard = self.others["Leaderboard"]
-        self.leaderboard.view.clicked.connect(self._filter_by_standing)
+        self.cross_table = self.others["Cross table"]
+        for table in (self.leaderboard, self.cross_table):
+            table.view.clicked.connect(self._filter_by_standing)
         self.charts = {"Wins": ChartView(), "Scores": ChartView()}
 
         self._pages: dict[QWidget, Page] = {t: Page(t, NOTHING_YET) for t in (self.grid, *self.others.values())}
         self._pages |= {chart: Page(scrolling(chart), NOTHING_YET) for chart in self.charts.values()}
         self._summaries = Panel("Results", self._pages[self.grid])
-        for title, content in ({"Leaderboard": self.leaderboard} | self.charts | self.others).items():
+        first = {"Leaderboard": self.leaderboard, "Cross table": self.cross_table}
+        for title, content in (first | self.charts | self.others).items():
             self._summaries.add_page(title, self._pages[content])
+        self._offer_pages(players=1)
         self._episode_page = Page(self.episodes, "Each game is listed here, with its replay.")
         self._listing = Panel("Episodes", self._episode_page)
         self._show_all = Button("Show all", self._clear_filter, role="small")
@@ -125,7 +131,8 @@ class ResultsView(QSplitter):
             self._results = results
             self.grid.view.selectionModel().clear()
             self._filter = None, None
-            if results.experiment.is_class:
+            self._offer_pages(results.experiment.players)
+            if results.experiment.is_class or report.matches:
                 self._summaries.show_page(self._pages[self.leaderboard])
         self._grid_model.show_summary(report.summary)
         self._pages[self.grid].set_reason("")
@@ -136,7 +143,7 @@ class ResultsView(QSplitter):
         for view, chart in zip(self.charts.values(), report.charts, strict=True):
             self._pages[view].set_reason("")
             view.show_chart(chart)
-        tables = report.leaderboard, report.by_level, report.ranking, *report.comparison_tables
+        tables = report.leaderboard, report.cross_table, report.by_level, report.ranking, *report.comparison_tables
         for (title, view), table in zip(self.others.items(), tables, strict=True):
             if table is None:
                 self._pages[view].set_reason(NEEDS[title])
@@ -144,6 +151,11 @@ class ResultsView(QSplitter):
                 self._pages[view].set_reason("" if table.rows else f"{table.title}: none. {table.note}")
                 view.show_table(table)
         self._list_episodes()
+
+    def _offer_pages(self, players: int) -> None:
+        self._summaries.offer_page(self._pages[self.cross_table], players > 1)
+        for title in ONE_PLAYER_ONLY:
+            self._summaries.offer_page(self._pages[self.others[title]], players == 1)
 
     def _filter_by(self, cell: QModelIndex) -> None:
         game = self._grid_model.games[cell.row()] if cell.isValid() else None

@@ -5,6 +5,7 @@ from rollscope.app.experiments import read_request
 from rollscope.app.gui import theme
 from rollscope.app.gui.experiments.charts import round_ticks
 from rollscope.app.gui.widgets.export import picture_of
+from support.duels import duel_file
 from support.experiments import InProcess, corridor, hold_open, play, request_for, rows_of, write_files
 
 LONG = 300_000
@@ -35,6 +36,19 @@ def test_the_table_fills_while_it_runs_and_stop_keeps_what_has_ended(qtbot, tab,
     (folder,) = (data_folder / "experiments").iterdir()
     assert len(rows_of(folder)) == tab.view.episodes.model.rowCount()
     assert not tab.banner.text
+
+
+def test_a_round_robin_shows_ratings_a_cross_table_and_both_sides_of_each_match(qtbot, tab, tmp_path):
+    play(request_for([duel_file(tmp_path)], ["random", "mcts"], repeats=2), tmp_path / "out")
+    tab.open_results(tmp_path / "out")
+    qtbot.waitUntil(lambda: tab.view.episodes.model.rowCount() == 8, timeout=LONG)
+    header, rows = tab.view.leaderboard.model.rows()
+    assert tab.view.leaderboard.isVisible() and (header[2], rows[0][1]) == ("Rating (95%)", "mcts")
+    assert tab.view.cross_table.model.rows()[1] == [("1", "mcts", "", "3–0–1–0"), ("2", "random", "0–3–1–0", "")]
+    click(qtbot, tab.view.leaderboard, 0, 1)
+    assert [row[2:6] for row in tab.view.episodes.model.rows()[1]] == [
+        ("mcts", player, "random", "win") for player in "0101"
+    ]
 
 
 def test_results_from_the_command_line_open_resume_and_replay(qtbot, workbench, tab, tmp_path, monkeypatch):
