@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import operator
 import string
 import time
 import traceback
@@ -14,6 +13,7 @@ from ...controllers import AgentError, AgentTimeout, Controller
 from ...engine import Action, Decision, Game, RollscopeError, State, load_source, play_episode
 from ...engine.episodes import Move
 from ...engine.seeds import nth_seed
+from ...engine.state import as_score
 from .entrants import AGENT
 from .experiment import Experiment, on_disk, opened
 from .failures import FailureMemory, for_its_author
@@ -37,7 +37,7 @@ class Outcome:
 
     episode: int
     status: str = "crash"
-    score: int | None = None
+    score: int | float | None = None
     ticks: int = 0
     iterations: int = 0  # over the whole game
     simulated_ticks: int = 0
@@ -232,4 +232,4 @@ def _play_out(state: State, players: list[EpisodePlayer]) -> None:
             player.outcome.status = "win"
         else:
             player.outcome.status = state.outcomes[player.side]
-            player.outcome.score = operator.index(state.scores[player.side])  # which may be NumPy's
+            player.outcome.score = as_score(state.scores[player.side])
