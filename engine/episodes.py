@@ -7,6 +7,8 @@ from typing import NamedTuple, overload
 from .actions import Action
 from .decision import Decision
 from .errors import RollscopeError
+from .game import Game
+from .seeds import nth_seed
 from .state import State
 
 Decide = Callable[[State], Decision]
@@ -39,6 +41,11 @@ def play_episode(state: State, decide: Decide, second: Decide | None = None) -> 
             moves = _ask_if_alive(decide, state.side(0)), _ask_if_alive(second, state.side(1))
             state.step((moves[0].decision.action, moves[1].decision.action))
             yield moves
+
+
+def controller_seed(game: Game, player: int, seed: int) -> int:
+    """For a game of this seed. Each of two players has its own, or copies of a controller would mirror each other."""
+    return nth_seed(player, "side", seed) if game.is_joint else seed
 
 
 def _ask(decide: Decide, state: State) -> Move:

@@ -10,7 +10,8 @@ def fired_before(state: State, history: History | None) -> list[Firing]:
     """The rules that fired in the tick that led to `state`, which is on the history's current branch."""
     if history is None or not state.tick or not isinstance(state.game, VgdlGame):
         return []
-    return state.game.rules_fired(history.branch.state_at(state.tick - 1), state.last_action)
+    move = state.last_actions if state.game.is_joint else state.last_action
+    return state.game.rules_fired(history.branch.state_at(state.tick - 1), move)
 
 
 def sprites_at(state: State, x: int, y: int) -> list[Sprite]:

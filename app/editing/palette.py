@@ -43,6 +43,15 @@ class SpritePalette:
         """Whether the picture shows all that this character makes."""
         return letter in self.letters and all(map(self._is_drawn, self.letters[letter]))
 
+    def avatars_replaced_by(self, letter: str) -> list[str]:
+        """The avatars that go when this one is painted. A player has one, and in a two-player game its own letter."""
+        return self.avatar_letters if self._game.players == 1 else [letter]
+
+    def first_avatars(self, grid: Grid) -> list[str]:
+        """A letter for each player, for a new level: those that this one uses."""
+        letters = sorted(self.avatar_letters, key=lambda letter: -len(list(grid.find([letter]))))
+        return (letters * 2)[: self._game.players]
+
     def blank(self, grid: Grid) -> str:
         """What erasing leaves: the floor, which is the one type that most other characters make too."""
         users = {

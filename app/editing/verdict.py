@@ -71,7 +71,9 @@ class Verdict(NamedTuple):
     def evidence(self) -> str:
         results = [f"{_wins(trials)} of {len(trials)} at {iterations}" for iterations, trials in self.planner.items()]
         results[0] += " iterations a move"
-        return f"The planner won {', '.join(results)}. Random play won {_wins(self.random)} of {len(self.random)}."
+        text = f"The planner won {', '.join(results)}. Random play won {_wins(self.random)} of {len(self.random)}."
+        is_pair = any(len(trial.outcomes) > 1 for trial in self.random)
+        return text + " Each played both sides, and a win for either side counts." * is_pair
 
 
 def judge(game: Game, tests: TrialSeries) -> Verdict:

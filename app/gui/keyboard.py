@@ -39,6 +39,11 @@ GAME_KEYS: dict[int, Action] = {  # by position
     Key.Key_X: Action.NIL,
     Key.Key_Z: Action.NIL,
 }
+SECOND_KEYS: dict[int, Action] = {  # player 1's, when two people share the keyboard
+    **{key: GAME_KEYS[key] for key in (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right)},
+    Key.Key_Return: Action.USE,
+    Key.Key_Enter: Action.USE,
+}
 _REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N, Key.Key_I, Key.Key_U}
 _NAVIGATION_KEYS = {
     *(Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_Enter),
@@ -64,7 +69,7 @@ class Keyboard(QObject):
             keys.clear()
         self._down.clear()
         if (tab := self._current_tab()) is not None:
-            if (keys := tab.game_keys()) is not None:
+            for keys in filter(None, (tab.game_keys(), tab.second_keys())):
                 keys.clear()
             tab.focus_lost()
 
@@ -92,7 +97,8 @@ class Keyboard(QObject):
         tab, focused = self._current_tab(), self._window.focusWidget()
         if tab is None or _takes_text(focused):
             return False
-        if (action := _action_of(event)) is not None and (keys := tab.game_keys()) is not None:
+        keys, action = _game_key(tab, event)
+        if keys is not None and action is not None:
             if not event.isAutoRepeat():
                 self._down[position_of(event)] = keys, action
                 keys.press(action)
@@ -111,9 +117,16 @@ class Keyboard(QObject):
             return False
         if not event.isAutoRepeat():
             keys, action = self._down.pop(position)
-            if all(other is not action for _, other in self._down.values()):
+            if (keys, action) not in self._down.values():
                 keys.release(action)
         return True
+
+
+def _game_key(tab: TabPage, event: QKeyEvent) -> tuple[Keys | None, Action | None]:
+    """Whose key this is, and what it plays."""
+    if event.key() in SECOND_KEYS and not is_command(event) and (keys := tab.second_keys()) is not None:
+        return keys, SECOND_KEYS[event.key()]
+    return tab.game_keys(), _action_of(event)
 
 
 def _action_of(event: QKeyEvent) -> Action | None:

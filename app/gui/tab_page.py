@@ -29,6 +29,10 @@ class TabPage(QWidget):
         """Where the game keys go now, if a person is playing in this tab."""
         return None
 
+    def second_keys(self) -> Keys | None:
+        """Where the right hand's keys go instead, if two people are playing."""
+        return None
+
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
         """What single keys do, unless they are game keys now or text is being typed."""
         return {}

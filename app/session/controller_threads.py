@@ -106,8 +106,7 @@ class ControllerPool:
         self._seed = 0
 
     def begin(self, game: Game, seed: int) -> None:
-        for name in list(self._threads):
-            self.close(name)
+        self.close_all()
         if self._game is not None and game.identity != self._game.identity:
             self.changes = {name: for_any_game(changes) for name, changes in self.changes.items()}
         self._game, self._seed = game, seed
@@ -147,6 +146,10 @@ class ControllerPool:
         finished = [task for task in self._configuring if task.done]
         self._configuring = [task for task in self._configuring if task not in finished]
         return next((task.problem for task in finished if task.problem), None)
+
+    def close_all(self) -> None:
+        for name in list(self._threads):
+            self.close(name)
 
     def close(self, name: str) -> None:
         if thread := self._threads.pop(name, None):

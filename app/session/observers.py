@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ...controllers import HUMAN
 from ...engine import State
 from ...engine.recording import Recording
 
@@ -11,9 +12,13 @@ from ...engine.recording import Recording
 class Played:
     recording: Recording  # its current branch ends with this move; read it only during the call
     before: State
-    action: str
+    action: str | tuple[str, ...]  # with two players, this and `controller` are pairs
     after: State
-    controller: str
+    controller: str | tuple[str, ...]
+
+    @property
+    def by_person(self) -> bool:
+        return HUMAN in (self.controller if isinstance(self.controller, tuple) else (self.controller,))
 
 
 class Break(Enum):

@@ -3,12 +3,12 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from ...controllers import Controller
 from ...controllers.human import Human, Keys
-from ...engine import Decision, State
+from ...engine import Action, Decision, State
 from ..problems import Problem
 from .controller_threads import ControllerThread, Factory
 from .observers import Break, Observer
@@ -22,10 +22,10 @@ _HELD_KEY_POLL_S = 0.02  # a press wakes the session, but a key that is held has
 class Playback(ABC, Generic[S]):
     """A session's state machine, whose snapshots are of type S. Only the session's thread calls it, and it never waits.
 
-    A subclass says what a tick is: one controller's move in one game, or a move in each game of a match.
+    A subclass says what a tick is: each player's move in one game, or a move in each game of a match.
     """
 
-    def __init__(self, factory: Factory, keys: Keys, wake: Callable[[], None]) -> None:
+    def __init__(self, factory: Factory, keys: Sequence[Keys], wake: Callable[[], None]) -> None:
         self.phase = Phase.EMPTY
         self._factory, self._keys, self._wake = factory, keys, wake
         self._timer = TickTimer()
@@ -106,31 +106,40 @@ class Playback(ABC, Generic[S]):
         """The seconds until the next tick may be played. A single step is not paced."""
         return 0.0 if self.phase is Phase.STEPPING else max(0.0, self._timer.wait_s())
 
-    def _advance_human(self, human: Human, state: State, play: Callable[[Decision], None]) -> float:
-        """Count down, wait for the tick or for a key, and then `play` the person's move. Returns as `advance` does."""
-        human.keys = self._keys
+    def _advance_people(
+        self, people: Sequence[tuple[Human, State]], play: Callable[..., None], are_others_ready: bool = True
+    ) -> float:
+        """Count down, wait for the tick or for a key, and then `play` a move of each. Returns as `advance` does.
+
+        In a game that waits, anybody's key plays a tick, in which the others stand still.
+        """
+        waits = all(human.waits for human, _ in people)
         if self.phase is Phase.COUNTDOWN:
-            if wait_s := self._count_down(human):
+            if not waits and (wait_s := self._count_down(max(human.settings.countdown_s for human, _ in people))):
                 return wait_s
             self._start_playing(countdown=False)
-        if self.phase is Phase.PAUSED:
+        if self.phase is Phase.PAUSED or not are_others_ready:
             return NEVER
-        if not human.waits and (wait_s := self._tick_wait_s()):
+        if not waits and (wait_s := self._tick_wait_s()):
             return wait_s
-        decision = human.decide(state) if self.phase is Phase.STEPPING else human.poll(state)
-        if decision is None:
-            return _HELD_KEY_POLL_S if self._keys.any_held else NEVER
-        play(decision)
+        moves = [human.decide(state) if self.phase is Phase.STEPPING else human.poll(state) for human, state in people]
+        if not any(moves):
+            return _HELD_KEY_POLL_S if any(human.keys.any_held for human, _ in people) else NEVER
+        play(*(move or Decision(Action.NIL) for move in moves))
         return 0.0
 
-    def _count_down(self, human: Human) -> float:
+    def _forget_taps(self) -> None:
+        for keys in self._keys:
+            keys.forget_taps()
+
+    def _count_down(self, countdown_s: float) -> float:
         """The seconds until the count next changes, or 0 once it is over. Taps made during it are no moves."""
-        if human.waits or not human.settings.countdown_s:
+        if not countdown_s:
             return 0.0
-        self._countdown_ends = self._countdown_ends or time.perf_counter() + human.settings.countdown_s
+        self._countdown_ends = self._countdown_ends or time.perf_counter() + countdown_s
         if (left_s := self._countdown_ends - time.perf_counter()) > 0:
             return left_s % 1 + 0.001
-        self._keys.forget_taps()
+        self._forget_taps()
         return 0.0
 
     def _countdown_left_s(self) -> int:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ...controllers import HUMAN
 from ...engine.files import data_folder
-from ...engine.recording import SUFFIX, History, Recording, save_recording
+from ...engine.recording import SUFFIX, Branch, History, Recording, save_recording
+from ...engine.recording.track import as_move
 from ..problems import Problem
 from .observers import Break, Observer, Played
 from .tick_timer import NEVER
@@ -168,10 +169,9 @@ class Autosave(Observer):
         self._is_wanted = agents
 
     def played(self, move: Played) -> None:
-        by_person = move.controller == HUMAN
-        self._is_wanted |= by_person
+        self._is_wanted |= move.by_person
         if self._is_wanted:
-            self._recent.moved(move.recording, by_person)
+            self._recent.moved(move.recording, move.by_person)
             if move.after.status != "running":
                 self._recent.flush()
 
@@ -182,7 +182,11 @@ class Autosave(Observer):
 
 
 def _has_person(history: History) -> bool:
-    return any(span.controller == HUMAN for branch in history.branches for span in branch.spans)
+    return any(span.controller == HUMAN for side in _every_side(history) for span in side.spans)
+
+
+def _every_side(history: History) -> list[Branch]:
+    return [side for branch in history.branches for side in branch.sides]
 
 
 def _new_name(history: History) -> str:
@@ -193,7 +197,7 @@ def _new_name(history: History) -> str:
 
 def _within_limit(history: History) -> History:
     """Search trees are nearly all of a recording, and one long search must not take the room of many games."""
-    decisions = (packed for branch in history.branches for packed in branch.packed_decisions(branch.fork_tick))
+    decisions = (packed for side in _every_side(history) for packed in side.packed_decisions(side.fork_tick))
     if sum(map(len, decisions)) <= MAX_DECISION_BYTES:
         return history
     recording = Recording(history.game, history.seed)
@@ -201,8 +205,10 @@ def _within_limit(history: History) -> History:
         if branch.parent is not None:
             recording.switch(branch.parent)
             recording.fork(branch.fork_tick)
-        for tick, code in enumerate(branch.actions[branch.fork_tick :].tolist(), branch.fork_tick):
-            recording.play(tick, history.game.all_actions[code], branch.controller_at(tick) or "")
+        sides = branch.sides
+        for tick in range(branch.fork_tick, branch.ticks):
+            actions = as_move([history.game.all_actions[side.actions[tick]] for side in sides])
+            recording.play(tick, actions, as_move([side.controller_at(tick) or "" for side in sides]))
     recording.switch(history.current)
     return recording.snapshot()
 

@@ -8,7 +8,7 @@ from .snapshot import Snapshot
 
 
 class Session(SessionThread[Snapshot]):
-    """One game with its timeline, played by one controller at a time."""
+    """One game with its timeline, played by one controller at a time on each side."""
 
     load = command(SingleGame.load, needs_game=False)
     open = command(SingleGame.open, needs_game=False)
@@ -18,6 +18,7 @@ class Session(SessionThread[Snapshot]):
     reset_settings = command(SingleGame.reset_settings, needs_game=False)
     reload = command(SingleGame.reload, needs_game=False)
     play = command(SingleGame.play)
+    choose_side = command(SingleGame.choose_side)
     replay = command(SingleGame.replay)
     pause_human = command(SingleGame.pause_human)
     toggle = command(SingleGame.toggle)

@@ -53,8 +53,8 @@ class SessionThread(Generic[S]):
         return_large_blocks()
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         wake = functools.partial(self._inbox.put, lambda: None)
-        self.keys = Keys(wake)
-        self._playback = playback(factory, self.keys, wake)
+        self.keys, self.second_keys = Keys(wake), Keys(wake)  # the second are player 1's, when two people play
+        self._playback = playback(factory, (self.keys, self.second_keys), wake)
         self._published = threading.Condition()
         self._is_final = False  # whether the last snapshot has been published
         self.snapshot = self._playback.snapshot()

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from ...controllers import HUMAN
 from ...engine import Decision, Game, State
-from ...engine.recording import History
+from ...engine.recording import Branch, History
 from ..problems import Problem
 from .search_steps import SearchStep
 from .thinking import Opinion
@@ -27,8 +28,20 @@ class Phase(Enum):
         return self in (Phase.COUNTDOWN, Phase.PLAYING, Phase.REPLAYING)
 
 
+class SideSummary(NamedTuple):
+    """What a `Snapshot` has under the same names, for one of two players."""
+
+    controller: str
+    settings: Any
+    decision: Decision | None
+    decided_by: str
+    thinking_since: float | None
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """With two players, `state` and `history` are of the whole game, and what concerns a controller is `player`'s."""
+
     phase: Phase = Phase.EMPTY
     controller: str = ""  # who would make the next move
     settings: Any = None  # its settings, once it has been made
@@ -46,6 +59,8 @@ class Snapshot:
     watching: bool = False  # whether `toggle` would replay the recording instead of playing on
     speed: float = 1.0
     problem: Problem | None = None  # the newest; each is a new object
+    player: int = 0  # the chosen side
+    sides: tuple[SideSummary, ...] = ()  # in a two-player game only
 
     @property
     def tick(self) -> int:
@@ -55,15 +70,55 @@ class Snapshot:
     def game(self) -> Game | None:
         return self.state and self.state.game
 
+    @cached_property
+    def own_state(self) -> State | None:
+        """`state` as the chosen side has it, which is what its decision was made on."""
+        return self.state.side(self.player) if self.state and self.sides else self.state
+
+    @property
+    def own_game(self) -> Game | None:
+        return self.game.side(self.player) if self.game and self.sides else self.game
+
+    @cached_property
+    def branch(self) -> Branch | None:
+        """The current branch, with the chosen side's moves and scores."""
+        return self.history and self.history.branch.sides[self.player]
+
+    @property
+    def controllers(self) -> tuple[str, ...]:
+        return tuple(side.controller for side in self.sides) or (self.controller,)
+
+    @property
+    def people(self) -> tuple[int, ...]:
+        """The players who are people, and not just watching a recording."""
+        return () if self.watching else tuple(n for n, name in enumerate(self.controllers) if name == HUMAN)
+
     @property
     def is_human(self) -> bool:
-        """Whether the next move would be a person's."""
-        return self.controller == HUMAN
+        """Whether a person would make the next move, or one of its pair."""
+        return HUMAN in self.controllers
 
     @property
     def person_plays(self) -> bool:
         """Whether a person has the game, and is not just watching its recording."""
-        return self.is_human and not self.watching
+        return bool(self.people)
+
+    @property
+    def viewer(self) -> int | None:
+        """The player whose picture alone may be shown: a person who is in a game with an agent, until it ends."""
+        is_running = self.state is not None and self.state.status == "running"
+        return self.people[0] if self.sides and len(self.people) == 1 and is_running else None
+
+    @cached_property
+    def is_search_secret(self) -> bool:
+        """Whether drawing the chosen side's search over the game could show the viewer what is hidden from them."""
+        viewer, game = self.viewer, self.game
+        if viewer in (None, self.player) or game is None:
+            return False
+        seen, others = game.side(1 - self.player).types, game.side(self.player).types
+        return any(
+            (own.drawn, own.hidden) != (other.drawn, other.hidden) for own, other in zip(seen, others, strict=True)
+        )
 
     @property
     def in_past(self) -> bool:

@@ -36,6 +36,7 @@ def ask(thread: ControllerThread, state: State, explain: bool, effort: float | N
 class _PendingMove:
     task: Task
     effort: float = 1.0
+    follows: tuple[str, ...] = ()  # the actions that lead to its state, if it was asked for ahead
 
 
 class PendingMoves:
@@ -43,6 +44,7 @@ class PendingMoves:
 
     A move is played only once the next is known. So every frame appears with its own search, and a pause or a switch
     takes effect on the very frame that is seen. Pausing and looking back throw nothing away, so a seed plays alike.
+    Beside a person nothing is known ahead, since the person's move comes last.
     """
 
     def __init__(self) -> None:
@@ -82,22 +84,23 @@ class PendingMoves:
         for move in self._pending:
             move.task.hurried |= move.effort > 1
 
-    def is_ready(self, thread: ControllerThread, position: Position, state: State, explain: bool) -> bool:
-        """Whether the move in `state` can be played. This starts on the one after it."""
-        if (decision := self.decision(position)) is None:
-            return False
-        if len(self._pending) == 1:
-            after = state.copy()
-            after.step(decision.action)
-            if after.status != "running":
-                return True
-            self._pending.append(_PendingMove(ask(thread, after, explain)))
-        return self._pending[1].task.done
+    def has_next(self, actions: tuple[str, ...]) -> bool:
+        """Whether the move is known that would follow a tick of these actions, one for each player."""
+        return len(self._pending) > 1 and self._pending[1].follows == actions and self._pending[1].task.done
 
-    def move_to(self, position: Position) -> None:
-        """The first move has been played, and has led to `position`."""
+    def knows_next(self, thread: ControllerThread, after: State, actions: tuple[str, ...], explain: bool) -> bool:
+        """The same, but it starts on that move. `after` is the state that the actions lead to."""
+        if len(self._pending) == 1 or self._pending[1].follows != actions:
+            self.drop(keep=1)
+            self._pending.append(_PendingMove(ask(thread, after, explain), follows=actions))
+        return self.has_next(actions)
+
+    def move_to(self, position: Position, actions: tuple[str, ...]) -> None:
+        """These actions have been played, and have led to `position`."""
         self._position = position
         del self._pending[:1]
+        if self._pending and self._pending[0].follows != actions:
+            self.drop()
 
     def _covers(self, position: Position) -> bool:
         return bool(self._pending) and position == self._position

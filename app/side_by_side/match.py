@@ -34,7 +34,7 @@ class MatchSnapshot:
 class Lockstep(Playback[MatchSnapshot]):
     """No more controllers think at a time than there are cores, so a time budget is worth the same to each."""
 
-    def __init__(self, factory: Factory, keys: Keys, wake: Callable[[], None]) -> None:
+    def __init__(self, factory: Factory, keys: Sequence[Keys], wake: Callable[[], None]) -> None:
         super().__init__(factory, keys, wake)
         self._cores = usable_cores()
         self._lanes: list[Lane] = []
@@ -102,7 +102,8 @@ class Lockstep(Playback[MatchSnapshot]):
                 if self.phase is Phase.PLAYING and not self._counted_down:
                     self._start_playing(countdown=True)
                     self._counted_down = True
-                return self._advance_human(lane.human, lane.at(self._tick)[0], partial(self._play_human, lane))
+                lane.human.keys = self._keys[0]
+                return self._advance_people([(lane.human, lane.at(self._tick)[0])], partial(self._play_human, lane))
         if not (wait_s := self._tick_wait_s()):
             self._show_next_tick()
         return wait_s

@@ -1,6 +1,5 @@
 """Recording a session's play as demonstrations."""
 
-from ...controllers import HUMAN
 from ...engine import Game
 from ...learners.demonstrations import Recorder, demonstrations_folder
 from ..session import Break, Observer, Played
@@ -19,7 +18,7 @@ class SessionRecorder(Observer):
         if self.on:
             self.recorder.note(move.recording)
             self.recorded = move.after.game
-        elif move.controller == HUMAN:
+        elif move.by_person:
             self.missed = move.after.game
 
     def interrupted(self, reason: Break) -> None:

@@ -16,7 +16,7 @@ from ..errors import RollscopeError
 from ..files import read_text
 from ..game import Game, GameSource, unpickle_game
 from ..kernels import array_of
-from ..loading import VGDL_GAMES
+from ..loading import VGDL_FILES
 from ..state import State, as_seed
 from ..symmetries import Symmetries
 from .analysis import Analysis, analyse, avatar_types
@@ -211,7 +211,7 @@ class VgdlGame(CompiledGame):
             if any(problem.severity == "error" for problem in problems):
                 raise VgdlError(problems) from None
             raise
-        return cls(GameSource(cls.kind, path.stem, label, rules, layout, name in VGDL_GAMES), path, level_path)
+        return cls(GameSource(cls.kind, path.stem, label, rules, layout, name in VGDL_FILES), path, level_path)
 
     @classmethod
     def from_source(cls, source: GameSource, **options: Any) -> Game:

@@ -32,7 +32,7 @@ class RunLevels:
         for level in test_levels:
             if twin := trained.get(level.level_identity):
                 raise RollscopeError(f"The test level {level.level} is the same as the training level {twin.level}.")
-        return cls(tuple(trained.values()), tuple(test_levels), bool(levels) and LEVEL_TEXT in game.capabilities)
+        return cls(tuple(trained.values()), tuple(test_levels), bool(levels) and can_vary(game))
 
     def is_test(self, game: Game) -> bool:
         return any(level.level_identity == game.level_identity for level in self.test)
@@ -46,6 +46,11 @@ class RunLevels:
         """Variations that only evaluations play, so that weights are not chosen for having learned levels by heart."""
         seeds = evaluation_seeds(count if self.varies else 0)
         return tuple(self.variation(level, seed, HELD_OUT_STRENGTH) for level, seed in zip(cycle(self.training), seeds))
+
+
+def can_vary(game: Game) -> bool:
+    """A two-player level is never varied, since that would favour one side."""
+    return LEVEL_TEXT in game.capabilities and game.players == 1
 
 
 def stored_levels(sources: Sequence[GameSource], given: Sequence[Game]) -> dict[GameSource, Game]:

@@ -36,9 +36,10 @@ def field(level="c...A...c"):
 
 def hurry(session, iterations=12):
     """Small searches at top speed, and no countdown."""
-    for name in SEARCHES:
-        session.configure(name, iterations=iterations)
-    session.configure("human", countdown_s=0)
+    for player in range(2):
+        for name in SEARCHES:
+            session.configure(name, player, iterations=iterations)
+        session.configure("human", player, countdown_s=0)
     session.set_speed(1000)
 
 

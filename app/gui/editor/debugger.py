@@ -15,6 +15,7 @@ from ...session import Session, Snapshot
 from ..widgets.basics import IconButton, Label, ShortLabel, column, flat_table, row, tooltip
 from ..widgets.choosers import ControllerBox
 from ..widgets.game_card import GameCard
+from ..widgets.results import outcome_of_two
 
 _LINE = Qt.ItemDataRole.UserRole
 _TABLE_PX = 104
@@ -29,9 +30,10 @@ class Debugger(QWidget):
         super().__init__()
         self.game_card = GameCard()
         self.view = self.game_card.view
-        self.controller = ControllerBox("Who plays", 8)
+        self.controller, self.second_controller = ControllerBox("Who plays", 8), ControllerBox("Who is player 1", 8)
+        self.second_controller.hide()
         self._controllers: list[str] = [HUMAN, *GENERAL_AGENTS]  # and those that have played since
-        self._offered: tuple[str, Game | None] = ("", None)
+        self._offered: tuple[tuple[str, ...], Game | None] = ((), None)
         self.fired: list[Firing] = []
         self.rules, self.facts = _table(3, stretched=1), _table(2, stretched=1)
         self.sprite_id: int | None = None
@@ -48,6 +50,7 @@ class Debugger(QWidget):
             IconButton("step", "Forward one tick (.)", self.step),
             Label("Played by", "muted"),
             self.controller,
+            self.second_controller,
             (self.status, 1),
         )
         tables = row(
@@ -59,7 +62,8 @@ class Debugger(QWidget):
         self.view.set_placeholder("Press Apply to play this game.")
         self.view.overlays.append(self._outline_sprite)
         self.view.clicked.connect(self._choose_sprite)
-        self.controller.activated.connect(self._switch)
+        for player, box in enumerate((self.controller, self.second_controller)):
+            box.activated.connect(lambda _, box=box, player=player: self._switch(box.currentData(), player))
         for table in (self.rules, self.facts):
             table.itemClicked.connect(self._choose_line)
 
@@ -71,10 +75,12 @@ class Debugger(QWidget):
         before, self._snapshot, state = self._snapshot, snapshot, snapshot.state
         is_moving = snapshot.phase.is_moving
         self._toggle.show_as(*(("pause", "Pause (P)") if is_moving else ("play", "Play (P)")))
-        if (offered := (snapshot.controller, snapshot.game)) != self._offered and snapshot.controller:
+        if (offered := (snapshot.controllers, snapshot.game)) != self._offered and snapshot.controller:
             self._offered = offered
-            self._controllers = list(dict.fromkeys([*self._controllers, snapshot.controller]))
-            self.controller.offer(self._controllers, *offered)
+            self._controllers = list(dict.fromkeys([*self._controllers, *snapshot.controllers]))
+            for box, name in zip((self.controller, self.second_controller), snapshot.controllers, strict=False):
+                box.offer(self._controllers, name, snapshot.game)
+            self.second_controller.setVisible(bool(snapshot.sides))
         self.game_card.show_snapshot(snapshot)
         if state is None:
             return
@@ -82,7 +88,8 @@ class Debugger(QWidget):
             self.sprite_id = None
         if state.status != "running":  # the card's large message would hide the sprites that are to be clicked
             self.view.set_message()
-        self.view.set_tag({"win": "Won", "loss": "Lost", "running": state.notice or ""}[state.status])
+        outcome = outcome_of_two(state.outcomes) if snapshot.sides else "Won" if state.status == "win" else "Lost"
+        self.view.set_tag(state.notice or "" if state.status == "running" else outcome)
         rule = state.game.ending_rule(state) if state.ending and isinstance(state.game, VgdlGame) else None
         self._ending.setText(f"{state.ending} Line {rule.line}: {rule.text}" if rule else state.ending or "")
         self._ending.setVisible(bool(state.ending))
@@ -133,8 +140,8 @@ class Debugger(QWidget):
         if line := item.data(0, _LINE):
             self.line_chosen.emit(line)
 
-    def _switch(self) -> None:
-        self._session.switch(self.controller.currentData())
+    def _switch(self, controller: str, player: int) -> None:
+        self._session.switch(controller, player)
         self.view.setFocus()
 
 

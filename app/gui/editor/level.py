@@ -71,12 +71,14 @@ class LevelPainter(QWidget):
                 self.letters.setCurrentItem(item)
 
     def blank_level(self) -> str:
-        """A level of this size with only a wall around it and the avatar."""
+        """A level of this size with only a wall around it and each player's avatar."""
         grid, palette = self.canvas.grid, self._palette
         blank = palette.blank(grid) if palette else " "
         empty = Grid(("www", f"w{blank}w", "www")).resized(max(5, grid.width), max(5, grid.height), blank)
-        avatar = grid.commonest(palette.avatar_letters) if palette else "A"
-        return empty.painted([(2, 2)], avatar).text
+        places = (2, 2), (max(3, empty.width - 3), max(3, empty.height - 3))
+        for place, avatar in zip(places, palette.first_avatars(grid) if palette else "A", strict=False):
+            empty = empty.painted([place], avatar)
+        return empty.text
 
     def _size_box(self, name: str) -> QSpinBox:
         box = QSpinBox(minimum=1, maximum=MAX_SIDE)

@@ -113,7 +113,8 @@ class EditorTab(Tab):
         if isinstance(game, VgdlGame) and game is not self._followed and not self.draft.is_edited:
             self._open_copy_of(game)
         self._followed = game
-        self.trials.offer_agent(snapshot.controller)
+        for controller in snapshot.controllers:
+            self.trials.offer_agent(controller)
         self.debugger.show_snapshot(snapshot)
         self._mark_fired()
 
@@ -123,6 +124,9 @@ class EditorTab(Tab):
     def game_keys(self) -> Keys | None:
         is_playing = self._snapshot.is_human and self.debugger.isVisible()
         return self.workbench.session.keys if is_playing else None
+
+    def second_keys(self) -> Keys | None:
+        return self.workbench.session.second_keys if len(self._snapshot.people) > 1 and self.game_keys() else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
         session = self.workbench.session
@@ -328,6 +332,8 @@ class EditorTab(Tab):
         self.rules.show_findings([finding for finding in checked.findings if not finding.in_level])
         self.level_text.show_findings([finding for finding in checked.findings if finding.in_level])
         self.problems.show_findings(checked.findings)
+        if checked.description is not None:
+            self.variations.show_players(checked.description.players)
         if checked.palette is not None:
             self.painter.show_palette(checked.palette)
 

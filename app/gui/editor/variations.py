@@ -11,9 +11,10 @@ from ....engine import Game
 from ...editing.variations import generate, vary
 from ...editing.verdict import TrialSeries, Verdict, judge
 from ..jobs import Job
-from ..widgets.basics import STRETCH, Button, Label, ShortLabel, column, row
+from ..widgets.basics import STRETCH, Button, Label, ShortLabel, column, row, tooltip
 from ..widgets.choosers import fresh_seed
 
+_NOT_FOR_TWO = "A two-player level is not varied or generated, since that would favour one side."
 _UNDO = "Undo brings back the level as it was."
 
 
@@ -35,8 +36,13 @@ class VariationStrip(QWidget):
         self._tests: TrialSeries | None = None  # of the work whose result is awaited
         self._jobs: list[Job] = []
         self._originals: dict[tuple[str, str], Game] = {}  # what each generated level was made from, by its texts
+        self._tips = {button: button.toolTip() for button in (self.vary, self.generate)}
+        self._refusal = Label(_NOT_FOR_TWO, "caption", wrap=True)
+        self._refusal.hide()
         buttons = row(self.vary, self.generate, self.judge, self.stop, STRETCH)
-        self.setLayout(column(self.headline, self.evidence, buttons, spacing=4))  # so the buttons never move
+        self.setLayout(
+            column(self.headline, self.evidence, self._refusal, buttons, spacing=4)
+        )  # so the buttons never move
         self.refresh()
 
     @property
@@ -47,6 +53,13 @@ class VariationStrip(QWidget):
     def is_idle(self) -> bool:
         """Whether all work has ended, including any that was dropped."""
         return not any(job.is_running for job in self._jobs)
+
+    def show_players(self, players: int) -> None:
+        """A two-player level is not varied, and the buttons say why."""
+        for button, tip in self._tips.items():
+            button.setEnabled(players == 1)
+            button.setToolTip(tip if players == 1 else tooltip(_NOT_FOR_TWO))
+        self._refusal.setVisible(players > 1)
 
     def clear(self) -> None:
         """Drop the verdict and any work under way, so that a late result never replaces what the user has changed."""

@@ -23,7 +23,7 @@ class Branches(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._history: History | None = None
-        self._tick = 0
+        self._tick = self._player = 0
         self.table = flat_table(len(_COLUMNS), stretched=2)
         self.table.setHeaderLabels(list(_COLUMNS))
         for signal in (self.table.itemClicked, self.table.itemActivated):
@@ -32,13 +32,14 @@ class Branches(QWidget):
         self.setLayout(column(self.table, self.plot))
         self._timer = timer(self, 200, self.redraw)
 
-    def show_history(self, history: History | None, tick: int) -> None:
-        self._history, self._tick = history, tick
+    def show_history(self, history: History | None, tick: int, player: int = 0) -> None:
+        """With two players, the scores and outcomes are this one's."""
+        self._history, self._tick, self._player = history, tick, player
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
     def tables(self) -> Tables:
-        ranked = self._history.ranked() if self._history else []
+        ranked = self._history.ranked(self._player) if self._history else []
         return {
             "branches": lambda: (_COLUMNS, [_cells(branch) for branch in ranked]),
             "scores": lambda: (
@@ -53,7 +54,7 @@ class Branches(QWidget):
     def redraw(self) -> None:
         if (history := self._history) is None:
             return
-        ranked = history.ranked()
+        ranked = history.ranked(self._player)
         if self.table.topLevelItemCount() != len(ranked):
             self.table.clear()
             self.table.addTopLevelItems([QTreeWidgetItem() for _ in ranked])
@@ -62,12 +63,12 @@ class Branches(QWidget):
             assert item is not None
             item.setData(0, Qt.ItemDataRole.UserRole, branch.number)
             item.setIcon(0, icons.badge(theme.series_color(branch.number)))
-            item.setSelected(branch is history.branch)
+            item.setSelected(branch.number == history.current)
             for index, cell in enumerate(_cells(branch)):
                 item.setText(index, f"{cell:,}" if isinstance(cell, int) else cell)
         rows_px = self.table.sizeHintForRow(0) * min(len(ranked), 4)
         self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_px + 4)
-        drawn = {branch.name: branch for branch in (*ranked[: _MOST_CURVES - 1], history.branch)}
+        drawn = {branch.name: branch for branch in (*ranked[: _MOST_CURVES - 1], history.branch.sides[self._player])}
         self.plot.clear(keep=drawn)
         for name, branch in drawn.items():
             ticks = np.arange(branch.ticks + 1)
@@ -77,7 +78,12 @@ class Branches(QWidget):
         self.plot.redraw()
 
 
+def _played_by(branch: Branch) -> str:
+    return ", ".join(dict.fromkeys(label_of(span.controller) for span in branch.spans if span.end > branch.fork_tick))
+
+
 def _cells(branch: Branch) -> tuple[str | int, ...]:
-    players = dict.fromkeys(label_of(span.controller) for span in branch.spans if span.end > branch.fork_tick)
+    sides = sorted(branch.sides, key=lambda side: side.player != branch.player)
+    players = " / ".join(map(_played_by, sides))
     outcome = "unfinished" if branch.status == "running" else branch.status
-    return branch.name, branch.fork_tick, ", ".join(players), branch.ticks, branch.score, outcome
+    return branch.name, branch.fork_tick, players, branch.ticks, branch.score, outcome

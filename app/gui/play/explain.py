@@ -5,6 +5,7 @@ import contextlib
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from ....controllers import HUMAN
 from ....engine import State
 from ...session import Phase, Session, Snapshot
 from .. import theme
@@ -56,7 +57,7 @@ class ExplainBar(QWidget):
         self.back.setEnabled(self._depth > 0)
         self.forward.setEnabled(self._depth < len(self._line or self._expected()))
         is_running = snapshot.state is not None and snapshot.state.status == "running"
-        self.longer.setEnabled(is_running and not snapshot.is_human)
+        self.longer.setEnabled(is_running and snapshot.controller != HUMAN)
         self.longer.setText("Stop" if self._is_thinking_longer() else "Think longer")
 
     def tag(self) -> str:
@@ -124,8 +125,8 @@ class ExplainBar(QWidget):
 
     def _imagine(self, line: Moves, depth: int) -> None:
         self.imagined, self._line, self._depth = None, line if depth else (), depth
-        if depth and self._snapshot.state is not None:
-            self.imagined = self._snapshot.state.fork(self._snapshot.tick)  # reseeded, as a search sees it
+        if depth and self._snapshot.own_state is not None:
+            self.imagined = self._snapshot.own_state.fork(self._snapshot.tick)  # reseeded, as a search sees it
             for move in self.moves:
                 self.imagined.step(move)
         self.changed.emit()
@@ -146,4 +147,4 @@ class ExplainBar(QWidget):
 
 
 def _place(snapshot: Snapshot) -> tuple[object, ...]:
-    return snapshot.history and snapshot.history.branch, snapshot.tick, snapshot.controller
+    return snapshot.history and snapshot.history.branch, snapshot.tick, snapshot.player, snapshot.controller

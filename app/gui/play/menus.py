@@ -1,7 +1,6 @@
 """The Play tab's single keys and menus, from one table, which is also the list of keys under Help."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.metadata import version
 from typing import NamedTuple, Protocol
 
@@ -22,6 +21,7 @@ from .files import PlayFiles
 from .players import NUMBERED, SCRIPTED, Players
 from .recent_menu import RecentFilesMenu, RecentMenu
 from .review import ReviewPage
+from .sides import SideRows
 from .timeline import Timeline
 from .toolbar import Toolbar
 from .tour_stops import tour_stops
@@ -42,13 +42,16 @@ class PlayParts(Protocol):
     workbench: Workbench
     files: PlayFiles
     toolbar: Toolbar
-    players: Players
+    side_rows: SideRows
     game_card: GameCard
     explain: ExplainBar
     timeline: Timeline
     review: ReviewPage
     search: SearchPanel
     learned: WeightsPanel
+
+    @property
+    def players(self) -> Players: ...
 
     def ask_opinions(self) -> None: ...
 
@@ -59,7 +62,10 @@ def commands(tab: PlayParts) -> list[Command]:
         Command("Play or pause", "P", (Key.Key_P, Key.Key_Space), session.toggle),
         Command("Play one tick", "N", (Key.Key_N,), session.step),
         Command("Restart", "R", (Key.Key_R,), session.restart),
-        Command("Take over, or hand back", "H", (Key.Key_H,), tab.players.take_over_or_hand_back),
+        Command("Take over, or hand back", "H", (Key.Key_H,), lambda: tab.players.take_over_or_hand_back()),
+        Command(
+            "The other player's panels", "F", (Key.Key_F,), lambda: session.choose_side(session.snapshot.player + 1)
+        ),
         Command("Faster", "+", (Key.Key_Plus, Key.Key_Equal), lambda: speed.change(1)),
         Command("Slower", "-", (Key.Key_Minus,), lambda: speed.change(-1)),
         Command("One tick back", ",", (Key.Key_Comma, Key.Key_Left), lambda: session.seek_by(-1)),
@@ -90,7 +96,7 @@ def commands(tab: PlayParts) -> list[Command]:
 
 
 def hotkeys(tab: PlayParts) -> dict[Qt.Key, Callable[[], object]]:
-    digits = {Key(ord(digit)): partial(tab.players.press, digit) for digit in NUMBERED}
+    digits = {Key(ord(digit)): lambda digit=digit: tab.players.press(digit) for digit in NUMBERED}
     return digits | {key: command.act for command in commands(tab) for key in command.keys}
 
 
@@ -143,7 +149,7 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
 def _add_help(tab: PlayParts) -> None:
     stops = tour_stops(
         game=tab.game_card,
-        players=tab.players,
+        players=tab.side_rows,
         search=tab.search,
         learned=tab.learned,
         timeline=tab.timeline,
@@ -158,6 +164,8 @@ def _show_keys(tab: PlayParts) -> None:
         ("Arrows", "Move, when you play"),
         ("WASD", "Move too, by position: ZQSD on AZERTY"),
         ("Space", "Use, when you play; otherwise play or pause"),
+        ("WASD, Space", "Player 0, when two people play"),
+        (f"Arrows, {key_name('Enter')}", "Player 1, when two people play"),
     ]
     lines += [("X", "Wait a tick, in a puzzle"), ("1 to 0", "Hand the game to that controller; again for its variant")]
     lines += [(key_name(command.shown), command.text) for command in commands(tab)]

@@ -31,7 +31,7 @@ def _has_moved_on(before: Snapshot, now: Snapshot) -> bool:
     has_restarted = now.history.seed != before.history.seed or _moves(now) < _moves(before)
     has_resumed = before.phase is Phase.PAUSED and (now.phase is not Phase.PAUSED or _moves(now) > _moves(before))
     was_configured = before.settings is not None and now.settings not in (None, before.settings)
-    was_switched = now.controller != before.controller
+    was_switched = now.controllers != before.controllers
     return now.game is not before.game or has_restarted or has_resumed or was_configured or was_switched
 
 

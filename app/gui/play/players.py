@@ -1,4 +1,4 @@
-"""The row of controllers to hand the game to."""
+"""The row of controllers to hand the game to, or one side of it."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from ....controllers import HUMAN, available_controllers, listing
 from ....controllers.registry import BUILT_IN, is_agent_file
 from ....engine import Game
 from ...session import Session, Snapshot
-from ...session.single_game import DEFAULT_CONTROLLER
+from ...session.side import DEFAULT_CONTROLLER
 from .. import icons, theme
 from ..widgets.basics import STRETCH, Button, literal, row, tooltip
 from ..widgets.choosers import about_controller, why_disabled
@@ -42,10 +42,10 @@ class Players(QWidget):
     A controller that needs what the game lacks is disabled. Its tooltip says why, as does choosing it by key.
     """
 
-    def __init__(self, session: Session, report: Callable[..., object]) -> None:
+    def __init__(self, session: Session, report: Callable[..., object], player: int = 0) -> None:
         super().__init__()
         self.chips: dict[str, Button] = {}
-        self._session, self._report = session, report
+        self._session, self._report, self._player = session, report, player
         self._game: Game | None = None
         self._current = self._last_program = DEFAULT_CONTROLLER
         self._asked_for = ""  # it stays in the row while its menu of weights opens
@@ -74,19 +74,21 @@ class Players(QWidget):
         self._paint_badge(name)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.add(snapshot.controller)
+        if self._player >= len(snapshot.controllers):
+            return
+        self.add(controller := snapshot.controllers[self._player])
         is_new_game = snapshot.state is not None and snapshot.state.game is not self._game
         if is_new_game:
             self._game = snapshot.game
             self.weights_menu.cancel()
             for name in self.chips:
                 self._enable(name)
-        if not snapshot.is_human:
-            self._last_program = snapshot.controller
+        if controller != HUMAN:
+            self._last_program = controller
         for name, chip in self.chips.items():
-            chip.setChecked(name == snapshot.controller and not snapshot.watching)
-        if is_new_game or snapshot.controller != self._current or not self._tried:
-            self._current, self._asked_for = snapshot.controller, ""
+            chip.setChecked(name == controller and not snapshot.watching)
+        if is_new_game or controller != self._current or not self._tried:
+            self._current, self._asked_for = controller, ""
             self._tried.add(self._current)
             if self._current in _DIGITS:
                 self._variants[_DIGITS[self._current]] = self._current
@@ -95,15 +97,17 @@ class Players(QWidget):
     def choose(self, name: str) -> None:
         self.show_snapshot(snapshot := self._session.snapshot)
         self.weights_menu.cancel()
+        self._session.choose_side(self._player)
         if reason := why_disabled(name, self._game):
             self._report(reason, "info")
         elif name in WITH_DQN_WEIGHTS and self._game is not None:
             self._asked_for = name
             self._fit()
-            weights = getattr(snapshot.settings, "weights", None)
-            self.weights_menu.ask(self._game, name, self.chips[name].isChecked(), weights, self.chips[name])
+            weights = getattr((snapshot.sides[self._player] if snapshot.sides else snapshot).settings, "weights", None)
+            game = self._game.side(self._player) if snapshot.sides else self._game
+            self.weights_menu.ask(game, name, self.chips[name].isChecked(), weights, self.chips[name])
         else:
-            self._session.switch(name)
+            self._session.switch(name, self._player)
 
     def press(self, digit: str) -> None:
         """Choose the controller that has this number in the row or, if that is playing, its next variant."""
@@ -118,7 +122,7 @@ class Players(QWidget):
     def take_over_or_hand_back(self) -> None:
         self.weights_menu.cancel()
         program = "random" if why_disabled(self._last_program, self._game) else self._last_program
-        self._session.switch(program if self._session.snapshot.person_plays else HUMAN)
+        self._session.switch(program if self._player in self._session.snapshot.people else HUMAN, self._player)
         self._session.play()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -149,7 +153,7 @@ class Players(QWidget):
     def _hand_to_network(self, name: str, **settings: str | None) -> None:
         if settings:
             self._session.reload(name)  # a run that has trained on has new weights under the same name
-        self._session.switch(name, **settings)
+        self._session.switch(name, self._player, **settings)
 
     def _enable(self, name: str) -> None:
         note = "F5 reloads it." if is_agent_file(name) else f"In commands it is called {name}."

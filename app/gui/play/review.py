@@ -17,7 +17,6 @@ from ..shell import Workbench
 from ..widgets.basics import (
     STRETCH,
     Button,
-    ComboBox,
     Label,
     ShortLabel,
     boxed,
@@ -42,7 +41,7 @@ class _Subject(NamedTuple):
 
 
 class ReviewPage(QWidget):
-    """Keeps a review for each branch that has not changed since. One runs at a time, on the branch that is shown."""
+    """Keeps a review for each branch that has not changed since. One runs at a time, on the branch and side shown."""
 
     changed = Signal()  # the review that is shown
     wanted = Signal()  # the page should come to the front
@@ -70,11 +69,7 @@ class ReviewPage(QWidget):
             signal.connect(lambda item: self._session.seek(self._listed[self.table.indexOfTopLevelItem(item)].tick))
         self.next = Button("Next mistake", self.go_to_mistake, "M, and J for the one before", "small")
         self.again = Button("Try again from here", self.try_again, "Take over here, in a new branch (Y)", "small")
-        self.side = ComboBox("Player to review", 8, "Whose moves are graded")
-        self.side.addItems(["Player 0", "Player 1"])
-        self.side.activated.connect(self._side_chosen)
-        self.side.hide()
-        buttons = row(self.next, self.again, STRETCH, self.side, self.run)
+        buttons = row(self.next, self.again, STRETCH, self.run)
         self.setLayout(column(self.status, (self.table, 1), (scrolling(boxed(row(self.detail))), 1), buttons))
         self._show_review()
 
@@ -115,13 +110,13 @@ class ReviewPage(QWidget):
             self._jump_from = self._snapshot.tick
 
     def try_again(self) -> None:
-        """Hand the game to the person, at the tick that is shown or, if the game is over there, where it was lost."""
+        """Hand the chosen side to the person, at the tick that is shown or, if that ends it, where it was lost."""
         state, points = self._snapshot.state, self.review.turning_points if self.review else ()
         if state is not None and state.status != "running":
             if not points:
                 return
             self._session.seek(points[0].tick)
-        self._session.switch(HUMAN)
+        self._session.switch(HUMAN, self._snapshot.player)
         self._session.play()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -130,7 +125,6 @@ class ReviewPage(QWidget):
         if self._reviewer and self._reviewed != self._subject():
             self.stop()
         self._reviews = {subject: kept for subject, kept in self._reviews.items() if subject.branch in branches}
-        self.side.setVisible(snapshot.history is not None and snapshot.history.game.is_joint)
         self.refresh()
         if self.isVisible() and (snapshot.tick, snapshot.game) != (before.tick, before.game):
             self._show_place()
@@ -166,11 +160,7 @@ class ReviewPage(QWidget):
 
     def _subject(self) -> _Subject | None:
         history = self._snapshot.history
-        return history and _Subject(history.branch, self.side.currentIndex() if history.game.is_joint else 0)
-
-    def _side_chosen(self) -> None:
-        self.show_snapshot(self._snapshot)
-        self.start()
+        return history and _Subject(history.branch, self._snapshot.player)
 
     def _run_clicked(self) -> None:
         if self._reviewer:

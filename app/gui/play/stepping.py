@@ -62,7 +62,7 @@ class SteppingPage(Page):
         self.last.setEnabled(self._last_number() > 0)
         if self.step is before:
             return
-        if self.step is None or self.step.iteration is None or snapshot.state is None:
+        if self.step is None or self.step.iteration is None or snapshot.own_state is None:
             self._timer.stop()
             self.ghost = self.board_decision = None
             refusal = self.step and self.step.refusal and f"{label_of(snapshot.controller)}: {self.step.refusal}"
@@ -71,11 +71,11 @@ class SteppingPage(Page):
         iteration, stage = self.step.iteration, self.step.stage
         playout, decision = iteration.playout, iteration.after if stage is Stage.BACKUP else iteration.before
         if before is None or before.iteration is not iteration:
-            self.ghost, self.progress = Ghost.of(snapshot.state, playout), 0.0
+            self.ghost, self.progress = Ghost.of(snapshot.own_state, playout), 0.0
         self.board_decision = dataclasses.replace(decision, path=None, values=None)
         self._show_words(playout, iteration.number, stage)
         self.learner.show_iteration(iteration, stage is Stage.BACKUP)
-        self.tree.all_actions = snapshot.state.game.all_actions
+        self.tree.all_actions = snapshot.own_state.game.all_actions
         self.tree.show_decision(
             dataclasses.replace(decision, line=playout.moves[: len(playout.selections)]), snapshot.controller
         )

@@ -15,7 +15,7 @@ from ...session.remembered import for_any_game
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, boxed, column, row, scrolling, timer
-from ..widgets.game_card import GameCard
+from ..widgets.game_card import GameCard, Hints
 from ..widgets.overlays import Layer
 from ..widgets.panel import Page
 from ..widgets.search_panel import SearchPanel, label_of
@@ -29,6 +29,7 @@ from .notices import show_notices
 from .opinions import Opinions
 from .players import Players
 from .review import ReviewPage
+from .sides import SideRows, SideSwitch
 from .stepping import SteppingPage
 from .thinking_along import ThinkingAlongPage
 from .timeline import Timeline
@@ -55,6 +56,7 @@ _STEPPING_KEYS = (
     ("C", "100 more"),
     ("Esc", "leave"),
 )
+_WITHHELD = "The other player's search is not drawn here, since it could show what is hidden from you."
 _SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
@@ -68,7 +70,7 @@ class PlayTab(Tab):
         self.transfers = Transfers(workbench)
         self.files = workbench.opener = PlayFiles(workbench, self.transfers)
         self.toolbar = Toolbar(workbench, self.files)
-        self.players = Players(session, workbench.report)
+        self.side_rows, self.side_switch = SideRows(session, workbench.report), SideSwitch(session)
         self.game_card, self.explain = GameCard(), ExplainBar(session, workbench.preferences)
         self.timeline, self.search, self.learned = Timeline(session), SearchPanel(), WeightsPanel()
         self.opinions, self.branches, self.settings = Opinions(), Branches(session), SettingsForm(columns=2)
@@ -86,6 +88,11 @@ class PlayTab(Tab):
         self._lay_out()
         self._connect()
         self._hotkeys, self._shortcuts = menus.hotkeys(self), menus.fill_menus(self)
+
+    @property
+    def players(self) -> Players:
+        """The chosen side's row of controllers."""
+        return self.side_rows.rows[self.session.snapshot.player]
 
     def refresh(self) -> None:
         self.transfers.refresh()
@@ -118,6 +125,9 @@ class PlayTab(Tab):
 
     def game_keys(self) -> Keys | None:
         return self.session.keys if self.session.snapshot.person_plays else None
+
+    def second_keys(self) -> Keys | None:
+        return self.session.second_keys if len(self.session.snapshot.people) > 1 else None
 
     def hotkeys(self) -> Mapping[Qt.Key, Callable[[], object]]:
         return self._hotkeys
@@ -153,9 +163,10 @@ class PlayTab(Tab):
         self.learned.add_page("Review", self.review)
         self.game_card.view.overlays.append(self.review.paint_better_line)
         self.learned.add_page("Settings", self.settings_page)
-        left = column(self.players, (self.game_card, 1), self.timeline, self.transfers, spacing=8)
+        left = column(self.side_rows, (self.game_card, 1), self.timeline, self.transfers, spacing=8)
         splitter = self.workbench.splitter
-        right = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
+        panels = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
+        right = boxed(column(self.side_switch, (panels, 1), spacing=4))
         halves = splitter("play", Qt.Orientation.Horizontal, (boxed(left), 58), (right, 42))
         self.setLayout(column(self.toolbar, (halves, 1), spacing=8))
 
@@ -175,10 +186,10 @@ class PlayTab(Tab):
         before, self.snapshot = self.snapshot, snapshot
         if is_agent_file(snapshot.controller):
             self.files.agent = snapshot.controller
-        if snapshot.is_human and not before.is_human:
+        if snapshot.is_human and snapshot.controllers != before.controllers:
             self.game_card.view.setFocus()
         show_notices(self.workbench.banner, self, before, snapshot)
-        for part in (self.toolbar, self.players, self.timeline, self.review, self.stepping):
+        for part in (self.toolbar, self.side_rows, self.side_switch, self.timeline, self.review, self.stepping):
             part.show_snapshot(snapshot)
         if snapshot.search_step and not before.search_step:
             self.search.show_page(self.stepping)
@@ -187,35 +198,37 @@ class PlayTab(Tab):
         if self.search.page() is self.along:
             self.along.show_snapshot(snapshot)
         self._show_game()
-        if snapshot.decision is None or snapshot.decision is not before.decision:
+        if (snapshot.decision is None or snapshot.decision is not before.decision) and not _is_replying(
+            before, snapshot
+        ):
             self._show_decision()
-        if snapshot.settings is None or (snapshot.settings, snapshot.phase) != (before.settings, before.phase):
+        if snapshot.settings is None or _settings_shown(snapshot) != _settings_shown(before):
             self._show_settings()
-        self.branches.show_history(snapshot.history, snapshot.tick)
+        self.branches.show_history(snapshot.history, snapshot.tick, snapshot.player)
         self._show_opinions()
 
     def _show_game(self) -> None:
         self.explain.offered = self.review.better_moves
         self.explain.show_snapshot(self.snapshot)
-        snapshot, card, imagined = self.snapshot, self.game_card, self.explain.imagined
-        card.hints = (
-            _STEPPING_KEYS if snapshot.search_step else _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
-        )
+        snapshot, card = self.snapshot, self.game_card
+        imagined = None if snapshot.is_search_secret else self.explain.imagined
+        card.hints = _hints(snapshot)
         if self.stepping.board_decision is not None:
             snapshot = dataclasses.replace(
                 snapshot, decision=self.stepping.board_decision, decided_by=snapshot.controller
             )
         card.show_snapshot(snapshot, imagined)
-        card.view.set_ghost(None if imagined else self.stepping.ghost)
+        card.view.set_ghost(None if imagined or snapshot.is_search_secret else self.stepping.ghost)
         tag = "" if imagined else self.stepping.tag() or self.review.tag()
-        card.view.set_tag(tag or self.explain.tag())
+        is_withheld = snapshot.is_search_secret and not snapshot.phase.is_moving
+        card.view.set_tag(_WITHHELD if is_withheld else tag or self.explain.tag())
         self.timeline.curves.show_review(self.review.review, self.snapshot.tick)
         self.search.select(self.explain.moves)
 
     def _show_decision(self) -> None:
         snapshot, why_none = self.snapshot, _why_no_decision(self.snapshot)
-        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none, snapshot.game)
-        branch = snapshot.history.branch if snapshot.history else None
+        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none, snapshot.own_game)
+        branch = snapshot.branch
         if branch is not None and snapshot.state is not None and snapshot.state.status != "running":
             last = snapshot.tick - 1  # what was learned by the end is still worth seeing
             self.learned.show_decision(branch.decision_at(last), branch.controller_at(last) or "", last, branch)
@@ -228,7 +241,7 @@ class PlayTab(Tab):
             self.settings_page.set_reason(f"The settings of {label} appear once it has started.")
             return
         self.settings_page.set_reason("" if describe(snapshot.settings) else f"{label} has no settings.")
-        self.settings.set_settings(snapshot.settings, snapshot.game)
+        self.settings.set_settings(snapshot.settings, snapshot.own_game)
         self._locks.setVisible(not all(field.live for field in describe(snapshot.settings)))
         self.settings.set_running(snapshot.phase.is_moving)
 
@@ -236,7 +249,7 @@ class PlayTab(Tab):
         snapshot = self.snapshot
         if self.search.page() is not self.opinions_page:
             return
-        self.opinions.show_opinions(snapshot.opinions, snapshot.game)
+        self.opinions.show_opinions(snapshot.opinions, snapshot.own_game)
         if snapshot.opinions:
             self.opinions_page.set_reason("")
         elif snapshot.state is None or snapshot.state.status != "running":
@@ -291,13 +304,39 @@ def play_tab(workbench: Workbench) -> PlayTab:
     return cast(PlayTab, workbench.tab("Play"))
 
 
+def _settings_shown(snapshot: Snapshot) -> tuple[object, ...]:
+    return snapshot.settings, snapshot.phase, snapshot.own_game
+
+
+def _hints(snapshot: Snapshot) -> Hints:
+    if snapshot.search_step:
+        return _STEPPING_KEYS
+    if not snapshot.sides:
+        return _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
+    turn = "hand back" if snapshot.player in snapshot.people else "take over"
+    pause, rewind = ("P", ",") if snapshot.person_plays else ("Space", "Left, Right")
+    ours = ((pause, "pause"), ("R", "restart"), ("H", f"{turn} player {snapshot.player}"), ("F", "other player"))
+    return ours if len(snapshot.people) > 1 else (*ours, (rewind, "rewind"))
+
+
+def _is_replying(before: Snapshot, now: Snapshot) -> bool:
+    """Whether an agent is thinking after a person's move. Its panels keep the move before, or they would flicker."""
+    is_same = (before.player, before.controllers, before.game) == (now.player, now.controllers, now.game)
+    is_live = now.phase is Phase.PLAYING and now.person_plays
+    return is_same and is_live and now.decision is None and now.thinking_since is not None
+
+
 def _why_no_decision(snapshot: Snapshot) -> str:
     label = label_of(snapshot.controller)
     if snapshot.state is None:
         return "No game is open."
     if snapshot.state.status != "running":
         return "The game is over, so there is no move to choose. Step back to see the last search."
-    if snapshot.person_plays:
+    if snapshot.sides and snapshot.player in snapshot.people:
+        return f"A person is player {snapshot.player}, so nothing is searching for it. F shows the other player."
+    if snapshot.sides and snapshot.own_state and not snapshot.own_state.avatar.alive:
+        return f"Player {snapshot.player} is dead, so it makes no more moves. F shows the other player."
+    if snapshot.player in snapshot.people:
         return "You are playing, so nothing is searching or learning. H hands the game back."
     if snapshot.thinking_since is not None:
         return f"{label} is thinking…" if snapshot.settings is not None else f"{label} is starting…"

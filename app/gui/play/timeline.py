@@ -12,6 +12,7 @@ from .. import theme
 from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Card, ComboBox, IconButton, Label, column, row, tooltip
 from ..widgets.drawing import draw_text
+from ..widgets.results import outcome_of_two, scores_in_words
 from ..widgets.search_panel import label_of
 from .review_curves import ReviewCurves
 
@@ -27,11 +28,17 @@ def _lane_px() -> int:
 
 
 def describe(branch: Branch) -> str:
+    if len(branch.results) > 1:
+        scores, outcomes = zip(*branch.results, strict=True)
+        ending = "" if branch.status == "running" else f", {outcome_of_two(outcomes).lower()}"
+        return f"{branch.name}: {scores_in_words(scores)}{ending}"
     outcome = {"running": "", "win": ", win", "loss": ", loss"}[branch.status]
     return f"{branch.name}: {counted(branch.score, 'point')}{outcome}"
 
 
 class Strip(QWidget):
+    """With two players each has a band of marks and a lane, player 0's on top."""
+
     sought = Signal(int)
     branch_chosen = Signal(int, int)  # its number, and a tick
 
@@ -66,13 +73,14 @@ class Strip(QWidget):
         if self._history is None or event.button() != Qt.MouseButton.LeftButton:
             return
         x, y = event.position().x(), event.position().y()
-        lane, others = int((y - _MARKS_PX - _lane_px() - 1) // _THIN_PX), self._others()
+        lane, others = int((y - self._bands_px() - 1) // _THIN_PX), self._others()
         if 0 <= lane < len(others):
             self.branch_chosen.emit(others[lane].number, self.tick_at(x))
             return
         self._dragging = True
-        marks = self._history.branch.mark_ticks()
-        near = [tick for tick in marks.tolist() if y < _MARKS_PX and abs(self.x_of(tick) - x) <= _SNAP_PX]
+        sides, (band, within) = self._history.branch.sides, divmod(int(y), _MARKS_PX + _lane_px())
+        marks = sides[min(max(band, 0), len(sides) - 1)].mark_ticks()
+        near = [tick for tick in marks.tolist() if within < _MARKS_PX and abs(self.x_of(tick) - x) <= _SNAP_PX]
         self.sought.emit(min(near, key=lambda tick: abs(self.x_of(tick) - x), default=self.tick_at(x)))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -89,21 +97,34 @@ class Strip(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme.current()
         with QPainter(self) as painter:
-            painter.fillRect(QRectF(_EDGE_PX, _MARKS_PX, self.width() - 2 * _EDGE_PX, _lane_px()), QColor(colors.field))
+            painter.setFont(theme.font(10, bold=True))
+            for player, side in enumerate(self._history.branch.sides if self._history else [None]):
+                self._paint_band(painter, side, player * (_MARKS_PX + _lane_px()))
             if self._history is None:
                 return
-            painter.setFont(theme.font(10, bold=True))
-            self._paint_spans(painter, self._history.branch, _MARKS_PX, _lane_px())
             for lane, branch in enumerate(self._others()):
-                self._paint_spans(painter, branch, _MARKS_PX + _lane_px() + 2 + lane * _THIN_PX, _THIN_PX - 2)
-            self._paint_marks(painter, self._history.branch)
+                self._paint_spans(painter, branch, self._bands_px() + 2 + lane * _THIN_PX, _THIN_PX - 2)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             x = self.x_of(self._tick)
             painter.setPen(QPen(QColor(colors.card), 1))
             painter.setBrush(QColor(colors.text))
-            painter.drawRoundedRect(QRectF(x - 2.5, _MARKS_PX - 3, 5, _lane_px() + 6), 2, 2)
+            painter.drawRoundedRect(QRectF(x - 2.5, _MARKS_PX - 3, 5, self._bands_px() - _MARKS_PX + 6), 2, 2)
+
+    def _paint_band(self, painter: QPainter, branch: Branch | None, top: int) -> None:
+        painter.save()
+        painter.translate(0, top)
+        lane = QRectF(_EDGE_PX, _MARKS_PX, self.width() - 2 * _EDGE_PX, _lane_px())
+        painter.fillRect(lane, QColor(theme.current().field))
+        if branch is not None:
+            self._paint_spans(painter, branch, _MARKS_PX, _lane_px())
+            self._paint_marks(painter, branch)
+        painter.restore()
 
     def _fit_lanes(self) -> None:
-        self.setFixedHeight(_MARKS_PX + _lane_px() + 3 + _THIN_PX * len(self._others()))
+        self.setFixedHeight(self._bands_px() + 3 + _THIN_PX * len(self._others()))
+
+    def _bands_px(self) -> int:
+        return (_MARKS_PX + _lane_px()) * (len(self._history.branch.results) if self._history else 1)
 
     def _others(self) -> list[Branch]:
         if self._history is None:
@@ -122,7 +143,9 @@ class Strip(QWidget):
                 continue
             color, painted_to = theme.controller_color(span.controller), box.right()
             painter.fillRect(box, color)
-            name = label_of(span.controller)
+            name = f"Player {branch.player}: " * (len(branch.results) > 1) + label_of(span.controller)
+            if painter.fontMetrics().horizontalAdvance(name) + 10 >= box.width():
+                name = label_of(span.controller)
             if height == _lane_px() and painter.fontMetrics().horizontalAdvance(name) + 10 < box.width():
                 draw_text(painter, box.adjusted(6, 0, 0, 0), name, theme.ink_on(color))
             if span.start and box.width() > 3:

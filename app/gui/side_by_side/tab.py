@@ -87,6 +87,11 @@ class SideBySideTab(Tab):
             self._show_lineup()
 
     def use_game(self, game: Game, seed: int) -> None:
+        if game.is_joint:
+            raise RollscopeError(
+                f"Side by side gives each controller a game of its own, and {game.name} is for two players. "
+                "Set them against each other in the Play tab, or in the Experiments tab."
+            )
         if game.identity != self.game.identity:
             self.players = [MatchPlayer(player.controller, for_any_game(player.changes)) for player in self.players]
         self.game, self.seed = game, seed

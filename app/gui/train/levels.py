@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from ....engine import LEVEL_TEXT, Game, RollscopeError, list_levels, load_game
+from ....engine import Game, RollscopeError, list_levels, load_game
+from ....learners.dqn.levels import can_vary
 from ..widgets.basics import Button, ComboBox, Label, boxed
 from ..widgets.choosers import location_of
 from ..widgets.flow import Flow
@@ -65,7 +66,7 @@ class LevelChoice(QWidget):
         self._game, self._takes_levels = game, takes_levels
         self._levels = dict.fromkeys(_level_names(game)) | {level.level: level for level in known}
         self.kind.clear()
-        if takes_levels and LEVEL_TEXT in game.capabilities:
+        if takes_levels and can_vary(game):
             self.kind.addItem("Several, with variations" if len(self._levels) > 1 else "This one, with variations")
         elif takes_levels and len(self._levels) > 1:
             self.kind.addItem("Several")

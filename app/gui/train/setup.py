@@ -1,4 +1,4 @@
-"""Choosing what to train: the learner, the game, its levels, a teacher, a preset and its settings."""
+"""Choosing what to train: the learner, the game, its levels, a side, a teacher, a preset and its settings."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +17,7 @@ from ..widgets.basics import STRETCH, Label, boxed, column, row, scrolling, tool
 from ..widgets.settings_form import SettingsForm
 from .choosers import TeacherBox, chooser
 from .levels import LevelChoice
+from .sides import SideChoice
 
 FIRST_GAME = "rapid-roll-hard"
 FROM_PLAY = "the game in Play"
@@ -51,7 +52,7 @@ class TrainingSetup(QWidget):
         self.refusal = ""  # why this cannot be trained
         self.learners = chooser("Learner", "What to train.", [learner.label for learner in LEARNERS.values()])
         self.games = chooser("Game", "For a game of your own, open it in Play first.", [*self._names, FROM_PLAY])
-        self.levels, self.teachers = LevelChoice(), TeacherBox()
+        self.levels, self.sides, self.teachers = LevelChoice(), SideChoice(), TeacherBox()
         self.presets = chooser("Preset", "Fills in every setting below.", [])
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setAccessibleName("Seed")
@@ -62,6 +63,7 @@ class TrainingSetup(QWidget):
         self.form = SettingsForm(columns=2, groups=GROUPS)
         self._needs, self.advice = Label(role="caption"), Label(role="caption", wrap=True)
         self.choices = row(self.learners, self.games)
+        self.levels.form.insertRow(0, Label("Side"), self.sides)
         self.levels.form.addRow(Label("Teacher"), self.teachers)
         self.levels.form.addRow(Label("Seed"), boxed(row(self.seed, self.stored, STRETCH, spacing=16)))
         self.setLayout(column(scrolling(boxed(column(self.levels, STRETCH)))))
@@ -71,6 +73,7 @@ class TrainingSetup(QWidget):
         self.learners.activated.connect(self._choose_learner)
         self.games.activated.connect(self._choose_game)
         self.levels.chosen.connect(self._announce)
+        self.sides.chosen.connect(self._announce)
         self.presets.activated.connect(self._fill_form)
         self.form.edited.connect(self._check)
 
@@ -83,10 +86,15 @@ class TrainingSetup(QWidget):
         self._show_learner()
         self._choose_game()
 
+    def choice(self) -> tuple[Game, tuple[Game, ...], tuple[Game, ...]]:
+        """As `LevelChoice.choice`, but of a two-player game each is the side that is trained."""
+        first, levels, tests = self.levels.choice()
+        return self.sides.of(first), tuple(map(self.sides.of, levels)), tuple(map(self.sides.of, tests))
+
     def new_run(self) -> NewRun:
         if self.game is None or self.refusal:
             raise RollscopeError(self.refusal)
-        game, levels, tests = self.levels.choice()
+        game, levels, tests = self.choice()
         teacher = self.teachers.teacher if self.learner.takes_levels else None
         return NewRun(self.learner, game, self.form.settings, self.seed.value(), levels, tests, teacher)
 
@@ -106,9 +114,11 @@ class TrainingSetup(QWidget):
 
     def show_loaded(self, run: RunSnapshot) -> None:
         assert run.game is not None
-        self.game = run.game
-        self._name_game(run.game)
-        self.levels.show_run(run.game, run.levels, run.test_levels, self.learner.takes_levels)
+        self.game = run.game.whole()
+        self._name_game(self.game)
+        self.sides.show_side(run.game)
+        levels, tests = ([level.whole() for level in some] for some in (run.levels, run.test_levels))
+        self.levels.show_run(self.game, levels, tests, self.learner.takes_levels)
         self._check()
 
     def show_settings(self, settings: Any) -> None:
@@ -136,7 +146,8 @@ class TrainingSetup(QWidget):
             except RollscopeError as error:  # an installed package's game may be broken
                 self.game, self._load_error = None, str(error)
         elif name == FROM_PLAY:
-            self.game = self._game_in_play() or self.game
+            played = self._game_in_play()
+            self.game = played.whole() if played else self.game
         if self.game is not None:
             self._name_game(self.game)
             self.levels.offer(self.game, self.learner.takes_levels)
@@ -151,6 +162,7 @@ class TrainingSetup(QWidget):
     def _name_game(self, game: Game) -> None:
         """A game that is not in the registry gets the last line of the list."""
         self.teachers.offer(game, self.teachers.teacher)
+        self.levels.form.setRowVisible(self.sides, game.is_joint)
         self.games.removeItem(len(self._names) + 1)
         levels = [str(level) for level in list_levels(game.name)] if game.name in self._names else []
         if game.level in levels and load_game(game.name, int(game.level)).source == game.source:
@@ -162,7 +174,9 @@ class TrainingSetup(QWidget):
     def _fill_form(self) -> None:
         if self.game is not None:
             try:
-                self.show_settings(_for_watching(self.learner.preset(self.game, self.presets.currentText())))
+                self.show_settings(
+                    _for_watching(self.learner.preset(self.sides.of(self.game), self.presets.currentText()))
+                )
             except RollscopeError:
                 self.form.hide()
         self._check()
@@ -172,9 +186,9 @@ class TrainingSetup(QWidget):
         try:
             if self.game is None:
                 raise RollscopeError(self._load_error or "Choose a game.")
-            self.learner.preset(self.game)
-            RunLevels.of(*self.levels.choice())
-            size = self.learner.memory_needed(self.game, self.form.settings)
+            self.learner.preset(game := self.sides.of(self.game))
+            RunLevels.of(*self.choice())
+            size = self.learner.memory_needed(game, self.form.settings)
             needs = f"Needs up to {f'{size / 1e9:.1f} GB' if size >= 1e9 else f'{size / 1e6:.0f} MB'} of memory."
             advice = self.learner.advice(self.form.settings) or ""
         except RollscopeError as error:

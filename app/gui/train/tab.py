@@ -184,9 +184,9 @@ class TrainTab(Tab):
         self._put_run_away()
         if (game := self.setup.game) is not None:
             try:
-                first, levels, tests = self.setup.levels.choice()
+                first, levels, tests = self.setup.choice()
             except RollscopeError:  # the set-up says why
-                first, levels, tests = game, (), ()
+                first, levels, tests = self.setup.sides.of(game), (), ()
             self.live_game.show(first)
             self._show_levels(first, levels, tests)
         self._show_learner()
@@ -232,7 +232,8 @@ class TrainTab(Tab):
     def _play_best(self, worker: TrainingWorker) -> None:
         if (seen := worker.snapshot).game and seen.folder:
             self.workbench.show_tab("Play")
-            self.workbench.session.load(seen.game, play=False)
+            self.workbench.session.load(seen.game.whole(), play=False)
+            self.workbench.session.choose_side(seen.game.player or 0)
             self.workbench.session.switch(worker.learner.name, weights=str(newest(seen.folder / WEIGHTS)))
             self.workbench.session.play()
 
@@ -292,7 +293,10 @@ class TrainTab(Tab):
         """A resumed run plays the text that it began with, which need not be what the user now has open."""
         state = self.workbench.session.snapshot.state
         for game in filter(None, (state and state.game, self.setup.game)):
-            if (game.name, game.level) == (own.name, own.level) and game.level_identity != own.level_identity:
+            if (game.name, game.level) == (
+                own.name,
+                own.level,
+            ) and game.whole().level_identity != own.whole().level_identity:
                 self.workbench.report(
                     f"Level {own.level} of {own.name}, or its rules, has been edited since this run began. The run "
                     "goes on with its own copy. To train on the edited game, stop it and start a new run.",

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ....engine import LEVEL_TEXT, Decision, Game
+from ....engine import Decision, Game
+from ....learners.dqn.levels import can_vary
 from ....learners.registry import TrainerClass
 from ...session import Snapshot as GameSnapshot
 from ...training.live_game import LiveGame
@@ -42,7 +43,7 @@ class GamePane(QWidget):
     def offer_levels(self, game: Game, levels: Sequence[Game], tests: Sequence[Game]) -> None:
         """Those of a run. The training levels are played in turn, until others are chosen."""
         choices: dict[str, tuple[Sequence[Game], bool]] = {"Training levels": (levels or [game], False)}
-        if levels and LEVEL_TEXT in game.capabilities:
+        if levels and can_vary(game):
             choices["New variations"] = levels, True
         choices |= {level_title(level.source): ([level], False) for level in levels if len(levels) > 1}
         choices |= {f"{level_title(level.source)} (test)": ([level], False) for level in tests}

@@ -3,6 +3,7 @@
 import math
 import time
 from collections import deque
+from collections.abc import Iterable
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
@@ -13,12 +14,14 @@ from ....engine.drawing import Renderer
 from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
+from ..key_layouts import key_name
 from .basics import Card, Label, SentencesLabel, boxed, column, image_of, row, tooltip
 from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
 from .game_view import GameView
 from .overlay_legend import layer_entries
+from .results import outcome_of_two, pair, scores_in_words
 from .search_panel import label_of
 
 Hints = tuple[tuple[str, str], ...]
@@ -41,10 +44,11 @@ class _Status(QWidget):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         now = time.perf_counter()
-        thought_s = 0.0 if snapshot.thinking_since is None else now - snapshot.thinking_since
+        slowest = min(snapshot.sides or (snapshot,), key=lambda side: side.thinking_since or now)
+        thought_s = now - (slowest.thinking_since or now)
         text = self._describe(snapshot, now)
         if thought_s > _SLOW_S:
-            text = f"{'Starting' if snapshot.settings is None else 'Thinking'}, {thought_s:.0f} s"
+            text = f"{'Starting' if slowest.settings is None else 'Thinking'}, {thought_s:.0f} s"
         busy = snapshot.phase.is_moving or thought_s > _SLOW_S
         if (text, snapshot.decided_by, busy) != (self.text, self._controller, self._busy):
             self.text, self._controller, self._busy = text, snapshot.decided_by, busy
@@ -70,7 +74,7 @@ class _Status(QWidget):
                 return "" if snapshot.state is None else "Game over"
             return "Get ready" if snapshot.phase is Phase.COUNTDOWN else "Paused"
         if snapshot.phase is Phase.PLAYING and snapshot.waits_for_key:
-            return "Waiting for your key"
+            return "Waiting for a key" if len(snapshot.people) > 1 else "Waiting for your key"
         if not self._ticks or now - self._ticks[-1][0] > 1:
             self._ticks.append((now, snapshot.tick))
         (then, first), (latest, last) = self._ticks[0], self._ticks[-1]
@@ -106,9 +110,12 @@ class GameCard(Card):
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
         """Cheap enough for every frame. An `imagined` state is shown in place of the real one."""
-        state = imagined or snapshot.state
+        state = imagined or _picture_of(snapshot)
         self.status.show_snapshot(snapshot)
-        self.view.show_state(state, None if imagined else snapshot.decision)
+        is_plain = imagined or snapshot.is_search_secret or (snapshot.viewer is not None and snapshot.phase.is_moving)
+        self.view.show_state(
+            state, None if is_plain else snapshot.decision, snapshot.player if snapshot.sides else None
+        )
         if state is None:
             return
         if state.game is not self._game:
@@ -116,7 +123,7 @@ class GameCard(Card):
             self._fill_legend()
             self._show_goal(state.game)
             self._arrange()
-        self.facts.set_facts(_facts(state, snapshot))
+        self.facts.set_facts(_facts_of_two(state, snapshot) if snapshot.sides else _facts(state, snapshot))
         self.view.set_message(*(("", "") if imagined else self.message(state, snapshot)))
         hints = (*_game_hints(state.game, snapshot), *self.hints)
         if hints != self._shown_hints:
@@ -157,16 +164,49 @@ class GameCard(Card):
         """The title and the text of the card over the game, or two empty strings for none."""
         if state.status != "running":
             title = f"{'Win' if state.status == 'win' else 'Loss'} with {counted(state.score, 'point')}"
+            if snapshot.sides:
+                title = f"{outcome_of_two(state.outcomes)}, {scores_in_words(state.scores)}"
             return title, f"{state.ending}\n{self.outcome_hint}".strip()
         if snapshot.phase is Phase.COUNTDOWN and snapshot.countdown:
-            return str(snapshot.countdown), "Your turn"
+            return str(snapshot.countdown), _whose_turn(snapshot)
         if snapshot.phase is Phase.PAUSED and snapshot.person_plays and not snapshot.in_past:
             return "Paused", self.resume_hint
         return "", ""
 
 
+def _picture_of(snapshot: Snapshot) -> State | None:
+    return snapshot.state if snapshot.state is None or snapshot.viewer is None else snapshot.state.side(snapshot.viewer)
+
+
+def _whose_turn(snapshot: Snapshot) -> str:
+    if len(snapshot.people) > 1:
+        return "Get ready, both"
+    return "Your turn" if snapshot.viewer is None else f"You are player {snapshot.viewer}"
+
+
+def _facts_of_two(state: State, snapshot: Snapshot) -> dict[str, str]:
+    """Each figure is a pair. A person is not told the health and resources of an avatar that they cannot see."""
+    facts = {f"player {n}": label_of(side.decided_by)[:14] for n, side in enumerate(snapshot.sides)}
+    facts["score"] = scores_in_words(state.scores)
+    if state.status != "running":
+        facts["outcome"] = pair(state.outcomes)
+    facts["tick"] = f"{state.tick:,}"
+    sides, drawn = [state.side(0), state.side(1)], {kind.name for kind in state.game.types if kind.drawn}
+    is_known = [snapshot.viewer in (None, n) or side.avatar.type in drawn for n, side in enumerate(sides)]
+
+    def figures(amounts: Iterable[int]) -> str:
+        return pair(f"{amount:,}" if known else "?" for amount, known in zip(amounts, is_known, strict=True))
+
+    if any(side.avatar.max_health > 0 or side.avatar.health > 0 for side in sides):
+        facts["health"] = figures(side.avatar.health for side in sides)
+    names = dict.fromkeys(name for side, known in zip(sides, is_known, strict=True) if known for name in side.resources)
+    return facts | {f"{name} ": figures(side.resources.get(name, 0) for side in sides) for name in names}
+
+
 def _facts(state: State, snapshot: Snapshot) -> dict[str, str]:
     facts = {"player": label_of(snapshot.decided_by), "score": f"{state.score:,}", "tick": f"{state.tick:,}"}
+    if state.game.player is not None:  # one side, as in training
+        facts["other's score"] = f"{state.scores[1 - state.game.player]:,}"
     if SPRITES in state.game.capabilities and ((avatar := state.avatar).max_health > 0 or avatar.health > 0):
         facts["health"] = f"{avatar.health} / {max(avatar.health, avatar.max_health)}"
     if MODEL in state.game.capabilities:  # the space keeps a resource that is called "score" or "health" apart
@@ -178,11 +218,19 @@ def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
     """No letter is named for moving, since those keys go by position and Qt cannot tell what a layout prints there."""
     if not snapshot.person_plays:
         return ()
+    if len(snapshot.people) > 1:
+        return tuple(_keys_of_one_of_two(game.side(player), player) for player in snapshot.people)
+    game = game.side(snapshot.people[0]) if snapshot.sides else game
     bound = {key: action for key, action in game.controls.items() if action in game.actions and action != Action.NIL}
     moves = [key for key, action in bound.items() if key == action != Action.USE]
     hints = [("Arrows" if len(moves) == 4 else ", ".join(map(_key_for, moves)), "move")] if moves else []
     hints += [(_key_for(key), action.lower()) for key, action in bound.items() if key not in moves]
     return (*hints, *[(_key_for(Action.NIL), "wait a tick")] * snapshot.waits_for_key)
+
+
+def _keys_of_one_of_two(side: Game, player: int) -> tuple[str, str]:
+    moves, use = (("WASD", "Space"), ("Arrows", key_name("Enter")))[player]
+    return f"{moves}, {use}" if Action.USE in side.actions else moves, f"player {player}"
 
 
 def _key_for(standard_action: str) -> str:

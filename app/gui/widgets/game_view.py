@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ....engine import Decision, State
 from ....engine.drawing import Renderer
+from ....engine.recording.track import sides_of
 from .. import theme
 from . import board_marks as marks
 from .basics import image_of
@@ -31,6 +32,7 @@ class GameView(QWidget):
         super().__init__()
         self.state: State | None = None
         self.decision: Decision | None = None
+        self._player: int | None = None
         self.layers: frozenset[Layer] = frozenset()
         self.ghost: Ghost | None = None
         self.overlays: list[Callable[[QPainter, State], None]] = []
@@ -46,9 +48,9 @@ class GameView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("The game")
 
-    def show_state(self, state: State | None, decision: Decision | None = None) -> None:
-        """Show a state and the decision that was made in it. Nothing is drawn until the next paint."""
-        old = self.state
+    def show_state(self, state: State | None, decision: Decision | None = None, player: int | None = None) -> None:
+        """Show a state and the decision that was made in it, by this one of two players. A later paint draws them."""
+        old, self._player = self.state, player
         if state is None or old is None or state.game is not old.game or state.data != old.data:
             self.state, self._frame = state and state.copy(), None
             self.update()
@@ -118,9 +120,11 @@ class GameView(QWidget):
             painter.translate(board.topLeft())
             painter.scale(self._scale(), self._scale())
             if self.decision is not None:
-                draw_layers(painter, self.state, self.decision, self.layers)
-            if (death := place_of_death(self.state)) is not None:
-                marks.draw_death(painter, death, self.state.game.block)
+                own = self.state if self._player is None else self.state.side(self._player)
+                draw_layers(painter, own, self.decision, self.layers)
+            for side in sides_of(self.state):
+                if (death := place_of_death(side)) is not None:
+                    marks.draw_death(painter, death, self.state.game.block)
             if self.ghost:
                 self.ghost.draw(painter)
             for overlay in self.overlays:
@@ -150,7 +154,9 @@ class GameView(QWidget):
         bottom = QFontMetrics(small).boundingRect(room, _CENTRED, detail) if detail else QRectF()
         box = QRectF(0, 0, max(top.width(), bottom.width()) + 44, top.height() + bottom.height() + 24)
         box.moveCenter(self.board().center())
-        if self.state is not None and (centre := avatar_centre(self.state)) is not None:
+        for centre in map(avatar_centre, sides_of(self.state) if self.state else ()):
+            if centre is None:
+                continue
             avatar = self.point_of(centre.x(), centre.y())
             if box.adjusted(-20, -20, 20, 20).contains(avatar):  # the message must not hide it
                 box.moveTop(8) if avatar.y() > box.center().y() else box.moveBottom(self.height() - 8)

@@ -17,7 +17,7 @@ def coins(level):
 
 
 def trials(wins, games):
-    return [Trial(seed, seed < wins, 0, 50 - seed, "", None, ()) for seed in range(games)]
+    return [Trial(seed, ("win" if seed < wins else "loss",), (0,), 50 - seed, "", None, ()) for seed in range(games)]
 
 
 class ScriptedSeries:

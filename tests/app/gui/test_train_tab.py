@@ -380,3 +380,20 @@ def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot
     runs, problems = list_runs()
     assert not problems
     assert {run.folder for run in runs} == {worker.snapshot.folder for worker in started - {None}}
+
+
+def test_a_side_of_a_two_player_game_is_trained_taken_over_and_played(workbench, tab, until):
+    assert not tab.setup.sides.isVisible()
+    choose(tab.setup.games, "snowfight")
+    choose(tab.setup.sides.player, "Player 1")
+    assert tab.setup.sides.isVisible() and tab.setup.levels.kind.currentText() == "Several"
+    start(tab)
+    until(lambda: tab.live_game.has_policy and tab.best.isEnabled())
+    assert [level.player for level in tab.worker.snapshot.levels] == [1, 1, 1]
+    play_keys(workbench, tab, until, Qt.Key.Key_Up, Qt.Key.Key_Left)
+    tab.live_game.recording.recorder.close()
+    [shown] = demonstrations()
+    assert shown.load_game().player == 1 and shown.stretches()[0].actions == ["UP", "LEFT"]
+    tab.best.click()
+    until(lambda: workbench.session.snapshot.controllers[1:] == ("dqn",) and workbench.session.snapshot.tick)
+    assert workbench.session.snapshot.problem is None
