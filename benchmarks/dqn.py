@@ -1,6 +1,7 @@
-"""DQN's measured figures, one subcommand each. See docs/dqn.md. `race` needs the `benchmarks` extra."""
+"""DQN's measured figures, one subcommand each. See docs/dqn.md. The races need the `benchmarks` extra."""
 
 import argparse
+import contextlib
 import subprocess
 import sys
 import tempfile
@@ -56,6 +57,19 @@ def mean(values: Sequence[float] | np.ndarray, digits: int = 1) -> str:
 def race(arguments: argparse.Namespace) -> None:
     """Time to ten times random on hard, against Stable-Baselines3. It resumes from --out."""
     dqn_race.race(arguments.out, arguments.stop_seconds)
+
+
+def environment_race(arguments: argparse.Namespace) -> None:
+    """Time to pass Stable-Baselines3's best score on a MinAtar game."""
+    dqn_race.score_race(arguments.game, arguments.settings, arguments.seeds, arguments.cpu_seconds)
+
+
+def cartpole(arguments: argparse.Namespace) -> None:
+    """Time until a default run's policy averages 475 over 100 other games, start-up included."""
+    for seed in range(arguments.seeds):
+        with contextlib.closing(dqn_race.tests_of("auto", seed, "gym:CartPole-v1", 600)) as tests:
+            run = next(run for run in tests if run["score"] >= 475 or "stopped_s" in run)
+        print(f"Seed {seed}: {run['score']:.0f} after {dqn_race.in_words(run)}", flush=True)
 
 
 def shipped(arguments: argparse.Namespace) -> None:
@@ -151,12 +165,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     option = {}
-    for function in (race, shipped, demonstrations, share, memory):
+    for function in (race, environment_race, cartpole, shipped, demonstrations, share, memory):
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(run=function)
         option[function] = command.add_argument
     option[race]("--out", type=Path, default=Path("dqn-race.json"), help="keeps finished runs, to resume from")
     option[race]("--stop-seconds", type=float, default=25 * 60)
+    option[environment_race]("--game", default="gym:MinAtar/Breakout-v1")
+    option[environment_race]("--settings", type=int, nargs="+", default=list(dqn_race.RIVAL_SETTINGS))
+    option[environment_race]("--seeds", type=int, default=3)
+    option[environment_race]("--cpu-seconds", type=float, default=60, help="for each run")
+    option[cartpole]("--seeds", type=int, default=5)
     option[shipped]("--games", type=int, default=1000)
     option[demonstrations]("--games", type=int, default=10)
     option[demonstrations]("--seeds", type=int, default=10)

@@ -1,4 +1,4 @@
-"""One default run on hard Rapid Roll, for `dqn.py race`: python dqn_ours.py BACKEND SEED FOLDER.
+"""One default run for a race: python dqn_ours.py BACKEND SEED GAME FOLDER.
 
 It imports all that `rollscope train` does, and pays for its own evaluations. It speaks as `dqn_race.py` describes.
 """
@@ -12,12 +12,12 @@ from rollscope.engine.seeds import make_seeds
 from rollscope.learners import dqn
 
 TEST_SEEDS = make_seeds(100, "test")
-TEST_EVERY = 2048  # steps
 
-game = load_game("rapid-roll-hard")
-backend, seed, folder = sys.argv[1:]
+backend, seed, name, folder = sys.argv[1:]
+game = load_game(name)
+test_every = 16_384 if game.is_external else 2048  # steps
 trainer = dqn.Trainer(game, dqn.preset_settings(game, backend=backend), int(seed), folder)
-for steps in itertools.count(2 * TEST_EVERY, TEST_EVERY):
+for steps in itertools.count(2 * test_every, test_every):
     for _ in trainer.run(steps):
         pass
     print("testing", flush=True)

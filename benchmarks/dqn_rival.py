@@ -1,8 +1,10 @@
-"""One run of Stable-Baselines3's DQN on hard Rapid Roll, for `dqn.py race`: python dqn_rival.py SETTING SEED.
+"""One run of Stable-Baselines3's DQN for a race: python dqn_rival.py SETTING SEED SOURCE.
 
-It gets our game, view, action repeat and reward shaping. It speaks as `dqn_race.py` describes.
+It gets our game, view, action repeat and reward shaping. MinAtar it plays directly, in its own process. It speaks as
+`dqn_race.py` describes.
 """
 
+import json
 import sys
 import time
 from typing import Any
@@ -14,16 +16,18 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from rollscope.engine import load_game
+from rollscope.engine import GameSource, load_source
+from rollscope.engine.external import making
 from rollscope.engine.seeds import make_seeds
 from rollscope.learners.dqn import play_games, preset_settings
 from rollscope.learners.dqn.layout import Layout
 
-GAME = load_game("rapid-roll-hard")
+GAME = load_source(GameSource(**json.loads(sys.argv[3])))
 OURS = preset_settings(GAME)
 LAYOUT = Layout(GAME, OURS)
 TEST_SEEDS = make_seeds(100, "test")
 STEPS = 10**9
+LEAST_TEST_GAP_S = 2.0 if GAME.is_external else 0.1
 
 # Each value at setting 0, the Atari defaults of RL Baselines3 Zoo, and at setting 5, ours. The four between are spaced
 # geometrically. Periods are in steps.
@@ -51,21 +55,29 @@ def planes(frames: np.ndarray) -> np.ndarray:
 class AsWeSeeIt(gymnasium.Wrapper):
     def __init__(self) -> None:
         name, view = f"rollscope/{GAME.name}-v0", OURS.frame_view()
-        super().__init__(gymnasium.make(name, observation="inks", view=view, repeat=OURS.repeat).unwrapped)
+        if GAME.is_external:
+            super().__init__(making.make(GAME.name).unwrapped)
+        else:
+            super().__init__(gymnasium.make(name, observation="inks", view=view, repeat=OURS.repeat).unwrapped)
         self.observation_space = gymnasium.spaces.Box(0, 1, (LAYOUT.inks - 1, view.rows, view.columns), np.uint8)
 
     def reset(self, **options: Any) -> tuple[np.ndarray, dict[str, Any]]:
         frame, info = self.env.reset(**options)
-        return planes(frame), info
+        return self.inputs(frame), info
+
+    def inputs(self, frame: np.ndarray) -> np.ndarray:
+        """MinAtar's observation is planes already."""
+        return frame.reshape(self.observation_space.shape) if GAME.is_external else planes(frame)
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         frame, reward, terminated, truncated, info = self.env.step(action)
         clipped = min(max(reward, -OURS.reward_limit), OURS.reward_limit)
-        return planes(frame), OURS.reward_scale * clipped - OURS.ending_reward * terminated, terminated, truncated, info
+        shaped = OURS.reward_scale * clipped - OURS.ending_reward * terminated
+        return self.inputs(frame), shaped, terminated, truncated, info
 
 
 class Tests(BaseCallback):
-    """Tests the greedy policy whenever its training time has grown by 5%, or by 0.1 s if that is more."""
+    """Tests the greedy policy whenever its training time has grown by 5%, or by the least gap if that is more."""
 
     design, actions = OURS, LAYOUT.actions
 
@@ -79,18 +91,20 @@ class Tests(BaseCallback):
 
     def _on_step(self) -> bool:
         trained_s = self.trained_s + time.process_time() - self.since
-        if trained_s >= self.due_s and self.num_timesteps > self.model.learning_starts:
+        if trained_s >= self.due_s and (GAME.is_external or self.num_timesteps > self.model.learning_starts):
             print("testing", flush=True)
             sys.stdin.readline()
             print(self.num_timesteps, play_games(GAME, self, TEST_SEEDS).scores.mean(), flush=True)
             sys.stdin.readline()
             self.trained_s, self.since = trained_s, time.process_time()
-            self.due_s = trained_s + max(0.1, 0.05 * trained_s)
+            self.due_s = trained_s + max(LEAST_TEST_GAP_S, 0.05 * trained_s)
         return True
 
 
 def main(setting: int, seed: int) -> None:
     torch.set_num_threads(1)
+    if GAME.is_external:
+        making.register(GAME.name)
     value = {name: atari * (ours / atari) ** (setting / 5) for name, (atari, ours) in ENDS.items()}
     games = round(value["games"])
     model = DQN(

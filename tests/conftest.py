@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.examples"]
+pytest_plugins = ["support.examples", "support.external"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # A shell starts a background job with Ctrl+C ignored, and the commands that the tests interrupt would inherit that.

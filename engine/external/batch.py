@@ -45,23 +45,33 @@ class EnvironmentBatch:
     """
 
     def __init__(self, camera: EnvironmentCamera, count: int, repeat: int = 1, reward_limit: float = math.inf) -> None:
-        self.frames, self.results = np.zeros((count, *camera.shape), np.uint8), np.zeros(count, RESULT)
+        self._frames, self.results = np.zeros((count, *camera.shape), np.uint8), np.zeros(count, RESULT)
         self._camera, self._host, self._repeat, self._reward_limit = camera, camera.game.host, repeat, reward_limit
         self._numbers = np.full(REST + 1, REST, np.uint8)  # by an action's code
         self._numbers[: len(camera.game.all_actions)] = [*map(camera.game.number_of, camera.game.all_actions)]
         self._handle: Handle | None = None
+        self._starts: dict[int, tuple[int, bytes]] = {}  # the seeds and actions of games that are yet to begin
         self._states: dict[int, EnvironmentState] = {}
 
+    @property
+    def frames(self) -> np.ndarray:
+        self._send_starts()
+        return self._frames
+
     def begin(self, index: int, game: Game, seed: int, codes: np.ndarray | None = None) -> None:
+        """Games that begin at their start wait until a frame is needed, and are then reset in one request."""
         actions = b"" if codes is None else self._numbers[codes].tobytes()
-        self._ask([index], "begin_in_batch", index, seed, actions)
+        self._starts[index], self.results[index] = (seed, actions), 0
+        if actions:
+            self._send_starts()
 
     def step(self, codes: np.ndarray) -> None:
+        self._send_starts()
         if len(playing := (codes != REST).nonzero()[0]):
             self._ask(playing, "step_batch", self._numbers[codes].tobytes())
 
     def put(self, index: int, state: Any) -> None:
-        self._states[index], self.frames[index] = state.copy(), self._camera.draw(state)
+        self._states[index], self._frames[index] = state.copy(), self._camera.draw(state)
 
     def trace(self, index: int, codes: np.ndarray) -> Iterator[Trace]:
         """A tick for each code."""
@@ -75,6 +85,11 @@ class EnvironmentBatch:
             result["reward"] = min(max(state.reward, -limit), limit)
             yield Trace(self._camera.draw(state)[None], result, [state.key])
 
+    def _send_starts(self) -> None:
+        if starts := self._starts:
+            self._starts = {}
+            self._ask(list(starts), "begin_in_batch", starts)
+
     def _ask(self, games: Any, method: str, *arguments: Any) -> None:
         if self._handle is None:
             self._handle = self._host.new_handle()
@@ -83,5 +98,5 @@ class EnvironmentBatch:
         elif not self._host.holds(self._handle):
             raise EnvironmentFault(f"These games of {self._host.name} were lost in an earlier fault.")
         frames, results = self._host.ask(tuple[bytes, bytes], method, self._handle.number, *arguments)
-        self.frames[games] = np.frombuffer(frames, np.uint8).reshape(-1, *self._camera.shape)
+        self._frames[games] = np.frombuffer(frames, np.uint8).reshape(-1, *self._camera.shape)
         self.results[games] = np.frombuffer(results, RESULT)

@@ -107,13 +107,15 @@ class EnvironmentServer:
     def open_batch(self, number: int, encoding: FrameEncoding, repeat: int, reward_limit: float) -> None:
         self._kept[number] = InstanceBatch(encoding, repeat, reward_limit)
 
-    def begin_in_batch(self, number: int, index: int, seed: int, actions: bytes) -> tuple[bytes, bytes]:
+    def begin_in_batch(self, number: int, starts: dict[int, tuple[int, bytes]]) -> tuple[bytes, bytes]:
         batch = self._kept[number]
-        instance = batch.instances[index] = batch.instances.get(index) or EnvironmentInstance(self.facts)
-        instance.reset(seed)
-        for action in actions:
-            self._hold(batch, instance, action)
-        return _frames_and_results(batch.encoding, [instance], [0.0])
+        for index, (seed, actions) in starts.items():
+            instance = batch.instances[index] = batch.instances.get(index) or EnvironmentInstance(self.facts)
+            instance.reset(seed)
+            self._note_progress()
+            for action in actions:
+                self._hold(batch, instance, action)
+        return _frames_and_results(batch.encoding, [batch.instances[index] for index in starts], [0.0] * len(starts))
 
     def step_batch(self, number: int, actions: bytes) -> tuple[bytes, bytes]:
         """The frames and results of the games that do not rest."""

@@ -89,6 +89,10 @@ class Recording:
             raise RollscopeError(f"The game ended at tick {tick}. Go back to play on from an earlier tick.")
         choices = self._choices(move, controller, packed)
         if tick < branch.ticks:
+            # An environment may refuse the move, which must leave no empty branch. The track then finds it made.
+            tried = branch.state_at(tick) if self.game.is_external else None
+            if tried:
+                tried.step(choices[0].action)
             branch = self.fork(tick)
         track = self._tracks[branch.number]
         track.append(choices)

@@ -48,7 +48,8 @@ class Actors:
         self._rewards = self._outcomes = np.zeros(count)
         for index in range(count):
             self._restart(index)
-        self.memory.see(self._games.frames, fresh=True)
+        self._frames = self._games.frames
+        self.memory.see(self._frames, fresh=True)
 
     def choose(self, values: Callable[[np.ndarray], np.ndarray], epsilon: float) -> None:
         """An ε-greedy action for every game. With a spread, each game has its own ε, as in Horgan et al. (2018)."""
@@ -78,11 +79,12 @@ class Actors:
         for index in self._over.nonzero()[0].tolist():
             self._close(index)
             self._restart(index)
+        self._frames = self._games.frames  # here, since it may wait for an environment, and fail
 
     def remember(self) -> None:
         """Put the step that has been played in the memory."""
         self.memory.record(self._actions, self._actions != self._greedy, self._rewards, self._outcomes)
-        self.memory.see(self._games.frames, self._over)
+        self.memory.see(self._frames, self._over)
 
     def arrays(self) -> dict[str, np.ndarray]:
         openings = [*self._openings, *filter(None, [self.failure])]

@@ -9,11 +9,12 @@ import pytest
 
 from rollscope.engine import load_game
 
-PAGE = Path(__file__).parents[2] / "docs" / "architecture.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def example(name, folder):
-    (folder / name).write_text(re.search(rf"^# {name}\n.*?(?=^```)", PAGE.read_text("utf-8"), re.S | re.M)[0], "utf-8")
+def example(name, folder, page="architecture.md"):
+    text = (DOCS / page).read_text("utf-8")
+    (folder / name).write_text(re.search(rf"^# {name}\n.*?(?=^```)", text, re.S | re.M)[0], "utf-8")
     return folder / name
 
 
