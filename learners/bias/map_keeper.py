@@ -5,8 +5,9 @@ from ...engine.kernels import entry
 from ...engine.model import LOSS, RUNNING
 from ..mapping.contacts import learn_from_tick
 from ..mapping.gains import gain_of_tick, resources_held
+from .goals import draw_map
 from .parts import Evaluator, Simulation
-from .walking import WalkingMap, draw_map, note_moment
+from .walking import WalkingMap, note_moment
 
 
 class MapKeeper(Evaluator):
