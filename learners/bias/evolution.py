@@ -53,7 +53,8 @@ class Evolution(RolloutPolicy):
             self.step_size = settings.sigma
         super().configure(settings)
         if settings.evolution:
-            self.set(begin_move=begin_move, begin_playout=propose, choose=choose, learn_playout=select_survivors)
+            self.set(begin_move=begin_move, begin_playout=propose, learn_playout=select_survivors)
+            self.set(choose=choose_by_shared if self.features.by_action else choose)
         else:
             self.set(begin_move=None, begin_playout=None, choose=choose_uniformly, learn_playout=None)
 
@@ -104,7 +105,13 @@ def propose(evolution: Evolution, simulation: Simulation) -> None:
 @entry
 def choose(evolution: Evolution, simulation: Simulation) -> int:
     values = measured(evolution.features, simulation)
-    return sample_softmax(evolution.trial, values, evolution.features.floor, evolution.odds, simulation.rng)
+    return sample_softmax(evolution.trial, values, evolution.features.floor, evolution.odds, simulation.rng, False)
+
+
+@entry
+def choose_by_shared(evolution: Evolution, simulation: Simulation) -> int:
+    values = measured(evolution.features, simulation)
+    return sample_softmax(evolution.trial, values, evolution.features.floor, evolution.odds, simulation.rng, True)
 
 
 @entry

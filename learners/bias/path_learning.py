@@ -8,13 +8,13 @@ import math
 from collections.abc import Sequence
 
 from ...engine.decision import Table
-from ...engine.kernels import Const, Span, array_of, copy, entry, f64, i64, inline, zeros
+from ...engine.kernels import Const, Span, array_of, copy, entry, f64, i64, inline, part, zeros
 from ...engine.kernels.rng import random_below, random_unit
 from ...engine.model import Model, events, outcome
 from .features import NO_FEATURE
 from .parts import RolloutPolicy, Simulation, measured
 from .path_features import APPROACH, KINDS, TOUCH, USE_ON, PathFeatures
-from .policy import greedy, row_for
+from .policy import greedy
 from .progress import ProgressReward
 
 LOSS_WINDOW = 32  # play-outs
@@ -58,8 +58,8 @@ def choose(learner: PathLearning, simulation: Simulation) -> int:
     if random_unit(rng) < max(learner.epsilon, learner.losses**2):  # weights that lead to losses give way
         action = random_below(rng, actions)
     else:
-        action = greedy(learner.weights, inputs, actions, -math.inf, rng)
-    copy(learner.chosen, row_for(inputs, len(learner.chosen), action))
+        action = greedy(learner.weights, inputs, actions, -math.inf, rng, True)
+    copy(learner.chosen, part(inputs, action * len(learner.chosen), len(learner.chosen)))
     return action
 
 

@@ -2,41 +2,40 @@
 
 import math
 
-from ...engine.kernels import Span, f64, inline, part
+from ...engine.kernels import Span, f64, inline
 from ...engine.kernels.rng import Rng, random_below, random_unit
 
 
 @inline
-def row_for(values: Span[f64], size: int, action: int) -> Span[f64]:
-    """An action's weights or inputs: its own row of `size`, or the only row, which all actions then share."""
-    return part(values, action * size if len(values) > size else 0, size)
+def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
+    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014), for `weights` [actions, inputs].
 
-
-@inline
-def weighted_sum(weights: Span[f64], inputs: Span[f64], floor: float) -> float:
-    """An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing."""
+    An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing.
+    """
     total = 0.0
     for index in range(len(inputs)):
-        total += weights[index] * max(inputs[index], floor)
+        total += weights[action * len(inputs) + index] * max(inputs[index], floor)
     return total
 
 
 @inline
-def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
-    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014); shared, it is Σ_j w_j · f_ij."""
-    size = min(len(weights), len(inputs))
-    return weighted_sum(row_for(weights, size, action), row_for(inputs, size, action), floor)
+def preference_of(weights: Span[f64], inputs: Span[f64], action: int, floor: float, shared: bool) -> float:
+    """If the weights are `shared`, the inputs have a row for each action instead, and a_i = Σ_j w_j · f_ij.
+
+    Callers pass a constant, so that each form is compiled by itself and pays nothing for the other.
+    """
+    return preference(inputs, weights, action, -math.inf) if shared else preference(weights, inputs, action, floor)
 
 
 @inline
-def sample_softmax(weights: Span[f64], inputs: Span[f64], floor: float, odds: Span[f64], rng: Rng) -> int:
+def sample_softmax(weights: Span[f64], inputs: Span[f64], floor: float, odds: Span[f64], rng: Rng, shared: bool) -> int:
     """Draw from P(i) ∝ exp(a_i), using `odds` as scratch.
 
     Their formula (3) has exp(−a_i). Their code has this sign, under which larger is better, as for Q.
     """
     largest = -math.inf
     for action in range(len(odds)):
-        odds[action] = preference(weights, inputs, action, floor)
+        odds[action] = preference_of(weights, inputs, action, floor, shared)
         largest = max(largest, odds[action])
     total = 0.0
     for action in range(len(odds)):
@@ -50,11 +49,11 @@ def sample_softmax(weights: Span[f64], inputs: Span[f64], floor: float, odds: Sp
 
 
 @inline
-def greedy(weights: Span[f64], inputs: Span[f64], actions: int, floor: float, rng: Rng) -> int:
+def greedy(weights: Span[f64], inputs: Span[f64], actions: int, floor: float, rng: Rng, shared: bool) -> int:
     """The action of the largest preference, with ties broken at random."""
-    best, largest, ties = 0, preference(weights, inputs, 0, floor), 1
+    best, largest, ties = 0, preference_of(weights, inputs, 0, floor, shared), 1
     for action in range(1, actions):
-        value = preference(weights, inputs, action, floor)
+        value = preference_of(weights, inputs, action, floor, shared)
         if value == largest:
             ties += 1
             if random_below(rng, ties) == 0:

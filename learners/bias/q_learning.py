@@ -14,7 +14,7 @@ from ...engine.kernels import Const, Span, Struct, array_of, copy, entry, f64, f
 from ...engine.kernels.rng import Rng, random_below, random_normal, random_unit
 from ...engine.model import outcome
 from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
-from .policy import greedy, preference, row_for, weighted_sum
+from .policy import greedy, preference, preference_of
 from .settings import QLearningSettings
 
 MAX_ERROR = 1e9  # off-policy linear Q-learning can diverge; this keeps its weights finite
@@ -49,7 +49,6 @@ class QLearning(RolloutPolicy):
     linear: Const[flag]
     actions: Const[i64]
     size: Const[i64]  # of a row of weights
-    presence: Const[f64]  # as printed, a feature is in F from this value up
     weights: Span[f64]  # [actions or 1, size] Q
     target: Span[f64]  # [actions or 1, size] Q̂
     replay: RecentTransitions
@@ -68,7 +67,8 @@ class QLearning(RolloutPolicy):
         super().__init__(begin_move=begin_move, choose=choose, learn_step=learn_step, linear=linear)
         self.set(features=features, step_reward=step_reward, actions=len(actions), weights=weights, target=target)
         self.set(size=weights.shape[1], replay=RecentTransitions(0, 0))
-        self.presence = PRESENT_FOR_ACTION if features.by_action else features.floor
+        if features.by_action:
+            self.set(choose=choose_by_shared, learn_step=learn_shared)
         self._actions = actions
 
     def configure(self, settings: QLearningSettings) -> None:
@@ -103,10 +103,11 @@ class QLearning(RolloutPolicy):
         after, target = after[places, best], target[best] * (self.discount * ~transitions["terminated"])[:, None]
         if self.linear:
             return transitions["reward"] + (target * after - weights * before).sum(axis=1)
-        return (transitions["reward"][:, None] + target * (after >= self.presence) - weights)[before >= self.presence]
+        least = PRESENT_FOR_ACTION if self.features.by_action else self.features.floor
+        return (transitions["reward"][:, None] + target * (after >= least) - weights)[before >= least]
 
     def _by_action(self, rows: np.ndarray) -> np.ndarray:
-        """`row_for` in numpy: [..., 1 or actions, size] as [..., actions, size]."""
+        """[..., 1 or actions, size] as [..., actions, size]."""
         return np.broadcast_to(rows, (*rows.shape[:-2], self.actions, self.size))
 
 
@@ -123,17 +124,37 @@ def begin_move(learner: QLearning, simulation: Simulation) -> None:
 
 @entry
 def choose(learner: QLearning, simulation: Simulation) -> int:
+    return _choose(learner, simulation, False)
+
+
+@entry
+def choose_by_shared(learner: QLearning, simulation: Simulation) -> int:
+    return _choose(learner, simulation, True)
+
+
+@entry
+def learn_step(learner: QLearning, simulation: Simulation, action: int) -> None:
+    _learn(learner, simulation, action, False)
+
+
+@entry
+def learn_shared(learner: QLearning, simulation: Simulation, action: int) -> None:
+    _learn(learner, simulation, action, True)
+
+
+@inline
+def _choose(learner: QLearning, simulation: Simulation, shared: bool) -> int:
     """Lines 2 and 3: keep the features as the next transition's F, and act ε-greedily on them."""
     inputs, rng = measured(learner.features, simulation), simulation.rng
     learner.step_reward.mark(learner.step_reward, simulation)
     copy(_row(learner, learner.replay.before, learner.replay.cursor), inputs)
     if random_unit(rng) < learner.epsilon:
         return random_below(rng, learner.actions)
-    return greedy(learner.weights, inputs, learner.actions, learner.features.floor, rng)
+    return greedy(learner.weights, inputs, learner.actions, learner.features.floor, rng, shared)
 
 
-@entry
-def learn_step(learner: QLearning, simulation: Simulation, action: int) -> None:
+@inline
+def _learn(learner: QLearning, simulation: Simulation, action: int, shared: bool) -> None:
     """Lines 5 to 14, for the move that has just been played."""
     _remember(learner, simulation, action)
     rng, order, stored = simulation.rng, learner.replay.order, learner.replay.stored
@@ -141,9 +162,9 @@ def learn_step(learner: QLearning, simulation: Simulation, action: int) -> None:
         pick = drawn + random_below(rng, stored - drawn)
         order[drawn], order[pick] = order[pick], order[drawn]
         if learner.linear:
-            _update_linear(learner, order[drawn], rng)
+            _update_linear(learner, order[drawn], rng, shared)
         else:
-            _update_as_printed(learner, order[drawn], rng)
+            _update_as_printed(learner, order[drawn], rng, shared)
     learner.target_age += 1
     if learner.target_age >= learner.target_period:
         learner.target_age = 0
@@ -165,22 +186,23 @@ def _remember(learner: QLearning, simulation: Simulation, action: int) -> None:
 
 
 @inline
-def _update_as_printed(learner: QLearning, place: int, rng: Rng) -> None:
+def _update_as_printed(learner: QLearning, place: int, rng: Rng, shared: bool) -> None:
     """Lines 10 to 13: Q[j,a] += α·(r + γ·Q̂[j,a′] − Q[j,a]) for each j in F. As printed, f_j is no factor."""
     transition, floor = learner.replay.transitions[place], learner.features.floor
     before, after = _row(learner, learner.replay.before, place), _row(learner, learner.replay.after, place)
-    best, size = greedy(learner.weights, after, learner.actions, floor, rng), learner.size
-    weights, target = row_for(learner.weights, size, transition.action), row_for(learner.target, size, best)
-    before, after = row_for(before, size, transition.action), row_for(after, size, best)
+    best = greedy(learner.weights, after, learner.actions, floor, rng, shared)
+    weights, before = _rows_of(learner.weights, before, transition.action, shared)
+    target, after = _rows_of(learner.target, after, best, shared)
+    least = PRESENT_FOR_ACTION if shared else floor
     discount = 0.0 if transition.terminated else learner.discount
     for feature in range(len(before)):
-        if before[feature] >= learner.presence:
-            future = discount * target[feature] if after[feature] >= learner.presence else 0.0
+        if before[feature] >= least:
+            future = discount * target[feature] if after[feature] >= least else 0.0
             weights[feature] += learner.learning_rate * (transition.reward + future - weights[feature])
 
 
 @inline
-def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
+def _update_linear(learner: QLearning, place: int, rng: Rng, shared: bool) -> None:
     """Q[j,a] += α·δ·f_j / ‖f‖², where δ = r + γ·q̂(F′,a′) − q(F,a).
 
     It is Q-learning (Watkins, 1989) with a normalised step. The features must include a constant 1, and none may be
@@ -188,15 +210,12 @@ def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
     """
     transition = learner.replay.transitions[place]
     before, after = _row(learner, learner.replay.before, place), _row(learner, learner.replay.after, place)
-    error = transition.reward - preference(learner.weights, before, transition.action, -math.inf)
+    error = transition.reward - preference_of(learner.weights, before, transition.action, -math.inf, shared)
     if not transition.terminated:
-        best = greedy(learner.weights, after, learner.actions, -math.inf, rng)
-        error += learner.discount * preference(learner.target, after, best, -math.inf)
-    weights, before = (
-        row_for(learner.weights, learner.size, transition.action),
-        row_for(before, learner.size, transition.action),
-    )
-    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / weighted_sum(before, before, -math.inf)
+        best = greedy(learner.weights, after, learner.actions, -math.inf, rng, shared)
+        error += learner.discount * preference_of(learner.target, after, best, -math.inf, shared)
+    weights, before = _rows_of(learner.weights, before, transition.action, shared)
+    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / preference(before, before, 0, -math.inf)
     for index in range(len(before)):
         weights[index] += step * before[index]
 
@@ -204,3 +223,11 @@ def _update_linear(learner: QLearning, place: int, rng: Rng) -> None:
 @inline
 def _row(learner: QLearning, table: Span[f64], row: int) -> Span[f64]:
     return part(table, row * len(learner.features.values), len(learner.features.values))
+
+
+@inline
+def _rows_of(weights: Span[f64], inputs: Span[f64], action: int, shared: bool) -> tuple[Span[f64], Span[f64]]:
+    """The weights and the inputs that make up an action's value."""
+    if shared:
+        return weights, part(inputs, action * len(weights), len(weights))
+    return part(weights, action * len(inputs), len(inputs)), inputs

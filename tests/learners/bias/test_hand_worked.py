@@ -107,7 +107,7 @@ def test_knowledge_reward(features, known, counts, gains, before, after, expecte
 def test_softmax_odds_ignore_absent_types_and_survive_huge_weights(shared):
     weights = np.array([[shared, 9], [shared + 2 * math.log(3), -9]])
     rng, distances, odds = Rng(state=1), np.array([0.5, ABSENT]), np.zeros(2)
-    draws = [sample_softmax(weights, distances, 0.0, odds, rng) for _ in range(4000)]
+    draws = [sample_softmax(weights, distances, 0.0, odds, rng, False) for _ in range(4000)]
     assert np.mean(draws) == pytest.approx(0.75, abs=0.02)
 
 
