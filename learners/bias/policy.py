@@ -2,20 +2,23 @@
 
 import math
 
-from ...engine.kernels import Span, f64, inline
+from ...engine.kernels import Span, f64, inline, part
 from ...engine.kernels.rng import Rng, random_below, random_unit
 
 
 @inline
-def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
-    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014), for `weights` [actions, inputs].
-
-    An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing.
-    """
+def weighted_sum(weights: Span[f64], inputs: Span[f64], floor: float) -> float:
+    """An input below `floor` counts as `floor`: with a floor of 0, an absent type adds nothing."""
     total = 0.0
     for index in range(len(inputs)):
-        total += weights[action * len(inputs) + index] * max(inputs[index], floor)
+        total += weights[index] * max(inputs[index], floor)
     return total
+
+
+@inline
+def preference(weights: Span[f64], inputs: Span[f64], action: int, floor: float) -> float:
+    """a_i = Σ_j w_ij · f_j, formula (2) of Perez, Samothrakis and Lucas (2014), for `weights` [actions, inputs]."""
+    return weighted_sum(part(weights, action * len(inputs), len(inputs)), inputs, floor)
 
 
 @inline

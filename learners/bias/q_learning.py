@@ -14,7 +14,7 @@ from ...engine.kernels import Const, Span, Struct, array_of, copy, entry, f64, f
 from ...engine.kernels.rng import Rng, random_below, random_normal, random_unit
 from ...engine.model import outcome
 from .parts import Evaluator, Features, RolloutPolicy, Simulation, measured
-from .policy import greedy, preference, preference_of
+from .policy import greedy, preference_of, weighted_sum
 from .settings import QLearningSettings
 
 MAX_ERROR = 1e9  # off-policy linear Q-learning can diverge; this keeps its weights finite
@@ -215,7 +215,7 @@ def _update_linear(learner: QLearning, place: int, rng: Rng, shared: bool) -> No
         best = greedy(learner.weights, after, learner.actions, -math.inf, rng, shared)
         error += learner.discount * preference_of(learner.target, after, best, -math.inf, shared)
     weights, before = _rows_of(learner.weights, before, transition.action, shared)
-    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / preference(before, before, 0, -math.inf)
+    step = learner.learning_rate * min(max(error, -MAX_ERROR), MAX_ERROR) / weighted_sum(before, before, -math.inf)
     for index in range(len(before)):
         weights[index] += step * before[index]
 
