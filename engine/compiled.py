@@ -62,6 +62,11 @@ class CompiledGame(Game):
     def thread_model(self) -> Model:
         return self.workspace().model
 
+    def take_model(self) -> Model:
+        model = self.thread_model()
+        vars(self._per_thread).clear()
+        return model
+
     def workspace(self) -> Workspace:
         try:
             return self._per_thread.workspace
@@ -215,7 +220,8 @@ class CompiledState(State):
 
     def look(self, leave_out: int = EVERYTHING) -> np.ndarray:
         model = self._model()
-        return array_of(model.seen)[: queries.list_sprites.native(model.address, leave_out)].copy()
+        seen = array_of(model.seen)[: queries.list_sprites.native(model.address, leave_out)]
+        return np.frombuffer(bytearray(seen.view(np.uint8)), seen.dtype)  # NumPy would copy records field by field
 
     def sprites(self) -> list[Sprite]:
         self._model()

@@ -263,6 +263,10 @@ class Game(ABC):
         """A forward model for one thread's use. Put a state in it with `State.load_into`."""
         raise self.lacks(MODEL)
 
+    def take_model(self) -> Model:
+        """As `new_model`, but it may give away this thread's, which is quicker for a level that is played only once."""
+        return self.new_model()
+
     def thread_model(self) -> Model:
         """The model that this thread's states share. Any call on a state may overwrite it."""
         raise self.lacks(MODEL)

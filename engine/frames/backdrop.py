@@ -30,7 +30,9 @@ def permanent_sprites(game: Game, leave_out: int) -> np.ndarray:
     """The `Seen` records that `look` leaves out under NO_PERMANENT."""
     state = game.start()
     sprites = state.look(leave_out)
-    return sprites[~np.isin(sprites["id"], state.look(leave_out | NO_PERMANENT)["id"], kind="table")]
+    is_permanent = np.ones(sprites["id"].max(initial=0) + 1, np.bool_)
+    is_permanent[state.look(leave_out | NO_PERMANENT)["id"]] = False
+    return sprites.compress(is_permanent[sprites["id"]])
 
 
 def backdrop_painter(camera: Camera, game: Game) -> Painter:
@@ -46,7 +48,7 @@ def backdrop_painter(camera: Camera, game: Game) -> Painter:
         paint=paint_over_backdrop,
         projection=camera.on(game).projection,
         layers=np.array([kind.layer for kind in game.types], np.uint8),
-        permanent=permanent[camera.palette.inks[permanent["type"], 0] != BLANK],
+        permanent=permanent.compress(camera.palette.inks[permanent["type"], 0] != BLANK),
         stride=stride,
         keys=np.zeros(entries, np.int64),
         backdrops=np.empty(entries * entry_bytes, np.uint8),

@@ -85,7 +85,7 @@ class GameBatch:
     def _move(self, slot: BatchSlot, game: Game) -> None:
         if game not in self._levels:
             painter = self._source.painter(game)
-            self._levels[game] = game.new_model(), painter
+            self._levels[game] = game.take_model(), painter
         slot.model, slot.painter = self._levels[game]
         room = len(slot.model.memory)
         if len(slot.state) < room:

@@ -1,5 +1,6 @@
 """One view of one game, from Python."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ class Camera:
             down = _pooled_axis(view.edges(view.picture_rows, 0, 1), view.gauge_rows)
         else:
             sides = (view.columns, game.width * game.block), (view.rows, game.height * game.block)
-            across, down = (_axis(view.edges(count, size, game.block), size) for count, size in sides)
+            across, down = (_axis(view, count, size, game.block) for count, size in sides)
         self.projection = Projection(
             across=across, down=down, follow=view.follow, pooled=view.pooled, inks=self.palette.inks
         )
@@ -127,7 +128,9 @@ def require_same_rules(own: Game, other: Game) -> None:
         raise RollscopeError(f"This was made for {own.name}, not for {other.name}, level {other.level}.")
 
 
-def _axis(edges_px: np.ndarray, screen_px: int) -> Axis:
+@functools.lru_cache(maxsize=256)  # the variations of a level come in few sizes
+def _axis(view: View, count: int, screen_px: int, block: int) -> Axis:
+    edges_px = view.edges(count, screen_px, block)
     screen, pixels = 2 * screen_px, len(edges_px) - 1
     edges, offsets = np.round(2 * edges_px, 6), np.arange(-screen - 1, screen + 1)
     first = np.searchsorted(edges[1:], offsets, side="right")

@@ -39,7 +39,7 @@ class LevelStepper:
 
     def __init__(self, game: Game, painter: Painter, shape: tuple[int, ...]) -> None:
         self.frame = np.empty(shape, np.uint8)
-        self.lone_game = LoneGame(model=game.new_model(), painter=painter, frame=self.frame)
+        self.lone_game = LoneGame(model=game.take_model(), painter=painter, frame=self.frame)
         self.address, self.memory = self.lone_game.address, array_of(self.lone_game.model.memory).data
         self.step = step_lone_game.native
 

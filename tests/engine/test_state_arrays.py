@@ -120,3 +120,12 @@ def test_a_meter_counts_steps_and_plans_with_or_without_a_model(catch):
     gc.collect()
     catch.start().step("NIL")
     assert meter.read() == meter.read() == 8
+
+
+def test_a_model_that_is_taken_is_no_longer_the_threads():
+    game = load_game("zelda")
+    state = game.start(1)
+    sprites, before = state.sprites(), game.thread_model()
+    assert game.take_model() is before is not game.thread_model()
+    state.step("RIGHT")
+    assert state.sprites() != sprites
