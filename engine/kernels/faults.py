@@ -22,22 +22,25 @@ NOTE_SYMBOL = "rollscope_note"  # void (char *text, int64, int64)
 FRAME = "@"  # starts the text of a note that names a function; its first number is a line, counted from the first
 
 _ONLY = "Compiled code can use numbers, tuples, structs, spans, `math` and other compiled functions."
-_NO_MEMORY = "Compiled code cannot make lists, arrays or text. Declare a Span field, and fill it in __init__."
+NO_MEMORY = "Compiled code cannot make lists, arrays or text. Declare a Span field, and fill it in __init__."
+LOOP_OVER = "It is not a NumPy array in compiled code, so loop over its items."
 _PLAIN_WORDS = {
-    r"NRT required|\b(?:list|set|Dict|DictType|unicode_type)[(\[]|build_(?:list|map|set)": _NO_MEMORY,
-    r">>> (?:zeros|ones|empty|full|array)\(": _NO_MEMORY,
+    r"NRT required|\b(?:list|set|Dict|DictType|unicode_type)[(\[]|build_(?:list|map|set)": NO_MEMORY,
     r"name '(\w+)' is not defined": "The name '{}' is not defined.",
     r"Untyped global name '(\w+)'.*class 'function'": "'{}' is plain Python. Put @compiled above it.",
     r"Untyped global name '(\w+)'": "'{}' cannot be used here. " + _ONLY,
+    r"Unknown attribute '(\w+)' of type Span": "A span has no '{}'. " + LOOP_OVER,
     r"(?:Unknown attribute|Cannot resolve setattr for) '(\w+)' of type (\S+)": "{1} has no field '{0}'.",
     r"Cannot resolve setattr: \((\S+)\)\.(\w+) =": "{} has no field '{}'.",
     r"[gs]etitem\((Span\S+), slice": "A span has no slices. Use part(span, start, length).",
     r"[gs]etitem\((Span\S+), (?:Uni)?Tuple": "A span has one index. Use row(span, number, length)[column].",
     r"[gs]etitem\((Span\S+), float": "An index must be a whole number, and this is a float. Use // or int().",
+    r">>> i?(?:add|sub|mul|truediv|floordiv|pow|neg)\([^\n]*Span": "A span has no arithmetic. " + LOOP_OVER,
     r"No conversion from none to (\S+) for": "This can end without a return, but is annotated to return {}.",
     r"No conversion from (\S+) to (\S+) for": "This returns {}, but is annotated to return {}.",
     r"Cannot unify (\S+) and (\S+) for '(\w+)": "'{2}' holds {0} in one place and {1} in another.",
     r"Type of variable .* cannot be determined": "The compiler cannot follow this function. Does it use ':='?",
+    r"yield in a closure|function that may escape": "Compiled code has no generators or lambdas. Write a for loop.",
     r"Cannot cast (\S+) to ([^\s:]+)": "This gives {} where {} is needed.",
     r"found for signature:\s+>>> ([^\n]+)": "Compiled code cannot do {}. " + _ONLY,
 }
@@ -61,6 +64,16 @@ def mistake_in(function: Callable[..., Any], problem: str) -> KernelError:
     while linecache.getline(file, line).lstrip().startswith("@"):
         line += 1
     return KernelError(problem, file, line)
+
+
+def place_of(function: Callable[..., Any]) -> str:
+    """For the end of a message about what it returned."""
+    mistake = mistake_in(function, "")
+    return _place(mistake.file, mistake.line)
+
+
+def _place(file: str, line: int | None) -> str:
+    return f"({Path(file).name}, line {line})"
 
 
 def from_compiler(error: Exception, function: Callable[..., Any]) -> KernelError:
@@ -112,7 +125,7 @@ def explain(error: BaseException) -> BaseException:
         elif code := sources.get(note.text.removeprefix(FRAME)):
             frames.append(traceback.FrameSummary(code.co_filename, code.co_firstlineno + note.first, code.co_name))
     if frames:
-        message = f"{message} ({Path(frames[0].filename).name}, line {frames[0].lineno})".lstrip()
+        message = f"{message} {_place(frames[0].filename, frames[0].lineno)}".lstrip()
         error.add_note("".join(["In compiled code:\n", *traceback.format_list(frames[::-1])]).rstrip())
     if notes:
         error.args = (message,)

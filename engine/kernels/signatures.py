@@ -4,13 +4,16 @@ import dis
 import inspect
 import random
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from .faults import KernelError, mistake_in
+from . import truncation as _truncation  # noqa: F401 - it registers its check with numba
+from .faults import NO_MEMORY, KernelError, mistake_in
 from .structs import KINDS, is_ours, is_storable
+
+_MAKE_ARRAYS = ("zeros", "ones", "empty", "full", "array", "arange")
 
 
 def check_heading(function: Callable[..., Any]) -> None:
@@ -28,7 +31,7 @@ def check_heading(function: Callable[..., Any]) -> None:
 def hints_of(function: Callable[..., Any], owner: type | None) -> list[Any]:
     """The parameters' annotations, and last the result's. `owner` is the struct that it is a method of."""
     if not is_ours(function):
-        _refuse_global_generators(function)
+        _refuse_libraries(function)
     try:
         annotations = inspect.get_annotations(function, eval_str=True)
     except NameError as error:
@@ -45,20 +48,37 @@ def hints_of(function: Callable[..., Any], owner: type | None) -> list[Any]:
     return [annotations[name] for name in names]
 
 
-def _refuse_global_generators(function: Callable[..., Any]) -> None:
-    """numba would draw from a generator of its own, which no seed reaches."""
+def _refuse_libraries(function: Callable[..., Any]) -> None:
+    for value, line in _globals_used(function):
+        if problem := _problem_with(value):
+            raise KernelError(problem, function.__code__.co_filename, line)
+
+
+def _globals_used(function: Callable[..., Any]) -> Iterator[tuple[Any, int]]:
+    """Each global that it names and each member of a module, with the line."""
     value = None
     for step in dis.get_instructions(function):
         if step.opname == "LOAD_GLOBAL":
             value = function.__globals__.get(step.argval)
         else:
-            value = np.random if value is np and step.argval == "random" else None
-        is_drawing = isinstance(getattr(value, "__self__", None), random.Random | np.random.RandomState)
-        if value is random or value is np.random or is_drawing:
-            advice = "Use random_below, random_unit or random_normal, with simulation.rng."
-            line = step.positions.lineno if step.positions else None
-            problem = f"In compiled code this generator cannot be seeded. {advice}"
-            raise KernelError(problem, function.__code__.co_filename, line or function.__code__.co_firstlineno)
+            is_member = inspect.ismodule(value) and step.opname in ("LOAD_ATTR", "LOAD_METHOD")
+            value = getattr(value, step.argval, None) if is_member else None
+        if value is not None:
+            yield value, (step.positions and step.positions.lineno) or function.__code__.co_firstlineno
+
+
+def _problem_with(value: Any) -> str | None:
+    """numba would draw from a generator of its own, and its NumPy functions fail on a span in unforeseeable ways."""
+    is_drawing = isinstance(getattr(value, "__self__", None), random.Random | np.random.RandomState)
+    if value is random or value is np.random or is_drawing:
+        advice = "Use random_below, random_unit or random_normal, with simulation.rng."
+        return f"In compiled code this generator cannot be seeded. {advice}"
+    is_numpys = str(getattr(value, "__module__", "")).partition(".")[0] == "numpy"
+    if not is_numpys or not callable(value) or isinstance(value, np.ufunc | type):
+        return None
+    if value.__name__.removesuffix("_like") in _MAKE_ARRAYS:
+        return NO_MEMORY
+    return f"Compiled code cannot call NumPy's {value.__name__}. Loop over a span's items, or use min, max or sum."
 
 
 def _is_value(hint: Any) -> bool:

@@ -19,12 +19,14 @@ A number may have a default. A kernel in the class's body is a method; one that 
 
 from __future__ import annotations
 
+import difflib
 import functools
 import inspect
 import math
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from struct import Struct as Packer
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -48,8 +50,10 @@ KINDS = "Use int, float, bool, a struct, or a Span of one of those."
 
 _PACKAGE = __name__.partition(".")[0]
 _MARGIN_BYTES = 128
+_MISSPELT = 0.75  # how alike two names are, as begin_rollout and begin_playout
 _PLAIN = {int: "i8", float: "f8", bool: "?"}
 _SPAN = np.dtype([("address", "i8"), ("length", "i8")], align=True)
+_pack_span = Packer("=qq").pack_into
 
 
 class Span(Generic[T]):
@@ -82,6 +86,14 @@ class Field:
     @functools.cached_property
     def span_item(self) -> Any:
         return span_item(self.hint)
+
+    @functools.cached_property
+    def span_dtype(self) -> np.dtype | None:
+        return item_dtype(self.span_item) if self.span_item else None
+
+    @functools.cached_property
+    def is_function(self) -> bool:
+        return is_function(self.hint)
 
     @property
     def is_constant(self) -> bool:
@@ -135,12 +147,16 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike = np.float64) -> np.nda
 
 def describe_span(array: np.ndarray, item: Any) -> tuple[int, int]:
     """The address and length by which a kernel sees `array`, flattened."""
-    if not isinstance(array, np.ndarray):
-        raise TypeError(f"a span needs a numpy array of {item_dtype(item)}, not a {type(array).__name__}")
-    if array.dtype != item_dtype(item) or not array.flags.c_contiguous:
-        given = f"of {array.dtype}" if array.flags.c_contiguous else "a strided view"
-        raise TypeError(f"a span needs a contiguous array of {item_dtype(item)}, not {given}")
+    _require_array(array, item_dtype(item), "a span")
     return array.ctypes.data, array.size
+
+
+def _require_array(array: np.ndarray, dtype: np.dtype, name: str) -> None:
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"{name} needs a numpy array of {dtype}, not a {type(array).__name__}")
+    if array.dtype != dtype or not array.flags.c_contiguous:
+        given = f"of {array.dtype}" if array.flags.c_contiguous else "a strided view"
+        raise TypeError(f"{name} needs a contiguous array of {dtype}, not {given}")
 
 
 class Struct:
@@ -182,14 +198,27 @@ class Struct:
         cls.methods = {name: each.as_method(cls, name in cls.fields) for name, each in (cls.methods | kernels).items()}
         for name, method in cls.methods.items():
             setattr(cls, name, method)
+        if not is_ours(cls):
+            cls._refuse_misspelt(kernels)
+
+    @classmethod
+    def _refuse_misspelt(cls, kernels: dict[str, Any]) -> None:
+        """A function field that is left unset does nothing, so a slip in a method's name would go unnoticed."""
+        unset = [name for name, field in cls.fields.items() if field.is_function and name not in cls.methods]
+        called = {name for method in cls.methods.values() for name in method.function.__code__.co_names}
+        for name in kernels.keys() - called - cls.fields.keys():
+            for meant in difflib.get_close_matches(name, unset, 1, _MISSPELT):
+                problem = f"Nothing calls '{name}'. Did you mean '{meant}'? If not, give it a name that is less alike."
+                raise mistake_in(kernels[name].function, problem)
 
     def __init__(self, **values: Any) -> None:
-        self._attach(zeros(1, self.dtype))
+        self._attach(np.zeros(self.dtype.itemsize + 2 * _MARGIN_BYTES, np.uint8)[_MARGIN_BYTES:])
         self.set(**self._defaults | values | {name: each for name, each in self.methods.items() if name in self.fields})
 
     def set(self, **values: Any) -> None:
+        assign = self.__setattr__  # which is quicker than `setattr`, and every variation of a level sets hundreds
         for name, value in values.items():
-            setattr(self, name, value)
+            assign(name, value)
 
     def view_of(self, name: str) -> np.ndarray:
         """A number field as an array of one item, which keeps only the struct's own bytes alive."""
@@ -198,9 +227,9 @@ class Struct:
     def variables(self) -> Iterator[np.ndarray]:
         """Views of all that kernels can change through this struct, leaving out whatever is declared `Const`."""
         for name, field in self.fields.items():
-            if field.declared_const or is_function(field.hint):
+            if field.declared_const or field.is_function:
                 continue
-            if is_number(field.hint):
+            if field.is_number:
                 yield self.view_of(name)
             elif (held := self.__dict__.get(name)) is not None:
                 yield from held.variables() if isinstance(held, Struct) else [held]
@@ -214,35 +243,34 @@ class Struct:
     def over(cls, memory: np.ndarray) -> Self:
         """The struct that lies at the start of the contiguous array `memory`."""
         struct = cls.__new__(cls)
-        struct._attach(memory.reshape(-1).view(np.uint8)[: cls.dtype.itemsize].view(cls.dtype))
+        struct._attach(memory.reshape(-1).view(np.uint8))
         return struct
 
-    def _attach(self, row: np.ndarray) -> None:
-        self.__dict__.update(_row=row, address=row.ctypes.data)
+    def _attach(self, memory: np.ndarray) -> None:
+        """`memory` is bytes, and may go on past the struct."""
+        self.__dict__.update(_row=np.ndarray(1, self.dtype, memory), _bytes=memory.data, address=memory.ctypes.data)
 
     if not typing.TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            if name == "_row":
+            if name in ("_row", "_bytes"):
                 raise TypeError(f"{type(self).__name__}.__init__ must call super().__init__() first")
             if name not in self.fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             return self._row[name].item()
 
         def __setattr__(self, name: str, value: Any) -> None:
-            if name.startswith("_"):  # Python's own
-                self.__dict__[name] = value
-                return
-            if name not in self.fields:
-                advice = "Declare it in the class, or start its name with _ if only Python uses it."
-                raise AttributeError(f"{type(self).__name__} has no field {name!r}. {advice}")
-            field = self.fields[name]
-            if field.is_number:
+            if (field := self.fields.get(name)) is None:
+                if not name.startswith("_"):  # Python's own
+                    advice = "Declare it in the class, or start its name with _ if only Python uses it."
+                    raise AttributeError(f"{type(self).__name__} has no field {name!r}. {advice}")
+            elif field.is_number:
                 self._row[name] = value
                 return
-            if field.span_item:
-                self._row[name] = describe_span(value, field.span_item)
-            elif is_function(field.hint):
+            elif field.span_dtype is not None:
+                _require_array(value, field.span_dtype, f"{type(self).__name__}.{name}")
+                _pack_span(self._bytes, field.offset, value.ctypes.data, value.size)
+            elif field.is_function:
                 self._row[name] = 0 if value is None else _fitting(value, type(self), name).address
             elif isinstance(value, field.hint):
                 self._row[name] = value.address

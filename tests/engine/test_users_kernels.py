@@ -129,6 +129,20 @@ def test_methods_fill_fields_and_subclasses_override_them(mode):
         ("(tally: Tally) -> int", "return random_below(2)", r"line 3: In this call of random_below\(rng, count\)"),
         ("(tally: Tally) -> float", "return np.random.random()", "line 3: .*cannot be seeded"),
         ("(tally: Tally) -> float", "return np.zeros(3)[0]", "line 3: Compiled code cannot make lists, arrays"),
+        (
+            "(tally: Tally) -> int",
+            "return np.argmax(tally.amounts)",
+            "line 3: Compiled code cannot call NumPy's argmax",
+        ),
+        ("(tally: Tally) -> int", "return tally.amounts.argmax()", "line 3: A span has no 'argmax'"),
+        ("(tally: Tally) -> None", "tally.amounts *= 0.5", "line 3: A span has no arithmetic"),
+        ("(tally: Tally) -> float", "return sum(x for x in tally.amounts)", "line 3: .*no generators"),
+        ("(tally: Tally) -> None", "tally.calls += 0.5", "line 3: 'calls' is an int, and would lose"),
+        ("(counts: Span[int]) -> None", "counts[0] /= 2", "line 3: An item of this span is an int"),
+        ("(counts: Span[int], n: int) -> None", "counts[n] = 0.5", "line 3: An item of this span is an int"),
+        ("(tally: Tally) -> int", "return tally.calls / 2", "line 3: The result is an int"),
+        ("(tally: Tally) -> int", "return random_below(tally.rng, count=2.5)", "line 3: The parameter 'count' is an"),
+        ("(tally: Tally) -> float", "return tally.worth(0.5)", "line 3: The parameter 'index' is an int"),
         ("(tally: Tally) -> int", "return wrong(tally)", "line 2: A compiled function cannot call itself"),
     ],
 )
@@ -141,10 +155,41 @@ def test_code_that_cannot_be_compiled_is_explained(tmp_path, heading, line, prob
         names["wrong"].load()
 
 
+def test_whole_numbers_that_are_meant_and_numpys_scalar_functions_compile():
+    @entry
+    def rounded(tally: Tally, value: float) -> int:
+        tally.calls, tally.amounts[0] = round(np.exp(value)), 3
+        return int(value) + np.int64(np.pi)
+
+    tally = Tally(amounts=np.zeros(1))
+    assert (rounded(tally, 1.5), tally.calls, tally.amounts[0]) == (4, 4, 3)
+
+
+def test_a_misspelt_method_is_refused_and_a_helper_with_a_similar_name_is_not():
+    class Hooked(Struct):
+        begin_playout: Callable[[Self], None]
+
+    with pytest.raises(KernelError, match="Did you mean 'begin_playout'"):
+
+        class Misspelt(Hooked):
+            @kernel
+            def begin_rollout(self) -> None:
+                pass
+
+    class Helped(Hooked):
+        @kernel
+        def begin_rollout(self) -> None:
+            pass
+
+        @kernel
+        def run(self) -> None:
+            self.begin_rollout()
+
+
 def test_a_struct_refuses_what_would_corrupt_it():
     with pytest.raises(TypeError, match="needs a Rng"):
         Tally(rng=Tally())
-    with pytest.raises(TypeError, match="needs a numpy array"):
+    with pytest.raises(TypeError, match=r"Tally\.amounts needs a numpy array"):
         Tally(amounts=[1.0])
     with pytest.raises(TypeError, match="cannot be list"):
         type("Odd", (Struct,), {"__annotations__": {"items": list}})
