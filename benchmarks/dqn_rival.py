@@ -116,6 +116,7 @@ def main(setting: int, seed: int) -> None:
         batch_size=round(value["batch"]),
         gamma=1 - 1 / value["horizon"],
         train_freq=max(1, round(value["update_period"] / games)),
+        gradient_steps=max(1, round(games / value["update_period"])),
         n_steps=round(value["n_step"]),
         target_update_interval=round(value["target_period"]),
         exploration_fraction=value["explore_steps"] / STEPS,

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", nargs="?", default=OPENING.game, help="a game's name, a VGDL file or a folder of them")
+    parser.add_argument(
+        "game", nargs="?", default=OPENING.game, help="a game's name, a VGDL file, a folder of them, or gym:ID"
+    )
     parser.add_argument("--level", default="0", help="a number, or a level file (default: 0)")
     parser.add_argument(
         "--controller",

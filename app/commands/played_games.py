@@ -37,7 +37,7 @@ def why_unverified(recording: Recording) -> str | None:
     game = recording.game
     if game.why_no_rewinding:
         return f"{game.name} does not repeat itself from a seed."
-    module = module_to_allow(game.source)
+    module = module_to_allow(game.name)
     question = f"Import the module '{module}', which runs its code, to play this again? [y/N] "
     if module and sys.stdin and sys.stdin.isatty() and input(question).strip().lower() in ("y", "yes"):
         allow_module(module)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -44,6 +44,7 @@ SECOND_KEYS: dict[int, Action] = {  # player 1's, when two people share the keyb
     Key.Key_Return: Action.USE,
     Key.Key_Enter: Action.USE,
 }
+_STANDARD_KEYS = {Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space}
 _REPEATING_HOTKEYS = {Key.Key_Left, Key.Key_Right, Key.Key_Comma, Key.Key_Period, Key.Key_N, Key.Key_I, Key.Key_U}
 _NAVIGATION_KEYS = {
     *(Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_Enter),
@@ -59,7 +60,7 @@ class Keyboard(QObject):
         super().__init__(window)
         self._window = window
         self._current_tab = current_tab
-        self._down: dict[int, tuple[Keys, Action]] = {}  # by position
+        self._down: dict[int, tuple[Keys, str]] = {}  # by position
         window.installEventFilter(self)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
 
@@ -122,11 +123,19 @@ class Keyboard(QObject):
         return True
 
 
-def _game_key(tab: TabPage, event: QKeyEvent) -> tuple[Keys | None, Action | None]:
+def _game_key(tab: TabPage, event: QKeyEvent) -> tuple[Keys | None, str | None]:
     """Whose key this is, and what it plays."""
     if event.key() in SECOND_KEYS and not is_command(event) and (keys := tab.second_keys()) is not None:
         return keys, SECOND_KEYS[event.key()]
-    return tab.game_keys(), _action_of(event)
+    keys, name = tab.game_keys(), _name_of(event)
+    return keys, name if keys is not None and name in keys.bound and not is_command(event) else _action_of(event)
+
+
+def _name_of(event: QKeyEvent) -> str:
+    """As a `KeyMap` writes it. The arrows and the space bar have none, since they are standard actions."""
+    if event.key() in _STANDARD_KEYS:
+        return ""
+    return "Return" if event.key() == Key.Key_Enter else QKeySequence(event.key()).toString()
 
 
 def _action_of(event: QKeyEvent) -> Action | None:

@@ -114,6 +114,8 @@ class Playback(ABC, Generic[S]):
         In a game that waits, anybody's key plays a tick, in which the others stand still.
         """
         waits = all(human.waits for human, _ in people)
+        for human, state in people:
+            human.keys.bound = state.game.key_map.keys if state.game.key_map else frozenset()
         if self.phase is Phase.COUNTDOWN:
             if not waits and (wait_s := self._count_down(max(human.settings.countdown_s for human, _ in people))):
                 return wait_s

@@ -200,7 +200,7 @@ def _within_limit(history: History) -> History:
     decisions = (packed for side in _every_side(history) for packed in side.packed_decisions(side.fork_tick))
     if sum(map(len, decisions)) <= MAX_DECISION_BYTES:
         return history
-    recording = Recording(history.game, history.seed)
+    recording = Recording(history.game, history.seed, history.branch.state_at(0))
     for branch in history.branches:
         if branch.parent is not None:
             recording.switch(branch.parent)

@@ -7,7 +7,7 @@ from typing import Any
 from ...controllers import HUMAN, missing_capability
 from ...controllers.human import Keys
 from ...controllers.registry import BUILT_IN
-from ...engine import Action, Decision, Game, State, load_game
+from ...engine import Action, Decision, Game, RollscopeError, State, load_game
 from ...engine.loading import Location
 from ...engine.recording import Recording
 from ...engine.recording.track import as_move
@@ -181,6 +181,8 @@ class SingleGame(Playback[Snapshot]):
         self.pause()
         branch = self._recording.branch
         tick = min(max(tick, 0), branch.ticks)
+        if tick < self._state.tick and not self._watching and branch.game.why_no_rewinding:
+            raise RollscopeError(branch.game.why_no_rewinding)
         if tick != self._state.tick:
             self._show(tick)
             self._notify_break(Break.REWIND)
@@ -330,8 +332,8 @@ class SingleGame(Playback[Snapshot]):
         actions = tuple(move.action for side in self._sides if (move := side.move(position)))
         if len(actions) < len(self._sides):
             return False
-        if all(side.moves.has_next(actions) for side in agents):
-            return True
+        if self._state.game.is_external or all(side.moves.has_next(actions) for side in agents):
+            return True  # an environment's step cannot be taken back, so it is not looked ahead in
         after = self._state.copy()
         after.step(as_move(actions))
         known = [after.status != "running" or side.knows_reply(after, actions, self._explain) for side in agents]

@@ -70,7 +70,8 @@ class Corrections(Observer):
 
     def played(self, move: Played) -> None:
         worker = self._worker
-        if move.controller != HUMAN or worker is None or not worker.learns_from(move.after.game):
+        game = move.after.game
+        if move.controller != HUMAN or worker is None or not worker.learns_from(game) or game.why_no_rewinding:
             self._open = None
         elif correction := self._open:
             correction.branch, self._is_changed = move.recording.branch, True

@@ -6,7 +6,6 @@ The list is an environment variable, so that workers and the training process in
 import os
 
 from ..errors import RollscopeError
-from ..game import GameSource
 from ..loading import GYM_PREFIX
 
 ALLOWED_MODULES = "ROLLSCOPE_GYM_MODULES"
@@ -23,9 +22,9 @@ def allow_module(module: str) -> None:
         os.environ[ALLOWED_MODULES] = ",".join(filter(None, [os.environ.get(ALLOWED_MODULES), module]))
 
 
-def module_to_allow(source: GameSource) -> str | None:
+def module_to_allow(name: str) -> str | None:
     """The module that playing this game would import, if the user has not agreed to that."""
-    module = split_name(source.name)[0] if source.name.startswith(GYM_PREFIX) else ""
+    module = split_name(name)[0] if name.startswith(GYM_PREFIX) else ""
     return None if _is_allowed(module) else module
 
 

@@ -23,6 +23,7 @@ from ..tabs import Tab
 from ..widgets.banner import Banner
 from ..widgets.basics import Button, Card, ShortLabel, column, divider, row, scrolling, timer
 from ..widgets.dialogs import ask_folder, ask_open, ask_save
+from ..widgets.environments import may_import
 from .form import ExperimentForm
 from .tables import ResultsView
 
@@ -73,6 +74,8 @@ class ExperimentsTab(Tab):
             request, folder = self.form.request(), self.form.chosen_folder()
         except (RollscopeError, RuntimeError) as error:
             self.banner.report(error)
+            return
+        if not all(may_import(self, game) for game in request.games):  # the form may have been filled from a file
             return
         if folder is None and self._opened and self._opened[0] == request:
             folder = self._opened[1]
@@ -208,7 +211,8 @@ class ExperimentsTab(Tab):
             outcome = results.outcome(number)
             return results.recording(number), f"{outcome.error}\n{outcome.traceback}".strip()
 
-        if not (self._replaying and self._replaying.is_running):
+        game = results.experiment.episode(number).level.source.name
+        if not (self._replaying and self._replaying.is_running) and may_import(self, game):
             self._replaying = Job(self, read, lambda found: self.workbench.open_recording(*found), self.banner.report)
 
     def _ask_load(self) -> None:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ....controllers import RUNS_CODE
+from ....controllers import HUMAN, RUNS_CODE
 from ....controllers.registry import is_agent_file
-from ....engine import RollscopeError, list_levels
+from ....engine import RollscopeError, list_levels, load_game
 from ....engine import recording as records
+from ....engine.external import EnvironmentGame
 from ....engine.files import read_text
 from ....engine.loading import Location
 from ....engine.recording import History, Recording
@@ -24,6 +25,7 @@ from ..shell import Workbench
 from ..widgets import dialogs
 from ..widgets.basics import confirm
 from ..widgets.choosers import location_of
+from ..widgets.environments import KeysDialog, ask_environment_name, may_import
 from ..widgets.weights_menu import ask_weights_file
 from .transfers import Transfers
 
@@ -68,6 +70,14 @@ class PlayFiles:
         history = self._session.snapshot.history
         self._session.load(game, level, history.seed if history else 0)
 
+    def open_environment(self, name: str) -> None:
+        """A person plays first. Importing it may take seconds."""
+        self._transfers.start(
+            f"Opening {name}",
+            lambda progress: load_game(name),
+            lambda game: self._session.load(game, controller=HUMAN, play=True),
+        )
+
     def open_first_level(self, game: str | Path) -> None:
         if levels := list_levels(game):
             self.open_game(game, levels[0])
@@ -94,7 +104,7 @@ class PlayFiles:
 
     def open_recording(self, recording: Recording | Path, message: str | None = None) -> None:
         if isinstance(recording, Recording):
-            self._session.open(recording)
+            self._show_recording(recording)
             if message:
                 self._workbench.report(message, "warning")
         else:
@@ -105,7 +115,7 @@ class PlayFiles:
         recorder = record_button_of(self._workbench).recording.recorder
 
         def show(recording: Recording) -> None:
-            self._session.open(recording)
+            self._show_recording(recording)
             self._workbench.report(f"To let learners use {path.name}, add it in the Demonstrations tab.", "info")
 
         self._transfers.start(
@@ -165,6 +175,18 @@ class PlayFiles:
     def ask_game(self) -> None:
         self._ask_open("Open a VGDL game", _TEXT, self.open_first_level)
 
+    def ask_environment(self) -> None:
+        if name := ask_environment_name(self._workbench):
+            self.open_environment(name)
+
+    def ask_keys(self) -> None:
+        if not isinstance(game := self._history().game, EnvironmentGame):
+            raise RollscopeError(f"Only a Gymnasium environment has keys to set, and {game.name} is not one.")
+        dialog = KeysDialog(self._workbench, game)
+        dialog.finished.connect(self._session.pause)  # which also shows the new keys
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
     def ask_level(self) -> None:
         self._ask_open("Open a level for this game", "All files (*)", self.open_level)
 
@@ -219,10 +241,23 @@ class PlayFiles:
 
     def _load_recording(self, path: Path, message: str | None) -> None:
         def show(recording: Recording) -> None:
-            self._workbench.report(f"{path.name} replays to the result that it records.", "info")
+            if not recording.game.is_external:
+                self._workbench.report(f"{path.name} replays to the result that it records.", "info")
             self.open_recording(recording, message)
 
         self._transfers.start(f"Opening {path.name}", lambda progress: records.load_recording(path, progress), show)
+
+    def _show_recording(self, recording: Recording) -> None:
+        """An environment's can be watched as it is. If that may run, it then checks the moves."""
+        game, history = recording.game, recording.snapshot()
+        is_checked = game.is_external and may_import(self._workbench, game.name) and not game.why_no_rewinding
+        self._session.open(recording)
+        if is_checked:
+            self._transfers.start(
+                f"Replaying {game.name}",
+                lambda progress: records.check_replays(history),
+                lambda _: self._workbench.report(f"{game.name} replays this exactly as it was played.", "info"),
+            )
 
     def _history(self) -> History:
         if (history := self._session.snapshot.history) is None:

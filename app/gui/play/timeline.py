@@ -206,6 +206,9 @@ class Timeline(Card):
         self.replay.show_as(*(("pause", "Pause") if replaying else ("replay", "Replay what was recorded (V)")))
         if history is None:
             return
+        refusal = "" if snapshot.watching else history.game.why_no_rewinding
+        self.setEnabled(not refusal)
+        self.setToolTip(refusal)
         self.place.setText(f"tick {snapshot.tick:,} of {history.branch.ticks:,}")
         can_go_on = snapshot.in_past or (snapshot.watching and history.branch.status == "running")
         self.play_on.setVisible(can_go_on and snapshot.phase in (Phase.PAUSED, Phase.REPLAYING))

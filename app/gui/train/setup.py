@@ -37,6 +37,11 @@ def _for_watching(settings: Any) -> Any:
     return settings if share is None else changed(settings, {"evaluation_share": max(share, LEAST_EVALUATION_SHARE)})
 
 
+def _preset_kind(game: Game) -> object:
+    """Games of one kind have the same presets."""
+    return game.identity if game.is_external else game.on_grid
+
+
 class TrainingSetup(QWidget):
     """The page of what to train on. It also holds the `settings_page`, and the `choices` row of the toolbar."""
 
@@ -75,7 +80,7 @@ class TrainingSetup(QWidget):
         self.levels.chosen.connect(self._announce)
         self.sides.chosen.connect(self._announce)
         self.presets.activated.connect(self._fill_form)
-        self.form.edited.connect(self._check)
+        self.form.edited.connect(self._edited)
 
     @property
     def learner(self) -> TrainerClass:
@@ -151,7 +156,7 @@ class TrainingSetup(QWidget):
         if self.game is not None:
             self._name_game(self.game)
             self.levels.offer(self.game, self.learner.takes_levels)
-        if before is None or self.game is None or before.on_grid != self.game.on_grid or self.refusal:
+        if before is None or self.game is None or _preset_kind(before) != _preset_kind(self.game) or self.refusal:
             self._fill_form()
         self._announce()
 
@@ -161,15 +166,22 @@ class TrainingSetup(QWidget):
 
     def _name_game(self, game: Game) -> None:
         """A game that is not in the registry gets the last line of the list."""
-        self.teachers.offer(game, self.teachers.teacher)
+        self.teachers.offer(game, None if game.is_external else self.teachers.teacher)
+        self.teachers.setEnabled(not game.is_external)  # a teacher needs a forward model
         self.levels.form.setRowVisible(self.sides, game.is_joint)
         self.games.removeItem(len(self._names) + 1)
         levels = [str(level) for level in list_levels(game.name)] if game.name in self._names else []
         if game.level in levels and load_game(game.name, int(game.level)).source == game.source:
             self.games.setCurrentText(game.name)
         else:
-            self.games.addItem(f"{game.name[:24]} ({game.level[:16]})")
+            self.games.addItem(game.name[:40] if game.is_external else f"{game.name[:24]} ({game.level[:16]})")
             self.games.setCurrentIndex(self.games.count() - 1)
+
+    def _edited(self, name: str, value: Any) -> None:
+        """What an environment is learned from decides its other defaults."""
+        if name == "view" and self.game is not None and self.game.is_external:
+            self.show_settings(_for_watching(self.learner.preset(self.game, self.presets.currentText(), view=value)))
+        self._check()
 
     def _fill_form(self) -> None:
         if self.game is not None:

@@ -22,6 +22,7 @@ from ...training.worker import NewRun, RunSnapshot, TrainingWorker
 from ..demonstrations.record_button import record_button_of
 from ..tabs import Tab
 from ..widgets.basics import Button, Label, ShortLabel, boxed, column, divider, number, row
+from ..widgets.environments import may_import
 from ..widgets.facts import Facts
 from ..widgets.panel import Panel
 from .charts import WINS, Charts
@@ -83,7 +84,7 @@ class TrainTab(Tab):
 
     def begin(self, run: NewRun | StoredRun) -> None:
         """Start a new run, or go on with a stored one."""
-        if self.is_training:
+        if self.is_training or not may_import(self, run.game if isinstance(run, StoredRun) else run.game.name):
             return
         self._put_run_away()
         worker = TrainingWorker(run, self.setup.stored.isChecked(), self.pace.pace, self.setup.teachers.teacher)

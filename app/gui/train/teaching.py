@@ -138,6 +138,8 @@ def _correction_cells(correction: Correction) -> list[str]:
 def _why_none_lost(worker: TrainingWorker | None) -> str:
     if worker is None:
         return "Listed once it trains."
+    if worker.snapshot.game and worker.snapshot.game.why_no_rewinding:
+        return "This environment does not repeat itself, so its games cannot be played again."
     if evaluations := worker.snapshot.progress.evaluations:
         last = evaluations[-1]
         if (last.wins, last.varied_wins) == (last.games, last.varied_games):

@@ -59,7 +59,8 @@ class GameBox(ComboBox):
             if isinstance(path, Path):
                 self._labels[path] = f"{path.stem} ({path.parent.name})"
         self.clear()
-        self.addItems([*self._labels.values(), *([] if location else [f"{game.name} (no file)"])])
+        unlisted = game.name if game.is_external else f"{game.name} (no file)"
+        self.addItems([*self._labels.values(), *([] if location else [unlisted])])
         self.setCurrentIndex([*self._labels, None].index(location))
 
     def _choose(self, index: int) -> None:

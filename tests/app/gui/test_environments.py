@@ -1,0 +1,58 @@
+"""A Gymnasium environment in the window."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialogButtonBox
+
+from rollscope.app.gui.widgets import environments
+from rollscope.app.session import Phase
+from rollscope.engine.external.consent import ALLOWED_MODULES
+
+SAMPLE = Path(__file__).parents[2] / "engine" / "recording" / "walk-v4.rollscope"
+
+
+def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, fault):
+    play.start(walk, "human")
+    assert not play.tab.players.chips["mcts"].isEnabled()
+    assert "needs a compiled forward model" in play.tab.players.chips["mcts"].toolTip()
+    play.press("Right", "J", "N", "A", "N")
+    play.settled()
+    dialog = environments.KeysDialog(play.workbench, walk)
+    dialog.fields["RIGHT"].setText("Q")
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+    play.until()
+    QTest.keyPress(play.workbench.windowHandle(), Qt.Key.Key_Q)
+    fault("raise")
+    play.press("N")
+    assert "KeyError" in play.banner("raised")
+    fault("")
+    play.press("N")
+    play.settled()
+    QTest.keyRelease(play.workbench.windowHandle(), Qt.Key.Key_Q)
+    assert play.moves() == ["LEAP", "LEFT", "RIGHT"]
+    play.press("Comma", "2", "N")
+    assert play.settled().history.branch.spans[-1] == (2, 3, "random")
+
+
+def test_one_that_does_not_repeat_changes_hands_but_is_not_rewound(play, restless):
+    play.start(restless, "random", ticks=3)
+    play.banner("rewinding is disabled")
+    play.press("Comma", "1", "N")
+    now = play.settled()
+    assert (now.tick, len(now.history.branches), play.tab.timeline.isEnabled()) == (4, 1, False)
+
+
+@pytest.mark.parametrize("agrees", [False, True])
+def test_opening_a_recording_asks_before_it_imports(play, tmp_path, monkeypatch, agrees):
+    (tmp_path / "walker.py").write_text("open('imported', 'w')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(ALLOWED_MODULES, "")
+    asked = []
+    monkeypatch.setattr(environments, "confirm", lambda *words: asked.append(words[2]) or agrees)
+    play.tab.files.open_path(SAMPLE)
+    play.until(lambda now: now.tick == 3 and now.phase is Phase.PAUSED and not play.tab.transfers.is_busy)
+    assert "imports the module 'walker'" in asked[0]
+    assert (tmp_path / "imported").exists() == agrees
