@@ -56,7 +56,7 @@ _STEPPING_KEYS = (
     ("C", "100 more"),
     ("Esc", "leave"),
 )
-_WITHHELD = "The other player's search is not drawn here, since it could show what is hidden from you."
+_WITHHELD = "The other player's search is not shown, since it could show what is hidden from you."
 _SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
@@ -198,9 +198,7 @@ class PlayTab(Tab):
         if self.search.page() is self.along:
             self.along.show_snapshot(snapshot)
         self._show_game()
-        if (snapshot.decision is None or snapshot.decision is not before.decision) and not _is_replying(
-            before, snapshot
-        ):
+        if snapshot.decision is None or snapshot.decision is not before.decision or snapshot.viewer != before.viewer:
             self._show_decision()
         if snapshot.settings is None or _settings_shown(snapshot) != _settings_shown(before):
             self._show_settings()
@@ -226,14 +224,17 @@ class PlayTab(Tab):
         self.search.select(self.explain.moves)
 
     def _show_decision(self) -> None:
-        snapshot, why_none = self.snapshot, _why_no_decision(self.snapshot)
-        self.search.show_decision(snapshot.decision, snapshot.decided_by, why_none, snapshot.own_game)
-        branch = snapshot.branch
-        if branch is not None and snapshot.state is not None and snapshot.state.status != "running":
-            last = snapshot.tick - 1  # what was learned by the end is still worth seeing
-            self.learned.show_decision(branch.decision_at(last), branch.controller_at(last) or "", last, branch)
-        else:
-            self.learned.show_decision(snapshot.decision, snapshot.decided_by, snapshot.tick, branch, why_none)
+        snapshot, branch, why_none = self.snapshot, self.snapshot.branch, _why_no_decision(self.snapshot)
+        now = last = snapshot.decision, snapshot.decided_by, snapshot.tick
+        is_over = snapshot.state is not None and snapshot.state.status != "running"
+        if snapshot.is_search_secret:
+            now = last = None, snapshot.decided_by, snapshot.tick
+        elif branch is not None and (is_over or _is_replying(snapshot)):
+            tick = snapshot.tick - 1  # what was learned by the end is still worth seeing
+            last = branch.decision_at(tick), branch.controller_at(tick) or "", tick
+            now = now if is_over else last
+        self.search.show_decision(*now[:2], why_none, snapshot.own_game)
+        self.learned.show_decision(*last, branch, why_none)
 
     def _show_settings(self) -> None:
         snapshot, label = self.snapshot, label_of(self.snapshot.controller)
@@ -319,11 +320,10 @@ def _hints(snapshot: Snapshot) -> Hints:
     return ours if len(snapshot.people) > 1 else (*ours, (rewind, "rewind"))
 
 
-def _is_replying(before: Snapshot, now: Snapshot) -> bool:
-    """Whether an agent is thinking after a person's move. Its panels keep the move before, or they would flicker."""
-    is_same = (before.player, before.controllers, before.game) == (now.player, now.controllers, now.game)
-    is_live = now.phase is Phase.PLAYING and now.person_plays
-    return is_same and is_live and now.decision is None and now.thinking_since is not None
+def _is_replying(snapshot: Snapshot) -> bool:
+    """Whether an agent is thinking after a person's move. Its panels then show its last move, or they would flicker."""
+    is_live = snapshot.phase is Phase.PLAYING and snapshot.viewer is not None
+    return is_live and snapshot.decision is None and snapshot.thinking_since is not None and snapshot.tick > 0
 
 
 def _why_no_decision(snapshot: Snapshot) -> str:
@@ -332,6 +332,8 @@ def _why_no_decision(snapshot: Snapshot) -> str:
         return "No game is open."
     if snapshot.state.status != "running":
         return "The game is over, so there is no move to choose. Step back to see the last search."
+    if snapshot.is_search_secret:
+        return _WITHHELD
     if snapshot.sides and snapshot.player in snapshot.people:
         return f"A person is player {snapshot.player}, so nothing is searching for it. F shows the other player."
     if snapshot.sides and snapshot.own_state and not snapshot.own_state.avatar.alive:

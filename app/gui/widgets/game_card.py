@@ -15,7 +15,7 @@ from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
 from ..key_layouts import key_name
-from .basics import Card, Label, SentencesLabel, boxed, column, image_of, row, tooltip
+from .basics import STRETCH, Card, Label, SentencesLabel, boxed, column, image_of, row, scrolling, tooltip
 from .drawing import RIGHT, draw_text
 from .facts import Facts
 from .flow import Flow
@@ -30,6 +30,7 @@ Hints = tuple[tuple[str, str], ...]
 _LEGEND_PX = 16
 _LEGEND_TYPES = 24
 _SIDE_PX, _SIDE_TYPES = 170, 8
+_SHORT_PX, _LEGEND_SIDE_PX = 560, 196
 _SLOW_S = 0.5  # thinking for longer than this is worth saying
 
 
@@ -102,8 +103,12 @@ class GameCard(Card):
         self._shown_hints: Hints | None = None
         top = row((self.facts, 1), self.status)
         self._legend_box = boxed(self._legend)
-        self._notes = boxed(column(self._legend_box, boxed(self._keys), spacing=6))
-        self._middle = row(self.view, spacing=10)
+        self._notes_column = column(self._legend_box, boxed(self._keys), spacing=6)
+        self._notes = boxed(self._notes_column)
+        self._legend_beside = column(STRETCH)
+        self._legend_area = scrolling(boxed(self._legend_beside))
+        self._legend_area.hide()
+        self._middle = row(self.view, self._legend_area, spacing=10)
         self.footer = column(self._notes, spacing=5)
         self.setLayout(column(top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
         self.view.layers_changed.connect(self._fill_legend)
@@ -159,6 +164,15 @@ class GameCard(Card):
             self._keys.invalidate()
             (self._middle if beside else self.footer).addWidget(self._notes)
             self._middle.setAlignment(self._notes, Qt.AlignmentFlag.AlignBottom)
+        is_short = self.height() < theme.zoomed(_SHORT_PX) and self.width() > 1.2 * self.height()
+        self._place_legend(game is not None and game.players > 1 and is_short and not beside)
+
+    def _place_legend(self, alone_beside: bool) -> None:
+        """Two players' rows and lanes take height, so in a short window their game has its legend beside it."""
+        self._legend_area.setFixedWidth(theme.zoomed(_LEGEND_SIDE_PX))
+        self._legend_area.setVisible(alone_beside)
+        if alone_beside != (self._legend_beside.indexOf(self._legend_box) >= 0):
+            (self._legend_beside if alone_beside else self._notes_column).insertWidget(0, self._legend_box)
 
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         """The title and the text of the card over the game, or two empty strings for none."""
@@ -186,11 +200,12 @@ def _whose_turn(snapshot: Snapshot) -> str:
 
 def _facts_of_two(state: State, snapshot: Snapshot) -> dict[str, str]:
     """Each figure is a pair. A person is not told the health and resources of an avatar that they cannot see."""
-    facts = {f"player {n}": label_of(side.decided_by)[:14] for n, side in enumerate(snapshot.sides)}
+    facts = {"tick": f"{state.tick:,}"} | {
+        f"player {n}": label_of(side.decided_by)[:14] for n, side in enumerate(snapshot.sides)
+    }
     facts["score"] = scores_in_words(state.scores)
     if state.status != "running":
         facts["outcome"] = pair(state.outcomes)
-    facts["tick"] = f"{state.tick:,}"
     sides, drawn = [state.side(0), state.side(1)], {kind.name for kind in state.game.types if kind.drawn}
     is_known = [snapshot.viewer in (None, n) or side.avatar.type in drawn for n, side in enumerate(sides)]
 

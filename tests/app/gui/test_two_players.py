@@ -62,7 +62,7 @@ def test_a_person_sees_only_their_side_until_the_end(play):
     play.until(lambda s: s.search_step.iteration)
     assert np.array_equal(view.state.draw(), game.start().side(1).draw())
     assert not np.array_equal(view.state.draw(), game.start().side(0).draw())
-    assert view.decision is None and view.ghost is None
+    assert view.decision is None and view.ghost is None and "hidden from you" in play.tab.learned.weights_page.reason
     play.press("N", "N")
     play.until(lambda s: s.state.status != "running")
     assert view.state.game is game and view.message[0] == "Player 0 wins, 0 : 0"
