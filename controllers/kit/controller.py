@@ -15,6 +15,7 @@ from ...engine import MODEL, Action, Decision, Game, RollscopeError, State
 from ...engine.decision import ActionValues, Trails
 from ...engine.iteration import Iteration, Playout
 from ...engine.kernels import array_of
+from ...engine.kernels.faults import place_of
 from ...engine.kernels.rng import Rng, as_int64
 from ...engine.settings import describe
 from ...engine.state import OUTCOMES
@@ -80,7 +81,7 @@ class SearchRunner:
 
     def decision(self, began_ns: int | None = None) -> Decision:
         search, progress = self.search, self.progress
-        action = self._actions[conclude_search.native(search.address)]
+        action = self._chosen()
         visits, own_values = array_of(progress.reports)[self._codes], array_of(search.values)
         reported = np.where(visits > 0, array_of(progress.best_reports)[self._codes], np.nan)
         values = np.where(np.isnan(own_values), reported, own_values)
@@ -103,6 +104,13 @@ class SearchRunner:
             weights_note=search.note() or "",
             elapsed_ms=0.0 if began_ns is None else (time.perf_counter_ns() - began_ns) / 1e6,
         )
+
+    def _chosen(self) -> str:
+        number, last = conclude_search.native(self.search.address), len(self._actions) - 1
+        if not 0 <= number <= last:
+            problem = f"'choose' gave {number}, which is an action that the game does not have. It has 0 to {last}"
+            raise IndexError(f"{problem} {place_of(vars(self.search)['choose'].function)}")
+        return self._actions[number]
 
     def preview(self) -> Decision:
         """The decision if the search ended here, which leaves it able to go on as if it had not been asked."""

@@ -18,6 +18,7 @@ from ..mcts.trails import Tracker, begin_tracking, trace_line, track
 
 ARENA_BYTES = 64_000_000
 MAX_SAVED = 1_000_000
+MAX_REFUSALS = 10_000_000  # in one iteration, after which its loop is taken to be endless
 MAX_IDLE_ITERATIONS = 100_000  # in a row without a tick, after which a search is taken to have finished
 
 
@@ -41,6 +42,7 @@ class SearchProgress(Struct):
     deepest: i64
     seed: i64  # of the fork that they were played on
     cut_short: flag  # whether the budget refused one
+    refusals: i64  # calls of `play` in this iteration that played nothing
 
     reported: f64  # in this iteration, or NaN
     lowest: f64  # of all reports
@@ -87,11 +89,16 @@ class CompiledSearch(Part):
 
     @inline
     def play(self, action: int) -> bool:
-        """Simulate one tick. False if the game has ended, or if the budget had and so the tick was not played."""
+        """Simulate one tick, unless the game or the budget is over. False if either was, or if the game is now."""
         progress, simulation = self.progress, self.simulation
         code = simulation.codes[action]
-        if progress.timer.expired:
-            progress.cut_short = True
+        if progress.timer.expired or simulation.model.state.status != RUNNING:
+            progress.cut_short |= simulation.model.state.status == RUNNING
+            progress.refusals += 1
+            if progress.refusals > MAX_REFUSALS:
+                raise RuntimeError(
+                    "this loop never ends. Leave it when play gives False, as the game or budget is over"
+                )
             return False
         status = advance(simulation.model, code)
         simulation.version += 1
@@ -116,6 +123,8 @@ class CompiledSearch(Part):
         progress = self.progress
         if progress.cut_short or progress.depth == 0:
             return False
+        if math.isnan(value):
+            raise ValueError("the value that is reported is NaN. Have some weights grown without bound?")
         first = progress.moves[0]
         progress.reported, progress.lowest = value, min(progress.lowest, value)
         if progress.reports[first] == 0 or value > progress.best_reports[first]:
@@ -175,6 +184,7 @@ def begin_search(search: CompiledSearch, max_ticks: int, deadline_ns: int) -> No
     """Start a move from `progress.root`."""
     progress = search.progress
     progress.ticks = progress.deepest = progress.line_length = progress.saved_count = progress.arena_used = 0
+    progress.refusals = 0
     progress.lowest, progress.highest, progress.stopped = math.inf, -math.inf, False
     clear(progress.reports)
     for action in range(search.actions):
@@ -192,7 +202,7 @@ def run_iterations(search: CompiledSearch, iterations: int) -> int:
     progress, timer = search.progress, search.progress.timer
     done = idle = 0
     while done < iterations and not (timer.expired or progress.stopped):
-        ticks, progress.reported = progress.ticks, math.nan
+        ticks, progress.reported, progress.refusals = progress.ticks, math.nan, 0
         _restart(search)
         search.iterate(search)
         done += 1
@@ -205,12 +215,12 @@ def run_iterations(search: CompiledSearch, iterations: int) -> int:
 
 @entry
 def conclude_search(search: CompiledSearch) -> int:
-    """The action to play. `progress.line` then starts with it."""
+    """The action to play. If the game has it, `progress.line` then starts with it."""
     progress = search.progress
     _restart(search)
     action, seed = search.choose(search), progress.seed
     if not 0 <= action < search.actions:
-        raise IndexError("the search chose an action that the game does not have")
+        return action
     if progress.line_length == 0 or progress.line[0] != search.simulation.codes[action]:
         progress.line[0], progress.line_length = search.simulation.codes[action], 1
     if progress.explains:

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import itertools
+import linecache
 import sys
 
 import numpy as np
@@ -254,3 +255,42 @@ def test_a_search_can_go_on_from_remembered_states():
         IndexError, match=r"index (\d) is out of range for \1 items, in recall \(test_kit.py, line \d+\)"
     ):
         make_controller(Solver, walled_in).decide(walled_in.start())
+
+
+class Careless(kit.CompiledSearch):
+    """It never asks whether `play` played."""
+
+    moves: int
+    value: float
+    answer: int
+
+    @compiled
+    def iterate(self) -> None:
+        end = kit.current(self.simulation).tick + self.moves
+        while kit.current(self.simulation).tick < end:
+            self.play(0)
+        self.report(self.value)
+
+    @compiled
+    def choose(self) -> int:
+        return self.answer
+
+
+@pytest.mark.parametrize(
+    ("level", "fields", "problem", "source"),
+    [
+        ("A w g", {"moves": 21}, "this loop never ends", "self.play(0)"),  # past the budget
+        ("gA", {"moves": 2}, "this loop never ends", "self.play(0)"),  # past the game's end
+        ("A w g", {"moves": 1, "value": np.nan}, "reported is NaN", "self.report(self.value)"),
+        ("A w g", {"moves": 1, "answer": 4}, "'choose' gave 4", "def choose(self) -> int:"),
+    ],
+)
+def test_a_careless_search_is_stopped_with_its_line(level, fields, problem, source):
+    class Agent(kit.SearchController):
+        def new_search(self):
+            return Careless(**fields)
+
+    game = tiny_game(MAZE, level)
+    with pytest.raises((RuntimeError, ValueError, IndexError), match=problem) as caught:
+        make_controller(Agent, game, sim_ticks=20).decide(game.start())
+    assert linecache.getline(__file__, int(str(caught.value).rpartition(" ")[2].rstrip(")"))).strip() == source
