@@ -1,8 +1,10 @@
 """Controllers by name. Each module is imported only when it is used, so watching a search never loads torch."""
 
+import dataclasses
 import importlib
 import numbers
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any
 from ..engine import Game, RollscopeError
 from ..engine.errors import unknown
 from ..engine.settings import changed
-from .base import Controller
+from .base import Budget, Controller
 
 ENTRY_POINTS = "rollscope.controllers"
 HUMAN = "human"
@@ -141,6 +143,21 @@ def missing_capability(name: Name | type, game: Game) -> str | None:
     """Why a controller cannot play this game, or None if it has all that the controller needs."""
     lacking = [capability for capability in controller_class(name).needs if capability not in game.capabilities]
     return f"{listing(name).label} needs {' and '.join(lacking)}, which {game.name} does not have." if lacking else None
+
+
+def with_small_budget(name: Name | type, settings: Mapping[str, Any], iterations: int) -> dict[str, Any]:
+    """The settings, with this many iterations if the controller takes a budget and they give it none."""
+    has_budget = settings.keys() & {field.name for field in dataclasses.fields(Budget)}
+    needs_one = issubclass(controller_class(name).Settings, Budget) and not has_budget
+    return {**settings, "iterations": iterations} if needs_one else dict(settings)
+
+
+def stored_settings(name: Name | type, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a built-in controller's settings, as they make it again from any folder."""
+    stored = dataclasses.asdict(changed(controller_class(name).Settings(), settings))
+    if stored.get("weights"):
+        stored["weights"] = os.path.abspath(stored["weights"])  # noqa: PTH100 - it is stored as text
+    return stored
 
 
 def make_controller(

@@ -1,8 +1,6 @@
 """Any controller as the teacher of a DQN run."""
 
 import contextlib
-import dataclasses
-import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,9 +8,17 @@ from ..engine import Decision, Game, RollscopeError, State
 from ..engine.settings import changed
 from ..learners.dqn import Policy, Teacher
 from ..learners.dqn.checkpoint import RunSummary
-from .base import Budget
 from .mcts.guided import MctsNet, NetSettings
-from .registry import BUILT_IN, HUMAN, Name, controller_class, listing, make_controller
+from .registry import (
+    BUILT_IN,
+    HUMAN,
+    Name,
+    controller_class,
+    listing,
+    make_controller,
+    stored_settings,
+    with_small_budget,
+)
 
 TEACHER_ITERATIONS = 60  # of a search that is given no budget; many quick lessons teach more than a few careful ones
 
@@ -25,9 +31,7 @@ def make_teacher(name: Name | type, game: Game, **settings: Any) -> Teacher:
     """
     if name == HUMAN:
         raise RollscopeError("A person teaches in the Train tab, or through demonstrations.")
-    has_budget = settings.keys() & {field.name for field in dataclasses.fields(Budget)}
-    if issubclass(controller_class(name).Settings, Budget) and not has_budget:
-        settings["iterations"] = TEACHER_ITERATIONS
+    settings = with_small_budget(name, settings, TEACHER_ITERATIONS)
 
     guided_by_pupil = None
     if controller_class(name) is MctsNet and not settings.get("weights"):
@@ -47,10 +51,7 @@ def make_teacher(name: Name | type, game: Game, **settings: Any) -> Teacher:
             decide(game.start())
     if name not in BUILT_IN:
         return Teacher(listing(name).label, open_on)
-    stored = dataclasses.asdict(changed(controller_class(name).Settings(), settings))
-    if stored.get("weights"):
-        stored["weights"] = os.path.abspath(stored["weights"])  # noqa: PTH100 - it is stored as text
-    return Teacher(str(name), open_on, stored)
+    return Teacher(str(name), open_on, stored_settings(name, settings))
 
 
 def remake_teacher(run: RunSummary, game: Game) -> Teacher | None:

@@ -11,7 +11,7 @@ import struct
 import threading
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from .errors import RollscopeError
 from .game import Game, GameSource
 from .kernels import array_of
 from .model import EVENT_BYTES, EVERYTHING, Collision, Head, Model
+from .opponents import Opponent
 from .plans import play_plans
 from .sprite_cache import SpriteCache
 from .state import STATUSES, Avatar, Event, Sprite, State, Status, as_seed
@@ -43,6 +44,16 @@ class CompiledGame(Game):
         vars(game).update(vars(self), source=source, _per_thread=threading.local())
         vars(game).pop("level_key", None)
         return game
+
+    def against(self, opponent: Opponent | None) -> Game:
+        if self.player is None:
+            return super().against(opponent)
+        plain = cast(CompiledGame, self.side(self.player))
+        if opponent is None:
+            return plain
+        opposed = plain._sibling(plain.source)
+        opposed.opponent, opposed._per_thread = opponent, plain._per_thread
+        return opposed
 
     @functools.cached_property
     def level_key(self) -> int:

@@ -18,6 +18,7 @@ from .capabilities import FRAMES, LEVEL_TEXT, MODEL, SPRITES, Capability
 from .errors import RollscopeError, unknown
 from .key_maps import KeyMap
 from .model import Model
+from .opponents import Opponent
 from .state import State
 from .symmetries import Symmetries
 
@@ -83,6 +84,7 @@ class Game(ABC):
 
     players: int = 1
     player: int | None = None  # in a game that `side` gave, the one who plays it
+    opponent: Opponent | None = None  # in a game that `against` gave
     is_cooperative: bool = False  # whether its two players can only win or lose together
     is_won_on_points: bool = False  # whether it has two players, and an ending in which the higher score wins
     actions: tuple[str, ...]  # those that the player starts with; NIL is accepted even if it is not listed
@@ -144,7 +146,7 @@ class Game(ABC):
     @property
     def why_no_rewinding(self) -> str:
         """Nothing, if a seed and its actions always play the same game."""
-        return ""
+        return "The opponent need not repeat its moves." if self.opponent else ""
 
     def restore(self, data: bytes) -> State:
         """The state whose `data` this is."""
@@ -210,9 +212,23 @@ class Game(ABC):
         self.require_player(player)
         return self
 
+    def against(self, opponent: Opponent | None) -> Game:
+        """This side, on which `step` with one action asks `opponent` for the other's. None is random play.
+
+        A search's own simulations never ask it, and `side` gives a game without it.
+        """
+        if opponent is not None:
+            raise RollscopeError(f"Only one side of a two-player game can have an opponent, and not {self!r}.")
+        return self
+
     def whole(self) -> Game:
         """The game that this is a side of, or else itself."""
         return self
+
+    def other_side_with(self, identity: str) -> int | None:
+        """The player whose side has this `identity`, if it is not this game."""
+        sides = (self.side(player) for player in range(self.players))
+        return next((side.player for side in sides if side.identity == identity != self.identity), None)
 
     def require_player(self, player: object) -> None:
         if isinstance(player, bool) or not isinstance(player, numbers.Integral) or not 0 <= int(player) < self.players:

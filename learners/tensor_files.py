@@ -30,6 +30,8 @@ class MadeFor(NamedTuple):
 
     def require(self, game: Game, subject: str) -> None:
         if self.identity != game.identity:
+            if (player := game.other_side_with(self.identity)) is not None:
+                raise RollscopeError(f"{subject} was made for player {player} of {game.name}, and fits only that side.")
             made_for = "other rules of " * (self.name == game.name) + self.name
             raise RollscopeError(f"{subject} was made for {made_for}, and does not fit {game.name}.")
 

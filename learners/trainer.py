@@ -43,7 +43,8 @@ class Trainer(ABC, Generic[S]):
         self, game: Game, settings: S | None = None, seed: int = 0, folder: Location | None = None, **options: Any
     ) -> None:
         """A new run. Without a folder it saves nothing. The options are those that its `_set_up` names."""
-        game.require_one_player("Training")
+        if game.is_joint:
+            raise RollscopeError(f"{game.name} is a two-player game. Train on game.side(0) or game.side(1).")
         preset = self.preset(game)
         self.settings: S = preset if settings is None else changed(preset, vars(settings))
         self.memory_needed(game, self.settings)

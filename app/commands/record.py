@@ -11,6 +11,7 @@ from ...engine import RollscopeError, load_game
 from ...engine.seeds import nth_seed
 from ...learners.demonstrations import PROGRAMS, Library, counted_moves, demonstrations_folder, record_game
 from .compile import compile_with_progress
+from .side_options import add_side_options, given_opponent, given_side
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a name or a .py file (which is run), with any settings, as in mcts:iterations=200 "
         "(default: scripted for Rapid Roll, or else planner, or else random)",
     )
+    add_side_options(parser)
     parser.add_argument("--games", type=int, default=1, help="how many to play (default: 1)")
     parser.add_argument("--seed", type=int, default=0, help="chooses the series of games (default: 0)")
     parser.add_argument("--max-ticks", type=int, help="cut each game short after this many ticks")
@@ -36,13 +38,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.games < 1:
         raise RollscopeError(f"--games must be at least 1, not {arguments.games}.")
-    game = load_game(arguments.game, arguments.level)
-    game.require_one_player("Recording demonstrations")
+    game = given_side(arguments, load_game(arguments.game, arguments.level))
     default = next((name for name in PROGRAMS if not missing_capability(name, game)), "random")
     name, settings, label = _player(arguments.controller or default)
     folder = arguments.out or demonstrations_folder()
     included = (arguments.out is not None or name in PROGRAMS) if arguments.include is None else arguments.include
     compile_with_progress()
+    game = game.against(given_opponent(arguments, game, arguments.seed))
     before = [entry.demonstration for entry in Library(folder).entries() if entry.included and entry.demonstration]
     for number in range(arguments.games):
         seed = nth_seed(number, "demonstrations", arguments.seed)

@@ -97,7 +97,10 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Best, at {_in_words(best)}")
     weights = newest(arguments.out / WEIGHTS)
     print(f"Saved {weights}. Add --resume to go on.", flush=True)
-    print(f"To test it: {_eval_command(arguments, trainer, weights)}", flush=True)
+    if trainer.game.player is None:
+        print(f"To test it: {_eval_command(arguments, trainer, weights)}", flush=True)
+    else:  # a round robin needs both sides
+        print(f"To watch it: {_play_command(arguments, trainer, weights)}", flush=True)
     untrained = trainer.warning and f"{trainer.warning} Train for longer with --resume."
     for warning in filter(None, (trainer.saved.notice, untrained)):
         print(f"Warning: {warning}", file=sys.stderr)
@@ -180,6 +183,15 @@ def _eval_command(arguments: argparse.Namespace, trainer: Trainer[Any], weights:
     words += ["--levels", *(paths.get(level.level, level.level) for level in levels)]
     words += ["--controllers", f"{trainer.name}:weights={weights}"]
     words += ["--out", str(arguments.out / f"eval-{trainer.progress.steps}")]
+    return _joined(words)
+
+
+def _play_command(arguments: argparse.Namespace, trainer: Trainer[Any], weights: Path) -> str:
+    option = "--second-controller" if trainer.game.player else "--controller"
+    return _joined(["rollscope", "play", arguments.game, option, trainer.name, "--weights", str(weights)])
+
+
+def _joined(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 

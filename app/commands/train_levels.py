@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...controllers.opponents import remake_opponent
 from ...controllers.teachers import make_teacher, remake_teacher
 from ...engine import Game, GameSource, RollscopeError, load_game, load_source
 from ...engine.files import read_text
@@ -14,8 +15,9 @@ from ...engine.vgdl.files import MAX_FILE_BYTES, game_file
 from ...learners.dqn import Teacher
 from ...learners.dqn.checkpoint import RunSummary
 from ..level_lists import LevelSplit, load_split
+from .side_options import add_side_options, given_opponent, given_side
 
-OPTIONS = ("levels", "test_levels", "teacher")
+OPTIONS = ("levels", "test_levels", "teacher", "opponent")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,33 +34,47 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="dqn: it plays where the learner fails: a name or a .py file (which is run), with any settings, "
         "as in planner:iterations=200 (default: none)",
     )
+    add_side_options(parser)
 
 
 def given_levels(arguments: argparse.Namespace) -> tuple[Game, LevelSplit]:
     """The game on its first training level, and the levels that the command names."""
+    split = _given_split(arguments)
+    first = split.training[0] if split.training else load_game(arguments.game, arguments.level or "0")
+    return given_side(arguments, first), split
+
+
+def _given_split(arguments: argparse.Namespace) -> LevelSplit:
     split = load_split(arguments.game, arguments.levels or (), arguments.test_levels or ())
-    return split.training[0] if split.training else load_game(arguments.game, arguments.level or "0"), split
+    return LevelSplit(*(tuple(given_side(arguments, level) for level in some) for some in split))
 
 
 def new_run(arguments: argparse.Namespace) -> tuple[Game, dict[str, Any]]:
     """The game, and the trainer's options."""
     game, split = given_levels(arguments)
     options = {"levels": split.training, "test_levels": split.test, "teacher": _given_teacher(arguments, game)}
+    options["opponent"] = given_opponent(arguments, game, arguments.seed or 0)
     return game, {name: value for name, value in options.items() if value}
 
 
 def resumed_run(arguments: argparse.Namespace, run: Any) -> tuple[Game, dict[str, Any]]:
     """The same for a stored run. Its levels are read from their files again, so that the trainer notices an edit."""
-    if not isinstance(run, RunSummary) or run.source.kind != game_class(arguments.game).kind:
+    whole, player = run.source.split_side()
+    if arguments.player not in (None, player or 0):
+        raise RollscopeError(f"The run in {arguments.out} is of player {player or 0}, not {arguments.player}.")
+    arguments.player = player
+    if not isinstance(run, RunSummary) or whole.kind != game_class(arguments.game).kind:
         return given_levels(arguments)[0] if arguments.level else _as_it_is_now(run.source, arguments.game), {}
-    given = load_split(arguments.game, arguments.levels or (), arguments.test_levels or ())
+    given = _given_split(arguments)
     training = _same_levels(arguments, "--levels", given.training, run.levels)
     test = _same_levels(arguments, "--test-levels", given.test, run.test_levels)
     if arguments.level:
-        game = load_game(arguments.game, arguments.level)
+        game = given_side(arguments, load_game(arguments.game, arguments.level))
     else:
         game = training[0] if training else _as_it_is_now(run.source, arguments.game)
-    return game, {"levels": (*training, *test), "teacher": _given_teacher(arguments, game) or _own_teacher(run, game)}
+    teacher = _given_teacher(arguments, game) or _own_teacher(run, game)
+    opponent = given_opponent(arguments, game, run.seed) if arguments.opponent else remake_opponent(run, game)
+    return game, {"levels": (*training, *test), "teacher": teacher, "opponent": opponent}
 
 
 def _same_levels(
@@ -74,6 +90,10 @@ def _same_levels(
 
 
 def _as_it_is_now(own: GameSource, location: str) -> Game:
+    whole, player = own.split_side()
+    if player is not None:
+        game = _as_it_is_now(whole, location)
+        return game.side(player) if game.is_joint else game
     if own.kind != game_class(location).kind:
         return load_game(location)  # which the trainer refuses
     if own.level.isdecimal():

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from ...engine import RollscopeError
 from ...learners.registry import LEARNERS
 from .pool_options import add_pool_options
+from .side_options import RANDOM
 from .train_levels import given_levels
 
 TEST_GAMES = 100
@@ -37,6 +38,8 @@ def run(arguments: argparse.Namespace, changes: Mapping[str, str]) -> int:
     learner = LEARNERS[arguments.learner]
     if learner.ends_by_itself or steps is None or arguments.minutes is not None:
         raise RollscopeError("--seeds, --jobs and --scheduler train dqn, for a number of --steps and not of --minutes.")
+    if arguments.opponent not in (None, RANDOM):
+        raise RollscopeError("--seeds, --jobs and --scheduler train only against random play. Run each --seed in turn.")
     game, split = given_levels(arguments)
     teacher = None if arguments.teacher is None else TeacherPlan.parse(arguments.teacher)
     if not (folder / "training" / RECORD).exists():

@@ -11,8 +11,7 @@ from typing import Any
 
 from ...controllers import AgentError, AgentTimeout, Controller
 from ...engine import Action, Decision, Game, RollscopeError, State, load_source, play_episode
-from ...engine.episodes import Move
-from ...engine.seeds import nth_seed
+from ...engine.episodes import Move, controller_seed
 from ...engine.state import as_score
 from .entrants import AGENT
 from .experiment import Experiment, on_disk, opened
@@ -89,7 +88,7 @@ class EpisodePlayer:
         self._level, self.entrant, _, seed = experiment.episode(number)
         self.side = experiment.schedule.fixture(number).player
         self._game = game.side(self.side)
-        self._seed = nth_seed(self.side, "side", seed) if game.is_joint else seed  # or copies would mirror each other
+        self._seed = controller_seed(game, self.side, seed)
         self.outcome, self.has_failed = Outcome(number), False
         self._codes: list[int] = []
         self._allowed_ms, self._disqualifies = allowance_ms(self.entrant.budget_ms), experiment.conditions.disqualify

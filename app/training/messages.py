@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...engine import GameSource
+from ...engine.opponents import Opponent
 
 
 class RunPhase(StrEnum):
@@ -49,6 +50,7 @@ class Demonstrate(NamedTuple):
     source: GameSource
     state: bytes
     actions: list[str]
+    opponent: Opponent | None = None  # the other player's recorded moves
 
 
 SnapshotChanges = dict[str, Any]

@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from ...controllers.opponents import remake_opponent
 from ...controllers.teachers import make_teacher
 from ...engine import Game, RollscopeError, load_source
 from ...engine.child_process import Parent
@@ -83,7 +84,10 @@ class Service:
         if isinstance(begin.origin, Path):
             folder, run = begin.origin, self._learner.read(begin.origin)
             levels, test_levels = levels_of(run)
-            trainer = self._learner.resume(folder, **self._teacher(load_source(run.source)))
+            options = self._teacher(game := load_source(run.source))
+            if game.player is not None:
+                options["opponent"] = remake_opponent(run, game)
+            trainer = self._learner.resume(folder, **options)
         else:
             game, levels, test_levels = load_source(begin.origin), begin.levels, begin.test_levels
             options = self._teacher(game)
@@ -153,7 +157,9 @@ class Service:
         elif isinstance(command, Demonstrate):
             game = trainer.game if trainer.game.source == command.source else self._load_game(command.source)
             if game.identity == trainer.game.identity:
-                trainer.demonstrate(command.name, game.restore(command.state), command.actions)
+                trainer.demonstrate(
+                    command.name, game.against(command.opponent).restore(command.state), command.actions
+                )
         elif self._wanted is not RunPhase.ENDED:
             self._wanted = command
 

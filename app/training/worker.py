@@ -154,7 +154,7 @@ class TrainingWorker:
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """Put play into the replay memory. Play of another game, or of a test level, is not for this run."""
         if self.learns_from(state.game):
-            self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions)))
+            self._outbox.put(Demonstrate(name, state.game.source, state.data, list(actions), state.game.opponent))
 
     def _want(self, phase: RunPhase) -> None:
         if self._wanted is not RunPhase.ENDED:

@@ -12,10 +12,11 @@ from ..actions import Action
 from ..game import Game
 from ..kernels import array_of, u8
 from ..kernels.structs import describe_span
-from ..model import Model
+from ..model import RUNNING, Model
+from ..opponents import hold_against
 from ..state import State
 from .painting import Painter
-from .playing import BatchBuffers, BatchSlot, StepResult, adopt_state, step_games, trace_game
+from .playing import REST, BatchBuffers, BatchSlot, StepResult, adopt_state, step_games, trace_game
 
 _NO_CODES = np.zeros(0, np.uint8)
 _NO_CODES_SPAN = describe_span(_NO_CODES, u8)
@@ -51,7 +52,7 @@ class GameBatch:
     """`count` games that step together, each holding its action for `repeat` ticks.
 
     They may be on any levels of the source's rules. `frames` [count, *source.shape] and `results` (`StepResult`
-    records) are overwritten by every step.
+    records) are overwritten by every step. A game that has an opponent is stepped from Python, and drawn as the others.
     """
 
     def __init__(self, source: FrameSource, count: int, repeat: int = 1, reward_limit: float = math.inf) -> None:
@@ -60,6 +61,7 @@ class GameBatch:
         self._source = source
         self._levels: WeakKeyDictionary[Game, tuple[Model, Painter]] = WeakKeyDictionary()
         self._games = [source.game] * count
+        self._opposed: dict[int, Game] = {}  # by index: those of the games that have an opponent
         slots = BatchSlot.array(count)
         self._slots = [BatchSlot.over(slots[index:]) for index in range(count)]
         for slot in self._slots:
@@ -74,6 +76,8 @@ class GameBatch:
 
     def put(self, index: int, state: State, codes: np.ndarray = _NO_CODES) -> None:
         """Make `state` that of one game, and then play a step for each of `codes`. Every game needs a state."""
+        if self._opposed or state.game.opponent:
+            state, codes = self._note_opponent(index % len(self._slots), state, codes)
         slot, game = self._slots[index], state.game
         if game is not self._games[index] or not len(slot.state):
             self._move(slot, game)
@@ -81,6 +85,22 @@ class GameBatch:
         state.load_into(slot.model)
         span = _NO_CODES_SPAN if codes is _NO_CODES else describe_span(codes, u8)
         adopt_state.native(self._batch.address, index % len(self._slots), span)
+
+    def _note_opponent(self, index: int, state: State, codes: np.ndarray) -> tuple[State, np.ndarray]:
+        """Play the codes that need an opponent, and return what is left for the kernel."""
+        if state.game.opponent is None:
+            self._opposed.pop(index, None)
+            return state, codes
+        self._opposed[index], state = state.game, state.copy()
+        for code in codes[codes != REST].tolist():
+            hold_against(state, code, self._batch.repeat)
+        return state.side(state.game.player or 0), _NO_CODES
+
+    def _step_against(self, index: int, code: int) -> None:
+        state = self.state(index)
+        reward = hold_against(state, code, self._batch.repeat, self._batch.reward_limit)
+        self.put(index, state)
+        self.results["exact_reward"][index] = self.results["reward"][index] = reward
 
     def _move(self, slot: BatchSlot, game: Game) -> None:
         if game not in self._levels:
@@ -97,12 +117,18 @@ class GameBatch:
         self._batch.set(frames=self.frames)
 
     def state(self, index: int) -> State:
-        return self._games[index].restore(array_of(self._slots[index].state)[: self.results["size"][index]].tobytes())
+        game = self._opposed.get(index % len(self._slots), self._games[index])
+        return game.restore(array_of(self._slots[index].state)[: self.results["size"][index]].tobytes())
 
     def step(self, codes: np.ndarray) -> None:
         """Play an action code, or REST, in each game. A finished game stays as it is."""
         if len(codes) != len(self.frames) or not self.results["size"].all():
             raise ValueError("every game of a batch needs a state and an action")
+        if self._opposed:
+            codes = codes.copy()
+            for index in [index for index in self._opposed if codes[index] != REST]:
+                self._step_against(index, int(codes[index]))
+                codes[index] = REST
         step_games(self._batch, codes)
 
     def trace(self, index: int, codes: np.ndarray) -> Iterator[Trace]:
@@ -110,6 +136,9 @@ class GameBatch:
         index = range(len(self._slots))[index]
         if not self.results["size"][index]:
             raise ValueError("this game of the batch has no state")
+        if index in self._opposed:
+            yield from self._trace_against(index, codes)
+            return
         states = np.empty(len(self._slots[index].state) + _TRACE_BYTES, np.uint8)
         while len(next_codes := codes[:_TRACE_STEPS]):
             frames = np.empty((len(next_codes), *self.frames.shape[1:]), np.uint8)
@@ -120,3 +149,10 @@ class GameBatch:
             data = states[: ends[-1]].tobytes()
             yield Trace(frames[:count], results[:count], [data[start:end] for start, end in itertools.pairwise(ends)])
             codes = codes[count:]
+
+    def _trace_against(self, index: int, codes: np.ndarray) -> Iterator[Trace]:
+        for code in codes.tolist():
+            if self.results["status"][index] != RUNNING:
+                return
+            self._step_against(index, code)
+            yield Trace(self.frames[[index]], self.results[[index]], [self.state(index).data])

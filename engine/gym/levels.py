@@ -37,6 +37,7 @@ class LevelPool:
     ) -> None:
         self._location = game if not isinstance(game, Game) else _location_of(game)
         self._side = game.player if player is None and isinstance(game, Game) else player
+        self._opponent = game.opponent if isinstance(game, Game) and player is None else None
         self._numbered: dict[str, Game] = {}
         self._variations: dict[tuple[Game, int], Game] = {}
         is_list = isinstance(level, Sequence | np.ndarray) and not isinstance(level, str)
@@ -58,7 +59,7 @@ class LevelPool:
         """A level by its number or its file, whether or not it is one of `games`."""
         game = level if isinstance(level, Game) else self._load(level)
         if self._side is not None:
-            return game.side(self._side)
+            return game.side(self._side).against(self._opponent)
         if game.is_joint:
             raise RollscopeError(
                 f"{game.name} is a two-player game. Give Gymnasium game.side(0) or game.side(1), or use "

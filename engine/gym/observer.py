@@ -1,7 +1,7 @@
 """From states to observations, and from the numbers of actions to their names. It knows no environment."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -21,6 +21,7 @@ from ..frames.playing import LoneGame, step_lone_game
 from ..game import Game
 from ..kernels import array_of
 from ..loading import Location
+from ..opponents import hold_against
 from ..state import State
 from .levels import LevelPool, Levels
 from .text import TextMaker
@@ -41,7 +42,20 @@ class LevelStepper:
         self.frame = np.empty(shape, np.uint8)
         self.lone_game = LoneGame(model=game.take_model(), painter=painter, frame=self.frame)
         self.address, self.memory = self.lone_game.address, array_of(self.lone_game.model.memory).data
-        self.step = step_lone_game.native
+        self.step = self._stepping_against(game) if game.opponent else step_lone_game.native
+
+    def _stepping_against(self, game: Game) -> Callable[[int, int, int], tuple[Any, ...]]:
+        """In place of the kernel, which cannot ask an opponent."""
+        model, side, opponent = self.lone_game.model, game.against(None), game.opponent  # so that `game` can be freed
+
+        def step(address: int, code: int, ticks: int) -> tuple[Any, ...]:
+            state = side.against(opponent).current_state(model)
+            reward = hold_against(state, code, ticks)
+            state.load_into(model)
+            size, _, *rest = step_lone_game.native(address, 0, 0)
+            return size, reward, *rest
+
+        return step
 
     def paint(self, state: State) -> None:
         state.load_into(self.lone_game.model)

@@ -37,6 +37,8 @@ class Recording:
 
     def __init__(self, game: Game, seed: int, start: State | None = None) -> None:
         """`start` is this seed's first state, if the caller has it."""
+        if game.opponent:
+            raise RollscopeError("A side that has an opponent cannot be replayed. Record the whole game, in pairs.")
         self.game = game
         self.seed = int(seed)
         self._tracks = [Track(start or game.start(self.seed))]

@@ -157,7 +157,7 @@ class VgdlGame(CompiledGame):
 
     def with_level(self, text: str, name: str = "custom") -> Game:
         if self._whole:
-            return self._whole.with_level(text, name).side(self.player or 0)
+            return self._whole.with_level(text, name).side(self.player or 0).against(self.opponent)
         if not isinstance(text, str):
             raise RollscopeError(f"A level is given as text, not as {type(text).__name__}.")
         source, log = replace(self.source, level=str(name), layout=text.removeprefix("\ufeff")), ProblemLog("level")
@@ -321,6 +321,8 @@ class VgdlGame(CompiledGame):
         return cast(World, state.load_into(self.thread_model()))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.opponent:
+            return VgdlGame.against, (self.against(None), self.opponent)
         if self._whole:
             return VgdlGame.side, (self._whole, self.player)
         return unpickle_game, (type(self), self.source, self.path, self.level_path, self.images, self.system_maths)

@@ -8,6 +8,7 @@ import struct
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from ..actions import Action
 from ..compiled import CompiledState
 from ..errors import RollscopeError
 from ..kernels import entry
@@ -44,11 +45,18 @@ class TwoPlayerState(CompiledState):
     game: VgdlGame
 
     def step(self, action: str | Sequence[str]) -> None:
-        """Play a pair of actions. A side may play just its own, and the other player then moves at random."""
+        """Play a pair of actions. A side may play just its own, and the other player then moves at random.
+
+        On a side that has an opponent, that chooses the other's move instead.
+        """
         game = self.game
         if isinstance(action, str) and game.player is not None:
-            super().step(action)
-            return
+            if game.opponent is None:
+                super().step(action)
+                return
+            other = self.side(1 - game.player)
+            can_move = other.status == "running" and other.avatar.alive
+            action = self._in_order(action, game.opponent.choose(other) if can_move else Action.NIL)
         if not isinstance(action, tuple | list) or len(action) != 2:
             raise RollscopeError(
                 f"{game.name} is a two-player game, so a move is a pair of actions, such as ('UP', 'NIL'), "

@@ -9,13 +9,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ...engine import Game, GameSource, RollscopeError, State, load_source
+from ...engine.opponents import recorded_opponent
 from ...engine.recording import Recording
 from ...engine.recording.letters import Moves, actions_of
 from ...engine.recording.system_maths import PlaysDifferently, replay_either_way, with_system_maths
 from ...engine.state import Status
 from ...engine.stored import Int64
 
-PERSON = "human"
+PERSON, OPPONENT = "human", "opponent"
 PROGRAMS = ("scripted", "planner")
 DEMONSTRATORS = (PERSON, *PROGRAMS)
 """The controllers whose moves the window records for learners, each under its own name."""
@@ -31,6 +32,7 @@ class Passage:
     score: Int64 | float
     status: Status
     seen: tuple[bytes, ...] = ()  # in a Gymnasium environment: `State.seen` after each move
+    replies: Moves = ""  # the other player's moves, unless they are the random ones that the seed gives
 
 
 class Stretch(NamedTuple):
@@ -63,6 +65,10 @@ class Demonstration:
     @property
     def moves(self) -> str:
         return "".join(passage.moves for passage in self.passages)
+
+    @property
+    def replies(self) -> str:
+        return "".join(passage.replies for passage in self.passages)
 
     @property
     def ticks(self) -> int:
@@ -100,7 +106,7 @@ class Demonstration:
 
     def load_game(self, like: Game | None = None) -> Game:
         """The game that it was played on. `like` saves making that again, if it is the same."""
-        game = like if like is not None and like.source == self.source else load_source(self.source)
+        game = like.against(None) if like is not None and like.source == self.source else load_source(self.source)
         if game.identity != self.identity:
             raise RollscopeError("Its rules are not the ones that it was recorded with.")
         needed = self.system_maths and game.has_old_variant and self._needs_system_maths
@@ -123,10 +129,20 @@ class Demonstration:
     def recording(self) -> Recording:
         """The same play on a timeline, to watch, rewind and branch from."""
         played = list(self._play(game := self.load_game()))
+        if self.replies:
+            return self._recording_of_both(game)
         recording = Recording(game, self.seed, played[0][0].copy() if played else self._start(game))
         for state, passage in played:
             for tick, action in enumerate(actions_of(passage.moves, recording.game), state.tick):
                 recording.play(tick, action, passage.player)
+        return recording
+
+    def _recording_of_both(self, side: Game) -> Recording:
+        recording, order = Recording(side.whole(), self.seed), -1 if side.player else 1
+        players = (passage.player for passage in self.passages for _ in passage.moves)
+        moves = zip(actions_of(self.moves, side), actions_of(self.replies, side), players, strict=True)
+        for tick, (move, reply, player) in enumerate(moves):
+            recording.play(tick, (move, reply)[::order], (player, OPPONENT)[::order])
         return recording
 
     @functools.cached_property
@@ -139,12 +155,16 @@ class Demonstration:
 
     def _states(self, game: Game) -> Iterator[State]:
         """The state after each move. It is one object, which the next move changes."""
-        state = game.start(self.seed)
+        state = self._start(game)
         for action in actions_of(self.moves, game):
             state.step(action)
             yield state
 
     def _start(self, game: Game) -> State:
+        if replies := self.replies:
+            if len(replies) != self.ticks:
+                raise RollscopeError("It lacks some of the other player's moves.")
+            game = game.against(recorded_opponent(actions_of(replies, game)))
         return game.start_as_seen(self.seed, self.first_seen)
 
     def _play(self, game: Game) -> Iterator[tuple[State, Passage]]:

@@ -140,6 +140,8 @@ def collect_entries(entries: Iterable[LibraryEntry], game: Game, location: Path)
         found = entry.demonstration
         if found is None:
             damaged.append(entry.problem)
+        elif (player := game.other_side_with(found.identity)) is not None:
+            foreign.append(f"{entry.path}: this is a demonstration of player {player}'s side of {game.name}.")
         elif found.identity != game.identity:
             other = "other rules of this game" if found.source.name == game.name else found.source.name
             foreign.append(f"{entry.path}: this is a demonstration of {other}, not of {game.name} as it is here.")

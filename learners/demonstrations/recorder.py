@@ -12,10 +12,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...engine import Decision, Game, RollscopeError, State, play_episode
+from ...engine.opponents import recorded_opponent
 from ...engine.recording import Branch, Recording
-from ...engine.recording.letters import LETTERS, letters_of
+from ...engine.recording.letters import LETTERS, actions_of, letters_of
 from ...engine.state import as_score
-from .demonstration import DEMONSTRATORS, PERSON, Demonstration, Passage, stretch_name
+from .demonstration import DEMONSTRATORS, OPPONENT, PERSON, Demonstration, Passage, stretch_name
 from .library import Library
 from .repeats import prefix_hashes, shown_ticks
 from .storage import Writer, read_demonstration
@@ -32,6 +33,7 @@ class Recorder:
 
     A file follows one branch of a timeline, so nothing is ever spliced: playing on from the past leaves the file as it
     is, and starts another. A move that this timeline has already shown after the very same moves is not shown again.
+    In a two-player game each side has a file of its own, which also holds the other's moves.
     """
 
     def __init__(self, folder: Path, listener: Listener | None = None, players: Sequence[str] = DEMONSTRATORS) -> None:
@@ -40,6 +42,8 @@ class Recorder:
         self.players = tuple(players)
         self.path: Path | None = None  # of the newest file
         self.shown_ticks = 0  # in all its files
+        self._side = 0
+        self._second: Recorder | None = None  # with two players, it has player 1's file
         self._lock = threading.RLock()
         self._timeline: Callable[[], Recording | None] = lambda: None
         # For each move that has been shown on a timeline, a hash of the moves up to it.
@@ -56,30 +60,52 @@ class Recorder:
 
     def note(self, recording: Recording) -> None:
         """Consider the move that has just been played. Moves that are not noted are never shown."""
-        branch = recording.branch
+        if recording.game.is_joint and self._side == 0:
+            self._note_second(recording)
+        branch = recording.branch.sides[self._side]
         tick = branch.ticks - 1
         player = branch.controller_at(tick)
         with self._lock:
-            self._follow(recording)
+            self._follow(recording, branch)
             shown = self._shown.setdefault(recording, set())
             if player not in self.players or self._prefix in shown:
                 self.flush()
                 return
             shown.add(self._prefix)
             code = branch.actions[tick]
-            name = self._store(
-                branch, Passage(player, True, LETTERS[code], branch.score, branch.status, branch.seen(tick, tick + 1))
-            )
+            seen, reply = branch.seen(tick, tick + 1), _replies(branch, tick, tick + 1)
+            name = self._store(branch, Passage(player, True, LETTERS[code], branch.score, branch.status, seen, reply))
             self.shown_ticks += 1
         if listener := self.listener:
-            listener(stretch_name(name, player), branch.state_at(tick), [branch.game.all_actions[code]])
+            before = branch.state_at(tick)
+            if reply:
+                side = _own_game(branch).against(recorded_opponent(actions_of(reply, branch.game), tick))
+                before = side.restore(before.side(self._side).data)
+            listener(stretch_name(name, player), before, [branch.game.all_actions[code]])
+
+    def _note_second(self, recording: Recording) -> None:
+        second = self._recorder_of(1)
+        before = second.shown_ticks
+        second.note(recording)
+        if second.shown_ticks > before:
+            self.shown_ticks, self.path = self.shown_ticks + 1, second.path
+
+    def _recorder_of(self, player: int | None) -> "Recorder":
+        if not player:
+            return self
+        with self._lock:
+            second = self._second = self._second or Recorder(self.folder)
+            second.folder, second.listener, second.players, second._side = self.folder, self.listener, self.players, 1
+            return second
 
     def reopen(self, demonstration: Demonstration) -> Recording:
         """A demonstration's timeline, on which the moves that it shows count as shown already."""
         recording = demonstration.recording()
-        shown = set(itertools.compress(prefix_hashes(demonstration.moves), shown_ticks(demonstration)))
+        prefixes = prefix_hashes(demonstration.moves, demonstration.replies)
+        shown = set(itertools.compress(prefixes, shown_ticks(demonstration)))
         with self._lock:
-            self._shown[recording] = shown
+            player = demonstration.source.split_side()[1] if recording.game.is_joint else 0
+            self._recorder_of(player)._shown[recording] = shown
         return recording
 
     def flush(self) -> None:
@@ -87,23 +113,32 @@ class Recorder:
         with self._lock:
             if self._waiting:
                 self._save(sync=False)
+            if self._second:
+                self._second.flush()
 
     def close(self) -> None:
-        """Finish the present file. A later move starts another."""
+        """Finish the present files. A later move starts another."""
+        try:
+            self._close_own()
+        finally:
+            if self._second:
+                self._second.close()
+
+    def _close_own(self) -> None:
         with self._lock:
             try:
                 self._save(sync=True)
             finally:
                 self._writer = None
 
-    def _follow(self, recording: Recording) -> None:
-        branch = recording.branch
+    def _follow(self, recording: Recording, branch: Branch) -> None:
         if recording is not self._timeline():
             self._timeline, self._branch_number = weakref.ref(recording), -1
         if branch.number != self._branch_number:
             self._branch_number, self._prefix, self._prefix_ticks = branch.number, 0, 0
-            self.close()
-        for prefix in prefix_hashes(letters_of(branch.actions[self._prefix_ticks :].tolist()), self._prefix):
+            self._close_own()
+        moves, replies = branch.actions[self._prefix_ticks :], _replies(branch, self._prefix_ticks, branch.ticks)
+        for prefix in prefix_hashes(letters_of(moves.tolist()), replies, self._prefix):
             self._prefix = prefix
         self._prefix_ticks = branch.ticks
 
@@ -112,14 +147,15 @@ class Recorder:
         tick = branch.ticks - 1
         if self._writer is None:
             self._new_writer = functools.partial(
-                Writer, self.folder, branch.game, branch.seed, first_seen=branch.state_at(0).seen()
+                Writer, self.folder, _own_game(branch), branch.seed, first_seen=branch.state_at(0).seen()
             )
             self._writer = self._begin_file([*_leading_up(branch, 0, tick), move])
         else:
             self._waiting += _leading_up(branch, self._stored_ticks, tick)
             if self._waiting and self._waiting[-1].shown and self._waiting[-1].player == move.player:
                 earlier = self._waiting.pop()
-                move = dataclasses.replace(move, moves=earlier.moves + move.moves, seen=earlier.seen + move.seen)
+                joined = {part: getattr(earlier, part) + getattr(move, part) for part in ("moves", "seen", "replies")}
+                move = dataclasses.replace(move, **joined)
             self._waiting.append(move)
         name, self._stored_ticks = self._writer.name, branch.ticks
         if branch.status != "running":
@@ -168,16 +204,28 @@ def record_game(
     max_ticks: int | None = None,
     included: bool = True,
 ) -> Demonstration:
-    """Have a program play one game into a new file in `folder`. `player` is its label. `max_ticks` cuts it short."""
-    if not player.strip() or PERSON in map(str.strip, re.split(r"[:,/\\]", player.casefold())):
+    """Have a program play one game into a new file in `folder`. `player` is its label. `max_ticks` cuts it short.
+
+    `game` may be one side of a two-player game, with or without an opponent.
+    """
+    if (
+        not player.strip()
+        or (game.opponent and player == OPPONENT)
+        or PERSON in map(str.strip, re.split(r"[:,/\\]", player.casefold()))
+    ):
         raise RollscopeError(f"A program's play needs a label of its own, which '{player}' is not.")
     if max_ticks is not None and max_ticks < 1:
         raise RollscopeError(f"A demonstration needs at least one tick, not {max_ticks}.")
-    recorder, recording, marked = Recorder(folder, players=[player]), Recording(game, seed), None
-    episode = play_episode(recording.branch.state_at(0), lambda state: decide(state.copy()))
+    recorder, marked = Recorder(folder, players=[player]), None
+    recording = Recording(game.whole() if game.opponent else game, seed)
+    state = game.start(seed) if game.opponent else recording.branch.state_at(0)
+    episode = play_episode(state, lambda state: decide(state.copy()))
     with contextlib.closing(recorder):
         for move in itertools.islice(episode, max_ticks):
-            recording.play(move.tick, move.decision.action, player)
+            if game.opponent:
+                recording.play(move.tick, state.last_actions, (player, OPPONENT)[:: -1 if game.player else 1])
+            else:
+                recording.play(move.tick, move.decision.action, player)
             recorder.note(recording)
             if not included and recorder.path and recorder.path != marked:
                 Library(folder).include(marked := recorder.path, False)
@@ -195,10 +243,18 @@ def _leading_up(branch: Branch, start: int, end: int) -> list[Passage]:
         if first < last:
             moves = letters_of(branch.actions[first:last].tolist())
             player = Path(span.controller).name  # a user's agent is called by its path, which is not for sharing
-            passages.append(
-                Passage(player, False, moves, as_score(branch.scores[last]), "running", branch.seen(first, last))
-            )
+            seen, replies = branch.seen(first, last), _replies(branch, first, last)
+            passages.append(Passage(player, False, moves, as_score(branch.scores[last]), "running", seen, replies))
     return passages
+
+
+def _own_game(branch: Branch) -> Game:
+    return branch.game.side(branch.player) if branch.game.is_joint else branch.game
+
+
+def _replies(branch: Branch, start: int, end: int) -> str:
+    """The other player's moves of ticks `start` to `end - 1`, if the branch has them."""
+    return letters_of(branch.sides[1 - branch.player].actions[start:end].tolist()) if branch.game.is_joint else ""
 
 
 def _cannot_save(place: Path, error: OSError) -> RollscopeError:

@@ -24,7 +24,10 @@ def counted_ticks(demonstrations: Sequence[Demonstration], levels: Sequence[Hash
         taken: set[Hashable] = set()
         for index in sorted(indices, key=lambda index: -counted[index].sum()):
             prefixes = list(
-                itertools.zip_longest(prefix_hashes(demonstrations[index].moves), demonstrations[index].seen)
+                itertools.zip_longest(
+                    prefix_hashes(demonstrations[index].moves, demonstrations[index].replies),
+                    demonstrations[index].seen,
+                )
             )
             counted[index] &= np.array([prefix not in taken for prefix in prefixes], bool)
             taken.update(itertools.compress(prefixes, counted[index]))
@@ -59,7 +62,7 @@ def shown_ticks(demonstration: Demonstration) -> np.ndarray:
     return np.array([each.shown for each in passages], bool).repeat([len(each.moves) for each in passages])
 
 
-def prefix_hashes(moves: str, before: int = 0) -> Iterator[int]:
-    """For each move, a hash of the moves up to and with it. `before` is that of any earlier moves."""
-    for letter in moves:
-        yield (before := hash((before, ord(letter))))
+def prefix_hashes(moves: str, replies: str = "", before: int = 0) -> Iterator[int]:
+    """For each move, a hash of the moves and replies up to and with it. `before` is that of any earlier moves."""
+    for letter, reply in itertools.zip_longest(moves, replies, fillvalue=" "):
+        yield (before := hash((before, ord(letter), ord(reply))))

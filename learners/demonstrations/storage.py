@@ -95,6 +95,7 @@ def _header(record: Record) -> Demonstration:
 
 def _passage(record: Record, version: int) -> Passage:
     require(record["moves"], "a line has no moves")
+    require(len(record.get("replies", "")) in (0, len(record["moves"])), "a line's replies do not fit its moves")
     if version == 1:
         record["moves"] = record["moves"].replace("X", "S")  # its letter for USE
     return msgspec.convert(record, Passage)

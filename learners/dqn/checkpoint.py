@@ -58,6 +58,8 @@ class RunSummary:
     demonstration_steps: int = 0
     teacher_settings: dict[str, Any] | None = None  # if the teacher is a built-in controller
     final: Evaluation | None = None  # made as the run stopped, and not a point of its curve
+    opponent: str | None = None  # in a two-player game; None is random play
+    opponent_settings: dict[str, Any] | None = None  # if that is a built-in controller
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:

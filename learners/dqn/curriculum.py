@@ -79,7 +79,11 @@ class Curriculum:
         """The next episode. It is on `seed` unless it follows a route."""
         course = self._choose_course(settings)
         route = course.standing.route
-        if route is None or self.rng.random() >= settings.restart_share * (1 - course.standing.win_rate):
+        if (
+            route is None
+            or course.game.opponent
+            or self.rng.random() >= settings.restart_share * (1 - course.standing.win_rate)
+        ):
             return Opening(course, seed, b"")
         reach = max(2, len(route.choices) // ROUTE_PARTS) if route.won else route.start // 2 + 1
         return Opening(course, route.seed, route.choices[: max(0, route.start - self.rng.randrange(reach))])

@@ -14,6 +14,7 @@ import numpy as np
 
 from ...engine import FRAMES, MODEL, Game, RollscopeError, State
 from ...engine.external import EnvironmentFault
+from ...engine.opponents import Opponent
 from ..reports import Activity, Evaluation, GameResults, LostGame, RunProgress, TrainingReport
 from ..run_files import CHECKPOINT, WEIGHTS, newest
 from ..tensor_files import read_facts, read_tensors
@@ -24,6 +25,7 @@ from .curves import CHARTS, CurveRecorder, Sample
 from .evaluation import Examination, play_games
 from .footprint import memory_needed
 from .levels import RunLevels, stored_levels
+from .opponent import checked_opponent, opposed, require_same_opponent
 from .policy import WEIGHTS_FORMAT, Policy, require_layers, require_network
 from .selection import Candidate, Selection
 from .settings import PRESETS, DqnSettings, preset_settings
@@ -50,8 +52,14 @@ class DqnTrainer(Trainer[DqnSettings]):
         test_levels: Sequence[Game] = (),
         teacher: Teacher | None = None,
         network: Any = None,
+        opponent: Opponent | None = None,
     ) -> None:
-        """With `levels`, it trains on those and their variations. `network` is a user's own `nn.Module`."""
+        """With `levels`, it trains on those and their variations. `network` is a user's own `nn.Module`.
+
+        On one side of a two-player game, the other player moves at random unless there is an `opponent`.
+        """
+        self.opponent = opponent = checked_opponent(opponent or self.game.opponent, teacher)
+        self.game = self.game.against(None)
         if not isinstance(teacher, Teacher | None):
             raise RollscopeError(f"A teacher comes from make_teacher(name, game), and is not {teacher!r}.")
         if teacher and MODEL not in self.game.capabilities:
@@ -59,7 +67,7 @@ class DqnTrainer(Trainer[DqnSettings]):
                 f"A teacher needs {MODEL}, which {self.game.name} does not have. Record its play instead."
             )
         levels, test_levels = tuple(levels), tuple(test_levels)
-        self.levels = RunLevels.of(self.game, levels, test_levels)
+        self.levels = opposed(RunLevels.of(self.game, levels, test_levels), opponent)
         self.lost_games: tuple[LostGame, ...] = ()  # in the latest evaluation
         self._has_levels, self._network = bool(levels), network
         self._held_out = self.levels.held_out(self.settings.evaluation_games)
@@ -95,6 +103,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         levels: Sequence[Game] = (),
         teacher: Teacher | None = None,
         network: Any = None,
+        opponent: Opponent | None = None,
     ) -> Self:
         """`levels` are checked against the run's own. A file holds no code, so a teacher must be given again."""
         path = newest(folder / CHECKPOINT)
@@ -102,10 +111,12 @@ class DqnTrainer(Trainer[DqnSettings]):
         with CHECKPOINT_FORMAT.reading(path):
             run = RunSummary.from_facts(facts)
             require_network(facts, network)
+            require_same_opponent(run.opponent, run.opponent_settings, opponent := opponent or (game and game.opponent))
             games = stored_levels([run.source, *run.levels, *run.test_levels], [*filter(None, [game]), *levels])
             first = games[run.source]
             own, test = ([games[source] for source in sources] for sources in (run.levels, run.test_levels))
-            trainer = cls(first, run.settings, run.seed, levels=own, test_levels=test, teacher=teacher, network=network)
+            options = {"teacher": teacher, "network": network, "opponent": opponent}
+            trainer = cls(first, run.settings, run.seed, levels=own, test_levels=test, **options)
             if game and trainer.levels.is_test(game) and game is not first:
                 raise RollscopeError(f"this run is on another level ({first.level}), and only tests on {game.level}.")
             if teacher is None:
@@ -165,7 +176,7 @@ class DqnTrainer(Trainer[DqnSettings]):
         return f"these weights are untrained, apart from any pre-training. {reason}"
 
     def play_best(self, seeds: Sequence[int]) -> GameResults:
-        return play_games(self.game, self.best_policy, seeds)
+        return play_games(self.game.against(self.opponent), self.best_policy, seeds)
 
     def pack_best(self) -> bytes:
         return self.best_policy.pack(self.game, self._origin())
@@ -321,6 +332,8 @@ class DqnTrainer(Trainer[DqnSettings]):
         for name, levels in (("levels", self.levels.training * self._has_levels), ("test_levels", self.levels.test)):
             facts[name] = [dataclasses.asdict(level.source) for level in levels]
         facts["teacher_settings"] = self._teacher_settings
+        if self.opponent:
+            facts |= {"opponent": self.opponent.name, "opponent_settings": self.opponent.settings}
         if self._network is not None:
             facts["layers"] = self._training.layout.shapes
         facts["demonstration_steps"] = self._training.demonstrations.steps
