@@ -240,7 +240,7 @@ def test_a_model_can_be_told_what_the_other_player_does():
 
 def test_the_manuals_game_is_clean_and_its_examples_run(tmp_path, monkeypatch):
     page = (Path(__file__).parents[3] / "docs" / "two-players.md").read_text("utf-8")
-    blocks = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"^```(?:vgdl|level|python)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     monkeypatch.chdir(tmp_path)
     Path("scramble.txt").write_text(blocks[0])
     Path("scramble_lvl0.txt").write_text(blocks[1])
