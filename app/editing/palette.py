@@ -1,5 +1,7 @@
 """The characters that a level can be painted with, and how they look."""
 
+import math
+
 import numpy as np
 
 from ...engine.drawing import Renderer
@@ -7,7 +9,7 @@ from ...engine.game import Category
 from ...engine.model import Seen
 from ...engine.vgdl import VgdlGame
 from ...engine.vgdl.parameters import DIRECTIONS
-from .painting import Grid
+from .painting import Cell, Grid
 
 ICON_PX = 32
 
@@ -43,13 +45,17 @@ class SpritePalette:
         """Whether the picture shows all that this character makes."""
         return letter in self.letters and all(map(self._is_drawn, self.letters[letter]))
 
-    def avatars_replaced_by(self, letter: str) -> list[str]:
-        """The avatars that go when this one is painted. A player has one, and in a two-player game its own letter."""
-        return self.avatar_letters if self._game.players == 1 else [letter]
+    def with_avatar(self, grid: Grid, letter: str, cell: Cell) -> Grid:
+        """Painting an avatar moves it. Where two players have one letter, the nearer moves, once both are there."""
+        moved = grid.find(self.avatar_letters)
+        if self._game.players > 1:
+            is_lacking = len(moved) < 2 and len(self.avatar_letters) == 1
+            moved = [] if is_lacking else sorted(grid.find([letter]), key=lambda old: math.dist(old, cell))[:1]
+        return grid.painted(moved, self.blank(grid)).painted([cell], letter)
 
     def first_avatars(self, grid: Grid) -> list[str]:
         """A letter for each player, for a new level: those that this one uses."""
-        letters = sorted(self.avatar_letters, key=lambda letter: -len(list(grid.find([letter]))))
+        letters = sorted(self.avatar_letters, key=lambda letter: -len(grid.find([letter])))
         return (letters * 2)[: self._game.players]
 
     def blank(self, grid: Grid) -> str:

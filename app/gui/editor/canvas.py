@@ -127,12 +127,9 @@ class Canvas(QWidget):
         if self._stroke is None or self._palette is None:
             return
         before, anchor, letter = self._stroke
-        if letter in self._palette.avatar_letters:  # a player has one avatar, so painting it moves it
+        if letter in self._palette.avatar_letters:
             if cell in before:
-                cleared = before.painted(
-                    before.find(self._palette.avatars_replaced_by(letter)), self._palette.blank(before)
-                )
-                self.show_grid(cleared.painted([cell], letter))
+                self.show_grid(self._palette.with_avatar(before, letter, cell))
         elif self.tool is Tool.PENCIL:
             self._stroke = (before, cell, letter)
             self.show_grid(self.grid.painted(line(anchor, cell), letter))

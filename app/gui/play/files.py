@@ -136,13 +136,18 @@ class PlayFiles:
     def open_agent(self, path: Path) -> None:
         if confirm(self._workbench, "Load an agent", f"{RUNS_CODE}\n\n{path}", "Run this file"):
             self.agent = str(path.absolute())
-            self.reload_agent()
+            self._run_agent(self.agent)
 
     def reload_agent(self) -> None:
+        """One that has a side keeps it, whichever is chosen."""
         if self.agent is not None:
-            self._workbench.banner.dismiss()
-            self._session.reload(self.agent)
-            self._session.switch(self.agent)
+            controllers = self._session.snapshot.controllers
+            self._run_agent(self.agent, controllers.index(self.agent) if self.agent in controllers else None)
+
+    def _run_agent(self, agent: str, player: int | None = None) -> None:
+        self._workbench.banner.dismiss()
+        self._session.reload(agent)
+        self._session.switch(agent, player)
 
     def open_weights(self, controller: str, path: Path) -> None:
         self._session.switch(controller, weights=str(path))

@@ -12,7 +12,7 @@ from .. import theme
 from ..key_layouts import key_name
 from ..widgets.basics import STRETCH, Button, Card, ComboBox, IconButton, Label, column, row, tooltip
 from ..widgets.drawing import draw_text
-from ..widgets.results import outcome_of_two, scores_in_words
+from ..widgets.results import pair, scores_in_words
 from ..widgets.search_panel import label_of
 from .review_curves import ReviewCurves
 
@@ -30,7 +30,7 @@ def _lane_px() -> int:
 def describe(branch: Branch) -> str:
     if len(branch.results) > 1:
         scores, outcomes = zip(*branch.results, strict=True)
-        ending = "" if branch.status == "running" else f", {outcome_of_two(outcomes).lower()}"
+        ending = "" if branch.status == "running" else f", {pair(outcomes)}"
         return f"{branch.name}: {scores_in_words(scores)}{ending}"
     outcome = {"running": "", "win": ", win", "loss": ", loss"}[branch.status]
     return f"{branch.name}: {counted(branch.score, 'point')}{outcome}"

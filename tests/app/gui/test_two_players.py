@@ -1,10 +1,13 @@
 """Two players in the Play tab and the Editor."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from rollscope.app.cli import main
 from rollscope.app.editing.draft import Draft
+from rollscope.app.editing.painting import Grid
 from rollscope.app.session import Phase
 from rollscope.engine.vgdl.files import game_file
 from support.duels import duel
@@ -82,12 +85,36 @@ def test_trying_again_hands_over_the_side_that_is_reviewed_in_a_new_branch(play)
     assert {row[2] for row in play.tab.branches.tables()["branches"]()[1]} == {"Random / Random", "Human / Random"}
 
 
+@pytest.mark.parametrize("name, save", [("game.rollscope", "save_recording"), ("actions.txt", "save_actions")])
+def test_a_saved_game_opens_with_both_players_moves(play, tmp_path, name, save):
+    play.session.switch("random", 1)
+    played = play.start("snowfight", "mcts", ticks=6)
+    getattr(play.tab.files, save)(tmp_path / name)
+    play.banner("Saved")
+    play.start("snowfight", "random")
+    play.workbench.open_path(tmp_path / name)
+    play.until(lambda s: s.watching)
+    play.session.seek(6)
+    opened = play.until()
+    assert [side[:6] for side in moves(opened)] == moves(played) and opened.state.data == played.state.data
+
+
+def test_the_command_gives_each_side_its_controller_and_the_options_that_fit(play, monkeypatch, capsys):
+    monkeypatch.setattr("rollscope.app.commands.play.open_workbench", lambda opening: opening(play.workbench) or 0)
+    sides = ["--controller", "human", "--second-controller", "mcts", "--iterations", "7", "--paused"]
+    assert main(["play", "snowfight", *sides]) == 0
+    now = play.until(lambda s: s.sides and s.sides[1].decision)
+    assert now.controllers == ("human", "mcts") and now.sides[1].decision.iterations == 7
+    assert main(["play", "zelda", *sides]) != 0 and "zelda has one player" in capsys.readouterr().err
+    assert main(["play", "snowfight", *sides, "--weights", "none"]) != 0 and "weights" in capsys.readouterr().err
+
+
 def test_the_editor_applies_debugs_and_tries_a_two_player_game(play, qtbot):
     editor = play.workbench.show_tab("Editor")
     editor.files.open(lambda: Draft.open(game_file("carrotdash")))
     assert editor.playable().players == 2 and not editor.variations.vary.isEnabled()
     assert sorted(set(editor.painter.blank_level()) & set("AB")) == ["A", "B"]
-    assert editor.checked.palette.avatars_replaced_by("B") == ["B"]
+    assert editor.checked.palette.with_avatar(Grid(("A..B",)), "B", (1, 0)).rows == ("AB..",)
     editor.level_text.replace_text("wwwwww\nwA.CBw\nwwwwww\n")
     for player in range(2):
         play.session.switch("mcts", player)
