@@ -20,6 +20,12 @@ class Played:
     def by_person(self) -> bool:
         return HUMAN in (self.controller if isinstance(self.controller, tuple) else (self.controller,))
 
+    @property
+    def person_after(self) -> State:
+        """`after`, as the side has it that a person played, or else the first."""
+        is_pair = isinstance(self.controller, tuple)
+        return self.after.side(int(self.controller[0] != HUMAN and self.by_person)) if is_pair else self.after
+
 
 class Break(Enum):
     """Why the next move may not follow from the last."""

@@ -46,17 +46,20 @@ class SingleGame(Playback[Snapshot]):
         game: Game | Location,
         level: int | Location = 0,
         seed: int = 0,
-        controller: str | None = None,
+        controller: str | tuple[str, ...] | None = None,
         play: bool | None = None,
     ) -> None:
         """Start a game with fresh controllers. Unless `play` says otherwise, it runs if the last was not paused.
 
-        `controller` is for player 0. Each side otherwise keeps the one that it had.
+        `controller` is for player 0, or is a pair. Each side otherwise keeps the one that it had.
         """
         recording = Recording(game if isinstance(game, Game) else load_game(game, level), seed)
         if play is None:
             play = self.phase is Phase.EMPTY or self.phase.is_moving or self._state.status != "running"
-        self._sides[0].controller = controller or self._sides[0].controller
+        for side, name in zip(
+            self._all_sides, (controller,) if isinstance(controller, str) else controller or (), strict=False
+        ):
+            side.controller = name or side.controller
         self._begin(recording, 0)
         if play:
             self.play()

@@ -7,14 +7,13 @@ from .worker import NewRun, TrainingWorker
 
 
 class UntaughtRun:
-    """A second run with the seed, levels, teacher and settings of `taught`. It goes as far as that one has."""
+    """A second run with the seed, levels, teacher, opponent and settings of `taught`. It goes as far as that one."""
 
     def __init__(self, taught: TrainingWorker) -> None:
         self._taught, now = taught, taught.snapshot
         assert now.game is not None
-        run = NewRun(
-            taught.learner, now.game, taught.settings, taught.seed, now.levels, now.test_levels, taught.teacher
-        )
+        agents = taught.teacher, taught.opponent
+        run = NewRun(taught.learner, now.game, taught.settings, taught.seed, now.levels, now.test_levels, *agents)
         self.worker = TrainingWorker(run, stored_demonstrations=False, pace=Pace(last_step=now.progress.steps))
 
     @property

@@ -9,11 +9,13 @@ from typing import Any
 
 from ...controllers import HUMAN, make_controller
 from ...controllers.base import Controller, NoSettings
-from ...controllers.registry import controller_class
+from ...controllers.opponents import OPPONENT_ITERATIONS
+from ...controllers.registry import controller_class, with_small_budget
 from ...engine import Decision, Game, State
 from ...engine.recording import Branch, Recording
 from ..session import Observer, Played, Session
 from .corrections import Corrections
+from .messages import OpponentChoice
 from .recording import SessionRecorder
 from .worker import TrainingWorker
 
@@ -41,6 +43,7 @@ class LiveGame(Observer):
     def __init__(self) -> None:
         self.session = Session(self._make)
         self.recording = SessionRecorder(on=True)
+        self.recording.recorder.players = (HUMAN,)  # and not a planner that is the opponent
         self.recording.recorder.listener = self.demonstrate
         self.session.observe(self.recording)
         self.session.observe(self)
@@ -51,7 +54,8 @@ class LiveGame(Observer):
         self._adviser: NewestPolicy | None = None
         self._advising = threading.Lock()
         self._advised: State | None = None  # the last that was shown from the timeline
-        self.game: Game | None = None
+        self.game: Game | None = None  # of two players, the learner's side
+        self.opponent: OpponentChoice | None = None  # with one, the session has the whole game and both sides
         self.is_persons_turn = False
         self.is_reviewing = False  # an earlier game, which stays until a new one is asked for
         self._levels: Iterator[Game] = iter(())  # for the games to come
@@ -63,10 +67,10 @@ class LiveGame(Observer):
     def has_policy(self) -> bool:
         return self._followed is not None
 
-    def show(self, game: Game) -> None:
+    def show(self, game: Game, opponent: OpponentChoice | None = None) -> None:
         """Wait on this game's first screen, with no policy."""
         self.game, self.worker, self._followed, self.is_persons_turn = game, None, None, False
-        self.policy_decision, self._levels = None, iter(())
+        self.policy_decision, self._levels, self.opponent = None, iter(()), opponent
         self.corrections.follow(None)
         self._new_game(play=False)
 
@@ -123,7 +127,7 @@ class LiveGame(Observer):
             return
         if snapshot.controller != HUMAN and snapshot.decision is not None and snapshot.decision.values is not None:
             self.policy_decision = snapshot.decision
-        elif (state := snapshot.state) and (snapshot.in_past or snapshot.watching) and state is not self._advised:
+        elif (state := snapshot.own_state) and (snapshot.in_past or snapshot.watching) and state is not self._advised:
             self._advised = state
             self._advise(state)
         is_over = snapshot.history.branch.status != "running" and not (snapshot.in_past or self.is_reviewing)
@@ -136,8 +140,8 @@ class LiveGame(Observer):
 
     def played(self, move: Played) -> None:
         """On the session's thread: ask the policy about a person's position too."""
-        if move.controller == HUMAN:
-            self._advise(move.after)
+        if move.by_person:
+            self._advise(move.person_after)
 
     def demonstrate(self, name: str, state: State, actions: Sequence[str]) -> None:
         """A recorder's listener, on any thread."""
@@ -156,7 +160,7 @@ class LiveGame(Observer):
     def _follow(self, worker: TrainingWorker) -> None:
         game = worker.snapshot.game
         assert game is not None
-        self._followed = worker
+        self._followed, self.opponent = worker, worker.opponent
         self.corrections.follow(worker)
         if not (self.game and self.game.identity == game.identity):
             self.game, self.is_persons_turn = game, False
@@ -190,12 +194,24 @@ class LiveGame(Observer):
         if self.game is not None:
             self._over_since, self.is_reviewing = None, False
             self._seed = random.randrange(10**6, 10**9)
-            self.session.load(self.game, seed=self._seed, controller=self._player(), play=play)
+            self._load(self.game, play)
+
+    def _load(self, game: Game, play: bool) -> None:
+        if self.opponent is None or game.player is None:
+            self.session.load(game, seed=self._seed, controller=self._player(), play=play)
+            return
+        name, other = self.opponent.name, 1 - game.player
+        names = (name, self._player()) if game.player else (self._player(), name)
+        self.session.configure(name, other, **with_small_budget(name, self.opponent.settings, OPPONENT_ITERATIONS))
+        self.session.load(game.whole(), seed=self._seed, controller=names, play=play)
+        self.session.choose_side(game.player)
 
     def _make(self, name: str, game: Game, seed: int, **settings: Any) -> Controller[Any]:
-        followed = self._followed_on(game)
+        followed, own = self._followed_on(game), self.game
+        if own and own.player is not None and game.player == 1 - own.player:
+            return make_controller(name, game, seed, **settings)
         if name == HUMAN or followed is None:
-            return make_controller(HUMAN, game, seed, **settings)
+            return make_controller(HUMAN, game, seed, **settings if name == HUMAN else {})
         return NewestPolicy(game, followed)
 
 

@@ -23,6 +23,13 @@ class Pace(NamedTuple):
     last_step: int | None = None  # at which it waits
 
 
+class OpponentChoice(NamedTuple):
+    """Who plays the other side of a two-player game, where that is not random play."""
+
+    name: str  # a controller's, or the path of an agent that the user has just chosen
+    settings: dict[str, Any]
+
+
 class Begin(NamedTuple):
     """The first command. After it come `RunPhase`s and the commands below, and their end stops the run."""
 
@@ -35,6 +42,7 @@ class Begin(NamedTuple):
     levels: tuple[GameSource, ...]  # of a new run, as are the test levels
     test_levels: tuple[GameSource, ...]
     teacher: str | None  # a controller's name, or the path of an agent that the user has just chosen
+    opponent: OpponentChoice | None
 
 
 class Save:

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ...controllers.opponents import remake_opponent
+from ...controllers.opponents import make_opponent
 from ...controllers.teachers import make_teacher
 from ...engine import Game, RollscopeError, load_source
 from ...engine.child_process import Parent
@@ -84,13 +84,10 @@ class Service:
         if isinstance(begin.origin, Path):
             folder, run = begin.origin, self._learner.read(begin.origin)
             levels, test_levels = levels_of(run)
-            options = self._teacher(game := load_source(run.source))
-            if game.player is not None:
-                options["opponent"] = remake_opponent(run, game)
-            trainer = self._learner.resume(folder, **options)
+            trainer = self._learner.resume(folder, **self._agents(load_source(run.source)))
         else:
             game, levels, test_levels = load_source(begin.origin), begin.levels, begin.test_levels
-            options = self._teacher(game)
+            options = self._agents(game)
             if self._learner.takes_levels:
                 options |= {"levels": [*map(load_source, levels)], "test_levels": [*map(load_source, test_levels)]}
             folder = claim_folder(self._learner, game)
@@ -103,8 +100,13 @@ class Service:
         self._send(folder=folder, game=trainer.game.source, levels=levels, test_levels=test_levels)
         return trainer
 
-    def _teacher(self, game: Game) -> dict[str, Any]:
-        return {"teacher": make_teacher(self._begin.teacher, game)} if self._begin.teacher else {}
+    def _agents(self, game: Game) -> dict[str, Any]:
+        begin, options = self._begin, dict[str, Any]()
+        if begin.teacher:
+            options["teacher"] = make_teacher(begin.teacher, game)
+        if begin.opponent:
+            options["opponent"] = make_opponent(begin.opponent.name, game, begin.seed, **begin.opponent.settings)
+        return options
 
     def _train(self, trainer: Trainer[Any]) -> None:
         if self._learner.takes_demonstrations and self._begin.stored_demonstrations:

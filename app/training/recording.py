@@ -17,9 +17,9 @@ class SessionRecorder(Observer):
     def played(self, move: Played) -> None:
         if self.on:
             self.recorder.note(move.recording)
-            self.recorded = move.after.game
+            self.recorded = move.person_after.game
         elif move.by_person:
-            self.missed = move.after.game
+            self.missed = move.person_after.game
 
     def interrupted(self, reason: Break) -> None:
         if reason in (Break.NEW_GAME, Break.CLOSE):

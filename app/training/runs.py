@@ -15,6 +15,7 @@ from ...learners.dqn.checkpoint import RunSummary
 from ...learners.registry import LEARNERS, TrainerClass
 from ...learners.reports import RunProgress
 from ...learners.run_files import newest
+from .messages import OpponentChoice
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,20 @@ class StoredRun:
     preset: str  # the nearest
     changes: dict[str, Any]  # the settings that differ from it
     demonstration_steps: int | None  # None if it has some, but does not say how many
+    opponent: str | None = None  # a name only
+    opponent_settings: dict[str, Any] | None = None
 
     def teacher_again(self, chosen: str | None) -> str | None:
         """Its teacher, if that is built in or is the one that the user has chosen. A file alone never runs code."""
         if self.teacher in BUILT_IN and self.teacher != HUMAN:
             return self.teacher
         return chosen if chosen and listing(chosen).label == self.teacher else None
+
+    def opponent_again(self, chosen: str | None) -> OpponentChoice | None:
+        """Likewise. A run cannot go on without its opponent, and then says so."""
+        if self.opponent and self.opponent in BUILT_IN:
+            return OpponentChoice(self.opponent, self.opponent_settings or {})
+        return OpponentChoice(chosen, {}) if chosen and listing(chosen).label == self.opponent else None
 
 
 def runs_folder() -> Path:
@@ -83,6 +92,8 @@ def read_stored_run(folder: Path) -> StoredRun:
         preset=preset,
         changes=changes.get(preset, {}),
         demonstration_steps=demonstrated,
+        opponent=run.opponent if isinstance(run, RunSummary) else None,
+        opponent_settings=run.opponent_settings if isinstance(run, RunSummary) else None,
     )
 
 

@@ -15,7 +15,7 @@ from ...engine.child_process import ChildProcess
 from ...learners.registry import TrainerClass
 from ...learners.reports import LostGame, RunProgress, TrainingReport
 from ..problems import Problem
-from .messages import Begin, Configure, Demonstrate, Pace, RunPhase, Save, SnapshotChanges
+from .messages import Begin, Configure, Demonstrate, OpponentChoice, Pace, RunPhase, Save, SnapshotChanges
 from .runs import StoredRun
 
 UNLIMITED = Pace()
@@ -32,6 +32,7 @@ class NewRun:
     levels: tuple[Game, ...] = ()  # to train on, with their variations; none means `game` alone
     test_levels: tuple[Game, ...] = ()
     teacher: str | None = None  # a controller's name, or the path of an agent
+    opponent: OpponentChoice | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def launch() -> ChildProcess:
 class TrainingWorker:
     """Pausing and stopping both save. With `stored_demonstrations`, it first takes the user's included ones.
 
-    A stored run gets its teacher back if that is built in, or if it is the `chosen_teacher`.
+    A stored run gets its teacher back if that is built in or is the `chosen_teacher`, and likewise its opponent.
     """
 
     def __init__(
@@ -76,6 +77,7 @@ class TrainingWorker:
         stored_demonstrations: bool = True,
         pace: Pace = UNLIMITED,
         chosen_teacher: str | None = None,
+        chosen_opponent: str | None = None,
     ) -> None:
         self.learner, self.settings, self.seed, self._pace = run.learner, run.settings, run.seed, pace
         if isinstance(run, NewRun):
@@ -83,6 +85,7 @@ class TrainingWorker:
             self.snapshot = RunSnapshot(game=run.game, levels=run.levels, test_levels=run.test_levels)
         else:
             origin, self.teacher, self.snapshot = run.folder, run.teacher_again(chosen_teacher), RunSnapshot()
+        self.opponent = run.opponent if isinstance(run, NewRun) else run.opponent_again(chosen_opponent)
         self._wanted = RunPhase.RUNNING
         self._saves_asked = 0
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -100,6 +103,7 @@ class TrainingWorker:
                 levels,
                 tests,
                 self.teacher,
+                self.opponent,
             )
         )
         self.process = launch()

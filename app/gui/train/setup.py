@@ -11,11 +11,12 @@ from ....engine.loading import available_games
 from ....engine.settings import changed
 from ....learners.dqn.levels import RunLevels
 from ....learners.registry import LEARNERS, TrainerClass
+from ...training.messages import OpponentChoice
 from ...training.runs import StoredRun
 from ...training.worker import NewRun, RunSnapshot
 from ..widgets.basics import STRETCH, Label, boxed, column, row, scrolling, tooltip
 from ..widgets.settings_form import SettingsForm
-from .choosers import TeacherBox, chooser
+from .choosers import AgentBox, chooser
 from .levels import LevelChoice
 from .sides import SideChoice
 
@@ -57,7 +58,10 @@ class TrainingSetup(QWidget):
         self.refusal = ""  # why this cannot be trained
         self.learners = chooser("Learner", "What to train.", [learner.label for learner in LEARNERS.values()])
         self.games = chooser("Game", "For a game of your own, open it in Play first.", [*self._names, FROM_PLAY])
-        self.levels, self.sides, self.teachers = LevelChoice(), SideChoice(), TeacherBox()
+        self.levels, self.sides = LevelChoice(), SideChoice()
+        self.teachers = AgentBox(
+            "Teacher", "A controller that takes over where the learner fails, and that it learns from.", "None"
+        )
         self.presets = chooser("Preset", "Fills in every setting below.", [])
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setAccessibleName("Seed")
@@ -79,6 +83,7 @@ class TrainingSetup(QWidget):
         self.games.activated.connect(self._choose_game)
         self.levels.chosen.connect(self._announce)
         self.sides.chosen.connect(self._announce)
+        self.teachers.activated.connect(self._check)
         self.presets.activated.connect(self._fill_form)
         self.form.edited.connect(self._edited)
 
@@ -100,8 +105,9 @@ class TrainingSetup(QWidget):
         if self.game is None or self.refusal:
             raise RollscopeError(self.refusal)
         game, levels, tests = self.choice()
-        teacher = self.teachers.teacher if self.learner.takes_levels else None
-        return NewRun(self.learner, game, self.form.settings, self.seed.value(), levels, tests, teacher)
+        opponent = self.sides.opponent_in(game)
+        teacher = self.teachers.agent if self.learner.takes_levels else None
+        return NewRun(self.learner, game, self.form.settings, self.seed.value(), levels, tests, teacher, opponent)
 
     def set_running(self, running: bool) -> None:
         for widget in (self.learners, self.games, self.levels, self.presets):
@@ -117,11 +123,11 @@ class TrainingSetup(QWidget):
         self.teachers.offer(None, teacher)
         self.show_settings(run.settings)
 
-    def show_loaded(self, run: RunSnapshot) -> None:
+    def show_loaded(self, run: RunSnapshot, opponent: OpponentChoice | None) -> None:
         assert run.game is not None
         self.game = run.game.whole()
         self._name_game(self.game)
-        self.sides.show_side(run.game)
+        self.sides.show_run(run.game, opponent)
         levels, tests = ([level.whole() for level in some] for some in (run.levels, run.test_levels))
         self.levels.show_run(self.game, levels, tests, self.learner.takes_levels)
         self._check()
@@ -166,8 +172,9 @@ class TrainingSetup(QWidget):
 
     def _name_game(self, game: Game) -> None:
         """A game that is not in the registry gets the last line of the list."""
-        self.teachers.offer(game, None if game.is_external else self.teachers.teacher)
+        self.teachers.offer(game, None if game.is_external else self.teachers.agent)
         self.teachers.setEnabled(not game.is_external)  # a teacher needs a forward model
+        self.sides.opponents.offer(game, self.sides.opponents.agent)
         self.levels.form.setRowVisible(self.sides, game.is_joint)
         self.games.removeItem(len(self._names) + 1)
         levels = [str(level) for level in list_levels(game.name)] if game.name in self._names else []
@@ -200,6 +207,8 @@ class TrainingSetup(QWidget):
                 raise RollscopeError(self._load_error or "Choose a game.")
             self.learner.preset(game := self.sides.of(self.game))
             RunLevels.of(*self.choice())
+            if self.teachers.agent and self.sides.opponent_in(game):
+                raise RollscopeError("A teacher needs random play on the other side. Choose that, or no teacher.")
             size = self.learner.memory_needed(game, self.form.settings)
             needs = f"Needs up to {f'{size / 1e9:.1f} GB' if size >= 1e9 else f'{size / 1e6:.0f} MB'} of memory."
             advice = self.learner.advice(self.form.settings) or ""

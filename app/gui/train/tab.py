@@ -87,7 +87,8 @@ class TrainTab(Tab):
         if self.is_training or not may_import(self, run.game if isinstance(run, StoredRun) else run.game.name):
             return
         self._put_run_away()
-        worker = TrainingWorker(run, self.setup.stored.isChecked(), self.pace.pace, self.setup.teachers.teacher)
+        chosen = self.setup.teachers.agent, self.setup.sides.opponents.agent
+        worker = TrainingWorker(run, self.setup.stored.isChecked(), self.pace.pace, *chosen)
         self.worker = self.live_game.worker = worker
         self.compare.follow(worker)
         self._resumed = run if isinstance(run, StoredRun) else None
@@ -188,7 +189,7 @@ class TrainTab(Tab):
                 first, levels, tests = self.setup.choice()
             except RollscopeError:  # the set-up says why
                 first, levels, tests = self.setup.sides.of(game), (), ()
-            self.live_game.show(first)
+            self.live_game.show(first, self.setup.sides.opponent_in(first))
             self._show_levels(first, levels, tests)
         self._show_learner()
         self._show_controls()
@@ -261,7 +262,7 @@ class TrainTab(Tab):
         before, self._seen = self._seen or RunSnapshot(), now
         if self._resumed and now.game:
             self._warn_of_edit(now.game)
-            self.setup.show_loaded(now)
+            self.setup.show_loaded(now, self.worker.opponent)
             self._show_levels(now.game, now.levels, now.test_levels)
             self._resumed = None
         if now.problem is not None:

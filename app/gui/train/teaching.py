@@ -68,6 +68,10 @@ class TeachingPage(QWidget):
             if item := self.corrections.topLevelItem(index):
                 item.setForeground(2, QColor(colors.good if each.now and each.now.gets_through else colors.text))
         none_yet = "Once you take over, this shows whether the agent gets through from there."
+        if self._live_game.opponent:
+            none_yet = (
+                "It learns from your moves. They are not tried again, since the opponent need not repeat its own."
+            )
         self._corrections_page.set_reason("" if self._corrections else none_yet)
 
     def check_if_due(self) -> None:
@@ -138,6 +142,8 @@ def _correction_cells(correction: Correction) -> list[str]:
 def _why_none_lost(worker: TrainingWorker | None) -> str:
     if worker is None:
         return "Listed once it trains."
+    if worker.opponent:
+        return "The opponent need not repeat its moves, so lost games cannot be played again."
     if worker.snapshot.game and worker.snapshot.game.why_no_rewinding:
         return "This environment does not repeat itself, so its games cannot be played again."
     if evaluations := worker.snapshot.progress.evaluations:

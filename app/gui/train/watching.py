@@ -67,7 +67,7 @@ class GamePane(QWidget):
         self.stage.show_snapshot(snapshot)
         if not (by_person or has_policy):
             self.stage.view.set_message("No policy yet", "Press Start, or play first to give it a head start.")
-        self.stage.view.set_tag(self._tag(snapshot.game))
+        self.stage.view.set_tag(self._tag(snapshot.own_game))
         self.timeline.show_snapshot(snapshot)
         shown = (by_person, has_policy, snapshot.phase.is_moving)
         if shown == self._shown:

@@ -382,10 +382,12 @@ def test_random_use_raises_nothing_and_loses_no_run(workbench, tab, until, qtbot
     assert {run.folder for run in runs} == {worker.snapshot.folder for worker in started - {None}}
 
 
-def test_a_side_of_a_two_player_game_is_trained_taken_over_and_played(workbench, tab, until):
+@pytest.mark.parametrize("opponent", ["Random", "Planner"])
+def test_a_side_of_a_two_player_game_is_trained_taken_over_and_played(workbench, tab, until, opponent):
     assert not tab.setup.sides.isVisible()
     choose(tab.setup.games, "snowfight")
     choose(tab.setup.sides.player, "Player 1")
+    choose(tab.setup.sides.opponents, opponent)
     assert tab.setup.sides.isVisible() and tab.setup.levels.kind.currentText() == "Several"
     start(tab)
     until(lambda: tab.live_game.has_policy and tab.best.isEnabled())
@@ -394,6 +396,12 @@ def test_a_side_of_a_two_player_game_is_trained_taken_over_and_played(workbench,
     tab.live_game.recording.recorder.close()
     [shown] = demonstrations()
     assert shown.load_game().player == 1 and shown.stretches()[0].actions == ["UP", "LEFT"]
+    assert tab.live_game.session.snapshot.controllers == (("human",) if opponent == "Random" else ("planner", "human"))
+    until(lambda: tab.worker.snapshot.report.demonstration_steps)
     tab.best.click()
     until(lambda: workbench.session.snapshot.controllers[1:] == ("dqn",) and workbench.session.snapshot.tick)
     assert workbench.session.snapshot.problem is None
+    tab.stop.click()
+    until(lambda: not tab.is_training)
+    [stored], _ = list_runs()
+    assert getattr(stored.opponent_again(None), "name", "random") == opponent.lower()
