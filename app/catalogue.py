@@ -22,6 +22,7 @@ class CatalogueEntry:
     thumbnail: np.ndarray | None = None
     problem: str = ""
     rules: str = ""  # in lower case, for searching
+    players: int = 1
 
     @property
     def name(self) -> str:
@@ -76,4 +77,4 @@ class Catalogue:
             return replace(entry, problem=str(error).replace(str(entry.location), Path(entry.location).name))
         width, height = self._thumbnail_px
         thumbnail = Renderer(game, max(1, min(width // game.width, height // game.height))).draw(game.start())
-        return replace(entry, levels=levels, thumbnail=thumbnail, rules=game.source.rules.lower())
+        return replace(entry, levels=levels, thumbnail=thumbnail, rules=game.source.rules.lower(), players=game.players)

@@ -178,9 +178,15 @@ class _Cards(QStyledItemDelegate):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(picture.adjusted(8, 4, -8, -4), flags, reason or "…")
         facts = "cannot be played" if entry.problem else counted(len(entry.levels), "level") if entry.levels else ""
+        players = "two players" * (entry.players > 1)
         for text, top, font, color in (
             (entry.name, 5, theme.font(13, bold=True), colors.text),
-            (" · ".join(filter(None, (entry.folder, facts))), 5 + theme.zoomed(18), theme.font(11), colors.muted),
+            (
+                " · ".join(filter(None, (entry.folder, facts, players))),
+                5 + theme.zoomed(18),
+                theme.font(11),
+                colors.muted,
+            ),
         ):
             painter.setFont(font)
             painter.setPen(color)

@@ -55,7 +55,9 @@ class Preview(Card):
         at_end = now.tick == self._ends[-1]
         self.view.set_message(opened.outcome.capitalize() if at_end else "", now.state.ending or "")
         tick = f"{now.tick:,} of {self._ends[-1]:,}"
-        self.facts.set_facts({"tick": tick, "score": f"{now.state.score:,}", "played by": passage.player})
+        self.facts.set_facts(
+            {"tick": tick, "score": f"{(now.own_state or now.state).score:,}", "played by": passage.player}
+        )
 
     def _clear(self, reason: str) -> None:
         self.session.pause()
@@ -90,6 +92,7 @@ class Preview(Card):
             for control in (self.toggle, self.slider):
                 control.setEnabled(True)
             self.session.open(recording, play=False)
+            self.session.choose_side(loaded.source.split_side()[1] or 0)
             self.session.seek(loaded.first_shown_tick)
             if self.isVisible():
                 self.session.replay()

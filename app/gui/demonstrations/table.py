@@ -22,11 +22,11 @@ def values_of(entry: LibraryEntry) -> tuple[Any, ...]:
     found = entry.demonstration
     if found is None:
         return (False, "", entry.path.name, "", "", 0, 0, "unreadable")
-    players = found.players
+    players, (_, side) = found.players, found.source.split_side()
     return (
         entry.included,
         f"{found.created.astimezone():%Y-%m-%d %H:%M:%S}",
-        found.source.name[:60],
+        found.source.name[:60] + ("" if side is None else f", player {side}"),
         found.source.level[:40],
         ", ".join(players)[:60],
         sum(players.values()),

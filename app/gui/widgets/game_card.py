@@ -164,7 +164,7 @@ class GameCard(Card):
             self._keys.invalidate()
             (self._middle if beside else self.footer).addWidget(self._notes)
             self._middle.setAlignment(self._notes, Qt.AlignmentFlag.AlignBottom)
-        is_short = self.height() < theme.zoomed(_SHORT_PX) and self.width() > 1.2 * self.height()
+        is_short = self.height() < theme.zoomed(_SHORT_PX) and self.width() > 1.5 * self.height()
         self._place_legend(game is not None and game.players > 1 and is_short and not beside)
 
     def _place_legend(self, alone_beside: bool) -> None:
