@@ -32,8 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    from ..engine.errors import RollscopeError  # this loads numba, which is time enough for a Ctrl-C
-
     parser = argparse.ArgumentParser(prog="rollscope", description="A workbench for game AI.")
     parser.add_argument("--version", action="version", version=f"rollscope {version('rollscope')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -45,6 +43,8 @@ def _run(words: list[str]) -> int:
             subparser.set_defaults(run=command.run)
             command.configure(subparser)
     arguments = parser.parse_args(words)
+    from ..engine.errors import RollscopeError  # this loads numba, which --help and --version need not wait for
+
     try:
         return arguments.run(arguments)
     except (RollscopeError, OSError) as error:

@@ -1,18 +1,19 @@
 """Intervals, paired tests and rankings. Every interval is 95%, and every test is two-sided.
 
-SciPy is imported only where it is used, since that takes long and workers do not need it. Results that depend only on
-counts are cached: a live table asks for the same ones again and again.
+SciPy is imported only where it is used, since workers do not need it. `scipy.stats` takes longer to import than a small
+experiment takes to play, so the usual tables do without it.
 """
 
-import functools
 import math
 import warnings
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 LEVEL = 0.05
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 FORMULA_1 = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
 EXACT_RANKS_UP_TO = 100
 MEAN_RATING, ELO_SCALE = 1500.0, 400 / math.log(10)
@@ -24,14 +25,13 @@ class Interval(NamedTuple):
     high: float
 
 
-@functools.lru_cache(maxsize=65_536)
 def wilson(wins: int, games: int) -> Interval:
     """A win rate with the score interval of Wilson (1927)."""
-    from scipy import stats
-
     if games == 0:
         return Interval(math.nan, math.nan, math.nan)
-    return Interval(wins / games, *map(float, stats.binomtest(wins, games).proportion_ci(method="wilson")))
+    centre = (wins + _Z**2 / 2) / (games + _Z**2)
+    half = _Z * math.sqrt(wins * (games - wins) / games + _Z**2 / 4) / (games + _Z**2)
+    return Interval(wins / games, centre - half if wins else 0.0, centre + half if wins < games else 1.0)
 
 
 def mean_and_error(values: np.ndarray) -> tuple[float, float]:
@@ -51,21 +51,19 @@ def mean_interval(values: np.ndarray) -> Interval:
 
 def paired_rate_difference(only_first: int, only_second: int, pairs: int) -> Interval:
     """The first's win rate less the second's, with the adjusted Wald interval of Bonett and Price (2012)."""
-    from scipy import special
-
     if pairs == 0:
         return Interval(math.nan, math.nan, math.nan)
     first, second = (only_first + 1) / (pairs + 2), (only_second + 1) / (pairs + 2)
-    half = float(special.ndtri(1 - LEVEL / 2)) * math.sqrt((first + second - (first - second) ** 2) / (pairs + 2))
+    half = _Z * math.sqrt((first + second - (first - second) ** 2) / (pairs + 2))
     return Interval((only_first - only_second) / pairs, max(-1, first - second - half), min(1, first - second + half))
 
 
-@functools.lru_cache(maxsize=65_536)
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact p-value of McNemar (1947) for paired wins, from the seeds on which only one of the two won."""
-    from scipy import stats
+    from scipy import special
 
-    return 1.0 if only_first == only_second else float(stats.binomtest(only_first, only_first + only_second).pvalue)
+    tail = float(special.bdtr(min(only_first, only_second), only_first + only_second, 0.5))
+    return 1.0 if abs(only_first - only_second) <= 1 else 2 * tail
 
 
 def signed_rank(differences: np.ndarray) -> float:
@@ -74,12 +72,13 @@ def signed_rank(differences: np.ndarray) -> float:
     Scores tie all the time, and SciPy's exact test does not allow for ties. So for a small sample this builds the exact
     distribution of the sum of ranks, adding one rank at a time (Streitberg and Röhmel, 1986).
     """
-    from scipy import stats
-
     differences = differences[differences != 0]
     if len(differences) > EXACT_RANKS_UP_TO:
+        from scipy import stats
+
         return float(cast(Any, stats.wilcoxon(differences)).pvalue)
-    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, so that a shared rank is whole
+    sizes = np.abs(differences)
+    ranks = 1 + sum(np.sort(sizes).searchsorted(sizes, side) for side in ("left", "right"))  # doubled, to be whole
     smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
     chances = np.zeros(smaller + 1)  # of each sum up to the one observed
     chances[0] = 1.0
@@ -133,7 +132,7 @@ def bradley_terry(points: np.ndarray) -> list[Interval]:
 
     fit = optimize.minimize(loss_and_gradient, np.zeros(size), jac=True, hess=hessian, method="trust-exact", tol=1e-8)
     errors = np.sqrt(np.maximum(np.diag(np.linalg.inv(hessian(fit.x))) - 1 / size, 0))
-    ratings, halves = MEAN_RATING + ELO_SCALE * fit.x, ELO_SCALE * special.ndtri(1 - LEVEL / 2) * errors
+    ratings, halves = MEAN_RATING + ELO_SCALE * fit.x, ELO_SCALE * _Z * errors
     return [Interval(r, r - half, r + half) for r, half in zip(ratings.tolist(), halves.tolist(), strict=True)]
 
 

@@ -39,6 +39,11 @@ def test_mcnemar_is_the_two_sided_binomial_tail(a, b, p):
     assert statistics.mcnemar(a, b) == pytest.approx(p)
 
 
+def test_mcnemar_agrees_with_scipy():
+    for a, b in itertools.product((0, 1, 2, 7, 30, 500), (1, 3, 31, 440)):
+        assert statistics.mcnemar(a, b) == pytest.approx(stats.binomtest(a, a + b).pvalue, rel=1e-9, abs=0)
+
+
 def test_the_paired_interval_covers_the_truth():
     pairs, chances = 40, (0.25, 0.1, 0.65)
     intervals = [
