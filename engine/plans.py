@@ -11,6 +11,8 @@ from .kernels import Span, entry, i64, u8, wrapping_add
 from .kernels.rng import GOLDEN_GAMMA, as_int64
 from .model import RUNNING, Model, advance, load, outcome, reseed
 
+MAX_PLANS, MAX_MOVES = 10**7, 10**9  # in one call, which cannot be interrupted
+
 
 class PlanResults(NamedTuple):
     scores: np.ndarray  # [plans] the score at the end, with what the state already had
@@ -25,6 +27,9 @@ def checked_plans(plans: ArrayLike, actions: Sequence[str]) -> np.ndarray:
         raise RollscopeError("All plans must have the same length.") from None
     if plans.ndim != 2:
         raise RollscopeError(f"Plans are an array of shape [plans, ticks], and this has the shape {list(plans.shape)}.")
+    if len(plans) > MAX_PLANS or plans.size > MAX_MOVES:
+        limit = f"{MAX_PLANS:,} plans and {MAX_MOVES:,} moves"
+        raise RollscopeError(f"One call plays at most {limit}, and this has the shape {list(plans.shape)}.")
     if plans.size and plans.dtype.kind not in "iu":
         raise RollscopeError(f"Plans hold whole numbers, which are positions in game.actions, not {plans.dtype.name}.")
     for move in (plans.min(), plans.max()) if plans.size else ():

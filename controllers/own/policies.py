@@ -1,11 +1,19 @@
 """A policy that was trained on the Gymnasium environment, as an agent."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...engine import Game, RollscopeError, State
+from ...engine.errors import unknown
+
+_OBSERVED = ("level", "vary", "observation", "view", "full_action_space")
+_OF_ENVIRONMENTS = (  # which change nothing that a policy sees or does
+    *("game", "render_mode", "max_episode_steps", "disable_env_checker"),
+    *("num_envs", "autoreset_mode", "vectorization_mode", "vector_kwargs"),
+)
 
 
 def policy_agent(policy: Callable[[Any], Any], repeat: int = 1, **keywords: Any) -> type:
@@ -17,11 +25,14 @@ def policy_agent(policy: Callable[[Any], Any], repeat: int = 1, **keywords: Any)
         raise RollscopeError(f"'repeat' must be a whole number from 1 up, not {repeat!r}.")
     from ...engine.gym.observer import StateObserver
 
-    keywords.pop("render_mode", None)
+    for name in keywords.keys() - {*_OBSERVED, *_OF_ENVIRONMENTS}:
+        raise unknown("keyword", name, ("repeat", *_OBSERVED))
+    given = keywords.get("game")
+    keywords = {name: keywords[name] for name in _OBSERVED if name in keywords}
 
     class PolicyAgent:
         def __init__(self, game: Game) -> None:
-            self._observer = StateObserver(game, **keywords)
+            self._observer = StateObserver(given or _first_level(game), **keywords)
             self._observer(game.start())  # so that no move is charged for loading its kernels
             self._answer: dict[str, Any] = {}
             self._next_tick, self._held = -1, 0
@@ -34,6 +45,16 @@ def policy_agent(policy: Callable[[Any], Any], repeat: int = 1, **keywords: Any)
             return self._answer
 
     return PolicyAgent
+
+
+def _first_level(game: Game) -> Game:
+    """What an environment plays by default, which decides the shape of a symbolic observation. Else `game` itself."""
+    from ...engine.gym.levels import LevelPool
+
+    with contextlib.suppress(RollscopeError):
+        if (first := LevelPool(game).named(0)).identity == game.identity:
+            return first
+    return game
 
 
 def _as_answer(given: Any, actions: tuple[str, ...]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ A thread does all the sending and receiving, so whoever waits can be interrupted
 
 import json
 import math
+import os
 import queue
 import re
 import threading
@@ -23,6 +24,11 @@ MAX_REPLY_BYTES = 4_000_000
 ANCESTORS = "ROLLSCOPE_AGENT_FILES"  # in a child's environment: the agents that it runs within
 # These are left out of tracebacks.
 OUR_FILES = (str(Path(__file__).parent), child_process.__file__, forking.__file__, "<string>", "<frozen ")
+_SEARCHES = tuple(f"{Path(__file__).parents[1] / name}{os.sep}" for name in ("kit", "mcts"))
+_IN_COMPILED_CODE = (
+    "It was in compiled code, perhaps in a loop that never ends. To see the line, play it again with the environment "
+    "variable ROLLSCOPE_DEBUG=1.\n"
+)
 _GRACE_S = 3.0  # for the child to stop itself, before the parent does it
 _FRAME = re.compile(r' *File "(.*)", line ([0-9]+) in (.*)')
 
@@ -72,7 +78,7 @@ class AgentProcess:
         """The reply, or None if the request was abandoned."""
         while not request.settled.wait(0.05) and not self._failure:
             if time.perf_counter() > self._deadline:
-                self._failure = self._timeout(self._current or request, "")
+                self._failure = self._timeout(self._current or request, [])
         if request.abandoned or request.reply is not None:
             return None if request.abandoned else request.reply
         assert self._failure is not None
@@ -111,22 +117,24 @@ class AgentProcess:
         return reply
 
     def _death(self, request: AgentRequest, ending: ChildExit) -> AgentError:
+        frames = self._frames(ending.report)
         if ending.report.startswith("Timeout"):
-            return self._timeout(request, self._stack(ending.report))
-        return AgentError(f"{self._label} ended without an answer ({ending.cause}).", self._stack(ending.report))
+            return self._timeout(request, frames)
+        return AgentError(f"{self._label} ended without an answer ({ending.cause}).", own_stack(frames))
 
-    def _timeout(self, request: AgentRequest, stack: str) -> AgentTimeout:
+    def _timeout(self, request: AgentRequest, frames: list[traceback.FrameSummary]) -> AgentTimeout:
         job = "finish loading" if request.task in ("open", "load") else "answer"
         summary = f"{self._label} did not {job} within {request.limit_s:.3g} s, and was stopped."
+        stack = _IN_COMPILED_CODE if frames and frames[-1].filename.startswith(_SEARCHES) else own_stack(frames)
         return AgentTimeout(f"{summary} If it needs longer, raise its setting 'timeout_s'.", stack)
 
-    def _stack(self, report: str) -> str:
-        """The main thread's stack, which faulthandler lists last and innermost first, as Python would print it."""
+    def _frames(self, report: str) -> list[traceback.FrameSummary]:
+        """The main thread's stack, which faulthandler lists last and innermost first, in Python's order."""
         frames = []
         for line in reversed(report.rpartition("most recent call first")[2].splitlines()):
             if match := _FRAME.match(line):
                 frames.append(traceback.FrameSummary(self._unescape(match[1]), int(match[2]), match[3]))
-        return own_stack(frames)
+        return frames
 
     def _unescape(self, name: str) -> str:
         """faulthandler writes only ASCII."""

@@ -1,5 +1,6 @@
 """Compiled features, learners and whole searches in a user's file: the tutorial's, and `rhea`."""
 
+import contextlib
 import dataclasses
 import importlib
 import itertools
@@ -9,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 
-from rollscope.controllers import AgentError, kit, make_controller
+from rollscope.controllers import AgentError, AgentTimeout, kit, make_controller
 from rollscope.controllers.kit import Span, compiled
 from rollscope.engine import RollscopeError, load_game, play_episode
 from support.games import tiny_game
@@ -149,6 +150,20 @@ def test_a_file_streams_its_weights_is_stepped_through_and_names_its_mistakes(tm
             assert new in caught.value.traceback
     finally:
         agent.close()
+
+
+def test_an_endless_compiled_loop_is_stopped_and_debugging_finds_its_line(folder, tmp_path, monkeypatch):
+    code = (folder / "flat.py").read_text("utf-8")
+    loop = "while self.depth: self.tries[0] += 1"
+    (tmp_path / "endless.py").write_text(code.replace("kit.clear(self.tries)", loop), "utf-8")
+    for debug, told in (("0", "ROLLSCOPE_DEBUG=1"), ("1", loop)):
+        monkeypatch.setenv("ROLLSCOPE_DEBUG", debug)
+        with contextlib.closing(make_controller(tmp_path / "endless.py", load_game("zelda"), timeout_s=120)) as agent:
+            agent.ready()
+            agent.configure(timeout_s=0.3)
+            with pytest.raises(AgentTimeout) as caught:
+                agent.decide(agent.game.start())
+        assert told in caught.value.traceback
 
 
 @pytest.mark.parametrize("name", ["flat", "rhea"])

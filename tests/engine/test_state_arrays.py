@@ -78,6 +78,8 @@ def test_equal_plans_meet_different_luck():
         ([["UP"]], "whole numbers"),
         ([[0], [0, 1]], "same length"),
         (None, "shape"),
+        (np.broadcast_to(0, (10**6, 10**6)), "at most"),
+        (np.zeros((10**10, 0), int), "at most"),
     ],
 )
 def test_bad_plans_are_refused(plans, problem):

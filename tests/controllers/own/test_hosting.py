@@ -24,9 +24,9 @@ def host(tmp_path, monkeypatch, game):
     for name in ("path", "argv", "meta_path"):
         monkeypatch.setattr(sys, name, getattr(sys, name)[:])
 
-    def load(code, game=game, seed=0):
+    def load(code, game=game, seed=0, **budget):
         seed_generators(seed)
-        return HostedAgent(find_class(run_file(tmp_path / "a.py", dedent(code))), game, seed, BUDGET)
+        return HostedAgent(find_class(run_file(tmp_path / "a.py", dedent(code))), game, seed, BUDGET | budget)
 
     yield load
     sys.modules.pop("rollouts", None)
@@ -66,6 +66,12 @@ def test_the_tutorials_agents_beat_random_play(examples, host, name):
     if name == "biased.py":
         assert (decision.iterations, decision.weights.columns) == (24, game.actions)
         assert np.abs(decision.weights.values).max() > 0
+
+
+@pytest.mark.parametrize("name", ["rollouts.py", "biased.py", "plans.py"])
+def test_the_tutorials_searches_use_a_budget_in_ticks(examples, host, name):
+    game = load_game("survivezombies")
+    assert 250 <= host(examples[name], game, sim_ticks=300).move(game.start(), None).simulated_ticks <= 300
 
 
 def test_the_tutorials_parallel_agent_values_every_action(examples, agent_from, game):

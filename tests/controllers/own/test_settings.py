@@ -1,5 +1,7 @@
 """Settings that an agent declares, agents given as classes, and the count of their ticks."""
 
+import dataclasses
+import warnings
 from textwrap import dedent
 
 import gymnasium
@@ -10,7 +12,7 @@ from rollscope.app.session.remembered import after_edits
 from rollscope.controllers import AgentError, AgentTimeout, Controller, make_controller, policy_agent
 from rollscope.controllers.own.settings import AgentSettings, settings_of
 from rollscope.controllers.registry import controller_class
-from rollscope.engine import Decision, RollscopeError, load_game
+from rollscope.engine import Decision, RollscopeError, load_game, load_source
 from rollscope.engine.settings import describe, setting
 
 USUAL = describe(AgentSettings)
@@ -134,6 +136,28 @@ def test_a_policy_sees_and_does_what_it_would_in_the_environment(keywords):
     for _ in range(8 * keywords.get("repeat", 1)):
         state.step(agent.decide(state).action)
     np.testing.assert_equal(seen, expected)
+
+
+@pytest.mark.parametrize("keywords", [{}, {"level": [1, 2], "max_episode_steps": 9}])
+@pytest.mark.parametrize("is_bundled", [True, False])
+def test_a_policy_sees_its_environments_shape_on_a_level_of_another_size(tmp_path, keywords, is_bundled):
+    game = load_game("zelda", level=4)
+    if not is_bundled:
+        (tmp_path / "mine.txt").write_text(game.source.rules, "utf-8")
+        for level in range(3):
+            (tmp_path / f"mine_lvl{level}.txt").write_text(load_game("zelda", level).source.layout, "utf-8")
+        keywords = keywords | {"game": tmp_path / "mine.txt"}
+        game = load_source(dataclasses.replace(game.source, name="mine", bundled=False))  # as in an agent's process
+    environment = gymnasium.make(
+        f"rollscope/{'zelda' if is_bundled else 'vgdl'}-v0", observation="symbolic", **keywords
+    )
+    shapes = []
+    kind = policy_agent(lambda seen: shapes.append(seen.shape) or 0, observation="symbolic", **keywords)
+    with warnings.catch_warnings(action="ignore"):  # that a larger level scrolls
+        make_controller(kind, game).decide(game.start())
+    assert shapes == [environment.observation_space.shape]
+    with pytest.raises(RollscopeError, match="observation"):
+        policy_agent(print, obsevation="inks")
 
 
 def test_a_policy_may_give_values_but_not_nonsense():
