@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from ....engine import MODEL, SPRITES, Action, Game, State
 from ....engine.drawing import Renderer
+from ....engine.key_maps import NO_KEY
 from ...problems import counted
 from ...session import Phase, Snapshot
 from .. import theme
@@ -177,7 +178,8 @@ class GameCard(Card):
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         """The title and the text of the card over the game, or two empty strings for none."""
         if state.status != "running":
-            title = f"{'Win' if state.status == 'win' else 'Loss'} with {counted(state.score, 'point')}"
+            loss = "Game over" if state.game.is_external else "Loss"  # an environment may have no way to win
+            title = f"{'Win' if state.status == 'win' else loss} with {counted(state.score, 'point')}"
             if snapshot.sides:
                 title = f"{outcome_of_two(state.outcomes)}, {scores_in_words(state.scores)}"
             return title, f"{state.ending}\n{self.outcome_hint}".strip()
@@ -233,6 +235,8 @@ def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
     """No letter is named for moving, since those keys go by position and Qt cannot tell what a layout prints there."""
     if not snapshot.person_plays:
         return ()
+    if game.key_map:
+        return tuple((keys, action.lower()) for action, keys in game.key_map.texts.items() if keys not in ("", NO_KEY))
     if len(snapshot.people) > 1:
         return tuple(_keys_of_one_of_two(game.side(player), player) for player in snapshot.people)
     game = game.side(snapshot.people[0]) if snapshot.sides else game
