@@ -239,7 +239,7 @@ def _game_hints(game: Game, snapshot: Snapshot) -> Hints:
         return tuple((keys, action.lower()) for action, keys in game.key_map.texts.items() if keys not in ("", NO_KEY))
     if len(snapshot.people) > 1:
         return tuple(_keys_of_one_of_two(game.side(player), player) for player in snapshot.people)
-    game = game.side(snapshot.people[0]) if snapshot.sides else game
+    game = game.side(min(snapshot.people)) if snapshot.sides else game
     bound = {key: action for key, action in game.controls.items() if action in game.actions and action != Action.NIL}
     moves = [key for key, action in bound.items() if key == action != Action.USE]
     hints = [("Arrows" if len(moves) == 4 else ", ".join(map(_key_for, moves)), "move")] if moves else []
