@@ -43,7 +43,10 @@ class LevelGrid(Struct):
     rooms: Span[i32]  # [height, width] from 1, or 0 for a wall
     steps: Span[i32]  # [height, width] from where the flood fill of its room began
     queue: Span[i32]  # [height · width + 1]
+    sides: Span[u8]  # [height, width] a bit for each side of the border that the cell is on
+    is_flooded: flag  # whether no wall and no avatar has changed since `rooms` and `steps` were filled
     counts: Span[i32]  # [characters]
+    is_found: Span[flag]  # [characters]
 
 
 @entry
@@ -52,21 +55,24 @@ def edit_level(grid: LevelGrid, edits: int, hardness: float) -> None:
 
     So, with the chance `hardness`, is one that removes an object or shortens the avatar's walks to the landmarks.
     """
+    for cell in range(len(grid.cells)):
+        grid.sides[cell] = _sides(grid, cell)
+        grid.counts[grid.cells[cell]] += 1
     walk = _find_rooms(grid)
     for cell in range(len(grid.cells)):
         grid.groups[cell] = grid.rooms[cell] * grid.roles[grid.cells[cell]].is_object
-    objects = _count_objects(grid)
     for _ in range(edits):
         copy(grid.old_cells, grid.cells)
         copy(grid.old_groups, grid.groups)
         _edit(grid)
-        new_objects, new_walk = _count_objects(grid), _find_rooms(grid)
-        is_too_easy = (new_objects < objects or new_walk < walk) and random_unit(grid.rng) < hardness
+        gained, new_walk = _note_changes(grid, grid.old_cells, grid.cells), _find_rooms(grid)
+        is_too_easy = (gained < 0 or new_walk < walk) and random_unit(grid.rng) < hardness
         if is_too_easy or not (_counts_hold(grid) and _rooms_hold(grid)):
+            _note_changes(grid, grid.cells, grid.old_cells)
             copy(grid.cells, grid.old_cells)
             copy(grid.groups, grid.old_groups)
         else:
-            objects, walk = new_objects, new_walk
+            walk = new_walk
 
 
 @kernel
@@ -87,24 +93,28 @@ def _edit(grid: LevelGrid) -> None:
 @kernel
 def _any_object(grid: LevelGrid) -> int:
     """A cell with an object. Each character is as likely, so that the one key moves as often as all the monsters."""
-    clear(grid.counts)
-    kinds = chosen = found = 0
-    for cell in range(len(grid.cells)):
+    unfound = 0
+    for character in range(len(grid.roles)):
+        grid.is_found[character] = not (grid.roles[character].is_object and grid.counts[character] > 0)
+        unfound += not grid.is_found[character]
+    kinds = chosen = cell = 0
+    while kinds < unfound:
         character = grid.cells[cell]
-        grid.counts[character] += 1
-        if grid.roles[character].is_object and grid.counts[character] == 1:
+        if not grid.is_found[character]:
+            grid.is_found[character] = True
             kinds += 1
             chosen = character if random_below(grid.rng, kinds) == 0 else chosen
+        cell += 1
     skip = random_below(grid.rng, grid.counts[chosen])
     for cell in range(len(grid.cells)):
         skip -= grid.cells[cell] == chosen
-        found += skip >= 0
-    return found
+        if skip < 0:
+            return cell
+    return 0
 
 
 @inline
 def _sides(grid: LevelGrid, cell: int) -> int:
-    """A bit for each side of the border that the cell is on."""
     row, column = cell // grid.width, cell % grid.width
     return int(row == 0) | int(row == grid.height - 1) << 1 | int(column == 0) << 2 | int(column == grid.width - 1) << 3
 
@@ -128,7 +138,7 @@ def _move_object(grid: LevelGrid, leaves_a_copy: bool) -> None:
         column = _coordinate(grid, source % grid.width, grid.width, role.keeps_column | role.in_column_lane, is_near)
         target = row * grid.width + column
         under = grid.cells[target]
-        if grid.stands_on[character * len(grid.roles) + under] and _sides(grid, target) == _sides(grid, source):
+        if grid.stands_on[character * len(grid.roles) + under] and grid.sides[target] == grid.sides[source]:
             grid.cells[target], grid.groups[target] = character, grid.groups[source]
             if not leaves_a_copy:
                 grid.cells[source], grid.groups[source] = under, 0
@@ -143,7 +153,7 @@ def _remove_object(grid: LevelGrid) -> None:
 
 @kernel
 def _is_free_terrain(grid: LevelGrid, cell: int) -> bool:
-    is_kept = _sides(grid, cell) != 0 or grid.roles[grid.cells[cell]].is_object
+    is_kept = grid.sides[cell] != 0 or grid.roles[grid.cells[cell]].is_object
     for other in range(cell - cell % grid.width, cell - cell % grid.width + grid.width):
         is_kept |= grid.roles[grid.cells[other]].in_row_lane
     for other in range(cell % grid.width, len(grid.cells), grid.width):
@@ -183,14 +193,17 @@ def _swap_lines(grid: LevelGrid, rows: bool) -> None:
 
 
 @kernel
-def _count_objects(grid: LevelGrid) -> int:
-    """It also fills `counts`."""
-    clear(grid.counts)
-    objects = 0
-    for cell in range(len(grid.cells)):
-        grid.counts[grid.cells[cell]] += 1
-        objects += grid.roles[grid.cells[cell]].is_object
-    return objects
+def _note_changes(grid: LevelGrid, before: Span[u8], after: Span[u8]) -> int:
+    """Keep `counts` and `is_flooded` true. Returns how many objects are gained."""
+    gained = 0
+    for cell in range(len(before)):
+        if before[cell] != after[cell]:
+            old, new = grid.roles[before[cell]], grid.roles[after[cell]]
+            grid.counts[before[cell]] -= 1
+            grid.counts[after[cell]] += 1
+            grid.is_flooded &= old.is_wall == new.is_wall and old.is_avatar == new.is_avatar
+            gained += int(new.is_object) - int(old.is_object)
+    return gained
 
 
 @kernel
@@ -217,17 +230,26 @@ def _rooms_hold(grid: LevelGrid) -> bool:
 @kernel
 def _find_rooms(grid: LevelGrid) -> int:
     """Fill `rooms`, the avatar's first. Returns the sum of the avatar's walks to the landmarks in its room."""
-    clear(grid.rooms)
-    room = walk = 0
+    if not grid.is_flooded:
+        _flood_rooms(grid)
+    walk = 0
     for cell in range(len(grid.cells)):
-        if room == 0 and grid.roles[grid.cells[cell]].is_avatar:
-            room += _flood(grid, cell, 1)
+        if grid.roles[grid.cells[cell]].is_landmark and grid.rooms[cell] == 1:
+            walk += grid.steps[cell]
+    return walk
+
+
+@kernel
+def _flood_rooms(grid: LevelGrid) -> None:
+    clear(grid.rooms)
+    room, grid.is_flooded = 0, True
+    for cell in range(len(grid.cells)):
+        if grid.roles[grid.cells[cell]].is_avatar and _flood(grid, cell, 1):
+            room = 1
+            break
     for cell in range(len(grid.cells)):
         if grid.rooms[cell] == 0 and not grid.roles[grid.cells[cell]].is_wall:
             room += _flood(grid, cell, room + 1)
-        if grid.rooms[cell] == 1 and grid.roles[grid.cells[cell]].is_landmark:
-            walk += grid.steps[cell]
-    return walk
 
 
 @kernel
@@ -236,10 +258,12 @@ def _flood(grid: LevelGrid, start: int, room: int) -> bool:
     done, waiting = 0, _enter(grid, start, room, 0, 0)
     while done < waiting:
         cell = grid.queue[done]
-        sides = _sides(grid, cell)
-        for side, step in ((1, -grid.width), (2, grid.width), (4, -1), (8, 1)):
-            if not sides & side:
-                waiting = _enter(grid, cell + step, room, grid.steps[cell] + 1, waiting)
+        sides = grid.sides[cell]
+        steps = grid.steps[cell] + 1
+        waiting = waiting if sides & 1 else _enter(grid, cell - grid.width, room, steps, waiting)
+        waiting = waiting if sides & 2 else _enter(grid, cell + grid.width, room, steps, waiting)
+        waiting = waiting if sides & 4 else _enter(grid, cell - 1, room, steps, waiting)
+        waiting = waiting if sides & 8 else _enter(grid, cell + 1, room, steps, waiting)
         done += 1
     return done > 0
 

@@ -73,7 +73,9 @@ class Varier:
             rooms=rooms,
             steps=steps,
             queue=queue,
+            sides=np.empty(size, np.uint8),
             counts=np.zeros(len(self._roles), np.int32),
+            is_found=np.empty(len(self._roles), np.bool_),
         )
         edit_level(grid, 2 + round(strength**2 * MOST_EDITS * min(size, EDITED_CELLS)), rng.choice(HARDNESS))
         for is_allowed, (turn, chance) in zip(self._symmetries, _TURNS, strict=True):
