@@ -60,7 +60,7 @@ class OtherPlayerModel:
             self._odds = np.empty(self._counts.shape, np.float32)
             self._last = np.array([-2, NIL])  # the tick of the last state that was seen, and the other's move in it
             self._update_odds(slice(None))
-            model.other_odds = self._odds
+            model.set(other_odds=self._odds)
             self.learned = [self._counts, self._odds, self._last]
 
     def configure(self, settings: object) -> None:

@@ -23,7 +23,7 @@ try:
 except ModuleNotFoundError:
     raise ModuleNotFoundError("This needs PettingZoo. Install it with: pip install pettingzoo") from None
 
-AGENTS = ("player_0", "player_1")
+AGENTS: tuple[str, ...] = ("player_0", "player_1")
 
 ByAgent = dict[str, Any]
 

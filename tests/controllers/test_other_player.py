@@ -9,7 +9,7 @@ from rollscope.controllers.other_player import OtherPlayerModel, OtherPlayerSett
 from rollscope.engine import Decision, load_game, play_episode
 from support.duels import duel, played
 
-SEARCHES = ["mcts", "mcts-q", "rhea", "planner"]
+SEARCHES = ["mcts", "mcts-q", "mcts-path", "rhea", "planner"]
 ON_POINTS, TOGETHER = "Timeout limit=6 count_score=True", "Timeout limit=6 win=True,True"
 LONG = "Timeout limit=99 count_score=True"
 
