@@ -58,7 +58,7 @@ def library(name: str, seconds: float) -> Rows:
 def gymnasium(name: str, seconds: float) -> Rows:
     rates = {
         "One, pixels": lambda: environments.single(name, seconds),
-        "One, symbolic": lambda: environments.single(name, seconds, **environments.SYMBOLIC),
+        "One, symbolic": lambda: environments.single(name, seconds, observation="symbolic"),
         "One, text": lambda: environments.single(name, seconds, observation="text"),
         "256, pixels": lambda: environments.vector(name, seconds),
         "256, following": lambda: environments.vector(name, seconds, **environments.FOLLOWING),

@@ -78,7 +78,8 @@ def signed_rank(differences: np.ndarray) -> float:
 
         return float(cast(Any, stats.wilcoxon(differences)).pvalue)
     sizes = np.abs(differences)
-    ranks = 1 + sum(np.sort(sizes).searchsorted(sizes, side) for side in ("left", "right"))  # doubled, to be whole
+    ordered = np.sort(sizes)
+    ranks = 1 + ordered.searchsorted(sizes) + ordered.searchsorted(sizes, "right")  # doubled, so that ties' are whole
     smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
     chances = np.zeros(smaller + 1)  # of each sum up to the one observed
     chances[0] = 1.0

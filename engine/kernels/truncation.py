@@ -6,7 +6,7 @@ from typing import Any
 from numba import types
 from numba.core import ir
 from numba.core.errors import TypingError
-from numba.core.rewrites import Rewrite, register_rewrite
+from numba.core.rewrites.registry import Rewrite, register_rewrite
 
 from .internals import Checks
 from .lowering import FunctionType, KernelType, SpanType, StructType, field_type
