@@ -91,6 +91,8 @@ class Side:
             thinking_since = thread.began if thread and starting else self.moves.busy_since(position)
         if decision is None and thinking_since is None:
             decision, decided_by = branch.decision_at(tick), branch.controller_at(tick) or decided_by
+        elif decision is None and branch.game.is_external and branch.controller_at(tick - 1) == self.controller:
+            decision = branch.decision_at(tick - 1)  # nobody thinks ahead here, so the panels would flicker
         settings = thread.controller.settings if thread and thread.controller else None
         stepping_since = self.search_steps.busy_since()
         return SideSummary(self.controller, settings, decision, decided_by, thinking_since or stepping_since)

@@ -188,7 +188,7 @@ class PlayFiles:
         if not isinstance(game := self._history().game, EnvironmentGame):
             raise RollscopeError(f"Only a Gymnasium environment has keys to set, and {game.name} is not one.")
         dialog = KeysDialog(self._workbench, game)
-        dialog.finished.connect(self._session.pause)  # which also shows the new keys
+        dialog.finished.connect(lambda: self._session.pause())  # which also shows the new keys
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 

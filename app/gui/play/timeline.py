@@ -207,7 +207,8 @@ class Timeline(Card):
         if history is None:
             return
         refusal = "" if snapshot.watching else history.game.why_no_rewinding
-        self.setEnabled(not refusal)
+        for control in (self.strip, *self.findChildren(IconButton)):
+            control.setEnabled(not refusal)
         self.setToolTip(refusal)
         self.place.setText(f"tick {snapshot.tick:,} of {history.branch.ticks:,}")
         can_go_on = snapshot.in_past or (snapshot.watching and history.branch.status == "running")

@@ -20,9 +20,7 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     assert "needs a compiled forward model" in play.tab.players.chips["mcts"].toolTip()
     play.press("Right", "J", "N", "A", "N")
     play.settled()
-    dialog = environments.KeysDialog(play.workbench, walk)
-    dialog.fields["RIGHT"].setText("Q")
-    dialog.findChild(QDialogButtonBox).accepted.emit()
+    walk.set_keys({"RIGHT": "Q"})
     play.until()
     QTest.keyPress(play.workbench.windowHandle(), Qt.Key.Key_Q)
     fault("raise")
@@ -35,6 +33,13 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     assert play.moves() == ["LEAP", "LEFT", "RIGHT"]
     play.press("Comma", "2", "N")
     assert play.settled().history.branch.spans[-1] == (2, 3, "random")
+    problem = play.until().problem
+    play.tab.files.ask_keys()
+    dialog = play.workbench.findChild(environments.KeysDialog)
+    dialog.fields["LEAP"].setText("space")
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+    play.until()
+    assert walk.key_map.keys == {"Q", "Space"} and play.until().problem is problem
 
 
 def test_one_that_does_not_repeat_changes_hands_but_is_not_rewound(play, restless):
@@ -42,7 +47,7 @@ def test_one_that_does_not_repeat_changes_hands_but_is_not_rewound(play, restles
     play.banner("rewinding is disabled")
     play.press("Comma", "1", "N")
     now = play.settled()
-    assert (now.tick, len(now.history.branches), play.tab.timeline.isEnabled()) == (4, 1, False)
+    assert (now.tick, len(now.history.branches), play.tab.timeline.strip.isEnabled()) == (4, 1, False)
 
 
 @pytest.mark.parametrize("agrees", [False, True])

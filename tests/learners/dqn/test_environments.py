@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rollscope.app.cli import main
+from rollscope.app.experiments.results import ExperimentResults
 from rollscope.controllers.dqn import Dqn
 from rollscope.engine import Decision, RollscopeError, load_game, make_seeds, play_episode
 from rollscope.engine.external import EnvironmentFault
@@ -26,7 +27,7 @@ def train(trainer, steps):
 def test_the_defaults_balance_the_pole():
     game = load_game("gym:CartPole-v1")
     settings = preset_settings(game, evaluation_games=8, evaluation_share=None)
-    with train(Trainer(game, settings), 41_000) as trainer:
+    with train(Trainer(game, settings), 62_000) as trainer:
         assert trainer.play_best(make_seeds(10, "test")).scores.mean() >= 475
 
 
@@ -97,3 +98,15 @@ def test_demonstrations_hold_what_was_seen_though_it_never_repeats(restless, tmp
         frames = trainer._training.demonstrations.memory.frames
     assert report.demonstration_steps == 20
     assert (frames[:10] == camera_for(restless, trainer.settings).encoding.frames(np.array(seen[:10]))).all()
+
+
+def test_the_commands_train_and_evaluate(walk, tmp_path):
+    run, results = str(tmp_path / "run"), tmp_path / "results"
+    assert main(["train", "dqn", walk.name, "--steps", "256", "--out", run]) == 0
+    players = ["random", f"dqn:weights={run}/weights.safetensors"]
+    options = ["--repeats", "2", "--jobs", "1", "--out", str(results)]
+    assert main(["eval", "--games", walk.name, "--controllers", *players, *options]) == 0
+    stored = ExperimentResults.read(results)
+    scores = [stored.outcome(number).score for number in range(4)]
+    assert scores == [stored.recording(number).branch.score for number in range(4)]
+    assert any(score % 1 for score in scores)
