@@ -68,7 +68,7 @@ class FrameEncoding:
 
     def _grey(self, image: np.ndarray) -> np.ndarray:
         grey = Image.fromarray(image[..., 0] if image.shape[2:] == (1,) else image).convert("L")
-        scaled = np.asarray(grey.resize(self.shape[::-1], Image.Resampling.BOX))
+        scaled = np.asarray(grey.resize((self.shape[1], self.shape[0]), Image.Resampling.BOX))
         return (scaled.astype(np.uint16) * self.greys >> 8).astype(np.uint8)
 
     def _tiles(self, numbers: np.ndarray) -> np.ndarray:

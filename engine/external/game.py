@@ -123,6 +123,7 @@ class EnvironmentState(State):
     """A place in the game's journal, so a copy is free. `observation` is what the environment gave."""
 
     game: EnvironmentGame
+    score: int | float  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def __init__(self, game: EnvironmentGame, entry: JournalEntry, last_action: str = Action.NIL) -> None:
         self.game = game  # pyright: ignore[reportIncompatibleVariableOverride]

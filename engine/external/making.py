@@ -119,7 +119,7 @@ def as_picture(rendered: Any, size: tuple[int, int] | None = None) -> np.ndarray
     picture = np.atleast_3d(picture)
     picture = picture.repeat(3, axis=2) if picture.shape[2] == 1 else picture[..., :3]
     if size and picture.shape[:2] != size:
-        return np.asarray(Image.fromarray(picture).resize(size[::-1], Image.Resampling.BOX))
+        return np.asarray(Image.fromarray(picture).resize((size[1], size[0]), Image.Resampling.BOX))
     return picture
 
 

@@ -70,7 +70,7 @@ class GreedyGames:
         for index in np.flatnonzero(~wins)[:MOST_LOST_GAMES].tolist():
             (level, seed), codes = self._starts[index], played[index].repeat(self._policy.design.repeat)
             actions = tuple(level.all_actions[code] for code in codes[: ticks[index]].tolist())
-            lost.append(LostGame(level.source, seed, actions, as_score(scores[index])))
+            lost.append(LostGame(level.source, seed, actions, as_score(scores.item(index))))
         return tuple(lost)
 
 
