@@ -16,7 +16,7 @@ from .workers import Parts
 @dataclass(frozen=True)
 class NetSettings(GuideSettings, DqnPlay, SearchSettings):
     exploration: float = setting(1.0, "C in PUCT: how much the prior counts against what the search has found.", 0, 100)
-    ending_weight: float | None = setting(0.0, ENDING_HELP, 0, 1_000, unset="huge")
+    ending_weight: float | None = setting(0.7, ENDING_HELP, 0, 1_000, unset="huge")
 
 
 class MctsNet(Mcts):

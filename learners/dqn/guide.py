@@ -21,7 +21,7 @@ from .loss import argmax
 from .policy import Policy
 from .sampling import ReturnSettings, shaped_reward
 
-MOST_REVISITS = 10  # that are charged for, so that walking on never costs more than dying
+MOST_REVISITS = 10  # that are charged for
 
 
 @dataclass(frozen=True)
