@@ -8,4 +8,4 @@ class OpeningGame(NamedTuple):
     controller: str  # it also plays any other game for which none was chosen
 
 
-OPENING = OpeningGame(game="survivezombies", controller="mcts-q")
+OPENING = OpeningGame(game="survivezombies", controller="mcts-path")
