@@ -42,6 +42,25 @@ class InnerLibrary(JITCodeLibrary):
         self._finalized = True
 
 
+class EntryLibrary(JITCodeLibrary):
+    """An entry with all that it calls. Once LLVM knows that nobody else calls those, it drops the status and the
+    result's address that numba passes in every call, and the bodies that it has inlined everywhere."""
+
+    unrolls = True
+
+    def _optimize_final_module(self) -> None:
+        module = self._final_module
+        for function in module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = "internal"
+        options = binding.create_pipeline_tuning_options(speed_level=3 if self.unrolls else 2)
+        options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = self.unrolls
+        options.slp_vectorization = False
+        for _ in range(2):  # the first round's inlining shows the second which calls cannot fail
+            passes = binding.create_pass_builder(self._codegen._tm, options)
+            passes.getModulePassManager().run(module, passes)
+
+
 class Checks(enum.Enum):
     NONE = enum.auto()
     STRICT = enum.auto()  # an index must be from 0 to the length
@@ -112,6 +131,7 @@ def compile_function(
     checks: Checks,
     name: str,
     symbol: str,
+    unrolls: bool = True,
 ) -> Any:
     """numba's pipeline without its dispatcher. Only an entry gets machine code and a wrapper for Python."""
     labelled: Any = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
@@ -123,7 +143,8 @@ def compile_function(
     flags.no_cpython_wrapper = flags.no_compile = not is_entry
     flags.release_gil = is_entry
     flags.boundscheck = checks is not Checks.NONE
-    library = (JITCodeLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
+    library: Any = (EntryLibrary if is_entry else InnerLibrary)(_target.codegen(), function.__qualname__)
+    library.unrolls = unrolls
     library.enable_object_caching()
     pipeline: Any = _Pipeline
     return compiler.compile_extra(_typing, _target, labelled, arguments, result, flags, {}, library, pipeline)

@@ -170,5 +170,7 @@ INTRINSICS: dict[str, Callable[..., Any]] = {
     "shift_right": lambda value, bits: value % 2**64 >> bits if bits else value,
     "wrapping_add": lambda a, b: (a + b + 2**63) % 2**64 - 2**63,
     "wrapping_multiply": lambda a, b: (a * b + 2**63) % 2**64 - 2**63,
+    "pick": lambda condition, chosen, otherwise: chosen if condition else otherwise,
+    "prefetch": lambda span, index: None,
     "lowest_bit": lambda value: (value & -value).bit_length() - 1 if value else 64,
 }

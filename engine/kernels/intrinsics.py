@@ -118,6 +118,35 @@ def lowest_bit(typingctx: Any, value: Any) -> Any:
 
 
 @_builtin
+def pick(typingctx: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """pick(condition, chosen, otherwise): one of two numbers, with no branch for the processor to mispredict."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = builder.select(*args)
+        result.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return result
+
+    number = types.float64 if types.float64 in (chosen, otherwise) else types.int64
+    return number(types.boolean, number, number), generate
+
+
+@_builtin
+def prefetch(typingctx: Any, span: Any, index: Any) -> Any:
+    """prefetch(span, index): start to bring an item into the processor's cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [BYTES, word, word, word])
+        address = builder.gep(span_parts(builder, args[0])[0], [builder.mul(args[1], INT(span.item_bytes))])
+        reading, keeping, data = word(0), word(3), word(1)
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, reading, keeping, data])
+        return context.get_dummy_value()
+
+    return (types.none(span, types.int64), generate) if isinstance(span, SpanType) else None
+
+
+@_builtin
 def clock_ns(typingctx: Any) -> Any:
     """clock_ns(): `time.perf_counter_ns()`."""
 

@@ -31,6 +31,7 @@ class Kernel(Generic[P, R]):
     """A compiled function, or a method of the struct `owner`. Python gives it structs, and numpy arrays as spans."""
 
     of_users: ClassVar[list["Kernel[..., Any]"]] = []
+    unrolls: ClassVar[bool] = True
 
     def __init__(self, function: Callable[P, R], inlining: str | None = None, owner: type | None = None) -> None:
         check_heading(function)
@@ -140,7 +141,9 @@ class Kernel(Generic[P, R]):
         # The linker takes equal names for equal code, and a user can define a name again within one process.
         symbol = self.name if is_ours(self.owner or self.function) else cache.path_for(self).stem
         try:
-            return compile_function(self.function, tuple(arguments), result, is_entry, checks, self.name, symbol)
+            return compile_function(
+                self.function, tuple(arguments), result, is_entry, checks, self.name, symbol, self.unrolls
+            )
         except (NumbaError, UnsupportedBytecodeError) as error:
             if checks is not Checks.AS_PYTHON:
                 raise
@@ -155,6 +158,10 @@ class Entry(Kernel[P, R]):
     def __init__(self, function: Callable[P, R], inlining: str | None = None, owner: type | None = None) -> None:
         super().__init__(function, inlining, owner)
         self.registered.append(self)
+
+
+class ScalarEntry(Entry[P, R]):
+    unrolls = False
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -175,3 +182,8 @@ def apart(function: Callable[P, R]) -> Callable[P, R]:
 def entry(function: Callable[P, R]) -> Entry[P, R]:
     """Compile `function` for Python to call. It may return a number, a tuple of numbers or nothing."""
     return Entry(function)
+
+
+def scalar_entry(function: Callable[P, R]) -> Entry[P, R]:
+    """An entry whose loops mostly run a few times, so that unrolling or vectorising them would cost time."""
+    return ScalarEntry(function)

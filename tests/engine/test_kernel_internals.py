@@ -5,11 +5,20 @@ import os
 import numba
 from llvmlite import binding
 
-from rollscope.engine.kernels import internals
+from rollscope.engine.kernels import inline, internals, pick
 
 
 def doubled(value):
     return 2 * value
+
+
+@inline
+def inner_doubled(value: int) -> int:
+    return pick(value > 0, 2 * value, 0)
+
+
+def calls_doubled(value):
+    return inner_doubled(value)
 
 
 def compiled(is_entry):
@@ -26,6 +35,14 @@ def test_an_inner_kernel_is_never_assembled_by_itself():
     inner = compiled(is_entry=False)
     assert inner.entry_point is None and not inner.library._compiled
     assert inner.fndesc.mangled_name in inner.library.get_llvm_str()
+
+
+def test_an_entry_keeps_no_copy_of_a_kernel_that_it_has_inlined():
+    entry = internals.compile_function(
+        calls_doubled, (numba.int64,), numba.int64, True, internals.Checks.NONE, "c", "d", unrolls=False
+    )
+    assert entry.entry_point(3) == 6 and entry.entry_point(-3) == 0
+    assert "linkonce_odr" not in entry.library.get_llvm_str()
 
 
 def test_an_entry_comes_back_from_its_bytes():
