@@ -1,6 +1,6 @@
 """The search loop, compiled once for every game, rollout policy and leaf evaluator."""
 
-from ...engine.kernels import Const, Span, Struct, entry, flag, i32, i64, inline, kernel, part, u8
+from ...engine.kernels import Const, Span, Struct, entry, flag, i32, i64, inline, kernel, part, scalar_entry, u8
 from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import RUNNING, advance, load, other_points, outcome, reseed, save
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
@@ -37,7 +37,7 @@ class Search(Struct):
     paused_rng: i64  # the random state after its last iteration
 
 
-@entry
+@scalar_entry
 def think(search: Search, iterations: int, max_ticks: int, deadline_ns: int) -> tuple[int, int]:
     """Search from the model's state, and fill the summary. Returns the iterations and the ticks that it played."""
     is_running = search.simulation.model.state.status == RUNNING

@@ -3,14 +3,34 @@
 An action is here a *choice*: a position in `Game.actions`, and so among a node's children.
 """
 
+import functools
 import math
+from typing import Any
 
-from ...engine.kernels import Const, Span, Struct, clear, f32, f64, i32, i64, inline, kernel, part, shift_right
+import numpy as np
+
+from ...engine.kernels import (
+    Const,
+    Span,
+    Struct,
+    clear,
+    f32,
+    f64,
+    i32,
+    i64,
+    inline,
+    kernel,
+    part,
+    pick,
+    prefetch,
+    shift_right,
+)
 from ...engine.kernels.rng import Rng, random_below, random_bits
 
 ROOT = 0
 NO_CHILDREN = 0  # the root is nobody's child
 
+TABULATED_VISITS = 4096
 NOISE_BITS = 10  # of each child's tie-breaker, all from one draw
 NOISE_STEP = 2.0**-48
 
@@ -36,6 +56,15 @@ class SearchTree(Struct):
     highest: f64
     scale: f64  # reward · scale + offset maps those two to 0 and 1
     offset: f64
+    sqrt_logs: Span[f64]  # [TABULATED_VISITS] √(ln N), which is quicker to look up than to work out
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(sqrt_logs=_sqrt_logs(), **fields)
+
+
+@functools.cache
+def _sqrt_logs() -> np.ndarray:
+    return np.array([math.sqrt(math.log(max(visits, 1))) for visits in range(TABULATED_VISITS)])
 
 
 @kernel
@@ -79,15 +108,19 @@ def select(tree: SearchTree, node: TreeNode, rng: Rng) -> int:
 
     This is UCB1 (Auer, Cesa-Bianchi and Fischer, 2002), as UCT applies it to a tree (Kocsis and Szepesvári, 2006).
     """
-    bonus = tree.exploration * math.sqrt(math.log(node.visits))
+    visits = node.visits
+    sqrt_log = tree.sqrt_logs[visits] if visits < TABULATED_VISITS else math.sqrt(math.log(visits))
+    bonus = tree.exploration * sqrt_log
     noise = random_bits(rng)
     chosen, largest = 0, -math.inf
     for choice in range(tree.actions):
         child = tree.nodes[node.children + choice]
         bound = value_of(tree, child) + bonus * child.inverse_sqrt_visits + (noise & (1 << NOISE_BITS) - 1) * NOISE_STEP
         noise = shift_right(noise, NOISE_BITS) | noise << 64 - NOISE_BITS
-        chosen = choice if bound > largest else chosen
+        chosen = pick(bound > largest, choice, chosen)
         largest = max(largest, bound)
+    for choice in range(0, tree.actions + 1, 2):  # they arrive while the move is played
+        prefetch(tree.nodes, tree.nodes[node.children + chosen].children + choice)
     return chosen
 
 
