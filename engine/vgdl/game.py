@@ -20,6 +20,7 @@ from ..loading import VGDL_FILES
 from ..state import State, as_seed
 from ..symmetries import Symmetries
 from .analysis import Analysis, analyse, avatar_types
+from .bumps import running_every_rule
 from .description import Description, TerminationRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
 from .layout import MemoryLayout, Viewpoint
@@ -269,7 +270,8 @@ class VgdlGame(CompiledGame):
         world.state.asleep = 0  # the rules of a sleeping type are not run
         fired = array_of(world.fired)
         fired[:] = 0
-        self.current_state(world).step(action)
+        with running_every_rule(world):
+            self.current_state(world).step(action)
         by_line: dict[int, Firing] = {}
         for rule, times in zip(self._tables.rules, fired.tolist(), strict=True):
             if times:

@@ -1,5 +1,6 @@
 """Laying a level out in memory, and making the models that play it. `rules/world.py` draws the layout."""
 
+import functools
 import itertools
 import mmap
 import os
@@ -19,8 +20,20 @@ from .level import VgdlLevel
 from .parameters import for_player
 from .placing import Placing, place_sprites
 from .rules import queries, tick
-from .rules.codes import LAST_TICK, MAX_SPRITES, MAX_TIMERS, SHORTLIST
-from .rules.world import SLOT_BYTES, SpriteData, SpriteList, Timer, World, WorldHead, WorldOther
+from .rules.codes import LAST_TICK, MAX_MEETINGS, MAX_SPRITES, MAX_TIMERS, REMEMBERED_ANGLES, SHORTLIST, SPARE_BOXES
+from .rules.vectors import LANES
+from .rules.world import (
+    SLOT_BYTES,
+    Box,
+    Meeting,
+    Remembered,
+    SpriteData,
+    SpriteList,
+    Timer,
+    World,
+    WorldHead,
+    WorldOther,
+)
 from .tables import POOLED, Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick
@@ -46,6 +59,11 @@ class Viewpoint(NamedTuple):
 
 def _round_up(size: int, unit: int) -> int:
     return -(-size // unit) * unit
+
+
+@functools.lru_cache(maxsize=16)
+def _cells_by_pixel(cells: int, block: int, step: int) -> np.ndarray:
+    return np.arange(0, cells * step, step, np.int32).repeat(block)
 
 
 def _untouched_zeros(shapes: dict[str, tuple[int, DTypeLike]]) -> dict[str, np.ndarray]:
@@ -187,8 +205,12 @@ class MemoryLayout:
             screen_width=level.width * level.block,
             screen_height=level.height * level.block,
             cell_factor=2**32 // level.block + 1,
+            columns=_cells_by_pixel(level.width, level.block, 1),
+            row_starts=_cells_by_pixel(level.height, level.block, level.width),
             max_ticks=LAST_TICK + 1,
             first_timeout=self._tables.first_timeout,
+            pair_groups=self._tables.collisions.pair_groups,
+            spare_boxes=self._tables.spare_boxes,
             actions=viewpoint.actions,
             categories=np.array([kind.category for kind in viewpoint.types], np.uint8),
             memory=state,
@@ -226,6 +248,7 @@ class MemoryLayout:
     def _scratch(self) -> dict[str, tuple[int, DTypeLike]]:
         """The length and type of each array."""
         sprites, types, rules = self._most_sprites + 1, len(self._tables.kinds), len(self._tables.rules)
+        boxes = sprites + SPARE_BOXES + LANES
         path_cells = self._spans["blocked"].size
         path_rows = min(path_cells, PATH_CACHE_BYTES // max(path_cells, 1))
         return {
@@ -237,7 +260,13 @@ class MemoryLayout:
             "touched": (sprites, np.int32),
             "shifted": (sprites + 1, np.int32),
             "queue": (sprites, np.int64),
-            "contacts": (sprites, np.int64),
+            "contacts": (sprites + MAX_MEETINGS, np.int64),
+            "boxes": (boxes, Box.dtype),
+            "tags": (boxes, np.int64),
+            "first_boxes": (types, np.int32),
+            "meetings": (MAX_MEETINGS + 1, Meeting.dtype),
+            "last_meeting": (self._slots, np.int32),
+            "touching": (self._slots, np.int64),
             "gridded": (types, np.int64),
             "moves": (sprites, np.uint8),
             "grid": (self._level.width * self._level.height, np.int32),
@@ -249,4 +278,6 @@ class MemoryLayout:
             "paths": (path_rows * path_cells, np.uint8),
             "path_starts": (path_rows, np.int32),
             "frontier": (path_cells, np.int64),
+            "directions": (REMEMBERED_ANGLES, Remembered.dtype),
+            "angles": (REMEMBERED_ANGLES, Remembered.dtype),
         }

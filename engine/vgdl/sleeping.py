@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .analysis import Analysis
+from .bumps import is_bump, ownable_types
 from .description import Description, Interaction
 from .rules.codes import Effect
 
@@ -12,12 +13,6 @@ class SleeperSpec(NamedTuple):
     name: str
     groups: range  # of its own rules
     supports: set[str]  # the other types that can stop it
-
-
-def is_bump(rule: Interaction) -> bool:
-    """Whether it is a plain stepBack that awards nothing."""
-    extras = ("pixelPerfect", "scoreChange", "counter", "counterElse")
-    return rule.effect.code is Effect.STEP_BACK and not any(rule.values[name] for name in extras)
 
 
 def find_sleepers(
@@ -32,7 +27,7 @@ def find_sleepers(
 
     altered = analysis.created | analysis.removable | analysis.changed
     altered.update(*(members(rule.subject) for rule in game.interactions if not rule.is_collision))
-    raising_events = {name for kind in game.types.values() if kind.is_avatar for name in (kind.name, *kind.products)}
+    raising_events = ownable_types(game)
     still = analysis.inert - analysis.changed - raising_events
     sides = [(rule, group, members(rule.subject), members(rule.object)) for rule, group in grouped]
 

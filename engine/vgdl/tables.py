@@ -14,12 +14,13 @@ from .description import EDGE, TIME, Description, Interaction, TypeRule, as_name
 from .language import EFFECTS, SPAWNERS, Trait
 from .level import singleton_rivals
 from .parameters import DIRECTIONS, LARGEST, Form, Parameter, for_player
-from .rules.codes import LAST_TICK, Behaviour, Effect, Termination
-from .rules.geometry import NOWHERE
-from .rules.world import Ending, Kind, Rule, SpriteData
+from .rules.codes import LAST_TICK, MAX_LISTED_SIZE, SPARE_BOXES, Behaviour, Control, Effect, Termination
+from .rules.geometry import NOWHERE, OFFSETS
+from .rules.world import Ending, Kind, Offset, Rule, SpriteData
 
 POOLED = 2**15 - 1  # in place of a rank among the fixtures
 _LIST_COLUMNS = ("stypes", "ammo")
+_NTH_MOVES = [([d for d in range(4) if moves >> d & 1] + [NOWHERE] * 4)[:4] for moves in range(16)]
 
 
 def category_of(kind: TypeRule) -> Category:
@@ -52,6 +53,8 @@ class Tables:
         self.spans: dict[str, np.ndarray] = {
             "kinds": self.kinds,
             "prototypes": self.prototypes,
+            "offsets": np.array([*OFFSETS], Offset.dtype),
+            "nth_moves": np.array(_NTH_MOVES, np.uint8),
             "ranks": self.ranks,
             "rules": self._rules(),
             "edge_runs": self._edge_runs(),
@@ -74,6 +77,8 @@ class Tables:
         ranks = np.arange(len(game.types)) + len(game.types) * self.kinds["permanent"]
         self.slot_ranks = np.where([name in analysis.fixed for name in game.types], ranks, POOLED).astype(np.int16)
         self.first_timeout = self._first_timeout()
+        largest = max(self.prototypes["width"].max(), self.prototypes["height"].max(), block)
+        self.spare_boxes = SPARE_BOXES if largest <= MAX_LISTED_SIZE else -1
 
     def _types(self, names: Iterable[str]) -> list[int]:
         return [self.numbers[name] for name in names]
@@ -124,9 +129,11 @@ class Tables:
         kinds["stype"] = kinds["exit"] = kinds["resource"] = kinds["shortlists"] = -1
         edge_subjects = {rule.subject for rule in game.interactions if rule.object == EDGE}
         at_edges = {name for subject in edge_subjects for name in game.types[subject].family}
+        counted = {name for rule in game.terminations for parent in rule.counted for name in game.types[parent].family}
         for row, (name, kind) in zip(kinds, game.types.items(), strict=True):
             number = self.numbers[name]
             row["category"], row["has_edge_rule"] = category_of(kind), name in at_edges
+            row["is_counted"] = name in counted
             row["family"] = self._list(self._types(kind.family))
             row["pooled_family"] = self._list(self._types(self._pooled(kind.family)))
             row["singletons"] = self._list(sorted(self._types(singleton_rivals(game, name))))
@@ -150,7 +157,11 @@ class Tables:
         row["actions"] = sum(1 << ACTIONS.index(action) for action in sprite_class.actions)
         row["cooldown"] = max(1, values["cooldown"])
         row["drifts"] = not (values["is_static"] or values["only_active"] or kind.name in self._analysis.inert)
-        if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or values["rotateInPlace"]):
+        row["quick_size"] = 0 if sprite_class.stands else self._block
+        is_slow = values["is_static"] or values["speed"] == 0 or values["cooldown"] > 1
+        row["rests"] = is_slow and row["behaviour"] != Behaviour.ABSENT and not sprite_class.stands
+        turns_first = values["rotateInPlace"] and sprite_class.control < Control.ORIENTED  # those avatars see to it
+        if values["speed"] > 0 and not (values["physicstype"] or values["stationary"] or turns_first):
             row["stride"] = min(int(values["speed"] * self._block), LARGEST)
         is_missile = row["behaviour"] == Behaviour.PLAIN and row["drifts"] and kind.is_oriented
         row["plain_missile"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0

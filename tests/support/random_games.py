@@ -129,3 +129,34 @@ def random_quarry(seed):
     if rng.random() < 0.8:
         rows = ["w" * (width + 2), *(f"w{row}w" for row in rows), "w" * (width + 2)]
     return "\n".join(lines), "\n".join(rows)
+
+
+def random_maze(seed):
+    """A game of walkers and crates, whose first rules are mostly bumps into walls. The others are random."""
+    rng = random.Random(seed)
+    types = ["avatar", "dart", "bug", "cat", "crate", "keg", "hedge", "wall"]
+    lines = [
+        f"BasicGame square_size={rng.choice([7, 10, 32])}",
+        " SpriteSet",
+        "  hedge > Immovable",
+        f"  crate > Passive {rng.choice(['', '', 'cooldown=2', 'wMult=1.5'])}",
+        "  keg > Passive",
+        f"  dart > Missile speed=0.6 {rng.choice(['', 'singleton=True', 'cooldown=2'])}",
+        f"  avatar > ShootAvatar stype=dart {rng.choice(['', 'speed=0.4', 'cooldown=2', 'rotateInPlace=False'])}",
+        f"  bug > RandomNPC {rng.choice(['', 'speed=0.4 cons=2', 'cooldown=3', 'hMult=0.5', 'timeToLive=9'])}",
+        f"  cat > {rng.choice(['Chaser stype=bug', 'Fleeing stype=avatar', 'Bomber stype=keg prob=0.1 speed=0.3'])}",
+        " LevelMapping",
+        *(f"  {letter} > {name}" for letter, name in zip("bcrkh", types[2:7], strict=True)),
+        "  2 > crate keg",
+        " InteractionSet",
+    ]
+    rules = [f"{name} {rng.choice(['wall', 'wall hedge'])} > stepBack" for name in types[:4]]
+    rules += ["crate avatar bug > bounceForward", f"crate wall crate keg > {rng.choice(['undoAll', 'stepBack'])}"]
+    rules += ["keg crate > changeResource resource=keg value=0 scoreChange=1", "hedge dart > killSprite"]
+    for _ in range(rng.randint(1, 4)):
+        rules.insert(rng.randint(0, len(rules)), random_rule(rng, rng.sample(types[:6] + types[:2] * 2, 3)))
+    lines += [*(f"  {rule}" for rule in rules), " TerminationSet", "  Timeout limit=99"]
+    width, height = rng.choice([(5, 4), (9, 6)])
+    cells = ["A", *rng.choices("wwwhhbbcrrrk2" + " " * 16, k=width * height - 1)]
+    rng.shuffle(cells)
+    return "\n".join(lines), "\n".join("".join(cells[row * width : (row + 1) * width]) for row in range(height))

@@ -3,13 +3,13 @@
 import math
 
 from ... import actions
-from ...kernels import apart, inline, kernel, trunc
+from ...kernels import apart, inline, kernel, pick, trunc
 from ...kernels.rng import random_below, random_unit
 from ...model import LIKELY_ACTION, RANDOM_ACTION, likely_action
 from .angles import angle_of, direction_at
 from .codes import BUILD_PAUSE, MAX_PLAYERS, Control
 from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_left_its_box, travel, unit, vector
-from .movement import drift, jump, push, ready, stride, walk
+from .movement import drift, jump, push, ready, stride, take_stride, walk
 from .population import create
 from .resources import held, set_held
 from .world import Kind, SpriteData, World, items, kind_of
@@ -24,11 +24,24 @@ _WEAPON_ACTIONS = (actions.LEFT, actions.UP, actions.RIGHT, actions.DOWN, action
 
 
 @inline
+def _turn_or_stride(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
+    """What `walk` and then facing its `travel` come to for an avatar with a stride, with no branch on the action."""
+    dx, dy = float(world.offsets[direction].columns), float(world.offsets[direction].rows)
+    turns = kind.rotate_in_place & avatar.oriented & ((avatar.dx != dx) | (avatar.dy != dy))
+    is_ready = avatar.wait >= kind.cooldown
+    faces = (direction != NOWHERE) & (turns | is_ready)
+    face(avatar, pick(faces, dx, avatar.dx), pick(faces, dy, avatar.dy))
+    take_stride(world, kind, avatar, pick(is_ready > turns, direction, NOWHERE))
+
+
+@inline
 def _move(world: World, kind: Kind, avatar: SpriteData, direction: int) -> None:
     if kind.continuous:
         drift(world, kind, avatar)
     if kind.control < Control.ORIENTED:
         stride(world, kind, avatar, direction)
+    elif kind.stride and avatar.speed == kind.speed:
+        _turn_or_stride(world, kind, avatar, direction)
     elif walk(world, kind, avatar, direction):
         avatar.dx, avatar.dy = travel(avatar)
 

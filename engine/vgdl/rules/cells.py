@@ -4,8 +4,8 @@ Fixtures fill whole cells, so a mask for each cell says exactly which types of t
 one type go into a grid, by their top-left corners, only in ticks when there are too many to compare directly.
 """
 
-from ...kernels import inline, kernel
-from .geometry import cell_line, margins, nearest_line
+from ...kernels import apart, inline, kernel
+from .geometry import cell_line, nearest_line
 from .world import SpriteData, World
 
 
@@ -16,10 +16,10 @@ def covered(world: World, start: int, size: int, screen: int) -> tuple[int, int]
     return (cell_line(world, low), cell_line(world, high) + 1) if low <= high else (0, 0)
 
 
-@kernel
-def _fixtures_under_any_box(world: World, sprite: SpriteData) -> int:
-    left, right = covered(world, sprite.x, sprite.width, world.screen_width)
-    top, bottom = covered(world, sprite.y, sprite.height, world.screen_height)
+@apart
+def _fixtures_in_any_box(world: World, x: int, y: int, width: int, height: int) -> int:
+    left, right = covered(world, x, width, world.screen_width)
+    top, bottom = covered(world, y, height, world.screen_height)
     mask = 0
     for row in range(top, bottom):
         for cell in range(row * world.width + left, row * world.width + right):
@@ -28,14 +28,33 @@ def _fixtures_under_any_box(world: World, sprite: SpriteData) -> int:
 
 
 @inline
-def fixtures_under(world: World, sprite: SpriteData) -> int:
-    """The mask of the fixtures that a sprite overlaps. For most boxes the four corners settle it."""
-    if (margins(world, sprite) | (world.block - sprite.width) | (world.block - sprite.height)) < 0:
-        return _fixtures_under_any_box(world, sprite)
-    left, right = cell_line(world, sprite.x), cell_line(world, sprite.x + sprite.width - 1)
-    top, bottom = cell_line(world, sprite.y) * world.width, cell_line(world, sprite.y + sprite.height - 1) * world.width
+def fits_within(world: World, x: int, y: int, width: int, height: int, size: int) -> bool:
+    """Whether a box is on the screen, with no side longer than `size`."""
+    if x | y < 0 or max(width, height) > size:
+        return False
+    return x + width <= len(world.columns) and y + height <= len(world.row_starts)
+
+
+@inline
+def fixtures_at_corners(world: World, x: int, y: int, width: int, height: int) -> int:
+    """For a box that `fits_within` a block, these are all that it overlaps."""
+    left, right = world.columns[x], world.columns[x + width - 1]
+    top, bottom = world.row_starts[y], world.row_starts[y + height - 1]
     masks = world.fixture_masks
     return masks[top + left] | masks[top + right] | masks[bottom + left] | masks[bottom + right]
+
+
+@inline
+def fixtures_in(world: World, x: int, y: int, width: int, height: int) -> int:
+    """The mask of the fixtures that a box overlaps."""
+    if fits_within(world, x, y, width, height, world.block):
+        return fixtures_at_corners(world, x, y, width, height)
+    return _fixtures_in_any_box(world, x, y, width, height)
+
+
+@inline
+def fixtures_under(world: World, sprite: SpriteData) -> int:
+    return fixtures_in(world, sprite.x, sprite.y, sprite.width, sprite.height)
 
 
 @inline

@@ -10,6 +10,11 @@ LAST_TICK = 2000
 CLASSLESS = -2  # minus a type's number is the `ending` if that type had to be made without a class
 BUILD_PAUSE = 5  # ticks between a wizard's builds
 SHORTLIST = 5  # fixtures of a chased type that are listed for each cell
+SPARE_BOXES = 128  # see World.spare_boxes
+MAX_MEETINGS = 1024  # in a tick, beyond which the box list is given up
+MAX_BOX_TESTS = 30_000  # seekers times boxes, beyond which comparing pairs of types through the grid is quicker
+MAX_LISTED_SIZE = 2**14  # pixels; the box list cannot hold a wider or taller box
+REMEMBERED_ANGLES = 512
 GROUPS = 64  # collision rules are split, in order, into this many groups: one for each bit of a mask
 
 

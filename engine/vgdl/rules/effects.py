@@ -3,7 +3,7 @@
 from ...kernels import apart, inline, kernel
 from . import bouncing, killing, motion, resources, scoring, spawners, spawning
 from .codes import GROUPS, Effect
-from .geometry import face_towards, restore_box
+from .geometry import face_towards, forget_step, restore_box
 from .java_random import random_direction
 from .population import create, kill
 from .timers import schedule
@@ -134,6 +134,7 @@ def _give(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
 def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> int:
     """Apply `effect` with the rule's parameters, and return the award that it earns."""
     scores = True
+    forget_step(subject)
     if effect == Effect.NOTHING:
         return rule.idle_award
     if effect == Effect.STEP_BACK:

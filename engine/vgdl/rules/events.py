@@ -13,9 +13,11 @@ def _order(event: Collision) -> int:
 @kernel
 def _insert(raised: Span[Collision], count: int, active: SpriteData, passive: SpriteData) -> int:
     """Keep the first event of each kind, in GVGAI's order, and return their number. The last item is working space."""
-    event = raised[len(raised) - 1]
+    event = raised[len(raised) - 1 if count else 0]
     event.active_type, event.passive_type, event.from_avatar = active.type, passive.type, int(not active.is_avatar)
     event.active_id, event.passive_id, event.x, event.y = active.id, passive.id, active.x, active.y
+    if not count:
+        return 1
     at = count
     while at and _order(raised[at - 1]) > _order(event):
         at -= 1

@@ -7,6 +7,7 @@ from .world import SpriteData, World
 
 # Directions, in the order in which GVGAI picks among them.
 UP, LEFT, DOWN, RIGHT, NOWHERE = range(5)
+OFFSETS = ((0, -1), (-1, 0), (0, 1), (1, 0), (0, 0))  # in columns and rows
 
 
 @inline
@@ -37,6 +38,12 @@ def face_towards(sprite: SpriteData, direction: int) -> None:
 
 
 @inline
+def forget_step(sprite: SpriteData) -> None:
+    """Call it when an effect may change a sprite's orientation, speed or wait."""
+    sprite.step_x = sprite.step_y = 0
+
+
+@inline
 def faces_nowhere(sprite: SpriteData) -> bool:
     return sprite.dx == 0.0 and sprite.dy == 0.0
 
@@ -64,16 +71,26 @@ def has_left_its_box(sprite: SpriteData) -> bool:
 
 
 @inline
+def box_margins(world: World, x: int, y: int, width: int, height: int) -> int:
+    """Negative if any part of the box is outside the screen. Those of several boxes can be joined with `|`."""
+    return x | y | (world.screen_width - (x + width)) | (world.screen_height - (y + height))
+
+
+@inline
 def margins(world: World, sprite: SpriteData) -> int:
-    """Negative if any part of the box is outside the screen. Those of several sprites can be joined with `|`."""
-    right, bottom = sprite.x + sprite.width, sprite.y + sprite.height
-    return sprite.x | sprite.y | (world.screen_width - right) | (world.screen_height - bottom)
+    return box_margins(world, sprite.x, sprite.y, sprite.width, sprite.height)
 
 
 @inline
 def has_moved(sprite: SpriteData) -> bool:
     resized = (sprite.width ^ sprite.last_width) | (sprite.height ^ sprite.last_height)
     return (sprite.x ^ sprite.last_x) | (sprite.y ^ sprite.last_y) | resized != 0
+
+
+@inline
+def is_where_it_was(sprite: SpriteData) -> bool:
+    """Whatever its size. Written as one test, it is one branch."""
+    return sprite.x - sprite.last_x == (sprite.y - sprite.last_y) << 32
 
 
 @inline

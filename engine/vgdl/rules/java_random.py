@@ -1,6 +1,6 @@
 """GVGAI's random numbers: the linear congruential generator documented for java.util.Random."""
 
-from ...kernels import inline, shift_right, wrapping_add, wrapping_multiply
+from ...kernels import inline, pick, shift_right, wrapping_add, wrapping_multiply
 from ...kernels.rng import GOLDEN_GAMMA, scramble
 from .world import World
 
@@ -18,7 +18,7 @@ def next_bits(world: World, bits: int) -> int:
 def next_int(world: World, count: int) -> int:
     bits = next_bits(world, 31)
     if count <= 4 and bits < 2**31 - 2:  # the usual case, without a division or a branch on the count
-        return bits % 3 if count == 3 else (count * bits) >> 31
+        return pick(count == 3, bits % 3, (count * bits) >> 31)
     if count & (count - 1) == 0:
         return (count * bits) >> 31
     while bits - bits % count + count - 1 >= 2**31:

@@ -2,7 +2,7 @@
 
 from ...kernels import inline, kernel, trunc
 from .codes import Effect
-from .geometry import DOWN, centre, copy_box, face, has_moved, last_centre, restore_box, travel
+from .geometry import DOWN, centre, copy_box, face, forget_step, has_moved, last_centre, restore_box, travel
 from .java_random import next_double, next_int
 from .movement import steer, step, walk
 from .population import kill, note_shifted, nth_oldest
@@ -135,6 +135,7 @@ def change_speeds(world: World, rule: Rule, effect: int) -> None:
         world.work += 1 + world.by_type[types[index]].pooled
         while slot:
             sprite = world.sprites[slot]
+            forget_step(sprite)
             if effect == Effect.SET_SPEED_FOR_ALL:
                 sprite.speed = rule.amount
             elif effect == Effect.INCREASE_SPEED_TO_ALL:

@@ -2,8 +2,8 @@
 
 import math
 
-from ...kernels import apart, inline, kernel, trunc
-from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, remember_box, unit, vector
+from ...kernels import apart, inline, kernel, pick, trunc
+from .geometry import NOWHERE, face, remember_box, unit, vector
 from .population import kill
 from .world import Kind, SpriteData, World
 
@@ -88,19 +88,38 @@ def walk(world: World, kind: Kind, sprite: SpriteData, direction: int) -> bool:
 
 
 @inline
+def take_stride(world: World, kind: Kind, sprite: SpriteData, direction: int) -> None:
+    sprite.x += kind.stride * world.offsets[direction].columns
+    sprite.y += kind.stride * world.offsets[direction].rows
+    sprite.wait = pick(direction == NOWHERE, sprite.wait, 0)
+
+
+@inline
 def stride(world: World, kind: Kind, sprite: SpriteData, direction: int) -> None:
     """`walk`, in whole numbers for a sprite that steps plainly at the speed that it was made with."""
     if not kind.stride or sprite.speed != kind.speed:
         walk(world, kind, sprite, direction)
-    elif sprite.wait >= kind.cooldown and direction != NOWHERE:
-        sprite.x += kind.stride * (int(direction == RIGHT) - int(direction == LEFT))
-        sprite.y += kind.stride * (int(direction == DOWN) - int(direction == UP))
-        sprite.wait = 0
+    elif sprite.wait >= kind.cooldown:
+        take_stride(world, kind, sprite, direction)
+
+
+@apart
+def drift_and_keep_step(world: World, kind: Kind, sprite: SpriteData) -> None:
+    """For a sprite that only an effect can turn. Its step stays the same until then."""
+    if sprite.oriented and not sprite.fresh and sprite.speed == kind.speed:
+        sprite.step_x, sprite.step_y = trunc(sprite.dx * kind.stride), trunc(sprite.dy * kind.stride)
+    drift(world, kind, sprite)
 
 
 @inline
 def plain_update(world: World, kind: Kind, sprite: SpriteData) -> None:
-    drift(world, kind, sprite)
+    if sprite.step_x | sprite.step_y:
+        is_ready = sprite.wait >= kind.cooldown
+        sprite.x += pick(is_ready, sprite.step_x, 0)
+        sprite.y += pick(is_ready, sprite.step_y, 0)
+        sprite.wait = pick(is_ready, 0, sprite.wait)
+    elif kind.drifts and (sprite.fresh or sprite.speed != 0.0):
+        drift_and_keep_step(world, kind, sprite)
     if sprite.time_to_live > 0:
         sprite.time_to_live -= 1
     elif sprite.time_to_live == 0:

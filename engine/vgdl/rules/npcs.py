@@ -1,12 +1,12 @@
 """Sprite classes that choose where to go: wanderers, chasers and platform walkers."""
 
-from ...kernels import Span, apart, i32, inline, kernel, lowest_bit, part
+from ...kernels import Span, apart, i32, i64, inline, kernel, part, pick
 from .codes import SHORTLIST, Behaviour
 from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards, nearest_line
 from .java_random import next_int, random_direction, spare_double
 from .movement import drift, jump, push, ready, stride
 from .population import following, is_gone, oldest
-from .world import Kind, SpriteData, World, items, rank_in
+from .world import SLOT_BITS, Kind, SpriteData, World, items, rank_in
 
 Targets = tuple[int, int, int]  # their distance, their number, and how many good moves `world.moves` holds
 
@@ -16,19 +16,32 @@ _MOVE_COUNTS = sum(moves.bit_count() << 4 * moves for moves in range(16))
 
 @inline
 def wander(world: World, kind: Kind, sprite: SpriteData) -> int:
-    if sprite.count < kind.cons:
-        sprite.count += 1
-    else:
-        sprite.heading, sprite.count = random_direction(world), 0
+    """It draws in any case, and takes the draw back if it keeps its direction. That is quicker than a branch."""
+    keeps, rng = sprite.count < kind.cons, world.state.rng
+    sprite.heading = pick(keeps, sprite.heading, random_direction(world))
+    sprite.count = pick(keeps, sprite.count + 1, 0)
+    world.state.rng = pick(keeps, rng, world.state.rng)
     return sprite.heading
+
+
+@apart
+def _drift_apart(world: World, kind: Kind, sprite: SpriteData) -> None:
+    drift(world, kind, sprite)
+
+
+@inline
+def _prepare(world: World, kind: Kind, sprite: SpriteData) -> None:
+    """What comes before choosing a direction. Few of these sprites drift."""
+    ready(kind, sprite)
+    if sprite.fresh or sprite.oriented or kind.continuous:
+        _drift_apart(world, kind, sprite)
 
 
 @apart
 def update_wanderers(world: World, kind: Kind, slot: int) -> None:
     while slot:
         sprite = world.sprites[slot]
-        ready(kind, sprite)
-        drift(world, kind, sprite)
+        _prepare(world, kind, sprite)
         stride(world, kind, sprite, wander(world, kind, sprite))
         slot = sprite.next
 
@@ -65,10 +78,8 @@ def _count_moves(moves: int) -> int:
 
 
 @inline
-def _nth_move(moves: int, position: int) -> int:
-    for skipped in range(3):
-        moves &= moves - int(skipped < position)
-    return lowest_bit(moves)
+def _nth_move(world: World, moves: int, position: int) -> int:
+    return world.nth_moves[4 * moves + position]
 
 
 @inline
@@ -76,7 +87,7 @@ def _chase_one(world: World, kind: Kind, sprite: SpriteData, target: SpriteData)
     moves = _good_moves(kind, sprite, target)
     if not moves or (kind.max_distance != -1 and distance(sprite, target) > kind.max_distance):
         return wander(world, kind, sprite)
-    return _nth_move(moves, next_int(world, _count_moves(moves)))
+    return _nth_move(world, moves, next_int(world, _count_moves(moves)))
 
 
 @inline
@@ -130,21 +141,64 @@ def _chase_nearest(world: World, kind: Kind, sprite: SpriteData, types: Span[i32
     position, target = next_int(world, count), 0
     while position >= _count_moves(world.moves[target]):
         position, target = position - _count_moves(world.moves[target]), target + 1
-    return _nth_move(world.moves[target], position)
+    return _nth_move(world, world.moves[target], position)
+
+
+@inline
+def _gather_targets(world: World, kind: Kind, types: Span[i32]) -> Span[i64]:
+    """Their slots, or none if the chaser has a better way to look at them."""
+    count = 0
+    if kind.behaviour == Behaviour.CHASER and world.kinds[types[0]].shortlists < 0:
+        for exact_type in types:
+            slot = oldest(world, exact_type)
+            while slot:
+                world.contacts[count] = slot
+                count, slot = count + 1, following(world, world.sprites[slot])
+    return part(world.contacts, 0, count)
+
+
+@inline
+def _sole_nearest(world: World, sprite: SpriteData, targets: Span[i64]) -> int:
+    """The slot of the nearest target, or 0 if there is none or a tie."""
+    least = second = FAR
+    for slot in targets:
+        key = distance(sprite, world.sprites[slot]) << SLOT_BITS | slot
+        least, second = min(least, key), min(second, max(least, key))
+    return least % (1 << SLOT_BITS) if least >> SLOT_BITS < second >> SLOT_BITS else 0
 
 
 @apart
-def update_chasers(world: World, kind: Kind, slot: int) -> None:
+def _update_chasers_of_many(world: World, kind: Kind, slot: int) -> None:
     types = target_types(world, kind)
-    has_one = len(types) == 1 and world.by_type[types[0]].count == 1 and kind.behaviour == Behaviour.CHASER
-    only = world.sprites[oldest(world, types[0]) if has_one else 0]
+    targets = _gather_targets(world, kind, types)
     while slot:
         sprite = world.sprites[slot]
-        ready(kind, sprite)
-        drift(world, kind, sprite)
-        direction = _chase_one(world, kind, sprite, only) if has_one else _chase_nearest(world, kind, sprite, types)
+        _prepare(world, kind, sprite)
+        nearest = _sole_nearest(world, sprite, targets)
+        if nearest:
+            direction = _chase_one(world, kind, sprite, world.sprites[nearest])
+        else:
+            direction = _chase_nearest(world, kind, sprite, types)
         stride(world, kind, sprite, direction)
         slot = sprite.next
+
+
+@apart
+def _update_chasers_of_one(world: World, kind: Kind, slot: int) -> None:
+    target = world.sprites[oldest(world, kind.stype)]
+    while slot:
+        sprite = world.sprites[slot]
+        _prepare(world, kind, sprite)
+        stride(world, kind, sprite, _chase_one(world, kind, sprite, target))
+        slot = sprite.next
+
+
+@inline
+def update_chasers(world: World, kind: Kind, slot: int) -> None:
+    if world.by_type[kind.stype].count == 1 and kind.behaviour == Behaviour.CHASER:
+        _update_chasers_of_one(world, kind, slot)
+    else:
+        _update_chasers_of_many(world, kind, slot)
 
 
 @kernel

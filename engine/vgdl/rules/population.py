@@ -2,9 +2,10 @@
 
 from ...kernels import apart, clear, inline, kernel
 from ...model import LOSS
+from .boxes import list_again
 from .codes import CLASSLESS, MAX_SPRITES
-from .geometry import cell_line, remember_box
-from .world import SpriteData, World, is_controlled, items, kind_of, note_present, type_bit
+from .geometry import cell_line, margins, remember_box
+from .world import SpriteData, World, is_controlled, items, kind_of, type_bit
 
 
 @inline
@@ -72,10 +73,14 @@ def release(world: World, slot: int) -> None:
 
 @inline
 def note_shifted(world: World, sprite: SpriteData) -> None:
-    """Tell the collision phase that an effect has moved or made a sprite."""
+    """Tell the collision phase that a sprite has been made, or that an effect has moved it."""
     if world.colliding:
         world.shifted[world.shifted_count] = sprite.slot
         world.shifted_count += 1
+    elif kind_of(world, sprite).lists_itself and not sprite.fixed:
+        list_again(world, sprite)
+        sprite.in_the_clear = False
+        world.stirred |= type_bit(sprite.type) if kind_of(world, sprite).settles else 0
 
 
 @apart
@@ -102,9 +107,9 @@ def create_regardless(world: World, exact_type: int, x: int, y: int) -> SpriteDa
     _link(world, sprite)
     state.next_id += 1
     state.population += 1
-    world.counts_changed = True
-    world.outside |= type_bit(exact_type)
-    note_present(world, world.kinds[exact_type])
+    world.counts_changed |= world.kinds[exact_type].is_counted
+    if world.kinds[exact_type].has_edge_rule and margins(world, sprite) < 0:
+        world.outside |= type_bit(exact_type)
     note_shifted(world, sprite)
     return sprite
 
@@ -135,7 +140,7 @@ def _link(world: World, sprite: SpriteData) -> None:
 def discard(world: World, sprite: SpriteData) -> None:
     """Mark a sprite, even an avatar, for removal at the end of the tick. The null sprite is always so marked."""
     if not sprite.doomed:
-        sprite.doomed = True
+        sprite.doomed, sprite.in_the_clear = True, False
         world.doomed[world.doomed_count] = sprite.slot
         world.doomed_count += 1
 
@@ -163,12 +168,12 @@ def remove_doomed(world: World) -> None:
             continue
         world.by_type[sprite.type].count -= 1
         world.state.population -= 1
+        world.counts_changed |= kind_of(world, sprite).is_counted
         if sprite.fixed:
             _take_away(world, sprite)
         else:
             _unlink(world, sprite)
     world.doomed_count = 0
-    world.counts_changed = True
 
 
 @inline

@@ -2,7 +2,7 @@
 
 import math
 
-from ...kernels import Span, apart, clear, copy, entry, inline, part, view_like
+from ...kernels import Span, apart, clear, copy, entry, inline, part, scalar_entry, view_like
 from ...kernels.rng import mix, scramble
 from ...kernels.trigonometry import sin_cos
 from ...model import (
@@ -127,7 +127,7 @@ def look(world: World, leave_out: int) -> int:
     return count
 
 
-@entry
+@scalar_entry
 def survey(world: World, categories: int) -> None:
     x, y = world.state.avatar_x, world.state.avatar_y
     for index in range(len(world.surveyed)):

@@ -4,11 +4,12 @@ A *sleeper* is a type of missile whose own rules only step it back, from each ot
 Once those rules have put every one of its sprites back where it began the tick, they do so in every tick until a
 support comes or goes. The type is then *asleep*: its sprites still move, for the rules of other types to see, but are
 put back without a search. The cells that they sweep are marked by its *swept bit*, a spare bit in the fixture masks.
+The bit stays when a sprite has moved on, which can only wake the type too often.
 """
 
 from ...kernels import apart, inline, trunc
 from .cells import covered
-from .geometry import has_moved, restore_box
+from .geometry import box_margins, has_moved, restore_box
 from .world import Sleeper, SpriteData, World
 
 
@@ -49,7 +50,7 @@ def _mark_swept(world: World, sleeper: Sleeper, sprite: SpriteData) -> bool:
     for row in range(top, bottom):
         for cell in range(row * world.width + left, row * world.width + right):
             world.fixture_masks[cell] |= sleeper.swept_bit
-    return (x | y | (world.screen_width - x - width) | (world.screen_height - y - height)) >= 0
+    return box_margins(world, x, y, width, height) >= 0
 
 
 @apart
@@ -57,9 +58,6 @@ def try_to_sleep(world: World, sleeper: Sleeper) -> None:
     """Call it when the sleeper's rules have just run."""
     if not _lies_still(world, sleeper):
         return
-    masks, others = world.fixture_masks, ~sleeper.swept_bit
-    for cell in range(len(masks)):
-        masks[cell] &= others
     slot = world.by_type[sleeper.type].first
     while slot and _mark_swept(world, sleeper, world.sprites[slot]):
         slot = world.sprites[slot].next

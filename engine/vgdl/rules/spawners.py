@@ -1,6 +1,6 @@
 """Sprite classes that come and go or make others: flickers, spreaders, spawn points and bombers."""
 
-from ...kernels import Span, apart, copy, i32, inline, kernel, part, trunc
+from ...kernels import Span, apart, copy, i32, inline, kernel, part, pick, trunc
 from .codes import Behaviour
 from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
 from .java_random import next_double, next_float, next_int, random_direction
@@ -9,6 +9,7 @@ from .population import allocate, create, kill
 from .world import INVENTORY_SIZE, Kind, Rule, SpriteData, World, items, kind_of
 
 OWN_PRODUCTS = NOWHERE + 1  # the `heading` of a spawner whose list of products updateSpawnType has changed
+ALL_PRODUCTS = -1
 
 
 @kernel
@@ -39,9 +40,10 @@ def random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
 
 
 @apart
-def _emit(world: World, kind: Kind, spawner: SpriteData, products: Span[i32]) -> None:
-    for index in range(len(products)):
-        product = create(world, products[index], spawner.x, spawner.y)
+def _emit(world: World, kind: Kind, spawner: SpriteData, chosen: int) -> None:
+    products = _products(world, kind, spawner)
+    for product_type in products if chosen == ALL_PRODUCTS else part(products, chosen, 1):
+        product = create(world, product_type, spawner.x, spawner.y)
         if not product.slot:
             continue
         spawner.count += int(kind.total > 0)
@@ -52,11 +54,12 @@ def _emit(world: World, kind: Kind, spawner: SpriteData, products: Span[i32]) ->
 
 
 @inline
-def _spawn(world: World, kind: Kind, sprite: SpriteData, products: Span[i32]) -> None:
+def _spawn(world: World, kind: Kind, sprite: SpriteData, chosen: int) -> None:
     if sprite.since < 0:
         sprite.since = world.state.tick
-    if next_float(world) < kind.prob and (sprite.since + world.state.tick) % kind.cooldown == 0:
-        _emit(world, kind, sprite, products)
+    is_due = kind.cooldown == 1 or (sprite.since + world.state.tick) % kind.cooldown == 0
+    if next_float(world) < pick(is_due, kind.prob, 0.0):
+        _emit(world, kind, sprite, chosen)
     plain_update(world, kind, sprite)
     if kind.total > 0 and sprite.count >= kind.total:
         kill(world, sprite)
@@ -73,7 +76,7 @@ def _products(world: World, kind: Kind, sprite: SpriteData) -> Span[i32]:
 
 @inline
 def spawner(world: World, kind: Kind, sprite: SpriteData) -> None:
-    _spawn(world, kind, sprite, _products(world, kind, sprite))
+    _spawn(world, kind, sprite, ALL_PRODUCTS)
 
 
 @kernel
@@ -84,8 +87,7 @@ def random_bomber(world: World, kind: Kind, sprite: SpriteData) -> None:
 
 @kernel
 def bomber_random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
-    products = _products(world, kind, sprite)
-    _spawn(world, kind, sprite, part(products, next_int(world, len(products)), 1))
+    _spawn(world, kind, sprite, next_int(world, len(items(world, kind.stypes))))
 
 
 @kernel

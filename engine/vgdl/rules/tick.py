@@ -1,28 +1,28 @@
 """A tick, phase by phase."""
 
-from ...kernels import apart, entry, inline, kernel, trunc
+from ...kernels import apart, inline, kernel, scalar_entry
 from ...model import LOSS, RUNNING
 from . import npcs, paths, spawners
 from .avatars import act, act_together
+from .boxes import open_list, put_box, update_box
 from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
 from .endings import OVERLOADED, check_terminations
-from .geometry import faces_nowhere, margins, remember_box
-from .movement import drift, plain_update, ready
-from .population import following, oldest, remove_doomed
+from .geometry import margins
+from .movement import drift_and_keep_step, plain_update, ready
+from .population import following, note_shifted, oldest, remove_doomed
 from .queries import publish
 from .scoring import grant
 from .timers import is_due, schedule, take_due
-from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, note_present, type_bit
+from .vectors import coast
+from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, type_bit
 
 
 @apart
 def _update_rarer(world: World, kind: Kind, sprite: SpriteData) -> None:
     behaviour = kind.behaviour
-    if behaviour == Behaviour.FLICKER:
-        spawners.flicker(world, kind, sprite)
-    elif behaviour == Behaviour.SPREADER:
+    if behaviour == Behaviour.SPREADER:
         spawners.spreader(world, kind, sprite)
     elif behaviour == Behaviour.RANDOM_MISSILE:
         spawners.random_missile(world, kind, sprite)
@@ -52,35 +52,72 @@ def _update_plain(world: World, kind: Kind, slot: int) -> None:
 
 
 @apart
-def _update_plain_missiles(world: World, kind: Kind, slot: int) -> int:
-    """The plain update of missiles that step in every tick. It returns their `margins` too, to save a second pass."""
-    least, length = 0, float(kind.stride)
-    while slot:
-        sprite = world.sprites[slot]
-        if sprite.fresh or sprite.speed != kind.speed or faces_nowhere(sprite):
-            ready(kind, sprite)
-            drift(world, kind, sprite)
-        else:
-            remember_box(sprite)
-            sprite.x, sprite.y, sprite.wait = (
-                sprite.x + trunc(sprite.dx * length),
-                sprite.y + trunc(sprite.dy * length),
-                0,
-            )
-        least |= margins(world, sprite)
-        slot = sprite.next
-    return least
+def _start_missile(world: World, kind: Kind, sprite: SpriteData, place: int) -> bool:
+    """What `coast` does, for a plain missile whose step is not known."""
+    ready(kind, sprite)
+    drift_and_keep_step(world, kind, sprite)
+    update_box(world, place)
+    return margins(world, sprite) < 0
+
+
+@inline
+def _update_missile(world: World, kind: Kind, slot: int, place: int) -> int:
+    sprite, world.tags[place] = world.sprites[slot], kind.tag | slot
+    if sprite.step_x | sprite.step_y:
+        return coast(sprite, world.boxes[place], world.screen_width, world.screen_height)
+    return _start_missile(world, kind, sprite, place)
 
 
 @apart
-def _update_others(world: World, kind: Kind, sprite_list: SpriteList) -> None:
-    """A sprite that one of its own type makes is left for the next tick."""
-    slot = sprite_list.first
-    for _ in range(sprite_list.pooled):
+def _update_plain_missiles(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
+    """The plain update of missiles that step in every tick. It lists their boxes too, and says if any is outside.
+
+    Following a list is slower than updating its sprites, so this follows it from both ends at once.
+    """
+    older, younger, outside = sprite_list.first, sprite_list.last, 0
+    low, high = world.box_count, world.box_count + sprite_list.pooled - 1
+    world.first_boxes[world.sprites[older].type] = low
+    if kind.lists_itself:
+        world.box_count = high + 1
+    while low < high:
+        outside |= _update_missile(world, kind, older, low) | _update_missile(world, kind, younger, high)
+        older, younger, low, high = world.sprites[older].next, world.sprites[younger].previous, low + 1, high - 1
+    if low == high:
+        outside |= _update_missile(world, kind, older, low)
+    return outside != 0
+
+
+@apart
+def _update_settlers(world: World, kind: Kind, slot: int) -> None:
+    """They only renew their previous boxes. It lists those too."""
+    exact_type, place, are_clear = world.sprites[slot].type, world.box_count, True
+    while slot:
         sprite = world.sprites[slot]
         ready(kind, sprite)
-        if kind.behaviour == Behaviour.SPAWNER:
-            spawners.spawner(world, kind, sprite)
+        put_box(world, place, sprite, kind.tag | slot)
+        place, slot, are_clear = place + 1, sprite.next, are_clear & sprite.in_the_clear
+    if kind.lists_itself:
+        world.box_count = place
+        world.stirred |= 0 if are_clear else type_bit(exact_type)
+
+
+@apart
+def _update_spawners(world: World, kind: Kind, slot: int, count: int) -> None:
+    """Here and below, a sprite that one of its own type makes is left for the next tick."""
+    for _ in range(count):
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
+        spawners.spawner(world, kind, sprite)
+        slot = sprite.next
+
+
+@apart
+def _update_others(world: World, kind: Kind, slot: int, count: int) -> None:
+    for _ in range(count):
+        sprite = world.sprites[slot]
+        ready(kind, sprite)
+        if kind.behaviour == Behaviour.FLICKER:
+            spawners.flicker(world, kind, sprite)
         else:
             _update_rarer(world, kind, sprite)
         slot = sprite.next
@@ -99,15 +136,19 @@ def _margins_of_list(world: World, slot: int) -> int:
 def _update_type(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
     """Update a type's sprites, and say whether its edge rules may have work to do."""
     if kind.plain_missile:
-        return _update_plain_missiles(world, kind, sprite_list.first) < 0 and kind.has_edge_rule
-    if kind.behaviour == Behaviour.PLAIN:
+        return _update_plain_missiles(world, kind, sprite_list) and kind.has_edge_rule
+    if kind.settles:
+        _update_settlers(world, kind, sprite_list.first)
+    elif kind.behaviour == Behaviour.PLAIN:
         _update_plain(world, kind, sprite_list.first)
     elif kind.behaviour == Behaviour.RANDOM_NPC:
         npcs.update_wanderers(world, kind, sprite_list.first)
     elif Behaviour.CHASER <= kind.behaviour <= Behaviour.LOS_CHASER:
         npcs.update_chasers(world, kind, sprite_list.first)
+    elif kind.behaviour == Behaviour.SPAWNER:
+        _update_spawners(world, kind, sprite_list.first, sprite_list.pooled)
     elif kind.behaviour != Behaviour.ABSENT:
-        _update_others(world, kind, sprite_list)
+        _update_others(world, kind, sprite_list.first, sprite_list.pooled)
     return kind.has_edge_rule and _margins_of_list(world, sprite_list.first) < 0
 
 
@@ -116,9 +157,8 @@ def _update_sprites(world: World) -> None:
     for index in range(len(world.update_order)):
         exact_type = world.update_order[index]
         if world.by_type[exact_type].first:
-            note_present(world, world.kinds[exact_type])
-            if _update_type(world, world.kinds[exact_type], world.by_type[exact_type]):
-                world.outside |= type_bit(exact_type)
+            is_outside = _update_type(world, world.kinds[exact_type], world.by_type[exact_type])
+            world.outside |= type_bit(exact_type) if is_outside else 0
 
 
 @kernel
@@ -131,6 +171,7 @@ def _run_timed_rule(world: World, rule: Rule) -> None:
             if not sprite.doomed and not sprite.dead and not is_overloaded(world):
                 apply(world, rule, sprite, world.sprites[0])
                 grant(world, rule.award)
+                note_shifted(world, sprite)
             slot = following(world, sprite)
 
 
@@ -158,6 +199,7 @@ def _run_edge_rule(world: World, rule: Rule, exact_type: int) -> None:
         sprite = world.sprites[slot]
         if margins(world, sprite) < 0 and not sprite.doomed and not sprite.dead:
             grant(world, apply(world, rule, sprite, world.sprites[0]))
+            note_shifted(world, sprite)
         slot = sprite.next
 
 
@@ -171,14 +213,15 @@ def _run_edge_rules(world: World) -> None:
                 _run_edge_rule(world, rule, types[index])
 
 
-@entry
+@scalar_entry
 def advance(world: World, action: int) -> int:
     state = world.state
     if state.status != RUNNING:
         return state.status
     world.serial += 1
     world.outside, world.work, world.event_count, world.counts_changed = 0, 0, 0, False
-    world.subjects_present = world.objects_present = 0
+    world.stirred = 0
+    open_list(world)
     score = state.score
     if world.has_other:
         world.other.last_score, world.other_event_count = world.other.score, 0

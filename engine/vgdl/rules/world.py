@@ -50,7 +50,7 @@ class SpriteData(Struct):
     is_avatar: flag
     fixed: flag
     grounded: flag
-    in_the_clear: flag  # it was last seen to overlap no fixture that concerns it
+    in_the_clear: flag  # it was last seen to overlap no fixture that concerns it nor, if both settle, a partner
     eldest: flag  # the first ever made of its type
     slot: i32
     previous: i32
@@ -62,13 +62,15 @@ class SpriteData(Struct):
     max_health: i32
     inventory: i32  # the slot that holds its resources and then any own list of products, or 0
     rotation: f64
-    touching: i64  # during collisions: the groups of rules whose subject it may be
+    step_x: i32  # the step that it drifts by, in pixels, or (0, 0) if that has to be worked out again
+    step_y: i32
 
 
 SLOT_BYTES = SpriteData.dtype.itemsize
 MAX_FIXTURE_TYPES = 15  # that can collide; any more are pooled
 INVENTORY_SIZE = SLOT_BYTES // 4
 SLOT_BITS = 20
+TAG_BITS = (64 - SLOT_BITS) // 2  # pooled types share a bit of a tag if there are more
 
 
 class Timer(Struct):
@@ -127,6 +129,7 @@ class Kind(Struct):
     speed: Const[f64]
     stride: Const[i32]  # pixels in a step at that speed, or 0 if steering is more than a step
     drifts: Const[flag]
+    settles: Const[flag]  # whether only effects move it; see `detection.py`
     plain_missile: Const[flag]  # whether all that it does is to drift one stride in every tick
     is_static: Const[flag]
     continuous: Const[flag]
@@ -142,6 +145,11 @@ class Kind(Struct):
     scenery: Const[flag]
     permanent: Const[flag]  # whether its fixtures can never be removed
     has_edge_rule: Const[flag]
+    quick_size: Const[i32]  # the longest side for which examining its corners is enough: a block, or 0 if it stands
+    is_counted: Const[flag]  # by a termination
+    rests: Const[flag]  # whether it seldom moves, so that it pays to ask before looking for fixtures
+    seeks: Const[flag]  # whether it looks for its partners in the box list
+    lists_itself: Const[flag]  # whether its update enters it in the box list
     redirectable: Const[flag]  # whether updateSpawnType changes what it makes
     classless: Const[flag]  # it has no class, so none can be made
 
@@ -153,14 +161,16 @@ class Kind(Struct):
     fixture_bit: Const[i16]  # its bit in masks of fixtures, if it has fixtures that can collide
     fixture_partners: Const[i16]  # mask of the fixtures that it has a collision rule with
     fixture_subjects: Const[i16]  # and of those that are the subject of that rule
+    bump_fixtures: Const[i16]  # and of those from which it steps back before any other rule can notice it
+    silent_bumps: Const[i16]  # the same, or 0 if a player can own it, since its collisions are then events
     swept_bit: Const[i16]  # if it can sleep, its bit in masks of fixtures; otherwise 0
     supports: Const[i16]  # the `swept_bit` of each sleeper that it can stop
     partners: Const[i32]  # list of the pooled types that it has a collision rule with
     subject_groups: Const[i64]  # the groups of rules whose subject it can be
-    fixture_groups: Const[i64]  # the groups that `detect_fixtures` can set off through it
-    as_subject: Const[i64]  # the groups that are the first of a pair in which it is the subject
-    as_object: Const[i64]  # and the object
+    fixture_groups: Const[i64]  # the groups that looking it up among the fixtures can set off
+    partner_groups: Const[i64]  # the groups that it shares with a partner
     partner_spans: Const[i64]  # for each partner, all groups from their first shared rule to their last
+    tag: Const[i64]  # in the box list, less the slot
 
     stype: Const[i32]
     stypes: Const[i32]  # list
@@ -211,6 +221,7 @@ class Rule(Struct):
     subject: Const[i32]
     object: Const[i32]  # -1 for edge and timed rules
     object_fixtures: Const[i16]  # mask of the object's family
+    object_tags: Const[i64]  # and the bits of its pooled types in a tag
     afterwards: Const[i64]  # the groups that have not finished once it has run
     pull_bit: Const[i64]  # its line's bit in World.pulled
     repeat: Const[i32]
@@ -261,6 +272,41 @@ class Sleeper(Struct):
     swept_bit: Const[i16]  # its bit in masks of fixtures
     earlier: Const[i64]  # the groups before its first
     through: Const[i64]  # and those up to its last
+    first_rule: Const[i32]
+    rule_count: Const[i32]
+
+
+class Offset(Struct):
+    """Where a direction leads."""
+
+    columns: Const[i32]
+    rows: Const[i32]
+
+
+class Box(Struct):
+    """An item of the box list: the low bits of a sprite's sides."""
+
+    left: i16
+    top: i16
+    right: i16
+    bottom: i16
+
+
+class Meeting(Struct):
+    """A pooled sprite that a subject has been seen to overlap in this tick."""
+
+    groups: i64  # that their contact can set off
+    other: i32  # its slot
+    earlier: i32  # the subject's meeting before this one, or 0
+
+
+class Remembered(Struct):
+    """A call of a trigonometric function."""
+
+    first: f64  # its arguments
+    second: f64
+    result: f64
+    other_result: f64
 
 
 class World(Model):
@@ -279,7 +325,11 @@ class World(Model):
     screen_width: Const[i32]
     screen_height: Const[i32]
     cell_factor: Const[i64]  # (pixel * cell_factor) >> 32 is pixel // block
+    columns: Span[i32]  # for each pixel across the screen
+    row_starts: Span[i32]  # for each pixel down it, the number of the first cell in its row
     kinds: Span[Kind]
+    offsets: Span[Offset]  # for each direction
+    nth_moves: Span[u8]  # [moves, n]: the nth direction among those that have a bit in `moves`
     prototypes: Span[SpriteData]
     lists: Span[i32]
     ranks: Span[i16]  # [type, member]: the member's position in the type's family, or -1
@@ -292,9 +342,12 @@ class World(Model):
     group_starts: Span[i32]
     edge_runs: Span[i32]
     triggers: Span[i64]  # [subject type, object type]: the groups that their contact can set off
-    colliders: Span[i32]  # pooled types that meet fixtures or can stand, apart from sleepers
+    examined: Span[i32]  # pooled types that have a collision rule and do not list themselves; seekers come last
+    settlers: Span[i32]  # the types that settle
     pairs: Span[Pair]  # in order of their first group
     pair_starts: Span[i32]  # where each group's begin
+    pair_groups: Const[i64]  # the groups that are the first of some pair
+    spare_boxes: Const[i32]  # how often in a tick a sprite may be entered in the box list again; -1 turns the list off
     sleepers: Span[Sleeper]  # in order of their groups
     fixture_types: Span[i32]  # for each bit of a mask of fixtures
     placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
@@ -310,8 +363,7 @@ class World(Model):
     serial: i64  # counts ticks played on this model
     acting: i32  # the rule being applied
     outside: i64  # `type_bit` of each type that may have a sprite at the edge
-    subjects_present: i64  # `as_subject` of each type that has had a pooled sprite in this tick
-    objects_present: i64  # likewise `as_object`
+    stirred: i64  # likewise for each type that settles and may have a sprite that is not `in_the_clear`
     work: i64  # done in this tick, wherever it can grow faster than the number of sprites
     counts_changed: flag
     event_count: i32
@@ -319,11 +371,21 @@ class World(Model):
     doomed_count: i32
     colliding: flag
     pending: i64  # groups that have been found in this tick to have a contact, or may have one
+    uncompared: i64  # `pair_groups` once the box list has been given up for this tick, and until then 0
     remaining: i64  # groups that have not finished
     group: i32  # the one that is being run
     running: i64  # the bit of the group whose rule is going through `queue`
     running_subject: i32
     id_limit: i32  # sprites from this id on were made during the present run
+    boxes: Span[Box]  # the box list: see `boxes.py`
+    tags: Span[i64]
+    box_count: i32
+    boxes_left: i32  # of `spare_boxes`, or negative once the list has been given up
+    first_boxes: Span[i32]  # for each type that lists itself, where its own begin
+    meetings: Span[Meeting]  # kept while the box list is; the first is unused
+    meeting_count: i32
+    last_meeting: Span[i32]  # for each slot, or 0
+    touching: Span[i64]  # for each slot, the groups of rules whose subject it may be
     touched: Span[i32]
     touched_count: i32
     shifted: Span[i32]  # sprites that the present effect has moved or made
@@ -346,6 +408,8 @@ class World(Model):
     paths: Span[u8]  # a cache of rows of first moves
     path_starts: Span[i32]  # for each row, its start cell plus 1
     frontier: Span[i64]
+    directions: Span[Remembered]  # caches, for `angles.py`
+    angles: Span[Remembered]
 
     # Only with two players.
     other_rng: Rng  # in the state, for RANDOM_ACTION
@@ -363,13 +427,6 @@ def items(world: World, handle: int) -> Span[i32]:
 def type_bit(exact_type: int) -> int:
     """With over 64 types some share a bit, so a mask of these can only rule types out."""
     return 1 << (exact_type & 63)
-
-
-@inline
-def note_present(world: World, kind: Kind) -> None:
-    """Most types have no sprite at any one time, and so most pairs need no look."""
-    world.subjects_present |= kind.as_subject
-    world.objects_present |= kind.as_object
 
 
 @inline

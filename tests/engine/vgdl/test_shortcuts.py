@@ -1,4 +1,4 @@
-"""Fixtures, marks, sleepers and the grid only save time. With all of them off, a game must play the same."""
+"""Fixtures, marks, bumps, sleepers, boxes and the grid only save time. With all of them off, a game must play the same."""
 
 import itertools
 import os
@@ -11,7 +11,7 @@ from rollscope.engine import Action
 from rollscope.engine.vgdl import analysis, game, tables
 from rollscope.engine.vgdl.rules.world import WorldHead
 from support.games import tiny_game
-from support.random_games import random_game, random_quarry
+from support.random_games import random_game, random_maze, random_quarry
 
 GAMES = int(os.environ.get("ROLLSCOPE_RANDOM_GAMES", "120"))
 CROWDED = 600  # sprites; the obvious way takes too long beyond this
@@ -30,18 +30,22 @@ class Obvious(Weightless):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.kinds["stands"] = self.kinds["has_edge_rule"] = True
+        self.kinds["stands"] = self.kinds["has_edge_rule"] = self.kinds["is_counted"] = True
+        self.kinds["rests"] = self.kinds["quick_size"] = self.kinds["lists_itself"] = self.kinds[
+            "bump_fixtures"
+        ] = self.kinds["silent_bumps"] = 0
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
         self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["plain_missile"] = 0
-        self.spans["colliders"] = self.spans["update_order"]
+        self.spans["examined"] = self.spans["update_order"]
         self.spans["pair_starts"][:], self.spans["sleepers"] = 0, self.spans["sleepers"][:0]
-        self.first_timeout = 0
+        self.first_timeout, self.spare_boxes = 0, -1
 
 
 def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
     """Each state of a random game, once it has been found equal to that of the obvious way."""
     with monkeypatch.context() as patch:
         patch.setattr(game, "Tables", Weightless)
+        patch.setattr(tables, "SPARE_BOXES", (tables.SPARE_BOXES, 3, tables.SPARE_BOXES, -1)[seed % 4])
         fast = tiny_game(rules, level, verbatim=True)
         patch.setattr(game, "Tables", Obvious)
         patch.setattr(analysis, "_is_inert", lambda *arguments: False)
@@ -51,6 +55,7 @@ def states_played_both_ways(seed, rules, level, ticks, monkeypatch):
         action = rng.choices(list(Action), k=2) if fast.is_joint else rng.choice(list(Action))
         first.step(action)
         second.step(action)
+        slow.thread_model().directions[:] = slow.thread_model().angles[:] = 0
         if len(first.look()) >= CROWDED or "stopped" in f"{first.ending} {second.ending}":
             break
         where = f"game {seed}, tick {first.tick}"
@@ -93,6 +98,52 @@ def test_boulders_sleep_and_wake_without_changing_the_game(monkeypatch):
         asleep = map(is_asleep, states_played_both_ways(seed, *random_quarry(seed), 80, monkeypatch))
         wakings += list(itertools.pairwise(asleep)).count((True, False))
     assert wakings > GAMES / 8
+
+
+@pytest.mark.bounds
+def test_walkers_bump_early_and_crates_settle_without_changing_the_game(monkeypatch):
+    early = settling = 0
+    for seed in range(GAMES // 2):
+        *_, last = states_played_both_ways(seed, *random_maze(seed), 60, monkeypatch)
+        kinds = last.game.thread_model().kinds
+        early, settling = early + kinds["silent_bumps"].any(), settling + kinds["settles"].any()
+    assert min(early, settling) > GAMES / 4
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("size", ["", "wMult=20", "wMult=40"])
+def test_boxes_meet_alike_far_from_the_screen_and_when_they_are_huge(size, monkeypatch):
+    rules = f"""
+BasicGame square_size=1000
+    SpriteSet
+        slow > Missile speed=0.9 orientation=RIGHT {size}
+        fast > Missile speed=0.93 orientation=RIGHT
+    LevelMapping
+        s > slow
+        f > fast
+    InteractionSet
+        fast slow > changeResource resource=fast value=0 scoreChange=1
+        avatar slow fast > changeResource resource=fast value=0 scoreChange=1000
+"""
+    *_, last = states_played_both_ways(0, rules, "f s\n A ", 200, monkeypatch)
+    assert last.tick == 200 and last.score % 1000 > 50
+
+
+def test_bumps_that_are_done_early_are_still_reported_as_fired():
+    rules = """
+        BasicGame
+            SpriteSet
+                bug > RandomNPC
+            LevelMapping
+                b > bug
+            InteractionSet
+                bug wall > stepBack
+                avatar wall > stepBack
+        """
+    cells = tiny_game(rules, "wwwww\nwbwAw\nwwwww")
+    state = cells.start()
+    state.step("NIL")
+    assert [firing.times for firing in cells.rules_fired(state, "UP")] == [1, 1]
 
 
 def test_the_rules_of_a_sleeping_type_are_still_reported_as_fired():
