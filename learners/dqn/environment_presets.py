@@ -13,8 +13,8 @@ _FROM_OBSERVATIONS = {
     "games": 128,
     "explore_steps": 5_000,
     "epsilon_spread": 1.0,
-    "batch": 256,
-    "replay_ratio": 8.0,  # an update costs far less than a step in Python
+    "batch": 128,
+    "replay_ratio": 4.0,  # an update costs far less than a step in Python
     "rate_halving_steps": 200_000,
     "n_step": 2,
     "double": False,

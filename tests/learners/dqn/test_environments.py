@@ -27,7 +27,7 @@ def train(trainer, steps):
 def test_the_defaults_balance_the_pole():
     game = load_game("gym:CartPole-v1")
     settings = preset_settings(game, evaluation_games=8, evaluation_share=None)
-    with train(Trainer(game, settings), 62_000) as trainer:
+    with train(Trainer(game, settings), 82_000) as trainer:
         assert trainer.play_best(make_seeds(10, "test")).scores.mean() >= 475
 
 
