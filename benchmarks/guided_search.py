@@ -1,6 +1,7 @@
-"""`mcts-net` on levels that its network has never seen, beside that network alone and `mcts`. See docs/guided-search.md.
+"""`mcts-net` on levels that its network has never seen, beside that network alone and `mcts`.
 
-It takes the weights from the folder of `rollscope reproduce generalisation --gvgai ...`. A run that was stopped goes on.
+It takes the weights from the folder of `rollscope reproduce generalisation --gvgai ...`. A run that was stopped goes
+on. See docs/guided-search.md.
 """
 
 import argparse
