@@ -63,7 +63,7 @@ def _round_up(size: int, unit: int) -> int:
 
 @functools.lru_cache(maxsize=16)
 def _cells_by_pixel(cells: int, block: int, step: int) -> np.ndarray:
-    return np.arange(0, cells * step, step, np.int32).repeat(block)
+    return np.arange(0, cells * step, step, dtype=np.int32).repeat(block)
 
 
 def _untouched_zeros(shapes: dict[str, tuple[int, DTypeLike]]) -> dict[str, np.ndarray]:
