@@ -3,8 +3,6 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox
 
 from rollscope.app.gui.widgets import environments
@@ -21,15 +19,13 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     play.press("Right", "J", "N", "A", "N")
     play.settled()
     walk.set_keys({"RIGHT": "Q"})
-    play.until()
-    QTest.keyPress(play.workbench.windowHandle(), Qt.Key.Key_Q)
+    play.until(lambda now: "Q" in play.tab.game_keys().bound)
     fault("raise")
-    play.press("N")
+    play.press("Q", "N")
     assert "KeyError" in play.banner("raised")
     fault("")
-    play.press("N")
+    play.press("Q", "N")
     play.settled()
-    QTest.keyRelease(play.workbench.windowHandle(), Qt.Key.Key_Q)
     assert play.moves() == ["LEAP", "LEFT", "RIGHT"]
     play.press("Comma", "2", "N")
     assert play.settled().history.branch.spans[-1] == (2, 3, "random")

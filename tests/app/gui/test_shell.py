@@ -132,9 +132,9 @@ def test_the_start_says_that_a_crash_left_unsaved_work(workbench, qtbot, monkeyp
     qtbot.waitUntil(lambda: "Unsaved changes" in workbench.banner.text, timeout=LONG_MS)
 
 
-def test_rollscope_alone_opens_with_mcts_q_playing_and_ctrl_c_closes_it():
+def test_rollscope_alone_opens_with_mcts_path_playing_and_ctrl_c_closes_it():
     result = subprocess.run([sys.executable, "-P", "-c", WATCH_AND_INTERRUPT], capture_output=True, text=True)
-    assert (result.returncode, result.stdout.splitlines()[:1]) == (0, ["survivezombies mcts-q False"]), result.stderr
+    assert (result.returncode, result.stdout.splitlines()[:1]) == (0, ["survivezombies mcts-path False"]), result.stderr
     assert "Traceback" not in result.stderr
 
 

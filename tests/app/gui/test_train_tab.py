@@ -61,11 +61,15 @@ def cells(table):
     return [[item.text(column) for column in range(table.columnCount())] for item in items]
 
 
-def play_keys(workbench, tab, until, *keys):
-    """Take over, and make these moves."""
+def play_keys(workbench, tab, until, *keys, afresh=False):
+    """Take over, and make these moves. `afresh` is for a game that could otherwise end before they are made."""
     session = tab.live_game.session
     session.configure("human", wait_for_key="always")
     QTest.keyClick(workbench.windowHandle(), Qt.Key.Key_H)
+    if afresh:
+        session.restart()
+        session.play()
+        session.wait_until(lambda snapshot: snapshot.tick == 0)
     until(lambda: session.snapshot.waits_for_key and session.snapshot.phase is GamePhase.PLAYING)
     for tick, key in enumerate(keys, session.snapshot.tick + 1):
         QTest.keyClick(workbench.windowHandle(), key)
@@ -392,7 +396,7 @@ def test_a_side_of_a_two_player_game_is_trained_taken_over_and_played(workbench,
     start(tab)
     until(lambda: tab.live_game.has_policy and tab.best.isEnabled())
     assert [level.player for level in tab.worker.snapshot.levels] == [1, 1, 1]
-    play_keys(workbench, tab, until, Qt.Key.Key_Up, Qt.Key.Key_Left)
+    play_keys(workbench, tab, until, Qt.Key.Key_Up, Qt.Key.Key_Left, afresh=True)
     tab.live_game.recording.recorder.close()
     [shown] = demonstrations()
     assert shown.load_game().player == 1 and shown.stretches()[0].actions == ["UP", "LEFT"]
