@@ -17,7 +17,7 @@ from .correction_files import FILE, FORMAT, StoredCorrection, read_corrections, 
 from .worker import TrainingWorker
 
 MOST_CORRECTIONS = 20
-CHECK_TICKS = 2000  # a policy that lasts this long in a longer game has got through
+CHECK_TICKS = 2_001  # a VGDL game is lost for lack of time by then; an agent that lasts longer has got through
 
 
 class Attempt(NamedTuple):
