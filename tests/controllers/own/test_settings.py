@@ -33,7 +33,7 @@ class Mine(Budget):
     mode: str = setting("a", "Mode.", choices=("a", "b"))
 class A(SearchController[Mine]):
     Settings = Mine""": "c n mode",
-    "import rollscope.controllers.kit\nclass A(rollscope.controllers.kit.Mcts):": "depth exploration ending_weight threads",
+    "import rollscope.controllers.kit\nclass A(rollscope.controllers.kit.Mcts):": "other_moves other_score depth exploration",
 }
 
 

@@ -196,7 +196,7 @@ def test_an_explained_decision_shows_its_target_path_and_trails():
     assert decision.target == (game.block + half, 3 * game.block + half)
     assert decision.path[0].tolist() == [state.avatar.x + half, state.avatar.y + half]
     assert len(decision.path) == len(decision.line) + 1
-    assert decision.trails.visits.sum() == decision.simulated_ticks
+    assert decision.trails.visits.sum() == decision.simulated_ticks - 1  # one more predicts the chosen move
     values = decision.values
     assert values.values[values.actions.index(decision.action)] == np.nanmax(values.values)
 
