@@ -186,7 +186,8 @@ class EnvironmentState(State):
 
     def _move_to(self, entry: JournalEntry, action: str) -> None:
         seen, self._entry, self.last_action = entry.seen, entry, action
-        self.tick, self.score, self.reward, self.outcome = entry.tick, as_score(entry.total), seen.reward, seen.outcome
+        self.tick, self.reward, self.outcome = entry.tick, seen.reward, seen.outcome
+        self.score = as_score(entry.total)  # pyright: ignore[reportIncompatibleVariableOverride]
         if seen.outcome != GOING_ON:
             self.status = "win" if seen.won else "loss"
             self.ending = f"The environment {'cut the episode short' if seen.outcome == CUT else 'ended the episode'}."

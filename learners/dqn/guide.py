@@ -89,7 +89,7 @@ class NetworkValue(Evaluator):
         returns = ReturnSettings.of(trained)
         returns.discount = trained.discount ** (1 / policy.design.repeat)
         self.set(fill_priors=fill_priors, network=network, returns=returns, reward_limit=trained.reward_limit)
-        self.visits = zeros(cells, np.int32)
+        self.set(visits=zeros(cells, np.int32))
 
 
 @inline
