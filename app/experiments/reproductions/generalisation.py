@@ -119,7 +119,7 @@ class Generalisation:
     def _lead(self, trained: Mapping[str, Mapping[str, Arrays]]) -> str:
         plan = self._plan
         budgets = "".join(
-            f" {ARMS[arm]}: {float(next(iter(runs.values()))['budget']) / 60:g} minutes of one core for each game."
+            f" {ARMS[arm]}: {float(next(iter(runs.values()))['budget']) / 60:g} min of one core for each game."
             for arm, runs in trained.items()
         )
         return (

@@ -89,7 +89,8 @@ class Toolbar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        shed(cast(QLayout, self.layout()), self.width(), self._dispensable)
+        (layout := cast(QLayout, self.layout())).invalidate()
+        shed(layout, self.width(), self._dispensable)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The editor may have saved a game or a level meanwhile."""

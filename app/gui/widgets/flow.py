@@ -70,7 +70,6 @@ class Flow(QLayout):
 def shed(layout: QLayout, width: int, dispensable: Sequence[QWidget]) -> None:
     """Show all of these widgets of a row, but for as many, from the first, as must go for it to fit `width`."""
     shown = [widget for widget in dispensable if not widget.isHidden()]
-    layout.invalidate()
     needed = layout.sizeHint().width() - sum(widget.sizeHint().width() + layout.spacing() for widget in shown)
     for widget in reversed(dispensable):
         needed += widget.sizeHint().width() + layout.spacing()

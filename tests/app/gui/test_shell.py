@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QSplitter
 
 from rollscope.app import warmup
 from rollscope.app.cli import main
@@ -171,3 +172,18 @@ def test_a_library_that_qt_lacks_is_named_with_the_packages_to_install(tmp_path)
     assert result.returncode == 1
     assert "libxcb-cursor.so.0" in result.stderr
     assert f"apt-get install {' '.join(packages)}" in result.stderr
+
+
+def test_a_window_at_rest_is_not_laid_out_again_and_again(workbench):
+    class Counter(QObject):
+        requests = 0
+
+        def eventFilter(self, watched, event):
+            self.requests += event.type() == QEvent.Type.LayoutRequest
+            return False
+
+    workbench.resize(1280, 720)
+    workbench.installEventFilter(counter := Counter())
+    for _ in range(200):
+        QApplication.processEvents()
+    assert counter.requests < 20
