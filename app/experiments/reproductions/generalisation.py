@@ -118,9 +118,10 @@ class Generalisation:
 
     def _lead(self, trained: Mapping[str, Mapping[str, Arrays]]) -> str:
         plan = self._plan
+        minutes = {arm: float(next(iter(runs.values()))["budget"]) / 60 for arm, runs in trained.items()}
         budgets = "".join(
-            f" {ARMS[arm]}: {float(next(iter(runs.values()))['budget']) / 60:g} min of one core for each game."
-            for arm, runs in trained.items()
+            f" {ARMS[arm]}: {count:g} minute{'s' * (count != 1)} of one core for each game."
+            for arm, count in minutes.items()
         )
         return (
             f"{'GVGAI’s official games' if plan.gvgai else 'Not GVGAI’s official games, which need --gvgai'}. "

@@ -216,7 +216,7 @@ def _draw_card(painter: QPainter, box: QRectF, child: Child, color: QColor | Non
     _draw_box(painter, box, color)
     head, terms, total = _lines_of(box, 3)
     icons.draw_action(painter, child.action, QPointF(head.left() + 8, head.center().y() + 1), 5, colors.text)
-    counts = f"n = {child.visits:,}" if child.prior is None else f"n {child.visits:,}, P {figure(child.prior)}"
+    counts = f"n = {child.visits:,}" if child.prior is None else f"n{child.visits} P{child.prior:.0%}"
     _write_fitted(painter, head.adjusted(14, 0, -14 * (child.prior is None), 0), counts, ink)
     if math.isinf(child.bonus):
         _write_fitted(painter, terms.united(total), "untried" if color is None else "new node", ink, color is not None)
