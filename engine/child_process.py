@@ -1,12 +1,13 @@
 """A supervised child process: a user's agent, a Gymnasium environment, a training run or the one-time compile.
 
 The parent's messages are pickles. The child's are bytes, so the parent decides how far to trust them. Each follows a
-line that gives its size. Any other text on that pipe is the child's report of why it is ending: a traceback, or the
-stack that `faulthandler` writes, which works even while the child holds the GIL.
+line that gives its size. Any other text on that pipe is the child's report of why it is ending: a traceback, or its
+stack after a crash or at a time limit.
 """
 
 import contextlib
 import faulthandler
+import functools
 import os
 import pickle
 import pkgutil
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
 from . import process_tree
+from .time_limits import Watchdog
 
 _MAX_REPORT_BYTES = 1_000_000
 _HEADER = re.compile(rb"\0([0-9]{1,15})\n")
@@ -124,14 +126,13 @@ class Parent:
             self._outgoing.write(b"\0%d\n%b" % (len(data), data))
             self._outgoing.flush()
 
-    @contextlib.contextmanager
-    def time_limit(self, seconds: float) -> Iterator[None]:
+    def time_limit(self, seconds: float) -> contextlib.AbstractContextManager[None]:
         """End this process if the block takes longer. Its report then starts with "Timeout", and has the stack."""
-        faulthandler.dump_traceback_later(seconds, exit=True, file=self._outgoing)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+        return self._watchdog.limit(seconds)
+
+    @functools.cached_property
+    def _watchdog(self) -> Watchdog:
+        return Watchdog(self._outgoing.fileno())
 
 
 def serve(function: str, already_read: Sequence[Any] = ()) -> NoReturn:

@@ -29,7 +29,7 @@ _IN_COMPILED_CODE = (
     "It was in compiled code, perhaps in a loop that never ends. To see the line, play it again with the environment "
     "variable ROLLSCOPE_DEBUG=1.\n"
 )
-_GRACE_S = 3.0  # for the child to stop itself, before the parent does it
+_GRACE_S = 15.0  # for the child to stop itself and give its line, on a busy machine too, before the parent does it
 _FRAME = re.compile(r' *File "(.*)", line ([0-9]+) in (.*)')
 
 

@@ -10,10 +10,11 @@ import sys
 import numpy as np
 import pytest
 
-from rollscope.controllers import AgentError, AgentTimeout, kit, make_controller
+from rollscope.controllers import AgentError, kit, make_controller
 from rollscope.controllers.kit import Span, compiled
 from rollscope.engine import RollscopeError, load_game, play_episode
 from support.games import tiny_game
+from support.processes import stopped_at
 from support.tutorials import write_examples
 
 pytestmark = pytest.mark.bounds
@@ -159,11 +160,7 @@ def test_an_endless_compiled_loop_is_stopped_and_debugging_finds_its_line(folder
     for debug, told in (("0", "ROLLSCOPE_DEBUG=1"), ("1", loop)):
         monkeypatch.setenv("ROLLSCOPE_DEBUG", debug)
         with contextlib.closing(make_controller(tmp_path / "endless.py", load_game("zelda"), timeout_s=120)) as agent:
-            agent.ready()
-            agent.configure(timeout_s=0.3)
-            with pytest.raises(AgentTimeout) as caught:
-                agent.decide(agent.game.start())
-        assert told in caught.value.traceback
+            assert "did not answer" in stopped_at(told, agent, agent.game.start()).summary
 
 
 @pytest.mark.parametrize("name", ["flat", "rhea"])

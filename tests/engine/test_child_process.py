@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 from rollscope.engine.child_process import ChildProcess
 from support.processes import is_gone, wait_for
 
 CHILD = """
-import os, sys, time
+import itertools, os, sys, time
 print("importing")
 
 def echo(parent):
@@ -19,6 +21,18 @@ def fail(parent):
 def hang(parent):
     with parent.time_limit(0.01):
         time.sleep(600)
+
+def spin(parent):
+    with parent.time_limit(600):
+        pass
+    with parent.time_limit(0.01):
+        for number in itertools.repeat(0):
+            if number:
+                number = 0  # the jump back from here has no line of its own
+
+def hold_the_gil(parent):
+    with parent.time_limit(0.01):
+        sum(itertools.repeat(0))
 """
 
 
@@ -42,11 +56,15 @@ def test_any_bytes_arrive_whole_whatever_is_printed_and_too_many_are_refused(cap
 
 
 @pytest.mark.parametrize(
-    ("function", "messages", "report"), [("fail", [b"so far"], "ValueError: café"), ("hang", [], "in hang")]
+    ("function", "messages", "report"),
+    [
+        ("fail", [b"so far"], "ValueError: café"),
+        *((function, [], rf"(?s)^Timeout.*line \d+ in {function}") for function in ("hang", "spin", "hold_the_gil")),
+    ],
 )
 def test_an_end_is_reported_with_its_cause(function, messages, report):
     child = ChildProcess(f"offspring:{function}", dies_with_parent=False)
     assert list(iter(child.receive, None)) == messages
     ending = child.wait()
     assert ending.cause == "exit code 1"
-    assert report in ending.report
+    assert re.search(report, ending.report)

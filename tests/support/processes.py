@@ -3,6 +3,9 @@
 import time
 
 import psutil
+import pytest
+
+from rollscope.controllers import AgentTimeout
 
 
 def wait_for(condition):
@@ -17,3 +20,16 @@ def is_gone(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def stopped_at(place, agent, state):
+    """The error of an agent that hangs at this text. A busy machine may not get there in time, and is given longer."""
+    for timeout_s in (0.1, 1, 10, 60):
+        agent.configure(timeout_s=120)
+        agent.ready()
+        agent.configure(timeout_s=timeout_s)
+        with pytest.raises(AgentTimeout) as caught:
+            agent.decide(state)
+        if place in caught.value.traceback:
+            return caught.value
+    raise caught.value

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rollscope.controllers import AgentError, AgentTimeout, available_controllers, make_controller
+from rollscope.controllers import AgentError, available_controllers, make_controller
 from rollscope.controllers.registry import controller_class
 from rollscope.engine import RollscopeError
-from support.processes import is_gone, wait_for
+from support.processes import is_gone, stopped_at, wait_for
 
 WAITER = """
     import os, pathlib, time
@@ -94,10 +94,8 @@ def test_an_agent_that_never_returns_is_stopped_and_shown_even_if_it_holds_the_g
     state = game.start()
     pids = [int(pid) for pid in agent.decide(state).notes]
     state.step("NIL")
-    agent.configure(timeout_s=0.5)
-    with pytest.raises(AgentTimeout, match=r"élève\.py did not answer within 0\.54 s") as caught:
-        agent.decide(state)
-    assert 'line 8, in decide\n    re.match("(a+)+b"' in caught.value.traceback
+    error = stopped_at('line 8, in decide\n    re.match("(a+)+b"', agent, state)
+    assert f"élève.py did not answer within {agent.settings.timeout_s + 0.04:.3g} s" in error.summary
     wait_for(lambda: all(map(is_gone, pids)))
 
 
