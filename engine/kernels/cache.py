@@ -14,14 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from ..files import replacing
 from . import internals
 from .dependencies import describe
 
-_TOOLKIT = [Path(__file__).with_name(name).read_text("utf-8") for name in ("internals.py", "jit.py", "lowering.py")]
+_TOOLKIT_FILES = ("internals.py", "jit.py", "lowering.py", "numba_types.py")
+_TOOLKIT = hashlib.sha256(b"".join(Path(__file__).with_name(name).read_bytes() for name in _TOOLKIT_FILES)).hexdigest()
 
 
 def folder() -> Path:
@@ -33,6 +34,14 @@ def path_for(kernel: Any) -> Path:
     settings = (sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS, type(kernel).__name__)
     key = hashlib.sha256(repr((settings, _TOOLKIT, describe(kernel))).encode()).hexdigest()[:20]
     return folder() / f"{kernel.name}-{key}.bin"
+
+
+def is_being_compiled(kernel: Any) -> bool:
+    try:
+        with FileLock(path_for(kernel).with_suffix(".lock"), blocking=False):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 def fetch(kernel: Any, compile_it: Callable[[], Any]) -> Any:

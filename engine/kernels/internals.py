@@ -18,6 +18,7 @@ from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NativeLowering
 
+from ..garbage import collector_paused
 from .faults import FRAME, NOTE_SYMBOL
 
 CHECKS_BOUNDS = bool(config.BOUNDSCHECK)  # pyright: ignore[reportAttributeAccessIssue]
@@ -32,17 +33,50 @@ _target: Any = cpu_target.target_context
 _typing: Any = cpu_target.typing_context
 
 
-class InnerLibrary(JITCodeLibrary):
-    """Code that is only ever linked into an entry. numba would optimise and assemble it again at each call depth."""
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, ll_module: Any) -> None:
+        """numba would also set up its passes for each function that is only declared, and count references."""
+        ll_module.data_layout = self._codegen._data_layout
+        for function in ll_module.functions:
+            if not function.is_declaration:
+                passes = self._codegen._pass_builder()
+                passes.getFunctionPassManager().run(function, passes)
 
-    def _optimize_final_module(self) -> None:
-        pass
 
-    def _finalize_final_module(self) -> None:
+class InnerLibrary(_Library):
+    """Code that only ends up in an entry. numba would link, optimise and assemble it again at each call depth."""
+
+    def finalize(self) -> None:
+        for function in _exported(self._final_module):
+            function.linkage = "linkonce_odr"
+        self._reload_init.update(*(callee._reload_init for callee in self._linking_libraries))
         self._finalized = True
 
+    def _get_module_for_linking(self) -> Any:
+        if self._shared_module is None:
+            whole, *callees = reversed(_callees_first(self, {}).values())  # the linker takes only what is called so far
+            self._shared_module = whole.clone()
+            for callee in callees:
+                self._shared_module.link_in(callee, preserve=True)
+        return self._shared_module
 
-class EntryLibrary(JITCodeLibrary):
+
+def _callees_first(library: Any, modules: dict[Any, Any]) -> dict[Any, Any]:
+    """Add the module of `library` to `modules`, after those of all that it calls."""
+    if not isinstance(library, InnerLibrary):
+        modules.setdefault(library, library._get_module_for_linking())
+    elif library not in modules:
+        for callee in library._linking_libraries:
+            _callees_first(callee, modules)
+        modules[library] = library._final_module
+    return modules
+
+
+def _exported(module: Any) -> list[Any]:
+    return [each for each in module.functions if not each.is_declaration and each.linkage == binding.Linkage.external]
+
+
+class EntryLibrary(_Library):
     """An entry with all that it calls. Once LLVM knows that nobody else calls those, it drops the status and the
     result's address that numba passes in every call, and the bodies that it has inlined everywhere."""
 
@@ -59,6 +93,13 @@ class EntryLibrary(JITCodeLibrary):
         for _ in range(2):  # the first round's inlining shows the second which calls cannot fail
             passes = binding.create_pass_builder(self._codegen._tm, options)
             passes.getModulePassManager().run(module, passes)
+
+    def _get_module_for_linking(self) -> Any:
+        """numba stores this beside the machine code. Nothing links an entry, so its names are enough, and load fast."""
+        names, shape = ir.Module(), ir.FunctionType(ir.VoidType(), [])
+        for function in _exported(self._final_module):
+            ir.IRBuilder(ir.Function(names, shape, function.name).append_basic_block()).ret_void()
+        return binding.parse_assembly(str(names))
 
 
 class Checks(enum.Enum):
@@ -147,7 +188,9 @@ def compile_function(
     library.unrolls = unrolls
     library.enable_object_caching()
     pipeline: Any = _Pipeline
-    return compiler.compile_extra(_typing, _target, labelled, arguments, result, flags, {}, library, pipeline)
+    with global_compiler_lock, collector_paused():
+        compiled = compiler.compile_extra(_typing, _target, labelled, arguments, result, flags, {}, library, pipeline)
+    return compiled._replace(type_annotation="", metadata=None)  # they would keep every intermediate form alive
 
 
 def type_of_intrinsic(intrinsic: Any) -> Any:

@@ -11,7 +11,8 @@ from numba.extending import intrinsic
 from .internals import CLOCK_FILLS_ARGUMENT, CLOCK_SYMBOL, type_of_intrinsic
 from .interpreting import INTRINSICS
 from .jit import inline
-from .lowering import BYTES, INT, SpanType, StructType, make_span, require, span_parts
+from .lowering import BYTES, INT, make_span, require, span_parts
+from .numba_types import SpanType, StructType
 
 
 class _Intrinsic:

@@ -19,7 +19,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from . import cache, faults, interpreting
 from .internals import CHECKS_BOUNDS, Checks, compile_function
-from .lowering import KernelType, value_type
+from .numba_types import KernelType, value_type
 from .signatures import check_heading, hints_of
 from .structs import is_ours
 

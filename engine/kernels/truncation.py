@@ -9,7 +9,7 @@ from numba.core.errors import TypingError
 from numba.core.rewrites.registry import Rewrite, register_rewrite
 
 from .internals import Checks
-from .lowering import FunctionType, KernelType, SpanType, StructType, field_type
+from .numba_types import FunctionType, KernelType, SpanType, StructType, field_type
 
 
 @register_rewrite("after-inference")

@@ -1,11 +1,12 @@
 """Each private interface of numba that the toolkit uses. The clock's test is in test_kernels.py."""
 
+import gc
 import os
 
 import numba
 from llvmlite import binding
 
-from rollscope.engine.kernels import inline, internals, pick
+from rollscope.engine.kernels import inline, internals, kernel, pick
 
 
 def doubled(value):
@@ -19,6 +20,16 @@ def inner_doubled(value: int) -> int:
 
 def calls_doubled(value):
     return inner_doubled(value)
+
+
+@kernel
+def inner_quadrupled(value: int) -> int:
+    return inner_doubled(inner_doubled(value))
+
+
+@kernel
+def inner_tenfold(value: int) -> int:
+    return inner_doubled(value) + inner_doubled(inner_quadrupled(value))
 
 
 def compiled(is_entry):
@@ -35,6 +46,18 @@ def test_an_inner_kernel_is_never_assembled_by_itself():
     inner = compiled(is_entry=False)
     assert inner.entry_point is None and not inner.library._compiled
     assert inner.fndesc.mangled_name in inner.library.get_llvm_str()
+
+
+def test_kernels_are_linked_only_where_they_end_up_and_that_may_be_a_function_of_numbas():
+    assert numba.njit(lambda value: inner_tenfold(value))(3) == 30
+    module = inner_quadrupled.inner(internals.Checks.AS_PYTHON).library._final_module
+    assert sum(not function.is_declaration for function in module.functions) == 1
+
+
+def test_compiling_leaves_the_collector_as_it_found_it():
+    was_enabled = gc.isenabled()
+    compiled(is_entry=False)
+    assert gc.isenabled() == was_enabled
 
 
 def test_an_entry_keeps_no_copy_of_a_kernel_that_it_has_inlined():
