@@ -1,5 +1,6 @@
 """The one-time compile. Compiling holds the GIL, so a window has a child process do it and shows its progress."""
 
+import contextlib
 import importlib
 import itertools
 from collections.abc import Iterator
@@ -8,11 +9,13 @@ from typing import Any
 from ..controllers.registry import BUILT_IN, controller_class
 from ..engine import BUNDLED_GAMES, RollscopeError
 from ..engine.child_process import ChildProcess, Parent
-from ..engine.kernels import Entry
+from ..engine.kernels import Entry, cache
 from ..engine.loading import game_class
 
 _EXIT_WITHIN_S = 10.0
 _PACKAGE = __name__.partition(".")[0]
+_SLOWEST = f"{_PACKAGE}.engine.vgdl.rules."  # a third of the work, nearly all in one entry, so it begins first
+_WORTH_SHARING = 20  # entries
 
 
 def entries() -> list[Entry[..., Any]]:
@@ -40,16 +43,45 @@ def missing_of_imported() -> list[Entry[..., Any]]:
 
 
 def compile_missing(waiting: list[Entry[..., Any]] | None = None) -> Iterator[float]:
-    """Compile these, or all that are missing, in this process, yielding the share that is done."""
+    """Compile these, or all that are missing, yielding the share that is done. Processes that do so share the work."""
     waiting = missing() if waiting is None else waiting
-    for done, entry in enumerate(waiting):
-        yield done / len(waiting)
-        entry.load()
+    for entry in waiting:
+        if not entry.is_cached() and not cache.is_being_compiled(entry):
+            yield sum(each.is_cached() for each in waiting) / len(waiting)
+            entry.load()
+    for entry in waiting:
+        if not entry.is_cached():
+            entry.load()  # waits for the process that has it
     yield 1.0
 
 
+def compile_on_spare_cores(waiting: list[Entry[..., Any]]) -> Iterator[float]:
+    """As `compile_missing`, with child processes that each begin at another place in the list.
+
+    Neighbours in the list call the same kernels, which a process compiles only once.
+    """
+    from .experiments.pools import usable_cores
+
+    waiting = sorted(waiting, key=lambda entry: (not entry.name.startswith(_SLOWEST), entry.name))
+    names = [entry.name for entry in waiting]
+    orders = [names[::-1], names[len(names) // 4 :]][: usable_cores() - 1] if len(names) >= _WORTH_SHARING else []
+    with contextlib.ExitStack() as children:
+        for order in orders:
+            child = ChildProcess(f"{__name__}:compile_named")
+            children.callback(child.wait, 0)
+            child.send(order)
+        yield from compile_missing(waiting)
+
+
+def compile_named(parent: Parent) -> None:
+    """A failure here needs no report, since the parent then compiles that entry itself."""
+    names, by_name = next(parent.messages()), {entry.name: entry for entry in entries()}
+    for _ in compile_missing([by_name[name] for name in names]):
+        pass
+
+
 def report_compiling(parent: Parent) -> None:
-    for share in compile_missing():
+    for share in compile_on_spare_cores(missing()):
         parent.send(str(share).encode())
 
 

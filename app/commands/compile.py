@@ -24,7 +24,7 @@ def compile_with_progress(only_imported: bool = False) -> None:
     A command that has imported all the agents that it runs starts sooner with `only_imported`.
     """
     if waiting := warmup.missing_of_imported() if only_imported else warmup.missing():
-        show_progress("Compiling, once", warmup.compile_missing(waiting))
+        show_progress("Compiling, once", warmup.compile_on_spare_cores(waiting))
 
 
 def show_progress(title: str, shares: Iterable[float], transient: bool = False) -> None:
