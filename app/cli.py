@@ -3,22 +3,27 @@
 import argparse
 import importlib
 import io
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from importlib.metadata import version
 
-COMMANDS = {
-    "play": "open the workbench on a game (the default)",
-    "check": "list a VGDL game's problems",
-    "replay": "open, verify or export a recording",
-    "review": "grade each move of a recorded game",
-    "train": "train DQN or FVI without a window",
-    "record": "record scripted or planner play as demonstrations",
-    "export": "write demonstrations as NumPy arrays or a Minari data set",
-    "eval": "compare controllers over many games",
-    "exercise": "start or check an exercise for a class",
-    "reproduce": "make a paper's tables and figures",
-    "compile": "compile the kernels now instead of at first use",
+COMMANDS = {  # each one's summary, and the arguments of an example
+    "play": ("open the workbench on a game (the default)", "zelda --level 2 --controller planner"),
+    "check": ("list a VGDL game's problems", "mygame.txt"),
+    "replay": ("open, verify or export a recording", "game.rollscope --export game.gif"),
+    "review": ("grade each move of a recorded game", "game.rollscope --brief"),
+    "train": ("train DQN or FVI without a window", "dqn zelda --levels 0-2 --test-levels 3-4 --minutes 1 --out run"),
+    "record": ("record an agent's play as demonstrations", "zelda --controller planner --games 5 --out demos"),
+    "export": ("write demonstrations as NumPy arrays or a Minari data set", "demos --to demos.npz"),
+    "eval": (
+        "compare controllers, or rank a class",
+        "--games zelda --controllers mcts rhea --sim-ticks 900 --out trial",
+    ),
+    "exercise": ("start or check an exercise for a class", "start uct"),
+    "reproduce": ("make a paper's tables and figures", "rollout-bias --quick --out paper"),
+    "compile": ("compile the kernels now instead of at first use", ""),
 }
 
 
@@ -32,16 +37,22 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="rollscope", description="A workbench for game AI.")
+    parser = argparse.ArgumentParser(
+        prog="rollscope",
+        description="A workbench for game AI. With no command it opens the window, whose Help menu has the manual.",
+        epilog="Each command has its own --help, with an example.",
+    )
     parser.add_argument("--version", action="version", version=f"rollscope {version('rollscope')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary)
+    for name, (summary, example) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name == words[0]:
             command = importlib.import_module(f".commands.{name}", __package__)
-            subparser.description = command.__doc__
+            subparser.description = _wrapped(command.__doc__ or "")
             subparser.set_defaults(run=command.run)
             command.configure(subparser)
+            shown = example and f"Example: rollscope {name} {example}"
+            subparser.epilog = "\n\n".join(filter(None, [_wrapped(subparser.epilog or ""), shown]))
     arguments = parser.parse_args(words)
     from ..engine.errors import RollscopeError  # this loads numba, which --help and --version need not wait for
 
@@ -50,3 +61,9 @@ def _run(words: list[str]) -> int:
     except (RollscopeError, OSError) as error:
         print(f"rollscope: {error}", file=sys.stderr)
         return 1
+
+
+def _wrapped(text: str) -> str:
+    """argparse would join the paragraphs, and break names at their hyphens."""
+    width = max(shutil.get_terminal_size().columns - 2, 20)
+    return "\n\n".join(textwrap.fill(paragraph, width, break_on_hyphens=False) for paragraph in text.split("\n\n"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...engine import RollscopeError, list_levels, load_game
 from ...engine.files import read_text
-from ...engine.loading import available_games, game_class
+from ...engine.loading import game_class
 from ...engine.vgdl import VgdlError, VgdlGame, VgdlProblem, read_vgdl
 from ...engine.vgdl.files import MAX_FILE_BYTES, advice_on_levels, game_file, passed_over_levels
 from ..first_tick import instant_ending
@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.game in available_games() and not issubclass(game_class(arguments.game), VgdlGame):
+    if not issubclass(game_class(arguments.game), VgdlGame):
         raise RollscopeError(f"{arguments.game} is not written in VGDL, so it has no file to check.")
     path = game_file(arguments.game)
     levels = arguments.level or list_levels(path)

@@ -16,13 +16,14 @@ from ..experiments.report import describe_submissions, make_report, write_report
 from ..experiments.request import BUDGETS
 from ..experiments.student_pages import LEADERBOARD_PAGE
 from .compile import compile_with_progress
+from .names import GAME_HELP, list_names
 from .pool_options import add_pool_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE.toml", help="an experiment file; options override what it says")
-    add("--games", nargs="+", action="extend", metavar="G", help="games' names, or paths of VGDL files")
+    add("--games", nargs="+", action="extend", metavar="G", help=f"each is {GAME_HELP}")
     add("--gvgai", metavar="DIR", help="look the games' names up in this GVGAI folder")
     add(
         "--controllers",
@@ -52,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     instead.add_argument("--show", action="store_true", help="only print the tables of what DIR holds so far")
     instead.add_argument("--recording", type=int, metavar="EPISODE", help="only save an episode in DIR as a recording")
+    list_names(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

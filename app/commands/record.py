@@ -10,13 +10,15 @@ from ...controllers.registry import BUILT_IN, is_agent_file, missing_capability
 from ...engine import RollscopeError, load_game
 from ...engine.seeds import nth_seed
 from ...learners.demonstrations import PROGRAMS, Library, counted_moves, demonstrations_folder, record_game
+from ..controller_choices import WEIGHTS, ControllerChoice, parse_choice
 from .compile import compile_with_progress
+from .names import GAME_HELP, list_names
 from .side_options import add_side_options, given_opponent, given_side
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", help="a bundled name, the path of a VGDL file, or gym:ID")
-    parser.add_argument("--level", default="0", help="its number, or the path of a level file (default: 0)")
+    parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    parser.add_argument("--level", default="0", metavar="N", help="a number, or a level file (default: 0)")
     parser.add_argument(
         "--controller",
         metavar="C",
@@ -24,15 +26,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "(default: scripted for Rapid Roll, or else planner, or else random)",
     )
     add_side_options(parser)
-    parser.add_argument("--games", type=int, default=1, help="how many to play (default: 1)")
-    parser.add_argument("--seed", type=int, default=0, help="chooses the series of games (default: 0)")
-    parser.add_argument("--max-ticks", type=int, help="cut each game short after this many ticks")
-    parser.add_argument("--out", type=Path, help="the folder to add them to (default: the Demonstrations tab's)")
+    parser.add_argument("--games", type=int, default=1, metavar="N", help="how many to play (default: 1)")
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="chooses the series of games (default: 0)")
+    parser.add_argument("--max-ticks", type=int, metavar="N", help="cut each game short after this many ticks")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="the folder to add them to (default: the Demonstrations tab's)"
+    )
     parser.add_argument(
         "--include",
         action=argparse.BooleanOptionalAction,
         help="whether runs learn from them (default: with --out, and for scripted and planner)",
     )
+    list_names(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -66,8 +71,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _player(text: str) -> tuple[str, dict[str, Any], str]:
     """A controller's name, settings and label. The label has no folders in it, since demonstrations are shared."""
-    from ..experiments.request import WEIGHTS, ControllerChoice, parse_choice
-
     choice = parse_choice(text)
     settings = choice.only_settings()
     if choice.name == HUMAN:

@@ -1,4 +1,4 @@
-"""Open, verify or export a recording, a demonstration or a GVGAI action file.
+"""Open, verify or export a recording, a demonstration, a GVGAI action file or an episode of an experiment.
 
 The moves are played again and the result is printed. The workbench then opens on it, if there is a display and neither
 --verify nor --export is given.
@@ -20,7 +20,7 @@ EXPORTS = (".gif", ".mp4", ".png", ".csv", ".txt", SUFFIX)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    played_games.add_options(parser, f"a {SUFFIX} recording, a demonstration, or a GVGAI action file")
+    played_games.add_options(parser)
     parser.add_argument("--verify", action="store_true", help="exit with 1 unless the result is the one in the file")
     parser.add_argument(
         "--export",

@@ -7,8 +7,7 @@ import argparse
 import sys
 import textwrap
 
-from ...engine import RollscopeError
-from ...engine.recording import SUFFIX, ActionFile, Recording
+from ...engine.recording import ActionFile, Recording
 from ...engine.recording.storage import describe
 from ...engine.tables import csv_text
 from ..review import MoveFinding, Review, Reviewer
@@ -20,11 +19,11 @@ _WIDTH = 100
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    kinds = f"a {SUFFIX} recording, a demonstration, a GVGAI action file, or an experiment's folder"
-    played_games.add_options(parser, kinds)
-    parser.add_argument("--episode", type=int, metavar="N", help="for an experiment: its number in episodes.csv")
+    played_games.add_options(parser)
     parser.add_argument("--player", type=int, default=0, metavar="N", help="in a two-player game: 0 (the default) or 1")
-    parser.add_argument("--effort", type=float, default=1.0, help="multiplies the work of every search (default: 1)")
+    parser.add_argument(
+        "--effort", type=float, default=1.0, metavar="X", help="multiplies the searches' work (default: 1)"
+    )
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--brief", action="store_true", help="leave out the line for each move")
     output.add_argument("--csv", action="store_true", help="print only the moves, as CSV")
@@ -51,17 +50,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _open(arguments: argparse.Namespace) -> Recording:
-    path = arguments.file
-    if path.is_dir():
-        from ..experiments import ExperimentResults
-
-        results = ExperimentResults.read(path)
-        played_games.refuse_game_options(arguments)
-        if arguments.episode is None:
-            raise RollscopeError(f"{path} is an experiment. Add --episode N, with a number from its episodes.csv.")
-        return results.recording(arguments.episode)
-    if arguments.episode is not None:
-        raise RollscopeError(f"--episode is for an experiment's folder, and {path} is not a folder.")
     opened = played_games.open_file(arguments)
     if not isinstance(opened, ActionFile):
         return opened

@@ -5,6 +5,7 @@ import argparse
 from ...controllers.opponents import make_opponent
 from ...engine import Game, RollscopeError
 from ...engine.opponents import Opponent
+from ..controller_choices import parse_choice
 
 RANDOM = "random"
 
@@ -29,7 +30,5 @@ def given_opponent(arguments: argparse.Namespace, side: Game, seed: int) -> Oppo
         raise RollscopeError(f"--opponent is for two-player games, and {side.name} has one player.")
     if arguments.opponent in (None, RANDOM):
         return None
-    from ..experiments.request import parse_choice
-
     choice = parse_choice(arguments.opponent)
     return make_opponent(choice.name, side, seed, **choice.only_settings())

@@ -27,6 +27,7 @@ from ...learners.reports import Evaluation
 from ...learners.run_files import WEIGHTS, newest
 from ...learners.trainer import Trainer
 from . import train_levels, train_seeds
+from .names import GAME_HELP, list_names
 from .train_settings import EXAMPLE_GAME, ListSettings, list_settings, parse_changes
 
 DEFAULT_MINUTES = 5.0  # for a learner that does not end by itself
@@ -41,8 +42,8 @@ _OPTIONS: dict[str, Callable[[TrainerClass], bool]] = {  # and the learners that
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     required = [
-        add("learner", choices=tuple(LEARNERS)),
-        add("game", metavar="GAME", help="a bundled name, the path of a VGDL file, or gym:ID"),
+        add("learner", choices=tuple(LEARNERS), help="dqn learns any game, and fvi only Rapid Roll"),
+        add("game", metavar="GAME", help=GAME_HELP),
         add(
             "--out", type=Path, required=True, metavar="DIR", help="the run's folder; an earlier run is never replaced"
         ),
@@ -60,6 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--list-settings", action=ListSettings, nargs=0, const=required, help="show the settings it would use, and exit"
     )
     train_seeds.configure(parser)
+    list_names(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -14,6 +14,7 @@ from ...engine.loading import game_class
 from ...engine.vgdl.files import MAX_FILE_BYTES, game_file
 from ...learners.dqn import Teacher
 from ...learners.dqn.checkpoint import RunSummary
+from ..controller_choices import parse_choice
 from ..level_lists import LevelSplit, load_split
 from .side_options import add_side_options, given_opponent, given_side
 
@@ -108,8 +109,6 @@ def _as_it_is_now(own: GameSource, location: str) -> Game:
 def _given_teacher(arguments: argparse.Namespace, game: Game) -> Teacher | None:
     if arguments.teacher is None:
         return None
-    from ..experiments.request import parse_choice
-
     choice = parse_choice(arguments.teacher)
     return make_teacher(choice.name, game, **choice.only_settings())
 

@@ -5,10 +5,11 @@ needs. `run` plays its episodes on a `Pool` into a folder of results, and `repor
 `evaluate` does all of this in one call.
 """
 
+from ..controller_choices import ControllerChoice, parse_choice
 from .experiment import Experiment, prepare
 from .library import Results, evaluate, open_results
 from .pools import LocalPool, Pool
-from .request import ControllerChoice, Request, parse_choice, read_request
+from .request import Request, read_request
 from .results import ExperimentResults
 from .running import run
 

@@ -16,8 +16,9 @@ from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is
 from ...engine import GameSource, RollscopeError
 from ...engine.loading import BUNDLED_GAMES
 from ...engine.settings import changed
+from ..controller_choices import WEIGHTS, ControllerChoice, spelled
 from .attachments import Attachment
-from .request import BUDGETS, WEIGHTS, Conditions, ControllerChoice, is_agent_folder, spelled
+from .request import BUDGETS, Conditions, is_agent_folder
 from .submissions import find_submissions
 
 MAX_CONTROLLERS = 100

@@ -20,13 +20,14 @@ from ...engine.loading import VGDL_FILES, available_games, is_game_name
 from ...engine.seeds import nth_seed
 from ...engine.settings import changed
 from ...engine.vgdl.files import find_games
+from ..controller_choices import WEIGHTS
 from ..level_lists import expand_levels
 from .attachments import Attachment
 from .entrants import AGENT, Entrant, entrants_for, shipped_role, with_files
 from .failures import FailureMemory
 from .pairing import Schedule
 from .pools import usable_cores
-from .request import BUDGETS, WEIGHTS, Conditions, Request
+from .request import BUDGETS, Conditions, Request
 
 MAX_EPISODES = 1_000_000
 

@@ -13,12 +13,13 @@ from ...controllers.registry import controller_class, is_agent_file
 from ...engine import RollscopeError
 from ...engine.settings import changed
 from ...engine.stored import FileFormat, require
+from ..controller_choices import WEIGHTS, spelled
 from .entrants import AGENT, Entrant
 from .episodes import load_cached
 from .experiment import MAX_EPISODES, Experiment, ExperimentLevel
 from .growth import Numbering
 from .machine import VERSION
-from .request import WEIGHTS, Conditions, spelled
+from .request import Conditions
 
 FORMAT = FileFormat("an experiment's record", 3, version_key="format")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..controller_choices import spelled
 from ..problems import counted
 from . import records, statistics
 from .charts import ResultsChart, charts_of
@@ -18,7 +19,6 @@ from .leaderboard import LeaderboardRow, leaderboard_table, ranked, standings_of
 from .machine import VERSION, fact
 from .outputs import write_csv, write_text
 from .records import ALL_GAMES, Records
-from .request import spelled
 from .results import ExperimentResults
 from .round_robin import CrossTable
 from .student_pages import write_pages

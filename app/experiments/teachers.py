@@ -11,10 +11,10 @@ from ...controllers.registry import is_agent_file
 from ...controllers.teachers import make_teacher
 from ...engine import Game
 from ...learners.dqn import Teacher
+from ..controller_choices import WEIGHTS, parse_choice
 from .attachments import Attachment
 from .entrants import AGENT
 from .experiment import on_disk
-from .request import WEIGHTS, parse_choice
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 
 from ....engine.loading import VGDL_GAMES
+from ...controller_choices import ControllerChoice
 from ...level_lists import ALL_LEVELS
 from ..documents import TextTable, p_value, with_interval
 from ..pace import StageProgress
 from ..pools import Pool
-from ..request import Conditions, ControllerChoice, Request
+from ..request import Conditions, Request
 from ..results import ExperimentResults
 from ..summary import compare, summarise
 from .rollout_bias import ES, LINEAR_Q, VANILLA, Q, describe_games

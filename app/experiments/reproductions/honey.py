@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from ....engine import RollscopeError, load_source, play_episode
+from ...controller_choices import parse_choice
 from ..batches import Arrays, Batch
 from ..documents import TextTable, with_interval
 from ..experiment import Episode, opened, prepare
 from ..outputs import write_csv
 from ..pace import StageProgress
 from ..pools import Pool
-from ..request import Conditions, Request, parse_choice
+from ..request import Conditions, Request
 from ..statistics import mean_interval
 
 FEATURE = "honey"

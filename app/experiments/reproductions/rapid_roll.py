@@ -10,11 +10,12 @@ from ....engine import Game, load_game
 from ....engine.loading import RAPID_ROLL_GAMES
 from ....learners.demonstrations import Demonstration, collect
 from ....learners.dqn import preset_settings
+from ...controller_choices import ControllerChoice
 from .. import statistics
 from ..documents import TextTable, with_error, with_interval
 from ..pace import StageProgress
 from ..pools import Pool
-from ..request import Conditions, ControllerChoice, Request
+from ..request import Conditions, Request
 from ..summary import Summary, summarise
 from ..training import Recipe, Training, curve_settings
 from . import published

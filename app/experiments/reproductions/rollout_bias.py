@@ -6,6 +6,7 @@ from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 
 from ....engine.loading import VGDL_GAMES
+from ...controller_choices import ControllerChoice
 from ...level_lists import ALL_LEVELS
 from ...problems import counted
 from .. import statistics
@@ -13,7 +14,7 @@ from ..documents import TextTable, number, p_value, with_interval
 from ..pace import StageProgress
 from ..pools import Pool
 from ..report import describe_results, ranking_table
-from ..request import Conditions, ControllerChoice, Request
+from ..request import Conditions, Request
 from ..results import ExperimentResults
 from ..summary import Summary, compare, summarise
 from . import published

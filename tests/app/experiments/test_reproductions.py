@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 from rollscope.app import cli
+from rollscope.app.controller_choices import ControllerChoice
 from rollscope.app.experiments import training
 from rollscope.app.experiments.batches import Batch
 from rollscope.app.experiments.reproductions import demonstrations, features, honey, published, rapid_roll, rollout_bias
-from rollscope.app.experiments.request import ControllerChoice
 from rollscope.controllers import make_controller
 from rollscope.engine import Action, RollscopeError, load_game
 from rollscope.engine.loading import VGDL_GAMES

@@ -54,6 +54,8 @@ def test_an_episode_of_an_experiment(capsys, tmp_path):
     assert printed(capsys, "out", "--episode", "0")[-1].startswith(f"{ticks} move")
     assert main(["review", "out"]) == 1
     assert "--episode N" in capsys.readouterr().err
+    assert main(["replay", "out", "--episode", "0", "--verify"]) == 0
+    assert f"after {ticks} tick" in capsys.readouterr().out
 
 
 class Still(State):
