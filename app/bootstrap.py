@@ -22,6 +22,7 @@ ROOT = Path(__file__).absolute().parents[1]
 VENV = ROOT / ".venv"
 VENV_PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TESTED_TORCH = "torch==2.13.0"
+TWO_WORKERS = ("-n", "logical", "--maxprocesses", "2", "--dist", "loadgroup")  # tests/conftest.py makes the groups
 HELP = "docs/install.md lists the systems that can install Rollscope."
 
 OLDEST_PYTHON = 11  # of 3.x
@@ -210,7 +211,7 @@ def run_tests(arguments: Sequence[str]) -> NoReturn:
     if sys.platform == "linux" and shutil.which("xvfb-run"):
         os.environ["QT_QPA_PLATFORM"] = "xcb"
         screen = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
-    hand_over(*screen, VENV_PYTHON, "-m", "pytest", *arguments)
+    hand_over(*screen, VENV_PYTHON, "-m", "pytest", *TWO_WORKERS, *arguments)
 
 
 def main(arguments: Sequence[str]) -> None:

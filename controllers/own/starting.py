@@ -6,7 +6,7 @@ On Linux it is forked from a template. Elsewhere a spare is started while the la
 import os
 import sys
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Set
 from typing import Any, TypeVar
 
 from ...engine.child_process import ChildProcess
@@ -16,6 +16,7 @@ from .process import AgentProcess
 
 MAX_WAITING = 4  # templates or spares: one for each set of slow libraries that agents have imported lately
 OPENING_TIMEOUT_S = 900.0  # for our own start, which may have to compile the kernels
+UNWATCHED_VARIABLES: Set[str] = frozenset()  # a change to any other environment variable ends the waiting processes
 
 _SERVE, _PREPARE = f"{__package__}.child:answer_requests", f"{__package__}.child:prepare"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"}  # so that an agent that loops over a set plays alike for a seed
@@ -45,7 +46,8 @@ class ProcessSource:
         _trim(self._spares, 0, _stop)
 
     def _drop_outdated(self) -> None:
-        surroundings = (os.getcwd(), tuple(sys.path), tuple(os.environ.items()))  # noqa: PTH109 - it is only compared
+        variables = frozenset(item for item in os.environ.items() if item[0] not in UNWATCHED_VARIABLES)
+        surroundings = (os.getcwd(), tuple(sys.path), variables)  # noqa: PTH109 - it is only compared
         if surroundings != self._surroundings:
             self._surroundings = surroundings
             self.close()

@@ -99,14 +99,14 @@ def test_a_second_thread_is_refused_and_the_first_goes_on():
     class Slow(Controller):
         def decide(self, state):
             entered.set()
-            leave.wait(10)
+            leave.wait(120)
             return Decision("NIL")
 
     game = load_game("zelda")
     controller = Slow(game, 0, None)
     first = threading.Thread(target=controller.decide, args=[game.start()])
     first.start()
-    entered.wait(10)
+    entered.wait(120)
     with pytest.raises(RollscopeError, match="another thread"):
         controller.analyse(game.start())
     leave.set()
@@ -130,7 +130,7 @@ def test_four_threads_on_one_search_all_return(name):
     for thread in threads:
         thread.start()
     for thread in threads:
-        thread.join(30)
+        thread.join(120)
     assert outcomes == [True] * 4
 
 

@@ -32,7 +32,9 @@ def loaded_walk(fault_file):
 
 @pytest.fixture(scope="session")
 def loaded_restless(fault_file):
-    return load_game(f"gym:{MODULE}:Restless-v0")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rollscope.engine.external.host._TRIAL_S", 120)  # after which it would be taken to repeat itself
+        return load_game(f"gym:{MODULE}:Restless-v0")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A folder of students' agents."""
 
+import contextlib
 import html
 import math
 import random
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rollscope.app import cli
-from rollscope.app.experiments import ExperimentResults, failures, prepare, read_request
+from rollscope.app.experiments import ExperimentResults, episodes, failures, prepare, read_request
 from rollscope.app.experiments.episodes import Outcome
 from rollscope.app.experiments.failures import FailureMemory
 from rollscope.app.experiments.leaderboard import LeaderboardRow, ranked
@@ -87,6 +88,15 @@ def test_a_folders_settings_go_to_each_agent_and_a_file_can_name_the_folder(tmp_
 
 
 def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capfd, monkeypatch):
+    @contextlib.contextmanager
+    def opened(entrant, *arguments, opened=episodes.opened):
+        """Only the one that hangs has a short limit, which a busy machine could make any other overrun."""
+        with opened(entrant, *arguments) as controller:
+            if entrant.label == "hangs.py":
+                controller.configure(timeout_s=0.2)
+            yield controller
+
+    monkeypatch.setattr(episodes, "opened", opened)
     monkeypatch.setattr(failures, "SHORT_TIMEOUT_S", 0.05)
     odd = "=Zoë & co.py" if sys.platform == "win32" else "=<b>Zoë & co.py"
     files = {
@@ -98,7 +108,8 @@ def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capf
     }
     write_files(tmp_path / "class", files)
     out, command = tmp_path / "out", ["eval", "--games", corridor(tmp_path), "--repeats", "2", "--iterations", "5"]
-    assert cli.main([*command, "--controllers", f"{tmp_path / 'class'}:timeout_s=1", "random", "--out", str(out)]) == 0
+    command += ["--controllers", f"{tmp_path / 'class'}:timeout_s=120", "random", "--out", str(out)]
+    assert cli.main(command) == 0
     printed = "".join(capfd.readouterr())
     assert "Leaderboard" in printed and "chatter" not in printed
     board = {row["controller"].lstrip("'"): row for row in rows_of(out, "leaderboard.csv")}
@@ -122,7 +133,7 @@ def test_broken_submissions_are_rows_and_each_student_gets_a_page(tmp_path, capf
     assert load_recording(own / "worst-game.rollscope").branch.ticks == 1
 
     write_files(tmp_path / "class", {"late.py": "def ("})
-    assert cli.main([*command, "--controllers", f"{tmp_path / 'class'}:timeout_s=1", "random", "--out", str(out)]) == 0
+    assert cli.main(command) == 0
     assert "Resuming after 12 of 14" in capfd.readouterr().err
 
 

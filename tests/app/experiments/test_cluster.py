@@ -46,6 +46,7 @@ def running_cluster(folder, size, **variables):
     """The pool, and the workers' processes."""
     environment = os.environ | variables | {"DASK_TEMPORARY_DIRECTORY": str(folder), "OMP_NUM_THREADS": "1"}
     with contextlib.ExitStack() as stack:
+        stack.enter_context(pytest.MonkeyPatch.context()).setattr(cluster, "CONNECT_TIMEOUT_S", 120)
 
         def start(*words):
             command = [sys.executable, "-P", "-m", "dask", *words, *LOOPBACK_ONLY]
@@ -93,7 +94,7 @@ def test_a_worker_killed_midway_costs_nothing_and_files_travel_with_the_work(das
         assert rows_of(tmp_path / name) == rows_of(tmp_path / "serial" / name)
         assert {row["crashed"] for row in rows_of(tmp_path / name)} == {"0"}
         assert (tmp_path / name / "journal.jsonl").read_text().count("\n") == results.experiment.size
-    assert workers[0].poll() is not None
+    assert workers[0].wait(120) != 0
     assert len(results.record["sittings"][0]["pool"]["workers"]) == 2
 
 

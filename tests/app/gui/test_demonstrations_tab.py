@@ -4,6 +4,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 from rollscope.app.gui.demonstrations.record_button import record_button_of
+from rollscope.app.gui.jobs import Job
 from rollscope.controllers import make_controller
 from rollscope.engine import load_game
 from rollscope.learners.demonstrations import collect, demonstrations_folder, record_game
@@ -75,7 +76,7 @@ def test_a_damaged_file_is_listed_with_its_problem(workbench, until):
 def test_a_file_from_elsewhere_is_added_once(workbench, until, tmp_path):
     path, tab = record(7, tmp_path), workbench.show_tab("Demonstrations")
     tab.add_file(path)
-    until(lambda: tab.table.entries)
+    until(lambda: tab.table.entries and not any(job.is_running for job in tab.findChildren(Job)))
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(each) for each in (path, record(8, tmp_path))])
     buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

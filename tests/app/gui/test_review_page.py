@@ -4,6 +4,7 @@ from rollscope.app.gui.widgets.export import picture_of
 from rollscope.app.review import Reviewer
 from rollscope.engine import load_game
 from rollscope.engine.recording import Recording
+from support.processes import wait_for
 from support.reviews import dead_end, played
 
 
@@ -38,9 +39,12 @@ def test_a_death_is_reviewed_and_tried_again(play):
 
 
 def test_a_review_stops_when_the_game_changes(play, monkeypatch):
-    reviewers = []
-    finish = Reviewer.finish
-    monkeypatch.setattr(Reviewer, "finish", lambda self: (reviewers.append(self), finish(self)))
+    def finish_only_once_stopped(reviewer):
+        reviewer.give_way = lambda: (reviewers.append(reviewer), wait_for(lambda: reviewer._is_stopped))
+        return finish(reviewer)
+
+    reviewers, finish = [], Reviewer.finish
+    monkeypatch.setattr(Reviewer, "finish", finish_only_once_stopped)
     play.session.open(Recording.of_actions(load_game("boulderdash"), 0, [5] * 1500, "human"), play=False)
     play.until(lambda s: s.history and s.history.branch.ticks > 100)
     play.press("G")

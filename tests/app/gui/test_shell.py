@@ -92,7 +92,7 @@ def test_the_layout_and_the_theme_are_remembered(play, qtbot):
     again.resize(1280, 720)
     again.show()
     again.show_tab("Play")
-    qtbot.waitUntil(lambda: halves(again) == halves(play.workbench), timeout=10_000)
+    qtbot.waitUntil(lambda: halves(again) == halves(play.workbench))
     assert theme.current() is theme.LIGHT
     again.close()
     again.wait_for_shut_down()

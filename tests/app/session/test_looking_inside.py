@@ -24,11 +24,11 @@ def reached(session, number, stage):
         shown = snapshot.search_step
         return shown.iteration and (shown.iteration.number, shown.stage) == (number, stage)
 
-    return session.wait_until(is_there, timeout_s=30).search_step.iteration
+    return session.wait_until(is_there).search_step.iteration
 
 
 def thought(session, tick):
-    return session.wait_until(lambda s: [each.tick for each in s.thinkers] == [tick, tick], timeout_s=30)
+    return session.wait_until(lambda s: [each.tick for each in s.thinkers] == [tick, tick])
 
 
 def test_steps_go_by_stages_and_by_iterations_in_both_directions(session):

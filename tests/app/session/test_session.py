@@ -179,6 +179,7 @@ def test_a_fault_stops_on_the_frame_that_caused_it_and_the_game_survives(session
 
 
 def test_a_controller_that_cannot_play_says_so_and_the_game_goes_on(session):
+    session.set_speed(0.2)  # at top speed the game could end first
     session.load(field(), controller="left")
     session.wait_until(lambda s: s.tick > 0)
     session.switch("fvi")
@@ -188,6 +189,7 @@ def test_a_controller_that_cannot_play_says_so_and_the_game_goes_on(session):
 
 
 def test_a_game_that_does_not_load_leaves_the_present_one_playing(session):
+    session.set_speed(0.2)  # at top speed the game could end first
     session.load(field(), controller="left")
     session.load("zeldaa")
     snapshot = session.wait_until(lambda s: s.problem)
