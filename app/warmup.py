@@ -1,19 +1,24 @@
 """The one-time compile. Compiling holds the GIL, so a window has a child process do it and shows its progress."""
 
 import contextlib
+import hashlib
 import importlib
 import itertools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from ..controllers.registry import BUILT_IN, controller_class
 from ..engine import BUNDLED_GAMES, RollscopeError
 from ..engine.child_process import ChildProcess, Parent
+from ..engine.files import replacing
 from ..engine.kernels import Entry, cache
 from ..engine.loading import game_class
 
 _EXIT_WITHIN_S = 10.0
 _PACKAGE = __name__.partition(".")[0]
+_ROOT = Path(__file__).parents[1]
+_LAYERS = ("engine", "learners", "controllers", "app")
 _SLOWEST = f"{_PACKAGE}.engine.vgdl.rules."  # a third of the work, nearly all in one entry, so it begins first
 _WORTH_SHARING = 20  # entries
 
@@ -35,7 +40,25 @@ def _imported_entries() -> list[Entry[..., Any]]:
 
 
 def missing() -> list[Entry[..., Any]]:
-    return [entry for entry in entries() if not entry.is_cached()]
+    """Finding out imports every controller and learner, so a list of the files is kept for the next start."""
+    listing = _listing_path()
+    with contextlib.suppress(OSError, ValueError):
+        if set(listing.read_text(encoding="utf-8").split()) <= {file.name for file in cache.folder().iterdir()}:
+            return []
+    every = entries()
+    with contextlib.suppress(OSError), replacing(listing) as temporary:
+        listing.parent.mkdir(parents=True, exist_ok=True)
+        temporary.write_text("\n".join(cache.path_for(entry).name for entry in every), encoding="utf-8")
+    return [entry for entry in every if not entry.is_cached()]
+
+
+def _listing_path() -> Path:
+    """It changes with the compiler and with any of our source. A stale list would only put off compiling an entry."""
+    sources = sorted(
+        (str(file), file.lstat().st_mtime_ns) for layer in _LAYERS for file in (_ROOT / layer).rglob("*.py")
+    )
+    key = hashlib.sha256(repr((cache.compiler_settings(), sources)).encode()).hexdigest()[:20]
+    return cache.folder() / f"entries-{key}.txt"
 
 
 def missing_of_imported() -> list[Entry[..., Any]]:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +55,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """A bad argument is reported in the terminal, before any window opens."""
+    """A bad argument is reported in the terminal, before any window opens. With none, the window opens first."""
+    plain = argparse.ArgumentParser()
+    configure(plain)
+    if vars(plain.parse_args([])).items() <= vars(arguments).items():
+        return open_workbench(lambda workbench: _opening(arguments)(workbench))
+    return open_workbench(_opening(arguments))
+
+
+def _opening(arguments: argparse.Namespace) -> Callable[["Workbench"], None]:
+    """Load the game and check the controllers, and give what starts them in the window."""
     is_folder = os.path.isdir(arguments.game) and arguments.game not in available_games()  # noqa: PTH112 - it never raises
     game = load_game(OPENING.game) if is_folder else load_game(arguments.game, arguments.level)
     choices = _choices(arguments, game, is_folder)
@@ -71,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
         if is_folder:
             workbench.opener.open_gallery(Path(arguments.game), then_play=not arguments.paused)
 
-    return open_workbench(opening)
+    return opening
 
 
 def _choices(arguments: argparse.Namespace, game: Game, is_folder: bool) -> list[ControllerChoice]:

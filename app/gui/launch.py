@@ -1,6 +1,7 @@
 """Opening the window, or saying what it needs. Importing this module imports no Qt."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -41,6 +42,7 @@ def open_workbench(opening: Callable[["Workbench"], object]) -> int:
     """Show the window until it is closed. `opening` is called once the kernels are compiled and the tabs are ready."""
     if reason := why_no_window():
         raise RollscopeError(reason)
+    gc.disable()  # starting makes little garbage. `Startup` then has the window's thread collect it
     application = _application()
     from .shell import Workbench
     from .startup import Startup

@@ -29,9 +29,13 @@ def folder() -> Path:
     return Path(os.environ.get("ROLLSCOPE_CACHE") or user_cache_path("rollscope")) / "kernels"
 
 
+def compiler_settings() -> tuple[object, ...]:
+    return sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS
+
+
 @functools.cache
 def path_for(kernel: Any) -> Path:
-    settings = (sys.version, numba.__version__, internals.processor(), internals.CHECKS_BOUNDS, type(kernel).__name__)
+    settings = (*compiler_settings(), type(kernel).__name__)
     key = hashlib.sha256(repr((settings, _TOOLKIT, describe(kernel))).encode()).hexdigest()[:20]
     return folder() / f"{kernel.name}-{key}.bin"
 

@@ -11,7 +11,6 @@ import inspect
 import sys
 import types
 import typing
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,73 +22,85 @@ _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}  # their v
 
 
 def describe(kernel: Any) -> str:
-    return "\n".join(_Walk(with_methods=True).describe(kernel, ()))
+    return "\n".join(_lines(kernel, with_methods=True))
+
+
+def _lines(value: Any, with_methods: bool = False) -> list[str]:
+    walk = _Walk(with_methods)
+    walk.describe(value, ())
+    return walk.lines
 
 
 class _Walk:
-    def __init__(self, with_methods: bool = False) -> None:
+    def __init__(self, with_methods: bool) -> None:
+        self.lines: list[str] = []
         self._with_methods = with_methods
         self._seen: dict[Any, int] = {}
 
-    def describe(self, value: Any, names: tuple[str, ...]) -> Iterator[str]:
+    def describe(self, value: Any, names: tuple[str, ...]) -> None:
         """`names` are those in the code that refers to `value`. Of a module or a class, only they can matter."""
         if isinstance(value, str | int | float):
-            yield repr(value)
+            self.lines.append(repr(value))
         elif source := _source_of(value):
-            yield from self.describe(source, names)
+            self.describe(source, names)
         elif is_struct(value):
-            yield _describe_struct(value)
+            self.lines.append(_describe_struct(value))
             if self._with_methods and value not in self._seen:
                 self._seen[value] = len(self._seen)
-                yield from self.describe(_methods_within(value), ())
+                self.describe(_methods_within(value), ())
         elif isinstance(value, types.FunctionType | types.ModuleType | type):
-            yield from self._describe_once(value, names)
+            self._describe_once(value, names)
         elif isinstance(value, np.ndarray):
-            yield f"{value.dtype} {value.shape} {value.tobytes().hex()}"
+            self.lines.append(f"{value.dtype} {value.shape} {value.tobytes().hex()}")
         elif isinstance(value, frozenset | set):
-            yield repr(sorted(map(repr, value)))
+            self.lines.append(repr(sorted(map(repr, value))))
         elif parts := (value if isinstance(value, tuple | list) else _parts_of_hint(value)):
-            yield f"{type(value).__name__} {len(parts)} {getattr(value, '_fields', '')}"
+            self.lines.append(f"{type(value).__name__} {len(parts)} {getattr(value, '_fields', '')}")
             for part in parts:
-                yield from self.describe(part, names)
+                self.describe(part, names)
         else:
-            yield repr(value)
+            self.lines.append(repr(value))
 
-    def _describe_once(self, value: Any, names: tuple[str, ...]) -> Iterator[str]:
+    def _describe_once(self, value: Any, names: tuple[str, ...]) -> None:
         key = value if isinstance(value, types.FunctionType | enum.EnumType) else (value, names)
         if key in self._seen:
-            yield f"as {self._seen[key]}"
+            self.lines.append(f"as {self._seen[key]}")
             return
         self._seen[key] = len(self._seen)
         module = value.__name__ if isinstance(value, types.ModuleType) else value.__module__
-        yield f"{module} {value.__name__}"
+        self.lines.append(f"{module} {value.__name__}")
         if module.partition(".")[0] in _LIBRARIES:
             return
         if isinstance(value, types.FunctionType):
-            yield from self._describe_function(value)
+            self._describe_function(value)
         elif isinstance(value, enum.EnumType):
-            yield repr(dict(value.__members__))
+            self.lines.append(repr(dict(value.__members__)))
         else:
-            yield from self.describe([(name, vars(value)[name]) for name in names if name in vars(value)], names)
+            self.describe([(name, vars(value)[name]) for name in names if name in vars(value)], names)
 
-    def _describe_function(self, function: types.FunctionType) -> Iterator[str]:
+    def _describe_function(self, function: types.FunctionType) -> None:
         text, names = _describe_code(function.__code__)
-        yield text
+        self.lines.append(text)
         if not is_ours(function):  # its notes count lines from its first
-            yield repr([line and line - function.__code__.co_firstlineno for *_, line in function.__code__.co_lines()])
+            self.lines.append(
+                repr([line and line - function.__code__.co_firstlineno for *_, line in function.__code__.co_lines()])
+            )
         if "lower_builtin" in function.__globals__:  # its module also teaches numba operators, which have no names
-            yield _source_text(function.__module__)
+            self.lines.append(_source_text(function.__module__))
         used = [function.__globals__[name] for name in names if name in function.__globals__]
         captured = [cell.cell_contents for cell in function.__closure__ or ()]
         hints = list(inspect.get_annotations(function, eval_str=True).values())
-        yield from self.describe((used, captured, hints, function.__defaults__), names)
+        self.describe((used, captured, hints, function.__defaults__), names)
 
 
 def _source_of(value: Any) -> Any:
     """The Python function behind a kernel, a function of numba's `njit`, an intrinsic or a property."""
     if isinstance(value, type) or not (callable(value) or isinstance(value, property)):
         return None
-    return next(filter(None, (getattr(value, name, None) for name in _SOURCES)), None)
+    for name in _SOURCES:
+        if source := getattr(value, name, None):
+            return source
+    return None
 
 
 @functools.cache
@@ -98,7 +109,7 @@ def _describe_struct(struct: Any) -> str:
         (name, field.owner, field.offset, field.hint, field.declared_const) for name, field in struct.fields.items()
     ]
     parents = [parent.__name__ for parent in struct.__mro__]
-    return hashlib.sha256(" ".join(_Walk().describe((struct.__module__, parents, fields), ())).encode()).hexdigest()
+    return hashlib.sha256(" ".join(_lines((struct.__module__, parents, fields))).encode()).hexdigest()
 
 
 @functools.cache
@@ -127,5 +138,5 @@ def _describe_code(code: types.CodeType) -> tuple[str, tuple[str, ...]]:
             texts.append(text)
             names += inner_names
         else:
-            texts += _Walk().describe(constant, ())
+            texts += _lines(constant)
     return " ".join(texts), tuple(dict.fromkeys(names))

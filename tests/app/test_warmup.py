@@ -53,3 +53,25 @@ def test_spare_cores_get_a_process_each_and_one_that_dies_loses_nothing(fresh, m
     monkeypatch.setattr(warmup, "ChildProcess", start)
     assert list(warmup.compile_on_spare_cores(fresh)) == [0, 0.5, 1]
     assert len(started) == children and [entry(1) for entry in fresh] == [2, 3]
+
+
+def test_a_later_start_imports_nothing_to_find_that_all_is_compiled_but_notices_a_lost_file(fresh, monkeypatch):
+    monkeypatch.setattr(warmup, "entries", lambda: fresh)
+    assert warmup.missing() == fresh == warmup.missing()
+    for entry in fresh:
+        cache.path_for(entry).touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(warmup, "entries", None)
+        assert warmup.missing() == []
+    cache.path_for(fresh[1]).unlink()
+    assert warmup.missing() == fresh[1:]
+
+
+def test_the_list_of_files_is_made_again_when_the_source_changes(fresh, monkeypatch, tmp_path):
+    monkeypatch.setattr(warmup, "_ROOT", tmp_path)
+    monkeypatch.setattr(warmup, "entries", list)
+    assert warmup.missing() == []
+    monkeypatch.setattr(warmup, "entries", lambda: fresh)
+    (tmp_path / "engine").mkdir()
+    (tmp_path / "engine" / "new.py").touch()
+    assert warmup.missing() == fresh
