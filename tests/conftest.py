@@ -1,3 +1,4 @@
+import compileall
 import gc
 import os
 import signal
@@ -22,6 +23,12 @@ settings.load_profile("seeded")
 # One worker runs these, which take about half of the time, and another runs the rest. So each runs its tests in the same
 # order every time, and no window takes the keyboard's focus from another.
 FIRST_HALF = [Path(__file__).parent / "app" / name for name in ("experiments", "gui", "session", "training")]
+
+
+def pytest_configure():
+    """Under PYTHONDONTWRITEBYTECODE, which containers often set, each child process would spend a second on this."""
+    for folder in ("app", "controllers", "engine", "learners"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=2)
 
 
 @pytest.hookimpl(tryfirst=True)
