@@ -8,9 +8,10 @@ from pathlib import Path
 from ..engine.files import read_text
 
 FOLDER = Path(__file__).parents[1] / "docs"
-FIRST_PAGE, GLOSSARY = FOLDER / "workbench.md", FOLDER / "glossary.md"
+FIRST_PAGE, GLOSSARY = FOLDER / "start.md", FOLDER / "glossary.md"
 README = FOLDER.parent / "README.md"
 _LIMIT_BYTES = 2_000_000
+_PAGE_LINK = re.compile(r"\]\(docs/([\w-]+\.md)\)")
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,15 @@ class ManualPage:
         return heading[1].replace("`", "") if heading else self.path.stem
 
 
+def manual_sections() -> dict[str, list[ManualPage]]:
+    """The pages by what a reader wants to do, as the README's table of them has it."""
+    table = ManualPage.read(README).text.partition("\n## Manual\n")[2]
+    links = {line.split("|")[1].strip(): _PAGE_LINK.findall(line) for line in table.splitlines() if line[:1] == "|"}
+    return {aim: [ManualPage.read(FOLDER / name) for name in names] for aim, names in links.items() if names}
+
+
 def manual_pages() -> list[ManualPage]:
-    """The page on the window and the glossary, and then the rest by title."""
-    pages = [ManualPage.read(path) for path in FOLDER.glob("*.md")]
-    order = {FIRST_PAGE: 0, GLOSSARY: 1}
-    return sorted(pages, key=lambda page: (order.get(page.path, 2), page.title.lower().removeprefix("the ")))
+    return [page for pages in manual_sections().values() for page in pages]
 
 
 def anchor_of(heading: str) -> str:

@@ -2,21 +2,46 @@
 
 import argparse
 import importlib
+import re
+import shlex
 from unittest.mock import Mock
 
 import pytest
 
 from rollscope.app.cli import COMMANDS, main
+from rollscope.controllers import make_controller
+from rollscope.engine import load_game
+from support.examples import DOCS, example
+
+
+def parse(name, *words):
+    importlib.import_module(f"rollscope.app.commands.{name}").configure(parser := argparse.ArgumentParser())
+    parser.parse_args(words)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_accepts_the_example_in_its_help(name, capsys):
-    example = COMMANDS[name][1]
+    typed = COMMANDS[name][1]
     with pytest.raises(SystemExit, match="0"):
         main([name, "--help"])
-    assert example in capsys.readouterr().out
-    importlib.import_module(f"rollscope.app.commands.{name}").configure(parser := argparse.ArgumentParser())
-    parser.parse_args(example.split())
+    assert typed in capsys.readouterr().out
+    parse(name, *typed.split())
+
+
+def test_every_command_in_the_manual_is_accepted():
+    pages = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md")).replace("\\\n", "")
+    typed = re.findall(r"^(?:\$ | {4})?rollscope (\w.*)", pages, re.MULTILINE)
+    typed += re.findall(r"`rollscope (\w[^`]*)`", (DOCS.parent / "README.md").read_text("utf-8"))
+    assert len(typed) > 50
+    for command in typed:
+        parse(*shlex.split(command, comments=True))
+
+
+def test_the_first_pages_compiled_agent_walks_to_the_far_side_of_an_empty_room(tmp_path):
+    game = load_game("zelda").with_level("wwwwwwwwww\nwA.......w\nwwwwwwwwww\nwk.Dwwwwww\nwwwwwwwwww")
+    agent = make_controller(example("roamer.py", tmp_path, "start.md"), game, iterations=500)
+    assert agent.decide(game.start()).action == "RIGHT"
+    agent.close()
 
 
 def test_a_narrow_terminal_lists_each_name_whole(capsys, monkeypatch):

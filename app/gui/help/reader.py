@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut, QTextCursor
-from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from ....engine import RollscopeError
-from ...manual import ManualPage, manual_pages
+from ...manual import ManualPage, manual_sections
 from .. import theme
 from ..placement import room_for
 from ..widgets.banner import Banner
@@ -23,13 +23,16 @@ _SCROLL_BAR_PX = 14
 class ManualReader(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self.pages = manual_pages()
         self.page: ManualPage | None = None
         self._visited: list[tuple[ManualPage, int]] = []  # each with how far down it was read
         self.contents, self.text, self.banner = QListWidget(), QTextBrowser(openLinks=False), Banner()
-        self.contents.addItems([page.title for page in self.pages])
+        self._rows: list[list[ManualPage]] = []  # what each row of the contents stands for: a section, or one page
+        for aim, pages in manual_sections().items():
+            QListWidgetItem(aim, self.contents).setFlags(Qt.ItemFlag.NoItemFlags)
+            self.contents.addItems([f"    {page.title}" for page in pages])
+            self._rows += [pages, *([page] for page in pages)]
         self.contents.setAccessibleName("Pages")
-        self.contents.setSpacing(3)
+        self.contents.setSpacing(2)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.back = IconButton("back", "Back to where you were", self.go_back)
@@ -87,8 +90,7 @@ class ManualReader(QWidget):
         self.text.verticalScrollBar().setValue(scrolled_px)
         self.back.setEnabled(bool(self._visited))
         with QSignalBlocker(self.contents):
-            paths = [each.path for each in self.pages]
-            self.contents.setCurrentRow(paths.index(page.path) if page.path in paths else -1)
+            self.contents.setCurrentRow(max((n for n, pages in enumerate(self._rows) if page in pages), default=-1))
 
     def _set_again(self) -> None:
         self._side.setFixedWidth(theme.zoomed(260))
@@ -96,17 +98,17 @@ class ManualReader(QWidget):
             self._show(self.page, self.text.verticalScrollBar().value())
 
     def _page_chosen(self, index: int) -> None:
-        self.open_page(self.pages[index].path)
+        self.open_page(self._rows[index][0].path)
         self._find_next()
 
     def _filter(self, words: str) -> None:
         """List only the pages that have these words, and show the first place where they stand."""
-        having = [index for index, page in enumerate(self.pages) if words.lower() in page.text.lower()]
-        for index in range(len(self.pages)):
+        having = [n for n, pages in enumerate(self._rows) if any(words.lower() in page.text.lower() for page in pages)]
+        for index in range(len(self._rows)):
             self.contents.setRowHidden(index, index not in having)
         self.banner.dismiss() if having else self.banner.report("No page has these words.", "info")
         if having and self.contents.currentRow() not in having:
-            self.contents.setCurrentRow(having[0])
+            self.contents.setCurrentRow(having[1])  # the first is its section's heading
         elif words:
             self.text.moveCursor(QTextCursor.MoveOperation.Start)
             self._find_next()

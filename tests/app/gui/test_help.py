@@ -31,7 +31,8 @@ def test_the_manual_follows_links_shows_pictures_and_is_searched(qtbot):
     qtbot.addWidget(parent := QWidget())
     reader = ManualReader(parent)
     reader.show()
-    assert {page.path for page in reader.pages} == set(manual.FOLDER.glob("*.md"))
+    assert sorted(page.path for page in manual.manual_pages()) == sorted(manual.FOLDER.glob("*.md"))
+    assert [reader.contents.item(row).text().strip() for row in range(2)] == ["Begin", "Start here"]
     reader.open_page(manual.FOLDER / "editor.md")
     picture = reader.text.document().resource(QTextDocument.ResourceType.ImageResource, QUrl("images/editor.png"))
     assert 300 < picture.width() < reader.text.width()
@@ -40,7 +41,7 @@ def test_the_manual_follows_links_shows_pictures_and_is_searched(qtbot):
     reader.follow_link(QUrl("../absent.md"))
     assert "not installed" in reader.banner.text
     reader.go_back()
-    assert reader.page.title == "The Editor tab"
+    assert reader.page.title == reader.contents.currentItem().text().strip() == "The Editor tab"
     reader.search.setText("KILLIFFROMABOVE")
     assert reader.text.textCursor().selectedText() == "killIfFromAbove"
 
