@@ -152,7 +152,13 @@ class Workbench(QMainWindow):
         return splitter
 
     def add_action(self, menu: str, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
-        """Add to a menu. A shortcut here needs Ctrl or a function key; single keys belong in `Tab.hotkeys`."""
+        """Add to a menu, or to a submenu such as "File > Export", which is made when it is first named.
+
+        A shortcut here needs Ctrl or a function key; single keys belong in `Tab.hotkeys`.
+        """
+        if menu not in self.menus:
+            parent, _, title = menu.rpartition(" > ")
+            self.menus[menu] = self.menus[parent].addMenu(title)
         action = self.menus[menu].addAction(text)
         action.setShortcut(shortcut)
         action.triggered.connect(lambda: act())

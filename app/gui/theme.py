@@ -246,6 +246,6 @@ def _palette(theme: Theme) -> QPalette:
     ):
         for each in roles:
             palette.setColor(each, QColor(color))
-    for each in (role.WindowText, role.Text, role.ButtonText):
+    for each in (role.WindowText, role.Text, role.ButtonText, role.PlaceholderText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, blend(theme.muted, theme.card, 0.25))
     return palette

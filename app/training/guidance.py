@@ -16,6 +16,8 @@ def next_step(live: LiveGame, worker: TrainingWorker | None) -> str:
     run = worker.snapshot
     if worker.wanted is RunPhase.ENDED:
         return "This run has ended. Start another, or resume one from Runs."
+    if worker.wanted is RunPhase.PAUSED:
+        return "Training is paused and saved. Press Resume to go on."
     if run.policy is None:
         return "The run is starting…"
     if not worker.learner.takes_demonstrations:

@@ -1,6 +1,6 @@
 """Driving the Play tab as a person does: keys go to the native window, which passes them to whatever has the focus."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
 
 from rollscope.app.session import Phase
@@ -8,6 +8,7 @@ from rollscope.app.session import Phase
 from .sessions import hurry
 
 LONG_MS = 120_000
+SMALLEST = QRect(4, 40, 1272, 628)  # 1280x720, which is also 1920x1080 at 150%, less a task bar and a frame
 
 
 class Driver:

@@ -6,11 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
+from ....controllers import HUMAN
 from ....engine import RollscopeError
 from ....learners.demonstrations import (
     SUFFIX,
@@ -25,18 +27,20 @@ from ..key_layouts import key_name
 from ..shell import Workbench
 from ..tabs import Tab
 from ..widgets import dialogs
-from ..widgets.basics import STRETCH, Button, ShortLabel, column, divider, fit_columns, row
+from ..widgets.basics import STRETCH, Button, ShortLabel, boxed, column, divider, fit_columns, make_primary, row
 from ..widgets.export import Tables
 from ..widgets.panel import Page, Panel
 from .preview import Preview
 from .record_button import record_button_of
 from .table import GAME, RECORDED, SORT_ROLE, DemonstrationTable
 
+if TYPE_CHECKING:
+    from ..train.tab import TrainTab
+
 _RELIST_S = 1.0
 _EMPTY = (
-    "There are no demonstrations yet.\n\n"
-    "Take over in the Train tab, or turn on Record in the Play tab and play.\n"
-    "Record also keeps the planner's and the scripted player's games, under their own names."
+    "A demonstration is play that DQN learns from. There are none yet.\n\n"
+    "Press Record a game, and play. Your moves in the Train tab are kept here too."
 )
 
 
@@ -79,6 +83,8 @@ class DemonstrationsTab(Tab):
         )
         self.undo = Button("Undo delete", self._undo, f"Bring back what was deleted last ({key_name('Ctrl+Z')}).")
         self.open = Button("Open in Play", self._open_in_play, "Rewind it there, branch from it, or export a video.")
+        self.record = Button("Record a game", self._record, "Play the Play tab's game yourself, with Record on.")
+        self.train = Button("Train on these", self._train, "Set up DQN on the selected one's game, in the Train tab.")
         self.summary = ShortLabel(role="muted")
         self._page = Page(self.view, "Reading…")
         self._deleted: list[list[Path]] = []
@@ -122,7 +128,7 @@ class DemonstrationsTab(Tab):
             Job(self, self.library.entries, lambda entries: self._listed(entries, edits), self._listing_failed)
 
     def entered(self) -> None:
-        (self.view if self.table.entries else self.preview.view).setFocus()
+        (self.view if self.table.entries else self).setFocus()
         self._relist_soon()
 
     def left(self) -> None:
@@ -147,7 +153,10 @@ class DemonstrationsTab(Tab):
     def _lay_out(self) -> None:
         add = Button("Add a file…", self._ask_for_file, "Copy in a demonstration that someone else recorded.")
         folder = Button("Show the folder", self._show_folder, str(self.library.folder))
-        bar = row(self.include, self.exclude, divider(), self.delete, self.undo, divider(), self.open, spacing=8)
+        self._of_selection = boxed(
+            row(self.train, divider(), self.include, self.exclude, self.delete, divider(), self.open, spacing=8)
+        )
+        bar = row(self.record, self._of_selection, self.undo, spacing=8)
         bar.addLayout(row(STRETCH, add, folder, spacing=8))
         panel = Panel("Demonstrations", self._page)
         panel.add_control(self.summary)
@@ -188,6 +197,11 @@ class DemonstrationsTab(Tab):
         self.exclude.setEnabled(any(entry.included for entry in readable))
         self.delete.setEnabled(bool(selected))
         self.undo.setEnabled(bool(self._deleted))
+        self.undo.setVisible(bool(self._deleted or self.table.entries))
+        self.train.setEnabled(bool(readable))
+        make_primary(self.train if readable else self.record, self.record, self.train)
+        for part in (self._of_selection, self.preview):
+            part.setVisible(bool(self.table.entries))
         self.open.setEnabled(len(selected) == len(readable) == 1)
         self.preview.show_entry(selected[0] if selected else None)
 
@@ -214,6 +228,20 @@ class DemonstrationsTab(Tab):
             self.library.restore(self._deleted[-1].pop())
         del self._deleted[-1:]
         self._show_selection()
+
+    def _record(self) -> None:
+        """It carries on from the position that the Play tab shows, or starts afresh if that game is over."""
+        session = self.workbench.session
+        self.workbench.show_tab("Play")
+        record_button_of(self.workbench).setChecked(True)
+        if (state := session.snapshot.state) is not None and state.status != "running":
+            session.restart()
+        session.switch(HUMAN)
+        session.play()
+
+    def _train(self) -> None:
+        if found := next((entry.demonstration for entry in self.view.selected() if entry.demonstration), None):
+            cast("TrainTab", self.workbench.show_tab("Train")).offer_game(found.source.name)
 
     def _open_in_play(self) -> None:
         if self.open.isEnabled() and (found := self.view.selected()[0].demonstration):

@@ -39,7 +39,7 @@ class Debugger(QWidget):
         self.sprite_id: int | None = None
         self._session = session
         self._snapshot = Snapshot()
-        self._toggle = IconButton("play", "Play", session.toggle, "primary")
+        self._toggle = IconButton("play", "Play", session.toggle)
         self.status, self._ending = ShortLabel("", "muted"), Label("", "caption", wrap=True)
         self.game_card.footer.insertWidget(0, self._ending)
         self.rules_title, self.facts_title = ShortLabel("", "title"), ShortLabel("", "title")

@@ -4,17 +4,19 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from ....controllers import HUMAN, RUNS_CODE, available_controllers
 from ....engine import RollscopeError, available_games
+from ....engine.loading import BUNDLED_GAMES
 from ...experiments import ControllerChoice, Request, parse_choice
 from ...experiments.pools import MAX_JOBS
 from ...experiments.request import BUDGETS, Conditions
 from ...level_lists import ALL_LEVELS
 from ..widgets.basics import STRETCH, Button, IconButton, Label, boxed, column, confirm, row, tooltip
 from ..widgets.dialogs import ask_folder, ask_open
+from ..widgets.fold import Fold
 from ..widgets.settings_form import SettingsForm
 
 FIRST_REQUEST = Request(
@@ -23,7 +25,9 @@ FIRST_REQUEST = Request(
     (ALL_LEVELS,),
     conditions=Conditions(repeats=2, iterations=100),
 )
-SETTINGS_HINT = "Double-click for settings, as in mcts:depth=5,10,20"
+SETTINGS_HINT = "Double-click a controller to give it settings: mcts:depth=5,10"
+_TICK_AND_BAR_PX = 52
+_ORDER = ("repeats", "seed", "iterations", "sim_ticks", "budget_ms", "disqualify")
 
 
 class CheckList(QListWidget):
@@ -48,13 +52,15 @@ class CheckList(QListWidget):
         self.clear()
         for line in (lines := list(lines)):
             self.add(line)
-        for line in self._offered:
-            if line not in lines:
-                self.add(line).setCheckState(Qt.CheckState.Unchecked)
+        for item in [self.add(line) for line in self._offered if line not in lines]:
+            item.setCheckState(Qt.CheckState.Unchecked)
         self.scrollToTop()
 
     def add(self, line: str) -> QListWidgetItem:
-        item = QListWidgetItem(line, self)
+        """A ticked line, below the last that is ticked, so that all of those are seen together."""
+        item = QListWidgetItem(line)
+        ticked = (index for index in range(self.count()) if self.item(index).checkState() == Qt.CheckState.Checked)
+        self.insertItem(max(ticked, default=-1) + 1, item)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         item.setCheckState(Qt.CheckState.Checked)
         item.setToolTip(tooltip(self._offered.get(line, line)))
@@ -63,6 +69,8 @@ class CheckList(QListWidget):
 
 
 class ExperimentForm(QWidget):
+    class_added = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         offered = {name: listing.summary for name, listing in available_controllers().items() if name != HUMAN}
@@ -70,7 +78,7 @@ class ExperimentForm(QWidget):
         self.controllers = CheckList("Controllers", offered)
         self.levels = QLineEdit(placeholderText="0 1 2, or all")
         self.gvgai = QLineEdit(placeholderText="none: bundled games")
-        self.conditions = SettingsForm(Conditions(), columns=2)
+        self.conditions = SettingsForm(Conditions(), first=_ORDER, columns=2)
         self.conditions.edited.connect(self._keep_one_budget)
         self.jobs = QSpinBox(maximum=MAX_JOBS)
         self.jobs.setSpecialValueText("one for each core")
@@ -82,9 +90,14 @@ class ExperimentForm(QWidget):
         folder = Button(
             "Folder…", self._add_folder, f"Add every agent in a folder, such as a class's. {RUNS_CODE}", "small"
         )
+        self.games.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, BUNDLED_GAMES)) + _TICK_AND_BAR_PX)
         lists = row((games, 2), (_titled("Controllers", self.controllers, agent, folder), 3), spacing=8)
+        self.levels.setToolTip(tooltip("Numbers, paths of level files, or all."))
+        self.levels.setAccessibleName("Levels")
+        levels = row(Label("Levels"), self.levels, spacing=12)
+        self.places = Fold("Folders and machines", boxed(self._places()))
         hint = Label(SETTINGS_HINT, "caption", wrap=True)
-        self.setLayout(column((lists, 1), hint, self.conditions, self._places(), spacing=8))
+        self.setLayout(column((lists, 1), hint, levels, self.conditions, self.places, spacing=8))
         self.set_request(FIRST_REQUEST)
 
     def request(self) -> Request:
@@ -105,6 +118,8 @@ class ExperimentForm(QWidget):
         self.controllers.set_ticked(map(str, request.controllers))
         self.levels.setText(" ".join(level if level.isalnum() else f'"{level}"' for level in request.levels))
         self.gvgai.setText(request.gvgai or "")
+        if request.gvgai:  # it changes which games are played, so it must not be out of sight
+            self.places.set_open(True)
         self.conditions.set_settings(request.conditions)
 
     def chosen_folder(self) -> Path | None:
@@ -114,8 +129,8 @@ class ExperimentForm(QWidget):
     def _places(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
+        grid.setContentsMargins(0, 0, 0, 0)
         fields = (
-            ("Levels", self.levels, "Numbers, paths of level files, or all."),
             ("GVGAI folder", self.gvgai, "Look the games' names up in this folder, to play the official ones."),
             ("Results folder", self.folder, "Left empty, each experiment gets its own folder in your data folder."),
             ("Jobs", self.jobs, "Processes on this machine. With a time budget, use no more than it has cores."),
@@ -154,6 +169,7 @@ class ExperimentForm(QWidget):
         path = ask_folder(self, "Add a folder of agents")
         if path and confirm(self, "Add a folder of agents", RUNS_CODE, "Add"):
             self.controllers.add(str(path))
+            self.class_added.emit()
 
 
 def _titled(title: str, lines: CheckList, *buttons: Button) -> QWidget:

@@ -30,6 +30,10 @@ from .tables import ResultsView
 TOML_FILES = "Experiments (*.toml)"
 PREFERENCE = "experiment"
 FILE_CHECK_MS = 1000
+_UNEVEN_BUDGET = (
+    "An agent may ignore Iterations. To rank a class fairly, set Sim ticks, such as 900: each agent then gets that "
+    "many forward-model calls a move, and loses a game in which it takes more."
+)
 
 
 class ExperimentsTab(Tab):
@@ -47,6 +51,7 @@ class ExperimentsTab(Tab):
 
         self.form, self.view, self.banner = ExperimentForm(), ResultsView(), Banner()
         self.view.chosen.connect(self._replay)
+        self.form.class_added.connect(self._advise_on_budget)
         self.run_button = Button(
             "Run", self.start, "Play the experiment, or go on from where it was stopped.", "primary"
         )
@@ -149,6 +154,10 @@ class ExperimentsTab(Tab):
     def has_shut_down(self) -> bool:
         return self.run is None or not self.run.is_running
 
+    def _advise_on_budget(self) -> None:
+        if self.form.conditions.settings.iterations is not None:
+            self.banner.report(_UNEVEN_BUDGET, "info")
+
     def _report_faults(self, results: ExperimentResults, report: ExperimentReport) -> None:
         """A class's crashes are on its leaderboard."""
         experiment = results.experiment
@@ -177,11 +186,11 @@ class ExperimentsTab(Tab):
 
     def _lay_out(self) -> None:
         running = (self.run_button, self.stop_button, self.bar, (self.status, 1))
-        top = row(*running, *self._file_buttons, divider(), self._reveal, margin=(8, 6, 8, 6))
+        top = row(*running, *self._file_buttons, divider(), self._reveal)
         form = Card(column(scrolling(self.form), margin=9))
         form.setMinimumWidth(self.form.minimumSizeHint().width() + 36)
         halves = self.workbench.splitter("experiments", Qt.Orientation.Horizontal, (form, 3), (self.view, 7))
-        self.setLayout(column(Card(top), self.banner, self.files_banner, (halves, 1), spacing=8))
+        self.setLayout(column(top, self.banner, self.files_banner, (halves, 1), spacing=8))
 
     def _set_running(self, running: bool) -> None:
         for widget in (self.form, self.run_button, *self._file_buttons):

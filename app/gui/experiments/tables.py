@@ -12,11 +12,15 @@ from ..widgets.panel import Page, Panel
 from .charts import ChartView
 from .models import EpisodeModel, GridModel, SortableModel, TextModel
 
-NOTHING_YET = "Choose games and controllers, then press Run. The table fills as the games end."
+NOTHING_YET = (
+    "Tick games and controllers, then press Run. The results appear here as the games end.\n\n"
+    "To rank a class, press Folder… and choose the folder with their agents."
+)
+NO_EPISODE = "Each game is listed here as it ends, with its replay."
 GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
 ONE_PLAYER_ONLY = ("Formula 1", "Overall", "By game")
 ROWS_MEASURED = 50  # to find a column's width
-WIDEST_COLUMN = 320
+WIDEST_COLUMN, NARROWEST_ERROR = 320, 160
 NEEDS = {  # the tables beside the grid, with why each may be missing
     "Leaderboard": "",
     "Cross table": "",
@@ -53,6 +57,8 @@ class NotedTable(QWidget):
         """Give each column what it needs, and an equal share of the width that is left."""
         header = self.view.horizontalHeader()
         needed = [self._width_for(column) for column in range(self.model.columnCount())]
+        if needed and (room := self.view.viewport().width() - sum(needed[:-1])) >= NARROWEST_ERROR:
+            needed[-1] = min(needed[-1], room)  # its tooltip has the rest
         spare = max(0, self.view.viewport().width() - sum(needed)) // max(1, len(needed))
         for index, width in enumerate(needed):
             header.resizeSection(index, width + spare)
@@ -117,14 +123,15 @@ class ResultsView(QSplitter):
         for title, content in (first | self.charts | self.others).items():
             self._summaries.add_page(title, self._pages[content])
         self._offer_pages(players=1)
-        self._episode_page = Page(self.episodes, "Each game is listed here, with its replay.")
+        self._episode_page = Page(self.episodes)
         self._listing = Panel("Episodes", self._episode_page)
         self._show_all = Button("Show all", self._clear_filter, role="small")
         self._show_all.hide()
         self._listing.add_control(self._show_all)
         self.addWidget(self._summaries)
         self.addWidget(self._listing)
-        self.setSizes([550, 450])
+        self.setSizes([6200, 3800])
+        self._listing.hide()
 
     def show_report(self, results: ExperimentResults, report: ExperimentReport) -> None:
         if results is not self._results:
@@ -136,7 +143,8 @@ class ResultsView(QSplitter):
                 self._summaries.show_page(self._pages[self.leaderboard])
         self._grid_model.show_summary(report.summary)
         self._pages[self.grid].set_reason("")
-        self._episode_page.set_reason("")
+        self._episode_page.set_reason("" if any(cell.episodes for cell in report.summary.totals) else NO_EPISODE)
+        self._listing.show()
         lines = 3 if any(cell.crashes or cell.overruns for cell in report.summary.totals) else 2
         self.grid.view.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().lineSpacing() + 12)
         self.grid.fit()

@@ -23,7 +23,7 @@ class HelpMenu(QObject):
         self.reader: ManualReader | None = None
         self.tour = Tour(workbench, stops)
         self.offer = Button(
-            "Tour", self.start_tour, "New here? Take a minute's look at each part of the window.", "primary"
+            "Tour", self.start_tour, "New here? Take a minute's look at each part of the window.", "offer"
         )
         workbench.add_to_header(self.offer)
         self.offer.setVisible(not workbench.preferences.get(_TOURED, False))

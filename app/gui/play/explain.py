@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....controllers import HUMAN
-from ....engine import State
+from ....engine import Game, State
 from ...session import Phase, Session, Snapshot
 from .. import theme
 from ..key_layouts import key_name
 from ..preferences import Preferences
-from ..widgets.basics import STRETCH, Button, IconButton, Label, row, tooltip
+from ..widgets.basics import STRETCH, Button, IconButton, Label, boxed, row, tooltip
 from ..widgets.overlays import COSTLY, HELP, USUAL, Layer, has_layer
 from ..widgets.search_panel import label_of
 from ..widgets.trees import Moves, spell
@@ -33,13 +33,14 @@ class ExplainBar(QWidget):
         self._line: Moves = ()
         self._depth = 0
         self._lent: set[Layer] = set()
+        self._offered = frozenset(Layer)
         self.switches = {layer: self._switch(layer) for layer in Layer}
         self.back = IconButton("back", "One imagined move back ([)", lambda: self.walk(-1), "flat")
         self.forward = IconButton("forward", "Imagine the next expected move (])", lambda: self.walk(1), "flat")
         self.longer = Button("Think longer", self.think_longer, "Search this position for longer (T)", "small")
         theme.follow(self, lambda: self.longer.setMinimumWidth(theme.zoomed(88)))  # it keeps its width as "Stop"
-        walking = row(self.back, Label("Walk the line", "caption"), self.forward, spacing=1)
-        self.setLayout(row(*self.switches.values(), STRETCH, walking, self.longer, spacing=10))
+        self._walking = boxed(row(self.back, Label("Walk the line", "caption"), self.forward, spacing=1))
+        self.setLayout(row(*self.switches.values(), STRETCH, self._walking, self.longer, spacing=10))
         session.set_explain(bool(self.layers() & COSTLY))
 
     @property
@@ -48,16 +49,29 @@ class ExplainBar(QWidget):
         return self._line[: self._depth]
 
     def layers(self) -> frozenset[Layer]:
-        return frozenset(layer for layer, switch in self.switches.items() if switch.isChecked())
+        return frozenset(layer for layer in self._offered if self.switches[layer].isChecked())
+
+    def offer_layers(self, game: Game) -> None:
+        """A game in another process is never simulated, and has no avatar to draw arrows around."""
+        self._offered = frozenset({Layer.SALIENCY} if game.is_external else Layer)
+        for layer, switch in self.switches.items():
+            switch.setVisible(layer in self._offered)
+        for control in (self._walking, self.longer):
+            control.setVisible(not game.is_external)
+        self._session.set_explain(bool(self.layers() & COSTLY))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.phase is not Phase.PAUSED or _place(snapshot) != _place(self._snapshot):
+        if (
+            snapshot.phase is not Phase.PAUSED
+            or snapshot.is_search_secret
+            or _place(snapshot) != _place(self._snapshot)
+        ):
             self.imagined, self._line, self._depth = None, (), 0
         self._snapshot = snapshot
         self.back.setEnabled(self._depth > 0)
         self.forward.setEnabled(self._depth < len(self._line or self._expected()))
         is_running = snapshot.state is not None and snapshot.state.status == "running"
-        self.longer.setEnabled(is_running and snapshot.controller != HUMAN)
+        self.longer.setEnabled(is_running and snapshot.controller != HUMAN and not snapshot.is_search_secret)
         self.longer.setText("Stop" if self._is_thinking_longer() else "Think longer")
 
     def tag(self) -> str:

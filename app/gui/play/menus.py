@@ -57,8 +57,12 @@ class PlayParts(Protocol):
 
 
 def commands(tab: PlayParts) -> list[Command]:
+    return [command for group in _commands_by_menu(tab).values() for command in group]
+
+
+def _commands_by_menu(tab: PlayParts) -> dict[str, list[Command]]:
     session, explain, speed = tab.workbench.session, tab.explain, tab.toolbar.speed
-    return [
+    playing = [
         Command("Play or pause", "P", (Key.Key_P, Key.Key_Space), session.toggle),
         Command("Play one tick", "N", (Key.Key_N,), session.step),
         Command("Restart", "R", (Key.Key_R,), session.restart),
@@ -68,6 +72,8 @@ def commands(tab: PlayParts) -> list[Command]:
         ),
         Command("Faster", "+", (Key.Key_Plus, Key.Key_Equal), lambda: speed.change(1)),
         Command("Slower", "-", (Key.Key_Minus,), lambda: speed.change(-1)),
+    ]
+    rewinding = [
         Command("One tick back", ",", (Key.Key_Comma, Key.Key_Left), lambda: session.seek_by(-1)),
         Command("One tick forward", ".", (Key.Key_Period, Key.Key_Right), lambda: session.seek_by(1)),
         Command("Previous mark", "Page Up", (Key.Key_PageUp,), lambda: session.seek_mark(False)),
@@ -77,15 +83,21 @@ def commands(tab: PlayParts) -> list[Command]:
         Command("Replay what was recorded", "V", (Key.Key_V,), tab.timeline.replay_or_pause),
         Command("Play on from here", "Enter", (Key.Key_Return, Key.Key_Enter), session.play),
         Command("Next branch", "B", (Key.Key_B,), tab.timeline.next_branch),
+    ]
+    reviewing = [
         Command("Review the game", "G", (Key.Key_G,), tab.review.start),
         Command("Next mistake", "M", (Key.Key_M,), tab.review.go_to_mistake),
         Command("Previous mistake", "J", (Key.Key_J,), lambda: tab.review.go_to_mistake(forward=False)),
         Command("Try again from here", "Y", (Key.Key_Y,), tab.review.try_again),
+    ]
+    explaining = [
         Command("Imagine the next expected move", "]", (Key.Key_BracketRight,), lambda: explain.walk(1)),
         Command("One imagined move back", "[", (Key.Key_BracketLeft,), lambda: explain.walk(-1)),
         Command("Return to the real game", "Esc", (Key.Key_Escape,), explain.escape),
         Command("Think longer", "T", (Key.Key_T,), explain.think_longer),
         Command("Second opinion", "O", (Key.Key_O,), tab.ask_opinions),
+    ]
+    stepping = [
         Command("Run one iteration of the search", "I", (Key.Key_I,), lambda: session.step_search(1)),
         Command("One iteration back", "U", (Key.Key_U,), lambda: session.step_search(-1)),
         Command("Run one phase of an iteration", "L", (Key.Key_L,), lambda: session.step_search(stages=1)),
@@ -93,6 +105,13 @@ def commands(tab: PlayParts) -> list[Command]:
         Command("Run 10 iterations", "E", (Key.Key_E,), lambda: session.step_search(10)),
         Command("Run 100 iterations", "C", (Key.Key_C,), lambda: session.step_search(100)),
     ]
+    return {
+        "Game": playing,
+        "Game > Timeline": rewinding,
+        "Game > Review": reviewing,
+        "Game > Explain the move": explaining,
+        "Game > Step through the search": stepping,
+    }
 
 
 def hotkeys(tab: PlayParts) -> dict[Qt.Key, Callable[[], object]]:
@@ -120,23 +139,21 @@ def fill_menus(tab: PlayParts) -> dict[QAction, str]:
     workbench.menus["File"].addMenu(RecentMenu(workbench, files.ask_recent))
     add("File", "Save the recording…", files.ask_save_recording, "Ctrl+S")
     add("File", "Open a GVGAI action file…", files.ask_actions)
-    add("File", "Save a GVGAI action file…", files.ask_save_actions)
-    workbench.menus["File"].addSeparator()
-    add("File", "Export a GIF…", lambda: files.ask_save_video(".gif"))
-    add("File", "Export an MP4…", lambda: files.ask_save_video(".mp4"))
-    add("File", "Export the moves as CSV…", files.ask_save_moves)
+    add("File > Export", "A GIF…", lambda: files.ask_save_video(".gif"))
+    add("File > Export", "An MP4…", lambda: files.ask_save_video(".mp4"))
+    add("File > Export", "The moves as CSV…", files.ask_save_moves)
+    add("File > Export", "A GVGAI action file…", files.ask_save_actions)
     for name, widget in (("game", tab.game_card), ("timeline", tab.timeline), ("window", workbench)):
-        add("File", f"Export the {name} as PNG…", lambda name=name, widget=widget: export_picture(widget, name))
+        add("File > Export", f"The {name} as PNG…", lambda name=name, widget=widget: export_picture(widget, name))
     workbench.menus["File"].addSeparator()
     add("File", "Load your agent…", files.ask_agent)
     add("File", "Reload your agent", files.reload_agent, "F5")
     add("File", "Load DQN weights…", lambda: files.ask_weights("dqn"))
     add("File", "Load FVI weights…", lambda: files.ask_weights("fvi"))
     workbench.menus["File"].addSeparator()
-    for command in commands(tab):
-        if command.shown in (",", "G", "]", "I"):
-            workbench.menus["Game"].addSeparator()
-        add("Game", f"{command.text}\t{key_name(command.shown)}", command.act)
+    for menu, group in _commands_by_menu(tab).items():
+        for command in group:
+            add(menu, f"{command.text}\t{key_name(command.shown)}", command.act)
     workbench.menus["Game"].addSeparator()
     add("Game", "Hand Rapid Roll to the scripted player", lambda: tab.players.choose(SCRIPTED))
     add("Game", "Set the environment's keys…", files.ask_keys)

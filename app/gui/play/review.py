@@ -29,6 +29,7 @@ from ..widgets.basics import (
 from ..widgets.export import Tables
 from .better_line import draw_better_line
 from .review_curves import mark_icon
+from .withheld import WITHHELD
 
 _COLUMNS = ("Tick", "Grade", "What happened")
 _EFFORT_STEP, _MOST_EFFORT = 5.0, 125.0
@@ -126,7 +127,7 @@ class ReviewPage(QWidget):
             self.stop()
         self._reviews = {subject: kept for subject, kept in self._reviews.items() if subject.branch in branches}
         self.refresh()
-        if self.isVisible() and (snapshot.tick, snapshot.game) != (before.tick, before.game):
+        if self.isVisible() and _place(snapshot) != _place(before):
             self._show_place()
 
     def refresh(self) -> None:
@@ -159,7 +160,7 @@ class ReviewPage(QWidget):
         self._show_place()
 
     def _subject(self) -> _Subject | None:
-        history = self._snapshot.history
+        history = None if self._snapshot.is_search_secret else self._snapshot.history
         return history and _Subject(history.branch, self._snapshot.player)
 
     def _run_clicked(self) -> None:
@@ -241,6 +242,8 @@ class ReviewPage(QWidget):
 
     def _about_place(self) -> str:
         review, tick, game = self.review, self._snapshot.tick, self._snapshot.game
+        if self._snapshot.is_search_secret:
+            return WITHHELD
         if review is None:
             return (game and why_not_reviewable(game)) or _INVITATION
         lines = [*review.notes, *["No mistake was found."] * (not review.stage and not review.findings)]
@@ -249,6 +252,10 @@ class ReviewPage(QWidget):
             choice = f" The search would play {move.best}." if move.best != move.played else ""
             lines.insert(0, f"Tick {tick:,}, {move.grade}: {move.played} had a {move.risk:.0%} risk of losing.{choice}")
         return "\n".join(lines or (point.heading for point in review.turning_points))
+
+
+def _place(snapshot: Snapshot) -> tuple[object, ...]:
+    return snapshot.tick, snapshot.game, snapshot.is_search_secret
 
 
 def _item(finding: MoveFinding) -> QTreeWidgetItem:

@@ -20,6 +20,7 @@ from ..widgets.playout_diagram import PlayoutDiagram
 from ..widgets.playout_words import describe, formula, selected_moves
 from ..widgets.search_panel import label_of
 from ..widgets.trees import TreeDiagram
+from .withheld import WITHHELD
 
 _FRAME_MS = 33
 _STEPS_PER_S, _LONGEST_S = 7.0, 1.6  # of an animation, in which a step is a move or a node
@@ -60,13 +61,12 @@ class SteppingPage(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot, self.step = self.step, snapshot, snapshot.search_step
         self.last.setEnabled(self._last_number() > 0)
-        if self.step is before:
+        if self.step is not None and self.step is before:
             return
         if self.step is None or self.step.iteration is None or snapshot.own_state is None:
             self._timer.stop()
             self.ghost = self.board_decision = None
-            refusal = self.step and self.step.refusal and f"{label_of(snapshot.controller)}: {self.step.refusal}"
-            self.set_reason(refusal or ("Starting the search…" if self.step else _NOT_STEPPING))
+            self.set_reason(_why_no_iteration(snapshot))
             return
         iteration, stage = self.step.iteration, self.step.stage
         playout, decision = iteration.playout, iteration.after if stage is Stage.BACKUP else iteration.before
@@ -145,6 +145,12 @@ class SteppingPage(Page):
         if (moves := min(int(self.progress), len(playout.moves))) != self.ghost.moves:
             self.ghost = dataclasses.replace(self.ghost, moves=moves)
             self.ghost_moved.emit()
+
+
+def _why_no_iteration(snapshot: Snapshot) -> str:
+    if (step := snapshot.search_step) is None:
+        return WITHHELD if snapshot.is_search_secret else _NOT_STEPPING
+    return f"{label_of(snapshot.controller)}: {step.refusal}" if step.refusal else "Starting the search…"
 
 
 def _progress_after(playout: Playout, stage: Stage) -> int:

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QSizePolicy
 
 from ....controllers.human import Keys
 from ....controllers.registry import is_agent_file
+from ....engine import Game
 from ....engine.settings import describe
+from ...review import why_not_reviewable
 from ...session import Phase, Snapshot
 from ...session.remembered import for_any_game
 from ..shell import Workbench
@@ -35,6 +37,7 @@ from .thinking_along import ThinkingAlongPage
 from .timeline import Timeline
 from .toolbar import Toolbar
 from .transfers import Transfers
+from .withheld import WITHHELD, without_secrets
 
 _WATCHING_KEYS = (
     ("Space", "pause"),
@@ -56,7 +59,6 @@ _STEPPING_KEYS = (
     ("C", "100 more"),
     ("Esc", "leave"),
 )
-_WITHHELD = "The other player's search is not shown, since it could show what is hidden from you."
 _SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
 
@@ -66,7 +68,7 @@ class PlayTab(Tab):
         super().__init__(workbench)
         self.session = session = workbench.session
         session.recall_settings(workbench.preferences.group(_SETTINGS))
-        self.snapshot = Snapshot()  # the one that is shown
+        self.snapshot = self._published = Snapshot()  # as it is shown, and as the session gave it
         self.transfers = Transfers(workbench)
         self.files = workbench.opener = PlayFiles(workbench, self.transfers)
         self.toolbar = Toolbar(workbench, self.files)
@@ -97,7 +99,7 @@ class PlayTab(Tab):
     def refresh(self) -> None:
         self.transfers.refresh()
         self.review.refresh()
-        if self.session.snapshot is not self.snapshot:
+        if self.session.snapshot is not self._published:
             self._show(self.session.snapshot)
         else:
             self.game_card.status.show_snapshot(self.snapshot)
@@ -148,7 +150,6 @@ class PlayTab(Tab):
 
     def _lay_out(self) -> None:
         self.game_card.footer.insertWidget(0, self.explain)
-        self.game_card.outcome_hint = "R restarts, and G reviews the game. Drag the timeline to look back."
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click anywhere gives the keys back to the game
         self.setFocusProxy(self.game_card.view)
         self.game_card.resume_hint = "P goes on"
@@ -163,6 +164,7 @@ class PlayTab(Tab):
         self.learned.add_page("Review", self.review)
         self.game_card.view.overlays.append(self.review.paint_better_line)
         self.learned.add_page("Settings", self.settings_page)
+        self.learned.spare_page = self.settings_page
         left = column(self.side_rows, (self.game_card, 1), self.timeline, self.transfers, spacing=8)
         splitter = self.workbench.splitter
         panels = splitter("play panels", Qt.Orientation.Vertical, (self.search, 44), (self.learned, 56))
@@ -182,8 +184,11 @@ class PlayTab(Tab):
         self.review.changed.connect(self._show_game)
         self.settings.edited.connect(self._setting_edited)
 
-    def _show(self, snapshot: Snapshot) -> None:
-        before, self.snapshot = self.snapshot, snapshot
+    def _show(self, published: Snapshot) -> None:
+        before, snapshot = self.snapshot, without_secrets(published)
+        self.snapshot, self._published = snapshot, published
+        if snapshot.game is not None and snapshot.game is not before.game:
+            self._offer_pages(snapshot.game)
         if is_agent_file(snapshot.controller):
             self.files.agent = snapshot.controller
         if snapshot.is_human and snapshot.controllers != before.controllers:
@@ -205,21 +210,35 @@ class PlayTab(Tab):
         self.branches.show_history(snapshot.history, snapshot.tick, snapshot.player)
         self._show_opinions()
 
+    def _offer_pages(self, game: Game) -> None:
+        """Nothing can search a game that lives in another process."""
+        for page in (self.search.tree_page, self.stepping, self.along):
+            self.search.offer_page(page, not game.is_external)
+        for page in (self.learned.policy_page, self.learned.knowledge_page):
+            self.learned.offer_page(page, not game.is_external)
+        self.explain.offer_layers(game)
+        self.game_card.view.set_layers(self.explain.layers())
+        can_review = not why_not_reviewable(game.side(0) if game.is_joint else game)
+        self.timeline.review.setVisible(can_review)
+        self.game_card.outcome_hint = (
+            f"R restarts{', and G reviews the game' * can_review}. Drag the timeline to look back."
+        )
+
     def _show_game(self) -> None:
         self.explain.offered = self.review.better_moves
         self.explain.show_snapshot(self.snapshot)
         snapshot, card = self.snapshot, self.game_card
-        imagined = None if snapshot.is_search_secret else self.explain.imagined
+        imagined = self.explain.imagined
         card.hints = _hints(snapshot)
         if self.stepping.board_decision is not None:
             snapshot = dataclasses.replace(
                 snapshot, decision=self.stepping.board_decision, decided_by=snapshot.controller
             )
         card.show_snapshot(snapshot, imagined)
-        card.view.set_ghost(None if imagined or snapshot.is_search_secret else self.stepping.ghost)
+        card.view.set_ghost(None if imagined else self.stepping.ghost)
         tag = "" if imagined else self.stepping.tag() or self.review.tag()
         is_withheld = snapshot.is_search_secret and not snapshot.phase.is_moving
-        card.view.set_tag(_WITHHELD if is_withheld else tag or self.explain.tag())
+        card.view.set_tag(WITHHELD if is_withheld else tag or self.explain.tag())
         self.timeline.curves.show_review(self.review.review, self.snapshot.tick)
         self.search.select(self.explain.moves)
 
@@ -227,9 +246,7 @@ class PlayTab(Tab):
         snapshot, branch, why_none = self.snapshot, self.snapshot.branch, _why_no_decision(self.snapshot)
         now = last = snapshot.decision, snapshot.decided_by, snapshot.tick
         is_over = snapshot.state is not None and snapshot.state.status != "running"
-        if snapshot.is_search_secret:
-            now = last = None, snapshot.decided_by, snapshot.tick
-        elif branch is not None and (is_over or _is_replying(snapshot)):
+        if branch is not None and not snapshot.is_search_secret and (is_over or _is_replying(snapshot)):
             tick = snapshot.tick - 1  # what was learned by the end is still worth seeing
             last = branch.decision_at(tick), branch.controller_at(tick) or "", tick
             now = now if is_over else last
@@ -253,6 +270,8 @@ class PlayTab(Tab):
         self.opinions.show_opinions(snapshot.opinions, snapshot.own_game)
         if snapshot.opinions:
             self.opinions_page.set_reason("")
+        elif snapshot.is_search_secret:
+            self.opinions_page.set_reason(WITHHELD)
         elif snapshot.state is None or snapshot.state.status != "running":
             self.opinions_page.set_reason("There is no move to make here. Step back to ask about an earlier one.")
         elif snapshot.phase is Phase.PAUSED:
@@ -268,7 +287,7 @@ class PlayTab(Tab):
 
     def _search_page_changed(self) -> None:
         page = self.search.page()
-        self.learned.setHidden(page in (self.stepping, self.along))  # these two need the whole height
+        self.learned.setHidden(page in (self.stepping, self.opinions_page, self.along))  # these need the whole height
         if page is not self.stepping:
             self.session.stop_stepping()
         elif self.snapshot.search_step is None:
@@ -333,11 +352,13 @@ def _why_no_decision(snapshot: Snapshot) -> str:
     if snapshot.state.status != "running":
         return "The game is over, so there is no move to choose. Step back to see the last search."
     if snapshot.is_search_secret:
-        return _WITHHELD
+        return WITHHELD
     if snapshot.sides and snapshot.player in snapshot.people:
         return f"A person is player {snapshot.player}, so nothing is searching for it. F shows the other player."
     if snapshot.sides and snapshot.own_state and not snapshot.own_state.avatar.alive:
         return f"Player {snapshot.player} is dead, so it makes no more moves. F shows the other player."
+    if snapshot.player in snapshot.people and snapshot.state.game.is_external:
+        return "You are playing. To have DQN learn this game, choose “the game in Play” in the Train tab."
     if snapshot.player in snapshot.people:
         return "You are playing, so nothing is searching or learning. H hands the game back."
     if snapshot.thinking_since is not None:

@@ -11,6 +11,7 @@ from ..widgets.export import Tables
 from ..widgets.panel import Page
 from ..widgets.search_panel import label_of
 from ..widgets.weights_panel import WeightsView
+from .withheld import WITHHELD
 
 _AT_FIRST = ("mcts-es", "mcts-q")
 _NOT_LEARNERS = ("mcts", "mcts-net")  # of rollout weights
@@ -84,6 +85,8 @@ class ThinkingAlongPage(QWidget):
 
 
 def _why_no_weights(thinker: Thinker | None, snapshot: Snapshot) -> str:
+    if snapshot.is_search_secret:
+        return WITHHELD
     if thinker is None:
         return "Tick Think along, and its weights appear here."
     if thinker.refusal:

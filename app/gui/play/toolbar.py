@@ -14,7 +14,7 @@ from ..demonstrations.record_button import RecordButton
 from ..key_layouts import key_name
 from ..recent_files import FileKind
 from ..shell import Workbench
-from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, row
+from ..widgets.basics import STRETCH, Button, IconButton, Label, divider, make_primary, row
 from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_seed, location_of
 from ..widgets.flow import shed
 from .files import PlayFiles
@@ -72,6 +72,7 @@ class Toolbar(QWidget):
         else:
             self.toggle.show_as("play", "Play on from here, in a new branch (P)" if snapshot.in_past else "Play (P)")
         self.toggle.setEnabled(running or snapshot.watching)
+        make_primary(self.toggle if self.toggle.isEnabled() else self.restart, self.toggle, self.restart)
         self.step.setEnabled(running)
         self.speed.show_speed(snapshot.speed)
         self.reload.setVisible(self._files.agent is not None)

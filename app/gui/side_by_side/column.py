@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from ....engine import Game, State
 from ...session import Snapshot
+from .. import theme
 from ..widgets.basics import Button, IconButton, row
 from ..widgets.choosers import ControllerBox
 from ..widgets.game_card import GameCard
@@ -18,7 +19,7 @@ from ..widgets.search_panel import SearchPanel, label_of
 from ..widgets.weights_panel import WeightsPanel
 
 OWN_AGENT = "Your agent…"
-_STATUS_NEEDS_PX = 440
+_STATUS_NEEDS_PX, _ONE_ROW_NEEDS_PX, _SHORT_PX = 440, 560, 340
 _REASON_LETTERS = 300
 _SLOW_S = 1.0  # after which the others are plainly waiting for this player
 
@@ -37,8 +38,8 @@ class PlayerColumn(GameCard):
         self.configure = Button("Settings", tip="Change this player's settings, and start again", role="small")
         self.examine = IconButton("replay", "Open this game in the Play tab, to branch or save it", role="flat")
         self.remove = IconButton("close", "Remove this player, and start again", role="flat")
-        header = row((self.controllers, 1), self.configure, self.examine, self.remove, spacing=4)
-        cast(QBoxLayout, self.layout()).insertLayout(0, header)
+        self._header = row((self.controllers, 1), self.configure, self.examine, self.remove, spacing=4)
+        cast(QBoxLayout, self.layout()).insertLayout(0, self._header)
         self.resume_hint = "P goes on"
         for part in self.parts():
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # equal shares of the width
@@ -62,14 +63,26 @@ class PlayerColumn(GameCard):
             self.search.show_decision(lane.decision, lane.controller, why_none, lane.game)
             self.learned.show_decision(lane.decision, lane.controller, lane.tick - has_ended, branch, why_none)
 
+    def facts_of(self, state: State, snapshot: Snapshot) -> dict[str, str]:
+        """The box at the top names the player."""
+        return {name: value for name, value in super().facts_of(state, snapshot).items() if name != "player"}
+
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         if snapshot.problem:
-            return "Cannot play" if snapshot.settings is None else "Stopped", "R starts again"
+            never_began = snapshot.settings is None
+            return ("Cannot play", "Change the player above") if never_began else ("Stopped", "R starts again")
         return super().message(state, snapshot)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """A short column gives its height to the picture: the goal goes, and the figures move up if there is room."""
         super().resizeEvent(event)
-        self.status.setVisible(self.width() >= _STATUS_NEEDS_PX)
+        is_short = self.height() < theme.zoomed(_SHORT_PX)
+        is_one_row = is_short and self.width() >= theme.zoomed(_ONE_ROW_NEEDS_PX)
+        self.offer_goal(not is_short)
+        self.status.setVisible(self.width() >= _STATUS_NEEDS_PX and not is_one_row)
+        if is_one_row != (self._header.indexOf(self.facts) >= 0):
+            self._header.insertWidget(1, self.facts, 2) if is_one_row else self.top.insertWidget(0, self.facts, 1)
+            self.facts.setContentsMargins(8 * is_one_row, 0, 0, 0)
 
 
 def _why_no_decision(lane: Snapshot) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from ....controllers.registry import controller_class
 from ....engine import Game
+from ....engine.loading import TWO_PLAYER_GAMES
 from ....engine.settings import changed
 from ...side_by_side import Match, MatchPlayer, MatchSnapshot
 from .. import theme
@@ -15,7 +16,16 @@ from ..widgets.choosers import GameBox, LevelBox, SeedEdit, SpeedControl, fresh_
 from ..widgets.search_panel import label_of
 from ..widgets.settings_form import SettingsForm
 
+_BORROW_TIP = "Use the Play tab's game, level and seed, whatever file they came from."
 PANELS: tuple[str, ...] = ("Search", "Weights", "Scores")
+
+
+def why_not_side_by_side(name: str) -> str:
+    """About a game for two."""
+    return (
+        f"Side by side gives each controller a game of its own, and {name} is for two players. "
+        "Set them against each other in the Play tab, or in the Experiments tab."
+    )
 
 
 class MatchSetup(QWidget):
@@ -29,21 +39,30 @@ class MatchSetup(QWidget):
         self.explain = QCheckBox("Explain")
         self.explain.setToolTip(tooltip("From the next moves on, draw arrows, rollouts, deaths and the expected line."))
         self.add = Button("Add a player", add, "Add a column, and start again. There is room for four.")
+        self.borrow = Button("Same as Play", borrow, _BORROW_TIP)
         self.panels = {title: self._panel_button(title) for title in PANELS}
         self.explain.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         layout = row(
             *(Label("Game", "muted"), self.games, Label(" Level", "muted"), self.levels),
             *(Label(" Seed", "muted"), self.seed),
             IconButton("new-seed", "Start again with a new seed", lambda: self.seed.chosen.emit(fresh_seed())),
-            Button("Same as Play", borrow, "Use the Play tab's game, level and seed, whatever file they came from."),
+            self.borrow,
             *(divider(), self.add, STRETCH, self.explain, divider(), Label("Show", "muted"), *self.panels.values()),
         )
         self.setLayout(layout)
 
     def show_game(self, game: Game, seed: int) -> None:
         self.games.show_game(game)
+        for name in TWO_PLAYER_GAMES:
+            self.games.disable(name, "two players", why_not_side_by_side(name))
         self.levels.show_game(game)
         self.seed.show_seed(seed)
+
+    def offer_borrowing(self, game: Game | None) -> None:
+        """`game` is the Play tab's."""
+        refusal = why_not_side_by_side(game.name) if game and game.is_joint else ""
+        self.borrow.setEnabled(not refusal)
+        self.borrow.setToolTip(tooltip(refusal or _BORROW_TIP))
 
     def _panel_button(self, title: str) -> Button:
         tip = "A taller window has room for more of these at once."

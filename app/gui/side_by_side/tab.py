@@ -31,7 +31,7 @@ from ..widgets.plot import StreamPlot
 from ..widgets.search_panel import label_of
 from ..widgets.weights_menu import WITH_DQN_WEIGHTS, WeightsMenu
 from .column import OWN_AGENT, PlayerColumn
-from .controls import PANELS, MatchSetup, SettingsDialog, Transport
+from .controls import PANELS, MatchSetup, SettingsDialog, Transport, why_not_side_by_side
 
 FIRST_GAME = "survivezombies"  # whose honey is the feature of the paper's Figure 1
 LINEUP = ("mcts-es", "mcts-q", "mcts", "planner")  # the first two play at the start; the others are added in turn
@@ -88,24 +88,25 @@ class SideBySideTab(Tab):
 
     def use_game(self, game: Game, seed: int) -> None:
         if game.is_joint:
-            raise RollscopeError(
-                f"Side by side gives each controller a game of its own, and {game.name} is for two players. "
-                "Set them against each other in the Play tab, or in the Experiments tab."
-            )
+            raise RollscopeError(why_not_side_by_side(game.name))
         if game.identity != self.game.identity:
             self.players = [MatchPlayer(player.controller, for_any_game(player.changes)) for player in self.players]
         self.game, self.seed = game, seed
+        unable = [index for index, player in enumerate(self.players) if why_disabled(player.controller, game)]
+        labels = " and ".join(dict.fromkeys(label_of(self.players[index].controller) for index in unable))
+        for index in unable:
+            self.players[index] = self._recall(index, self._next_controller())
         self.restart()
+        if unable:
+            notice = f"{labels} cannot play {game.name}. The box at the top of each column lists who can."
+            self.workbench.banner.report(notice, "info", source=self)
 
     def borrow_game(self) -> None:
         if history := self.workbench.session.snapshot.history:
             self.use_game(history.game, history.seed)
 
     def add_player(self) -> None:
-        playing = [player.controller for player in self.players]
-        able = [name for name in LINEUP if not why_disabled(name, self.game)] or ["random"]
-        name = next((name for name in able if name not in playing), able[0])
-        self.restart([*self.players, self._recall(len(playing), name)])
+        self.restart([*self.players, self._recall(len(self.players), self._next_controller())])
 
     def remove_player(self, index: int) -> None:
         self.restart(self.players[:index] + self.players[index + 1 :])
@@ -140,6 +141,7 @@ class SideBySideTab(Tab):
             self._show_scores()
 
     def entered(self) -> None:
+        self.setup.offer_borrowing(self.workbench.session.snapshot.game)
         if is_agent_file(playing := self.workbench.session.snapshot.controller) and playing not in self._offered:
             self._offered.append(playing)
             self._show_lineup()
@@ -178,6 +180,11 @@ class SideBySideTab(Tab):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_panels()
+
+    def _next_controller(self) -> str:
+        playing = [player.controller for player in self.players]
+        able = [name for name in LINEUP if not why_disabled(name, self.game)] or ["random", HUMAN]
+        return next((name for name in able if name not in playing), able[0])
 
     def _recall(self, index: int, controller: str) -> MatchPlayer:
         """With the settings that it last had in this column."""

@@ -96,6 +96,16 @@ class TrainingSetup(QWidget):
         self._show_learner()
         self._choose_game()
 
+    def choose(self, name: str) -> bool:
+        """Choose a game by its name, and a learner that takes demonstrations. False if the game is not on the list."""
+        if self.games.findText(name) < 0:
+            return False
+        self.learners.setCurrentText(next(each.label for each in LEARNERS.values() if each.takes_demonstrations))
+        self._choose_learner()
+        self.games.setCurrentText(name)
+        self._choose_game()
+        return True
+
     def choice(self) -> tuple[Game, tuple[Game, ...], tuple[Game, ...]]:
         """As `LevelChoice.choice`, but of a two-player game each is the side that is trained."""
         first, levels, tests = self.levels.choice()

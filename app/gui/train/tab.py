@@ -21,7 +21,7 @@ from ...training.runs import StoredRun
 from ...training.worker import NewRun, RunSnapshot, TrainingWorker
 from ..demonstrations.record_button import record_button_of
 from ..tabs import Tab
-from ..widgets.basics import Button, Label, ShortLabel, boxed, column, divider, number, row
+from ..widgets.basics import Button, Label, ShortLabel, boxed, column, divider, make_primary, number, row
 from ..widgets.environments import may_import
 from ..widgets.facts import Facts
 from ..widgets.panel import Panel
@@ -29,7 +29,7 @@ from .charts import WINS, Charts
 from .choosers import PaceBox
 from .compare import CompareButton
 from .runs import RunList
-from .setup import TrainingSetup
+from .setup import FROM_PLAY, TrainingSetup
 from .teaching import TeachingPage
 from .watching import GamePane, PolicyPane
 
@@ -100,6 +100,13 @@ class TrainTab(Tab):
             self.side.show_page(self.teaching)
         self.game.stage.view.setFocus()
         self._watch()
+
+    def offer_game(self, name: str) -> None:
+        """Set up DQN on this game, if no run is under way."""
+        if self.is_training:
+            self.workbench.report("A run is under way. Stop it to start another.", "info")
+        elif not self.setup.choose(name):
+            self.workbench.report(f"To train on {name}, open it in Play, and choose “{FROM_PLAY}” here.", "info")
 
     def refresh(self) -> None:
         if self._resumed is None:  # a resumed run's levels come first
@@ -312,6 +319,8 @@ class TrainTab(Tab):
         now = self.worker.snapshot if self.worker else RunSnapshot(RunPhase.ENDED)
         self.start.setText({RunPhase.RUNNING: "Pause", RunPhase.PAUSED: "Resume", RunPhase.ENDED: "Start"}[wanted])
         self.start.setEnabled(wanted is not RunPhase.ENDED if training else not self.setup.refusal)
+        can_teach = wanted is RunPhase.RUNNING and self.setup.learner.takes_demonstrations
+        make_primary(self.game.turn if can_teach else self.start, self.start, self.game.turn)
         self.stop.setEnabled(wanted is not RunPhase.ENDED)
         self.best.setEnabled(now.progress.best is not None and now.problem is None)
         self._refusal.setText(refusal := "" if training else self.setup.refusal)

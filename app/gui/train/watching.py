@@ -37,6 +37,7 @@ class GamePane(QWidget):
         self._choices: list[tuple[Sequence[Game], bool]] = []  # for each line, the levels and whether to vary them
         self._tests: Sequence[Game] = ()
         self.timeline = Timeline(live_game.session)
+        self.timeline.review.hide()  # reviews are the Play tab's
         buttons = row((self.turn, 1), self.pause, self.again, self.levels)
         self.setLayout(column((self.stage, 1), self.timeline, buttons, spacing=8))
 

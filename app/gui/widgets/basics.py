@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -20,7 +22,10 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSlider,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QTreeWidget,
     QVBoxLayout,
@@ -114,7 +119,7 @@ class SentencesLabel(ShortLabel):
 
 
 class Button(QPushButton):
-    """A button that a click does not give the focus to. Roles: primary, flat, small, and chip, which is checkable."""
+    """A button that a click does not give the focus to. Roles: primary, offer, flat, small and chip (checkable)."""
 
     def __init__(self, text: str, act: Callable[[], object] | None = None, tip: str = "", role: str = "") -> None:
         super().__init__(literal(text))
@@ -147,6 +152,11 @@ class IconButton(QToolButton):
             self._name = name
             self._recolor()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._name:  # its role may have changed
+            self._recolor()
+
     def _recolor(self) -> None:
         self.setIcon(icons.icon(self._name, "#ffffff" if self.property("role") == "primary" else None))
 
@@ -164,6 +174,17 @@ class ComboBox(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt's, but a text that is too long ends in an ellipsis and not in half a letter."""
+        option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        room -= 0 if option.currentIcon.isNull() else option.iconSize.width() + 4
+        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 class Slider(QSlider):
@@ -184,6 +205,15 @@ class Card(QFrame):
         self.setProperty("role", "card")
         if layout is not None:
             self.setLayout(layout)
+
+
+def make_primary(chosen: QAbstractButton, *among: QAbstractButton) -> None:
+    """Mark one of these buttons as the next step. A tab shows one such button at a time."""
+    for button in among:
+        if button.property("role") != (role := "primary" if button is chosen else ""):
+            button.setProperty("role", role)
+            button.style().polish(button)
+            QApplication.sendEvent(button, QEvent(QEvent.Type.StyleChange))
 
 
 def timer(parent: QObject, ms: int, act: Callable[[], object], *, repeating: bool = False) -> QTimer:

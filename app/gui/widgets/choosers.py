@@ -49,7 +49,7 @@ class GameBox(ComboBox):
     chosen = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__("Game", 15)
+        super().__init__("Game", 17)
         self._labels: dict[str | Path, str] = {name: name for name in available_games()}
         self.activated.connect(self._choose)
 
@@ -62,6 +62,13 @@ class GameBox(ComboBox):
         unlisted = game.name if game.is_external else f"{game.name} (no file)"
         self.addItems([*self._labels.values(), *([] if location else [unlisted])])
         self.setCurrentIndex([*self._labels, None].index(location))
+
+    def disable(self, name: str, label: str, reason: str) -> None:
+        """Grey a game out until the next `show_game`, with a word or two after its name."""
+        item = cast(QStandardItemModel, self.model()).item(list(self._labels).index(name))
+        item.setText(f"{name} ({label})")
+        item.setToolTip(tooltip(reason))
+        item.setEnabled(False)
 
     def _choose(self, index: int) -> None:
         if index < len(self._labels):

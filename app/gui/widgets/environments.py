@@ -19,7 +19,7 @@ _KEYS_HELP = (
 
 
 def ask_environment_name(parent: QWidget) -> str | None:
-    text, is_accepted = QInputDialog.getText(parent, "Open a Gymnasium environment", _NAME_HELP)
+    text, is_accepted = QInputDialog.getText(parent, "Open a Gymnasium environment", _NAME_HELP, text="CartPole-v1")
     return GYM_PREFIX + text.strip().removeprefix(GYM_PREFIX) if is_accepted and text.strip() else None
 
 

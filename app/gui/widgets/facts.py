@@ -37,7 +37,7 @@ class Facts(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, small, large = theme.current(), theme.font(10), theme.font(self._value_px, self._bold)
-        left = 0
+        left = self.contentsMargins().left()
         with QPainter(self) as painter:
             for name, value in self.facts.items():
                 lines = ((name, small, colors.muted, 0), (value, large, colors.text, theme.zoomed(13)))

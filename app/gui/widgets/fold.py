@@ -17,10 +17,10 @@ class Fold(QWidget):
         self.header.setProperty("role", "flat")
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.header.clicked.connect(lambda: self._open(content.isHidden()))
+        self.header.clicked.connect(lambda: self.set_open(content.isHidden()))
         self.setLayout(column(self.header, content, spacing=2))
-        self._open(False)
+        self.set_open(False)
 
-    def _open(self, is_open: bool) -> None:
+    def set_open(self, is_open: bool) -> None:
         self.header.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
         self._content.setVisible(is_open)

@@ -32,6 +32,8 @@ _LEGEND_PX = 16
 _LEGEND_TYPES = 24
 _SIDE_PX, _SIDE_TYPES = 170, 8
 _SHORT_PX, _LEGEND_SIDE_PX = 560, 196
+_MARGIN_PX, _GAP_PX = 9, 10
+_ROWS_PX, _LEGEND_BELOW_PX = 130, 36  # about what the rows around the picture take, and the legend besides
 _SLOW_S = 0.5  # thinking for longer than this is worth saying
 
 
@@ -96,22 +98,25 @@ class GameCard(Card):
         self.goal = SentencesLabel()
         self.goal.setAccessibleName("The goal")
         self.goal.hide()
+        self._offers_goal = True
         self.hints, self.outcome_hint, self.resume_hint = hints, "", ""
         self._legend, self._keys = Flow(12, 2), Flow(12, 2)
         self._game: Game | None = None
         self._is_beside, self._legend_below = False, legend_below
         self._sprite_types = 0
         self._shown_hints: Hints | None = None
-        top = row((self.facts, 1), self.status)
+        self.top = row((self.facts, 1), self.status)
         self._legend_box = boxed(self._legend)
         self._notes_column = column(self._legend_box, boxed(self._keys), spacing=6)
         self._notes = boxed(self._notes_column)
         self._legend_beside = column(STRETCH)
         self._legend_area = scrolling(boxed(self._legend_beside))
         self._legend_area.hide()
-        self._middle = row(self.view, self._legend_area, spacing=10)
+        self._middle = row(self.view, self._legend_area, spacing=_GAP_PX)
         self.footer = column(self._notes, spacing=5)
-        self.setLayout(column(top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(9, 7, 9, 7)))
+        self.setLayout(
+            column(self.top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(_MARGIN_PX, 7) * 2)
+        )
         self.view.layers_changed.connect(self._fill_legend)
 
     def show_snapshot(self, snapshot: Snapshot, imagined: State | None = None) -> None:
@@ -129,12 +134,16 @@ class GameCard(Card):
             self._fill_legend()
             self._show_goal(state.game)
             self._arrange()
-        self.facts.set_facts(_facts_of_two(state, snapshot) if snapshot.sides else _facts(state, snapshot))
+        self.facts.set_facts(self.facts_of(state, snapshot))
         self.view.set_message(*(("", "") if imagined else self.message(state, snapshot)))
         hints = (*_game_hints(state.game, snapshot), *self.hints)
         if hints != self._shown_hints:
             self._shown_hints = hints
             self._keys.replace([boxed(row(Label(key, "key"), Label(use, "caption"), spacing=4)) for key, use in hints])
+
+    def offer_goal(self, is_offered: bool) -> None:
+        self._offers_goal = is_offered
+        self.goal.setVisible(is_offered and bool(self.goal.text()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -148,7 +157,7 @@ class GameCard(Card):
     def _show_goal(self, game: Game) -> None:
         goal = " ".join(game.goal.split()) if isinstance(game.goal, str) else ""  # a game may use the name otherwise
         self.goal.setText(goal)
-        self.goal.setVisible(bool(goal))
+        self.offer_goal(self._offers_goal)
 
     def _arrange(self) -> None:
         """A tall game needs the height, so the legend and the keys go beside it where there is room."""
@@ -165,15 +174,23 @@ class GameCard(Card):
             self._keys.invalidate()
             (self._middle if beside else self.footer).addWidget(self._notes)
             self._middle.setAlignment(self._notes, Qt.AlignmentFlag.AlignBottom)
-        is_short = self.height() < theme.zoomed(_SHORT_PX) and self.width() > 1.5 * self.height()
-        self._place_legend(game is not None and game.players > 1 and is_short and not beside)
+        self._place_legend(game is not None and self._legend_below and not beside and self._needs_height(game))
+
+    def _needs_height(self, game: Game) -> bool:
+        """Whether the window is short, and the picture would be larger with the legend beside it than below."""
+        width, height = self.width() - 2 * _MARGIN_PX, self.height() - theme.zoomed(_ROWS_PX)
+        below = min(width / game.width, (height - theme.zoomed(_LEGEND_BELOW_PX)) / game.height)
+        beside = min((width - theme.zoomed(_LEGEND_SIDE_PX) - _GAP_PX) / game.width, height / game.height)
+        return self.height() < theme.zoomed(_SHORT_PX) and self._sprite_types > 0 and beside > below
 
     def _place_legend(self, alone_beside: bool) -> None:
-        """Two players' rows and lanes take height, so in a short window their game has its legend beside it."""
         self._legend_area.setFixedWidth(theme.zoomed(_LEGEND_SIDE_PX))
         self._legend_area.setVisible(alone_beside)
         if alone_beside != (self._legend_beside.indexOf(self._legend_box) >= 0):
             (self._legend_beside if alone_beside else self._notes_column).insertWidget(0, self._legend_box)
+
+    def facts_of(self, state: State, snapshot: Snapshot) -> dict[str, str]:
+        return _facts_of_two(state, snapshot) if snapshot.sides else _facts(state, snapshot)
 
     def message(self, state: State, snapshot: Snapshot) -> tuple[str, str]:
         """The title and the text of the card over the game, or two empty strings for none."""

@@ -55,9 +55,8 @@ class LearnerUpdate(QWidget):
         change = weights and table_change(iteration.before.weights, weights)
         has_changed = is_done and change is not None and bool(np.nan_to_num(change.values).any())
         facts = _changed_facts(iteration) if is_done else []
-        if weights is None and not iteration.after.gauges:
-            summary = "This search learns no rollout policy."
-        elif is_done:
+        self.setVisible(weights is not None or bool(iteration.after.gauges))
+        if is_done:
             summary = "What this iteration added to each weight" if has_changed else "No weight has changed."
         else:
             summary = "It is shown with the backup."

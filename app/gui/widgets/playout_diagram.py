@@ -1,11 +1,22 @@
 """One iteration's way down the tree, with the numbers of each child, and the reward's way back up."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QHelpEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from ....engine.iteration import Child, Playout
@@ -20,7 +31,7 @@ from .playout_words import decimals_for, figure, selected_moves, worked
 # In the diagram's own units, which are pixels until it is enlarged.
 _USUAL_WIDTH, _BACKUP_WIDTH = 500, 104
 _ROOT_HEIGHT, _EDGE_HEIGHT, _CARD_HEIGHT, _ROLLOUT_HEIGHT = 20, 15, 43, 22
-_LEVEL_HEIGHT = _EDGE_HEIGHT + _CARD_HEIGHT
+_PRIOR_HEIGHT = 12  # which a card with a prior has besides
 _MOVE_WIDTH = 17
 _LARGEST_SCALE = 1.6
 
@@ -50,7 +61,7 @@ class PlayoutDiagram(QWidget):
         if self.playout is None:
             return 0
         level = min(self._progress, len(self.playout.selections) + 1) - max(self._climbed(), 0)
-        return round((_ROOT_HEIGHT + (level - 0.5) * _LEVEL_HEIGHT) * self._scale())
+        return round((_ROOT_HEIGHT + (level - 0.5) * (_EDGE_HEIGHT + self._card_height())) * self._scale())
 
     def tables(self) -> Tables:
         return {"selection": self.rows}
@@ -112,19 +123,26 @@ class PlayoutDiagram(QWidget):
     def _tree_width(self) -> float:
         return self.width() / self._scale() - _BACKUP_WIDTH
 
+    def _card_height(self) -> int:
+        selections = self.playout.selections if self.playout else ()
+        return _CARD_HEIGHT + _PRIOR_HEIGHT * any(each.chosen.prior is not None for each in selections[:1])
+
+    def _top_of(self, level: int) -> float:
+        return _ROOT_HEIGHT + level * (_EDGE_HEIGHT + self._card_height()) + _EDGE_HEIGHT
+
     def _climbed(self) -> float:
         return self._progress - len(self.playout.moves if self.playout else ())
 
     def _cards(self) -> Iterator[_ChildBox]:
         for level, selection in enumerate(self.playout.selections if self.playout else ()):
-            pitch, top = self._tree_width() / len(selection.children), _top_of(level)
+            pitch, top = self._tree_width() / len(selection.children), self._top_of(level)
             for place, index in enumerate(display_order([child.action for child in selection.children])):
-                box = QRectF(place * pitch + 1, top, pitch - 4, _CARD_HEIGHT)
+                box = QRectF(place * pitch + 1, top, pitch - 4, self._card_height())
                 yield _ChildBox(level, selection.children[index], box)
 
     def _rollout_box(self) -> QRectF:
         levels = len(self.playout.selections) if self.playout else 0
-        return QRectF(1, _top_of(levels), self._tree_width() - 4, _ROLLOUT_HEIGHT)
+        return QRectF(1, self._top_of(levels), self._tree_width() - 4, _ROLLOUT_HEIGHT)
 
     def _beside(self, top: float, height: float) -> QRectF:
         return QRectF(self._tree_width() + 2, top, _BACKUP_WIDTH - 4, height)
@@ -158,7 +176,7 @@ class PlayoutDiagram(QWidget):
             child = selection.chosen
             was = f"{figure(child.value)} " if child.visits else ""
             lines = [f"n {child.visits:,} → {child.visits + 1:,}", f"Q {was}→ {figure(selection.value_after)}"]
-            stops.append((self._beside(_top_of(level) + 5, _CARD_HEIGHT - 10), lines))
+            stops.append((self._beside(self._top_of(level) + 5, self._card_height() - 10), lines))
         below = self._beside(self._rollout_box().top(), _ROLLOUT_HEIGHT)
         for passed, (box, lines) in enumerate(reversed(stops)):
             if climbed < passed + 1:
@@ -177,22 +195,23 @@ def _font(pixels: int, bold: bool = False) -> QFont:
     return theme.font(pixels, bold, zooms=False)
 
 
-def _top_of(level: int) -> float:
-    return _ROOT_HEIGHT + level * _LEVEL_HEIGHT + _EDGE_HEIGHT
-
-
 def _lines_of(box: QRectF, count: int) -> list[QRectF]:
     height = (box.height() - 4) / count
     return [QRectF(box.left() + 2, box.top() + 2 + index * height, box.width() - 4, height) for index in range(count)]
 
 
+def fitted(text: str, width: float, bold: bool = False) -> tuple[str, QFont]:
+    """A figure is no use with its end cut off. So it loses its spaces, then its leading zeros, and then some size."""
+    close = text.replace(" ", "")
+    short = re.sub(r"(?<![\d,])0\.", ".", close)
+    forms = [(text, 11), (text, 10), (close, 10), (short, 10), (short, 9), (short, 8)]
+    fonts = [(form, _font(pixels, bold)) for form, pixels in forms]
+    return next((each for each in fonts if QFontMetrics(each[1]).horizontalAdvance(each[0]) < width), fonts[-1])
+
+
 def _write_fitted(painter: QPainter, line: QRectF, text: str, ink: str, bold: bool = False) -> None:
-    """A figure is no use with its end cut off, so it is made smaller first."""
-    for pixels in (11, 10, 9, 8):
-        painter.setFont(_font(pixels, bold))
-        if painter.fontMetrics().horizontalAdvance(text) < line.width() - 1:
-            break
-    draw_text(painter, line, text, ink, align=CENTRE)
+    text, font = fitted(text, line.width() - 1, bold)
+    draw_text(painter, line, text, ink, font, CENTRE)
 
 
 def _draw_box(painter: QPainter, box: QRectF, color: QColor | None) -> None:
@@ -214,10 +233,11 @@ def _draw_card(painter: QPainter, box: QRectF, child: Child, color: QColor | Non
     colors = theme.current()
     ink = colors.muted if color is None else colors.text
     _draw_box(painter, box, color)
-    head, terms, total = _lines_of(box, 3)
+    head, *prior, terms, total = _lines_of(box, 3 if child.prior is None else 4)
     icons.draw_action(painter, child.action, QPointF(head.left() + 8, head.center().y() + 1), 5, colors.text)
-    counts = f"n = {child.visits:,}" if child.prior is None else f"n{child.visits} P{child.prior:.0%}"
-    _write_fitted(painter, head.adjusted(14, 0, -14 * (child.prior is None), 0), counts, ink)
+    _write_fitted(painter, head.adjusted(14, 0, 0, 0), f"n = {child.visits:,}", ink)
+    if child.prior is not None:
+        _write_fitted(painter, prior[0], f"P = {figure(child.prior)}", ink)
     if math.isinf(child.bonus):
         _write_fitted(painter, terms.united(total), "untried" if color is None else "new node", ink, color is not None)
     else:

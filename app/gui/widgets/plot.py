@@ -216,7 +216,7 @@ class StreamPlot(QWidget):
         menu.exec(event.globalPos())
 
     def _draw_marks(self, heights: tuple[float, float]) -> None:
-        pen = pg.mkPen(theme.blend(theme.current().card, theme.series_color(self._mark_color), 0.6), width=2)
+        pen = pg.mkPen(theme.blend(theme.current().card, theme.series_color(self._mark_color), 0.35), width=2)
         self._marks.setData(self.marks.repeat(2), np.tile(heights, len(self.marks)), connect="pairs", pen=pen)
 
     def _add(self, name: str, color: int, dashed: bool, bold: bool = False) -> _Series:

@@ -1,6 +1,6 @@
 """A form made from a settings dataclass."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +19,7 @@ class SettingsForm(QWidget):
     """`edited(name, value)` is emitted only for a value that passed the setting's checks.
 
     `groups` has titles by the name of a setting. That one and those after it are folded away under the title.
+    The settings that `first` names come first, in that order.
     """
 
     edited = Signal(str, object)
@@ -28,6 +29,7 @@ class SettingsForm(QWidget):
         settings: Any = None,
         *,
         leave_out: Collection[str] = (),
+        first: Sequence[str] = (),
         columns: int = 1,
         groups: Mapping[str, str] | None = None,
     ) -> None:
@@ -35,6 +37,7 @@ class SettingsForm(QWidget):
         self.settings: Any = None
         self.editors: dict[str, QWidget] = {}
         self._leave_out, self._columns, self._groups = leave_out, columns, groups or {}
+        self._places = {name: place for place, name in enumerate(first)}
         self._fields: dict[str, Setting] = {}
         self._locks: dict[str, Label] = {}
         self._running = False
@@ -71,7 +74,8 @@ class SettingsForm(QWidget):
             self._locks[name].setVisible(locked)
 
     def _build(self, settings: Any) -> None:
-        fitting = (field for field in describe(settings) if field.players <= self._players)
+        fields = sorted(describe(settings), key=lambda field: self._places.get(field.name, len(self._places)))
+        fitting = (field for field in fields if field.players <= self._players)
         self._fields = {field.name: field for field in fitting if field.name not in self._leave_out}
         self.editors, self._locks = {}, {}
         self._error.hide()

@@ -26,6 +26,8 @@ FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
 _CURVES_MS = 150
 _COLORS: dict[str, int] = {action: code for code, action in enumerate(ACTIONS)}  # alike in every game
 _MOST_CURVES = 10
+_LEAST_CURVES_PX, _LEAST_MAP_PX = 150, 52
+_BLANK_SHARE = 0.01  # of the largest feature's weights
 
 
 def normalised(values: np.ndarray) -> np.ndarray:
@@ -98,6 +100,8 @@ class WeightsView(QWidget):
             self.features.clear()
             self.features.addItems(table.rows)
             self.features.setCurrentText(next((name for name in (self._wanted, shown) if name in table.rows), ""))
+        if self._wanted not in table.rows:
+            self._leave_blank_feature(table)
         self._table, self._source = table, (branch, controller, tick)
         self._draw_heat_map()
         if has_new_rows:
@@ -106,8 +110,10 @@ class WeightsView(QWidget):
             self._timer.start()
 
     def show_note(self, note: str) -> None:
-        self.note.setText(note)
-        self.note.setVisible(bool(note))
+        if note != self.note.text():
+            self.note.setText(note)
+            self.note.setVisible(bool(note))
+            self._arrange()
 
     def forget(self) -> None:
         self._table, self._source = None, (None, "", 0)
@@ -141,13 +147,20 @@ class WeightsView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    def _leave_blank_feature(self, table: Table) -> None:
+        """Until the user chooses one, plot a feature that has been learned about."""
+        sizes = np.nansum(np.abs(table.values), axis=1)
+        if sizes[self.features.currentIndex()] < _BLANK_SHARE * sizes.max():
+            self.features.setCurrentIndex(int(sizes.argmax()))
+
     def _arrange(self) -> None:
         """The curves want width, so the heat map goes above them unless its rows would not fit there."""
-        room_px = int(self.height() * 0.42)
+        note_px = self.note.heightForWidth(self.width()) if self.note.text() else 0
+        room_px = min(int(self.height() * 0.42), self.height() - note_px - _LEAST_CURVES_PX)
         beside = self.width() >= 440 and self.heat_map.height_for(17) > room_px
         self._halves.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         wanted_px = self.heat_map.height_for(20 if self.height() < 400 else 26)
-        self._map_area.setMaximumHeight(self.maximumHeight() if beside else min(wanted_px, room_px))
+        self._map_area.setMaximumHeight(self.maximumHeight() if beside else min(wanted_px, max(room_px, _LEAST_MAP_PX)))
         self._halves.setStretch(0, 1 if beside else 100)
         legend_fits = not beside and self.width() >= 480
         (self._controls if legend_fits else self._curves_half).addWidget(self.plot.legend, int(legend_fits))
@@ -199,6 +212,7 @@ class WeightsPanel(Panel):
         self.add_page("Policy", self.policy_page)
         self.add_page("Knowledge", self.knowledge_page)
         self.add_page("Network's view", self.view_page)
+        self.spare_page: QWidget | None = None  # to turn to for a controller that fills none of these
         self._offered: tuple[bool, ...] = ()
         self._wanted = self.page()  # the last page that the user turned to
         self.page_changed.connect(self._note_page)
@@ -222,7 +236,7 @@ class WeightsPanel(Panel):
             return
         label = label_of(controller)
         weights, knowledge = decision.weights, decision.knowledge
-        no_weights = why_missing(decision, controller, f"{label} has no weights to show. ES, Q and FVI do.")
+        no_weights = why_missing(decision, controller, f"{label} has no weights to show. Path, ES, Q and FVI do.")
         no_knowledge = why_missing(decision, controller, f"{label} keeps no knowledge base.")
         self.weights_page.set_reason(_why_empty(weights, no_weights, label))
         self.knowledge_page.set_reason(_why_empty(knowledge, no_knowledge, label))
@@ -242,8 +256,8 @@ class WeightsPanel(Panel):
             self._offered, wanted = offered, self._wanted
             self.offer_page(self.view_page, offered[2])
             filled = [page for page, has in zip(pages, offered, strict=True) if has]
-            if filled and wanted in pages:
-                self.show_page(wanted if wanted in filled else filled[0])
+            if wanted in pages:
+                self.show_page(wanted if wanted in filled else next(iter(filled), self.spare_page or wanted))
             self._wanted = wanted
 
     def _note_page(self) -> None:

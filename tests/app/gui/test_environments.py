@@ -16,6 +16,7 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     play.start(walk, "human")
     assert not play.tab.players.chips["mcts"].isEnabled()
     assert "needs a compiled forward model" in play.tab.players.chips["mcts"].toolTip()
+    assert play.tab.explain.layers() == set() and play.tab.timeline.review.isHidden()
     play.press("Right", "J", "N", "A", "N")
     play.settled()
     walk.set_keys({"RIGHT": "Q"})
@@ -36,6 +37,13 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     dialog.findChild(QDialogButtonBox).accepted.emit()
     play.until()
     assert walk.key_map.keys == {"Q", "Space"} and play.until().problem is problem
+
+
+def test_side_by_side_replaces_the_players_that_cannot_play_it(workbench, walk):
+    tab = workbench.show_tab("Side by side")
+    tab.use_game(walk, 0)
+    assert [player.controller for player in tab.players] == ["random", "human"]
+    assert workbench.banner.text.startswith("ES and Q cannot play")
 
 
 def test_one_that_does_not_repeat_changes_hands_but_is_not_rewound(play, restless):

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from rollscope.app.experiments import read_request
 from rollscope.app.gui import theme
 from rollscope.app.gui.experiments.charts import round_ticks
+from rollscope.app.gui.widgets.basics import Button
 from rollscope.app.gui.widgets.export import picture_of
 from support.duels import duel_file
 from support.experiments import InProcess, corridor, hold_open, play, request_for, rows_of, write_files
@@ -177,6 +178,14 @@ def test_an_axis_has_a_few_ticks_that_span_its_values(values):
     ticks = round_ticks(values)
     assert 2 <= len(ticks) <= 6
     assert all(ticks[0] - 1e-9 <= value <= ticks[-1] + 1e-9 for value in values if value == value)
+
+
+def test_a_class_joins_the_ticked_controllers_with_advice_on_a_fair_budget(tab, tmp_path, monkeypatch):
+    monkeypatch.setattr("rollscope.app.gui.experiments.form.ask_folder", lambda *_: tmp_path)
+    monkeypatch.setattr("rollscope.app.gui.experiments.form.confirm", lambda *_: True)
+    next(button for button in tab.form.findChildren(Button) if button.text() == "Folder…").click()
+    assert tab.form.controllers.item(4).text() == tab.form.controllers.ticked()[-1] == str(tmp_path)
+    assert "set Sim ticks" in tab.banner.text
 
 
 def test_the_form_keeps_one_budget(tab):

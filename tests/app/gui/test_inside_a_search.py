@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QFontMetrics
 
 from rollscope.app.gui.widgets.action_bars import ActionBars
 from rollscope.app.gui.widgets.basics import Label
 from rollscope.app.gui.widgets.overlays import Layer, place_of_death
+from rollscope.app.gui.widgets.playout_diagram import fitted
 from rollscope.app.gui.widgets.playout_words import decimals_for, describe, formula
 from rollscope.app.session import Stage
 from rollscope.engine import Decision
@@ -103,6 +105,13 @@ def test_the_words_give_pucts_numbers_and_suit_a_search_without_a_tree():
 def test_sums_get_the_decimals_that_show_which_is_largest(rival, decimals):
     children = (Child("UP", 2, 0.5, 0.4), Child("DOWN", 2, 0.5, rival))
     assert decimals_for(TreeChoice(4, children, "UP", 0.5)) == decimals
+
+
+@pytest.mark.parametrize("width", [200, 70, 62, 55])
+def test_a_sum_in_a_narrow_card_keeps_every_digit(qapp, width):
+    text, font = fitted("0.941 + 10.075", width)
+    assert [float(term) for term in text.split("+")] == [0.941, 10.075]
+    assert QFontMetrics(font).horizontalAdvance(text) < width
 
 
 def test_the_place_of_death_is_where_the_avatar_died():

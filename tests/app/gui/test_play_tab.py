@@ -95,6 +95,7 @@ def test_a_setting_is_edited_live_and_a_bad_one_is_refused(play, qtbot):
     play.start("zelda", "mcts")
     play.tab.learned.show_page(play.tab.settings_page)
     editor = play.tab.settings.editors["iterations"]
+    qtbot.waitUntil(editor.isVisible)
     for text in ("9", "x"):
         editor.setFocus()
         editor.selectAll()

@@ -6,20 +6,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QWidget
 
 from rollscope.app.gui import placement, shell
 from rollscope.app.gui.play.recent_menu import RecentMenu
 from rollscope.app.gui.preferences import Preferences
-from rollscope.app.gui.tabs import TABS
 from rollscope.app.session.recent import PEOPLE
 from rollscope.app.side_by_side import MatchPlayer
 from rollscope.engine import files, load_game
 from support.sessions import field
-from support.window import LONG_MS
-
-SMALLEST = QRect(4, 40, 1272, 628)  # 1280x720, which is also 1920x1080 at 150%, less a task bar and a frame
+from support.window import LONG_MS, SMALLEST
 
 
 @pytest.fixture
@@ -76,9 +73,9 @@ def test_stale_settings_are_left_out(format_2, workbench):
 
 def test_a_columns_weights_stay_with_their_game(workbench):
     tab = workbench.tab("Side by side")
-    tab.players = [MatchPlayer("random"), MatchPlayer("fvi", {"weights": "other.safetensors"})]
+    tab.players = [MatchPlayer("random"), MatchPlayer("mcts-net", {"weights": "other.safetensors"})]
     tab.use_game(load_game("zelda"), 0)
-    assert tab.players[1] == MatchPlayer("fvi")
+    assert tab.players[1] == MatchPlayer("mcts-net")
 
 
 def test_two_windows_keep_each_others_settings():
@@ -97,20 +94,6 @@ def test_the_window_opens_within_a_small_screen(qtbot, monkeypatch, was):
     earlier.setGeometry(was or QRect())
     placement.place(window, earlier.saveGeometry() if was else shell._decoded("nonsense"))
     assert SMALLEST.contains(window.geometry())
-
-
-def test_every_tab_fits_a_small_screen_and_no_message_enlarges_the_window(play, monkeypatch):
-    workbench = play.workbench
-    monkeypatch.setattr(shell, "room_for", lambda window: SMALLEST)
-    play.start("survivezombies", "mcts-q", ticks=2)
-    workbench.resize(SMALLEST.size())
-    for title in TABS:
-        workbench.show_tab(title)
-        QApplication.processEvents()
-        assert workbench.minimumSizeHint().expandedTo(QSize(1272, 628)) == SMALLEST.size(), title
-    workbench.report("A long traceback\n" * 30)
-    QApplication.processEvents()
-    assert workbench.size() == SMALLEST.size()
 
 
 @pytest.mark.parametrize("fault", ["in use", "full"])

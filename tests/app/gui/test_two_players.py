@@ -8,7 +8,9 @@ from PySide6.QtTest import QTest
 from rollscope.app.cli import main
 from rollscope.app.editing.draft import Draft
 from rollscope.app.editing.painting import Grid
+from rollscope.app.gui.play.withheld import WITHHELD
 from rollscope.app.session import Phase
+from rollscope.engine.loading import TWO_PLAYER_GAMES
 from rollscope.engine.vgdl.files import game_file
 from support.duels import duel
 
@@ -62,7 +64,8 @@ def test_a_person_sees_only_their_side_until_the_end(play):
     game, view = duel("A s B", endings="Timeout limit=1 win=True,False"), play.tab.game_card.view
     play.start(game, "mcts")
     play.press("I")
-    play.until(lambda s: s.search_step.iteration)
+    play.session.wait_until(lambda s: s.search_step.iteration)
+    play.until()
     assert np.array_equal(view.state.draw(), game.start().side(1).draw())
     assert not np.array_equal(view.state.draw(), game.start().side(0).draw())
     assert view.decision is None and view.ghost is None and "hidden from you" in play.tab.learned.weights_page.reason
@@ -70,6 +73,40 @@ def test_a_person_sees_only_their_side_until_the_end(play):
     play.until(lambda s: s.state.status != "running")
     assert view.state.game is game and view.message[0] == "Player 0 wins, 0 : 0"
     assert play.tab.game_card.facts.facts["outcome"] == "win : loss"
+
+
+def test_no_page_shows_the_agents_thoughts_to_a_person_from_whom_things_are_hidden(play):
+    tab = play.tab
+    play.session.switch("mcts", 1)
+    play.start(duel("A s c B"), "mcts", ticks=2)
+    play.press("G")
+    play.until(lambda s: tab.review.review and not tab.review.is_busy)
+    play.session.switch("human", 1)
+    play.session.think_along(["mcts-es", "mcts-q"])
+    play.session.step()
+    play.session.wait_until(lambda s: s.thinkers and all(each.decision for each in s.thinkers))
+    tab.search.show_page(tab.along)
+    play.until()
+    assert [view.page.reason for view in tab.along.views] == [WITHHELD] * 2
+    tab.search.show_page(tab.stepping)
+    play.session.wait_until(lambda s: s.search_step.iteration)
+    play.until()
+    assert (tab.stepping.reason, tab.stepping.diagram.playout) == (WITHHELD, None)
+    tab.search.show_page(tab.opinions_page)
+    play.session.ask_opinions(["mcts"])
+    play.session.wait_until(lambda s: s.opinions and s.opinions[0].decision)
+    play.until()
+    assert (tab.opinions_page.reason, tab.opinions.rows()[1]) == (WITHHELD, [])
+    play.press("G", "BracketRight")
+    assert (tab.review.review, tab.review.detail.text(), tab.explain.imagined) == (None, WITHHELD, None)
+
+
+def test_side_by_side_greys_out_games_for_two(play):
+    play.start("snowfight", "random")
+    setup = play.workbench.show_tab("Side by side").setup
+    items = [setup.games.model().item(index) for index in range(setup.games.count())]
+    assert [item.text() for item in items if not item.isEnabled()] == [f"{n} (two players)" for n in TWO_PLAYER_GAMES]
+    assert not setup.borrow.isEnabled() and "snowfight is for two players" in setup.borrow.toolTip()
 
 
 def test_trying_again_hands_over_the_side_that_is_reviewed_in_a_new_branch(play):
