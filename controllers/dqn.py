@@ -1,5 +1,6 @@
 """A deep Q-network's greedy play, from small flat-coloured frames."""
 
+import contextlib
 import dataclasses
 import time
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from ..learners.dqn.choosing import Chooser
 from ..learners.dqn.policy import WEIGHTS_FORMAT, Policy, require_policy
 from ..learners.dqn.saliency import saliency
 from ..learners.dqn.sight import camera_for
+from ..learners.run_files import WEIGHTS, newest
 from ..learners.tensor_files import read_facts
 from .base import Controller
 
@@ -24,7 +26,10 @@ from .base import Controller
 @dataclass(frozen=True)
 class DqnPlay:
     weights: str | None = setting(
-        None, "A weights.safetensors from a training run. None uses the shipped weights.", unset="shipped"
+        None,
+        "A weights.safetensors from a training run, or a folder of runs, from which the one for this game and side is "
+        "taken. None uses the shipped weights.",
+        unset="shipped",
     )
 
 
@@ -136,5 +141,21 @@ def shipped_weights(game: Game) -> Path:
     )
 
 
+def weights_in(folder: Path, game: Game) -> Path:
+    """The one file for this game and side, among those in the folder and those of the runs in it."""
+    fitting = []
+    for path in sorted({*map(newest, [*folder.glob("*.safetensors"), *folder.glob(f"*/{WEIGHTS}")])}):
+        with contextlib.suppress(RollscopeError):
+            read_facts(path, WEIGHTS_FORMAT, game)
+            fitting.append(path)
+    wanted = game.name if game.players == 1 else f"player {game.player or 0} of {game.name}"
+    if not fitting:
+        raise RollscopeError(f"{folder} holds no DQN weights for {wanted}, and nor does any run in it.")
+    if len(fitting) > 1:
+        raise RollscopeError(f"Both {fitting[0]} and {fitting[1]} fit {wanted}. Keep only one of them in {folder}.")
+    return fitting[0]
+
+
 def load_policy(game: Game, settings: DqnPlay) -> Policy:
-    return Policy.load(shipped_weights(game) if settings.weights is None else settings.weights, game)
+    path = shipped_weights(game) if settings.weights is None else Path(settings.weights)
+    return Policy.load(weights_in(path, game) if settings.weights and path.is_dir() else path, game)

@@ -13,7 +13,7 @@ from typing import Any
 from ... import assets
 from ...controllers import HUMAN, AgentError
 from ...controllers.registry import BUILT_IN, ENTRY_POINTS, controller_class, is_agent_file
-from ...engine import GameSource, RollscopeError
+from ...engine import Game, GameSource, RollscopeError, load_source
 from ...engine.loading import BUNDLED_GAMES
 from ...engine.settings import changed
 from ..controller_choices import WEIGHTS, ControllerChoice, spelled
@@ -142,11 +142,27 @@ def _attach(entrant: Entrant, sources: Sequence[GameSource]) -> dict[str, Attach
             AGENT: Attachment.of_module(entry_points(group=ENTRY_POINTS)[entrant.name].module),
             **_chosen_weights(entrant),
         }
-    if entrant.settings.get(WEIGHTS):
-        return {WEIGHTS: Attachment.of_file(Path(entrant.settings[WEIGHTS]))}
+    if weights := entrant.settings.get(WEIGHTS):
+        is_folder = Path(weights).is_dir() and takes_dqn_weights(entrant)
+        return _weights_from(Path(weights), sources) if is_folder else {WEIGHTS: Attachment.of_file(Path(weights))}
     bundled = (source for source in sources if source.name in BUNDLED_GAMES and WEIGHTS in entrant.settings)
     shipped = {shipped_role(each): assets.WEIGHTS / f"{entrant.name}-{each.name}.safetensors" for each in bundled}
     return {role: Attachment.of_file(path) for role, path in shipped.items() if path.is_file()}
+
+
+def takes_dqn_weights(entrant: Entrant) -> bool:
+    from ...controllers.dqn import DqnPlay
+
+    return entrant.is_built_in and issubclass(controller_class(entrant.name).Settings, DqnPlay)
+
+
+def _weights_from(folder: Path, sources: Sequence[GameSource]) -> dict[str, Attachment]:
+    """A file for each game and side."""
+    from ...controllers.dqn import weights_in
+
+    games = map(load_source, {(source.name, source.rules): source for source in sources}.values())
+    sides = (game.side(player) for game in games for player in range(game.players))
+    return {side_role(side): Attachment.of_file(weights_in(folder, side)) for side in sides}
 
 
 def _chosen_weights(agent: Entrant) -> dict[str, Attachment]:
@@ -160,6 +176,11 @@ def _chosen_weights(agent: Entrant) -> dict[str, Attachment]:
 
 def shipped_role(source: GameSource) -> str:
     return f"shipped weights for {source.name}"
+
+
+def side_role(side: Game) -> str:
+    """Two games may share a name."""
+    return f"weights for player {side.player or 0} of {side.name} {side.identity[:8]}"
 
 
 def _identified(entrant: Entrant, attached: Mapping[str, Attachment]) -> Entrant:

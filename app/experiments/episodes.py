@@ -94,7 +94,7 @@ class EpisodePlayer:
         self._allowed_ms, self._disqualifies = allowance_ms(self.entrant.budget_ms), experiment.conditions.disqualify
         memories = experiment.failures if self.entrant.is_submission else {}
         self._memory = memories.setdefault(self.entrant.label, FailureMemory())
-        self._attached = experiment.attached(self.entrant, game)
+        self._attached = experiment.attached(self.entrant, self._game)
         self._stamps = [each.stamps() for each in self._attached.values()]
         self._paths: Mapping[str, str] = {}
         self._controller: Controller[Any] | None = None

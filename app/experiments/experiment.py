@@ -23,13 +23,15 @@ from ...engine.vgdl.files import find_games
 from ..controller_choices import WEIGHTS
 from ..level_lists import expand_levels
 from .attachments import Attachment
-from .entrants import AGENT, Entrant, entrants_for, shipped_role, with_files
+from .entrants import AGENT, Entrant, entrants_for, shipped_role, side_role, takes_dqn_weights, with_files
 from .failures import FailureMemory
 from .pairing import Schedule
 from .pools import usable_cores
 from .request import BUDGETS, Conditions, Request
 
 MAX_EPISODES = 1_000_000
+
+_BOTH_SIDES = " A round robin plays both sides, so give as 'weights' a folder that holds a run for each."
 
 
 @dataclass(frozen=True)
@@ -115,10 +117,10 @@ class Experiment:
         return Episode(self.levels[position], self.entrants[entrant], repeat, seed)
 
     def attached(self, entrant: Entrant, game: Game) -> dict[str, Attachment]:
-        """What a controller plays this game from: its AGENT and its WEIGHTS, if it has them."""
+        """What a controller plays this game, or side, from: its AGENT and its WEIGHTS, if it has them."""
         own = self.attachments.get(entrant.label, {})
         shipped = own.get(shipped_role(game.source)) if game.source.bundled else None  # a namesake's may not fit
-        roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or shipped}
+        roles = {AGENT: own.get(AGENT), WEIGHTS: own.get(WEIGHTS) or own.get(side_role(game)) or shipped}
         return {role: attachment for role, attachment in roles.items() if attachment}
 
     def try_controllers(self) -> None:
@@ -138,7 +140,8 @@ class Experiment:
                         pass
                 except RollscopeError as error:
                     side = f" as player {player}" if self.players > 1 else ""
-                    raise RollscopeError(f"{entrant.label} cannot play {name}{side}. {error}") from None
+                    hint = _BOTH_SIDES if side and takes_dqn_weights(entrant) else ""
+                    raise RollscopeError(f"{entrant.label} cannot play {name}{side}. {error}{hint}") from None
 
 
 @contextlib.contextmanager

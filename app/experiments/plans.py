@@ -121,6 +121,8 @@ def _file_difference(old: Entrant, new: Entrant) -> str | None:
     if old.inputs is None or new.inputs is None:
         return None if old.files == new.files else f"a file of {old.label} has changed"
     names = sorted({name for name, _ in old.inputs.items() ^ new.inputs.items()})
+    if new.is_built_in:  # its weights for a game that is being added are no change
+        names = [name for name in names if name in old.inputs]
     return f"a file of {old.label} has changed ({', '.join(names[:5])})" if names else None
 
 

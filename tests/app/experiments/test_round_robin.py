@@ -2,16 +2,20 @@
 
 import itertools
 import math
+import shutil
 
 import numpy as np
 import pytest
 
 from rollscope.app.experiments import ExperimentResults, prepare, statistics
 from rollscope.app.experiments.pairing import Schedule
+from rollscope.app.experiments.plans import why_not_part
 from rollscope.app.experiments.report import make_report, write_report
 from rollscope.app.experiments.student_pages import WORST_GAME, folder_name
-from rollscope.engine import RollscopeError
+from rollscope.controllers import make_controller
+from rollscope.engine import RollscopeError, load_game
 from rollscope.engine.recording import load_recording
+from rollscope.learners.dqn import Trainer, preset_settings
 from support.duels import duel_file
 from support.experiments import corridor, play, request_for, rows_of, write_files
 
@@ -127,6 +131,46 @@ def test_a_fault_costs_only_its_own_side_and_a_students_page_names_no_classmate(
     assert {side.controller_at(0) for side in sides} == {"ada.py", "opponent"}
     assert "bob" not in (folder / "index.html").read_text(encoding="utf-8")
     assert "2–0–0–2" in (results.folder / "leaderboard.html").read_text(encoding="utf-8")
+
+
+def test_an_agent_that_hangs_forfeits_to_a_rival_and_leaves_a_partner_to_play_on(tmp_path):
+    write_files(tmp_path, {"stuck.py": WALKER.format(fault="__import__('time').sleep(999)")})
+    games = [duel_file(tmp_path), duel_file(tmp_path, "team", "Timeout limit=3 win=True,True")]
+    controllers = [f"{tmp_path / 'stuck.py'}:timeout_s=0.3:label=stuck", "random"]
+    rows = rows_of(play(request_for(games, controllers, repeats=1), tmp_path / "out").folder)
+    assert [row["status"] for row in rows if row["controller"] == "stuck"] == ["overrun"] * 4
+    ends = sorted((r["game"], r["status"], r["ticks"], r["score"] != "") for r in rows if r["controller"] == "random")
+    assert ends == [("duel", "win", "0", False)] * 2 + [("team", "win", "4", True)] * 2
+
+
+def test_dqn_plays_each_side_with_its_own_weights_from_a_folder(tmp_path):
+    path, runs = duel_file(tmp_path), tmp_path / "runs"
+    game, request = load_game(path), request_for([path], [f"dqn:weights={runs}:label=dqn", "random"], repeats=1)
+    for player in (0, 1):
+        side = game.side(player)
+        settings = preset_settings(side, games=1, memory=100, demonstration_limit=0, teacher_memory=100, width=32)
+        with Trainer(side, settings, seed=player) as trainer:
+            (runs / str(player)).mkdir(parents=True)
+            (runs / str(player) / "weights.safetensors").write_bytes(trainer.pack_best())
+        if not player:
+            with pytest.raises(RollscopeError, match="holds no DQN weights for player 1 of duel"):
+                prepare(request)
+    with pytest.raises(RollscopeError, match="give as 'weights' a folder"):
+        prepare(request_for([path], [f"dqn:weights={runs}/0/weights.safetensors"])).try_controllers()
+
+    results = play(request, tmp_path / "out")
+    rows = [row for row in rows_of(results.folder) if row["controller"] == "dqn"]
+    assert sorted((row["player"], row["ticks"], row["error"]) for row in rows) == [("0", "6", ""), ("1", "6", "")]
+    assert make_controller("dqn", game, player=1, weights=str(runs)).decide(game.start()).action in game.side(1).actions
+
+    shutil.copytree(runs / "1", runs / "again")
+    with pytest.raises(RollscopeError, match=r"Both .* fit player 1 of duel"):
+        prepare(request)
+
+
+def test_a_game_can_be_added_with_its_weights():
+    small, large = (prepare(request_for(games, ["dqn"])) for games in (["sokoban"], ["sokoban", "frogs"]))
+    assert why_not_part(small, large, {}, ()) is None
 
 
 def test_games_for_one_player_and_for_two_do_not_mix(tmp_path):
