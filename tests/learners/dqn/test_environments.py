@@ -11,6 +11,7 @@ from rollscope.app.experiments.results import ExperimentResults
 from rollscope.controllers.dqn import Dqn
 from rollscope.engine import Decision, RollscopeError, load_game, make_seeds, play_episode
 from rollscope.engine.external import EnvironmentFault
+from rollscope.engine.external.consent import ALLOWED_MODULES
 from rollscope.engine.frames import CUT, REST
 from rollscope.learners.demonstrations import collect, record_game
 from rollscope.learners.dqn import Trainer, play_games, preset_settings
@@ -98,6 +99,34 @@ def test_demonstrations_hold_what_was_seen_though_it_never_repeats(restless, tmp
         frames = trainer._training.demonstrations.memory.frames
     assert report.demonstration_steps == 20
     assert (frames[:10] == camera_for(restless, trainer.settings).encoding.frames(np.array(seen[:10]))).all()
+
+
+@pytest.mark.parametrize("words", [[], ["--observation", "pixels"]])
+def test_both_exports_hold_what_was_seen_and_import_no_module(walk, tmp_path, monkeypatch, words):
+    minari, seen = pytest.importorskip("minari"), []
+
+    def decide(state):
+        seen.append(state.draw() if words else state.observation)
+        return Decision("LEFT")
+
+    record_game(walk, 1, decide, "scripted", tmp_path / "demos")  # the limit of 40 ticks truncates it
+    last = walk.start(1)
+    for _ in range(40):
+        last.step("LEFT")
+    decide(last)
+    monkeypatch.delenv(ALLOWED_MODULES)
+    monkeypatch.setattr("rollscope.engine.external.host.EnvironmentHost.ask", None)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
+    for target in (["--to", str(tmp_path / "a.npz")], ["--minari", "walk/left-v0"]):
+        assert main(["export", str(tmp_path / "demos"), *target, *words]) == 0
+    [episode] = dataset = minari.load_dataset("walk/left-v0")
+    np.testing.assert_array_equal(episode.observations, seen)
+    assert dataset.observation_space.contains(seen[0]) and dataset.action_space.n == 4
+    with np.load(tmp_path / "a.npz") as arrays:
+        np.testing.assert_array_equal([*arrays["observations"], *arrays["final_observations"]], seen)
+        for steps in (arrays, vars(episode)):
+            assert steps["actions"].tolist() == [1] * 40 and not steps["terminations"].any()
+            assert steps["truncations"].nonzero()[0].tolist() == [39]
 
 
 def test_the_commands_train_and_evaluate(walk, tmp_path):
