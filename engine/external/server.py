@@ -1,6 +1,7 @@
 """The program that environments run in. `host.py` is the other side."""
 
 import contextlib
+import gc
 import math
 import random
 import time
@@ -64,7 +65,10 @@ class EnvironmentServer:
                 return Reply(raised=_report(error))
 
     def open(self, name: str) -> EnvironmentFacts:
+        gc.disable()  # what its imports make is never garbage, and walking it again and again is slow
         making.register(name)
+        gc.freeze()
+        gc.enable()
         self.facts = making.describe(name)
         return self.facts
 
