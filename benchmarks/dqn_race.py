@@ -126,7 +126,7 @@ def race(out: Path, stop_s: float) -> None:
     print(f"Medians: ours {ours:.2f} s, SB3's best {bound}{rival:.2f} s, which is {bound}{rival / ours:.1f} times that")
 
 
-def score_race(game: str, settings: list[int], seeds: int, cpu_s: float) -> None:
+def score_race(game: str, settings: list[int], seeds: list[int], cpu_s: float) -> None:
     """Each of the rival's runs gets `cpu_s`. Ours is then timed to the best score of any with the same seed."""
 
     def tests(setting: int | str, seed: int, goal: float = math.inf) -> list[Run]:
@@ -136,7 +136,7 @@ def score_race(game: str, settings: list[int], seeds: int, cpu_s: float) -> None
                 runs.append(next(every))
         return runs
 
-    for seed in range(seeds):
+    for seed in seeds:
         best = {setting: max(tests(setting, seed), key=lambda run: run["score"]) for setting in settings}
         for setting, run in best.items():
             print(f"SB3 {setting}, seed {seed}: its best is {run['score']:.1f}, after {in_words(run)}", flush=True)

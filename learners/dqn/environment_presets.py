@@ -29,6 +29,17 @@ _FROM_OBSERVATIONS = {
     "evaluation_share": 0.3,
 }
 
+# Planes of booleans mostly show a game, where rewards come late and better play keeps reaching new states.
+_FROM_FLAGS = _FROM_OBSERVATIONS | {
+    "memory": 50_000,
+    "learning_rate": 4e-3,
+    "rate_halving_steps": 500_000,
+    "n_step": 5,
+    "gap": 0.0,
+    "averaging": 0.08,
+    "evaluation_share": 0.1,
+}
+
 # Mostly Mnih et al. (2015), with the shorter schedules and n-step returns of van Hasselt, Hessel and Aslanides (2019).
 _FROM_IMAGES = {
     "view_columns": IMAGE_SIDE,
@@ -65,5 +76,5 @@ def environment_preset(game: EnvironmentGame, view: object) -> dict[str, Any]:
     shape = frame_shape(game.facts)
     if shape is None or view == "screen":
         return _ANY | _FROM_IMAGES | {"view": "screen"}
-    values = _FROM_IMAGES if game.facts.observations.kind == "image" else _FROM_OBSERVATIONS
+    values = {"image": _FROM_IMAGES, "flags": _FROM_FLAGS}.get(game.facts.observations.kind, _FROM_OBSERVATIONS)
     return _ANY | values | {"view": "observation", "view_rows": shape[0], "view_columns": shape[1]}
