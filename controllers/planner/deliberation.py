@@ -1,6 +1,7 @@
 """Standing still for a while, to carry one search over many ticks.
 
-The search starts from the state that the wait will end in, so it stays valid in a world that moves meanwhile.
+The search starts from the state that the wait will end in, so it stays valid in a world that moves meanwhile. A world
+that repeats comes back to any state, so there the macro search starts early and the wait lasts only as long as it must.
 """
 
 from ...engine import State
@@ -8,80 +9,140 @@ from ...engine.actions import NIL
 from ...engine.kernels import array_of
 from ...engine.model import RUNNING, WIN
 from . import tuning
-from .best_first import EXHAUSTED, SEARCHING, SOLVED, BestFirstSearch, explore, line_holds
+from .best_first import BestFirstSearch, explore
 from .budget import MoveBudget
-from .dynamics import DynamicsProbe, idle
+from .dynamics import DynamicsProbe, find_period, idle
+from .macro_search import MacroSearch, explore_macros
 from .plans import MovePlan
 from .simulator import bytes_of
+from .tree import EXHAUSTED, SEARCHING, SOLVED, SearchTree, line_holds
 
 
-def restart(search: BestFirstSearch, start: State, seed: int, max_depth: int, style: int, lasting: bool) -> None:
-    """Make the next call of `explore` begin a new search, which is `lasting` if it is to go on over many ticks."""
-    search.start = bytes_of(start)
-    search.seed, search.node_count, search.max_depth = seed, 0, max_depth
-    search.novelty.by_type_counts, search.greed = tuning.SEARCH_STYLES[style % len(tuning.SEARCH_STYLES)]
-    for table in (search.seen, search.novelty.counts):
+def clear_tree(tree: SearchTree, start: State, seed: int, max_depth: int, lasting: bool) -> None:
+    """Make the next call of either search begin anew. It is `lasting` if it is to go on over many ticks."""
+    tree.start = bytes_of(start)
+    tree.seed, tree.node_count, tree.max_depth = seed, 0, max_depth
+    for table in (tree.seen, tree.counts):
         table.mask = (len(table.slots) if lasting else min(len(table.slots), tuning.SHORT_SEARCH_SLOTS)) - 1
 
 
+def choose_style(search: BestFirstSearch, style: int) -> None:
+    search.novelty.by_type_counts, search.greed = tuning.SEARCH_STYLES[style % len(tuning.SEARCH_STYLES)]
+
+
 class Deliberation:
-    def __init__(self, search: BestFirstSearch, probe: DynamicsProbe, budget: MoveBudget) -> None:
-        self._search, self._probe, self._budget = search, probe, budget
-        self._may_settle = False
+    def __init__(self, search: BestFirstSearch, macros: MacroSearch, probe: DynamicsProbe, budget: MoveBudget) -> None:
+        self._search, self._macros, self._probe, self._budget = search, macros, probe, budget
+        self._tree, self._sim = search.tree, search.sim
+        self.allows_macros = True
+        self._by_macros = self._may_settle = False  # these describe the search under way
+        self._wait_until = self._game_end = 0
         self.reset()
 
     def reset(self) -> None:
-        self.search_root: State | None = None  # where the wait ends; None while there is none
+        self.search_root: State | None = None  # where the search starts; None while there is none
         self._attempts = self._not_before = 0
+        self._period = 0  # of the idle world, or 0 if it does not repeat
+        self._repeats_in_truth = True  # until a line fails in a state that looks the same as its start
 
     def cancel(self, tick: int) -> None:
         self.search_root, self._not_before = None, tick + tuning.WAIT_STALL
 
     def consider(self, state: State, stochastic: bool, stalled: int, seed: int) -> None:
         """Begin to wait, if the world is a puzzle or nothing else has worked, and if waiting does no harm."""
-        probe, sim = self._probe, self._search.sim
-        puzzle = not stochastic and (probe.static or self._attempts == 0)
-        if state.tick < self._not_before or not (puzzle or stalled >= tuning.WAIT_STALL):
+        probe, sim = self._probe, self._sim
+        looks_like_puzzle = self._is_puzzle(stochastic) or (not stochastic and self._attempts == 0)
+        if state.tick < self._not_before or not (looks_like_puzzle or stalled >= tuning.WAIT_STALL):
             return
+        self._period, repeating = 0, state
+        if not stochastic and self._repeats_in_truth:
+            self._budget.grant(tuning.WAIT_CHECK_SHARE)
+            self._period, repeating = find_period(probe, sim, seed), state.game.current_state(sim.model)
         self._budget.grant(tuning.WAIT_CHECK_SHARE)
         idle(probe, sim, seed, tuning.MAX_PLAN)
-        wait = min(tuning.FIRST_WAIT * tuning.WAIT_GROWTH**self._attempts, int(tuning.WAIT_FRACTION * probe.idle_ticks))
-        wait = min(wait, tuning.MAX_STOCHASTIC_WAIT) if stochastic else wait
+        self._game_end = state.game.max_ticks if probe.idle_status == RUNNING else state.tick + probe.idle_ticks
+        self._by_macros = self.allows_macros and self._attempts % 2 == 1
+        wait = self._length_of_wait(state.tick, stochastic)
         if wait < tuning.MIN_WAIT or probe.idle_status == WIN or (probe.idle_gain < 0 and not probe.static):
             self.cancel(state.tick)
-            return
-        life = None if probe.idle_status == RUNNING else probe.idle_ticks
-        self._budget.grant(1.0)
-        idle(probe, sim, seed, wait)
-        self.search_root = state.game.current_state(sim.model)
-        restart(self._search, self.search_root, seed, tuning.MAX_PLAN - wait, self._attempts, lasting=True)
-        self._attempts += 1
-        end = state.game.max_ticks if life is None else state.tick + life
-        late = self._attempts >= tuning.SETTLE_ATTEMPTS and end - self.search_root.tick < tuning.SETTLE_TIME_LEFT * end
-        self._may_settle = late or self._attempts >= tuning.SETTLE_ATTEMPTS + len(tuning.SEARCH_STYLES)
+        elif self._is_open_ended:
+            self._begin(state.tick, repeating, max(state.tick + wait, repeating.tick), seed)
+        else:
+            self._budget.grant(1.0)
+            idle(probe, sim, seed, wait)
+            self._begin(state.tick, state.game.current_state(sim.model), state.tick + probe.idle_ticks, seed)
 
     def continue_search(self, state: State, line: MovePlan, stochastic: bool) -> bool:
         """Search on. Return whether that ended with a `line` to be followed from `state`."""
         assert self.search_root is not None
-        search, wait = self._search, self.search_root.tick - state.tick
-        self._budget.grant(tuning.LAST_TICK_SHARE if wait <= 0 else 1.0)
-        status = explore(search, line)
-        if status == SEARCHING and wait > 0:
+        tree, root, is_last = self._tree, self.search_root, state.tick >= self._wait_until
+        if self._is_open_ended:
+            tree.max_depth = min(tree.max_depth, self._game_end - state.tick - self._period)
+        self._budget.grant(tuning.LAST_TICK_SHARE if state.tick == self._wait_until else float(not is_last))
+        status = explore_macros(self._macros, line) if self._by_macros else explore(self._search, line)
+        if status == SEARCHING and not is_last:
             return False
-        looks_ready = wait > 0 and state.fingerprint() == self.search_root.fingerprint()
+        puzzle = self._is_puzzle(stochastic)
+        unfinished = puzzle and not self._may_settle and (self._by_macros or status != EXHAUSTED)
+        if status != SOLVED and (unfinished or array_of(tree.nodes)["gain"][tree.best] <= 0):
+            pause = 0 if unfinished else tuning.WAIT_STALL * (1 if puzzle else self._attempts)
+            self.search_root, self._not_before = None, state.tick + pause
+            return False
+        self._budget.grant(1.0)
+        if not self._is_open_ended:
+            self._pad(state, root, line, stochastic)
+        elif not self._is_time_for(state, root, line):
+            return False
+        self.search_root = None
+        if status != SOLVED:
+            self._not_before = state.tick + line.length + (0 if puzzle else tuning.WAIT_STALL)
+        return True
+
+    @property
+    def _is_open_ended(self) -> bool:
+        """Whether the search starts from a state that the world keeps coming back to."""
+        return self._by_macros and self._period > 0
+
+    def _is_puzzle(self, stochastic: bool) -> bool:
+        return not stochastic and (self._probe.static or self._period > 0)
+
+    def _length_of_wait(self, tick: int, stochastic: bool) -> int:
+        if self._is_open_ended:
+            longest = int(tuning.OPEN_WAIT_FRACTION * (self._game_end - tick))
+        else:
+            longest = int(tuning.WAIT_FRACTION * self._probe.idle_ticks)
+        wait = min(tuning.FIRST_WAIT * tuning.WAIT_GROWTH**self._attempts, longest)
+        return min(wait, tuning.MAX_STOCHASTIC_WAIT) if stochastic else wait
+
+    def _begin(self, now: int, root: State, wait_until: int, seed: int) -> None:
+        self.search_root, self._wait_until = root, wait_until
+        clear_tree(self._tree, root, seed, tuning.MAX_PLAN - (root.tick - now), lasting=True)
+        choose_style(self._search, self._attempts // 2 if self.allows_macros else self._attempts)
+        self._macros.macros.period = max(self._period, 1)
+        array_of(self._macros.ignored)[:] = array_of(self._probe.self_moving) & (self._period == 0)
+        self._attempts += 1
+        time_left = self._game_end - wait_until
+        late = self._attempts >= tuning.SETTLE_ATTEMPTS and time_left < tuning.SETTLE_TIME_LEFT * self._game_end
+        self._may_settle = late or self._attempts >= tuning.SETTLE_ATTEMPTS + 2 * len(tuning.SEARCH_STYLES)
+
+    def _is_time_for(self, state: State, root: State, line: MovePlan) -> bool:
+        """In a world that repeats: whether the line can begin now. If it fails when it is due, the search is dropped."""
+        late_by = state.tick - root.tick
+        if state.fingerprint() == root.fingerprint() and line_holds(self._tree, line):
+            return True
+        if late_by < 0 or late_by % self._period:
+            return False
+        if self._sim.work >= self._sim.work_limit:  # the line is too long to be checked in one move
+            return True
+        self.search_root, self._repeats_in_truth = None, False
+        return False
+
+    def _pad(self, state: State, root: State, line: MovePlan, stochastic: bool) -> None:
+        """Put what is left of the wait before the line, unless the line will do as it is."""
+        wait = root.tick - state.tick
+        looks_ready = wait > 0 and state.fingerprint() == root.fingerprint()
         # With chance, no line plays out the same from another tick, and waiting for it would never end.
-        if wait > 0 and not (looks_ready and (stochastic or line_holds(search, line))):
+        if wait > 0 and not (looks_ready and (stochastic or line_holds(self._tree, line))):
             moves = array_of(line.moves)
             moves[: wait + line.length] = [NIL] * wait + moves[: line.length].tolist()
             line.length += wait
-        self.search_root = None
-        if status == SOLVED:
-            return True
-        puzzle = self._probe.static and not stochastic
-        if puzzle and status != EXHAUSTED and not self._may_settle:
-            return False
-        if array_of(search.nodes)["gain"][search.best] > 0:
-            self._not_before = state.tick + line.length + (0 if puzzle else tuning.WAIT_STALL)
-            return True
-        self._not_before = state.tick + tuning.WAIT_STALL * (1 if puzzle else self._attempts)
-        return False

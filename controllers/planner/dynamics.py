@@ -18,6 +18,7 @@ class DynamicsProbe(Struct):
     stochastic: flag  # whether the same moves led to different states
     static: flag  # whether nothing at all changes while the avatar does nothing
 
+    fingerprints: Span[i64]  # [MAX_TRANSIENT] scratch
     idle_ticks: i32  # the results of `idle`
     idle_gain: f64
     idle_status: i32
@@ -26,6 +27,7 @@ class DynamicsProbe(Struct):
         super().__init__(
             self_moving=np.zeros(types, bool), before=np.zeros(types, np.int64), after=np.zeros(types, np.int64)
         )
+        self.set(fingerprints=np.zeros(tuning.MAX_TRANSIENT, np.int64))
 
 
 @entry
@@ -88,3 +90,22 @@ def idle(probe: DynamicsProbe, sim: Simulator, seed: int, length: int) -> None:
         probe.idle_status = step(sim, NIL, seed)
         probe.idle_ticks += 1
         probe.idle_gain += sim.gain
+
+
+@entry
+def find_period(probe: DynamicsProbe, sim: Simulator, seed: int) -> int:
+    """Do nothing until the world repeats, and return its period, or 0. The model is left in that state."""
+    restore(sim, sim.root)
+    seen, window = probe.fingerprints, tuning.MAX_PERIOD
+    for tick in range(len(seen)):
+        if out_of_budget(sim) or step(sim, NIL, seed) != RUNNING:
+            return 0
+        seen[tick] = fingerprint(sim.model)
+        if (tick + 1) % window == 0:
+            for period in range(1, min(window, tick + 1 - window // 2) + 1):
+                matches = 0
+                while matches < window and tick - matches >= period and seen[tick - matches] == seen[tick - matches - period]:
+                    matches += 1
+                if matches == window or (matches >= window // 2 and tick - matches < period):
+                    return period
+    return 0

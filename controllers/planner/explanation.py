@@ -28,7 +28,7 @@ def explain(planner: PlannerState, state: State, action: int, in_full: bool) -> 
         planner.game.all_actions[action],
         iterations=math.ceil(sim.work / tuning.TICKS_PER_ITERATION),
         simulated_ticks=sim.ticks,
-        depth=planner.search.deepest if waiting else planner.race.best.length,
+        depth=planner.tree.deepest if waiting else planner.race.best.length,
         values=_values(planner, action),
         knowledge=_knowledge(planner, state),
         line=line,
@@ -94,7 +94,7 @@ def _notes(planner: PlannerState) -> dict[str, str]:
     if _has_target(planner):
         notes["target"] = "a place it has seldom been" if kind == NO_TYPE else planner.game.types[kind].name
     if planner.deliberation.search_root is not None:
-        notes["search"] = f"{planner.search.node_count:,} states"
+        notes["search"] = f"{planner.tree.node_count:,} states"
     elif race.checked:
         notes["plan"] = f"wins {race.wins} and loses {race.losses} of {race.evaluator.samples} tries"
     if unsafe := planner.safety.unsafe:

@@ -6,9 +6,11 @@ and ranks by how often it was seen in that layout. Both are counted apart for ea
 score, resources and type of the avatar.
 """
 
+import math
+
 import numpy as np
 
-from ...engine.kernels import Span, Struct, clear, flag, i32, i64, kernel, shift_right, wrapping_add
+from ...engine.kernels import Span, Struct, clear, flag, i32, i64, inline, kernel, shift_right, wrapping_add
 from ...engine.kernels.rng import mix, scramble
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, NO_PERMANENT, Model, Seen, look, take_stock
 from ...learners.mapping.cells import avatar_cell, cell_at
@@ -43,8 +45,8 @@ class Novelty(Struct):
     shots: i64  # a hash of what the avatar has made; 0 if nothing
     motion: i64  # a hash of where the self-moving sprites are
 
-    def __init__(self, self_moving: Span[flag], cells: int) -> None:
-        super().__init__(counts=CountTable(tuning.MAX_NODES), self_moving=self_moving)
+    def __init__(self, counts: CountTable, self_moving: Span[flag], cells: int) -> None:
+        super().__init__(counts=counts, self_moving=self_moving)
         self.set(population=np.zeros(len(self_moving), np.int32), start_cells=np.zeros(cells, np.int64))
 
 
@@ -66,6 +68,11 @@ def count(table: CountTable, key: int) -> int:
             break
     table.slots[free] = label | 1
     return 0
+
+
+@inline
+def signed_log(gain: float) -> float:
+    return math.copysign(math.log2(1.0 + abs(gain)), gain)
 
 
 @kernel

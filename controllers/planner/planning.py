@@ -9,10 +9,11 @@ from ...engine.kernels import array_of
 from ...learners.mapping.tuning import FORGET_INTERVAL
 from ..other_player import OtherPlayerModel
 from . import tuning
-from .best_first import SOLVED, BestFirstSearch, explore, line_holds
+from .best_first import BestFirstSearch, explore
 from .budget import MoveBudget
-from .deliberation import Deliberation, restart
-from .dynamics import DynamicsProbe, idle, probe_dynamics
+from .deliberation import Deliberation, choose_style, clear_tree
+from .dynamics import DynamicsProbe, find_period, idle, probe_dynamics
+from .macro_search import MacroSearch, explore_macros
 from .plans import MovePlan, PlanEvaluator
 from .racing import EVALUATE, IMPROVE, OFFER, Race, run_race
 from .risk import RiskEstimator, sample_risks
@@ -20,24 +21,28 @@ from .safety import SafetyFilter
 from .settings import PlannerSettings
 from .simulator import Simulator, bytes_of
 from .targets import TargetSelector, select_target
+from .tree import SOLVED, SearchTree, line_holds
+
+_ENTRIES = probe_dynamics, idle, find_period, select_target, sample_risks, run_race, explore, explore_macros, line_holds
 
 
 class PlannerState:
     """All that the planner keeps from move to move. After `think`, its parts hold the reasons for the move."""
 
     def __init__(self, game: Game) -> None:
-        for entry in (probe_dynamics, idle, select_target, sample_risks, run_race, explore, line_holds):
+        for entry in _ENTRIES:
             entry.load()
         self.game = game
         self.sim = Simulator(game)
         self.other = OtherPlayerModel(game, self.sim.model)
         self.targets = TargetSelector(game)
         self.probe = DynamicsProbe(len(game.types))
-        self.search = BestFirstSearch(self.sim, self.targets, self.probe.self_moving)
+        self.tree = SearchTree(self.sim)
+        self.search = BestFirstSearch(self.tree, self.targets, self.probe.self_moving)
         self.budget = MoveBudget(self.sim)
         self.safety = SafetyFilter(RiskEstimator(len(game.all_actions)), self.sim, self.budget)
         self.race = Race(PlanEvaluator(self.sim, self.targets), len(game.all_actions))
-        self.deliberation = Deliberation(self.search, self.probe, self.budget)
+        self.deliberation = Deliberation(self.search, MacroSearch(self.tree, game), self.probe, self.budget)
         self.mode = ""
         self.stochastic = False
         self._rng = random.Random()
@@ -152,6 +157,7 @@ class PlannerState:
         self.race.setback_window = evaluator.horizon // 2 if going_well else evaluator.horizon
         self.sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT or self.game.is_won_on_points else 0.0
         self.search.exact, self.search.by_novelty = not self.stochastic, settings.novelty
+        self.deliberation.allows_macros = settings.macros
 
     def _screen_moves(self, state: State, settings: PlannerSettings) -> None:
         self.safety.clear()
@@ -206,7 +212,8 @@ class PlannerState:
         """Search from the present, and offer the best line. Each rejection doubles the time to the next search."""
         affordable = self.budget.ticks / (tuning.SEARCH_WORK * self.race.evaluator.samples)
         depth = _clamp(affordable, tuning.MIN_SEARCH_DEPTH, tuning.MAX_PLAN)
-        restart(self.search, state, self._new_seed(), depth, 0, lasting=False)
+        clear_tree(self.tree, state, self._new_seed(), depth, lasting=False)
+        choose_style(self.search, 0)
         self.budget.grant(tuning.SEARCH_SHARE)
         explore(self.search, self.race.candidate)
         self.budget.grant(1.0)
@@ -221,7 +228,7 @@ class PlannerState:
         if self.deliberation.continue_search(state, line, self.stochastic):
             self._follow(line)
             self.committed = 0 if self.stochastic else line.length
-            self.mode = "following a solution" if self.search.status == SOLVED else "following the best line found"
+            self.mode = "following a solution" if self.tree.status == SOLVED else "following the best line found"
         else:
             self.race.best.length = 0
             self.mode = "waiting to think"

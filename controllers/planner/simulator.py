@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine import Game, State
 from ...engine.actions import NIL
-from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, kernel, u8
+from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
 from ...engine.model import LOSS, RUNNING, Model, advance, load, other_points, reseed
 from ...learners.mapping.cells import avatar_cell
@@ -58,6 +58,12 @@ def out_of_budget(sim: Simulator) -> bool:
         if sim.interrupted or clock_ns() >= sim.deadline_ns:
             sim.work_limit = 0
     return sim.work >= sim.work_limit
+
+
+@inline
+def out_of_time(sim: Simulator) -> bool:
+    """Whether the clock, or an interruption, has ended the present share. Work alone does not."""
+    return out_of_budget(sim) and sim.work_limit == 0
 
 
 @kernel

@@ -119,17 +119,39 @@ WAIT_STALL = 60  # stalled ticks: after these it waits in a moving world too; al
 FIRST_WAIT, WAIT_GROWTH = 10, 4  # ticks, factor: the first wait, and how much longer each next one is
 MIN_WAIT, MAX_STOCHASTIC_WAIT = 4, 24  # ticks: the shortest wait worth making, and the longest in a stochastic game
 WAIT_FRACTION = 0.2  # fraction of the ticks that an idle avatar would survive: the longest wait
+OPEN_WAIT_FRACTION = 0.6  # fraction of the ticks that are left: the longest macro search in a world that repeats
 SETTLE_ATTEMPTS = 4  # attempts: before a line that scores without winning is taken, since it may ruin a puzzle
 SETTLE_TIME_LEFT = 0.4  # fraction of the game: and then only with less left, or after one more attempt in each style
 # The attempts take these styles in turn: whether novelty is counted apart for each number of sprites of each type,
 # and the greed, in bits of staleness forgiven for each doubling of the gain.
 SEARCH_STYLES = ((False, 1.0), (True, 2.0), (False, 6.0), (True, 0.3), (False, 0.0), (True, 12.0))
 
+# The macro search. Each queue has a greed and a directness, in bits of staleness.
+MACRO_QUEUES = ((0.0, 0.0, False), (4.0, 0.0, False), (0.0, 2.0, False), (4.0, 2.0, True))
+SECOND_VISIT = 3.0  # bits: added to a node's priority for trying the macros that were not new
+MACRO_DEPTH_PRIORITY = 0.002  # bits per tick: favours short lines
+GAIN_LEVELS = 2  # per point: gains are rounded to these for counting novelty apart
+MAPPED_CELLS_PER_TICK = 48  # cells: mapping this many counts as one tick of work
+MAX_OBSTACLES = 12  # obstacles: more on the way to a type count as this many
+MAX_CHANGES = 128  # facts: of one macro, that count for its novelty
+PLENTY = 32  # of a resource: more is the same as this much
+PASSES_TO_TRUST = 8  # passes: for each surprise, and once more, before a type that the avatar collides with is passable
+FIRST_SHOTS = 6  # shots: at each type of obstacle, before it is believed that shots fly over it
+TRIES_PER_EFFECT = 8  # tries: a macro with an effect in fewer is always tried
+FUTILE_TRIES = 8  # factor: any other is tried √(this · offers) times
+MAX_PRESS = 24  # ticks: the longest that a direction is held for one step
+MACRO_WAIT = 16  # ticks: of the macro that only waits
+MAX_SETTLE, SETTLE_STEPS = 120, 4  # ticks, checks: the longest wait after a macro; the checks before they grow rarer
+SHOT_LIFE = 8  # ticks: what the avatar made is waited for so long, even if it lies still
+MAX_PERIOD, MAX_TRANSIENT = 64, 640  # ticks: the longest period of an idle world, and the longest wait for it to begin
+
 # Memory. Pages that a game never needs are never touched. The numbers of nodes and slots must be powers of two.
 MAX_PLAN = 2048  # moves: in a plan
 MAX_NODES = 1 << 21  # nodes: in a best-first search
+MAX_MOVES = 48 << 20  # moves: on all edges of its tree
 RING_BYTES = 48 << 20  # bytes: for the states of its expanded nodes
 SHORT_SEARCH_SLOTS = 1 << 17  # slots: in the hash tables of a one-move search, few enough for the processor's cache
 STACK_BYTES = 4 << 20  # bytes: for the states of the search for an escape
 DEAD_END_SLOTS = 1024  # slots: in that search's hash set of dead ends
+CONTEXT_SLOTS = 1024  # slots: in the hash table of how macros turn out, one for each context
 GIVE_UP_SLOTS = 4096  # slots: in the hash table of targets that were given up
