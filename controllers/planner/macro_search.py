@@ -272,11 +272,12 @@ def _add_node(search: MacroSearch, node: SearchNode, passable: int) -> None:
         earlier = count(tree.counts, mix(level.context, _gain_level(node) << 8 | traits.obstacles))
         traits.stage, traits.stage_rank = tree.node_count, math.log2(1.0 + earlier)
     if can_grow(tree, node):
+        haste = -tuning.HASTE * math.log2(1.0 - node.depth / tree.max_depth)
         for turn in range(len(search.queues)):
             queue = search.queues[turn]
             priority = _staleness(search, _partition(queue, level, node, traits), changes)
             priority += queue.directness * traits.obstacles - queue.greed * signed_log(node.gain)
-            priority += queue.by_stage * traits.stage_rank + tuning.MACRO_DEPTH_PRIORITY * node.depth
+            priority += queue.by_stage * traits.stage_rank + haste
             enqueue(queue.frontier, tree.node_count, priority)
     keep_child(tree, node.gain - tuning.EXACT_DEPTH * node.depth)
 

@@ -35,8 +35,8 @@ class PlannerState:
         self.game = game
         self.sim = Simulator(game)
         self.other = OtherPlayerModel(game, self.sim.model)
-        self.targets = TargetSelector(game)
         self.probe = DynamicsProbe(len(game.types))
+        self.targets = TargetSelector(game, self.sim)
         self.tree = SearchTree(self.sim)
         self.search = BestFirstSearch(self.tree, self.targets, self.probe.self_moving)
         self.budget = MoveBudget(self.sim)
@@ -156,6 +156,10 @@ class PlannerState:
         going_well = self._progress_rate >= tuning.HIGH_PROGRESS_RATE
         self.race.setback_window = evaluator.horizon // 2 if going_well else evaluator.horizon
         self.sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT or self.game.is_won_on_points else 0.0
+        to_goal = self.stochastic and self.targets.has_target and self.targets.is_goal
+        self.sim.gain_scale = tuning.GOAL_GAIN_SCALE if to_goal else 1.0
+        evaluator.approach_discount = tuning.GOAL_DISCOUNT if to_goal else tuning.APPROACH_DISCOUNT
+        self.sim.new_cell_gain = tuning.NEW_CELL_GAIN if self.stochastic and stalled > tuning.ROAM_STALL else 0.0
         self.search.exact, self.search.by_novelty = not self.stochastic, settings.novelty
         self.deliberation.allows_macros = settings.macros
 

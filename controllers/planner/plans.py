@@ -49,6 +49,7 @@ class PlanEvaluator(Struct):
     detour: Span[i32]  # [cells] distances to some place other than the target
     horizon: i32  # the least length of a plan; a loss beyond it is not counted
     caution: f64  # scales the cost of a far loss
+    approach_discount: f64  # per tick
     allowed: i64  # a bit for each action code that may come first
     samples: i32
     seeds: Span[i64]  # [MAX_SAMPLES]
@@ -110,7 +111,7 @@ def _run(evaluator: PlanEvaluator, plan: MovePlan, seed: int) -> bool:
                 approach += approach_weight * (distance - now + tuning.ARRIVAL_BONUS * (now == 0)) * (distance < FAR)
                 distance, approaching = now, now > 0
         gain_weight *= tuning.GAIN_DISCOUNT
-        approach_weight *= tuning.APPROACH_DISCOUNT
+        approach_weight *= evaluator.approach_discount
         tick += 1
     plan.steer_until = 0
     outcome.status, outcome.ticks = status, tick

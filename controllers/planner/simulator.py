@@ -9,7 +9,7 @@ from ...engine.actions import NIL
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
 from ...engine.model import LOSS, RUNNING, Model, advance, load, other_points, reseed
-from ...learners.mapping.cells import avatar_cell
+from ...learners.mapping.cells import avatar_cell, cell_at
 from ...learners.mapping.contacts import TypeKnowledge, learn_from_tick
 from ...learners.mapping.gains import gain_of_tick, resources_held, weigh
 from . import tuning
@@ -32,6 +32,9 @@ class Simulator(Struct):
     interrupted: flag
 
     loss_weight: f64  # what a lost point costs
+    gain_scale: f64  # what a gain counts for, once it has been learned from
+    new_cell_gain: f64  # for each step into a cell that the real avatar has not been in
+    real_visits: Span[i32]  # [cells]
     gain: f64  # of the last step: score, resources, health and new avatar types, in points
     held: i64  # the avatar's resources, added up
 
@@ -42,6 +45,7 @@ class Simulator(Struct):
     def __init__(self, game: Game) -> None:
         super().__init__(model=game.new_model(), rng=Rng(), knowledge=TypeKnowledge(len(game.types)))
         codes, cells = sorted({NIL, *(game.codes[action] for action in game.actions)}), game.width * game.height
+        self.set(gain_scale=1.0, real_visits=np.zeros(cells, np.int32))
         self.set(actions=np.array(codes, np.uint8), visits=np.zeros(cells, np.int32), deaths=np.zeros(cells, np.int32))
 
 
@@ -101,6 +105,8 @@ def step(sim: Simulator, action: int, seed: int) -> int:
         _reward_and_learn(sim, status, action, score, health, avatar_type, x, y)
     if other_points(model) != points:  # after the learning, since the avatar's own contacts did not cause it
         sim.gain += weigh(other_points(model) - points, 1.0, 1.0)
+    if sim.new_cell_gain and sim.real_visits[avatar_cell(model)] == 0 and avatar_cell(model) != cell_at(model, x, y):
+        sim.gain += sim.new_cell_gain
     if sim.tracing:
         sim.visits[avatar_cell(model)] += 1
         sim.deaths[avatar_cell(model)] += status == LOSS
@@ -118,3 +124,4 @@ def _reward_and_learn(
     )
     sim.held = held
     learn_from_tick(sim.knowledge, sim.model, sim.gain, status, action, x, y)
+    sim.gain *= sim.gain_scale if sim.gain > 0 else 1.0

@@ -4,11 +4,11 @@ import numpy as np
 
 from ...engine import Game
 from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, i64, inline, kernel
-from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, Model, Seen, events, look
+from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, MOVABLE, NO_HIDDEN, NPC, PORTAL, RESOURCE, Model, Seen, events, look
 from ...learners.mapping.cells import avatar_cell, cell_at
-from ...learners.mapping.contacts import on_touch, worth
+from ...learners.mapping.contacts import is_better_shot, on_touch, worth
 from ...learners.mapping.cost_map import FAR, CostMap, build_costs
-from ...learners.mapping.tuning import MAX_TRIES
+from ...learners.mapping.tuning import DANGER_COST, MAX_TRIES
 from . import tuning
 from .routes import find_distances
 from .simulator import Simulator, restore
@@ -23,6 +23,8 @@ class TargetSelector(Struct):
     population: Span[i32]  # [types]
     worths: Span[f32]  # [types]
     nearest: Span[i32]  # [types] the cell of the nearest sprite that can be reached, or -1
+    walks_freely: flag  # whether the avatar has all four directions
+    stood_on: Span[flag]  # [types] whether the real avatar has shared a cell with one
     visits: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
     give_ups: Span[f32]  # by the hash of a sprite's id: how often it was given up, fading with time
 
@@ -33,10 +35,12 @@ class TargetSelector(Struct):
     target_x: i32  # its centre
     target_y: i32
     target_worth: f64
+    is_goal: flag  # whether it is of a type that no simulation has reached, and has come to matter more than points
+    needs_shot: flag  # whether only a shot counts as meeting it
     closest: i32  # the least distance so far
     waited: i32  # moves since then
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, sim: Simulator) -> None:
         types, cells = len(game.types), game.width * game.height
         super().__init__(
             cost_map=CostMap(game.width, game.height),
@@ -46,7 +50,8 @@ class TargetSelector(Struct):
         self.set(
             population=np.zeros(types, np.int32), worths=np.zeros(types, np.float32), nearest=np.zeros(types, np.int32)
         )
-        self.set(visits=np.zeros(cells, np.int32), give_ups=np.zeros(tuning.GIVE_UP_SLOTS, np.float32))
+        self.walks_freely = {"UP", "DOWN", "LEFT", "RIGHT"} <= set(game.actions)
+        self.set(visits=sim.real_visits, stood_on=np.zeros(types, bool), give_ups=np.zeros(tuning.GIVE_UP_SLOTS, np.float32))
 
 
 @entry
@@ -63,16 +68,43 @@ def select_target(targets: TargetSelector, sim: Simulator, with_target: bool) ->
         _check_progress(targets, sim)
     clear(targets.population)
     for index in range(len(sprites)):
-        targets.population[sprites[index].type] += 1
+        sprite = sprites[index]
+        targets.population[sprite.type] += 1
+        targets.stood_on[sprite.type] |= cell_at(model, sprite.x, sprite.y) == here
     for kind in range(len(targets.worths)):
         targets.worths[kind] = worth(sim.knowledge, model.state.avatar_type, kind, targets.population[kind])
+        targets.worths[kind] = max(targets.worths[kind], _worth_if_unmet(targets, sim, kind))
     previous = targets.target_id if targets.has_target else -FAR
     utility = _choose_sprite(targets, model, sprites, previous)
     targets.has_target = _choose_place(targets, model, utility, previous) > 0 and with_target
     if targets.has_target:
+        kind = targets.target_type
+        targets.needs_shot = kind != NO_TYPE and is_better_shot(sim.knowledge, model.state.avatar_type, kind)
+        targets.is_goal = kind != NO_TYPE and _worth_if_unmet(targets, sim, kind) > tuning.GOAL_WORTH
+        if targets.is_goal:
+            _forget_moving_dangers(targets, model, sprites)
         find_distances(targets.cost_map, sim, targets.target_cell, False, targets.to_target)
         if targets.target_id != previous:
             targets.closest, targets.waited = targets.from_avatar[targets.target_cell], 0
+
+
+@kernel
+def _worth_if_unmet(targets: TargetSelector, sim: Simulator, kind: int) -> float:
+    """A fixed type that no simulation has reached may be the way to win, the more likely the longer nothing else was."""
+    model = sim.model
+    is_fixed = targets.walks_freely and model.categories[kind] in (IMMOVABLE, PORTAL, RESOURCE)
+    if not is_fixed or targets.stood_on[kind] or on_touch(sim.knowledge, model.state.avatar_type, kind).contacts:
+        return 0.0
+    return (model.state.tick / tuning.UNMET_TICKS / max(targets.population[kind], 1)) ** 2
+
+
+@kernel
+def _forget_moving_dangers(targets: TargetSelector, model: Model, sprites: Span[Seen]) -> None:
+    """On a long way they will be elsewhere, and passing the cell of one would count as approach."""
+    for index in range(len(sprites)):
+        cell = cell_at(model, sprites[index].x, sprites[index].y)
+        if sprites[index].category in (NPC, MOVABLE) and DANGER_COST / 2 + 1 < targets.cost_map.costs[cell] < FAR:
+            targets.cost_map.costs[cell] = 1
 
 
 @kernel
@@ -81,7 +113,7 @@ def touched(targets: TargetSelector, model: Model) -> bool:
     happened = events(model)
     found = False
     for index in range(len(happened)):
-        found |= happened[index].passive_id == targets.target_id
+        found |= happened[index].passive_id == targets.target_id and happened[index].from_avatar >= targets.needs_shot
     return found
 
 
@@ -102,7 +134,8 @@ def _check_progress(targets: TargetSelector, sim: Simulator) -> None:
     targets.waited += 1
     if distance < targets.closest:
         targets.closest, targets.waited = distance, 0
-    if distance > 0 and targets.waited < tuning.TARGET_PATIENCE and not touched(targets, sim.model):
+    patience = tuning.GOAL_PATIENCE if targets.is_goal else tuning.TARGET_PATIENCE
+    if distance > 0 and targets.waited < patience and not touched(targets, sim.model):
         return
     targets.has_target = False
     if targets.target_type == NO_TYPE:

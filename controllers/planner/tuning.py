@@ -18,7 +18,7 @@ SPRITES_PER_TICK = 64  # sprites: rating the novelty of this many counts as one 
 
 # Progress
 STALL_LIMIT = 200  # stalled ticks: after these, lost points are ignored, since the way on may have a price
-
+ROAM_STALL, NEW_CELL_GAIN = 100, 0.03  # stalled ticks, points: after STALL, a step into a new cell gains this much
 
 # Step 1: probe the dynamics
 PROBE_INTERVAL = 12  # ticks: between probes
@@ -32,10 +32,13 @@ STOCHASTIC_MEMORY = 100  # ticks: how long a game counts as stochastic after it 
 # Step 2: select a target, by the greatest worth / (distance + DISTANCE_OFFSET)
 TARGET_SHARE = 0.5  # share: for mapping the level and selecting
 PLACE_WORTH = 0.02  # points: the worth of a cell that the avatar has not been in
+UNMET_TICKS = 150  # ticks: a lone fixed sprite that no simulation has reached is worth (ticks played / this)² points
 REVISIT_POWER = 2  # exponent: a target's worth is divided by (1 + its visits or give-ups) to this power
 DISTANCE_OFFSET = 6.0  # cost: added to distances, so that worth still matters at close range
 TARGET_HYSTERESIS = 1.5  # factor: how much better than the present target another must be
 TARGET_PATIENCE = 24  # moves: a target that comes no closer in these is given up
+GOAL_WORTH, GOAL_PATIENCE = 2.0, 120  # points, moves: such a sprite is a *goal* above this worth; the patience with it
+GOAL_GAIN_SCALE, GOAL_DISCOUNT = 0.05, 0.99  # factors: on the way to a goal, for other gains, and per tick for approach
 GIVE_UP_DECAY = 0.8  # factor per FORGET_INTERVAL: fades the count of times that a target was given up
 
 # Steps 3 and 7: screen every first move, and confirm the chosen one. Dying at once is a risk of 1.
@@ -127,9 +130,9 @@ SETTLE_TIME_LEFT = 0.4  # fraction of the game: and then only with less left, or
 SEARCH_STYLES = ((False, 1.0), (True, 2.0), (False, 6.0), (True, 0.3), (False, 0.0), (True, 12.0))
 
 # The macro search. Each queue has a greed and a directness, in bits of staleness.
-MACRO_QUEUES = ((0.0, 0.0, False), (4.0, 0.0, False), (0.0, 2.0, False), (4.0, 2.0, True))
+MACRO_QUEUES = ((0.0, 0.0, False), (4.0, 0.0, False), (1.0, 1.0, False), (4.0, 2.0, True))
 SECOND_VISIT = 3.0  # bits: added to a node's priority for trying the macros that were not new
-MACRO_DEPTH_PRIORITY = 0.002  # bits per tick: favours short lines
+HASTE = 4.0  # bits: added to a node's priority for each halving of the time that its line leaves
 GAIN_LEVELS = 2  # per point: gains are rounded to these for counting novelty apart
 MAPPED_CELLS_PER_TICK = 48  # cells: mapping this many counts as one tick of work
 MAX_OBSTACLES = 12  # obstacles: more on the way to a type count as this many

@@ -141,6 +141,13 @@ def _expected_value(stats: ContactStats, population: int) -> float:
 
 
 @kernel
+def is_better_shot(knowledge: TypeKnowledge, avatar_type: int, sprite_type: int) -> bool:
+    """Whether a shot does more for a sprite of this type than a touch."""
+    touch, shot = on_touch(knowledge, avatar_type, sprite_type), on_shot(knowledge, sprite_type)
+    return _expected_value(shot, 1) > max(_expected_value(touch, 1), 0.0)
+
+
+@kernel
 def worth(knowledge: TypeKnowledge, avatar_type: int, sprite_type: int, population: int) -> float:
     """How good it is to get to a sprite of this type, whether to touch it or to shoot it. A point is worth 1."""
     touch, shot = on_touch(knowledge, avatar_type, sprite_type), on_shot(knowledge, sprite_type)
