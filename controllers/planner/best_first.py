@@ -12,6 +12,7 @@ from ...engine.kernels import Span, Struct, entry, f64, flag, i16, i32, i64, ker
 from ...engine.kernels.rng import mix
 from ...engine.model import LOSS, RUNNING, WIN, Seen
 from ...engine.observation import hash_observation, observable
+from ...engine.pages import untouched_zeros
 from ...learners.mapping.cells import avatar_cell
 from ...learners.mapping.heap import Heap, pop
 from . import tuning
@@ -71,7 +72,7 @@ class BestFirstSearch(Struct):
     def __init__(self, tree: SearchTree, targets: TargetSelector, self_moving: Span[flag]) -> None:
         super().__init__(sim=tree.sim, tree=tree, targets=targets, frontier=Heap(tuning.MAX_NODES))
         self.novelty = Novelty(tree.counts, self_moving, len(targets.to_target))
-        self.set(traits=NodeTraits.array(tuning.MAX_NODES))
+        self.set(traits=untouched_zeros(tuning.MAX_NODES, NodeTraits.dtype))
 
 
 @entry

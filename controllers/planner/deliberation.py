@@ -35,13 +35,14 @@ class Deliberation:
         self._search, self._macros, self._probe, self._budget = search, macros, probe, budget
         self._tree, self._sim = search.tree, search.sim
         self.allows_macros = True
-        self._by_macros = self._may_settle = False  # these describe the search under way
+        self._by_macros = self._may_settle = self._needs_win = False  # these describe the search under way
         self._wait_until = self._game_end = 0
         self.reset()
 
     def reset(self) -> None:
         self.search_root: State | None = None  # where the search starts; None while there is none
         self._attempts = self._not_before = 0
+        self._retry_until = 0  # attempts: if a solution fails by chance, the next ones do not wait for a stall
         self._period = 0  # of the idle world, or 0 if it does not repeat
         self._repeats_in_truth = True  # until a line fails in a state that looks the same as its start
 
@@ -51,19 +52,29 @@ class Deliberation:
     def consider(self, state: State, stochastic: bool, stalled: int, seed: int) -> None:
         """Begin to wait, if the world is a puzzle or nothing else has worked, and if waiting does no harm."""
         probe, sim = self._probe, self._sim
-        looks_like_puzzle = self._is_puzzle(stochastic) or (not stochastic and self._attempts == 0)
-        if state.tick < self._not_before or not (looks_like_puzzle or stalled >= tuning.WAIT_STALL):
+        is_first = self._attempts == 0 and not (stochastic and sim.model.has_other)
+        is_due = stalled >= tuning.WAIT_STALL or self._is_puzzle(stochastic) or self._attempts < self._retry_until
+        if state.tick < self._not_before or not (is_due or is_first):
             return
+        self._needs_win = stochastic and stalled < tuning.WAIT_STALL
+        if self._needs_win and self._attempts == 0:  # one look at the game as a puzzle, before any move can ruin it
+            self._attempts = 1
+        self._by_macros = self.allows_macros and self._attempts % 2 == 1
         self._period, repeating = 0, state
-        if not stochastic and self._repeats_in_truth:
+        if not stochastic and self._repeats_in_truth and (self._by_macros or not probe.static):
             self._budget.grant(tuning.WAIT_CHECK_SHARE)
             self._period, repeating = find_period(probe, sim, seed), state.game.current_state(sim.model)
         self._budget.grant(tuning.WAIT_CHECK_SHARE)
         idle(probe, sim, seed, tuning.MAX_PLAN)
         self._game_end = state.game.max_ticks if probe.idle_status == RUNNING else state.tick + probe.idle_ticks
-        self._by_macros = self.allows_macros and self._attempts % 2 == 1
         wait = self._length_of_wait(state.tick, stochastic)
-        if wait < tuning.MIN_WAIT or probe.idle_status == WIN or (probe.idle_gain < 0 and not probe.static):
+        is_urgent = self._needs_win and probe.idle_ticks < tuning.LEISURE
+        if (
+            wait < tuning.MIN_WAIT
+            or probe.idle_status == WIN
+            or is_urgent
+            or (probe.idle_gain < 0 and not probe.static)
+        ):
             self.cancel(state.tick)
         elif self._is_open_ended:
             self._begin(state.tick, repeating, max(state.tick + wait, repeating.tick), seed)
@@ -83,7 +94,7 @@ class Deliberation:
         if status == SEARCHING and not is_last:
             return False
         puzzle = self._is_puzzle(stochastic)
-        unfinished = puzzle and not self._may_settle and (self._by_macros or status != EXHAUSTED)
+        unfinished = self._needs_win or (puzzle and not self._may_settle and (self._by_macros or status != EXHAUSTED))
         if status != SOLVED and (unfinished or array_of(tree.nodes)["gain"][tree.best] <= 0):
             pause = 0 if unfinished else tuning.WAIT_STALL * (1 if puzzle else self._attempts)
             self.search_root, self._not_before = None, state.tick + pause
@@ -94,7 +105,9 @@ class Deliberation:
         elif not self._is_time_for(state, root, line):
             return False
         self.search_root = None
-        if status != SOLVED:
+        if status == SOLVED:
+            self._retry_until = self._attempts + tuning.RETRIES
+        else:
             self._not_before = state.tick + line.length + (0 if puzzle else tuning.WAIT_STALL)
         return True
 
@@ -107,10 +120,8 @@ class Deliberation:
         return not stochastic and (self._probe.static or self._period > 0)
 
     def _length_of_wait(self, tick: int, stochastic: bool) -> int:
-        if self._is_open_ended:
-            longest = int(tuning.OPEN_WAIT_FRACTION * (self._game_end - tick))
-        else:
-            longest = int(tuning.WAIT_FRACTION * self._probe.idle_ticks)
+        harmless = self._game_end - tick if self._is_puzzle(stochastic) else self._probe.idle_ticks
+        longest = int(harmless * (tuning.OPEN_WAIT_FRACTION if self._is_open_ended else tuning.WAIT_FRACTION))
         wait = min(tuning.FIRST_WAIT * tuning.WAIT_GROWTH**self._attempts, longest)
         return min(wait, tuning.MAX_STOCHASTIC_WAIT) if stochastic else wait
 
@@ -123,10 +134,10 @@ class Deliberation:
         self._attempts += 1
         time_left = self._game_end - wait_until
         late = self._attempts >= tuning.SETTLE_ATTEMPTS and time_left < tuning.SETTLE_TIME_LEFT * self._game_end
-        self._may_settle = late or self._attempts >= tuning.SETTLE_ATTEMPTS + 2 * len(tuning.SEARCH_STYLES)
+        self._may_settle = late or self._attempts >= tuning.LAST_ATTEMPT
 
     def _is_time_for(self, state: State, root: State, line: MovePlan) -> bool:
-        """In a world that repeats: whether the line can begin now. If it fails when it is due, the search is dropped."""
+        """In a world that repeats: whether the line can begin now. If it fails when it is due, it is dropped."""
         late_by = state.tick - root.tick
         if state.fingerprint() == root.fingerprint() and line_holds(self._tree, line):
             return True

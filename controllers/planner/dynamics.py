@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine.actions import NIL
-from ...engine.kernels import Span, Struct, clear, entry, f64, flag, i32, i64, kernel
+from ...engine.kernels import Span, Struct, clear, entry, f64, flag, i32, i64, kernel, part
 from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import NO_HIDDEN, NO_PERMANENT, NPC, RUNNING, Model, look
 from ...engine.observation import fingerprint
@@ -96,16 +96,23 @@ def idle(probe: DynamicsProbe, sim: Simulator, seed: int, length: int) -> None:
 def find_period(probe: DynamicsProbe, sim: Simulator, seed: int) -> int:
     """Do nothing until the world repeats, and return its period, or 0. The model is left in that state."""
     restore(sim, sim.root)
-    seen, window = probe.fingerprints, tuning.MAX_PERIOD
+    seen = probe.fingerprints
     for tick in range(len(seen)):
         if out_of_budget(sim) or step(sim, NIL, seed) != RUNNING:
             return 0
         seen[tick] = fingerprint(sim.model)
-        if (tick + 1) % window == 0:
-            for period in range(1, min(window, tick + 1 - window // 2) + 1):
-                matches = 0
-                while matches < window and tick - matches >= period and seen[tick - matches] == seen[tick - matches - period]:
-                    matches += 1
-                if matches == window or (matches >= window // 2 and tick - matches < period):
+        if (tick + 1) % tuning.MAX_PERIOD == 0:
+            for period in range(1, tuning.MAX_PERIOD + 1):
+                if _repeats(part(seen, 0, tick + 1), period):
                     return period
     return 0
+
+
+@kernel
+def _repeats(seen: Span[i64], period: int) -> bool:
+    """Whether the last MAX_PERIOD items equal those a period earlier. Half as many will do if there are no more."""
+    first = max(period, len(seen) - tuning.MAX_PERIOD)
+    for index in range(first, len(seen)):
+        if seen[index] != seen[index - period]:
+            return False
+    return 2 * (len(seen) - first) >= tuning.MAX_PERIOD

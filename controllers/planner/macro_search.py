@@ -13,8 +13,9 @@ import numpy as np
 from ...engine import Game
 from ...engine.kernels import Span, Struct, copy, entry, f32, f64, flag, i32, i64, inline, kernel, part, u8
 from ...engine.kernels.rng import mix
-from ...engine.model import LOSS, NO_HIDDEN, RUNNING, WIN, Seen, look
+from ...engine.model import NO_HIDDEN, RUNNING, WIN, Seen, look
 from ...engine.observation import observable
+from ...engine.pages import untouched_zeros
 from ...learners.mapping.contacts import on_touch
 from ...learners.mapping.heap import Heap, pop
 from ...learners.mapping.tuning import WALL_BLOCK_RATE
@@ -73,7 +74,7 @@ class MacroQueue(Struct):
     frontier: Heap
     greed: f64  # bits of staleness that are forgiven for each doubling of the gain
     directness: f64  # and for each obstacle fewer on the way to the types that the avatar has not met
-    by_stage: flag
+    by_stage: flag  # whether novelty is counted apart for each stage, rather than for each degree of progress
     work: i64  # that its nodes have cost
 
 
@@ -110,10 +111,10 @@ class MacroSearch(Struct):
         cells = len(self.parent_map.cells)
         self.macros = MacroSet(tree.sim, cells, len(game.types))
         queues = MacroQueue.array(len(tuning.MACRO_QUEUES))
-        self.set(queues=queues, traits=MacroTraits.array(tuning.MAX_NODES))
+        self.set(queues=queues, traits=untouched_zeros(tuning.MAX_MACRO_NODES, MacroTraits.dtype))
         self._queues = [MacroQueue.over(queues[index : index + 1]) for index in range(len(queues))]
         for queue, (greed, directness, by_stage) in zip(self._queues, tuning.MACRO_QUEUES, strict=True):
-            queue.set(frontier=Heap(tuning.MAX_NODES), greed=greed, directness=directness, by_stage=by_stage)
+            queue.set(frontier=Heap(tuning.MAX_MACRO_NODES), greed=greed, directness=directness, by_stage=by_stage)
         self.set(background=np.zeros(cells, np.int64), changes=np.zeros(tuning.MAX_CHANGES, np.int64))
 
 
@@ -125,7 +126,7 @@ def explore_macros(search: MacroSearch, plan: MovePlan) -> int:
         _begin(search)
     while tree.status == SEARCHING and not out_of_budget(sim):
         before = sim.work
-        if not has_room(tree, 1):
+        if not has_room(tree, 1) or tree.node_count == len(search.traits):
             tree.status = FULL
         elif search.next_macro == search.macros.count:
             _choose_node(search)

@@ -11,6 +11,7 @@ from ...engine.kernels import Span, Struct, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import random_below
 from ...engine.model import RUNNING, Seen
 from ...engine.observation import observable
+from ...engine.pages import untouched_zeros
 from ...learners.mapping.cells import offset
 from ...learners.mapping.contacts import on_shot, on_touch
 from . import tuning
@@ -21,7 +22,7 @@ from .tree import SearchNode, SearchTree, extend
 
 TOUCH, SHOOT, WAIT = range(3)
 UNFINISHED = -1  # in place of a status: the budget ran out, or the line grew too long
-NO_TYPE = TYPE_BITS  # the type that a wait, or a shot at nothing, is aimed at
+NO_TYPE = TYPE_BITS  # the type that a wait, a shot at nothing or a step off the screen is aimed at
 
 
 class Macro(Struct):
@@ -56,7 +57,8 @@ class MacroSet(Struct):
 
     def __init__(self, sim: Simulator, cells: int, types: int) -> None:
         super().__init__(sim=sim, items=Macro.array(8 * cells + 2), stood_on=np.zeros(types, np.int64))
-        self.set(records=MacroRecord.array(tuning.CONTEXT_SLOTS * 3 * (NO_TYPE + 1)), route=np.zeros(cells, np.uint8))
+        self.set(records=untouched_zeros(tuning.CONTEXT_SLOTS * 3 * (NO_TYPE + 1), MacroRecord.dtype))
+        self.set(route=np.zeros(cells, np.uint8))
 
 
 @inline
@@ -89,8 +91,9 @@ def list_macros(macros: MacroSet, level: RegionMap, passable: int) -> None:
         cell = level.order[index]
         for direction in range(4):
             target = beside(level, cell, direction)
-            if not level.cells[target] & (IN_REGION | BORDER) and offered(sim, direction):
-                _offer(macros, level, TOUCH, cell, direction, target, ~passable)
+            if not level.cells[target] & IN_REGION and offered(sim, direction):
+                off_screen = level.cells[target] & BORDER != 0  # which may lead somewhere
+                _offer(macros, level, TOUCH, cell, direction, cell if off_screen else target, ~passable)
             while shoots and not level.cells[target] & (IN_REGION | BORDER | shootable):
                 target = beside(level, target, direction)
             if level.cells[target] & shootable:

@@ -13,6 +13,7 @@ import numpy as np
 from ...engine.kernels import Span, Struct, clear, flag, i32, i64, inline, kernel, shift_right, wrapping_add
 from ...engine.kernels.rng import mix, scramble
 from ...engine.model import AVATAR, FROM_AVATAR, NO_HIDDEN, NO_PERMANENT, Model, Seen, look, take_stock
+from ...engine.pages import untouched_zeros
 from ...learners.mapping.cells import avatar_cell, cell_at
 from . import tuning
 
@@ -29,7 +30,7 @@ class CountTable(Struct):
     generation: i64
 
     def __init__(self, slots: int) -> None:
-        super().__init__(slots=np.zeros(slots, np.int64))
+        super().__init__(slots=untouched_zeros(slots, np.int64))
 
 
 class Novelty(Struct):

@@ -155,13 +155,19 @@ class PlannerState:
         evaluator.caution = max(tuning.MIN_CAUTION, 1 / (1 + stalled / tuning.CAUTION_STALL))
         going_well = self._progress_rate >= tuning.HIGH_PROGRESS_RATE
         self.race.setback_window = evaluator.horizon // 2 if going_well else evaluator.horizon
-        self.sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT or self.game.is_won_on_points else 0.0
-        to_goal = self.stochastic and self.targets.has_target and self.targets.is_goal
-        self.sim.gain_scale = tuning.GOAL_GAIN_SCALE if to_goal else 1.0
-        evaluator.approach_discount = tuning.GOAL_DISCOUNT if to_goal else tuning.APPROACH_DISCOUNT
-        self.sim.new_cell_gain = tuning.NEW_CELL_GAIN if self.stochastic and stalled > tuning.ROAM_STALL else 0.0
+        self._set_rewards(stalled, settings)
         self.search.exact, self.search.by_novelty = not self.stochastic, settings.novelty
         self.deliberation.allows_macros = settings.macros
+
+    def _set_rewards(self, stalled: int, settings: PlannerSettings) -> None:
+        """When points have not led to a win, value other things."""
+        sim, has_stalled = self.sim, self.stochastic and stalled > tuning.ROAM_STALL
+        sim.loss_weight = 1.0 if stalled < tuning.STALL_LIMIT or self.game.is_won_on_points else 0.0
+        sim.new_cell_gain = tuning.NEW_CELL_GAIN if has_stalled and settings.targets else 0.0
+        sim.ammunition_cost = tuning.AMMUNITION_COST if has_stalled else 0.0
+        to_goal = self.stochastic and self.targets.has_target and self.targets.is_goal
+        sim.gain_scale = tuning.GOAL_GAIN_SCALE if to_goal else 1.0
+        self.race.evaluator.approach_discount = tuning.GOAL_DISCOUNT if to_goal else tuning.APPROACH_DISCOUNT
 
     def _screen_moves(self, state: State, settings: PlannerSettings) -> None:
         self.safety.clear()

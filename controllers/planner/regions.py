@@ -1,6 +1,6 @@
 """A state as the macro search sees it: which types lie in each cell, and the *region* that the avatar can walk in.
 
-A set of types is a number with a bit for each. The map has a border, so that every cell of the level has four neighbours.
+A set of types is a number with a bit for each. The map has a border, so that all cells have four neighbours.
 """
 
 import numpy as np

@@ -6,6 +6,7 @@ from ...engine.actions import USE
 from ...engine.kernels import Span, Struct, entry, f64, i32, i64, kernel, part, u8
 from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import LOSS, RUNNING, WIN, save
+from ...engine.pages import untouched_zeros
 from . import tuning
 from .simulator import Simulator, out_of_budget, pose, restore, step
 
@@ -32,7 +33,8 @@ class RiskEstimator(Struct):
     def __init__(self, codes: int) -> None:
         super().__init__(harm=np.zeros(codes), deaths=np.zeros(codes, np.int32), samples=np.zeros(codes, np.int32))
         self.set(escapes=np.zeros((codes, tuning.MAX_ESCAPE), np.uint8), frames=EscapeFrame.array(tuning.MAX_ESCAPE))
-        self.set(stack=np.zeros(tuning.STACK_BYTES, np.uint8), dead_ends=np.zeros(tuning.DEAD_END_SLOTS, np.int64))
+        self.set(stack=untouched_zeros(tuning.STACK_BYTES, np.uint8))
+        self.set(dead_ends=np.zeros(tuning.DEAD_END_SLOTS, np.int64))
 
 
 @entry

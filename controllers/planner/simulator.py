@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from ...engine import Game, State
-from ...engine.actions import NIL
+from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
 from ...engine.model import LOSS, RUNNING, Model, advance, load, other_points, reseed
@@ -33,6 +33,7 @@ class Simulator(Struct):
 
     loss_weight: f64  # what a lost point costs
     gain_scale: f64  # what a gain counts for, once it has been learned from
+    ammunition_cost: f64  # for each USE that spends a resource
     new_cell_gain: f64  # for each step into a cell that the real avatar has not been in
     real_visits: Span[i32]  # [cells]
     gain: f64  # of the last step: score, resources, health and new avatar types, in points
@@ -122,6 +123,7 @@ def _reward_and_learn(
     sim.gain = gain_of_tick(
         sim.knowledge, sim.model, status, score, health, avatar_type, held - sim.held, sim.loss_weight
     )
-    sim.held = held
     learn_from_tick(sim.knowledge, sim.model, sim.gain, status, action, x, y)
+    sim.gain -= sim.ammunition_cost * (action == USE and held < sim.held)
     sim.gain *= sim.gain_scale if sim.gain > 0 else 1.0
+    sim.held = held

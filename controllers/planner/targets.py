@@ -4,7 +4,20 @@ import numpy as np
 
 from ...engine import Game
 from ...engine.kernels import Span, Struct, clear, entry, f32, f64, flag, i32, i64, inline, kernel
-from ...engine.model import AVATAR, FROM_AVATAR, IMMOVABLE, MOVABLE, NO_HIDDEN, NPC, PORTAL, RESOURCE, Model, Seen, events, look
+from ...engine.model import (
+    AVATAR,
+    FROM_AVATAR,
+    IMMOVABLE,
+    MOVABLE,
+    NO_HIDDEN,
+    NPC,
+    PORTAL,
+    RESOURCE,
+    Model,
+    Seen,
+    events,
+    look,
+)
 from ...learners.mapping.cells import avatar_cell, cell_at
 from ...learners.mapping.contacts import is_better_shot, on_touch, worth
 from ...learners.mapping.cost_map import FAR, CostMap, build_costs
@@ -23,7 +36,7 @@ class TargetSelector(Struct):
     population: Span[i32]  # [types]
     worths: Span[f32]  # [types]
     nearest: Span[i32]  # [types] the cell of the nearest sprite that can be reached, or -1
-    walks_freely: flag  # whether the avatar has all four directions
+    seeks_goals: flag  # not if the avatar lacks one of the four directions, or if points decide the game
     stood_on: Span[flag]  # [types] whether the real avatar has shared a cell with one
     visits: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
     give_ups: Span[f32]  # by the hash of a sprite's id: how often it was given up, fading with time
@@ -50,8 +63,9 @@ class TargetSelector(Struct):
         self.set(
             population=np.zeros(types, np.int32), worths=np.zeros(types, np.float32), nearest=np.zeros(types, np.int32)
         )
-        self.walks_freely = {"UP", "DOWN", "LEFT", "RIGHT"} <= set(game.actions)
-        self.set(visits=sim.real_visits, stood_on=np.zeros(types, bool), give_ups=np.zeros(tuning.GIVE_UP_SLOTS, np.float32))
+        self.seeks_goals = {"UP", "DOWN", "LEFT", "RIGHT"} <= set(game.actions) and not game.is_won_on_points
+        self.set(visits=sim.real_visits, stood_on=np.zeros(types, bool))
+        self.set(give_ups=np.zeros(tuning.GIVE_UP_SLOTS, np.float32))
 
 
 @entry
@@ -90,9 +104,9 @@ def select_target(targets: TargetSelector, sim: Simulator, with_target: bool) ->
 
 @kernel
 def _worth_if_unmet(targets: TargetSelector, sim: Simulator, kind: int) -> float:
-    """A fixed type that no simulation has reached may be the way to win, the more likely the longer nothing else was."""
+    """A fixed type that no simulation has reached may be the way to win, and more likely so as time goes by."""
     model = sim.model
-    is_fixed = targets.walks_freely and model.categories[kind] in (IMMOVABLE, PORTAL, RESOURCE)
+    is_fixed = targets.seeks_goals and model.categories[kind] in (IMMOVABLE, PORTAL, RESOURCE)
     if not is_fixed or targets.stood_on[kind] or on_touch(sim.knowledge, model.state.avatar_type, kind).contacts:
         return 0.0
     return (model.state.tick / tuning.UNMET_TICKS / max(targets.population[kind], 1)) ** 2

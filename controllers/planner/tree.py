@@ -8,6 +8,7 @@ import numpy as np
 
 from ...engine.kernels import Span, Struct, entry, f32, f64, i16, i32, i64, inline, kernel, part, u8
 from ...engine.model import LOSS, RUNNING, WIN, save
+from ...engine.pages import untouched_zeros
 from ...learners.mapping.heap import Heap, push
 from . import tuning
 from .novelty import CountTable
@@ -50,8 +51,12 @@ class SearchTree(Struct):
 
     def __init__(self, sim: Simulator) -> None:
         super().__init__(sim=sim, seen=CountTable(2 * tuning.MAX_NODES), counts=CountTable(tuning.MAX_NODES))
-        self.set(nodes=SearchNode.array(tuning.MAX_NODES), moves=np.zeros(tuning.MAX_MOVES, np.uint8))
-        self.set(ancestors=np.zeros(tuning.MAX_PLAN + 1, np.int32), ring=np.zeros(tuning.RING_BYTES, np.uint8))
+        self.set(
+            nodes=untouched_zeros(tuning.MAX_NODES, SearchNode.dtype),
+            moves=untouched_zeros(tuning.MAX_MOVES, np.uint8),
+            ancestors=np.zeros(tuning.MAX_PLAN + 1, np.int32),
+            ring=untouched_zeros(tuning.RING_BYTES, np.uint8),
+        )
 
 
 @kernel

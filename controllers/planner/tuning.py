@@ -19,6 +19,7 @@ SPRITES_PER_TICK = 64  # sprites: rating the novelty of this many counts as one 
 # Progress
 STALL_LIMIT = 200  # stalled ticks: after these, lost points are ignored, since the way on may have a price
 ROAM_STALL, NEW_CELL_GAIN = 100, 0.03  # stalled ticks, points: after STALL, a step into a new cell gains this much
+AMMUNITION_COST = 0.6  # points: and a shot that spends a resource costs this much, so that refilling it gains nothing
 
 # Step 1: probe the dynamics
 PROBE_INTERVAL = 12  # ticks: between probes
@@ -122,14 +123,18 @@ WAIT_STALL = 60  # stalled ticks: after these it waits in a moving world too; al
 FIRST_WAIT, WAIT_GROWTH = 10, 4  # ticks, factor: the first wait, and how much longer each next one is
 MIN_WAIT, MAX_STOCHASTIC_WAIT = 4, 24  # ticks: the shortest wait worth making, and the longest in a stochastic game
 WAIT_FRACTION = 0.2  # fraction of the ticks that an idle avatar would survive: the longest wait
+LEISURE = 400  # ticks: with chance, it waits without a stall only if an idle avatar would last this long
+RETRIES = 2  # attempts: that need no stall, after a solution has failed by chance
 OPEN_WAIT_FRACTION = 0.6  # fraction of the ticks that are left: the longest macro search in a world that repeats
 SETTLE_ATTEMPTS = 4  # attempts: before a line that scores without winning is taken, since it may ruin a puzzle
-SETTLE_TIME_LEFT = 0.4  # fraction of the game: and then only with less left, or after one more attempt in each style
-# The attempts take these styles in turn: whether novelty is counted apart for each number of sprites of each type,
-# and the greed, in bits of staleness forgiven for each doubling of the gain.
-SEARCH_STYLES = ((False, 1.0), (True, 2.0), (False, 6.0), (True, 0.3), (False, 0.0), (True, 12.0))
+LAST_ATTEMPT = 10  # attempts: after these it is taken however much time is left
+SETTLE_TIME_LEFT = 0.4  # fraction of the game: and then only with less left
+# The attempts that search move by move take these styles in turn: whether novelty is counted apart for each number of
+# sprites of each type, and the greed, in bits of staleness forgiven for each doubling of the gain.
+SEARCH_STYLES = ((False, 1.0), (True, 2.0), (False, 6.0))
 
-# The macro search. Each queue has a greed and a directness, in bits of staleness.
+# The macro search. Each queue has a greed, a directness (bits of staleness for each obstacle on the way to a type that
+# the avatar has not met), and whether it counts novelty afresh after each step of progress.
 MACRO_QUEUES = ((0.0, 0.0, False), (4.0, 0.0, False), (1.0, 1.0, False), (4.0, 2.0, True))
 SECOND_VISIT = 3.0  # bits: added to a node's priority for trying the macros that were not new
 HASTE = 4.0  # bits: added to a node's priority for each halving of the time that its line leaves
@@ -151,7 +156,8 @@ MAX_PERIOD, MAX_TRANSIENT = 64, 640  # ticks: the longest period of an idle worl
 # Memory. Pages that a game never needs are never touched. The numbers of nodes and slots must be powers of two.
 MAX_PLAN = 2048  # moves: in a plan
 MAX_NODES = 1 << 21  # nodes: in a best-first search
-MAX_MOVES = 48 << 20  # moves: on all edges of its tree
+MAX_MACRO_NODES = 1 << 20  # nodes: in a macro search
+MAX_MOVES = 32 << 20  # moves: on all edges of the tree of either
 RING_BYTES = 48 << 20  # bytes: for the states of its expanded nodes
 SHORT_SEARCH_SLOTS = 1 << 17  # slots: in the hash tables of a one-move search, few enough for the processor's cache
 STACK_BYTES = 4 << 20  # bytes: for the states of the search for an escape

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...engine.kernels import Span, Struct, i64, kernel
+from ...engine.pages import untouched_zeros
 
 
 class Heap(Struct):
@@ -10,7 +11,7 @@ class Heap(Struct):
     count: i64
 
     def __init__(self, capacity: int) -> None:
-        super().__init__(items=np.zeros(capacity, np.int64))
+        super().__init__(items=untouched_zeros(capacity, np.int64))
 
 
 @kernel

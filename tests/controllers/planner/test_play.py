@@ -257,3 +257,49 @@ def test_a_puzzle_is_solved_although_the_avatars_cooldown_cannot_be_seen():
     state, decisions = play(tiny_game(SLOW, WAREHOUSE), 1500, iterations=200)
     assert state.status == "win"
     assert "following a solution" in {decision.notes["mode"] for decision in decisions}
+
+
+ORCHARD = """
+    BasicGame
+        SpriteSet
+            tree > SpawnPoint stype=fruit cooldown=6 prob=0.9
+            fruit > Flicker limit=3
+            exit > Door
+            vase > Immovable
+            stick > OrientedFlicker limit=1
+            rover > RandomNPC
+            avatar > ShootAvatar stype=stick
+        LevelMapping
+            t > tree
+            e > exit
+            v > vase
+            r > rover
+        InteractionSet
+            avatar wall vase > stepBack
+            rover wall > stepBack
+            fruit avatar > killSprite scoreChange=1
+            vase stick > killSprite
+            exit avatar > killSprite
+        TerminationSet
+            SpriteCounter stype={goal} win=True
+"""
+
+
+def test_points_that_never_run_out_do_not_keep_it_from_what_it_has_not_reached():
+    level = "\n".join(["w" * 64, "wAt" + " " * 56 + "ewr w", "w" * 64])
+    state, _ = play(tiny_game(ORCHARD.format(goal="exit"), level), 900, iterations=20)
+    assert state.status == "win"
+    assert state.score > 10
+
+
+def test_a_target_that_only_a_shot_removes_is_shot_although_that_scores_nothing():
+    level = """
+        wwwwwwwwwwwwwwwwwwww
+        wv      v      vwr w
+        w   A           wwww
+        wv      v      vw
+        wwwwwwwwwwwwwwwww
+    """
+    assert (
+        play(tiny_game(ORCHARD.format(goal="vase"), level), 250, iterations=100, exploration=False)[0].status == "win"
+    )
