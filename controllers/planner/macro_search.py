@@ -123,6 +123,7 @@ def explore_macros(search: MacroSearch, plan: MovePlan) -> int:
     """Search on, or from the start if there are no nodes. Put the best line in `plan`, and return the status."""
     tree, sim = search.tree, search.sim
     if tree.node_count == 0:
+        search.macros.breadth = 1
         _begin(search)
     while tree.status == SEARCHING and not out_of_budget(sim):
         before = sim.work
@@ -171,6 +172,9 @@ def _choose_node(search: MacroSearch) -> None:
             turn = other
     if turn < 0:
         tree.status = EXHAUSTED
+        if search.macros.breadth < tuning.MAX_BREADTH:
+            search.macros.breadth *= tuning.BREADTH_GROWTH
+            _begin(search)
         return
     frontier, search.turn = queues[turn].frontier, turn
     index, priority = first_in(frontier), least_priority(frontier)

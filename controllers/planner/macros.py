@@ -52,11 +52,12 @@ class MacroSet(Struct):
     records: Span[MacroRecord]  # [contexts by hash, kinds, types and NO_TYPE]
     stood_on: Span[i64]  # [avatar types] the types that it has shared a cell with
     route: Span[u8]  # [cells] scratch
+    breadth: i32  # the number of shots at nothing, and a factor for trying what has seldom had an effect
     period: i32  # the ticks after which the idle world repeats
     settled: flag  # whether the last macro that was played left a world that repeats
 
     def __init__(self, sim: Simulator, cells: int, types: int) -> None:
-        super().__init__(sim=sim, items=Macro.array(8 * cells + 2), stood_on=np.zeros(types, np.int64))
+        super().__init__(sim=sim, items=Macro.array(12 * cells + 1), stood_on=np.zeros(types, np.int64))
         self.set(records=untouched_zeros(tuning.CONTEXT_SLOTS * 3 * (NO_TYPE + 1), MacroRecord.dtype))
         self.set(route=np.zeros(cells, np.uint8))
 
@@ -98,7 +99,7 @@ def list_macros(macros: MacroSet, level: RegionMap, passable: int) -> None:
                 target = beside(level, target, direction)
             if level.cells[target] & shootable:
                 _offer(macros, level, SHOOT, cell, direction, target, shootable)
-    if shoots:  # USE may also build or drop something
+    for _ in range(shoots * min(macros.breadth, 4 * level.size)):  # USE may also build or drop something
         cell = level.order[random_below(sim.rng, level.size)]
         _offer(macros, level, SHOOT, cell, random_below(sim.rng, 4), cell, 0)
     _offer(macros, level, WAIT, here, 0, here, 0)
@@ -127,7 +128,7 @@ def _offer(macros: MacroSet, level: RegionMap, kind: int, stand: int, direction:
             chosen, promising = bit, _is_promising(record_of(macros, level.context, kind, bit))
     record = record_of(macros, level.context, kind, chosen)
     record.offers = min(record.offers + 1, 1 << 30)
-    if _is_promising(record) or record.tries * record.tries < tuning.FUTILE_TRIES * record.offers:
+    if _is_promising(record) or record.tries * record.tries < tuning.FUTILE_TRIES * macros.breadth * record.offers:
         macro = macros.items[macros.count]
         macro.stand, macro.target, macro.direction, macro.kind, macro.type = stand, target, direction, kind, chosen
         macros.count += 1

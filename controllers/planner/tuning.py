@@ -147,6 +147,7 @@ PASSES_TO_TRUST = 8  # passes: for each surprise, and once more, before a type t
 FIRST_SHOTS = 6  # shots: at each type of obstacle, before it is believed that shots fly over it
 TRIES_PER_EFFECT = 8  # tries: a macro with an effect in fewer is always tried
 FUTILE_TRIES = 8  # factor: any other is tried √(this · offers) times
+BREADTH_GROWTH, MAX_BREADTH = 8, 64  # factors: a search that runs out of nodes begins again with more macros, up to MAX
 MAX_PRESS = 24  # ticks: the longest that a direction is held for one step
 MACRO_WAIT = 16  # ticks: of the macro that only waits
 MAX_SETTLE, SETTLE_STEPS = 120, 4  # ticks, checks: the longest wait after a macro; the checks before they grow rarer
