@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...controllers import make_controller
-from ...controllers.planner import best_first, tuning
-from ...controllers.planner.deliberation import restart
+from ...controllers.planner import best_first, tree, tuning
+from ...controllers.planner.deliberation import choose_style, clear_tree
 from ...controllers.planner.dynamics import probe_dynamics
 from ...controllers.planner.planning import PlannerState
 from ...controllers.planner.settings import PlannerSettings
@@ -93,13 +93,12 @@ class Analyst:
         search, line = self._solver.search, self._solver.race.candidate
         search.exact = search.by_novelty = True
         self._open_solver(state, round(work * self._effort))
-        restart(search, state, fork_seed(0), tuning.MAX_PLAN, style, lasting=True)
+        clear_tree(search.tree, state, fork_seed(0), tuning.MAX_PLAN, lasting=True)
+        choose_style(search, style)
         status = best_first.explore(search, line)
         self._check()
         moves = [self.game.all_actions[code] for code in array_of(line.moves)[: line.length].tolist()]
-        return WinSearch(
-            moves if status == best_first.SOLVED else None, status == best_first.EXHAUSTED, search.node_count
-        )
+        return WinSearch(moves if status == tree.SOLVED else None, status == tree.EXHAUSTED, search.tree.node_count)
 
     def try_every_line(self, state: State, first: str, tick_limit: int) -> WinSearch:
         """Search exhaustively for a win after the move `first`. It counts as exhausted only if that is a proof."""

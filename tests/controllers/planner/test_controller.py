@@ -87,11 +87,10 @@ def test_any_state_in_any_order_gets_a_move_within_the_budget(name, iterations):
 
 
 @pytest.mark.bounds
-@pytest.mark.parametrize("switch", SWITCHES)
+@pytest.mark.parametrize("switch", sorted(set(SWITCHES) - {"macros"}))  # which test_macros.py covers
 def test_each_switch_changes_the_play(switch):
-    game, budget = (load_game("sokoban"), 20) if switch in ("deliberation", "macros") else (tiny_game(HUNT, YARD), 200)
-    ticks = 150 if switch == "macros" else 30
-    assert moves(game, ticks, iterations=budget, **{switch: False}) != moves(game, ticks, iterations=budget)
+    game, budget = (load_game("sokoban"), 20) if switch == "deliberation" else (tiny_game(HUNT, YARD), 200)
+    assert moves(game, 30, iterations=budget, **{switch: False}) != moves(game, 30, iterations=budget)
 
 
 def test_an_interrupt_ends_a_long_thought():

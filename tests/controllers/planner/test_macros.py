@@ -97,6 +97,57 @@ def test_a_lever_across_a_moat_is_shot():
     assert play(fountains(level), 200, iterations=60)[0].status == "win"
 
 
+def test_a_search_that_runs_out_of_nodes_tries_more_places_to_use():
+    rules = """
+        BasicGame
+            SpriteSet
+                treasure > Immovable hidden=True
+                spade > OrientedFlicker limit=1
+                avatar > ShootAvatar stype=spade
+            LevelMapping
+                t > treasure
+            InteractionSet
+                avatar wall > stepBack
+                treasure spade > killSprite
+            TerminationSet
+                SpriteCounter stype=treasure win=True
+    """
+    field = [
+        "w" * 22,
+        "wA" + " " * 19 + "w",
+        *["w" + " " * 20 + "w"] * 5,
+        "w" + " " * 16 + "t   w",
+        *["w" + " " * 20 + "w"] * 2,
+    ]
+    game = tiny_game(rules, "\n".join([*field, "w" * 22]))
+    planner = make_controller("planner", game, iterations=50)
+    state = game.start()
+    while state.status == "running" and state.tick < 400:
+        state.step(planner.decide(state).action)
+    assert state.status == "win"
+    assert planner._player.deliberation._macros.macros.breadth > 1
+
+
+def test_with_chance_it_looks_for_a_solution_before_a_move_can_ruin_the_puzzle():
+    rules = FOUNTAINS.format(fountain="prob=0.5").replace("avatar jet moat >", "avatar moat >")
+    rules = rules.replace(
+        "crate wall crate fountain moat > undoAll", "crate wall > undoAll\n            moat crate > killBoth"
+    )
+    level = """
+        wwwwwwwwwwwwwwwwwwwwww
+        w         wwwwwwwwwfww
+        wA           m dww   w
+        w         wwwwwwwwwwww
+        w         w
+        w      c  w
+        w         w
+        wwwwwwwwwww
+    """
+    state, waits = play(tiny_game(rules, level), 59, warm_up=0, iterations=500)
+    assert waits > 0
+    assert state.status == "win"
+
+
 @pytest.mark.parametrize(("fountain", "period"), [("", 1), ("cooldown=7", 7), ("cooldown=40", 40), ("prob=0.5", 0)])
 def test_the_period_of_an_idle_world(fountain, period):
     game = fountains(JETS, fountain)

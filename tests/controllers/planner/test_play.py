@@ -208,7 +208,7 @@ def test_it_learns_what_each_type_does():
         wwwwwww
         wg  r w
     """
-    _, decisions = play(tiny_game(ERRAND, level), 2, iterations=500)
+    _, decisions = play(tiny_game(ERRAND, level), 2, iterations=500, deliberation=False)
     table = decisions[-1].knowledge
     known = {
         row: dict(zip(table.columns, values, strict=True)) for row, values in zip(table.rows, table.values, strict=True)
