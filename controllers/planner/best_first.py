@@ -24,8 +24,8 @@ from .tree import (
     EXHAUSTED,
     FULL,
     SEARCHING,
-    SearchNode,
-    SearchTree,
+    LineNode,
+    LineTree,
     begin_child,
     can_grow,
     enqueue,
@@ -55,7 +55,7 @@ class NodeTraits(Struct):
 
 class BestFirstSearch(Struct):
     sim: Simulator
-    tree: SearchTree
+    tree: LineTree
     targets: TargetSelector
     novelty: Novelty
     frontier: Heap
@@ -69,7 +69,7 @@ class BestFirstSearch(Struct):
     move_delay: i32  # and another action to move the avatar
     idle_moves: i64
 
-    def __init__(self, tree: SearchTree, targets: TargetSelector, self_moving: Span[flag]) -> None:
+    def __init__(self, tree: LineTree, targets: TargetSelector, self_moving: Span[flag]) -> None:
         super().__init__(sim=tree.sim, tree=tree, targets=targets, frontier=Heap(tuning.MAX_NODES))
         self.novelty = Novelty(tree.counts, self_moving, len(targets.to_target))
         self.set(traits=untouched_zeros(tuning.MAX_NODES, NodeTraits.dtype))
@@ -123,7 +123,7 @@ def _expand(search: BestFirstSearch, index: int) -> None:
 
 @kernel
 def _play_edge(
-    search: BestFirstSearch, node: SearchNode, parent: NodeTraits, child: NodeTraits, action: int
+    search: BestFirstSearch, node: LineNode, parent: NodeTraits, child: NodeTraits, action: int
 ) -> tuple[int, Span[Seen]]:
     """Play `action` from the parent's state, and return the status and the sprites that it ends with."""
     model, waits, first = search.sim.model, action == NIL, node.depth
@@ -149,7 +149,7 @@ def _play_edge(
 
 
 @kernel
-def _play(search: BestFirstSearch, node: SearchNode, traits: NodeTraits, action: int, ticks: int) -> int:
+def _play(search: BestFirstSearch, node: LineNode, traits: NodeTraits, action: int, ticks: int) -> int:
     status = RUNNING
     for _ in range(min(ticks, search.tree.max_depth - node.depth)):
         if status == RUNNING:
@@ -172,7 +172,7 @@ def _observe(search: BestFirstSearch, traits: NodeTraits) -> Span[Seen]:
 
 @kernel
 def _is_new(
-    search: BestFirstSearch, node: SearchNode, parent: NodeTraits, child: NodeTraits, sprites: Span[Seen]
+    search: BestFirstSearch, node: LineNode, parent: NodeTraits, child: NodeTraits, sprites: Span[Seen]
 ) -> bool:
     """Whether the model's state is no duplicate. If it is none, rate its novelty in `child`."""
     model, novelty, seen = search.sim.model, search.novelty, search.tree.seen
@@ -192,7 +192,7 @@ def _is_new(
 
 
 @kernel
-def _add_node(search: BestFirstSearch, node: SearchNode, traits: NodeTraits) -> None:
+def _add_node(search: BestFirstSearch, node: LineNode, traits: NodeTraits) -> None:
     if can_grow(search.tree, node):
         staleness = math.log2((1.0 + traits.rank) * (1.0 + traits.repeats))
         priority = staleness - search.greed * signed_log(node.gain) + tuning.DEPTH_PRIORITY * node.depth
@@ -209,7 +209,7 @@ def _distance(search: BestFirstSearch) -> int:
 
 
 @kernel
-def _expected_value(search: BestFirstSearch, node: SearchNode) -> float:
+def _expected_value(search: BestFirstSearch, node: LineNode) -> float:
     """How good the model's state is as the end of a line that does not win."""
     if search.exact:
         return node.gain - tuning.EXACT_DISTANCE * _distance(search) - tuning.EXACT_DEPTH * node.depth

@@ -15,10 +15,10 @@ from .dynamics import DynamicsProbe, find_period, idle
 from .macro_search import MacroSearch, explore_macros
 from .plans import MovePlan
 from .simulator import bytes_of
-from .tree import EXHAUSTED, SEARCHING, SOLVED, SearchTree, line_holds
+from .tree import EXHAUSTED, SEARCHING, SOLVED, LineTree, line_holds
 
 
-def clear_tree(tree: SearchTree, start: State, seed: int, max_depth: int, lasting: bool) -> None:
+def clear_tree(tree: LineTree, start: State, seed: int, max_depth: int, lasting: bool) -> None:
     """Make the next call of either search begin anew. It is `lasting` if it is to go on over many ticks."""
     tree.start = bytes_of(start)
     tree.seed, tree.node_count, tree.max_depth = seed, 0, max_depth

@@ -52,8 +52,8 @@ from .tree import (
     EXHAUSTED,
     FULL,
     SEARCHING,
-    SearchNode,
-    SearchTree,
+    LineNode,
+    LineTree,
     begin_child,
     can_grow,
     enqueue,
@@ -88,7 +88,7 @@ class MacroTraits(Struct):
 
 class MacroSearch(Struct):
     sim: Simulator
-    tree: SearchTree
+    tree: LineTree
     macros: MacroSet
     queues: Span[MacroQueue]
     traits: Span[MacroTraits]  # [nodes]
@@ -105,7 +105,7 @@ class MacroSearch(Struct):
     next_macro: i32
     retried: flag  # whether the budget has already run out once in that macro
 
-    def __init__(self, tree: SearchTree, game: Game) -> None:
+    def __init__(self, tree: LineTree, game: Game) -> None:
         super().__init__(sim=tree.sim, tree=tree, ignored=np.zeros(len(game.types), bool))
         self.parent_map, self.child_map = (RegionMap(game.width, game.height, self.ignored) for _ in range(2))
         cells = len(self.parent_map.cells)
@@ -265,7 +265,7 @@ def _had_effect(search: MacroSearch, macro: Macro) -> bool:
 
 
 @kernel
-def _add_node(search: MacroSearch, node: SearchNode, passable: int) -> None:
+def _add_node(search: MacroSearch, node: LineNode, passable: int) -> None:
     tree, level = search.tree, search.child_map
     parent, traits = search.traits[search.expanding], search.traits[tree.node_count]
     changes = _list_changes(search)
@@ -323,12 +323,12 @@ def _walls_and_unmet(search: MacroSearch, passable: int) -> tuple[int, int]:
 
 
 @inline
-def _gain_level(node: SearchNode) -> int:
+def _gain_level(node: LineNode) -> int:
     return int(node.gain * tuning.GAIN_LEVELS)
 
 
 @inline
-def _partition(queue: MacroQueue, level: RegionMap, node: SearchNode, traits: MacroTraits) -> int:
+def _partition(queue: MacroQueue, level: RegionMap, node: LineNode, traits: MacroTraits) -> int:
     """A hash of the progress that this queue cares for."""
     if queue.by_stage:
         return mix(level.context, ~traits.stage)

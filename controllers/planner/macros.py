@@ -18,7 +18,7 @@ from . import tuning
 from .plans import offered
 from .regions import ALL_TYPES, BORDER, IN_REGION, TYPE_BITS, RegionMap, beside, cell_of, hash_state, type_bit
 from .simulator import Simulator, out_of_budget, pose
-from .tree import SearchNode, SearchTree, extend
+from .tree import LineNode, LineTree, extend
 
 TOUCH, SHOOT, WAIT = range(3)
 UNFINISHED = -1  # in place of a status: the budget ran out, or the line grew too long
@@ -140,7 +140,7 @@ def _is_promising(record: MacroRecord) -> bool:
 
 
 @kernel
-def play_macro(macros: MacroSet, tree: SearchTree, node: SearchNode, level: RegionMap, macro: Macro) -> int:
+def play_macro(macros: MacroSet, tree: LineTree, node: LineNode, level: RegionMap, macro: Macro) -> int:
     """Add the macro's moves to `node`, and return the status. `level` is the map of the state that it begins in."""
     model, direction = macros.sim.model, macro.direction
     if macro.kind == WAIT:
@@ -161,7 +161,7 @@ def play_macro(macros: MacroSet, tree: SearchTree, node: SearchNode, level: Regi
 
 
 @kernel
-def _walk(macros: MacroSet, tree: SearchTree, node: SearchNode, level: RegionMap, cell: int) -> int:
+def _walk(macros: MacroSet, tree: LineTree, node: LineNode, level: RegionMap, cell: int) -> int:
     """Walk to a cell of the region by a shortest way. Stop at a step that does not end where the map expects."""
     model, steps, status = macros.sim.model, 0, RUNNING
     while cell != level.order[0]:
@@ -176,7 +176,7 @@ def _walk(macros: MacroSet, tree: SearchTree, node: SearchNode, level: RegionMap
 
 
 @kernel
-def _press(tree: SearchTree, node: SearchNode, direction: int) -> int:
+def _press(tree: LineTree, node: LineNode, direction: int) -> int:
     """Hold a direction until the avatar is in the next cell, or something stops it or takes it elsewhere."""
     model, state = tree.sim.model, tree.sim.model.state
     dx, dy = offset(direction)
@@ -193,7 +193,7 @@ def _press(tree: SearchTree, node: SearchNode, direction: int) -> int:
 
 
 @kernel
-def settle(macros: MacroSet, tree: SearchTree, node: SearchNode, level: RegionMap) -> tuple[int, Span[Seen]]:
+def settle(macros: MacroSet, tree: LineTree, node: LineNode, level: RegionMap) -> tuple[int, Span[Seen]]:
     """Wait until the world repeats, or for MAX_SETTLE ticks. Return the status and the sprites, and hash the state."""
     model, period, first = macros.sim.model, macros.period, node.depth
     status = _hold(tree, node, NIL, -node.depth % period)
@@ -211,7 +211,7 @@ def settle(macros: MacroSet, tree: SearchTree, node: SearchNode, level: RegionMa
 
 
 @kernel
-def _hold(tree: SearchTree, node: SearchNode, action: int, ticks: int) -> int:
+def _hold(tree: LineTree, node: LineNode, action: int, ticks: int) -> int:
     for _ in range(ticks):
         if node.depth >= tree.max_depth or out_of_budget(tree.sim):
             return UNFINISHED

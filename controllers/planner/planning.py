@@ -21,7 +21,7 @@ from .safety import SafetyFilter
 from .settings import PlannerSettings
 from .simulator import Simulator, bytes_of
 from .targets import TargetSelector, select_target
-from .tree import SOLVED, SearchTree, line_holds
+from .tree import SOLVED, LineTree, line_holds
 
 _ENTRIES = probe_dynamics, idle, find_period, select_target, sample_risks, run_race, explore, explore_macros, line_holds
 
@@ -37,7 +37,7 @@ class PlannerState:
         self.other = OtherPlayerModel(game, self.sim.model)
         self.probe = DynamicsProbe(len(game.types))
         self.targets = TargetSelector(game, self.sim)
-        self.tree = SearchTree(self.sim)
+        self.tree = LineTree(self.sim)
         self.search = BestFirstSearch(self.tree, self.targets, self.probe.self_moving)
         self.budget = MoveBudget(self.sim)
         self.safety = SafetyFilter(RiskEstimator(len(game.all_actions)), self.sim, self.budget)

@@ -20,7 +20,7 @@ INDEX_BITS = 24
 PRIORITY_OFFSET, PRIORITY_SCALE = 1000.0, 8192  # turn a priority into a positive whole number for a heap
 
 
-class SearchNode(Struct):
+class LineNode(Struct):
     stored_at: i64  # where its state was written, counted over all turns of the ring; -1 if it was not
     parent: i32
     size: i32  # of its state
@@ -29,11 +29,11 @@ class SearchNode(Struct):
     depth: i16  # in ticks
 
 
-class SearchTree(Struct):
+class LineTree(Struct):
     sim: Simulator
     seen: CountTable  # of states, to tell duplicates
     counts: CountTable  # of facts, to rate novelty
-    nodes: Span[SearchNode]
+    nodes: Span[LineNode]
     moves: Span[u8]
     ancestors: Span[i32]  # [longest plan + 1] scratch
     ring: Span[u8]
@@ -52,7 +52,7 @@ class SearchTree(Struct):
     def __init__(self, sim: Simulator) -> None:
         super().__init__(sim=sim, seen=CountTable(2 * tuning.MAX_NODES), counts=CountTable(tuning.MAX_NODES))
         self.set(
-            nodes=untouched_zeros(tuning.MAX_NODES, SearchNode.dtype),
+            nodes=untouched_zeros(tuning.MAX_NODES, LineNode.dtype),
             moves=untouched_zeros(tuning.MAX_MOVES, np.uint8),
             ancestors=np.zeros(tuning.MAX_PLAN + 1, np.int32),
             ring=untouched_zeros(tuning.RING_BYTES, np.uint8),
@@ -60,7 +60,7 @@ class SearchTree(Struct):
 
 
 @kernel
-def plant_root(tree: SearchTree) -> None:
+def plant_root(tree: LineTree) -> None:
     """Empty the tree but for its root, and leave the model in the root's state."""
     restore(tree.sim, tree.start)
     tree.seen.generation += 1
@@ -71,12 +71,12 @@ def plant_root(tree: SearchTree) -> None:
 
 
 @inline
-def has_room(tree: SearchTree, children: int) -> bool:
+def has_room(tree: LineTree, children: int) -> bool:
     return tree.node_count + children <= len(tree.nodes) and tree.move_count + tuning.MAX_PLAN <= len(tree.moves)
 
 
 @inline
-def begin_child(tree: SearchTree, index: int) -> SearchNode:
+def begin_child(tree: LineTree, index: int) -> LineNode:
     """The next node, with no moves yet. The model is put in the state of its parent, which must be in the ring."""
     parent, child = tree.nodes[index], tree.nodes[tree.node_count]
     child.stored_at, child.parent, child.gain, child.depth = -1, index, parent.gain, parent.depth
@@ -86,7 +86,7 @@ def begin_child(tree: SearchTree, index: int) -> SearchNode:
 
 
 @kernel
-def extend(tree: SearchTree, child: SearchNode, action: int) -> int:
+def extend(tree: LineTree, child: LineNode, action: int) -> int:
     """Add a move to the child, play it, and return the status."""
     status = step(tree.sim, action, tree.seed)
     tree.moves[child.moves_at + child.depth] = action
@@ -96,7 +96,7 @@ def extend(tree: SearchTree, child: SearchNode, action: int) -> int:
 
 
 @kernel
-def keep_child(tree: SearchTree, value: float) -> None:
+def keep_child(tree: LineTree, value: float) -> None:
     """Make the child part of the tree, with its `value` as the end of a line. If it has won, the search is over."""
     child = tree.nodes[tree.node_count]
     if tree.sim.model.state.status == WIN:
@@ -109,7 +109,7 @@ def keep_child(tree: SearchTree, value: float) -> None:
 
 
 @inline
-def can_grow(tree: SearchTree, child: SearchNode) -> bool:
+def can_grow(tree: LineTree, child: LineNode) -> bool:
     return child.depth < tree.max_depth and tree.sim.model.state.size <= len(tree.ring)
 
 
@@ -130,7 +130,7 @@ def least_priority(frontier: Heap) -> float:
 
 
 @kernel
-def write_best_line(tree: SearchTree, plan: MovePlan) -> None:
+def write_best_line(tree: LineTree, plan: MovePlan) -> None:
     node = tree.nodes[tree.best]
     plan.length, plan.steer_until = node.depth, 0
     while node.depth:
@@ -141,7 +141,7 @@ def write_best_line(tree: SearchTree, plan: MovePlan) -> None:
 
 
 @entry
-def line_holds(tree: SearchTree, plan: MovePlan) -> bool:
+def line_holds(tree: LineTree, plan: MovePlan) -> bool:
     """Whether the best line ends as well from the state to be decided as from the start of the search."""
     sim, status, gain = tree.sim, RUNNING, 0.0
     restore(sim, sim.root)
@@ -157,18 +157,18 @@ def line_holds(tree: SearchTree, plan: MovePlan) -> bool:
 
 
 @kernel
-def _is_stored(tree: SearchTree, node: SearchNode) -> bool:
+def _is_stored(tree: LineTree, node: LineNode) -> bool:
     return node.depth == 0 or (node.stored_at >= 0 and tree.written - node.stored_at <= len(tree.ring))
 
 
 @kernel
-def load_state(tree: SearchTree, node: SearchNode) -> None:
+def load_state(tree: LineTree, node: LineNode) -> None:
     ring = tree.ring
     restore(tree.sim, part(ring, node.stored_at % len(ring), node.size) if node.depth else tree.start)
 
 
 @kernel
-def _store(tree: SearchTree, node: SearchNode) -> None:
+def _store(tree: LineTree, node: LineNode) -> None:
     model, room = tree.sim.model, len(tree.ring) - tree.written % len(tree.ring)
     if room < model.state.size:
         tree.written += room
@@ -178,7 +178,7 @@ def _store(tree: SearchTree, node: SearchNode) -> None:
 
 
 @kernel
-def rebuild_state(tree: SearchTree, index: int) -> bool:
+def rebuild_state(tree: LineTree, index: int) -> bool:
     """Bring a node's state into the ring. If the budget runs out on the way, keep what was done and return False."""
     sim, missing = tree.sim, 0
     while not _is_stored(tree, tree.nodes[index]):
