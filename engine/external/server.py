@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import math
 import random
 import time
@@ -26,7 +27,8 @@ RESULT = np.dtype([("tick", "i4"), ("score", "f8"), ("reward", "f4"), ("status",
 """The fields of `StepResult` that learners read."""
 
 _TRIAL_TICKS, _TRIAL_EPISODES, _TRIAL_S = 150, 10, 0.5
-_LIBRARY_FILES = (str(Path(__file__).parent), str(Path(gymnasium.__file__).parent / "wrappers"), "<frozen ")
+_WRAPPERS = Path(gymnasium.__file__).parent / "wrappers"
+_LIBRARY_FILES = (str(Path(__file__).parent), str(_WRAPPERS), importlib.__file__, "<frozen ")
 
 
 class Reply(msgspec.Struct, array_like=True):
