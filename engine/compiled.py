@@ -220,7 +220,7 @@ class CompiledState(State):
 
     def grid(self) -> np.ndarray:
         grid = np.empty((len(self.game.types), self.game.height, self.game.width), np.bool_)
-        queries.list_occupancy(self._model(), grid)
+        queries.list_occupancy.native(self._model().address, (grid.ctypes.data, grid.size))
         return grid
 
     def events(self) -> list[Event]:

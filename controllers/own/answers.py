@@ -46,7 +46,7 @@ def as_decision(answer: Any, game: Game) -> Decision:
         raise AgentMistake(f"returned a dict with an odd key. {unknown('key', str(name), _FIELDS)}")
     parts = {name: part for name, part in parts.items() if name != "action" and part is not None}
     try:
-        return _checked(action, parts, game)
+        return _checked(action, parts, game) if parts else Decision(action)
     except Exception as whole_error:  # a part may be any object at all
         for name, part in parts.items():  # one at a time, so that the fault is named
             try:
