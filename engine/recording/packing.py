@@ -23,6 +23,8 @@ _COUNTS = ("iterations", "simulated_ticks", "depth")
 _TABLES = ("weights", "knowledge")
 _PICTURES = ("path", "view", "saliency")
 _WHOLE, _REAL = "iu", "iuf"  # numpy's kinds
+_USUAL_TYPES = {"<i8": "I64", "<f8": "F64", "<f4": "F32", "<i4": "I32", "u1": "U8"}  # in the order that they are stored
+_STORED_TYPES = {np.dtype(code): (place, name) for place, (code, name) in enumerate(_USUAL_TYPES.items())}
 
 _Int32 = Annotated[int, msgspec.Meta(ge=-(2**31), lt=2**31)]
 _TwoLists = tuple[tuple[str, ...], tuple[str, ...]]
@@ -76,7 +78,7 @@ def pack(decision: Decision) -> bytes:
         return b""
     text = json.dumps(words, separators=(",", ":"), ensure_ascii=False)
     arrays["words"] = np.frombuffer(text.encode(errors="replace"), np.uint8)
-    return zlib.compress(safetensors.save(arrays), 1)
+    return zlib.compress(_as_safetensors(arrays), 1)
 
 
 def unpack(packed: bytes, action: str, game: Game) -> Decision:
@@ -96,18 +98,39 @@ def unpack(packed: bytes, action: str, game: Game) -> Decision:
 def without_extremes(figures: np.ndarray) -> np.ndarray:
     """A figure that is infinite, or nearly, has no place on an axis. It comes back as unknown."""
     is_wild = np.abs(figures, dtype=np.float64) > _LARGEST
-    return np.where(is_wild, np.nan, figures) if is_wild.any() else figures
+    return np.where(is_wild, np.nan, figures) if np.count_nonzero(is_wild) else figures
+
+
+def _allows(wanted: int | None, size: int) -> bool:
+    return wanted is None or wanted == size
+
+
+def _are_below(indices: np.ndarray, limits: int | np.ndarray) -> bool:
+    return not np.count_nonzero((indices < 0) | (indices >= limits))
+
+
+def _as_safetensors(arrays: dict[str, np.ndarray]) -> bytes:
+    """The same bytes as `safetensors.save`, which takes as long over a decision's small arrays as compressing them."""
+    if not all(array.dtype in _STORED_TYPES for array in arrays.values()):
+        return safetensors.save(arrays)
+    ordered = sorted((_STORED_TYPES[array.dtype], name, array) for name, array in arrays.items())
+    header, end = {}, 0
+    for (_, kind), name, array in ordered:
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": (end, end := end + array.nbytes)}
+    text = msgspec.json.encode(header)
+    text += b" " * (-len(text) % 8)
+    return b"".join([len(text).to_bytes(8, "little"), text, *(array.tobytes() for *_, array in ordered)])
 
 
 def _decision(action: str, words: _Words, arrays: Mapping[str, np.ndarray], game: Game) -> Decision:
     def array(name: str, kinds: str, *shape: int | None) -> np.ndarray:
         found = arrays[name]
-        fits = found.ndim == len(shape) and all(size in (None, n) for size, n in zip(shape, found.shape, strict=True))
+        fits = found.shape == shape or (found.ndim == len(shape) and all(map(_allows, shape, found.shape)))
         require(fits and found.dtype.kind in kinds, f"'{name}' has the wrong shape or kind of number")
         return found
 
     def probabilities(name: str, *shape: int) -> np.ndarray:
-        return np.clip(np.nan_to_num(array(name, "f", *shape)), 0, 1)
+        return np.fmin(np.fmax(array(name, "f", *shape), 0), 1)  # NaN becomes 0
 
     def known(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(game.all_actions[game.codes[name]] for name in names)
@@ -126,7 +149,7 @@ def _decision(action: str, words: _Words, arrays: Mapping[str, np.ndarray], game
     if "rollout_map.actions" in arrays:
         codes, cells = array("rollout_map.actions", _WHOLE, None), array("rollout_map.cells", _WHOLE, None, 2)
         samples = array("rollout_map.samples", _WHOLE, None, None, 2)
-        are_actions = 0 < len(codes) <= action_count and ((codes >= 0) & (codes < action_count)).all()
+        are_actions = 0 < len(codes) <= action_count and _are_below(codes, action_count)
         require(are_actions and 0 < len(cells) <= MAX_ITEMS, "'rollout_map' is not a map of actions")
         require(max(samples.size // 2, len(samples)) <= MAX_ITEMS, f"'rollout_map' has over {MAX_ITEMS:,} points")
         odds = probabilities("rollout_map.probabilities", len(cells), len(codes))
@@ -140,8 +163,8 @@ def _decision(action: str, words: _Words, arrays: Mapping[str, np.ndarray], game
         parent = array("tree.parent", "i", None)
         nodes = len(parent)
         moves, visits = array("tree.action", _WHOLE, nodes), array("tree.visits", _WHOLE, nodes)
-        ordered = (parent[:1] == -1).all() and ((parent[1:] >= 0) & (parent[1:] < np.arange(1, nodes))).all()
-        require(ordered and ((moves[1:] >= 0) & (moves[1:] < action_count)).all(), "'tree' is not a tree of actions")
+        ordered = (not nodes or parent[0] == -1) and _are_below(parent[1:], np.arange(1, nodes))
+        require(ordered and _are_below(moves[1:], action_count), "'tree' is not a tree of actions")
         parts["tree"] = Tree(parent, moves, visits, without_extremes(array("tree.value", _REAL, nodes)))
     if "trails.visits" in arrays:
         parts["trails"] = Trails(*(array(f"trails.{n}", _WHOLE, game.height, game.width) for n in ("visits", "deaths")))

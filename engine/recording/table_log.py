@@ -11,7 +11,8 @@ import numpy as np
 from ..decision import Decision, Table
 from .packing import without_extremes
 
-RUN_TICKS = 1024  # of tables in one array, which bounds what growing or branching copies
+RUN_TICKS = 1024  # of tables in one array, which bounds what growing copies
+COPIED_TICKS = 32  # a branch shares a longer array and starts another, but copies a shorter one, so that they stay few
 
 
 class WeightHistory(NamedTuple):
@@ -48,6 +49,7 @@ class _Run:
     columns: tuple[str, ...]
     ticks: GrowingArray  # [n]
     values: GrowingArray  # [n, rows, columns]
+    room: int = RUN_TICKS  # the ticks at which it is full
 
     def before(self, tick: int) -> tuple[np.ndarray, np.ndarray]:
         ticks = self.ticks.first(self.ticks.length)
@@ -64,7 +66,7 @@ class TableLog:
     def append(self, tick: int, controller: str, table: Table) -> None:
         runs = self._runs.setdefault(controller, [])
         names = tuple(table.rows), tuple(table.columns)
-        if not runs or (runs[-1].rows, runs[-1].columns) != names or runs[-1].ticks.length == RUN_TICKS:
+        if not runs or (runs[-1].rows, runs[-1].columns) != names or runs[-1].ticks.length == runs[-1].room:
             values = np.empty((0, *map(len, names)), np.float64)
             runs.append(_Run(*names, GrowingArray(np.empty(0, np.int64)), GrowingArray(values)))
         runs[-1].values.append(without_extremes(table.values))
@@ -76,7 +78,7 @@ class TableLog:
         for controller, runs in tuple(self._runs.items()):
             parts = ((run, *run.before(tick)) for run in runs)
             log._runs[controller] = [
-                _Run(run.rows, run.columns, GrowingArray(ticks), GrowingArray(values))
+                _Run(run.rows, run.columns, GrowingArray(ticks), GrowingArray(values), max(len(ticks), COPIED_TICKS))
                 for run, ticks, values in parts
                 if len(ticks)
             ]
