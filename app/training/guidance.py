@@ -16,10 +16,10 @@ def next_step(live: LiveGame, worker: TrainingWorker | None) -> str:
     run = worker.snapshot
     if worker.wanted is RunPhase.ENDED:
         return "This run has ended. Start another, or resume one from Runs."
-    if worker.wanted is RunPhase.PAUSED:
-        return "Training is paused and saved. Press Resume to go on."
     if run.policy is None:
         return "The run is starting…"
+    if worker.wanted is RunPhase.PAUSED and not live.is_reviewing:
+        return "Training is paused. Press Resume to go on."
     if not worker.learner.takes_demonstrations:
         return f"{worker.learner.label} learns by itself. Its newest policy is playing."
     if live.is_reviewing:

@@ -13,6 +13,7 @@ from ..widgets.facts import Facts
 from ..widgets.game_view import GameView
 
 NOTHING_SELECTED = "Select a demonstration to replay it."
+_UNFINISHED = "The recording stops before the game's end."
 
 
 class Preview(Card):
@@ -53,7 +54,7 @@ class Preview(Card):
         passage = opened.passages[min(bisect_right(self._ends, now.tick), len(self._ends) - 1)]
         self.view.set_tag("" if passage.shown else "Not part of what learners see")
         at_end = now.tick == self._ends[-1]
-        self.view.set_message(opened.outcome.capitalize() if at_end else "", now.state.ending or "")
+        self.view.set_message(opened.outcome.capitalize() if at_end else "", now.state.ending or _UNFINISHED)
         tick = f"{now.tick:,} of {self._ends[-1]:,}"
         self.facts.set_facts(
             {"tick": tick, "score": f"{(now.own_state or now.state).score:,}", "played by": passage.player}

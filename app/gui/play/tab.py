@@ -219,6 +219,7 @@ class PlayTab(Tab):
         self.explain.offer_layers(game)
         self.game_card.view.set_layers(self.explain.layers())
         can_review = not why_not_reviewable(game.side(0) if game.is_joint else game)
+        self.learned.offer_page(self.review, can_review)
         self.timeline.review.setVisible(can_review)
         self.game_card.outcome_hint = (
             f"R restarts{', and G reviews the game' * can_review}. Drag the timeline to look back."

@@ -97,6 +97,8 @@ class SideBySideTab(Tab):
         for index in unable:
             self.players[index] = self._recall(index, self._next_controller())
         self.restart()
+        if game.is_external and not self._rows["Scores"].isVisibleTo(self):  # nothing searches or has weights there
+            self.toggle_panel("Scores")
         if unable:
             notice = f"{labels} cannot play {game.name}. The box at the top of each column lists who can."
             self.workbench.banner.report(notice, "info", source=self)

@@ -149,5 +149,6 @@ def _why_none_lost(worker: TrainingWorker | None) -> str:
     if evaluations := worker.snapshot.progress.evaluations:
         last = evaluations[-1]
         if (last.wins, last.varied_wins) == (last.games, last.varied_games):
-            return "It won every game of its latest evaluation, test levels apart."
+            apart = ", test levels apart" if worker.snapshot.test_levels else ""
+            return f"It won every game of its latest evaluation{apart}."
     return "Listed after its next evaluation."

@@ -36,8 +36,15 @@ def _changed_facts(iteration: Iteration) -> list[str]:
     return [f"{name}: {_from_to(old, new)}" for name, old, new in figures[:_MOST_FACTS]]
 
 
+def _figure(value: float) -> str:
+    """A count keeps its last digit, since an iteration adds only a few."""
+    if 1000 <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if abs(value) < 1 else number(value, 4)
+
+
 def _from_to(old: float, new: float) -> str:
-    was, now = (f"{value:.3g}" if abs(value) < 1 else number(value, 4) for value in (old, new))
+    was, now = _figure(old), _figure(new)
     return now if was == now or math.isnan(old) else f"{was} → {now}"
 
 
