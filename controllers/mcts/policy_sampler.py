@@ -29,8 +29,8 @@ class MemoryRegion(Struct):
 class PolicySampler(Struct):
     regions: Span[MemoryRegion]  # the policy's own small fields, put back after each draw, as `choose` may change them
     seeds: Span[i64]  # [DRAWS_HERE] random states whose first numbers lie evenly between 0 and 1
-    states: Span[u8]  # [MAX_CELLS, room for a state]
-    sizes: Span[i32]  # [MAX_CELLS]
+    states: Span[u8]  # room for MAX_CELLS of the largest. They lie end to end, so that most of it is never touched
+    starts: Span[i64]  # [MAX_CELLS + 1] of each in `states`
     cells: Span[i32]  # [MAX_CELLS] row · width + column
     count: i64
     draws: Span[i32]  # [MAX_CELLS, actions]
@@ -39,13 +39,12 @@ class PolicySampler(Struct):
     def __init__(self, search: Search) -> None:
         fields = _own_small_fields(search.policy)
         regions = MemoryRegion.array(len(fields))
-        sizes, cells = np.zeros((2, MAX_CELLS), np.int32)
         super().__init__(
             regions=regions,
             seeds=np.zeros(DRAWS_HERE, np.int64),
             states=np.empty((MAX_CELLS, len(search.root)), np.uint8),
-            sizes=sizes,
-            cells=cells,
+            starts=np.zeros(MAX_CELLS + 1, np.int64),
+            cells=np.zeros(MAX_CELLS, np.int32),
             draws=np.zeros((MAX_CELLS, search.tree.actions), np.int32),
             points=np.zeros((SAMPLES, min(search.depth, MAX_SAMPLE_TICKS) + 1, 2), np.int32),
         )
@@ -135,14 +134,16 @@ def _is_wanted(sampler: PolicySampler, cell: int, width: int) -> bool:
 @kernel
 def _keep_state(sampler: PolicySampler, search: Search) -> None:
     model, place, room = search.simulation.model, sampler.count, len(search.root)
-    sampler.sizes[place] = len(save(model, part(sampler.states, place * room, room)))
+    start = sampler.starts[place]
+    sampler.starts[place + 1] = start + len(save(model, part(sampler.states, start, room)))
     sampler.cells[place] = cell_of(search.tracker, model)
     sampler.count += 1
 
 
 @inline
 def _load_state(sampler: PolicySampler, search: Search, place: int) -> None:
-    load(search.simulation.model, part(sampler.states, place * len(search.root), sampler.sizes[place]))
+    start = sampler.starts[place]
+    load(search.simulation.model, part(sampler.states, start, sampler.starts[place + 1] - start))
     search.simulation.version += 1
 
 
