@@ -1,11 +1,15 @@
 """The Play tab's switch for recording demonstrations."""
 
-from ...training.live_game import LiveGame
+from typing import TYPE_CHECKING
+
 from ...training.messages import RunPhase
 from ...training.recording import SessionRecorder
 from .. import icons, theme
 from ..shell import Workbench
 from ..widgets.basics import Button, timer
+
+if TYPE_CHECKING:  # it imports every learner, which the Play tab need not wait for
+    from ...training.live_game import LiveGame
 
 _WATCH_MS = 250
 _TIP = (
@@ -29,7 +33,7 @@ class RecordButton(Button):
         theme.changed.connect(self._restyle)
         self._restyle()
 
-    def teach(self, live_game: LiveGame) -> None:
+    def teach(self, live_game: "LiveGame") -> None:
         """From now on, recorded moves also go to the run beside this game."""
         self._live_game = live_game
         self.recording.recorder.listener = live_game.demonstrate

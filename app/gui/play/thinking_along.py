@@ -1,5 +1,6 @@
 """The page on which two controllers think about the same positions, whoever plays."""
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....controllers.registry import BUILT_IN
@@ -54,13 +55,21 @@ class ThinkingAlongPage(QWidget):
         self._session = session
         self._game: Game | None = None
         self.switch = QCheckBox("Think along")
-        self.views = [ThinkerView(name) for name in _AT_FIRST]
+        self.views: list[ThinkerView] = []  # made when it is first shown, since their plots would slow the start
         caption = Label("Both search the same positions and learn from them, whoever plays.", "caption", wrap=True)
-        self.setLayout(
-            column(row(self.switch, (boxed(row(caption)), 1), spacing=10), *((view, 1) for view in self.views))
-        )
+        self._column = column(row(self.switch, (boxed(row(caption)), 1), spacing=10))
+        self.setLayout(self._column)
         self.switch.toggled.connect(self._choose)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.views:
+            self._make_views()
+
+    def _make_views(self) -> None:
+        self.views = [ThinkerView(name) for name in _AT_FIRST]
         for view, other in zip(self.views, reversed(self.views), strict=True):
+            self._column.addWidget(view, 1)
+            view.offer(view.chooser.currentData(), self._game)
             view.chooser.activated.connect(self._choose)
             view.weights.feature_chosen.connect(other.weights.show_feature)
             view.weights.scale.currentTextChanged.connect(other.weights.scale.setCurrentText)
