@@ -1,5 +1,6 @@
 """A time limit that ends this process, and says which line it had reached."""
 
+import _thread
 import contextlib
 import faulthandler
 import itertools
@@ -26,7 +27,7 @@ class Watchdog:
         self._descriptor = report_descriptor
         self._changed = threading.Condition()
         self._deadline = self._wakes_at = math.inf
-        threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+        _thread.start_new_thread(self._watch, ())  # unlisted, since a user's code may join every thread that it finds
 
     @contextlib.contextmanager
     def limit(self, seconds: float) -> Iterator[None]:
