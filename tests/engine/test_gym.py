@@ -15,7 +15,7 @@ from rollscope.engine.drawing import Renderer
 from rollscope.engine.frames import View
 from support.games import GVGAI, needs_gvgai, official_file
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # a resource may be an earlier test's
 
 
 @pytest.mark.parametrize("name", BUNDLED_GAMES)

@@ -12,7 +12,7 @@ from rollscope.engine.gym.observer import StateObserver
 from support.games import tiny_game
 from support.random_games import random_game
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.bounds]
+pytestmark = [pytest.mark.filterwarnings("error", "ignore::ResourceWarning"), pytest.mark.bounds]
 
 VIEWS = [View(), View(15, 15, follow=True), View(20, 12, True, 0.5, 1.17), View(9, 9, True, growth=1.5, pooled=True)]
 

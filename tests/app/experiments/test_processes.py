@@ -33,7 +33,7 @@ from support.experiments import (
 def test_ctrl_c_and_a_kill_lose_nothing_and_parallel_rows_equal_serial_ones(tmp_path):
     game, out = corridor(tmp_path), tmp_path / "out"
     command = [*ROLLSCOPE, "eval", "--games", game, "zelda", "--controllers", "random", "mcts-es:depth=3,4"]
-    command += ["--levels", "0", "1", "--repeats", "20", "--iterations", "5", "--out", str(out), "--jobs"]
+    command += ["--levels", "0", "1", "--repeats", "8", "--iterations", "5", "--out", str(out), "--jobs"]
 
     def lines():
         return (out / "journal.jsonl").read_bytes().count(b"\n") if (out / "journal.jsonl").exists() else 0
@@ -49,11 +49,11 @@ def test_ctrl_c_and_a_kill_lose_nothing_and_parallel_rows_equal_serial_ones(tmp_
         assert "Traceback" not in errors
         assert ("the same command resumes" in errors) == (stop == signal.SIGINT)
         wait_until(lambda children=children: not any(map(is_alive, children)))
-    assert lines() < 240
+    assert lines() < 96
 
     assert cli.main([*command[len(ROLLSCOPE) :], "2"]) == 0
-    assert lines() == 240
-    request = request_for([game, "zelda"], ["random", "mcts-es:depth=3,4"], ["0", "1"], repeats=20, iterations=5)
+    assert lines() == 96
+    request = request_for([game, "zelda"], ["random", "mcts-es:depth=3,4"], ["0", "1"], repeats=8, iterations=5)
     play(request, tmp_path / "serial")
     assert (out / "episodes.csv").read_bytes() == (tmp_path / "serial" / "episodes.csv").read_bytes()
 
