@@ -1,4 +1,4 @@
-"""What a little demonstrated play is worth to DQN. The play is scripted, not a person's. See docs/demonstrations.md.
+"""What a little demonstrated play is worth to DQN. The play is scripted, not a person's. See docs/teaching.md.
 
     python benchmarks/teaching.py five portals:4 sokoban:3     five games against none, in a minute of one core
     python benchmarks/teaching.py corrections zelda frogs      corrections against as many ticks of fresh play

@@ -1,4 +1,4 @@
-"""Recording files: a ZIP archive of the moves, the decisions and the game's images. docs/recordings.md describes it.
+"""Recording files: a ZIP archive of the moves, the decisions and the game's images. docs/formats.md describes it.
 
 No state is stored. Opening a file plays its moves again and checks that every branch ends as it did. A
 Gymnasium environment's holds what was seen in each tick, so opening it does not run the environment.

@@ -20,7 +20,7 @@ _STEP_ARRAYS = ("actions", "rewards", "terminations", "truncations")
 
 
 def write_npz(source: EpisodeSource, path: Path) -> None:
-    """docs/demonstrations.md lists the arrays."""
+    """docs/formats.md lists the arrays."""
     with saving(path) as temporary, zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         episodes = _write_observations(source, archive)
         arrays = {name: np.concatenate([getattr(each, name) for each in episodes]) for name in _STEP_ARRAYS}
