@@ -22,7 +22,9 @@ settings.load_profile("seeded")
 
 # One worker runs these, which take about half of the time, and another runs the rest. So each runs its tests in the same
 # order every time, and no window takes the keyboard's focus from another.
-FIRST_HALF = [Path(__file__).parent / "app" / name for name in ("experiments", "gui", "session", "training")]
+FIRST_HALF = [
+    Path(__file__).parent / name for name in ("app/experiments", "app/gui", "app/session", "app/training", "learners")
+]
 
 
 def pytest_configure():

@@ -266,7 +266,7 @@ def test_a_search_can_go_on_from_remembered_states():
     with pytest.raises(
         IndexError, match=r"index (\d) is out of range for \1 items, in recall \(test_kit.py, line \d+\)"
     ):
-        make_controller(Solver, walled_in).decide(walled_in.start())
+        make_controller(Solver, walled_in, iterations=1000).decide(walled_in.start())
 
 
 class Careless(kit.CompiledSearch):
