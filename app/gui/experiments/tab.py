@@ -156,7 +156,7 @@ class ExperimentsTab(Tab):
 
     def _advise_on_budget(self) -> None:
         if self.form.conditions.settings.iterations is not None:
-            self.banner.report(_UNEVEN_BUDGET, "info")
+            self.banner.report(_UNEVEN_BUDGET, "warning")
 
     def _report_faults(self, results: ExperimentResults, report: ExperimentReport) -> None:
         """A class's crashes are on its leaderboard."""

@@ -20,7 +20,7 @@ NO_EPISODE = "Each game is listed here as it ends, with its replay."
 GRID_NOTE = "Wins with a 95% interval, over the mean score with one standard error. Click a cell to list its episodes."
 ONE_PLAYER_ONLY = ("Formula 1", "Overall", "By game")
 ROWS_MEASURED = 50  # to find a column's width
-WIDEST_COLUMN, NARROWEST_ERROR = 320, 160
+WIDEST_COLUMN, NARROWEST_ERROR = 320, 110
 NEEDS = {  # the tables beside the grid, with why each may be missing
     "Leaderboard": "",
     "Cross table": "",

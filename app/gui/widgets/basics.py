@@ -6,11 +6,10 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -141,7 +140,7 @@ class IconButton(QToolButton):
         self.setIconSize(QSize(16, 16))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.show_as(name, tip)
-        theme.changed.connect(self._recolor)
+        theme.changed.connect(self.recolor)
         if act is not None:
             self.clicked.connect(lambda: act())
 
@@ -150,14 +149,9 @@ class IconButton(QToolButton):
         self.setAccessibleName(tip)
         if name != self._name:
             self._name = name
-            self._recolor()
+            self.recolor()
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and self._name:  # its role may have changed
-            self._recolor()
-
-    def _recolor(self) -> None:
+    def recolor(self) -> None:
         self.setIcon(icons.icon(self._name, "#ffffff" if self.property("role") == "primary" else None))
 
 
@@ -213,7 +207,7 @@ def make_primary(chosen: QAbstractButton, *among: QAbstractButton) -> None:
         if button.property("role") != (role := "primary" if button is chosen else ""):
             button.setProperty("role", role)
             button.style().polish(button)
-            QApplication.sendEvent(button, QEvent(QEvent.Type.StyleChange))
+            button.recolor() if isinstance(button, IconButton) else button.update()
 
 
 def timer(parent: QObject, ms: int, act: Callable[[], object], *, repeating: bool = False) -> QTimer:

@@ -18,6 +18,7 @@ from .ghost import Ghost
 from .overlays import Layer, avatar_centre, draw_layers, place_of_death
 
 _LARGEST_CELL_PX = 128
+_TAG_PX = 21
 _GHOST_OPACITY = 0.55
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
@@ -154,12 +155,13 @@ class GameView(QWidget):
         bottom = QFontMetrics(small).boundingRect(room, _CENTRED, detail) if detail else QRectF()
         box = QRectF(0, 0, max(top.width(), bottom.width()) + 44, top.height() + bottom.height() + 24)
         box.moveCenter(self.board().center())
+        top_px = 8 + theme.zoomed(_TAG_PX) * bool(self._tag)
         for centre in map(avatar_centre, sides_of(self.state) if self.state else ()):
             if centre is None:
                 continue
             avatar = self.point_of(centre.x(), centre.y())
             if box.adjusted(-20, -20, 20, 20).contains(avatar):  # the message must not hide it
-                box.moveTop(8) if avatar.y() > box.center().y() else box.moveBottom(self.height() - 8)
+                box.moveTop(top_px) if avatar.y() > box.center().y() else box.moveBottom(self.height() - 8)
         _plate(painter, box)
         painter.setFont(large)
         painter.drawText(QRectF(box.left(), box.top() + 10, box.width(), top.height()), _CENTRED, title)
@@ -170,7 +172,7 @@ class GameView(QWidget):
         painter.setFont(theme.font(11))
         text = painter.fontMetrics().elidedText(self._tag, Qt.TextElideMode.ElideRight, self.width() - 32)
         width = painter.fontMetrics().horizontalAdvance(text) + 20
-        box = QRectF((self.width() - width) / 2, 5, width, theme.zoomed(21))
+        box = QRectF((self.width() - width) / 2, 5, width, theme.zoomed(_TAG_PX))
         _plate(painter, box)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 

@@ -26,7 +26,8 @@ FAVOURITE_FEATURE = "honey"  # the paper's Figure 1
 _CURVES_MS = 150
 _COLORS: dict[str, int] = {action: code for code, action in enumerate(ACTIONS)}  # alike in every game
 _MOST_CURVES = 10
-_LEAST_CURVES_PX, _LEAST_MAP_PX = 150, 52
+_BELOW_MAP_PX = 168  # the curves and a note, whether or not there is one, so that columns side by side look alike
+_LEAST_MAP_PX = 52
 _BLANK_SHARE = 0.01  # of the largest feature's weights
 
 
@@ -110,10 +111,8 @@ class WeightsView(QWidget):
             self._timer.start()
 
     def show_note(self, note: str) -> None:
-        if note != self.note.text():
-            self.note.setText(note)
-            self.note.setVisible(bool(note))
-            self._arrange()
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
 
     def forget(self) -> None:
         self._table, self._source = None, (None, "", 0)
@@ -155,8 +154,7 @@ class WeightsView(QWidget):
 
     def _arrange(self) -> None:
         """The curves want width, so the heat map goes above them unless its rows would not fit there."""
-        note_px = self.note.heightForWidth(self.width()) if self.note.text() else 0
-        room_px = min(int(self.height() * 0.42), self.height() - note_px - _LEAST_CURVES_PX)
+        room_px = min(int(self.height() * 0.42), self.height() - _BELOW_MAP_PX)
         beside = self.width() >= 440 and self.heat_map.height_for(17) > room_px
         self._halves.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         wanted_px = self.heat_map.height_for(20 if self.height() < 400 else 26)
