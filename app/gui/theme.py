@@ -225,6 +225,9 @@ def apply(theme: Theme) -> None:
 
 def _restyle() -> None:
     application = cast(QApplication, QApplication.instance())
+    application.setStyleSheet(
+        ""
+    )  # replacing one style sheet by another takes Qt three times as long as starting afresh
     application.setFont(font())
     application.setPalette(_palette(_current))
     sizes = {"small_px": zoomed(11), "large_px": zoomed(15)}
