@@ -10,7 +10,8 @@ from .level import VgdlLevel
 from .parameters import REQUIRED, Form
 from .problems import ProblemLog, quoted
 from .rules.codes import Behaviour, Control, Effect
-from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES
+from .rules.rows import MAX_FIXTURE_TYPES
+from .rules.state import INVENTORY_SIZE
 
 MAX_RESOURCES = INVENTORY_SIZE
 PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.RANDOM_PATH_ALT_CHASER)

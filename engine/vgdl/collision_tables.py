@@ -8,7 +8,8 @@ from .analysis import Analysis
 from .bumps import early_bumps, is_bump, ownable_types
 from .description import Description, Interaction
 from .rules.codes import GROUPS, Behaviour, Effect
-from .rules.world import MAX_FIXTURE_TYPES, SLOT_BITS, TAG_BITS, Pair, Sleeper
+from .rules.rows import MAX_FIXTURE_TYPES, TAG_BITS, Pair, Sleeper
+from .rules.state import SLOT_BITS
 from .sleeping import find_sleepers
 
 

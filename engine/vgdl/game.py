@@ -30,7 +30,9 @@ from .problems import ProblemLog, VgdlError, VgdlProblem
 from .rules import queries
 from .rules.codes import CLASSLESS, LAST_TICK, MAX_WORK, Control, Effect, Termination
 from .rules.endings import OVERLOADED, TERMINATION_BITS
-from .rules.world import INVENTORY_SIZE, MAX_FIXTURE_TYPES, World
+from .rules.rows import MAX_FIXTURE_TYPES
+from .rules.state import INVENTORY_SIZE
+from .rules.world import World
 from .tables import Tables
 from .two_players import TwoPlayerState
 from .variation import TypeFacts, Varier

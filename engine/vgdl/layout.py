@@ -1,4 +1,4 @@
-"""Laying a level out in memory, and making the models that play it. `rules/world.py` draws the layout."""
+"""Laying a level out in memory, and making the models that play it. `rules/state.py` draws the layout."""
 
 import functools
 import itertools
@@ -21,19 +21,9 @@ from .parameters import for_player
 from .placing import Placing, place_sprites
 from .rules import queries, tick
 from .rules.codes import LAST_TICK, MAX_MEETINGS, MAX_SPRITES, MAX_TIMERS, REMEMBERED_ANGLES, SHORTLIST, SPARE_BOXES
+from .rules.state import SLOT_BYTES, SpriteData, SpriteList, Timer, WorldHead, WorldOther
 from .rules.vectors import LANES
-from .rules.world import (
-    SLOT_BYTES,
-    Box,
-    Meeting,
-    Remembered,
-    SpriteData,
-    SpriteList,
-    Timer,
-    World,
-    WorldHead,
-    WorldOther,
-)
+from .rules.world import Box, Meeting, Remembered, World
 from .tables import POOLED, Tables
 
 MAX_EVENTS = 256  # kinds of event in one tick

@@ -1,7 +1,8 @@
 """The compiled part of laying a level out: making its sprites, and listing its fixtures cell by cell."""
 
 from ..kernels import Const, Span, Struct, entry, i16, i32, inline
-from .rules.world import Kind, SpriteData, SpriteList, WorldHead
+from .rules.rows import Kind
+from .rules.state import SpriteData, SpriteList, WorldHead
 
 
 class Placement(Struct):

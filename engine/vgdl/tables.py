@@ -16,7 +16,8 @@ from .level import singleton_rivals
 from .parameters import DIRECTIONS, LARGEST, Form, Parameter, for_player
 from .rules.codes import LAST_TICK, MAX_LISTED_SIZE, SPARE_BOXES, Behaviour, Control, Effect, Termination
 from .rules.geometry import NOWHERE, OFFSETS
-from .rules.world import Ending, Kind, Offset, Rule, SpriteData
+from .rules.rows import Ending, Kind, Offset, Rule
+from .rules.state import SpriteData
 
 POOLED = 2**15 - 1  # in place of a rank among the fixtures
 _LIST_COLUMNS = ("stypes", "ammo")

@@ -12,7 +12,9 @@ from .geometry import DOWN, LEFT, NOWHERE, RIGHT, UP, face, face_towards, has_le
 from .movement import drift, jump, push, ready, stride, take_stride, walk
 from .population import create
 from .resources import held, set_held
-from .world import Kind, SpriteData, World, items, kind_of
+from .rows import Kind
+from .state import SpriteData
+from .world import World, items, kind_of
 
 WALL = 0  # its type number in every game
 CAR_SPEED = 5.0

@@ -6,7 +6,9 @@ from ...kernels import Span, i64, inline, kernel
 from .angles import direction_at
 from .geometry import centre, face, last_centre, restore_box, unit
 from .motion import put_back, step_back_flush
-from .world import Rule, SpriteData, World, kind_of, sprite_of
+from .rows import Rule
+from .state import SpriteData
+from .world import World, kind_of, sprite_of
 
 VERTICAL, HORIZONTAL, CORNER = range(3)
 

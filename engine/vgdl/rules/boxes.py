@@ -9,8 +9,10 @@ compared as `crowds.py` describes.
 """
 
 from ...kernels import inline, lowest_bit, shift_right
+from .rows import TAG_BITS
+from .state import SLOT_BITS, SpriteData
 from .vectors import LANES, scan
-from .world import SLOT_BITS, TAG_BITS, Box, SpriteData, World, kind_of, sprite_of
+from .world import Box, World, kind_of, sprite_of
 
 
 @inline

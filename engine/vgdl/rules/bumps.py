@@ -10,7 +10,9 @@ from .cells import covered, fits_within, fixtures_at_corners, fixtures_in, fixtu
 from .events import note_event
 from .geometry import overlap, restore_box
 from .population import is_gone
-from .world import Kind, Rule, Sleeper, SpriteData, World, rank_in
+from .rows import Kind, Rule, Sleeper
+from .state import SpriteData
+from .world import World, rank_in
 
 UNKNOWN = -1  # in place of a mask of fixtures
 _PLACE_BITS = 32

@@ -6,7 +6,8 @@ one type go into a grid, by their top-left corners, only in ticks when there are
 
 from ...kernels import apart, inline, kernel
 from .geometry import cell_line, nearest_line
-from .world import SpriteData, World
+from .state import SpriteData
+from .world import World
 
 
 @inline

@@ -14,9 +14,11 @@ from .events import note_event
 from .geometry import forget_step, restore_box
 from .marks import enqueue, forget_marks
 from .population import note_shifted
+from .rows import Rule, Sleeper
 from .scoring import grant, grant_times
 from .sleeping import is_asleep, put_back, try_to_sleep
-from .world import Rule, Sleeper, SpriteData, World, is_overloaded, items, kind_of, rank_in, sprite_of
+from .state import SpriteData
+from .world import World, is_overloaded, items, kind_of, rank_in, sprite_of
 
 
 @apart

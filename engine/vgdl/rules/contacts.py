@@ -7,7 +7,9 @@ from .crowds import grid_pays
 from .geometry import overlap, overlaps_box
 from .killing import falls_onto
 from .population import is_gone
-from .world import Rule, SpriteData, World, items, key_of, kind_of, rank_in
+from .rows import Rule
+from .state import SpriteData
+from .world import World, items, key_of, kind_of, rank_in
 
 FOOTING = 3  # pixels below a box within which it can stand on something
 

@@ -8,7 +8,9 @@ from ...kernels import apart, inline
 from .cells import ensure_gridded, enter_grid, fixtures_under, grid_area, is_gridded, open_grid
 from .geometry import overlap, overlaps_box, shares_rows
 from .marks import meet, triggers
-from .world import Kind, SpriteData, World, is_overloaded, items
+from .rows import Kind
+from .state import SpriteData
+from .world import World, is_overloaded, items
 
 # What the grid costs for each sprite, in direct comparisons.
 ENTRY_COST, LOOKUP_COST = 3, 8

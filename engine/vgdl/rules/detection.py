@@ -14,7 +14,9 @@ from .crowds import detect_partners
 from .geometry import is_where_it_was, overlap
 from .marks import mark, meet, triggers
 from .population import is_gone
-from .world import Box, Kind, SpriteData, World, kind_of, type_bit
+from .rows import Kind
+from .state import SpriteData
+from .world import Box, World, kind_of, type_bit
 
 
 @apart

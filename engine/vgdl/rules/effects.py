@@ -6,8 +6,10 @@ from .codes import GROUPS, Effect
 from .geometry import face_towards, forget_step, restore_box
 from .java_random import random_direction
 from .population import create, kill
+from .rows import Rule
+from .state import SpriteData
 from .timers import schedule
-from .world import Rule, SpriteData, World
+from .world import World
 
 
 @kernel

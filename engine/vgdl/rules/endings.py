@@ -3,7 +3,8 @@
 from ...kernels import apart, inline, kernel
 from ...model import LOSS, WIN
 from .codes import LAST_TICK, Termination
-from .world import Ending, World, items
+from .rows import Ending
+from .world import World, items
 
 # A state's `ending` is 0 for the tick limit, or else a termination's index plus 1 and, above it, `fatal_rule`.
 TERMINATION_BITS = 10

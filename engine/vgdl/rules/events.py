@@ -2,7 +2,8 @@
 
 from ...kernels import Span, apart, inline, kernel
 from ...model import Collision
-from .world import SpriteData, World, is_own
+from .state import SpriteData
+from .world import World, is_own
 
 
 @inline

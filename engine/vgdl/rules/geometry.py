@@ -3,7 +3,8 @@
 import math
 
 from ...kernels import inline, kernel
-from .world import SpriteData, World
+from .state import SpriteData
+from .world import World
 
 # Directions, in the order in which GVGAI picks among them.
 UP, LEFT, DOWN, RIGHT, NOWHERE = range(5)

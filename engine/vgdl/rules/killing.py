@@ -6,7 +6,9 @@ from ...kernels import inline, kernel
 from .geometry import travel
 from .population import following, kill, oldest
 from .resources import held, set_held
-from .world import Rule, SpriteData, World, kind_of
+from .rows import Rule
+from .state import SpriteData
+from .world import World, kind_of
 
 FULL_TURN = 2 * math.pi
 UPRIGHT_FROM, UPRIGHT_TO = 4.4, 5.0  # radians

@@ -9,7 +9,8 @@ from ...kernels import apart, inline, kernel
 from .boxes import give_up_list
 from .cells import empty_grid
 from .codes import MAX_MEETINGS
-from .world import SpriteData, World, key_of, kind_of, rank_in
+from .state import SpriteData
+from .world import World, key_of, kind_of, rank_in
 
 
 @inline

@@ -6,7 +6,9 @@ from .geometry import DOWN, centre, copy_box, face, forget_step, has_moved, last
 from .java_random import next_double, next_int
 from .movement import steer, step, walk
 from .population import kill, note_shifted, nth_oldest
-from .world import Rule, SpriteData, World, items, kind_of
+from .rows import Rule
+from .state import SpriteData
+from .world import World, items, kind_of
 
 CONTINUOUS_PULL = 10  # pixels for each unit of speed
 

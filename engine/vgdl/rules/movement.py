@@ -5,7 +5,9 @@ import math
 from ...kernels import apart, inline, kernel, pick, trunc
 from .geometry import NOWHERE, face, remember_box, unit, vector
 from .population import kill
-from .world import Kind, SpriteData, World
+from .rows import Kind
+from .state import SpriteData
+from .world import World
 
 JUMP_LIFT = 5  # pixels
 

@@ -6,7 +6,9 @@ from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards, nearest_lin
 from .java_random import next_int, random_direction, spare_double
 from .movement import drift, jump, push, ready, stride
 from .population import following, is_gone, oldest
-from .world import SLOT_BITS, Kind, SpriteData, World, items, rank_in
+from .rows import Kind
+from .state import SLOT_BITS, SpriteData
+from .world import World, items, rank_in
 
 Targets = tuple[int, int, int]  # their distance, their number, and how many good moves `world.moves` holds
 

@@ -13,7 +13,9 @@ from .java_random import next_double, next_int, random_direction, spare_double
 from .movement import drift, walk
 from .npcs import target_types, wander
 from .population import allocate, count_sprites, following, nth_oldest, oldest, release
-from .world import Kind, SpriteData, World, items
+from .rows import Kind
+from .state import SpriteData
+from .world import World, items
 
 UNREACHED = 0  # a row holds each cell's first move plus 1
 CELL_BITS = 32  # an entry of the frontier is a distance above a cell

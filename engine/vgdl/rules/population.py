@@ -5,7 +5,8 @@ from ...model import LOSS
 from .boxes import list_again
 from .codes import CLASSLESS, MAX_SPRITES
 from .geometry import cell_line, margins, remember_box
-from .world import SpriteData, World, is_controlled, items, kind_of, type_bit
+from .state import SpriteData
+from .world import World, is_controlled, items, kind_of, type_bit
 
 
 @inline

@@ -25,8 +25,10 @@ from .codes import Control
 from .java_random import MASK, MULTIPLIER
 from .population import following, oldest
 from .resources import held
+from .rows import Kind
+from .state import SLOT_BYTES, SpriteData
 from .timers import schedule
-from .world import SLOT_BYTES, Kind, SpriteData, World, is_own
+from .world import World, is_own
 
 
 @inline

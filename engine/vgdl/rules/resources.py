@@ -2,7 +2,9 @@
 
 from ...kernels import inline, kernel
 from .population import allocate, discard, kill, oldest
-from .world import INVENTORY_SIZE, Rule, SpriteData, World, items, kind_of
+from .rows import Rule
+from .state import INVENTORY_SIZE, SpriteData
+from .world import World, items, kind_of
 
 
 @inline

@@ -1,9 +1,11 @@
-"""Scores and counters. `world.py` says what an award is."""
+"""Scores and counters. `rows.py` says what an award is."""
 
 from ...kernels import apart, inline, kernel
 from .codes import MAX_PLAYERS
 from .population import discard, following, oldest
-from .world import Rule, SpriteData, World, is_controlled, is_own, items
+from .rows import Rule
+from .state import SpriteData
+from .world import World, is_controlled, is_own, items
 
 
 @apart

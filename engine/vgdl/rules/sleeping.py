@@ -10,7 +10,9 @@ The bit stays when a sprite has moved on, which can only wake the type too often
 from ...kernels import apart, inline, trunc
 from .cells import covered
 from .geometry import box_margins, has_moved, restore_box
-from .world import Sleeper, SpriteData, World
+from .rows import Sleeper
+from .state import SpriteData
+from .world import World
 
 
 @inline

@@ -6,7 +6,9 @@ from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
 from .java_random import next_double, next_float, next_int, random_direction
 from .movement import drift, plain_update, walk
 from .population import allocate, create, kill
-from .world import INVENTORY_SIZE, Kind, Rule, SpriteData, World, items, kind_of
+from .rows import Kind, Rule
+from .state import INVENTORY_SIZE, SpriteData
+from .world import World, items, kind_of
 
 OWN_PRODUCTS = NOWHERE + 1  # the `heading` of a spawner whose list of products updateSpawnType has changed
 ALL_PRODUCTS = -1

@@ -5,7 +5,9 @@ from .geometry import face, faces_nowhere, has_left_its_box
 from .java_random import next_double, next_int
 from .population import allocate, count_sprites, create, create_regardless, discard, following, kill, oldest
 from .resources import held, set_held
-from .world import INVENTORY_SIZE, Rule, SpriteData, World, is_own, items, present_avatar, rank_in
+from .rows import Rule
+from .state import INVENTORY_SIZE, SpriteData
+from .world import World, is_own, items, present_avatar, rank_in
 
 
 @kernel

@@ -13,10 +13,12 @@ from .geometry import margins
 from .movement import drift_and_keep_step, plain_update, ready
 from .population import following, note_shifted, oldest, remove_doomed
 from .queries import publish
+from .rows import Kind, Rule
 from .scoring import grant
+from .state import SpriteData, SpriteList
 from .timers import is_due, schedule, take_due
 from .vectors import coast
-from .world import Kind, Rule, SpriteData, SpriteList, World, is_overloaded, items, type_bit
+from .world import World, is_overloaded, items, type_bit
 
 
 @apart

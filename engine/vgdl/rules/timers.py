@@ -3,7 +3,8 @@
 from ...kernels import inline, kernel
 from .codes import MAX_TIMERS
 from .population import allocate, release
-from .world import TIMERS_PER_SLOT, Timer, World
+from .state import TIMERS_PER_SLOT, Timer
+from .world import World
 
 
 @inline

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from ...kernels.lowering import INT, require, span_parts
-from .world import SpriteData
+from .state import SpriteData
 
 LANES = 8  # boxes in one `scan`
 _SHORT, _WORD = ir.IntType(16), ir.IntType(32)

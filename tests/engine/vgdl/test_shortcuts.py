@@ -9,7 +9,7 @@ import pytest
 
 from rollscope.engine import Action
 from rollscope.engine.vgdl import analysis, game, tables
-from rollscope.engine.vgdl.rules.world import WorldHead
+from rollscope.engine.vgdl.rules.state import WorldHead
 from support.games import tiny_game
 from support.random_games import random_game, random_maze, random_quarry
 
