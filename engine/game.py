@@ -95,6 +95,7 @@ class Game(ABC):
     ticks_per_second: float = 12.0  # its natural pace
     horizon: int = 10  # ticks that a search must look ahead to see what a move leads to
     turn_based: bool = False  # a puzzle, which should wait for a person's key
+    is_deterministic: bool = False  # whether it is known that the seed changes nothing
     on_grid: bool = False  # whether an avatar of speed 1 moves a whole cell in a tick
     types: tuple[SpriteType, ...] = ()  # with the capability SPRITES
     warnings: tuple[Any, ...] = ()

@@ -15,6 +15,8 @@ from .rules.state import INVENTORY_SIZE
 
 MAX_RESOURCES = INVENTORY_SIZE
 PATH_BEHAVIOURS = (Behaviour.PATH_CHASER, Behaviour.PATH_ALT_CHASER, Behaviour.RANDOM_PATH_ALT_CHASER)
+_CERTAIN_BEHAVIOURS = (Behaviour.ABSENT, Behaviour.PLAIN, Behaviour.FLICKER, Behaviour.SPAWNER)  # but for a `prob`
+_RANDOM_EFFECTS = (Effect.FLIP_DIRECTION, Effect.TELEPORT_TO_EXIT, Effect.TRANSFORM_TO_RANDOM_CHILD)  # with any `prob`
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,16 @@ def analyse(game: Description, level: VgdlLevel, report: ProblemLog, level_repor
     obstacles = [name for name in game.types if name in obstacles[:MAX_FIXTURE_TYPES]]
     return Analysis(
         avatars, occurs, created, inert, changed, fixed, removable, pooled, obstacles, resources, due - created
+    )
+
+
+def is_deterministic(game: Description, analysis: Analysis) -> bool:
+    """Whether no random number can matter. Some are drawn even so, as for a `spawn` whose chance is 1."""
+    kinds = [game.types[name] for name in analysis.occurs]
+    return (
+        all(kind.sprite_class and kind.sprite_class.behaviour in _CERTAIN_BEHAVIOURS for kind in kinds)
+        and not any(rule.applied.code in _RANDOM_EFFECTS for rule in game.interactions)
+        and not any(0 < each.values.get("prob", 1) < 1 for each in (*kinds, *game.interactions))
     )
 
 

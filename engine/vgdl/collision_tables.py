@@ -1,5 +1,6 @@
 """Collision rules in running order, and which types can set off which of them."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from .analysis import Analysis
 from .bumps import early_bumps, is_bump, ownable_types
 from .description import Description, Interaction
+from .language import SPAWNERS
 from .rules.codes import GROUPS, Behaviour, Effect
 from .rules.rows import MAX_FIXTURE_TYPES, TAG_BITS, Pair, Sleeper
 from .rules.state import SLOT_BITS
@@ -45,6 +47,7 @@ class CollisionPlan:
             if first <= second and (groups := int(self._between[first, second]) % 2**64)
         )
         self.pair_groups = signed(sum({1 << group for group, _, _ in self._pairs}))
+        self._removable = self._fixture_mask(np.array([name in analysis.removable for name in game.types]))
         self._early_bumps, self._ownable = early_bumps(game, analysis, self.rules), ownable_types(game)
 
     def _family(self, name: str) -> list[int]:
@@ -62,6 +65,7 @@ class CollisionPlan:
     def fill_kind(self, row: np.void, number: int) -> None:
         row["fixture_bit"] = self._fixture_mask(np.arange(len(self._numbers)) == number)
         row["fixture_partners"] = self._fixture_mask(self._between[number])
+        row["meets_removable"] = row["fixture_partners"] & self._removable != 0
         row["fixture_subjects"] = self._fixture_mask(self.triggers[:, number])
         row["subject_groups"] = np.bitwise_or.reduce(self.triggers[number])
         row["fixture_groups"] = np.bitwise_or.reduce(self._between[number, self._obstacles])
@@ -111,12 +115,23 @@ class CollisionPlan:
         kinds["settles"][settlers] = True
         return np.array(settlers, np.int32)
 
+    def _birth_rates(self, kinds: np.ndarray) -> defaultdict[str, float]:
+        """For each type, how many sprites one of each of its spawners makes in a tick."""
+        rates = defaultdict(float)
+        for kind, row in zip(self._game.types.values(), kinds, strict=True):
+            for product in kind.products if row["behaviour"] in SPAWNERS else ():
+                rates[product] += row["prob"] / row["cooldown"]
+        return rates
+
     def _seekers(self, kinds: np.ndarray) -> set[int]:
         """Enough types to have one of each pair that needs it. Those that tend to have many sprites are left out."""
 
-        def scarcity(number: int) -> tuple[bool, bool, int]:
-            kind = kinds[number]
-            return bool(kind["control"]), not kind["plain_missile"], len(self.partners(number))
+        births = self._birth_rates(kinds)
+
+        def scarcity(number: int) -> tuple[bool, bool, float, bool, int]:
+            kind, name = kinds[number], self._names[number]
+            is_missile, partners = kind["plain_missile"], len(self.partners(number))
+            return bool(kind["control"]), name in self._ownable, -births[name], not is_missile, partners
 
         sought = {number for number in self._pooled if kinds[number]["swept_bit"] or kinds[number]["settles"]}
         for number in sorted(self._pooled, key=scarcity):

@@ -19,7 +19,7 @@ from ..kernels import array_of
 from ..loading import VGDL_FILES
 from ..state import State, as_seed
 from ..symmetries import Symmetries
-from .analysis import Analysis, analyse, avatar_types
+from .analysis import Analysis, analyse, avatar_types, is_deterministic
 from .bumps import running_every_rule
 from .description import Description, TerminationRule
 from .files import MAX_FILE_BYTES, game_file, level_file, level_numbers
@@ -123,6 +123,7 @@ class VgdlGame(CompiledGame):
             self.is_cooperative = all(rule.treats_players_alike for rule in description.terminations)
             self.is_won_on_points = any(rule.values["count_score"] for rule in description.terminations)
         self._analysis, self._tables = analysis, Tables(description, level.block, analysis)
+        self.is_deterministic = is_deterministic(description, analysis)
         steers = (self._tables.kinds["control"] >= Control.BIRD).any()
         self.uses_trigonometry = bool(steers) or Effect.BOUNCE_DIRECTION in self._tables.spans["rules"]["effect"]
         endings = self._tables.spans["endings"]

@@ -2,8 +2,6 @@
 
 import functools
 import itertools
-import mmap
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +12,7 @@ from ..actions import NIL
 from ..game import SpriteType
 from ..kernels.rng import Rng
 from ..model import EVENT_BYTES, Collision, Nearest, Seen
+from ..pages import untouched_zeros
 from .analysis import Analysis
 from .description import Description
 from .level import VgdlLevel
@@ -30,7 +29,6 @@ MAX_EVENTS = 256  # kinds of event in one tick
 PATH_CACHE_BYTES = 32_000_000
 SHORTLIST_ITEMS = 4_000_000  # no further type gets shortlists beyond this
 _CACHE_LINE = 64
-_PRIVATE = mmap.ACCESS_COPY if hasattr(os, "fork") else mmap.ACCESS_WRITE  # a forked process must not share a model
 
 # Where the parts of a two-player state lie that a one-player state lacks.
 OTHER_AT = WorldHead.dtype.itemsize
@@ -56,13 +54,13 @@ def _cells_by_pixel(cells: int, block: int, step: int) -> np.ndarray:
     return np.arange(0, cells * step, step, dtype=np.int32).repeat(block)
 
 
-def _untouched_zeros(shapes: dict[str, tuple[int, DTypeLike]]) -> dict[str, np.ndarray]:
+def _scratch_arrays(shapes: dict[str, tuple[int, DTypeLike]]) -> dict[str, np.ndarray]:
     """Arrays in fresh pages, which take no memory until they are used. Each starts on a cache line.
 
     `np.zeros` would clear the megabytes of a model that was freed, so every variation of a level would hold as much.
     """
     sizes = [_round_up(length * np.dtype(dtype).itemsize, _CACHE_LINE) for length, dtype in shapes.values()]
-    pages = mmap.mmap(-1, sum(sizes), access=_PRIVATE)
+    pages = untouched_zeros(sum(sizes), np.uint8)
     offsets = itertools.accumulate(sizes, initial=0)
     return {name: np.frombuffer(pages, dtype, length, next(offsets)) for name, (length, dtype) in shapes.items()}
 
@@ -117,10 +115,11 @@ class MemoryLayout:
             np.zeros(level.width * level.height, np.int16),
             np.zeros(level.width * level.height + 1, np.int32),
         )
+        joint_masks = np.zeros(4 * len(masks), np.int16)
         placing = Placing(placements=level.placements, slots=slots, block=level.block, width=level.width)
         placing.set(state_slot=self._state_slot, prototypes=self._tables.prototypes, kinds=self._kinds)
         placing.set(sprites=self._image, state=head, by_type=self._by_type(state))
-        placing.set(fixture_masks=masks, place_starts=starts, placed=placed, stacked=stacked)
+        placing.set(fixture_masks=masks, joint_masks=joint_masks, place_starts=starts, placed=placed, stacked=stacked)
         placed_count, stacked_count = place_sprites(placing)
         head.avatar, *others = slots[level.avatars].tolist()
         for slot in others:
@@ -128,6 +127,7 @@ class MemoryLayout:
             self._image["owner"][slot] = 2
         return {
             "fixture_masks": masks,
+            "joint_masks": joint_masks,
             "place_starts": starts,
             "placed": placed[:placed_count],
             "stacked": stacked[:stacked_count],
@@ -175,7 +175,7 @@ class MemoryLayout:
     def build(self, viewpoint: Viewpoint, level_key: int) -> World:
         """A new model. Pages of memory that its games never reach are never touched."""
         size = self._slots * SLOT_BYTES + MAX_EVENTS * EVENT_BYTES * (1 + self._has_other)
-        scratch = _untouched_zeros({"memory": (size, np.uint8)} | self._scratch())
+        scratch = _scratch_arrays({"memory": (size, np.uint8)} | self._scratch())
         memory = scratch.pop("memory")
         slots = memory[: self._slots * SLOT_BYTES]
         slots[: self._image.nbytes] = self._image.view(np.uint8)

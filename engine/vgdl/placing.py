@@ -26,6 +26,7 @@ class Placing(Struct):
     state: WorldHead
     by_type: Span[SpriteList]
     fixture_masks: Span[i16]
+    joint_masks: Span[i16]
     place_starts: Span[i32]
     placed: Span[i32]
     stacked: Span[i32]
@@ -42,6 +43,7 @@ def place_sprites(placing: Placing) -> tuple[int, int]:
         if not placing.by_type[exact_type].pooled:
             placing.by_type[exact_type].last = 0
     _list_fixtures(placing)
+    _join_masks(placing)
     return placing.place_starts[len(placing.fixture_masks)], _list_stacked(placing)
 
 
@@ -85,6 +87,17 @@ def _list_fixtures(placing: Placing) -> None:
             cell = _cell_of(placing, placing.sprites[slot])
             starts[cell] -= 1
             placing.placed[starts[cell]] = slot
+
+
+@inline
+def _join_masks(placing: Placing) -> None:
+    masks, width = placing.fixture_masks, placing.width
+    for down in range(2 * len(masks) // width - 1):
+        top, bottom = down // 2 * width, (down + 1) // 2 * width
+        for across in range(2 * width - 1):
+            left, right = across // 2, (across + 1) // 2
+            mask = masks[top + left] | masks[top + right] | masks[bottom + left] | masks[bottom + right]
+            placing.joint_masks[2 * width * down + across] = mask
 
 
 @inline

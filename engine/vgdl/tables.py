@@ -16,12 +16,18 @@ from .level import singleton_rivals
 from .parameters import DIRECTIONS, LARGEST, Form, Parameter, for_player
 from .rules.codes import LAST_TICK, MAX_LISTED_SIZE, SPARE_BOXES, Behaviour, Control, Effect, Termination
 from .rules.geometry import NOWHERE, OFFSETS
+from .rules.java_random import float_limit
 from .rules.rows import Ending, Kind, Offset, Rule
+from .rules.spawners import period_factor
 from .rules.state import SpriteData
 
 POOLED = 2**15 - 1  # in place of a rank among the fixtures
 _LIST_COLUMNS = ("stypes", "ammo")
 _NTH_MOVES = [([d for d in range(4) if moves >> d & 1] + [NOWHERE] * 4)[:4] for moves in range(16)]
+_DRAWN_MOVES = [
+    _NTH_MOVES[moves][third if moves.bit_count() == 3 else quarter * moves.bit_count() // 4]
+    for moves, third, quarter in np.ndindex(16, 4, 4)
+]
 
 
 def category_of(kind: TypeRule) -> Category:
@@ -51,16 +57,20 @@ class Tables:
         parents = [name for name in game.types if name not in game.draw_order]
         self.kinds = self._kinds()
         self.prototypes = self._prototypes()
+        pooled = self._array(self._pooled(game.draw_order[::-1] + parents))
+        is_updated = (self.kinds["behaviour"] != Behaviour.ABSENT) | self.kinds["has_edge_rule"]
         self.spans: dict[str, np.ndarray] = {
             "kinds": self.kinds,
             "prototypes": self.prototypes,
             "offsets": np.array([*OFFSETS], Offset.dtype),
             "nth_moves": np.array(_NTH_MOVES, np.uint8),
+            "drawn_moves": np.array(_DRAWN_MOVES, np.uint8),
             "ranks": self.ranks,
             "rules": self._rules(),
             "edge_runs": self._edge_runs(),
             "endings": self._endings(),
-            "update_order": self._array(name for name in game.draw_order[::-1] + parents if name in analysis.pooled),
+            "pooled_types": pooled,
+            "update_order": pooled[is_updated[pooled]],
             "look_order": self._array(name for name in game.draw_order + parents if name in analysis.occurs),
             "surveyed": self._array(
                 n for n, kind in game.types.items() if n in analysis.occurs and not for_player(kind.values["hidden"], 0)
@@ -166,6 +176,10 @@ class Tables:
             row["stride"] = min(int(values["speed"] * self._block), LARGEST)
         is_missile = row["behaviour"] == Behaviour.PLAIN and row["drifts"] and kind.is_oriented
         row["plain_missile"] = is_missile and row["stride"] > 0 and row["cooldown"] == 1 and values["timeToLive"] < 0
+        row["idles"] = not row["drifts"] and values["timeToLive"] < 0
+        row["float_limit"], row["period_factor"] = float_limit(row["prob"]), period_factor(int(row["cooldown"]))
+        is_left_alone = row["idles"] and kind.name not in self._analysis.changed | self._analysis.created
+        row["may_lie_dormant"] = row["behaviour"] == Behaviour.SPAWNER and is_left_alone
         row["push_mass"] = np.float32(values["mass"])
         if resource := resource_of(kind):
             row["resource"] = self._analysis.resources.index(resource)
@@ -201,6 +215,7 @@ class Tables:
             effect, values = rule.effect, rule.values
             self._fill(row, (rule.delayed.parameters if rule.delayed else {}) | effect.parameters, values)
             row["index"], row["effect"], row["subject"] = index, effect.code, self.numbers[rule.subject]
+            row["may_stand"] = self.kinds["stands"][self._types(self._game.types[rule.subject].family)].any()
             if effect.code is Effect.PULL_WITH_IT:
                 row["pull_bit"] = 1 << pull_lines.index(rule.line)
             for column, award in awards_of(rule, self._game.counters)._asdict().items():

@@ -16,20 +16,20 @@ from .world import Box, World, kind_of, sprite_of
 
 
 @inline
-def _copy_sides(box: Box, sprite: SpriteData) -> None:
+def copy_sides(box: Box, sprite: SpriteData) -> None:
     box.left, box.top, box.right, box.bottom = sprite.x, sprite.y, sprite.x + sprite.width, sprite.y + sprite.height
 
 
 @inline
 def put_box(world: World, place: int, sprite: SpriteData, tag: int) -> None:
-    _copy_sides(world.boxes[place], sprite)
+    copy_sides(world.boxes[place], sprite)
     world.tags[place] = tag
 
 
 @inline
 def probe_of(world: World, sprite: SpriteData) -> Box:
     """Its box, to search with. It lies just past the list's end."""
-    _copy_sides(world.boxes[world.box_count], sprite)
+    copy_sides(world.boxes[world.box_count], sprite)
     return world.boxes[world.box_count]
 
 
@@ -45,14 +45,14 @@ def sprite_at(world: World, place: int) -> SpriteData:
 
 @inline
 def update_box(world: World, place: int) -> None:
-    _copy_sides(world.boxes[place], sprite_at(world, place))
+    copy_sides(world.boxes[place], sprite_at(world, place))
 
 
 @inline
 def find_box(world: World, start: int, end: int, probe: Box, wanted: int) -> int:
     """The first place from `start` on that has a wanted tag and may overlap the probe. If none, it is `end` or more."""
     while start < end:
-        found = scan(world.boxes, world.tags, start, probe, wanted) & ~(-1 << min(end - start, LANES))
+        found = scan(world.boxes, world.tags, start, probe, wanted)
         if found:
             return start + lowest_bit(found)
         start += LANES

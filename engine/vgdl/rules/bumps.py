@@ -6,7 +6,7 @@ sprite is examined.
 
 from ...kernels import apart, inline, lowest_bit, part, pick
 from .boxes import find_box, sprite_at, update_box
-from .cells import covered, fits_within, fixtures_at_corners, fixtures_in, fixtures_under
+from .cells import covered, fixtures_in, fixtures_under
 from .events import note_event
 from .geometry import overlap, restore_box
 from .population import is_gone
@@ -14,22 +14,18 @@ from .rows import Kind, Rule, Sleeper
 from .state import SpriteData
 from .world import World, rank_in
 
-UNKNOWN = -1  # in place of a mask of fixtures
 _PLACE_BITS = 32
 
 
 @inline
-def bump_early(world: World, kind: Kind, sprite: SpriteData) -> int:
+def bump_early(kind: Kind, sprite: SpriteData, under: int) -> int:
     """Step back if it has come from a clear place into a fixture that stops it.
 
-    Returns the mask of the fixtures that concern it where it then is, or UNKNOWN.
+    `under` is the mask of the fixtures that concern it where it is, and the result is that where it then is.
     """
-    x, y, width, height = sprite.x, sprite.y, sprite.width, sprite.height
-    if not fits_within(world, x, y, width, height, kind.quick_size):
-        return UNKNOWN
-    under = fixtures_at_corners(world, x, y, width, height) & kind.fixture_partners
     bumps = under & kind.silent_bumps & -int(sprite.in_the_clear) != 0
-    sprite.x, sprite.y, under = pick(bumps, sprite.last_x, x), pick(bumps, sprite.last_y, y), pick(bumps, 0, under)
+    sprite.x, sprite.y = pick(bumps, sprite.last_x, sprite.x), pick(bumps, sprite.last_y, sprite.y)
+    under = pick(bumps, 0, under)
     sprite.in_the_clear = under == 0
     return under
 

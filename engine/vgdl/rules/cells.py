@@ -46,6 +46,14 @@ def fixtures_at_corners(world: World, x: int, y: int, width: int, height: int) -
 
 
 @inline
+def lasting_fixtures_at(world: World, x: int, y: int, width: int, height: int) -> int:
+    """The same in one look-up, but right only for the fixtures that cannot be removed."""
+    across = world.columns[x] + world.columns[x + width - 1]
+    down = world.row_starts[y] + world.row_starts[y + height - 1]
+    return world.joint_masks[2 * down + across]
+
+
+@inline
 def fixtures_in(world: World, x: int, y: int, width: int, height: int) -> int:
     """The mask of the fixtures that a box overlaps."""
     if fits_within(world, x, y, width, height, world.block):
@@ -116,8 +124,7 @@ def ensure_gridded(world: World, exact_type: int) -> None:
 
 @kernel
 def empty_grid(world: World) -> None:
-    for index in range(len(world.update_order)):
-        exact_type = world.update_order[index]
+    for exact_type in world.pooled_types:
         slot = world.by_type[exact_type].first if is_gridded(world, exact_type) else 0
         while slot:
             world.grid[max(world.cell[slot] - 1, 0)] = 0

@@ -103,21 +103,16 @@ def _take_standing_turn(world: World, rule: Rule, subject: SpriteData) -> None:
     _take_turn(world, rule, subject, True)
 
 
-@apart
-def _take_usual_turn(world: World, rule: Rule, subject: SpriteData) -> None:
-    _take_turn(world, rule, subject, False)
-
-
 @inline
 def _take_turns(world: World, rule: Rule) -> None:
     world.running = 1 << world.group
     while world.queue_next < world.queue_end and not is_overloaded(world):
         world.queue_next += 1
         subject = sprite_of(world, world.queue[world.queue_next - 1])
-        if kind_of(world, subject).stands:
+        if rule.may_stand and kind_of(world, subject).stands:
             _take_standing_turn(world, rule, subject)
         else:
-            _take_usual_turn(world, rule, subject)
+            _take_turn(world, rule, subject, False)
     world.running = 0
 
 

@@ -5,10 +5,29 @@ list. The *seekers* then look for their partners there. A type that only effects
 *settles*: its sprites are listed, but examined only while they are *stirred*, by having moved or by touching something.
 """
 
-from ...kernels import apart, inline, lowest_bit
-from .boxes import find_box, give_up_list, is_listing, list_again, partners_in, probe_of, put_box, sprite_at, update_box
-from .bumps import UNKNOWN, bump_early, bump_owned_early
-from .cells import covered, enter_grid, fixtures_under, is_gridded, leave_grid
+from ...kernels import apart, inline, lowest_bit, part, pick
+from .boxes import (
+    copy_sides,
+    find_box,
+    give_up_list,
+    is_listing,
+    list_again,
+    partners_in,
+    probe_of,
+    sprite_at,
+    update_box,
+)
+from .bumps import bump_early, bump_owned_early
+from .cells import (
+    covered,
+    enter_grid,
+    fits_within,
+    fixtures_at_corners,
+    fixtures_under,
+    is_gridded,
+    lasting_fixtures_at,
+    leave_grid,
+)
 from .codes import MAX_BOX_TESTS
 from .crowds import detect_partners
 from .geometry import is_where_it_was, overlap
@@ -16,6 +35,7 @@ from .marks import mark, meet, triggers
 from .population import is_gone
 from .rows import Kind
 from .state import SpriteData
+from .vectors import LANES, scan
 from .world import Box, World, kind_of, type_bit
 
 
@@ -52,27 +72,50 @@ def detect_fixtures_of(world: World, exact_type: int) -> None:
 
 
 @apart
-def _meet_near_fixtures(world: World, place: int, under: int) -> None:
-    sprite = sprite_at(world, place)
-    kind = kind_of(world, sprite)
-    if under == UNKNOWN:
+def _examine_closely(world: World, kind: Kind, sprite: SpriteData, place: int) -> None:
+    x, y, width, height = sprite.x, sprite.y, sprite.width, sprite.height
+    if fits_within(world, x, y, width, height, kind.quick_size):
+        under = bump_early(kind, sprite, fixtures_at_corners(world, x, y, width, height) & kind.fixture_partners)
+    else:
         under = fixtures_under(world, sprite)
     if sprite.owner and under & kind.bump_fixtures:
         under = bump_owned_early(world, kind, sprite, under)
-        update_box(world, place)
+    update_box(world, place)
     _meet_fixtures(world, kind, sprite, under)
 
 
 @inline
-def _examine_sprite(world: World, slot: int, place: int) -> None:
-    sprite = world.sprites[slot]
-    kind = kind_of(world, sprite)
-    under = 0
-    if kind.fixture_groups and not (kind.rests and sprite.in_the_clear and is_where_it_was(sprite)):
-        under = bump_early(world, kind, sprite)
-    put_box(world, place, sprite, kind.tag | slot)
-    if under:
-        _meet_near_fixtures(world, place, under)
+def _gets_clear(world: World, kind: Kind, sprite: SpriteData) -> bool:
+    """The usual case: it touches no fixture, or only those that it bumps into early. If not, nothing changes."""
+    x, y, width, height = sprite.x, sprite.y, sprite.width, sprite.height
+    if not fits_within(world, x, y, width, height, kind.quick_size):
+        return False
+    if kind.meets_removable:
+        under = fixtures_at_corners(world, x, y, width, height) & kind.fixture_partners
+    else:
+        under = lasting_fixtures_at(world, x, y, width, height) & kind.fixture_partners
+    if under & ~(kind.silent_bumps & -int(sprite.in_the_clear)):
+        return False
+    bumps = under != 0
+    sprite.x, sprite.y, sprite.in_the_clear = pick(bumps, sprite.last_x, x), pick(bumps, sprite.last_y, y), True
+    return True
+
+
+@inline
+def _examine_sprite(world: World, kind: Kind, slot: int, place: int, looks: bool, rests: bool) -> None:
+    sprite, world.tags[place] = world.sprites[slot], kind.tag | slot
+    if not looks or (rests and sprite.in_the_clear and is_where_it_was(sprite)) or _gets_clear(world, kind, sprite):
+        copy_sides(world.boxes[place], sprite)
+    else:
+        _examine_closely(world, kind, sprite, place)
+
+
+@inline
+def _examine_list(world: World, kind: Kind, slot: int, place: int, looks: bool, rests: bool) -> int:
+    while slot:
+        _examine_sprite(world, kind, slot, place, looks, rests)
+        place, slot = place + 1, world.sprites[slot].next
+    return place
 
 
 @apart
@@ -80,33 +123,43 @@ def _examine(world: World) -> int:
     """Returns where the seekers begin in the box list."""
     first_seeker = place = world.box_count
     for exact_type in world.examined:
-        slot = world.by_type[exact_type].first
-        if slot:
-            while slot:
-                _examine_sprite(world, slot, place)
-                place, slot = place + 1, world.sprites[slot].next
-            first_seeker = first_seeker if world.kinds[exact_type].seeks else place
+        kind, slot = world.kinds[exact_type], world.by_type[exact_type].first
+        if not slot:
+            continue
+        if not kind.fixture_groups:
+            place = _examine_list(world, kind, slot, place, False, False)
+        elif kind.rests:
+            place = _examine_list(world, kind, slot, place, True, True)
+        else:
+            place = _examine_list(world, kind, slot, place, True, False)
+        first_seeker = first_seeker if kind.seeks else place
     world.box_count = place
     return first_seeker
 
 
 @apart
-def _meet_listed(world: World, sprite: SpriteData, probe: Box, start: int, end: int) -> None:
-    wanted = partners_in(kind_of(world, sprite).tag)
-    place = find_box(world, start, end, probe, wanted)
-    while place < end:
-        other = sprite_at(world, place)
-        if overlap(sprite, other) and other.slot != sprite.slot:
-            meet(world, sprite, other)
-        place = find_box(world, place + 1, end, probe, wanted)
+def _meet_listed(world: World, sprite: SpriteData, probe: Box, end: int) -> None:
+    start, wanted = 0, partners_in(kind_of(world, sprite).tag)
+    while start < end:
+        found = scan(world.boxes, world.tags, start, probe, wanted) & ~(-1 << min(end - start, LANES))
+        while found:
+            other = sprite_at(world, start + lowest_bit(found))
+            if other.slot != sprite.slot and overlap(sprite, other):
+                meet(world, sprite, other)
+            found &= found - 1
+        start += LANES
 
 
 @inline
 def _seek(world: World, first_seeker: int) -> None:
-    for place in range(first_seeker, world.box_count):
-        found = find_box(world, 0, place, world.boxes[place], partners_in(world.tags[place]))
-        if found < place:
-            _meet_listed(world, sprite_at(world, place), world.boxes[place], found, place)
+    """The few that find something are queued, so that the search makes no call and keeps its vector registers."""
+    count = 0
+    for place in range(max(first_seeker, 1), world.box_count):
+        if find_box(world, 0, place, world.boxes[place], partners_in(world.tags[place])) < place:
+            world.queue[count] = place
+            count += 1
+    for place in part(world.queue, 0, count):
+        _meet_listed(world, sprite_at(world, place), world.boxes[place], place)
 
 
 @apart
@@ -120,7 +173,7 @@ def _examine_stirred(world: World, tests: int) -> None:
                 _meet_fixtures(world, kind, sprite, fixtures_under(world, sprite))
                 tests += world.box_count
                 if is_listing(world) and tests <= MAX_BOX_TESTS:
-                    _meet_listed(world, sprite, probe_of(world, sprite), 0, world.box_count)
+                    _meet_listed(world, sprite, probe_of(world, sprite), world.box_count)
                 else:
                     give_up_list(world)
             slot = sprite.next
@@ -156,5 +209,5 @@ def detect_again(world: World, sprite: SpriteData) -> None:
         if (kind.partner_spans >> world.group) & 1:
             detect_partners(world, kind, sprite)
     elif kind.partner_groups & world.remaining:
-        _meet_listed(world, sprite, probe_of(world, sprite), 0, world.box_count)
+        _meet_listed(world, sprite, probe_of(world, sprite), world.box_count)
         list_again(world, sprite)

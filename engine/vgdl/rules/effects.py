@@ -136,7 +136,6 @@ def _give(world: World, rule: Rule, effect: int, subject: SpriteData, other: Spr
 def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other: SpriteData) -> int:
     """Apply `effect` with the rule's parameters, and return the award that it earns."""
     scores = True
-    forget_step(subject)
     if effect == Effect.NOTHING:
         return rule.idle_award
     if effect == Effect.STEP_BACK:
@@ -146,6 +145,7 @@ def run_effect(world: World, rule: Rule, effect: int, subject: SpriteData, other
     elif effect <= Effect.KILL_IF_OTHER_HAS_MORE:
         scores = _kill(world, rule, effect, subject, other)
     elif effect <= Effect.WALL_REVERSE:
+        forget_step(subject)
         _move(world, rule, effect, subject, other)
     elif effect <= Effect.TRANSFORM_TO_SINGLETON:
         scores = _make(world, rule, effect, subject, other)

@@ -4,7 +4,7 @@ from ...kernels import inline, kernel, trunc
 from .codes import Effect
 from .geometry import DOWN, centre, copy_box, face, forget_step, has_moved, last_centre, restore_box, travel
 from .java_random import next_double, next_int
-from .movement import steer, step, walk
+from .movement import steer, step, stride, walk
 from .population import kill, note_shifted, nth_oldest
 from .rows import Rule
 from .state import SpriteData
@@ -56,7 +56,10 @@ def turn_around(world: World, subject: SpriteData) -> None:
     restore_box(subject)
     for _ in range(2):
         subject.wait = kind.cooldown
-        walk(world, kind, subject, DOWN)
+        if kind.rotate_in_place:
+            walk(world, kind, subject, DOWN)
+        else:
+            stride(world, kind, subject, DOWN)
     reverse_direction(subject)
 
 

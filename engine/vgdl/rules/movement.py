@@ -105,21 +105,29 @@ def stride(world: World, kind: Kind, sprite: SpriteData, direction: int) -> None
         take_stride(world, kind, sprite, direction)
 
 
+@inline
+def _take_kept_step(kind: Kind, sprite: SpriteData) -> None:
+    is_ready = sprite.wait >= kind.cooldown
+    sprite.x += pick(is_ready, sprite.step_x, 0)
+    sprite.y += pick(is_ready, sprite.step_y, 0)
+    sprite.wait = pick(is_ready, 0, sprite.wait)
+
+
 @apart
 def drift_and_keep_step(world: World, kind: Kind, sprite: SpriteData) -> None:
     """For a sprite that only an effect can turn. Its step stays the same until then."""
     if sprite.oriented and not sprite.fresh and sprite.speed == kind.speed:
         sprite.step_x, sprite.step_y = trunc(sprite.dx * kind.stride), trunc(sprite.dy * kind.stride)
-    drift(world, kind, sprite)
+    if sprite.step_x | sprite.step_y:
+        _take_kept_step(kind, sprite)
+    else:
+        drift(world, kind, sprite)
 
 
 @inline
 def plain_update(world: World, kind: Kind, sprite: SpriteData) -> None:
     if sprite.step_x | sprite.step_y:
-        is_ready = sprite.wait >= kind.cooldown
-        sprite.x += pick(is_ready, sprite.step_x, 0)
-        sprite.y += pick(is_ready, sprite.step_y, 0)
-        sprite.wait = pick(is_ready, 0, sprite.wait)
+        _take_kept_step(kind, sprite)
     elif kind.drifts and (sprite.fresh or sprite.speed != 0.0):
         drift_and_keep_step(world, kind, sprite)
     if sprite.time_to_live > 0:

@@ -3,7 +3,7 @@
 from ...kernels import Span, apart, i32, i64, inline, kernel, part, pick
 from .codes import SHORTLIST, Behaviour
 from .geometry import DOWN, LEFT, RIGHT, UP, distance, face_towards, nearest_line
-from .java_random import next_int, random_direction, spare_double
+from .java_random import FIRST_REDRAWN, next_bits, next_int, random_direction, spare_double
 from .movement import drift, jump, push, ready, stride
 from .population import following, is_gone, oldest
 from .rows import Kind
@@ -71,7 +71,7 @@ def _good_moves(kind: Kind, sprite: SpriteData, target: SpriteData) -> int:
     """A bit for each direction of which one pixel nears the target or, when fleeing, does not."""
     nearing = int(target.y < sprite.y) << UP | int(target.x < sprite.x) << LEFT
     nearing |= int(target.y > sprite.y) << DOWN | int(target.x > sprite.x) << RIGHT
-    return nearing ^ 15 if kind.fleeing else nearing
+    return nearing ^ 15 * int(kind.fleeing)
 
 
 @inline
@@ -84,12 +84,27 @@ def _nth_move(world: World, moves: int, position: int) -> int:
     return world.nth_moves[4 * moves + position]
 
 
+@apart
+def _redraw_move(world: World, moves: int) -> int:
+    return _nth_move(world, moves, next_int(world, _count_moves(moves)))
+
+
+@inline
+def _draw_move(world: World, moves: int) -> int:
+    """The move that `next_int` picks. With a table for every count, the draw need not wait to know the moves."""
+    rng, bits = world.state.rng, next_bits(world, 31)
+    if bits >= FIRST_REDRAWN:
+        world.state.rng = rng
+        return _redraw_move(world, moves)
+    return world.drawn_moves[16 * moves + 4 * (bits % 3) + (bits >> 29)]
+
+
 @inline
 def _chase_one(world: World, kind: Kind, sprite: SpriteData, target: SpriteData) -> int:
     moves = _good_moves(kind, sprite, target)
     if not moves or (kind.max_distance != -1 and distance(sprite, target) > kind.max_distance):
         return wander(world, kind, sprite)
-    return _nth_move(world, moves, next_int(world, _count_moves(moves)))
+    return _draw_move(world, moves)
 
 
 @inline

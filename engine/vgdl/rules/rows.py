@@ -25,6 +25,8 @@ class Kind(Struct):
     drifts: Const[flag]
     settles: Const[flag]  # whether only effects move it; see `detection.py`
     plain_missile: Const[flag]  # whether all that it does is to drift one stride in every tick
+    idles: Const[flag]  # whether the plain update does nothing to it
+    may_lie_dormant: Const[flag]  # a spawner that only the level makes, and that no rule changes
     is_static: Const[flag]
     continuous: Const[flag]
     stationary: Const[flag]
@@ -42,6 +44,7 @@ class Kind(Struct):
     quick_size: Const[i32]  # the longest side for which examining its corners is enough: a block, or 0 if it stands
     is_counted: Const[flag]  # by a termination
     rests: Const[flag]  # whether it seldom moves, so that it pays to ask before looking for fixtures
+    meets_removable: Const[flag]  # whether some of its `fixture_partners` can be removed
     seeks: Const[flag]  # whether it looks for its partners in the box list
     lists_itself: Const[flag]  # whether its update enters it in the box list
     redirectable: Const[flag]  # whether updateSpawnType changes what it makes
@@ -81,6 +84,8 @@ class Kind(Struct):
     limit_health_points: Const[i32]
     spawn_direction: Const[i32]
     prob: Const[f64]
+    float_limit: Const[i64]  # `prob` as a bound on the bits of a random float
+    period_factor: Const[i64]  # for testing whether `cooldown` divides a number
 
     mass: Const[f64]
     push_mass: Const[f64]  # the mass in single precision
@@ -101,6 +106,7 @@ class Rule(Struct):
     ftype: Const[u8]  # the effect that a shield stops or a timer starts
     bumps: Const[flag]  # whether it is a plain stepBack that awards nothing
     batch: Const[flag]  # whether it takes all contacts at once
+    may_stand: Const[flag]  # whether any type of its subject `stands`
     pixel_perfect: Const[flag]
     kill_second: Const[flag]
     kill_resource: Const[flag]

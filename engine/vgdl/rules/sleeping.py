@@ -7,12 +7,12 @@ put back without a search. The cells that they sweep are marked by its *swept bi
 The bit stays when a sprite has moved on, which can only wake the type too often.
 """
 
-from ...kernels import apart, inline, trunc
+from ...kernels import Span, apart, i64, inline, part, trunc
 from .cells import covered
 from .geometry import box_margins, has_moved, restore_box
 from .rows import Sleeper
 from .state import SpriteData
-from .world import World
+from .world import World, sprite_of
 
 
 @inline
@@ -21,23 +21,26 @@ def is_asleep(world: World, sleeper: Sleeper) -> bool:
 
 
 @inline
+def _tags_of(world: World, sleeper: Sleeper) -> Span[i64]:
+    """Its update has listed its sprites side by side, and that is quicker to read than their chain."""
+    return part(world.tags, world.first_boxes[sleeper.type], world.by_type[sleeper.type].pooled)
+
+
+@inline
 def put_back(world: World, sleeper: Sleeper) -> None:
     """All that the rules of a sleeping type would do."""
-    slot = world.by_type[sleeper.type].first
-    while slot:
-        restore_box(world.sprites[slot])
-        slot = world.sprites[slot].next
+    for tag in _tags_of(world, sleeper):
+        restore_box(sprite_of(world, tag))
     world.remaining &= ~sleeper.through
 
 
 @inline
 def _lies_still(world: World, sleeper: Sleeper) -> bool:
     """Sprites do not drift in their first tick, so lying still in that tick proves nothing."""
-    slot, is_still = world.by_type[sleeper.type].first, world.state.tick > 0
-    while slot and is_still:
-        sprite = world.sprites[slot]
-        is_still, slot = not has_moved(sprite), sprite.next
-    return is_still
+    for tag in _tags_of(world, sleeper):
+        if has_moved(sprite_of(world, tag)):
+            return False
+    return world.state.tick > 0
 
 
 @inline

@@ -3,7 +3,7 @@
 from ...kernels import Span, apart, copy, i32, inline, kernel, part, pick, trunc
 from .codes import Behaviour
 from .geometry import NOWHERE, face, face_towards, faces_nowhere, vector
-from .java_random import next_double, next_float, next_int, random_direction
+from .java_random import FLOAT_BITS, next_bits, next_double, next_int, random_direction, stepped, top_bits
 from .movement import drift, plain_update, walk
 from .population import allocate, create, kill
 from .rows import Kind, Rule
@@ -14,7 +14,18 @@ OWN_PRODUCTS = NOWHERE + 1  # the `heading` of a spawner whose list of products 
 ALL_PRODUCTS = -1
 
 
-@kernel
+def period_factor(period: int) -> int:
+    """For `_divides`. No sum of two ticks reaches the longest period that it can hold."""
+    return -(-(2**32) // min(period, 2**16))
+
+
+@inline
+def _divides(factor: int, number: int) -> bool:
+    """Whether the period divides a number below 2¹⁶, without a division (Lemire, Kaser and Kurz, 2019)."""
+    return number * factor & 2**32 - 1 < factor
+
+
+@inline
 def flicker(world: World, kind: Kind, sprite: SpriteData) -> None:
     plain_update(world, kind, sprite)
     if sprite.count > kind.limit:
@@ -53,18 +64,23 @@ def _emit(world: World, kind: Kind, spawner: SpriteData, chosen: int) -> None:
             face_towards(product, kind.spawn_direction)
         elif faces_nowhere(product):
             face(product, spawner.dx, spawner.dy)
+    if 0 < kind.total <= spawner.count:
+        kill(world, spawner)
+
+
+@inline
+def _is_due(world: World, kind: Kind, sprite: SpriteData) -> bool:
+    return _divides(kind.period_factor, sprite.since + world.state.tick)
 
 
 @inline
 def _spawn(world: World, kind: Kind, sprite: SpriteData, chosen: int) -> None:
     if sprite.since < 0:
         sprite.since = world.state.tick
-    is_due = kind.cooldown == 1 or (sprite.since + world.state.tick) % kind.cooldown == 0
-    if next_float(world) < pick(is_due, kind.prob, 0.0):
+    if next_bits(world, FLOAT_BITS) < pick(_is_due(world, kind, sprite), kind.float_limit, 0):
         _emit(world, kind, sprite, chosen)
-    plain_update(world, kind, sprite)
-    if kind.total > 0 and sprite.count >= kind.total:
-        kill(world, sprite)
+    if not kind.idles:
+        plain_update(world, kind, sprite)
 
 
 @inline
@@ -81,13 +97,27 @@ def spawner(world: World, kind: Kind, sprite: SpriteData) -> None:
     _spawn(world, kind, sprite, ALL_PRODUCTS)
 
 
+@apart
+def update_dormant(world: World, kind: Kind, slot: int, count: int) -> None:
+    """For spawners whose update comes down to a draw. They began together, so they are due together."""
+    reached, limit = 0, pick(_is_due(world, kind, world.sprites[slot]), kind.float_limit, 0)
+    rng = world.state.rng
+    for index in range(count):
+        rng = stepped(rng)
+        if top_bits(rng, FLOAT_BITS) < limit:
+            while reached < index:
+                reached, slot = reached + 1, world.sprites[slot].next
+            _emit(world, kind, world.sprites[slot], ALL_PRODUCTS)
+    world.state.rng = rng
+
+
 @kernel
 def random_bomber(world: World, kind: Kind, sprite: SpriteData) -> None:
     walk(world, kind, sprite, random_direction(world))
     spawner(world, kind, sprite)
 
 
-@kernel
+@inline
 def bomber_random_missile(world: World, kind: Kind, sprite: SpriteData) -> None:
     _spawn(world, kind, sprite, next_int(world, len(items(world, kind.stypes))))
 

@@ -1,10 +1,10 @@
 """A tick, phase by phase."""
 
-from ...kernels import apart, inline, kernel, scalar_entry
+from ...kernels import apart, inline, kernel, part, scalar_entry
 from ...model import LOSS, RUNNING
 from . import npcs, paths, spawners
 from .avatars import act, act_together
-from .boxes import open_list, put_box, update_box
+from .boxes import open_list, sprite_at, update_box
 from .codes import Behaviour, Effect
 from .collisions import resolve_collisions
 from .effects import apply, note_firing, run_effect
@@ -15,7 +15,7 @@ from .population import following, note_shifted, oldest, remove_doomed
 from .queries import publish
 from .rows import Kind, Rule
 from .scoring import grant
-from .state import SpriteData, SpriteList
+from .state import SpriteData
 from .timers import is_due, schedule, take_due
 from .vectors import coast
 from .world import World, is_overloaded, items, type_bit
@@ -30,8 +30,6 @@ def _update_rarer(world: World, kind: Kind, sprite: SpriteData) -> None:
         spawners.random_missile(world, kind, sprite)
     elif behaviour == Behaviour.RANDOM_BOMBER:
         spawners.random_bomber(world, kind, sprite)
-    elif behaviour == Behaviour.BOMBER_RANDOM_MISSILE:
-        spawners.bomber_random_missile(world, kind, sprite)
     elif behaviour == Behaviour.PATH_CHASER:
         paths.path_chaser(world, kind, sprite)
     elif behaviour == Behaviour.PATH_ALT_CHASER:
@@ -53,32 +51,44 @@ def _update_plain(world: World, kind: Kind, slot: int) -> None:
         slot = sprite.next
 
 
-@apart
-def _start_missile(world: World, kind: Kind, sprite: SpriteData, place: int) -> bool:
-    """What `coast` does, for a plain missile whose step is not known."""
-    ready(kind, sprite)
-    drift_and_keep_step(world, kind, sprite)
-    update_box(world, place)
-    return margins(world, sprite) < 0
+@inline
+def _coast_at(world: World, kind: Kind, slot: int, place: int) -> int:
+    world.tags[place] = kind.tag | slot
+    return coast(world.sprites[slot], world.boxes[place], world.screen_width, world.screen_height)
 
 
 @inline
 def _update_missile(world: World, kind: Kind, slot: int, place: int) -> int:
-    sprite, world.tags[place] = world.sprites[slot], kind.tag | slot
-    if sprite.step_x | sprite.step_y:
-        return coast(sprite, world.boxes[place], world.screen_width, world.screen_height)
-    return _start_missile(world, kind, sprite, place)
+    """One whose step is not known stays put, and is queued."""
+    if not world.sprites[slot].step_x | world.sprites[slot].step_y:
+        world.queue[world.queue_end] = place
+        world.queue_end += 1
+    return _coast_at(world, kind, slot, place)
 
 
 @apart
-def _update_plain_missiles(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
-    """The plain update of missiles that step in every tick. It lists their boxes too, and says if any is outside.
+def _start_missiles(world: World, kind: Kind) -> bool:
+    """Move the queued missiles, and say if any is outside."""
+    least = 0
+    for place in part(world.queue, 0, world.queue_end):
+        sprite = sprite_at(world, place)
+        sprite.wait = kind.cooldown
+        drift_and_keep_step(world, kind, sprite)
+        update_box(world, place)
+        least |= margins(world, sprite)
+    return least < 0
+
+
+@apart
+def _update_plain_missiles(world: World, kind: Kind, exact_type: int) -> bool:
+    """The plain update of missiles that step in every tick. It lists their boxes too, and says if any may be outside.
 
     Following a list is slower than updating its sprites, so this follows it from both ends at once.
     """
+    sprite_list = world.by_type[exact_type]
     older, younger, outside = sprite_list.first, sprite_list.last, 0
     low, high = world.box_count, world.box_count + sprite_list.pooled - 1
-    world.first_boxes[world.sprites[older].type] = low
+    world.first_boxes[exact_type], world.queue_end = low, 0
     if kind.lists_itself:
         world.box_count = high + 1
     while low < high:
@@ -86,20 +96,33 @@ def _update_plain_missiles(world: World, kind: Kind, sprite_list: SpriteList) ->
         older, younger, low, high = world.sprites[older].next, world.sprites[younger].previous, low + 1, high - 1
     if low == high:
         outside |= _update_missile(world, kind, older, low)
+    if world.queue_end:
+        outside |= _start_missiles(world, kind)
     return outside != 0
 
 
+@inline
+def _update_settler(world: World, kind: Kind, slot: int, place: int) -> bool:
+    """It has no step, so it only renews its previous box. Says whether it is in the clear."""
+    sprite = world.sprites[slot]
+    _coast_at(world, kind, slot, place)
+    sprite.wait = min(sprite.wait + 1, kind.cooldown)
+    return sprite.in_the_clear
+
+
 @apart
-def _update_settlers(world: World, kind: Kind, slot: int) -> None:
-    """They only renew their previous boxes. It lists those too."""
-    exact_type, place, are_clear = world.sprites[slot].type, world.box_count, True
-    while slot:
-        sprite = world.sprites[slot]
-        ready(kind, sprite)
-        put_box(world, place, sprite, kind.tag | slot)
-        place, slot, are_clear = place + 1, sprite.next, are_clear & sprite.in_the_clear
+def _update_settlers(world: World, kind: Kind, exact_type: int) -> None:
+    """It lists their boxes too, and follows the list as `_update_plain_missiles` does."""
+    sprite_list = world.by_type[exact_type]
+    older, younger, are_clear = sprite_list.first, sprite_list.last, True
+    low, high = world.box_count, world.box_count + sprite_list.pooled - 1
+    while low < high:
+        are_clear &= _update_settler(world, kind, older, low) & _update_settler(world, kind, younger, high)
+        older, younger, low, high = world.sprites[older].next, world.sprites[younger].previous, low + 1, high - 1
+    if low == high:
+        are_clear &= _update_settler(world, kind, older, low)
     if kind.lists_itself:
-        world.box_count = place
+        world.box_count += sprite_list.pooled
         world.stirred |= 0 if are_clear else type_bit(exact_type)
 
 
@@ -120,6 +143,8 @@ def _update_others(world: World, kind: Kind, slot: int, count: int) -> None:
         ready(kind, sprite)
         if kind.behaviour == Behaviour.FLICKER:
             spawners.flicker(world, kind, sprite)
+        elif kind.behaviour == Behaviour.BOMBER_RANDOM_MISSILE:
+            spawners.bomber_random_missile(world, kind, sprite)
         else:
             _update_rarer(world, kind, sprite)
         slot = sprite.next
@@ -135,18 +160,21 @@ def _margins_of_list(world: World, slot: int) -> int:
 
 
 @inline
-def _update_type(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
+def _update_type(world: World, exact_type: int) -> bool:
     """Update a type's sprites, and say whether its edge rules may have work to do."""
+    kind, sprite_list = world.kinds[exact_type], world.by_type[exact_type]
     if kind.plain_missile:
-        return _update_plain_missiles(world, kind, sprite_list) and kind.has_edge_rule
+        return _update_plain_missiles(world, kind, exact_type) and kind.has_edge_rule
     if kind.settles:
-        _update_settlers(world, kind, sprite_list.first)
+        _update_settlers(world, kind, exact_type)
     elif kind.behaviour == Behaviour.PLAIN:
         _update_plain(world, kind, sprite_list.first)
     elif kind.behaviour == Behaviour.RANDOM_NPC:
         npcs.update_wanderers(world, kind, sprite_list.first)
     elif Behaviour.CHASER <= kind.behaviour <= Behaviour.LOS_CHASER:
         npcs.update_chasers(world, kind, sprite_list.first)
+    elif kind.may_lie_dormant and world.sprites[sprite_list.last].wait == kind.cooldown:
+        spawners.update_dormant(world, kind, sprite_list.first, sprite_list.pooled)
     elif kind.behaviour == Behaviour.SPAWNER:
         _update_spawners(world, kind, sprite_list.first, sprite_list.pooled)
     elif kind.behaviour != Behaviour.ABSENT:
@@ -156,11 +184,9 @@ def _update_type(world: World, kind: Kind, sprite_list: SpriteList) -> bool:
 
 @inline
 def _update_sprites(world: World) -> None:
-    for index in range(len(world.update_order)):
-        exact_type = world.update_order[index]
-        if world.by_type[exact_type].first:
-            is_outside = _update_type(world, world.kinds[exact_type], world.by_type[exact_type])
-            world.outside |= type_bit(exact_type) if is_outside else 0
+    for exact_type in world.update_order:
+        if world.by_type[exact_type].first and _update_type(world, exact_type):
+            world.outside |= type_bit(exact_type)
 
 
 @kernel

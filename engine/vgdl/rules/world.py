@@ -55,10 +55,12 @@ class World(Model):
     kinds: Span[Kind]
     offsets: Span[Offset]  # for each direction
     nth_moves: Span[u8]  # [moves, n]: the nth direction among those that have a bit in `moves`
+    drawn_moves: Span[u8]  # [moves, a draw modulo 3 with room for 4, its top two bits]: the one that it picks
     prototypes: Span[SpriteData]
     lists: Span[i32]
     ranks: Span[i16]  # [type, member]: the member's position in the type's family, or -1
-    update_order: Span[i32]  # pooled types only
+    pooled_types: Span[i32]
+    update_order: Span[i32]  # those of them that have an update or an edge rule
     look_order: Span[i32]
     surveyed: Span[i32]
     caps: Span[i32]  # for each resource
@@ -75,6 +77,7 @@ class World(Model):
     spare_boxes: Const[i32]  # how often in a tick a sprite may be entered in the box list again; -1 turns the list off
     sleepers: Span[Sleeper]  # in order of their groups
     fixture_types: Span[i32]  # for each bit of a mask of fixtures
+    joint_masks: Span[i16]  # [first plus last row, first plus last column] of a box: the fixtures that start under it
     placed: Span[i32]  # slots of the fixtures that can collide, cell by cell
     place_starts: Span[i32]  # where each cell's begin
     stacked: Span[i32]  # slots of fixtures that have a rule with another in their cell

@@ -36,7 +36,9 @@ class Obvious(Weightless):
         ] = self.kinds["silent_bumps"] = 0
         self.kinds["fixture_groups"] = self.kinds["subject_groups"]
         self.kinds["partner_spans"] = self.kinds["stride"] = self.kinds["plain_missile"] = 0
-        self.spans["examined"] = self.spans["update_order"]
+        self.spans["examined"] = self.spans["update_order"] = self.spans["pooled_types"]
+        self.kinds["idles"] = self.kinds["may_lie_dormant"] = 0
+        self.spans["rules"]["may_stand"] = True
         self.spans["pair_starts"][:], self.spans["sleepers"] = 0, self.spans["sleepers"][:0]
         self.first_timeout, self.spare_boxes = 0, -1
 
@@ -127,6 +129,36 @@ BasicGame square_size=1000
 """
     *_, last = states_played_both_ways(0, rules, "f s\n A ", 200, monkeypatch)
     assert last.tick == 200 and last.score % 1000 > 50
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize("spawner", ["prob=0.3", "prob=0.6 cooldown=3 total=4", "cooldown=7"])
+def test_dormant_spawners_spawn_as_the_others_do(spawner, monkeypatch):
+    rules = f"""
+BasicGame
+    SpriteSet
+        spark > Flicker limit=3
+        vent > SpawnPoint stype=spark {spawner}
+    LevelMapping
+        v > vent
+    InteractionSet
+        vent avatar > killSprite
+        avatar EOS > stepBack
+"""
+    *_, last = states_played_both_ways(0, rules, "vvvvv\nv A v\nvvvvv", 60, monkeypatch)
+    assert last.tick == 60 and last.game.thread_model().kinds["may_lie_dormant"].any()
+
+
+def test_a_game_that_is_called_deterministic_plays_alike_on_every_seed():
+    games = [tiny_game(*random_game(seed), verbatim=True) for seed in range(GAMES)]
+    certain = [each for each in games if each.is_deterministic]
+    for each in certain:
+        first, second = each.start(1), each.start(2**40)
+        for action in random.Random(0).choices(list(Action), k=30):
+            first.step(action)
+            second.step(action)
+        assert first.fork(0).data == second.fork(0).data
+    assert GAMES / 30 < len(certain) < GAMES / 2
 
 
 def test_bumps_that_are_done_early_are_still_reported_as_fired():
