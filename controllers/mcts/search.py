@@ -1,13 +1,28 @@
 """The search loop, compiled once for every game, rollout policy and leaf evaluator."""
 
-from ...engine.kernels import Const, Span, Struct, entry, flag, i32, i64, inline, kernel, part, scalar_entry, u8
+from ...engine.kernels import (
+    Const,
+    Span,
+    Struct,
+    entry,
+    flag,
+    i32,
+    i64,
+    inline,
+    kernel,
+    part,
+    scalar_entry,
+    u8,
+    view_like,
+)
 from ...engine.kernels.rng import mix, random_bits
 from ...engine.model import RUNNING, advance, load, other_points, outcome, reseed, save
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
+from .kept_states import NOT_TRIED, KeptStates, is_worth_keeping, keep, state_at
 from .playout_log import PlayoutLog, log_move
 from .summary import TreeSummary, absorb, summarise
 from .timer import SearchTimer, has_time, start_timer
-from .trails import Tracker, begin_tracking, trace_line, track
+from .trails import Tracker, begin_tracking, cell_of, trace_line, track
 from .tree import ROOT, SearchTree, TreeNode, back_up, branch, expand, reset, select, select_by_prior
 
 HUGE_REWARD = 1e7  # what GVGAI's agents count for a win
@@ -24,6 +39,7 @@ class Search(Struct):
     root_size: i64
     root_points: i64  # its `other_points`
     tree: SearchTree
+    kept: KeptStates
     path: Span[i32]  # [depth + 1] the nodes of the current iteration
     depth: Const[i64]
     huge_endings: Const[flag]  # whether ±HUGE_REWARD is scaled with the other rewards
@@ -72,6 +88,7 @@ def _begin(search: Search) -> None:
     search.root_size = len(save(model, search.root))
     search.root_points, search.ticks = other_points(model), 0
     reset(search.tree)
+    search.kept.count = 0
     if search.explains:
         begin_tracking(search.tracker, model)
     if model.state.status == RUNNING:
@@ -91,10 +108,15 @@ def _conclude(search: Search) -> None:
 
 
 @inline
-def _rewind(search: Search, seed: int) -> None:
-    load(search.simulation.model, part(search.root, 0, search.root_size))
+def _start_from(search: Search, state: Span[u8], seed: int) -> None:
+    load(search.simulation.model, state)
     reseed(search.simulation.model, seed)
     search.simulation.version += 1
+
+
+@inline
+def _rewind(search: Search, seed: int) -> None:
+    _start_from(search, part(search.root, 0, search.root_size), seed)
 
 
 @inline
@@ -110,7 +132,7 @@ def _iterate(search: Search) -> None:
     seed = random_bits(simulation.rng)
     begin_playout(search, seed)
 
-    depth, goes_on = _descend(search)
+    depth, goes_on = _descend(search, seed)
     if goes_on:
         _roll_out(search, search.depth - depth)
 
@@ -125,19 +147,52 @@ def _iterate(search: Search) -> None:
 
 
 @inline
-def _descend(search: Search) -> tuple[int, bool]:
+def _descend(search: Search, seed: int) -> tuple[int, bool]:
     """Play down the tree until one node has been added. Returns the moves played, and whether more can follow."""
     tree = search.tree
     node = tree.nodes[ROOT]
     depth, goes_on, added = 0, True, False
+    recalled = 0  # the kept state that the descent has reached, and that the model does not hold yet
     while goes_on and not added and depth < search.depth and branch(tree, node):
         choice = _choose_child(search, node)
         depth += 1
         search.path[depth] = node.children + choice
         node = tree.nodes[node.children + choice]
         added = node.visits == 0
+        if node.kept > 0:
+            recalled, goes_on = node.kept, _recall(search, node.kept)
+            continue
+        _catch_up(search, recalled, seed)
         goes_on = _play(search, choice)
+        if (depth == 1 or recalled) and goes_on:
+            _try_to_keep(search, node, seed)
+        recalled = 0
+    _catch_up(search, recalled, seed)
     return depth, goes_on
+
+
+@inline
+def _try_to_keep(search: Search, node: TreeNode, seed: int) -> None:
+    """For a node that has just been played to from the root or from a kept state."""
+    if node.kept == NOT_TRIED and is_worth_keeping(search.kept, node.visits):
+        model = search.simulation.model
+        node.kept = keep(search.kept, model, seed, cell_of(search.tracker, model) if search.explains else 0)
+
+
+@inline
+def _recall(search: Search, number: int) -> bool:
+    """In place of `_play`, for a tick that leads to a kept state. It counts alike, so a budget buys the same search."""
+    search.ticks += 1
+    search.simulation.model.ticks_simulated += 1
+    if search.explains:
+        search.tracker.visits[search.kept.states[number].cell] += 1
+    return has_time(search.timer)
+
+
+@inline
+def _catch_up(search: Search, recalled: int, seed: int) -> None:
+    if recalled:
+        _start_from(search, view_like(state_at(search.kept, recalled), search.root), seed)
 
 
 @inline

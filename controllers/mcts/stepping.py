@@ -10,6 +10,7 @@ from ...engine import RollscopeError, State
 from ...engine.iteration import Iteration
 from ...engine.kernels import array_of
 from ..base import MAX_ITERATIONS, UNLIMITED, Limits
+from .kept_states import KeptStates
 from .playout_log import PlayoutLog, read_playout
 from .tree import ROOT
 from .workers import Worker
@@ -41,6 +42,7 @@ class Stepper:
         self.start = start
         self._worker, self._state, self._done = worker, state.copy(), 0
         worker.search.log = PlayoutLog(worker.search.depth, len(worker.actions))
+        worker.search.kept = KeptStates(has_room=False)  # the log needs every tick, and checkpoints stay small
         worker.restore(start.learned)
         self._run(0)
         worker.search.resumes = True

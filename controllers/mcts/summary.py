@@ -68,7 +68,7 @@ def absorb(tree: SearchTree, other: SearchTree, summary: TreeSummary) -> None:
             twin = tree.nodes[parent].children + summary.choice[place] if fits else LEFT_OUT
         summary.node[place] = twin
         if twin != LEFT_OUT:
-            credit(tree.nodes[twin], source.visits, source.total, source.endings)
+            credit(tree, tree.nodes[twin], source.visits, source.total, source.endings)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""An open-loop search tree: a node stands for a sequence of actions, and holds no state.
+"""An open-loop search tree: a node stands for a sequence of actions, whatever states they lead to.
 
 An action is here a *choice*: a position in `Game.actions`, and so among a node's children.
 """
@@ -16,6 +16,7 @@ from ...engine.kernels import (
     clear,
     f32,
     f64,
+    i16,
     i32,
     i64,
     inline,
@@ -30,7 +31,8 @@ from ...engine.kernels.rng import Rng, random_below, random_bits
 ROOT = 0
 NO_CHILDREN = 0  # the root is nobody's child
 
-TABULATED_VISITS = 4096
+TABULATED_VISITS = 2**16
+TERMS_AHEAD = 8  # a node reads the table in order, over many play-outs, which the processor does not notice
 NOISE_BITS = 10  # of each child's tie-breaker, all from one draw
 NOISE_STEP = 2.0**-48
 
@@ -41,7 +43,15 @@ class TreeNode(Struct):
     visits: i32
     endings: i32  # wins less losses
     children: i32  # the first of one node for each action, or NO_CHILDREN
-    untried: i32  # children with no visit
+    untried: i16  # children with no visit
+    kept: i16  # the number of its state, as `kept_states.py` describes
+
+
+class VisitTerms(Struct):
+    """Functions of a count of visits, which are quicker to look up than to work out."""
+
+    sqrt_log: Const[f64]
+    inverse_sqrt: Const[f64]
 
 
 class SearchTree(Struct):
@@ -56,15 +66,18 @@ class SearchTree(Struct):
     highest: f64
     scale: f64  # reward · scale + offset maps those two to 0 and 1
     offset: f64
-    sqrt_logs: Span[f64]  # [TABULATED_VISITS] √(ln N), which is quicker to look up than to work out
+    terms: Const[Span[VisitTerms]]  # [TABULATED_VISITS]
 
     def __init__(self, **fields: Any) -> None:
-        super().__init__(sqrt_logs=_sqrt_logs(), **fields)
+        super().__init__(terms=_visit_terms(), **fields)
 
 
 @functools.cache
-def _sqrt_logs() -> np.ndarray:
-    return np.array([math.sqrt(math.log(max(visits, 1))) for visits in range(TABULATED_VISITS)])
+def _visit_terms() -> np.ndarray:
+    terms, visits = VisitTerms.array(TABULATED_VISITS), range(1, TABULATED_VISITS)
+    terms["sqrt_log"][1:] = np.sqrt(np.fromiter(map(math.log, visits), float))  # NumPy's own varies by processor
+    terms["inverse_sqrt"][1:] = 1.0 / np.sqrt(np.arange(1, TABULATED_VISITS))
+    return terms
 
 
 @kernel
@@ -109,7 +122,7 @@ def select(tree: SearchTree, node: TreeNode, rng: Rng) -> int:
     This is UCB1 (Auer, Cesa-Bianchi and Fischer, 2002), as UCT applies it to a tree (Kocsis and Szepesvári, 2006).
     """
     visits = node.visits
-    sqrt_log = tree.sqrt_logs[visits] if visits < TABULATED_VISITS else math.sqrt(math.log(visits))
+    sqrt_log = tree.terms[visits].sqrt_log if visits < TABULATED_VISITS else math.sqrt(math.log(visits))
     bonus = tree.exploration * sqrt_log
     noise = random_bits(rng)
     chosen, largest = 0, -math.inf
@@ -155,15 +168,17 @@ def back_up(tree: SearchTree, path: Span[i32], reward: float, ending: int) -> No
         extend_scale(tree, reward, reward)
     tree.depth = max(tree.depth, len(path) - 1)
     for index in range(len(path)):
-        credit(tree.nodes[path[index]], 1, reward, ending)
+        credit(tree, tree.nodes[path[index]], 1, reward, ending)
 
 
 @inline
-def credit(node: TreeNode, visits: int, total: float, endings: int) -> None:
+def credit(tree: SearchTree, node: TreeNode, visits: int, total: float, endings: int) -> None:
     node.visits += visits
     node.total += total
     node.endings += endings
-    node.inverse_sqrt_visits = 1.0 / math.sqrt(node.visits)
+    prefetch(tree.terms, node.visits + TERMS_AHEAD)
+    is_tabulated = node.visits < TABULATED_VISITS
+    node.inverse_sqrt_visits = tree.terms[node.visits].inverse_sqrt if is_tabulated else 1.0 / math.sqrt(node.visits)
 
 
 @kernel

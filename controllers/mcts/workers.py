@@ -12,6 +12,7 @@ from ...engine.kernels.rng import Rng, as_int64
 from ...learners.bias import Evaluator, RolloutPolicy, Simulation
 from ..base import Limits
 from ..other_player import OtherPlayerModel
+from .kept_states import KeptStates
 from .playout_log import PlayoutLog
 from .policy_sampler import PolicySampler, sample_policy
 from .search import Search, merge, think
@@ -57,6 +58,9 @@ class Worker:
         search.policy.configure(settings)
         search.evaluator.configure(settings)
         self.other.configure(settings)
+        evaluator = search.evaluator
+        watches_tree = evaluator.learn_events or evaluator.after_tick or evaluator.fill_priors
+        search.kept = KeptStates(not watches_tree, self._game.is_deterministic and self._game.players == 1)
         search.depth = settings.depth or self._game.horizon
         search.huge_endings = settings.ending_weight is None
         tree.set(ending_weight=settings.ending_weight or 0.0, exploration=settings.exploration)
