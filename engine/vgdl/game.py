@@ -259,7 +259,7 @@ class VgdlGame(CompiledGame):
             return f"The limit of {LAST_TICK:,} ticks was reached."
         cause = self._tables.rules[fatal_rule - 1] if fatal_rule else None
         rule = self.description.terminations[termination - 1]
-        return ending_in_words(self.description, rule, cause, self._analysis.occurs)
+        return ending_in_words(self.description, rule, cause, self._analysis, self._level.census.keys())
 
     def ending_rule(self, state: State) -> TerminationRule | None:
         """The line of the TerminationSet that ended the game, if one did."""

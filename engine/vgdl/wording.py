@@ -3,14 +3,18 @@
 import itertools
 import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence, Set
 
-from .description import EDGE, TIME, Description, Interaction, TerminationRule
+from .analysis import Analysis, avatar_forms
+from .description import EDGE, TIME, Description, Interaction, TerminationRule, as_names
 from .language import SECTIONS
 from .language.effects import Trait
 from .parameters import for_player
 from .rules.codes import LAST_TICK, Termination
 from .syntax import split_lines
+
+Forms = Sequence[Set[str]]
+"""For each player, the types that its avatar can have."""
 
 MAX_GOAL_LETTERS = 300
 _MOST_READ = 200  # lines of an opening comment
@@ -41,22 +45,71 @@ def goal_of(name: str, rules: str, description: Description) -> str:
 
 
 def ending_in_words(
-    description: Description, rule: TerminationRule, cause: Interaction | None, occurs: Collection[str]
+    description: Description, rule: TerminationRule, cause: Interaction | None, analysis: Analysis, placed: Set[str]
 ) -> str:
-    """Why `rule` ended the game. `cause` is the interaction that killed the avatar, if one did.
+    """Why `rule` ended the game. `cause` is the interaction that killed an avatar, if one did.
 
-    `occurs` has the types that the level places or can make.
+    `placed` has the types that the level starts with.
     """
-    if rule.counted and _is_none_left(rule) and not any(name in occurs for name in _counted(description, rule)):
-        return f"The level has no {' or '.join(rule.counted)}."
-    condition = _condition(description, rule, has_happened=True)
-    condition = f"{condition[0].upper()}{condition[1:]}."
-    if cause is None:
-        return condition
-    death = _death(description, cause)
-    if description.players > 1:
-        return f"{condition} {death.replace('The avatar', 'An avatar')}"
-    return death if _is_about_death(description, rule) else f"{condition} {death}"
+    counted = _counted(description, rule)
+    if rule.counted and _is_none_left(rule) and not counted & analysis.occurs:
+        return f"The level has no {_any_of(rule.counted)}."
+    forms = [set(avatar_forms(description, first, analysis.occurs)) for first in analysis.avatars]
+    death = _death(description, cause, forms) if cause else ""
+    if death and len(forms) > 1 and rule.values["limit"] == 1 and all(own & counted & placed for own in forms):
+        return death  # which left one of the two
+    if counted and _is_none_left(rule) and counted & analysis.occurs <= set().union(*forms):
+        dead = [player for player, own in enumerate(forms) if own <= counted]
+        if len(dead) > 1:
+            return "Both players died."
+        if dead:
+            avatar = _avatar_name(description, rule.counted, forms)
+            death = death.replace("An avatar", avatar, 1)
+            return death if death.startswith(avatar) else f"{avatar} died."
+    condition = "" if counted & placed else _arrival(description, rule, forms)
+    condition = condition or _condition(description, rule, has_happened=True)
+    if description.players == 1 and death and _is_about_death(description, rule):
+        return death
+    return f"{condition[0].upper()}{condition[1:]}. {death}".strip()
+
+
+def _spoken(name: str) -> str:
+    """A type's name as words: `blueBall` is "blue ball"."""
+    return re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda letter: f" {letter[0].lower()}", name)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return " or ".join(map(_spoken, dict.fromkeys(names)))
+
+
+def _avatar_name(description: Description, names: Iterable[str], forms: Forms) -> str:
+    """To begin a sentence about an avatar of one of these types."""
+    if len(forms) == 1:
+        return "The avatar"
+    types = {member for name in names for member in (name, *description.types[name].descendants)}
+    owners = [player for player, own in enumerate(forms) if own & types]
+    return f"Player {owners[0]}" if len(owners) == 1 else "An avatar"
+
+
+def _arrival(description: Description, rule: TerminationRule, forms: Forms) -> str:
+    """For a rule that waits for sprites to be made: what made them, if only one thing can. Or else nothing."""
+    counted, limit = _counted(description, rule), rule.values["limit"]
+    if not counted or limit < 1 or rule.kind.code in (Termination.SPRITE_COUNTER, Termination.STOP_COUNTER):
+        return ""
+    makers = [each for each in description.interactions if counted & _made_by(each)]
+    is_spawned = any(counted & set(kind.products) for kind in description.types.values())
+    subjects, objects = [each.subject for each in makers], {each.object for each in makers}
+    is_by_touch = all(each.is_collision and not each.delayed for each in makers)
+    if len(objects) == 1 and is_by_touch and not is_spawned and all(_is_avatar(description, s) for s in subjects):
+        if limit == 1:
+            return f"{_avatar_name(description, subjects, forms)} reached the {_any_of(objects)}"
+        if limit == len(forms) and all(_is_avatar(description, name) for name in rule.counted):
+            return f"both players reached the {_any_of(objects)}"
+    return f"the first {_any_of(rule.counted)} appeared" if limit == 1 else ""
+
+
+def _made_by(rule: Interaction) -> set[str]:
+    return {name for key in rule.applied.makes for name in as_names(rule.values.get(key))}
 
 
 def _opening_comment(name: str, rules: str) -> str:
@@ -134,6 +187,7 @@ def _either(conditions: list[str]) -> str:
 
 def _condition(description: Description, rule: TerminationRule, has_happened: bool) -> str:
     code, limit, names = rule.kind.code, rule.values["limit"], list(dict.fromkeys(rule.counted))
+    kinds = _any_of(names)
     is_alone = description.players == 1  # or else "the avatar" could be either
     if code is Termination.TIMEOUT:
         if rule.values["win"] and is_alone:
@@ -144,13 +198,13 @@ def _condition(description: Description, rule: TerminationRule, has_happened: bo
     if is_alone and _is_none_left(rule) and len(names) == 1 and _is_destination(description, names[0]):
         kind = description.types[names[0]].sprite_class
         last = "the" if kind and kind.name == "Door" else "the last"
-        return f"the avatar reached {last} {names[0]}" if has_happened else f"the avatar has reached every {names[0]}"
+        return f"the avatar reached {last} {kinds}" if has_happened else f"the avatar has reached every {kinds}"
     if _is_none_left(rule):
-        return f"no {' or '.join(names) or 'sprite'} is left"
+        return f"no {kinds or 'sprite'} is left"
     if code is Termination.STOP_COUNTER and _is_at_least(rule):
         limit += 1
     bound = "at most" if code is Termination.SPRITE_COUNTER else "at least" if _is_at_least(rule) else "exactly"
-    kinds = " or ".join(names) or "counted"
+    kinds = kinds or "counted"
     return f"there is {bound} one {kinds}" if limit == 1 else f"there are {bound} {limit:,} {kinds} sprites"
 
 
@@ -198,20 +252,23 @@ def _is_avatar(description: Description, name: str) -> bool:
     return kind is not None and any(description.types[each].is_avatar for each in (name, *kind.descendants))
 
 
-def _death(description: Description, cause: Interaction) -> str:
+def _death(description: Description, cause: Interaction, forms: Forms) -> str:
     is_hurt = cause.applied.name == "subtractHealthPoints"
     is_subject = _is_avatar(description, cause.subject)
+    is_object = cause.is_collision and _is_avatar(description, cause.object)
+    names_others = bool(cause.values.get("stype")) and not cause.applied.makes
+    is_sure = is_subject != is_object and not names_others  # of two avatars that touch, it may kill either
+    victims = [cause.subject if is_subject else cause.object] if is_sure else description.types
+    avatar, subject = _avatar_name(description, victims, forms), _spoken(cause.subject)
     if cause.object == TIME:
-        return "The avatar's health ran out with time." if is_hurt else "The avatar's time ran out."
+        return f"{avatar}'s health ran out with time." if is_hurt else f"{avatar}'s time ran out."
     if cause.object == EDGE:
-        return (
-            "The avatar left the screen." if is_subject else f"The avatar died as the {cause.subject} left the screen."
-        )
-    if not (is_subject or _is_avatar(description, cause.object)):
-        return f"The avatar died when the {cause.subject} touched the {cause.object}."
-    other = cause.object if is_subject else cause.subject
+        return f"{avatar} left the screen." if is_subject else f"{avatar} died as the {subject} left the screen."
+    if not (is_subject or is_object):
+        return f"{avatar} died when the {subject} touched the {_spoken(cause.object)}."
+    other = _spoken(cause.object) if is_subject else subject
     if is_hurt:
-        return f"The avatar lost the last of its health to the {other}."
+        return f"{avatar} lost the last of its health to the {other}."
     if is_subject and cause.effect.name == "transformTo":
-        return f"The avatar touched the {other} and became the {cause.values['stype']}."
-    return f"The avatar was killed by the {other}."
+        return f"{avatar} touched the {other} and became the {_spoken(cause.values['stype'])}."
+    return f"{avatar} was killed by the {other}."

@@ -5,6 +5,7 @@ from rollscope.engine.loading import BUNDLED_GAMES
 from rollscope.engine.vgdl import VgdlGame, read_vgdl
 from rollscope.engine.vgdl.files import find_games
 from rollscope.engine.vgdl.wording import MAX_GOAL_LETTERS, goal_of
+from support.duels import duel
 from support.games import GVGAI, needs_gvgai
 
 RULES = """{comment}
@@ -81,6 +82,37 @@ def test_an_ending_says_what_killed_the_avatar(rule, move, ending):
     state = game(rule=rule).start()
     while state.status == "running":
         state.step(move)
+    assert state.ending == ending
+
+
+MAGE = "SpriteCounterMore stype=mage limit={} win=True,True"
+TO_MAGE = "{} wand > transformTo stype=mage"
+
+
+@pytest.mark.parametrize(
+    ("level", "rules", "termination", "ending"),
+    [
+        ("A vB", TO_MAGE.format("blue"), MAGE.format(1), "Player 1 reached the wand."),
+        ("A vB", TO_MAGE.format("avatar"), MAGE.format(1), "An avatar reached the wand."),
+        ("AvvB", TO_MAGE.format("avatar"), MAGE.format(2), "Both players reached the wand."),
+        (
+            "Ac B",
+            "coin red > spawn stype=bigPit",
+            "SpriteCounterMore stype=bigPit limit=1",
+            "The first big pit appeared.",
+        ),
+        ("Ab B", "red bigPit > killSprite", "SpriteCounter stype=red", "Player 0 was killed by the big pit."),
+        ("A pB", "pit blue > killBoth", "SpriteCounter stype=blue", "Player 1 was killed by the pit."),
+        ("Ap B", "avatar pit > killSprite", "SpriteCounter stype=red", "Player 0 was killed by the pit."),
+        ("Ap B", "red pit > killSprite", "SpriteCounter stype=avatar limit=1", "Player 0 was killed by the pit."),
+        ("A vB", TO_MAGE.format("blue"), "MultiSpriteCounter stype1=mage limit=1", "Player 1 reached the wand."),
+        ("AppB", "avatar pit > killSprite", "SpriteCounter stype=avatar", "Both players died."),
+    ],
+)
+def test_an_ending_of_two_names_the_player_and_what_happened(level, rules, termination, ending):
+    state = duel(level, rules, termination, sprites="bigPit > Immovable", mapping="b > bigPit").start()
+    while state.status == "running":
+        state.step(("RIGHT", "LEFT"))
     assert state.ending == ending
 
 
