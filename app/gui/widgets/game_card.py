@@ -115,7 +115,9 @@ class GameCard(Card):
         self._middle = row(self.view, self._legend_area, spacing=_GAP_PX)
         self.footer = column(self._notes, spacing=5)
         self.setLayout(
-            column(self.top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(_MARGIN_PX, 7) * 2)
+            column(
+                self.top, self.goal, (self._middle, 1), self.footer, spacing=5, margin=(_MARGIN_PX, 7, _MARGIN_PX, 7)
+            )
         )
         self.view.layers_changed.connect(self._fill_legend)
 
