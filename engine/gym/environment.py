@@ -10,6 +10,7 @@ from ..frames import CUT, LOST, WON
 from ..game import Game
 from ..state import STATUSES, State
 from .base import RENDER_MODES, EnvBase
+from .levels import EpisodeSeries
 
 
 class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
@@ -22,6 +23,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self.observer.observation_space, self.observer.action_space
         self.game_seed = 0
         self.state = self.observer.game.start(self.game_seed)
+        self._episodes = EpisodeSeries(self.observer.levels)
         self._text = self.observer.text
         self._level = self.observer.game.level if self.observer.levels.changes_level else None
 
@@ -42,7 +44,8 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """The game's seed is drawn from the generator that `seed` seeds, or given as the option `game_seed`."""
         super().reset(seed=seed)
-        self.state, self.game_seed, level = self.observer.levels.start(self.np_random, options)
+        played = self._state.tick if seed is None else 0
+        self.state, self.game_seed, level = self._episodes.start(self.np_random, options, played)
         self._level = self._level and level
         observation, _, _, _, info = self._play(0, 0)
         return observation, info

@@ -18,6 +18,8 @@ from ..vgdl.variation.varier import MOST_STRETCH
 
 RESET_OPTIONS = ("game_seed", "level")
 MAX_KEPT_VARIATIONS = 2_000  # of all levels together
+VARIATION_BITS = 22  # with `vary=True`, the low bits of a game's seed, which decide its level and its variation
+VARIATION_TICKS = 200  # played on a variation before the next is made, which takes about as long as that many steps
 
 Level = int | Location | Game
 Levels = Level | Sequence[Level] | None
@@ -88,7 +90,7 @@ class LevelPool:
             if options.get("level") is not None:
                 game = self.named(options["level"])
                 return EpisodeStart(game.start(seed), game_seed, game.level)
-        rest, index = divmod(seed, len(self.games))
+        rest, index = divmod(seed % 2**VARIATION_BITS if self.vary is True else seed, len(self.games))
         game = self.games[index]
         return EpisodeStart((self._varied(game, rest) if self.vary else game).start(seed), game_seed, game.level)
 
@@ -122,6 +124,27 @@ class LevelPool:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_numbered": {}, "_variations": {}}
+
+
+class EpisodeSeries:
+    """One environment's episodes. With `vary=True`, short ones share a variation, each with a seed of its own."""
+
+    def __init__(self, pool: LevelPool) -> None:
+        self._pool, self._ticks = pool, 0
+        self._latest: tuple[Game, int, str] | None = None  # the variation, its bits of a seed and its level
+
+    def start(self, rng: np.random.Generator, options: Mapping[str, Any] | None, played: int) -> EpisodeStart:
+        """`played` is the length of the last episode in ticks. With 0, nothing depends on earlier episodes."""
+        self._ticks += played
+        if self._latest and played and self._ticks < VARIATION_TICKS and not options:
+            game, low_bits, level = self._latest
+            seed = int(rng.integers(2 ** (SEED_BITS - VARIATION_BITS))) << VARIATION_BITS | low_bits
+            return EpisodeStart(game.start(seed), seed, level)
+        state, seed, level = started = self._pool.start(rng, options)
+        self._ticks, self._latest = 0, None
+        if self._pool.vary is True and not options:
+            self._latest = state.game, seed % 2**VARIATION_BITS, level
+        return started
 
 
 def _location_of(game: Game) -> Location:

@@ -13,6 +13,7 @@ from ..errors import RollscopeError, unknown
 from ..frames import CUT, LOST, REST, WON, GameBatch
 from ..state import STATUSES, State
 from .base import RENDER_MODES, EnvBase
+from .levels import EpisodeSeries
 
 MAX_ENVS = 16_384
 
@@ -51,6 +52,7 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, np.ndarray, np.ndarray]):
         self._max_steps = max_episode_steps
         self._code_table = np.array(list(self._codes.values()), np.uint8)
         self._rngs = [seeding.np_random()[0] for _ in range(count)]
+        self._episodes = [EpisodeSeries(self.observer.levels) for _ in range(count)]
         self._levels = np.full(count, None, object)
         self._steps = np.zeros(count, np.int64)  # in each episode
         self._ended: list[int] = []  # the games that wait for a reset
@@ -80,7 +82,7 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, np.ndarray, np.ndarray]):
                 continue
             if seeds[index] is not None:
                 self._rngs[index] = seeding.np_random(seeds[index])[0]
-            self._start(index, {name: values[index] for name, values in columns.items()})
+            self._start(index, {name: values[index] for name, values in columns.items()}, seeds[index] is not None)
         self._ended, self._has_reset = [index for index in self._ended if not mask[index]], True
         return self._observations(), self._infos(mask)
 
@@ -105,8 +107,9 @@ class GameVectorEnv(EnvBase, VectorEnv[Any, np.ndarray, np.ndarray]):
     def render(self) -> Any:
         return None if self.render_mode is None else tuple(state.draw() for state in self.states)
 
-    def _start(self, index: int, options: dict[str, Any] | None = None) -> None:
-        state, game_seed, level = self.observer.levels.start(self._rngs[index], options)
+    def _start(self, index: int, options: dict[str, Any] | None = None, is_seeded: bool = False) -> None:
+        played = 0 if is_seeded else int(self._games.results["tick"][index])
+        state, game_seed, level = self._episodes[index].start(self._rngs[index], options, played)
         self._games.put(index, state)
         self.game_seeds[index], self._levels[index], self._steps[index] = game_seed, level, 0
 

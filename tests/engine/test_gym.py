@@ -145,6 +145,26 @@ def test_a_games_seed_decides_its_variation(vary, different):
     assert len(levels) == different
 
 
+def test_short_episodes_share_a_variation_and_each_can_be_played_again():
+    one, other = (gymnasium.make("rollscope/zelda-v0", level=[0, 1], vary=True).unwrapped for _ in range(2))
+    one.reset(seed=0)
+    first, levels, seeds = one.state.data, [], set()
+    for _ in range(50):
+        levels.append(one.game.level_identity)
+        seeds.add(one.game_seed)
+        for _ in range(8):
+            one.step(0)
+        one.reset()
+    assert levels == [levels[0]] * 25 + [levels[-1]] * 25 and levels[0] != levels[-1] and len(seeds) > 40
+    one.step(0)
+    one.reset()
+    other.reset(options={"game_seed": one.game_seed})
+    assert (one.game.source, one.state.data) == (other.game.source, other.state.data)
+    one.step(0)
+    one.reset(seed=0)
+    assert one.state.data == first
+
+
 def test_a_game_without_level_text_cannot_vary():
     with pytest.raises(RollscopeError, match="does not have"):
         gymnasium.make("rollscope/rapid-roll-easy-v0", vary=True)

@@ -46,6 +46,7 @@ def play(envs, steps=40):
         ("frogs", {"repeat": 2}),
         ("frogs", {"level": [0, 3], "observation": "text", "view": View(5, 5, follow=True), "repeat": 2}),
         ("zelda", {"level": [0, 1], "vary": True, "observation": "symbolic", "repeat": 100, "full_action_space": True}),
+        ("frogs", {"vary": True, "observation": "symbolic", "max_episode_steps": 9}),
         ("portals", {"level": [0, 4], "vary": 2, "observation": "inks", "view": FOLLOWING, "max_episode_steps": 9}),
         ("sokoban", {"observation": "inks", "repeat": 700}),
         ("rapid-roll-hard", {"view": View(9, 9, follow=True, pooled=True), "repeat": 11}),
