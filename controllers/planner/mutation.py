@@ -6,12 +6,13 @@ parent and one child.
 
 from ...engine.actions import NIL, USE
 from ...engine.kernels import copy, inline, kernel, part
-from ...engine.kernels.rng import random_below, random_unit
+from ...engine.kernels.rng import Rng, random_below, random_unit
 from ...learners.mapping.cost_map import FAR
 from . import tuning
 from .plans import MovePlan, PlanEvaluator, offered
 from .routes import find_distances
 from .simulator import Simulator
+from .targets import TargetSelector
 
 # The first four edit a few moves. The rest replace the plan's end: with random moves, with waiting, with a route to the
 # target, with a few inserted moves and then that route, or with a route to another place.
@@ -54,6 +55,7 @@ def mutate(evaluator: PlanEvaluator, best: MovePlan, candidate: MovePlan, setbac
             candidate.steer_from = start
             candidate.steer_until = min(start + tuning.MAX_ROUTE * evaluator.horizon, tuning.MAX_PLAN)
             candidate.to_detour = kind == DETOUR
+            candidate.shoots = evaluator.targets.is_goal and random_below(rng, 2) == 0
             if kind == DETOUR and random_below(rng, tuning.NEW_DETOUR_ODDS) == tuning.NEW_DETOUR_ODDS - 1:
                 choose_detour(evaluator)
     repair(evaluator, candidate)
@@ -94,8 +96,8 @@ def choose_detour(evaluator: PlanEvaluator) -> None:
     """Lead `evaluator.detour` to the nearest sprite of a random type, or to a random cell that can be reached."""
     targets, rng = evaluator.targets, evaluator.sim.rng
     by_type = random_below(rng, 2)
-    cell = 0
-    for _ in range(tuning.DETOUR_TRIES):
+    cell = _shelter_on_the_way(targets, rng) if targets.has_target and targets.is_goal and random_below(rng, 2) else -1
+    for _ in range(tuning.DETOUR_TRIES if cell < 0 else 0):
         if by_type:
             cell = targets.nearest[random_below(rng, len(targets.nearest))]
             if cell >= 0 and targets.from_avatar[cell] > 0:
@@ -105,6 +107,22 @@ def choose_detour(evaluator: PlanEvaluator) -> None:
             if targets.from_avatar[cell] < FAR and targets.cost_map.costs[cell] == 1:
                 break
     find_distances(targets.cost_map, evaluator.sim, max(cell, 0), False, evaluator.detour)
+
+
+@kernel
+def _shelter_on_the_way(targets: TargetSelector, rng: Rng) -> int:
+    """A dead end that is nearer to the target than the avatar is, more likely a close one, or -1."""
+    costs, width, chosen, least = targets.cost_map.costs, targets.cost_map.width, -1, float(FAR)
+    whole_way = targets.to_target[targets.avatar_cell]
+    for cell in range(width, len(costs) - width):
+        if costs[cell] == 1 and targets.to_target[cell] < whole_way and targets.from_avatar[cell] < FAR:
+            walls = (costs[cell - 1] == FAR) + (costs[cell + 1] == FAR)
+            walls += (costs[cell - width] == FAR) + (costs[cell + width] == FAR)
+            if walls == 3:
+                distance = targets.from_avatar[cell] * random_unit(rng)
+                if distance < least:
+                    chosen, least = cell, distance
+    return chosen
 
 
 @kernel

@@ -35,6 +35,7 @@ class MovePlan(Struct):
     steer_from: i32
     steer_until: i32
     to_detour: flag  # or else to the target
+    shoots: flag  # now and then on the way
 
     def __init__(self) -> None:
         super().__init__(moves=np.zeros(tuning.MAX_PLAN, np.uint8), outcomes=PlanOutcome.array(tuning.MAX_SAMPLES))
@@ -138,7 +139,8 @@ def _fill_in(evaluator: PlanEvaluator, plan: MovePlan, tick: int, stuck: int) ->
     straight_on = model.state.last_action if random_below(sim.rng, tuning.TURN_ODDS) else random_below(sim.rng, 4)
     phase = stuck % tuning.STUCK_CYCLE
     action = steer(evaluator.targets.cost_map, model, distances, straight_on, phase == 1)
-    if phase == tuning.STUCK_CYCLE - 1:
+    shoots = plan.shoots and offered(sim, USE) and random_below(sim.rng, tuning.SHOT_ODDS) == 0
+    if phase == tuning.STUCK_CYCLE - 1 or shoots:
         action = USE
     if not offered(sim, action):
         action = NIL

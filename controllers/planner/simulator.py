@@ -8,7 +8,7 @@ from ...engine import Game, State
 from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
-from ...engine.model import LOSS, RUNNING, Model, advance, load, other_points, reseed
+from ...engine.model import LOSS, RESOURCE, RUNNING, Model, advance, events, load, other_points, reseed
 from ...learners.mapping.cells import avatar_cell, cell_at
 from ...learners.mapping.contacts import TypeKnowledge, learn_from_tick
 from ...learners.mapping.gains import gain_of_tick, resources_held, weigh
@@ -123,7 +123,17 @@ def _reward_and_learn(
     sim.gain = gain_of_tick(
         sim.knowledge, sim.model, status, score, health, avatar_type, held - sim.held, sim.loss_weight
     )
+    if sim.gain > 0 and held <= sim.held and _shot_a_resource(sim.model):  # it may have been needed for the win
+        sim.gain *= 1.0 - 2.0 * sim.loss_weight
     learn_from_tick(sim.knowledge, sim.model, sim.gain, status, action, x, y)
     sim.gain -= sim.ammunition_cost * (action == USE and held < sim.held)
     sim.gain *= sim.gain_scale if sim.gain > 0 else 1.0
     sim.held = held
+
+
+@kernel
+def _shot_a_resource(model: Model) -> bool:
+    happened, found = events(model), False
+    for index in range(len(happened)):
+        found |= happened[index].from_avatar != 0 and model.categories[happened[index].passive_type] == RESOURCE
+    return found

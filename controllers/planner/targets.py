@@ -41,6 +41,7 @@ class TargetSelector(Struct):
     visits: Span[i32]  # [cells] how often the real avatar was here, or failed to get here
     give_ups: Span[f32]  # by the hash of a sprite's id: how often it was given up, fading with time
 
+    avatar_cell: i32
     has_target: flag  # whether there is a target
     target_id: i64  # a sprite's, or below 0 for a place
     target_type: i32
@@ -49,7 +50,7 @@ class TargetSelector(Struct):
     target_y: i32
     target_worth: f64
     is_goal: flag  # whether it is of a type that no simulation has reached, and has come to matter more than points
-    needs_shot: flag  # whether only a shot counts as meeting it
+    needs_shot: flag  # whether a shot counts as meeting it, or else a touch
     closest: i32  # the least distance so far
     waited: i32  # moves since then
 
@@ -75,7 +76,7 @@ def select_target(targets: TargetSelector, sim: Simulator, with_target: bool) ->
     model = sim.model
     sprites = look(model, NO_HIDDEN)
     build_costs(targets.cost_map, sim.knowledge, model, sprites)
-    here = avatar_cell(model)
+    here = targets.avatar_cell = avatar_cell(model)
     targets.visits[here] += 1
     find_distances(targets.cost_map, sim, here, True, targets.from_avatar)
     if targets.has_target:
@@ -123,11 +124,11 @@ def _forget_moving_dangers(targets: TargetSelector, model: Model, sprites: Span[
 
 @kernel
 def touched(targets: TargetSelector, model: Model) -> bool:
-    """Whether the avatar or one of its shots met the target in the model's last tick."""
+    """Whether the avatar, or its shot if the target needs one, met the target in the model's last tick."""
     happened = events(model)
     found = False
     for index in range(len(happened)):
-        found |= happened[index].passive_id == targets.target_id and happened[index].from_avatar >= targets.needs_shot
+        found |= happened[index].passive_id == targets.target_id and happened[index].from_avatar == targets.needs_shot
     return found
 
 

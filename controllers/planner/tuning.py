@@ -113,6 +113,7 @@ RANDOM_TAIL_ODDS = 4  # one in so many: routes are followed by random moves rath
 RANDOM_RUN_SCALES = 4  # powers of two: random moves are held for up to 1, 2, 4 or 8 ticks
 MAX_ROUTE = 3  # horizons: the longest route
 NEW_DETOUR_ODDS, DETOUR_TRIES = 2, 16  # one in so many, draws: detours pick a new place, trying so often for one
+SHOT_ODDS = 8  # one in so many: moves are shots, in half of the routes that are tried on the way to a goal
 TURN_ODDS = 4  # one in so many: ties in steering go to a random direction rather than straight on
 STUCK_CYCLE, MAX_STUCK = 4, 12  # ticks: a stuck avatar lines up and tries USE once a cycle, and gives up after MAX
 

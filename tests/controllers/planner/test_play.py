@@ -303,3 +303,28 @@ def test_a_target_that_only_a_shot_removes_is_shot_although_that_scores_nothing(
     assert (
         play(tiny_game(ORCHARD.format(goal="vase"), level), 250, iterations=100, exploration=False)[0].status == "win"
     )
+
+
+def test_it_does_not_shoot_for_points_what_it_could_collect():
+    rules = """
+        BasicGame
+            SpriteSet
+                token > Resource limit=1
+                gate > Immovable
+                dart > Missile speed=1
+                avatar > ShootAvatar stype=dart
+            LevelMapping
+                t > token
+                g > gate
+            InteractionSet
+                avatar wall > stepBack
+                dart wall > killSprite
+                token avatar > collectResource
+                token dart > killSprite scoreChange=5
+                gate avatar > killIfOtherHasMore resource=token limit=1
+            TerminationSet
+                SpriteCounter stype=gate win=True
+    """
+    level = "\n".join(["w" * 30, "wg" + " " * 20 + "A     tw", "w" * 30])
+    state, _ = play(tiny_game(rules, level), 100, iterations=100, horizon=10, exploration=False)
+    assert (state.status, state.score) == ("win", 0)
