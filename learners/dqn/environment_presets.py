@@ -32,8 +32,6 @@ _FROM_OBSERVATIONS = {
 # Planes of booleans mostly show a game, where rewards come late and better play keeps reaching new states.
 _FROM_FLAGS = _FROM_OBSERVATIONS | {
     "memory": 50_000,
-    "learning_rate": 4e-3,
-    "rate_halving_steps": 500_000,
     "n_step": 5,
     "gap": 0.0,
     "averaging": 0.08,
