@@ -1,6 +1,7 @@
 """The form, the run and the tables, put together."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -30,9 +31,10 @@ from .tables import ResultsView
 TOML_FILES = "Experiments (*.toml)"
 PREFERENCE = "experiment"
 FILE_CHECK_MS = 1000
-_UNEVEN_BUDGET = (
-    "An agent may ignore Iterations. To rank a class fairly, set Sim ticks, such as 900: each agent then gets that "
-    "many forward-model calls a move, and loses a game in which it takes more."
+CLASS_SIM_TICKS = 900
+_BUDGET_CHANGED = (
+    f"An agent may ignore Iterations, so the budget is now {CLASS_SIM_TICKS} Sim ticks. Each agent gets that many "
+    "forward-model calls a move, and loses a game in which it takes more."
 )
 
 
@@ -51,7 +53,7 @@ class ExperimentsTab(Tab):
 
         self.form, self.view, self.banner = ExperimentForm(), ResultsView(), Banner()
         self.view.chosen.connect(self._replay)
-        self.form.class_added.connect(self._advise_on_budget)
+        self.form.class_added.connect(self._make_budget_fair)
         self.run_button = Button(
             "Run", self.start, "Play the experiment, or go on from where it was stopped.", "primary"
         )
@@ -154,9 +156,11 @@ class ExperimentsTab(Tab):
     def has_shut_down(self) -> bool:
         return self.run is None or not self.run.is_running
 
-    def _advise_on_budget(self) -> None:
-        if self.form.conditions.settings.iterations is not None:
-            self.banner.report(_UNEVEN_BUDGET, "warning")
+    def _make_budget_fair(self) -> None:
+        conditions = self.form.conditions.settings
+        if conditions.iterations is not None:
+            self.form.conditions.set_settings(replace(conditions, iterations=None, sim_ticks=CLASS_SIM_TICKS))
+            self.banner.report(_BUDGET_CHANGED, "warning")
 
     def _report_faults(self, results: ExperimentResults, report: ExperimentReport) -> None:
         """A class's crashes are on its leaderboard."""

@@ -180,12 +180,14 @@ def test_an_axis_has_a_few_ticks_that_span_its_values(values):
     assert all(ticks[0] - 1e-9 <= value <= ticks[-1] + 1e-9 for value in values if value == value)
 
 
-def test_a_class_joins_the_ticked_controllers_with_advice_on_a_fair_budget(tab, tmp_path, monkeypatch):
+def test_a_class_joins_the_ticked_controllers_under_a_budget_that_no_agent_can_ignore(tab, tmp_path, monkeypatch):
     monkeypatch.setattr("rollscope.app.gui.experiments.form.ask_folder", lambda *_: tmp_path)
     monkeypatch.setattr("rollscope.app.gui.experiments.form.confirm", lambda *_: True)
     next(button for button in tab.form.findChildren(Button) if button.text() == "Folder…").click()
     assert tab.form.controllers.item(4).text() == tab.form.controllers.ticked()[-1] == str(tmp_path)
-    assert "set Sim ticks" in tab.banner.text
+    conditions = tab.form.request().conditions
+    assert (conditions.sim_ticks, conditions.iterations) == (900, None)
+    assert "now 900 Sim ticks" in tab.banner.text
 
 
 def test_the_form_keeps_one_budget(tab):
