@@ -9,6 +9,7 @@ sprites, which is about the most that a game can hold.
 """
 
 import argparse
+import gc
 import multiprocessing
 import random
 import tempfile
@@ -19,12 +20,13 @@ import numpy as np
 import psutil
 
 from rollscope.controllers import make_controller
-from rollscope.engine import GameSource, load_game, load_source
+from rollscope.engine import Game, GameSource, load_game, load_source
 from rollscope.engine.recording import Branch, Recording, load_recording, save_recording
 
 TICKS = 10_000
 SEEKS = 1_000
 CASES = (
+    "zelda:mcts-q",
     "rapid-roll-easy:mcts-q",
     "boulderdash:mcts-q",
     "survivezombies:mcts-es",
@@ -46,20 +48,14 @@ CROWD = """BasicGame
 """
 
 
-def record(case: str, iterations: int) -> tuple[Recording, float, float]:
-    """A recording, the megabytes that it took, and the mean milliseconds of recording a move."""
-    name, player = case.split(":")
-    crowd = GameSource("vgdl", "crowd", "0", CROWD, "\n".join(["n" * 100] * 99 + ["A" + "w" * 99]))
-    game, rng = load_source(crowd) if name == "crowd" else load_game(name), random.Random(0)
+def record(game: Game, player: str, iterations: int, ticks: int) -> tuple[Recording, float]:
+    """A recording, and the mean milliseconds of recording a move."""
     agent = make_controller(player, game, **({} if player in ("dqn", "fvi", "random") else {"iterations": iterations}))
     # Rapid Roll lasts 10,000 ticks only for a player that never dies, so there the search comments on scripted moves.
     guide = make_controller("scripted", game, reaction_ticks=0) if game.max_ticks >= TICKS else None
     agent.explain = True
-    state = game.start(0)
-    agent.decide(state)
-    before, spent = psutil.Process().memory_info().rss, 0.0
-    recording = Recording(game, 0)
-    for _ in range(TICKS):
+    recording, state, rng, spent = Recording(game, 0), game.start(0), random.Random(0), 0.0
+    for _ in range(ticks):
         if state.status != "running":
             state = recording.branch.state_at(rng.randrange(state.tick))
         decision = agent.decide(state)
@@ -68,7 +64,12 @@ def record(case: str, iterations: int) -> tuple[Recording, float, float]:
         began = time.process_time()
         state = recording.play(state.tick, decision, player)
         spent += time.process_time() - began
-    return recording, (psutil.Process().memory_info().rss - before) / 1e6, spent / TICKS * 1000
+    return recording, spent / ticks * 1000
+
+
+def resident_mb() -> float:
+    gc.collect()  # of the controller, whose tables are no part of a history
+    return psutil.Process().memory_info().rss / 1e6
 
 
 def seek_ms(branch: Branch, tick: int) -> float:
@@ -81,7 +82,13 @@ def seek_ms(branch: Branch, tick: int) -> float:
 
 
 def measure(case: str, iterations: int) -> str:
-    recording, megabytes, record_ms = record(case, iterations)
+    name, player = case.split(":")
+    crowd = GameSource("vgdl", "crowd", "0", CROWD, "\n".join(["n" * 100] * 99 + ["A" + "w" * 99]))
+    game = load_source(crowd) if name == "crowd" else load_game(name)
+    record(game, player, iterations, 1)  # loads the kernels
+    before = resident_mb()
+    recording, record_ms = record(game, player, iterations, TICKS)
+    megabytes = resident_mb() - before
     longest, rng = max(recording.branches, key=lambda branch: branch.ticks), random.Random(1)
     ticks = [rng.randrange(longest.ticks) for _ in range(SEEKS)]
     seeks = [seek_ms(longest, tick) for tick in ticks]

@@ -93,6 +93,7 @@ def frames(workbench: Workbench, seconds: float = 4.0) -> None:
     forcing.timeout.connect(lambda: [widget.update() for widget in widgets])
     painted: dict[float, int] = {}  # the tick in each paint of the game
     view.overlays.append(lambda painter, state: painted.update({time.perf_counter(): state.tick}))
+    session.configure("mcts-q", budget_ms=40)  # `memory` shortens it
     session.set_speed(16)
     for size in ((1280, 720), (1920, 1080)):
         workbench.resize(*size)
