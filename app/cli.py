@@ -1,6 +1,7 @@
 """The `rollscope` command."""
 
 import argparse
+import gc
 import importlib
 import io
 import shutil
@@ -8,6 +9,7 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from importlib.metadata import version
+from types import ModuleType
 
 COMMANDS = {  # each one's summary, and the arguments of an example
     "play": ("open the workbench on a game (the default)", "zelda --level 2 --controller planner"),
@@ -47,7 +49,7 @@ def _run(words: list[str]) -> int:
     for name, (summary, example) in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name == words[0]:
-            command = importlib.import_module(f".commands.{name}", __package__)
+            command = _imported(f"{__package__}.commands.{name}")
             subparser.description = _wrapped(command.__doc__ or "")
             subparser.set_defaults(run=command.run)
             command.configure(subparser)
@@ -61,6 +63,18 @@ def _run(words: list[str]) -> int:
     except (RollscopeError, OSError) as error:
         print(f"rollscope: {error}", file=sys.stderr)
         return 1
+
+
+def _imported(module: str) -> ModuleType:
+    """What imports make is never garbage, and the collector would spend a seventh of the start on walking it."""
+    if module in sys.modules or not gc.isenabled():
+        return importlib.import_module(module)
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _wrapped(text: str) -> str:
