@@ -1,3 +1,4 @@
+import os
 import shlex
 import shutil
 
@@ -46,7 +47,7 @@ def test_a_run_on_levels_reports_each_kind_and_its_eval_command_works(tmp_path, 
     assert run.teacher is None
     best = next(line for line in out.splitlines() if line.startswith("Best"))
     assert all(f"of 2 on {place}" in best for place in ("training levels", "fresh variations", "test levels"))
-    command = shlex.split(out.partition("To test it: rollscope")[2])
+    command = shlex.split(out.partition("To test it: rollscope")[2].replace(os.sep, "/"))
     assert main([*command, "--repeats", "1"]) == 0
     played = rows_of(tmp_path / "eval-100")
     assert [(row["level"], row["status"] in ("win", "loss")) for row in played] == [("3", True), ("4", True)]
