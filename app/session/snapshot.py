@@ -106,8 +106,10 @@ class Snapshot:
     @property
     def viewer(self) -> int | None:
         """The player whose picture alone may be shown: a person who is in a game with an agent, until it ends."""
-        is_running = self.state is not None and self.state.status == "running"
-        return self.people[0] if self.sides and len(self.people) == 1 and is_running else None
+        shown = self.history.branch if self.watching and self.history else self.state  # a replay must not give it away
+        is_running = shown is not None and shown.status == "running"
+        has_one_person = self.sides and self.controllers.count(HUMAN) == 1
+        return self.controllers.index(HUMAN) if has_one_person and is_running else None
 
     @cached_property
     def is_search_secret(self) -> bool:

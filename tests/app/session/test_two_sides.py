@@ -106,6 +106,18 @@ def test_a_person_alone_has_the_first_keys_on_either_side_and_sees_only_that_sid
     assert step(session, 2).viewer is None  # it is over
 
 
+@pytest.mark.parametrize(("ticks", "viewer"), [(2, 1), (3, None)])
+def test_a_replay_shows_what_is_hidden_from_a_person_only_once_the_game_is_over(session, ticks, viewer):
+    start(session, duel("A s B", endings="Timeout limit=2"), "mcts", "human")
+    for _ in range(ticks):
+        step(session, 1)
+    session.replay()
+    session.pause()
+    session.seek(1)
+    now = session.wait_until(lambda s: s.watching and s.tick == 1)
+    assert (now.viewer, now.is_search_secret) == (viewer, viewer is not None)
+
+
 def test_in_a_puzzle_either_persons_key_plays_a_tick(session):
     start(session, "gatekeepers", "human", "human")
     session.play()
