@@ -39,10 +39,11 @@ from .toolbar import Toolbar
 from .transfers import Transfers
 from .withheld import WITHHELD, without_secrets
 
+_ITERATION_KEY = ("I", "iteration")
 _WATCHING_KEYS = (
     ("Space", "pause"),
     ("N", "tick"),
-    ("I", "iteration"),
+    _ITERATION_KEY,
     ("R", "restart"),
     ("H", "take over"),
     ("1–0", "switch"),
@@ -51,7 +52,7 @@ _WATCHING_KEYS = (
 )
 _PLAYING_KEYS = (("P", "pause"), ("R", "restart"), ("H", "hand back"), (",", "rewind"))
 _STEPPING_KEYS = (
-    ("I", "iteration"),
+    _ITERATION_KEY,
     ("U", "back"),
     ("L", "phase"),
     ("K", "phase back"),
@@ -333,7 +334,9 @@ def _hints(snapshot: Snapshot) -> Hints:
     if snapshot.search_step:
         return _STEPPING_KEYS
     if not snapshot.sides:
-        return _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
+        keys = _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
+        has_no_search = snapshot.game is not None and snapshot.game.is_external
+        return tuple(key for key in keys if key != _ITERATION_KEY) if has_no_search else keys
     turn = "hand back" if snapshot.player in snapshot.people else "take over"
     pause, rewind = ("P", ",") if snapshot.person_plays else ("Space", "Left, Right")
     ours = ((pause, "pause"), ("R", "restart"), ("H", f"{turn} player {snapshot.player}"), ("F", "other player"))

@@ -30,6 +30,7 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     assert play.moves() == ["LEAP", "LEFT", "RIGHT"]
     play.press("Comma", "2", "N")
     assert play.settled().history.branch.spans[-1] == (2, 3, "random")
+    assert "N" in dict(play.tab.game_card.hints) and "I" not in dict(play.tab.game_card.hints)
     problem = play.until().problem
     play.tab.files.ask_keys()
     dialog = play.workbench.findChild(environments.KeysDialog)
