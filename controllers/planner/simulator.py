@@ -8,7 +8,7 @@ from ...engine import Game, State
 from ...engine.actions import NIL, USE
 from ...engine.kernels import Span, Struct, clock_ns, f64, flag, i32, i64, inline, kernel, u8
 from ...engine.kernels.rng import Rng, mix
-from ...engine.model import LOSS, RESOURCE, RUNNING, Model, advance, events, load, other_points, reseed
+from ...engine.model import LOSS, RESOURCE, RUNNING, WIN, Model, advance, events, load, other_points, reseed
 from ...learners.mapping.cells import avatar_cell, cell_at
 from ...learners.mapping.contacts import TypeKnowledge, learn_from_tick
 from ...learners.mapping.gains import gain_of_tick, resources_held, weigh
@@ -106,6 +106,8 @@ def step(sim: Simulator, action: int, seed: int) -> int:
         _reward_and_learn(sim, status, action, score, health, avatar_type, x, y)
     if other_points(model) != points:  # after the learning, since the avatar's own contacts did not cause it
         sim.gain += weigh(other_points(model) - points, 1.0, 1.0)
+    if status == LOSS and model.other.status == WIN:
+        sim.gain -= tuning.DEFEAT_COST
     if sim.new_cell_gain and sim.real_visits[avatar_cell(model)] == 0 and avatar_cell(model) != cell_at(model, x, y):
         sim.gain += sim.new_cell_gain
     if sim.tracing:

@@ -73,6 +73,7 @@ FAR_GAINS = 0.1  # points: gains beyond the horizon count only until the plan ha
 GAIN_KNEE = 3.0  # points: gains beyond this count logarithmically, so that no score outweighs a life
 NEAR_LOSS, NEAR_DISCOUNT = 40.0, 0.6  # points, factor per tick: the cost of a loss that is too near to react to
 FAR_LOSS = 15.0  # points: the further cost of any loss within the horizon
+DEFEAT_COST = 5.0  # points: and of one in which the other player wins, so that a draw is better than a defeat
 HARM_FADING = 1.2  # exponent: FAR_LOSS and lost points fade by e to this power over the horizon
 CAUTION_STALL, MIN_CAUTION = 100, 0.1  # stalled ticks, factor: FAR_LOSS is halved after STALL, and falls to MIN
 APPROACH_VALUE, APPROACH_DISCOUNT = 0.08, 0.95  # points per cost, factor per tick: for nearing a target worth 1 or more

@@ -42,6 +42,14 @@ def test_a_search_gives_points_to_a_partner_but_not_to_a_rival(name, endings, sc
     assert state.scores == scores
 
 
+def test_the_planner_takes_a_draw_rather_than_a_point_that_hands_the_other_the_win():
+    endings = "SpriteCounter stype=red limit=0 win=False,True; Timeout limit=6 win=False,False"
+    game = duel("wwwwww\nwcAwBw\nwwwwww", "red coin > killSprite scoreChange=1,0; avatar wall > stepBack", endings)
+    state = game.start()
+    list(play_episode(state, make_controller("planner", game, iterations=300).decide, wait))
+    assert state.outcomes == ("loss", "loss")
+
+
 def simulated_moves(other_moves, history):
     """Player 0's first two moves in 300 play-outs of player 1, who has seen these pairs of moves."""
     game = duel("     A         B", endings=LONG).side(1)
