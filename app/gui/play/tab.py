@@ -39,7 +39,7 @@ from .toolbar import Toolbar
 from .transfers import Transfers
 from .withheld import WITHHELD, without_secrets
 
-_ITERATION_KEY = ("I", "iteration")
+_ITERATION_KEY, _LEAVE_KEY = ("I", "iteration"), ("Esc", "leave")
 _WATCHING_KEYS = (
     ("Space", "pause"),
     ("N", "tick"),
@@ -58,7 +58,7 @@ _STEPPING_KEYS = (
     ("K", "phase back"),
     ("E", "10 more"),
     ("C", "100 more"),
-    ("Esc", "leave"),
+    _LEAVE_KEY,
 )
 _SETTINGS = "settings "  # and a controller's name, in the preferences
 _OPINIONS_AFTER_MS = 200  # of standing still, so that scrubbing does not ask at every tick
@@ -332,7 +332,7 @@ def _settings_shown(snapshot: Snapshot) -> tuple[object, ...]:
 
 def _hints(snapshot: Snapshot) -> Hints:
     if snapshot.search_step:
-        return _STEPPING_KEYS
+        return (_LEAVE_KEY,) if snapshot.search_step.refusal else _STEPPING_KEYS
     if not snapshot.sides:
         keys = _PLAYING_KEYS if snapshot.person_plays else _WATCHING_KEYS
         has_no_search = snapshot.game is not None and snapshot.game.is_external

@@ -40,6 +40,13 @@ def test_a_person_plays_with_its_keys_and_a_fault_loses_nothing(play, walk, faul
     assert walk.key_map.keys == {"Q", "Space"} and play.until().problem is problem
 
 
+def test_a_refused_search_offers_only_the_key_that_leaves_it(play, walk):
+    play.start(walk, "random")
+    play.press("I")
+    play.until(lambda now: now.search_step and now.search_step.refusal)
+    assert list(dict(play.tab.game_card.hints)) == ["Esc"]
+
+
 def test_side_by_side_replaces_the_players_that_cannot_play_it(workbench, walk):
     tab = workbench.show_tab("Side by side")
     tab.use_game(walk, 0)
